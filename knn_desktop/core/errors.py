@@ -1,0 +1,9 @@
+"""The two ways in which work ends early without being a bug."""
+
+
+class InputError(ValueError):
+    """A problem with the user's file, settings or query. The message names the cause."""
+
+
+class Cancelled(Exception):
+    """Raised by a progress callback to stop the work at its next chunk."""

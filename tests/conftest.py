@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder of public data files, which are not ours to ship."""
+    folder = os.environ.get("KNN_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("Set KNN_REFERENCE_DATA to the folder of reference data files.")
+    return Path(folder)
