@@ -1,0 +1,75 @@
+"""Orange's tables: delimited text whose header also gives each column's type and role."""
+
+import re
+from dataclasses import replace
+from itertools import zip_longest
+
+from knn_desktop.data.formats import delimited
+from knn_desktop.data.formats.source import Content, Declared, Source
+from knn_desktop.data.options import ColumnKind, Role
+
+SUFFIXES = (".tab",)
+
+_TYPES = {
+    ColumnKind.NUMBER: ("c", "continuous", "numeric"),
+    ColumnKind.CATEGORY: ("d", "discrete", "categorical"),
+    ColumnKind.TEXT: ("s", "string", "text"),
+    ColumnKind.DATE: ("t", "time"),
+}
+_FLAGS = {
+    Role.TARGET: ("c", "class"),
+    Role.IGNORED: ("m", "meta", "i", "ignore", "w", "weight"),
+}
+_KINDS = {word: kind for kind, words in _TYPES.items() for word in words}
+_ROLES = {word: role for role, words in _FLAGS.items() for word in words}
+_PREFIXED = re.compile(r"(?=\w)([cmi]?)([CDST]?)#(\w.*)")
+
+
+def recognises(content: Content) -> bool:
+    return content.options.header is not False and _declarations(content) is not None
+
+
+def read(content: Content) -> Source:
+    source = delimited.read(content)
+    declared, lines = _declarations(content) or ((), 0)
+    return replace(source, declared=declared, reading=replace(source.reading, skip_rows=lines))
+
+
+def _declarations(content: Content) -> tuple[tuple[Declared, ...], int] | None:
+    """The columns, and the number of lines up to the data."""
+    rows = delimited.first_rows(content)
+    top = content.options.skip_rows or 0
+    while top < len(rows) and sum(map(bool, rows[top])) < 2:
+        top += 1  # past titles and comments
+    for start in range(top, min(top + 3, len(rows) - 2)):
+        if declared := _three_rows(*rows[start : start + 3]):
+            return declared, start + 3
+    names = rows[top] if top < len(rows) else []
+    prefixed = [_PREFIXED.fullmatch(name) for name in names]
+    if any(match and match[1] and match[2] for match in prefixed) or (names and all(prefixed)):
+        return tuple(
+            Declared(match[3], _KINDS.get(match[2].lower()), _ROLES.get(match[1]))
+            if match
+            else Declared(name)
+            for name, match in zip(names, prefixed, strict=True)
+        ), top + 1
+    return None
+
+
+def _three_rows(names: list[str], types: list[str], flags: list[str]) -> tuple[Declared, ...]:
+    declared = []
+    for name, kind, flag in zip_longest(names, types, flags, fillvalue=""):
+        words = [word for word in re.split(r"(?<!\\) +", flag.lower()) if word and "=" not in word]
+        is_level_list = " " in kind
+        if not (kind.lower() in ("", *_KINDS) or is_level_list) or set(words) - set(_ROLES):
+            return ()
+        role = _ROLES[words[0]] if words else None
+        declared.append(
+            Declared(name, ColumnKind.CATEGORY if is_level_list else _KINDS.get(kind.lower()), role)
+        )
+    while declared and not declared[-1].name:
+        declared.pop()
+    # Rows of single letters can pass for types and flags, but they flag every column.
+    is_typed = any(kind.lower() in _KINDS for kind in types) or "class" in flags
+    leaves_features = any(column.role is None for column in declared)
+    return tuple(declared) if is_typed and leaves_features else ()

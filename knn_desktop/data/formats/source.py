@@ -1,0 +1,79 @@
+"""What a format is given, and what it hands back."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from charset_normalizer import from_bytes
+
+from knn_desktop.core.errors import InputError
+from knn_desktop.core.progress import Progress
+from knn_desktop.data.grid import BLOCK_BYTES, CELL_END, ROW_END
+from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.options import ColumnKind, ReadOptions, Role
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_NOT_TEXT = "The file is not a table: it holds binary data, or text in an unusual encoding."
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    """A file's bytes, and its text for the formats that are text."""
+
+    data: bytes
+    options: ReadOptions
+    progress: Progress
+
+    @cached_property
+    def encoding(self) -> str:
+        if self.options.encoding:
+            return self.options.encoding
+        match = from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=1).best()
+        if match is None:
+            raise InputError(_NOT_TEXT)
+        return codecs.lookup(match.encoding).name
+
+    def chunks(self) -> Iterator[bytes]:
+        """The text as UTF-8, in pieces that end anywhere."""
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        for start in range(0, len(self.data), BLOCK_BYTES):
+            self.progress(start / len(self.data))
+            stop = start + BLOCK_BYTES
+            try:
+                text = decoder.decode(self.data[start:stop], stop >= len(self.data))
+            except UnicodeError:
+                raise InputError(
+                    f"The file is not {quoted(self.encoding)} text. Choose another encoding."
+                ) from None
+            if "\0" in text:
+                raise InputError(_NOT_TEXT)
+            chunk = text.replace("\ufeff", "").encode(errors="replace")
+            yield chunk.replace(CELL_END, b" ").replace(ROW_END, b" ").removesuffix(b"\x1a")
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines, which tell the formats and delimiters apart."""
+        lines = next(self.chunks(), b"").splitlines()
+        return [line.decode() for line in lines[:5_000]]
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a file itself says about a column."""
+
+    name: str
+    kind: ColumnKind | None = None
+    role: Role | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file's lines as blocks of cells, titles and broken lines included."""
+
+    blocks: Iterator[bytes]
+    reading: ReadOptions  # what the format worked out
+    declared: tuple[Declared, ...] = ()  # with these, `reading.skip_rows` lines precede the data
+    line_word: str = "line"
+    sheets: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()

@@ -1,0 +1,90 @@
+"""Splitting delimited text into cells, a block at a time.
+
+The `csv` module would make an object of every cell, and lets one stray quote swallow the lines
+after it. Here a quote counts only where it wraps a whole cell.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from knn_desktop.data.grid import BLOCK_BYTES, CELL_END, ROW_END
+
+_QUOTED_CELL = b"\0"  # stands in for one while the text around it is split
+_ESCAPES = {b"n": b"\n", b"t": b"\t", b"r": b"\r"}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str  # a space stands for any run of spaces and tabs
+    quotes: str = '"'
+    backslashes: bool = False  # whether \" is a quote inside a quoted cell
+
+    def blocks(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        rest = b""
+        for chunk in chunks:
+            text = rest + chunk
+            # A last carriage return may be half of a Windows line ending.
+            cut = max(text.rfind(b"\n"), text.rfind(b"\r", 0, -1)) + 1
+            parts = self._parts(text[:cut], more=True)
+            if len(parts) > 1 and not parts[-1]:  # the cut fell inside a quoted cell
+                if len(parts[-2]) < BLOCK_BYTES:
+                    rest = text
+                    continue
+                parts = self._parts(text[:cut], more=False)
+            rest = text[cut:]
+            if cut:
+                yield self._join(parts)
+        if rest:
+            yield self._join(self._parts(rest.removesuffix(b"\n") + b"\n", more=False))
+
+    def _parts(self, text: bytes, more: bool) -> list[bytes]:
+        """Plain text and quoted cells by turns. With `more` to come, a last cell may be open."""
+        if not any(quote in text for quote in self.quotes.encode()):
+            return [text]
+        return self._quoted_cell(more).split(text)
+
+    def _quoted_cell(self, may_be_open: bool) -> re.Pattern[bytes]:
+        edge = re.escape(self.delimiter) + r"\r\n" + r"\t" * (self.delimiter == " ")
+        forms = []
+        for q in self.quotes:
+            # The quote comes first and looks behind it, as searching for a literal is fastest.
+            pads = (f"(?<![^{edge}][ ]{{{n}}}{q})(?<=[ ]{{{n}}}{q})" for n in range(1, 9))
+            opening = f"{q}(?:(?<![^{edge}]{q})|(?<=[ ]{q})(?:{'|'.join(pads)}))"
+            inside = rf"[^{q}\\]++|\\.|{q}{q}" if self.backslashes else f"[^{q}]++|{q}{q}"
+            closing = f"{q}(?=[ \t]*[{edge}])" + r"|\Z" * may_be_open
+            forms.append(f"{opening}(?:{inside})*+(?:{closing})")
+        return re.compile(f"({'|'.join(forms)})".encode(), re.DOTALL)
+
+    def _join(self, parts: list[bytes]) -> bytes:
+        plain = _QUOTED_CELL.join(parts[::2])
+        if b"\r" in plain:
+            plain = plain.replace(b"\r\n", b"\n")
+        plain = plain.translate(self._separators)
+        if self.delimiter == " ":
+            plain = without_empty_cells(plain)
+        if len(parts) == 1:
+            return plain
+        parts[::2] = plain.split(_QUOTED_CELL)
+        parts[1::2] = map(self._unquote, parts[1::2])
+        return b"".join(parts)
+
+    @cached_property
+    def _separators(self) -> bytes:
+        delimiters = b" \t" if self.delimiter == " " else self.delimiter.encode()
+        return bytes.maketrans(b"\r\n" + delimiters, ROW_END * 2 + CELL_END * len(delimiters))
+
+    def _unquote(self, cell: bytes) -> bytes:
+        quote, inside = cell[:1], cell[1:-1]
+        if self.backslashes and b"\\" in inside:
+            return re.sub(rb"""\\(["'\\%ntr])""", lambda m: _ESCAPES.get(m[1], m[1]), inside)
+        return inside.replace(quote * 2, quote)
+
+
+def without_empty_cells(block: bytes) -> bytes:
+    """Make one separator of each run of them, and drop those at the ends of a row."""
+    while CELL_END * 2 in block:
+        block = block.replace(CELL_END * 2, CELL_END)
+    block = block.replace(CELL_END + ROW_END, ROW_END).replace(ROW_END + CELL_END, ROW_END)
+    return block.removeprefix(CELL_END)

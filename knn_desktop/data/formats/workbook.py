@@ -1,0 +1,138 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from knn_desktop.core.errors import InputError
+from knn_desktop.data.formats.source import Content, Source
+from knn_desktop.data.grid import in_blocks
+from knn_desktop.data.limits import check_bytes
+from knn_desktop.data.names import name_key
+from knn_desktop.data.notes import Fix, Note, listed, quoted
+from knn_desktop.data.numerals import short_number
+from knn_desktop.data.options import ReadOptions
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_UNREADABLE = (
+    "The file is not a workbook that can be read: it may be damaged, protected by a password, "
+    "or another kind of archive."
+)
+
+
+def recognises(content: Content) -> bool:
+    return content.data.startswith((_ZIP, _OLD_EXCEL))
+
+
+def read(content: Content) -> Source:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+
+    options = content.options
+    try:
+        if content.data.startswith(_ZIP):
+            parts = zipfile.ZipFile(io.BytesIO(content.data)).infolist()
+            check_bytes(sum(part.file_size for part in parts))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content.data))
+        names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        if options.sheet is None:
+            sheet, others = _best_sheet(book, names, content)
+        else:
+            sheet, others = book.get_sheet_by_name(_named_sheet(options.sheet, names)), []
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError):
+        raise InputError(_UNREADABLE) from None
+    notes = []
+    if others:
+        text = (
+            f"Read the sheet {quoted(sheet.name)}. "
+            f"The workbook also has {listed(map(quoted, others), len(others))}."
+        )
+        fix = Fix(f"Read {quoted(others[0])}", replace(options, sheet=others[0]))
+        notes.append(Note(text, fix=fix))
+    mark = options.decimal or "."
+    return Source(
+        in_blocks(_rows(sheet, mark, content)),
+        ReadOptions(sheet=sheet.name, decimal=mark),
+        line_word="sheet row",
+        sheets=tuple(names),
+        notes=tuple(notes),
+    )
+
+
+def _named_sheet(wanted: str, names: list[str]) -> str:
+    """A sheet by its name, or by its number from 1."""
+    numbers = {str(number): name for number, name in enumerate(names, 1)}
+    loose = numbers | {name_key(name): name for name in names}
+    if found := wanted if wanted in names else loose.get(name_key(wanted)):
+        return found
+    sheets = listed(map(quoted, names), len(names))
+    raise InputError(f"The workbook has no sheet {quoted(wanted)}. Its sheets are {sheets}.")
+
+
+def _best_sheet(
+    book: "CalamineWorkbook", names: list[str], content: Content
+) -> tuple["CalamineSheet", list[str]]:
+    """The first sheet in view that holds a table, unless it is slight beside another one.
+
+    The other sheets that are not empty come with it, the fullest first.
+    """
+    from python_calamine import SheetVisibleEnum
+
+    hidden = {s.name for s in book.sheets_metadata if s.visible != SheetVisibleEnum.Visible}
+    sheets = []
+    for name in names:
+        content.progress(0)
+        if (sheet := book.get_sheet_by_name(name)).height:
+            sheets.append(sheet)
+    if not sheets:
+        raise InputError("The workbook is empty.")
+    sizes = {sheet.name: _table_size(sheet) for sheet in sheets}
+    shown = [s for s in sheets if s.name not in hidden and sizes[s.name]] or sheets
+    largest = max(sizes[sheet.name] for sheet in shown)
+    best = next(sheet for sheet in shown if sizes[sheet.name] >= largest / 3)
+    return best, sorted(sizes.keys() - {best.name}, key=lambda name: (-sizes[name], name))
+
+
+def _table_size(sheet: "CalamineSheet") -> float:
+    """About how many cells stand in rows of two or more. Prose has few."""
+    filled = [sum(cell != "" for cell in row) for row in sheet.to_python(nrows=100)]
+    return sum(count for count in filled if count > 1) * sheet.height / len(filled)
+
+
+def _rows(sheet: "CalamineSheet", mark: str, content: Content) -> Iterator[list[str]]:
+    """Every row from the sheet's first, so that messages give its own row numbers."""
+    if sheet.start is None:
+        return
+    top, left = sheet.start
+    yield from [[]] * top
+    # A cell merged down a column belongs to each of its rows.
+    merges: dict[int, list[tuple[int, int]]] = {}
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+        if column == last_column and 0 <= column - left < sheet.width:
+            merges.setdefault(first, []).append((column - left, last))
+    merged: list[tuple[int, int, str]] = []
+    for number, row in enumerate(islice(sheet.iter_rows(), top, None), top):
+        if number % 500 == 0:
+            content.progress((number - top) / sheet.height)
+        cells = [_spell(cell, mark) for cell in row]
+        merged = [merge for merge in merged if merge[1] >= number]
+        merged += [(at, last, cells[at]) for at, last in merges.get(number, ())]
+        for at, _, text in merged:
+            cells[at] = text
+        yield cells
+
+
+def _spell(cell: object, mark: str) -> str:
+    if isinstance(cell, float):
+        return short_number(cell).replace(".", mark)
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)

@@ -1,0 +1,142 @@
+"""A table's cells as the file spells them, kept as bytes and decoded only when asked for.
+
+Every format is brought into one form: blocks of UTF-8 in which a control character parts the
+cells and another ends each row. Nothing is quoted or escaped, so a cell is found by splitting,
+and a million rows take no more memory than their file.
+"""
+
+import os
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import TypeVar
+
+import numpy as np
+
+from knn_desktop.core.dataset import Ints
+from knn_desktop.core.progress import Progress
+
+CELL_END = b"\x1f"
+ROW_END = b"\x1e"
+BLOCK_BYTES = 2 << 20  # small enough that no step on one block keeps other threads waiting
+
+_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\u2060"
+_RESERVED = dict.fromkeys(b"\0" + CELL_END + ROW_END, " ")
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def trim(text: str) -> str:
+    """A cell without the spaces around it, visible or not."""
+    return text.strip() if text.isascii() else text.strip(_PADDING)
+
+
+def split_row(row: bytes) -> list[str]:
+    return [trim(cell) for cell in row.decode().split(CELL_END.decode())]
+
+
+def join_row(cells: Iterable[str]) -> bytes:
+    plain = (cell if cell.isprintable() else cell.translate(_RESERVED) for cell in cells)
+    return CELL_END.decode().join(plain).encode(errors="replace") + ROW_END
+
+
+def in_blocks(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:
+    block = bytearray()
+    for cells in rows:
+        block += join_row(cells)
+        if len(block) >= BLOCK_BYTES // 8:  # rows made one by one are slow to come
+            yield bytes(block)
+            block.clear()
+    if block:
+        yield bytes(block)
+
+
+def in_parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
+) -> Iterator[Result]:
+    """Results in order. NumPy and pandas release the GIL, so threads share the work."""
+    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    try:
+        for done, result in enumerate(pool.map(work, items), 1):
+            progress(done / len(items))
+            yield result
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Whole rows. Row `i` is `data[starts[i]:starts[i + 1]]`, with its ROW_END."""
+
+    data: bytes
+    starts: Ints  # (rows + 1,)
+
+    @classmethod
+    def of(cls, data: bytes) -> "Block":
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(ROW_END))
+        return cls(data, np.concatenate([[0], ends + 1]))
+
+    @property
+    def rows(self) -> int:
+        return len(self.starts) - 1
+
+    def row(self, row: int) -> bytes:
+        return self.data[self.starts[row] : self.starts[row + 1] - 1]
+
+    def widths(self) -> Ints:
+        """The number of cells in each row."""
+        gaps = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord(CELL_END))
+        return np.diff(np.searchsorted(gaps, self.starts)) + 1
+
+    def cell_starts(self) -> Ints:
+        """Where every cell starts, row after row, and then the end of the data."""
+        codes = np.frombuffer(self.data, np.uint8)
+        ends = np.flatnonzero((codes == ord(CELL_END)) | (codes == ord(ROW_END)))
+        return np.concatenate([[0], ends + 1])
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Blocks in which every row has `width` cells."""
+
+    blocks: tuple[Block, ...]
+    width: int
+
+    @cached_property
+    def first_rows(self) -> list[int]:
+        """The first row of each block, and then the number of rows."""
+        return list(accumulate((block.rows for block in self.blocks), initial=0))
+
+    @property
+    def rows(self) -> int:
+        return self.first_rows[-1]
+
+    def row(self, row: int) -> bytes:
+        index = bisect_right(self.first_rows, row) - 1
+        return self.blocks[index].row(row - self.first_rows[index])
+
+    def sample(self, size: int) -> list[tuple[str, ...]]:
+        """The cells, column by column, of rows from all over the table; always the same rows."""
+        rows = np.random.default_rng(0).choice(self.rows, min(size, self.rows), replace=False)
+        return list(zip(*(split_row(self.row(row)) for row in sorted(rows)), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One column of a grid, with the user's edits on top. An added row is an edit past its end."""
+
+    grid: Grid
+    position: int
+    edits: Mapping[int, str] = field(default_factory=dict)
+
+    def text(self, row: int) -> str:
+        if row in self.edits:
+            return self.edits[row]
+        return trim(self.grid.row(row).split(CELL_END, self.position + 1)[self.position].decode())
+
+    def with_text(self, row: int, text: str) -> "Cells":
+        return replace(self, edits={**self.edits, row: text})

@@ -1,0 +1,119 @@
+"""From a grid of cells to columns of values.
+
+A sample picks out the columns of plain numbers, which are parsed at full speed. All other columns,
+and any that the sample misjudged, are grouped by spelling and judged on that.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.core.dataset import Floats
+from knn_desktop.core.progress import Progress, portion
+from knn_desktop.data.blanks import markers_of
+from knn_desktop.data.coding import Coding, Rules, code, code_measures
+from knn_desktop.data.column import Column
+from knn_desktop.data.conventions import Conventions
+from knn_desktop.data.formats.source import Declared, Source
+from knn_desktop.data.grid import Cells, Grid
+from knn_desktop.data.header import Familiar
+from knn_desktop.data.kinds import guess_kind, holds_measures
+from knn_desktop.data.notes import Note, listed, quoted
+from knn_desktop.data.numerals import NumberStyle, is_plain, weigh
+from knn_desktop.data.options import ColumnKind, ReadOptions
+from knn_desktop.data.scan import Spellings, scan, spellings_of
+
+_SAMPLE_CELLS = 10_000
+_SPELLINGS_JUDGED = 5_000
+
+
+@dataclass(frozen=True)
+class Interpreted:
+    columns: list[Column]
+    decimal: str
+    notes: list[Note]
+
+
+def interpret(
+    grid: Grid,
+    heads: Sequence[Declared],
+    source: Source,
+    options: ReadOptions,
+    familiar: Familiar | None,
+    progress: Progress,
+) -> Interpreted:
+    """Takes the name of every column, with its kind where the file declares one."""
+    samples = [Counter(cells) for cells in grid.sample(max(20, _SAMPLE_CELLS // grid.width))]
+    evidence = []
+    for sample in samples:
+        progress(0)
+        evidence.append(weigh(sample))
+    conventions = Conventions.of(evidence, options, source.reading, familiar)
+    mark, markers = conventions.decimal, markers_of(options)
+    plain, expected = set(), set(markers)
+    for position, (head, sample) in enumerate(zip(heads, samples, strict=True)):
+        odd = {text for text in sample if not is_plain(text, mark)}
+        strays = sum(sample[text] for text in odd if text and text not in markers)
+        is_mostly_plain = len(odd) < len(sample) and strays <= sample.total() / 50
+        if is_mostly_plain and head.kind in (None, ColumnKind.NUMBER):
+            plain.add(position)
+            expected |= odd
+    others = [position for position in range(grid.width) if position not in plain]
+    spelled, numbers = scan(grid, others, plain, mark, expected, portion(progress, 0, 0.8))
+
+    columns, seen = [], set()
+    for position, head in enumerate(heads):
+        step = portion(progress, *(0.8 + 0.2 * (position + n) / grid.width for n in (0, 1)))
+        step(0)
+        reader = _ColumnReader(head, Cells(grid, position), conventions, step)
+        spellings, column = spelled.pop(position), None
+        if position in plain:
+            column = reader.from_numbers(numbers.pop(position), spellings, samples[position])
+            if column is None:
+                spellings = spellings_of(reader.cells, step)
+        columns.append(column := column or reader.from_spellings(spellings))
+        seen.update(filter(column.rules.blanks.__contains__, spellings.texts))
+    found = [quoted(marker) for marker in markers if marker in seen and marker]
+    notes = [Note(f"Read as blank: {listed(found, len(found))}.")] if found else []
+    return Interpreted(columns, mark, notes)
+
+
+@dataclass(frozen=True)
+class _ColumnReader:
+    head: Declared
+    cells: Cells
+    conventions: Conventions
+    progress: Progress
+
+    def from_numbers(self, values: Floats, odd: Spellings, sample: Counter[str]) -> Column | None:
+        """Complete a column of plain numbers, unless its other cells show that it is not one."""
+        odd_counts = odd.tally(_SPELLINGS_JUDGED)
+        counts = {**sample, **odd_counts}
+        rules = self.conventions.rules(counts, weigh(counts))
+        if rules.number != NumberStyle(self.conventions.decimal):
+            return None
+        if odd.texts and self.head.kind is None:
+            known = values[np.isfinite(values)]
+            if len(odd_counts) < len(odd.texts) or not holds_measures(
+                ColumnKind.NUMBER, odd_counts, rules, known
+            ):
+                return None
+        coding = code_measures(self.head.name, ColumnKind.NUMBER, odd, rules, values, self.progress)
+        return self._column(ColumnKind.NUMBER, coding, counts, rules)
+
+    def from_spellings(self, spellings: Spellings) -> Column:
+        counts = spellings.tally(_SPELLINGS_JUDGED)
+        rules = self.conventions.rules(counts, weigh(counts))
+        thinned = len(counts) < len(spellings.texts)
+        kind = self.head.kind or guess_kind(self.head.name, counts, thinned, rules)
+        coding = code(self.head.name, kind, spellings, rules, self.progress)
+        return self._column(kind, coding, counts, rules)
+
+    def _column(
+        self, kind: ColumnKind, coding: Coding, counts: Mapping[str, int], rules: Rules
+    ) -> Column:
+        name = self.head.name
+        notes = (*self.conventions.notes(name, kind, counts, rules), *coding.notes)
+        return Column(name, kind, coding.values, coding.levels, self.cells, rules, name, notes)

@@ -1,0 +1,31 @@
+"""The most that a table may hold, and the refusals that say so."""
+
+from knn_desktop.core.errors import InputError
+
+MAX_BYTES = 1_000_000_000
+MAX_ROWS = 5_000_000
+MAX_FEATURES = 5_000
+MAX_COLUMNS = MAX_FEATURES + 100  # room for the class, ids and notes
+MAX_CLASSES = 1_000
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"The file holds {size / 1e9:,.2f} GB of data; the limit is 1 GB.")
+
+
+def check_rows(count: int) -> None:
+    if count > MAX_ROWS:
+        raise InputError(f"The table has more rows than the limit of {MAX_ROWS:,} (5 million).")
+
+
+def check_columns(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(
+            f"The table has {count:,} columns; the limit is {MAX_FEATURES:,} features."
+        )
+
+
+def check_features(count: int) -> None:
+    if count > MAX_FEATURES:
+        raise InputError(f"The table has {count:,} features; the limit is {MAX_FEATURES:,}.")

@@ -1,0 +1,38 @@
+"""What a user can say about a file and its columns. Light enough to import at start-up."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. Whatever is None is worked out from its content."""
+
+    encoding: str | None = None
+    delimiter: str | None = None  # the character, or a name such as "tab"
+    decimal: str | None = None  # settles the columns that read both ways
+    header: bool | None = None
+    skip_rows: int | None = None
+    sheet: str | None = None
+    blanks: tuple[str, ...] | None = None  # replaces the usual markers; empty is always blank
+    join_case: bool | None = None
+    day_first: bool | None = None  # settles the dates that read both ways
+
+
+AUTOMATIC = ReadOptions()
+
+
+class ColumnKind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    ORDINAL = "ordinal"
+    LETTERS = "letters"
+    DATE = "date"
+    TEXT = "text"
+
+
+class Role(StrEnum):
+    FEATURE = "feature"
+    TARGET = "target"
+    NAME = "name"
+    IGNORED = "ignored"

@@ -1,0 +1,152 @@
+"""Opening a table: the format gives lines, which are sifted into rows and read as columns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from knn_desktop.core.errors import InputError
+from knn_desktop.core.progress import Progress, no_progress, portion
+from knn_desktop.data.blanks import markers_of
+from knn_desktop.data.formats import FORMATS, open_source, workbook
+from knn_desktop.data.formats.source import Content, Declared, Source
+from knn_desktop.data.grid import BLOCK_BYTES
+from knn_desktop.data.header import Familiar
+from knn_desktop.data.interpreting import interpret
+from knn_desktop.data.labels import plain_label
+from knn_desktop.data.limits import MAX_BYTES, check_bytes, check_features
+from knn_desktop.data.names import unique_names
+from knn_desktop.data.notes import Note, listed, quoted
+from knn_desktop.data.numerals import OTHER_MARK
+from knn_desktop.data.options import AUTOMATIC, ReadOptions, Role
+from knn_desktop.data.roles import with_roles
+from knn_desktop.data.sifting import Sifted, sift
+from knn_desktop.data.table import Table
+
+SUFFIXES = tuple(suffix for format in reversed(FORMATS) for suffix in format.SUFFIXES)
+
+_PREVIEW_ROWS = 300
+
+
+def read_table(
+    path: Path,
+    options: ReadOptions = AUTOMATIC,
+    progress: Progress = no_progress,
+    familiar: Familiar | None = None,
+) -> Table:
+    """Read a file. With `familiar`, it holds rows to classify rather than to learn from."""
+    return _read(path, path.name, options, progress, familiar)
+
+
+def read_text(
+    text: str, name: str, options: ReadOptions = AUTOMATIC, progress: Progress = no_progress
+) -> Table:
+    """Read a table that was pasted."""
+    return _read(text, name, options, progress)
+
+
+def preview_table(source: Path | str, options: ReadOptions = AUTOMATIC) -> Table:
+    """The first rows of a file, or of pasted text."""
+    name = source.name if isinstance(source, Path) else "Pasted table"
+    return _read(source, name, options, no_progress, most_rows=_PREVIEW_ROWS)
+
+
+def _read(
+    origin: Path | str,
+    name: str,
+    options: ReadOptions,
+    progress: Progress,
+    familiar: Familiar | None = None,
+    most_rows: int | None = None,
+) -> Table:
+    _check(options)
+    try:
+        source = open_source(_content(origin, options, portion(progress, 0, 0.3), bool(most_rows)))
+        sifted = sift(source, options, familiar, most_rows)
+        return _table(name, source, sifted, options, familiar, portion(progress, 0.3, 1))
+    except MemoryError:
+        raise InputError(f"There is not enough free memory to open {name}.") from None
+
+
+def _check(options: ReadOptions) -> None:
+    if options.decimal is not None and options.decimal not in OTHER_MARK:
+        raise InputError(f"The decimal mark is “.” or “,”, not {quoted(options.decimal)}.")
+    if options.skip_rows is not None and not 0 <= options.skip_rows < 2**31:
+        raise InputError(f"Cannot skip {options.skip_rows} rows.")
+    try:
+        "a".encode(options.encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(
+            f"There is no encoding called {quoted(options.encoding or '')}. "
+            "Usual ones are utf-8, utf-16 and cp1252."
+        ) from None
+
+
+def _content(
+    origin: Path | str, options: ReadOptions, progress: Progress, start_only: bool
+) -> Content:
+    if isinstance(origin, str):
+        data = origin[: BLOCK_BYTES if start_only else None].encode(errors="replace")
+        check_bytes(len(data))
+        return Content(data, replace(options, encoding="utf-8"), progress)
+    if origin.is_dir():
+        raise InputError(f"{origin} is a folder, not a file.")
+    try:
+        check_bytes(origin.stat().st_size)
+        with origin.open("rb") as file:
+            data = file.read(
+                BLOCK_BYTES if start_only else MAX_BYTES + 1 if not origin.is_file() else -1
+            )
+            if len(data) == BLOCK_BYTES and start_only:
+                if workbook.recognises(Content(data, options, progress)):
+                    data += file.read()
+                else:  # finish the line, and the second byte of its ending in UTF-16
+                    data += file.readline(BLOCK_BYTES)
+                    data += b"\0" * file.read(1).count(0) * (len(data) % 2)
+    except FileNotFoundError:
+        raise InputError(f"The file {origin} does not exist.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {origin}: {error.strerror or error}.") from None
+    check_bytes(len(data))
+    return Content(data, options, progress)
+
+
+def _table(
+    name: str,
+    source: Source,
+    sifted: Sifted,
+    options: ReadOptions,
+    familiar: Familiar | None,
+    progress: Progress,
+) -> Table:
+    headings = sifted.layout.headings
+    has_header, spelled = headings is not None, headings or ("",) * sifted.grid.width
+    names, notes = _names(spelled)
+    declared = source.declared or [Declared("")] * len(names)
+    heads = [replace(head, name=name) for head, name in zip(declared, names, strict=True)]
+    read = interpret(sifted.grid, heads, source, options, familiar, progress)
+    columns = [replace(c, heading=h) for c, h in zip(read.columns, spelled, strict=True)]
+    if not familiar:  # where rows are to be classified, an empty column still holds a place
+        columns = [c for c in columns if c.heading or c.blanks < sifted.grid.rows] or columns
+        roles = {head.name: head.role for head in heads if head.role}
+        columns, role_notes = with_roles(columns, roles, has_header)
+        check_features(sum(c.feature_count for c in columns if c.role is Role.FEATURE))
+        notes += role_notes
+    reading = replace(
+        source.reading,
+        decimal=read.decimal,
+        header=has_header,
+        skip_rows=sifted.layout.top,
+        blanks=markers_of(options),
+        join_case=options.join_case,
+        day_first=options.day_first,
+    )
+    all_notes = (*source.notes, *sifted.notes, *notes, *read.notes)
+    return Table(name, tuple(columns), options, reading, source.sheets, all_notes)
+
+
+def _names(headings: Sequence[str]) -> tuple[list[str], list[Note]]:
+    given = [" ".join(plain_label(heading).split()) for heading in headings]
+    names = unique_names(name or f"column_{at}" for at, name in enumerate(given, 1))
+    changed = [quoted(new) for old, new in zip(given, names, strict=True) if old and old != new]
+    text = f"Repeated column names were numbered: {listed(changed, len(changed))}."
+    return names, [Note(text)] if changed else []

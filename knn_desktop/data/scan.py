@@ -1,0 +1,176 @@
+"""The pass over all of a grid's cells, in which pandas' C parser does the bulk of the work."""
+
+import csv
+import io
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from knn_desktop.core.dataset import Floats, Ints
+from knn_desktop.core.progress import Progress, no_progress
+from knn_desktop.data.grid import CELL_END, ROW_END, Block, Cells, Grid, in_parallel, trim
+
+Item = TypeVar("Item")
+_Part = tuple[Ints, Ints, list[str]]  # rows, and each one's index into the texts
+
+_SLICE = 20_000
+_SWAP_MARKS = bytes.maketrans(b".,", b",.")
+
+
+def watched(items: Sequence[Item], progress: Progress) -> Iterator[Item]:
+    """The items of a long list, with progress on the way."""
+    for start in range(0, len(items), _SLICE):
+        progress(start / len(items))
+        yield from items[start : start + _SLICE]
+
+
+@dataclass(frozen=True, eq=False)
+class Spellings:
+    """Cells grouped by their text, so that each spelling is judged once."""
+
+    texts: list[str]  # distinct and trimmed
+    codes: Ints  # an index into `texts` for each of `rows`
+    rows: Ints
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    def tally(self, most: int) -> dict[str, int]:
+        """Spellings with their counts, thinned evenly to about `most`."""
+        stride = len(self.texts) // most + 1
+        return dict(zip(self.texts[::stride], self.counts[::stride].tolist(), strict=True))
+
+
+class _Gatherer:
+    def __init__(self) -> None:
+        self._index: dict[str, int] = {}
+        self._codes = [np.empty(0, np.intp)]
+        self._rows = [np.empty(0, np.intp)]
+
+    def add(self, rows: Ints, codes: Ints, texts: list[str]) -> None:
+        index = self._index
+        known = [index.setdefault(trim(text), len(index)) for text in texts]
+        self._codes.append(np.array(known, np.intp)[codes])
+        self._rows.append(rows)
+
+    def spellings(self) -> Spellings:
+        return Spellings(list(self._index), np.concatenate(self._codes), np.concatenate(self._rows))
+
+
+def scan(
+    grid: Grid,
+    texts: Collection[int],
+    numbers: Collection[int] = (),
+    mark: str = ".",
+    expected: Collection[str] = (),
+    progress: Progress = no_progress,
+) -> tuple[dict[int, Spellings], dict[int, Floats]]:
+    """Read the columns at the positions in `texts` and `numbers`.
+
+    A column in `numbers` gives the values of its plain numbers, and spellings for just those
+    other cells that are not empty. Naming such cells in `expected` only makes this faster.
+    """
+    values = {position: np.empty(grid.rows) for position in numbers}
+    gatherers = {position: _Gatherer() for position in (*texts, *numbers)}
+
+    def read_block(index: int) -> dict[int, _Part]:
+        block, first = grid.blocks[index], grid.first_rows[index]
+        frame = _parse(block, grid.width, texts, numbers, mark, expected)
+        slicer = _Slicer(block, grid.width)
+        rows = np.arange(block.rows)
+        parts = {position: _part(first + rows, frame[position].to_numpy()) for position in texts}
+        for position in numbers:
+            found, into = frame[position].to_numpy(), values[position][first : first + block.rows]
+            if found.dtype.kind in "if":
+                into[:] = found
+            else:
+                into[:] = [_plain_number(cell, mark) for cell in slicer.cells(rows, position)]
+            if not (finite := np.isfinite(into)).all():
+                odd = slicer.filled(rows[~finite], position)
+                cells = [cell.decode() for cell in slicer.cells(odd, position)]
+                parts[position] = _part(first + odd, np.array(cells, object))
+        return parts
+
+    for parts in in_parallel(read_block, range(len(grid.blocks)), progress):
+        for position, part in parts.items():
+            gatherers[position].add(*part)
+    return {position: gatherers.pop(position).spellings() for position in list(gatherers)}, values
+
+
+def spellings_of(cells: Cells, progress: Progress = no_progress) -> Spellings:
+    """Every cell of one column, edits included."""
+    found = scan(cells.grid, [cells.position], progress=progress)[0][cells.position]
+    if not cells.edits:
+        return found
+    index = {text: code for code, text in enumerate(found.texts)}
+    codes = np.resize(found.codes, max(cells.grid.rows, max(cells.edits) + 1))
+    for row, text in cells.edits.items():
+        codes[row] = index.setdefault(text, len(index))
+    codes, used = pd.factorize(codes)
+    texts = list(index)
+    return Spellings([texts[code] for code in used], codes, np.arange(len(codes)))
+
+
+def _parse(
+    block: Block,
+    width: int,
+    texts: Collection[int],
+    numbers: Collection[int],
+    mark: str,
+    expected: Collection[str],
+) -> pd.DataFrame:
+    return pd.read_csv(
+        io.BytesIO(block.data),
+        sep=CELL_END.decode(),
+        lineterminator=ROW_END.decode(),
+        quoting=csv.QUOTE_NONE,
+        header=None,
+        names=range(width),
+        usecols=[*texts, *numbers],
+        dtype=dict.fromkeys(texts, object),
+        decimal=mark,
+        keep_default_na=False,
+        na_values={position: ["", *expected] for position in numbers},
+        skip_blank_lines=False,
+        low_memory=False,
+    )
+
+
+def _part(rows: Ints, cells: np.ndarray) -> _Part:
+    codes, texts = pd.factorize(cells)
+    return rows, codes, texts.tolist()
+
+
+def _plain_number(cell: bytes, mark: str) -> float:
+    try:
+        value = float(cell if mark == "." else cell.translate(_SWAP_MARKS))
+    except ValueError:
+        return math.nan
+    return math.nan if b"_" in cell else value  # Python alone reads 1_2 as twelve
+
+
+@dataclass
+class _Slicer:
+    """Cuts single cells out of a block, which most blocks never need."""
+
+    block: Block
+    width: int
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return self.block.cell_starts()
+
+    def filled(self, rows: Ints, position: int) -> Ints:
+        cells = rows * self.width + position
+        return rows[self._starts[cells + 1] - self._starts[cells] > 1]
+
+    def cells(self, rows: Ints, position: int) -> list[bytes]:
+        cells = rows * self.width + position
+        bounds = zip(self._starts[cells].tolist(), self._starts[cells + 1].tolist(), strict=True)
+        return [self.block.data[start : stop - 1] for start, stop in bounds]

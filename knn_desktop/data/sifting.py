@@ -1,0 +1,211 @@
+"""Sorting a file's lines into rows of the table and everything else, which is reported."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from itertools import chain
+
+import numpy as np
+
+from knn_desktop.core.dataset import Bools
+from knn_desktop.core.errors import InputError
+from knn_desktop.data.formats.source import Source
+from knn_desktop.data.grid import CELL_END, ROW_END, Block, Grid, join_row, split_row
+from knn_desktop.data.header import Familiar, Row, is_measure, is_word
+from knn_desktop.data.layout import Layout, extent, filled, find_layout, is_comment
+from knn_desktop.data.limits import check_rows
+from knn_desktop.data.notes import MOST_LISTED, Fix, Note, counted, listed, quoted
+from knn_desktop.data.options import ReadOptions
+
+_HEAD_ROWS = 500
+_HEAD_CELLS = 100_000
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+
+
+class Skip(Enum):
+    """Why a line is not a row, in the words of its note."""
+
+    TITLE = "above the table"
+    UNITS = "of units or descriptions under the header"
+    REMARK = "holding only a title or comment"
+    HEADER = "repeating the header"
+    TOTAL = "of totals"
+    MALFORMED = "with the wrong number of cells"
+
+
+@dataclass(frozen=True)
+class Sifted:
+    grid: Grid
+    layout: Layout
+    notes: tuple[Note, ...]
+
+
+def sift(
+    source: Source, options: ReadOptions, familiar: Familiar | None, most_rows: int | None
+) -> Sifted:
+    skipped = (source.reading if source.declared else options).skip_rows or 0
+    lines_skipped, blocks = _after(skipped, source.blocks)
+    first = Block.of(next(blocks, b""))
+    count = int(np.searchsorted(first.widths().cumsum(), _HEAD_CELLS))
+    head: list[Row] = [
+        split_row(first.row(at)) for at in range(min(first.rows, _HEAD_ROWS, count + 3))
+    ]
+    if source.declared:
+        layout = Layout(0, 0, len(source.declared), tuple(c.name for c in source.declared))
+    else:
+        layout = find_layout(head, options, familiar)
+    sieve = _Sieve(layout, head, source.line_word, line=lines_skipped + 1)
+    kept: list[Block] = []
+    rows = 0
+    for block, is_last in _with_last(chain([first], map(Block.of, blocks))):
+        block = sieve.rows_of(block, block is first, is_last)
+        if most_rows is not None and rows + block.rows >= most_rows:
+            kept.append(Block.of(block.data[: block.starts[most_rows - rows]]))
+            break
+        if block.rows:
+            kept.append(block)
+            check_rows(rows := rows + block.rows)
+    notes = sieve.notes(options)
+    if not kept:
+        if sieve.counts[Skip.MALFORMED]:
+            raise InputError(f"No row fits the header. {notes[-1].text}")
+        raise InputError("The file has a header but no rows of data.")
+    layout = replace(layout, top=layout.top + (options.skip_rows or 0))
+    return Sifted(Grid(tuple(kept), layout.width), layout, (*layout.notes, *notes))
+
+
+def _after(count: int, blocks: Iterator[bytes]) -> tuple[int, Iterator[bytes]]:
+    """Drop the first rows, and say how many lines they took."""
+    lines = 0
+    for data in blocks:
+        *dropped, rest = data.split(ROW_END, count)
+        count -= len(dropped)
+        lines += sum(row.count(b"\n") + 1 for row in dropped)
+        if rest:
+            return lines, chain([rest], blocks)
+    return lines, blocks
+
+
+def _with_last(blocks: Iterator[Block]) -> Iterator[tuple[Block, bool]]:
+    block = next(blocks)
+    for following in blocks:
+        yield block, False
+        block = following
+    yield block, True
+
+
+@dataclass
+class _Sieve:
+    layout: Layout
+    head: list[Row]
+    line_word: str
+    line: int  # the number of the next block's first line
+    counts: defaultdict[Skip, int] = field(default_factory=lambda: defaultdict(int))
+    places: defaultdict[Skip, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def __post_init__(self) -> None:
+        layout = self.layout
+        self.body = [r for r in self.head[layout.start :] if len(r) == layout.width and any(r)]
+        self.header = self.head[layout.top] if layout.start > layout.top else None
+        self.used_width = max(map(extent, [layout.headings or (), *self.body]))
+        self.last_is_filled = all(row[-1] for row in self.body if filled(row) > 1)
+        self.starts_with_measures = 2 * sum(is_measure(r[0]) for r in self.body) > len(self.body)
+        self.hashes_are_data = 2 * sum(r[0][:1] == "#" for r in self.body) > len(self.body)
+
+    def rows_of(self, block: Block, is_first: bool, is_last: bool) -> Block:
+        """The block's rows of data, each of the layout's width."""
+        top, start = (self.layout.top, self.layout.start) if is_first else (0, 0)
+        doubtful = self._doubtful(block)
+        doubtful[:start] = True
+        last = block.data.rstrip(ROW_END + CELL_END + b" ").count(ROW_END) if is_last else -1
+        if 0 <= last < block.rows:
+            doubtful[last] = True
+        pieces, done = [], 0
+        for at in np.flatnonzero(doubtful).tolist():
+            row = split_row(block.row(at))
+            verdict: Skip | Row | None
+            if not any(row) or at == top < start:
+                verdict = None
+            elif at < start:
+                verdict = Skip.TITLE if at < top else Skip.UNITS
+            else:
+                verdict = self._judge(row, at == last)
+            if verdict is row:
+                continue
+            pieces.append(block.data[done : block.starts[at]])
+            done = block.starts[at + 1]
+            if isinstance(verdict, Skip):
+                self._record(verdict, block, at, row)
+            elif verdict:
+                pieces.append(join_row(verdict))
+        self.line += block.rows + (block.data.count(b"\n") if b"\n" in block.data else 0)
+        return Block.of(b"".join([*pieces, block.data[done:]])) if pieces else block
+
+    def _doubtful(self, block: Block) -> Bools:
+        """The few rows that are worth a closer look, found without decoding any."""
+        codes = np.frombuffer(block.data, np.uint8)
+        starts, ends = block.starts[:-1], block.starts[1:] - 1
+        doubtful: Bools = block.widths() != self.layout.width
+        # Spaces and separators have the lowest codes, so this finds rows that end in blanks.
+        blanks_at_end = np.arange(1, max(min(self.layout.width - 1, 8), 2) + 1)
+        tails = codes.take(ends[:, None] - blanks_at_end, mode="wrap") <= ord(" ")
+        doubtful |= tails[:, : max(self.layout.width - 1, 1)].all(axis=1)
+        if not self.hashes_are_data:
+            doubtful |= codes[starts] == ord("#")
+        if self.header and (name := max(self.header, key=len).encode()) in block.data:
+            found = [match.start() for match in re.finditer(re.escape(name), block.data)]
+            doubtful[np.searchsorted(ends, found)] = True
+        return doubtful
+
+    def _judge(self, row: Row, is_last: bool) -> Skip | Row:
+        """Why the row is skipped; or the row, made to fit if only its last separator differs."""
+        width = self.layout.width
+        if self.header and row[: extent(row)] == self.header[: extent(self.header)]:
+            return Skip.HEADER
+        if row[0].startswith("#") and not self.hashes_are_data:
+            if len(row) != width or is_comment(row):
+                return Skip.REMARK
+        if filled(row) == 1 < width and is_word(row[0]):
+            if len(row) == 1 or (
+                width > 2 and (self.starts_with_measures or row[0].count(" ") > 2)
+            ):
+                return Skip.REMARK
+        if is_last and self._is_total(row):
+            return Skip.TOTAL
+        if len(row) == width:
+            return row
+        # Where the last cell can be blank, a longer row may as well have been shifted.
+        if extent(row) == width and self.last_is_filled:
+            return row[:width]
+        if self.used_width == len(row) == extent(row):
+            return [*row, *[""] * (width - len(row))]
+        return Skip.MALFORMED
+
+    def _is_total(self, row: Row) -> bool:
+        label = next(cell for cell in row if cell)
+        others = [cell for cell in row if cell and cell != label]
+        is_new = all(label not in other for other in self.body if other != row)
+        return bool(_TOTAL.fullmatch(label) and others) and is_new and not any(map(is_word, others))
+
+    def _record(self, skip: Skip, block: Block, at: int, row: Row) -> None:
+        self.counts[skip] += 1
+        if self.counts[skip] <= MOST_LISTED:
+            line = self.line + at + block.data.count(b"\n", 0, block.starts[at])
+            text = quoted(" ".join(row))
+            detail = f"has {len(row)}" if skip is Skip.MALFORMED else text
+            self.places[skip].append(f"{self.line_word} {line} {detail}")
+
+    def notes(self, options: ReadOptions) -> list[Note]:
+        notes = []
+        for skip in Skip:
+            if count := self.counts[skip]:
+                malformed = skip is Skip.MALFORMED
+                places = listed(self.places[skip], count, MOST_LISTED if malformed else 5)
+                reason = f"without {self.layout.width} cells" if malformed else skip.value
+                text = f"Skipped {counted(count, self.line_word)} {reason}: {places}."
+                keep = Fix("Skip nothing", replace(options, skip_rows=0))
+                lost = skip in (Skip.MALFORMED, Skip.TOTAL, Skip.UNITS)
+                notes.append(Note(text, lost, keep if skip is Skip.TITLE else None))
+        return notes
