@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_desktop.core.dataset import Bools, Floats
-from knn_desktop.core.progress import Progress, no_progress
+from knn_desktop.core.progress import Progress, no_progress, portion
 from knn_desktop.data.blanks import MISSING_NUMBER
 from knn_desktop.data.dates import read_date
-from knn_desktop.data.labels import code_point_order, join_spellings, plain_label
+from knn_desktop.data.labels import index_labels, join_spellings, plain_label
 from knn_desktop.data.notes import Note, counted, listed, quoted
 from knn_desktop.data.numerals import NumberStyle
 from knn_desktop.data.options import ColumnKind, ReadOptions
@@ -57,7 +57,7 @@ def code(
         return code_measures(name, kind, spellings, rules, np.empty(len(spellings.rows)), progress)
     labels = [
         "" if rules.is_blank(text) else plain_label(text)
-        for text in watched(spellings.texts, progress)
+        for text in watched(spellings.texts, portion(progress, 0, 0.3))
     ]
     notes: list[Note] = []
     if kind is ColumnKind.LETTERS:
@@ -68,14 +68,8 @@ def code(
             counts[label] += count
         joined, notes = join_spellings(name, counts, rules.options)
         labels = [joined.get(label, label) for label in labels]
-    levels: list[str] = []
-    indices = np.full(len(labels), np.nan)
-    for at in watched(code_point_order(labels).tolist(), progress):
-        if label := labels[at]:
-            if not levels or label != levels[-1]:
-                levels.append(label)
-            indices[at] = len(levels) - 1
-    return Coding(indices[spellings.codes], tuple(levels), tuple(notes))
+    indices, levels = index_labels(labels, portion(progress, 0.3, 1))
+    return Coding(indices[spellings.codes], levels, tuple(notes))
 
 
 def code_measures(

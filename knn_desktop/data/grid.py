@@ -48,7 +48,7 @@ def in_blocks(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:
     block = bytearray()
     for cells in rows:
         block += join_row(cells)
-        if len(block) >= BLOCK_BYTES // 8:  # rows made one by one are slow to come
+        if len(block) >= BLOCK_BYTES // 4:  # rows made one by one are slow to come
             yield bytes(block)
             block.clear()
     if block:
@@ -89,8 +89,10 @@ class Block:
 
     def widths(self) -> Ints:
         """The number of cells in each row."""
-        gaps = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord(CELL_END))
-        return np.diff(np.searchsorted(gaps, self.starts)) + 1
+        gaps = np.frombuffer(self.data, np.uint8) == ord(CELL_END)
+        narrowest = np.min_scalar_type(np.diff(self.starts).max(initial=1))  # sums the fastest
+        counts = np.add.reduceat(gaps.view(np.uint8), self.starts[:-1], dtype=narrowest)
+        return counts.astype(np.intp) + 1
 
     def cell_starts(self) -> Ints:
         """Where every cell starts, row after row, and then the end of the data."""

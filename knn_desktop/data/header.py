@@ -42,7 +42,7 @@ def is_word(cell: str) -> bool:
 
 
 def _columns(row: Row, body: Sequence[Row]) -> list[tuple[str, list[str]]]:
-    """Each of the row's cells with the filled cells below it; in a wide table, those at the ends."""
+    """Each cell with the filled cells below it. In a wide table, just those at the two ends."""
     half = _COLUMNS_JUDGED // 2
     others = [other for other in body if other != row]  # a header may be repeated further down
     return [

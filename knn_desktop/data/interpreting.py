@@ -63,7 +63,8 @@ def interpret(
     others = [position for position in range(grid.width) if position not in plain]
     spelled, numbers = scan(grid, others, plain, mark, expected, portion(progress, 0, 0.8))
 
-    columns, seen = [], set()
+    columns = []
+    seen: set[str] = set()
     for position, head in enumerate(heads):
         step = portion(progress, *(0.8 + 0.2 * (position + n) / grid.width for n in (0, 1)))
         step(0)
@@ -74,7 +75,9 @@ def interpret(
             if column is None:
                 spellings = spellings_of(reader.cells, step)
         columns.append(column := column or reader.from_spellings(spellings))
-        seen.update(filter(column.rules.blanks.__contains__, spellings.texts))
+        seen.update(
+            marker for marker in column.rules.blanks if column.blanks and marker in spellings.texts
+        )
     found = [quoted(marker) for marker in markers if marker in seen and marker]
     notes = [Note(f"Read as blank: {listed(found, len(found))}.")] if found else []
     return Interpreted(columns, mark, notes)

@@ -8,10 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.core.dataset import Ints
+from knn_desktop.core.dataset import Floats
+from knn_desktop.core.progress import Progress
 from knn_desktop.data.notes import Fix, Note, listed, quoted
 from knn_desktop.data.options import ReadOptions
 
+_SLICE = 20_000
 _NEEDLESS_DECIMALS = re.compile(r"^(-?\d+)[.,]00?$")
 _FIRST_NUMBER = re.compile(r"(?:(?<!\w)-)?\d*[.,]?\d+(?:e[-+]?\d+)?")
 _SCALE_WORDS = (
@@ -61,12 +63,25 @@ def join_spellings(
     return joined, notes
 
 
-def code_point_order(labels: Sequence[str]) -> Ints:
-    """The indices that sort the labels. Unlike `sorted`, NumPy lets other threads run."""
+def index_labels(labels: Sequence[str], progress: Progress) -> tuple[Floats, tuple[str, ...]]:
+    """Each label's index among the levels, NaN if it is empty; and the levels, in code-point order.
+
+    Unlike `sorted`, NumPy lets other threads run while it sorts a million names.
+    """
     strings = np.empty(len(labels), np.dtypes.StringDType())
-    for start in range(0, len(labels), 100_000):
-        strings[start : start + 100_000] = labels[start : start + 100_000]
-    return np.argsort(strings, kind="stable")
+    for start in range(0, len(labels), _SLICE):
+        strings[start : start + _SLICE] = labels[start : start + _SLICE]
+    order = np.argsort(strings, kind="stable")
+    is_new = np.empty(len(labels), bool)
+    levels = [""]
+    for start in range(0, len(labels), _SLICE):
+        progress(start / len(labels))
+        some = np.array([levels[-1], *strings[order[start : start + _SLICE]].tolist()], object)
+        is_new[start : start + _SLICE] = new = some[1:] != some[:-1]
+        levels += some[1:][new].tolist()
+    indices = np.empty(len(labels))
+    indices[order] = is_new.cumsum() - 1
+    return np.where(indices < 0, np.nan, indices), tuple(levels[1:])
 
 
 def natural_order(levels: Sequence[str]) -> list[str]:

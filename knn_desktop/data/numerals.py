@@ -33,6 +33,7 @@ _PLAIN = {
     mark: re.compile(rf"[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
     for mark in OTHER_MARK
 }
+_CLEAR = re.compile(r"-?\d+(?:\.(?:\d\d?|\d{4,}))?").fullmatch
 
 
 def is_plain(text: str, mark: str) -> bool:
@@ -94,6 +95,10 @@ def weigh(counts: Mapping[str, int]) -> Evidence:
     units: Counter[str] = Counter()
     ambiguous = None
     for text, count in counts.items():
+        if _CLEAR(text):  # most cells are, and need no closer look
+            units[""] += count
+            marks["."] += count * ("." in text)
+            continue
         point, unit = _split(text, ".")
         comma, comma_unit = _split(text, ",")
         if math.isnan(point) and math.isnan(comma):
@@ -107,7 +112,7 @@ def weigh(counts: Mapping[str, int]) -> Evidence:
     if any(map(_IS_CURRENCY, units)):
         del units[""]
     return Evidence(
-        max(OTHER_MARK, key=marks.__getitem__) if marks else None,
+        max(OTHER_MARK, key=marks.__getitem__) if marks.total() else None,
         ambiguous,
         max(sorted(units), key=units.__getitem__, default=""),
     )

@@ -95,9 +95,8 @@ def _level_finder(like: Column) -> Callable[[str], str]:
 
     def find(text: str) -> str:
         label = plain_label(text)
-        if label not in levels and len(candidates := similar.get(key(label), ())) == 1:
-            return candidates[0]
-        return label
+        candidates = similar.get(key(label), [])
+        return candidates[0] if label not in levels and len(candidates) == 1 else label
 
     return find
 

@@ -85,10 +85,10 @@ def _text_reason(column: Column) -> str:
     some = column.levels[:: len(column.levels) // 100 + 1]
     if sum(len(text.split()) for text in some) > 6 * len(some):
         return "free text"
-    if sum(map(is_numeral, some)) > len(some) / 2:
-        return "a mix of numbers and text"
-    is_distinct = len(column.levels) > 0.9 * (len(column.values) - column.blanks)
-    return "a name or id" if is_distinct else "too many different values"
+    if len(column.levels) > 0.9 * (len(column.values) - column.blanks):
+        return "a name or id"
+    is_mixed = sum(map(is_numeral, some)) > len(some) / 2
+    return "a mix of numbers and text" if is_mixed else "too many different values"
 
 
 def _share_distinct(values: Floats) -> float:

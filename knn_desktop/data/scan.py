@@ -81,12 +81,12 @@ def scan(
 
     def read_block(index: int) -> dict[int, _Part]:
         block, first = grid.blocks[index], grid.first_rows[index]
-        frame = _parse(block, grid.width, texts, numbers, mark, expected)
+        parsed = _parse(block, grid.width, texts, numbers, mark, expected)
         slicer = _Slicer(block, grid.width)
         rows = np.arange(block.rows)
-        parts = {position: _part(first + rows, frame[position].to_numpy()) for position in texts}
+        parts = {position: _part(first + rows, parsed[position]) for position in texts}
         for position in numbers:
-            found, into = frame[position].to_numpy(), values[position][first : first + block.rows]
+            found, into = parsed[position], values[position][first : first + block.rows]
             if found.dtype.kind in "if":
                 into[:] = found
             else:
@@ -124,22 +124,23 @@ def _parse(
     numbers: Collection[int],
     mark: str,
     expected: Collection[str],
-) -> pd.DataFrame:
-    return pd.read_csv(
+) -> dict[int, np.ndarray]:
+    frame = pd.read_csv(
         io.BytesIO(block.data),
         sep=CELL_END.decode(),
         lineterminator=ROW_END.decode(),
         quoting=csv.QUOTE_NONE,
         header=None,
-        names=range(width),
+        names=list(map(str, range(width))),
         usecols=[*texts, *numbers],
-        dtype=dict.fromkeys(texts, object),
+        dtype={str(position): object for position in texts},
         decimal=mark,
         keep_default_na=False,
-        na_values={position: ["", *expected] for position in numbers},
+        na_values={str(position): ["", *expected] for position in numbers},
         skip_blank_lines=False,
         low_memory=False,
     )
+    return {int(str(name)): column.to_numpy() for name, column in frame.items()}
 
 
 def _part(rows: Ints, cells: np.ndarray) -> _Part:

@@ -56,7 +56,8 @@ def sift(
         layout = Layout(0, 0, len(source.declared), tuple(c.name for c in source.declared))
     else:
         layout = find_layout(head, options, familiar)
-    sieve = _Sieve(layout, head, source.line_word, line=lines_skipped + 1)
+    header_start = first.row(layout.top)[:8] if head else b""
+    sieve = _Sieve(layout, head, header_start, source.line_word, line=lines_skipped + 1)
     kept: list[Block] = []
     rows = 0
     for block, is_last in _with_last(chain([first], map(Block.of, blocks))):
@@ -100,6 +101,7 @@ def _with_last(blocks: Iterator[Block]) -> Iterator[tuple[Block, bool]]:
 class _Sieve:
     layout: Layout
     head: list[Row]
+    header_start: bytes  # the header's first few bytes, by which to spot a repeat of it
     line_word: str
     line: int  # the number of the next block's first line
     counts: defaultdict[Skip, int] = field(default_factory=lambda: defaultdict(int))
@@ -148,15 +150,18 @@ class _Sieve:
         codes = np.frombuffer(block.data, np.uint8)
         starts, ends = block.starts[:-1], block.starts[1:] - 1
         doubtful: Bools = block.widths() != self.layout.width
-        # Spaces and separators have the lowest codes, so this finds rows that end in blanks.
-        blanks_at_end = np.arange(1, max(min(self.layout.width - 1, 8), 2) + 1)
-        tails = codes.take(ends[:, None] - blanks_at_end, mode="wrap") <= ord(" ")
-        doubtful |= tails[:, : max(self.layout.width - 1, 1)].all(axis=1)
         if not self.hashes_are_data:
             doubtful |= codes[starts] == ord("#")
-        if self.header and (name := max(self.header, key=len).encode()) in block.data:
-            found = [match.start() for match in re.finditer(re.escape(name), block.data)]
-            doubtful[np.searchsorted(ends, found)] = True
+        # Spaces and separators have the lowest codes, so this finds the rows that end in blanks.
+        rows = np.arange(block.rows)
+        for back in range(1, min(max(self.layout.width, 2), 9)):
+            rows = rows[codes.take(ends[rows] - back, mode="wrap") <= ord(" ")]
+        doubtful[rows] = True
+        if self.header:
+            rows = np.arange(block.rows)
+            for ahead, code in enumerate(self.header_start):
+                rows = rows[codes.take(starts[rows] + ahead, mode="clip") == code]
+            doubtful[rows] = True
         return doubtful
 
     def _judge(self, row: Row, is_last: bool) -> Skip | Row:
@@ -164,14 +169,8 @@ class _Sieve:
         width = self.layout.width
         if self.header and row[: extent(row)] == self.header[: extent(self.header)]:
             return Skip.HEADER
-        if row[0].startswith("#") and not self.hashes_are_data:
-            if len(row) != width or is_comment(row):
-                return Skip.REMARK
-        if filled(row) == 1 < width and is_word(row[0]):
-            if len(row) == 1 or (
-                width > 2 and (self.starts_with_measures or row[0].count(" ") > 2)
-            ):
-                return Skip.REMARK
+        if self._is_remark(row):
+            return Skip.REMARK
         if is_last and self._is_total(row):
             return Skip.TOTAL
         if len(row) == width:
@@ -182,6 +181,14 @@ class _Sieve:
         if self.used_width == len(row) == extent(row):
             return [*row, *[""] * (width - len(row))]
         return Skip.MALFORMED
+
+    def _is_remark(self, row: Row) -> bool:
+        width = self.layout.width
+        if row[0].startswith("#") and not self.hashes_are_data:
+            return len(row) != width or is_comment(row)
+        # A spreadsheet pads a title with empty cells, which leaves it much like a row of blanks.
+        is_padded_title = width > 2 and (self.starts_with_measures or row[0].count(" ") > 2)
+        return filled(row) == 1 < width and is_word(row[0]) and (len(row) == 1 or is_padded_title)
 
     def _is_total(self, row: Row) -> bool:
         label = next(cell for cell in row if cell)

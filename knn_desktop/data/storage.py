@@ -7,7 +7,7 @@ added, with a default, but none may be renamed, removed or given another meaning
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import IO, Annotated, Literal
+from typing import IO, Annotated
 from zipfile import BadZipFile, ZipFile
 
 import msgspec
@@ -41,7 +41,7 @@ class _StoredColumn(msgspec.Struct):
     position: _Index
     edits: dict[_Index, str]
     blanks: tuple[str, ...]
-    decimal: Literal[".", ","]
+    decimal: Annotated[str, msgspec.Meta(pattern=r"\A[.,]\Z")]
     unit: str
     day_first: bool
     notes: tuple[Note, ...]

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from knn_desktop.data.grid import BLOCK_BYTES, CELL_END, ROW_END
 
 _QUOTED_CELL = b"\0"  # stands in for one while the text around it is split
@@ -43,7 +45,21 @@ class Dialect:
         """Plain text and quoted cells by turns. With `more` to come, a last cell may be open."""
         if not any(quote in text for quote in self.quotes.encode()):
             return [text]
+        if self._quotes_are_idle(text):
+            return [text.translate(None, b'"')]
         return self._quoted_cell(more).split(text)
+
+    def _quotes_are_idle(self, text: bytes) -> bool:
+        """Whether the quotes only wrap whole cells that need none, so that they can just go."""
+        if self != Dialect(self.delimiter) or self.delimiter == " ":
+            return False
+        codes = np.frombuffer(text, np.uint8)
+        is_quote = codes == ord('"')
+        is_edge = (codes == ord(self.delimiter)) | (codes == ord("\n")) | (codes == ord("\r"))
+        quotes = np.flatnonzero(is_quote)
+        # The text ends with a line ending, which so also stands before its first byte.
+        wrap_cells = is_edge[quotes[::2] - 1].all() and is_edge[quotes[1::2] + 1].all()
+        return bool(wrap_cells) and not (is_edge & np.logical_xor.accumulate(is_quote)).any()
 
     def _quoted_cell(self, may_be_open: bool) -> re.Pattern[bytes]:
         edge = re.escape(self.delimiter) + r"\r\n" + r"\t" * (self.delimiter == " ")
