@@ -1,0 +1,1 @@
+"""Exact neighbour search: a fast method proposes candidates, and float64 distances decide."""

@@ -1,0 +1,250 @@
+"""The classifier: what scripts, the window and the command line ask for answers.
+
+F is the features, C the classes and Q the queries. Methods are safe to call from several threads.
+"""
+
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from knn_desktop.core.dataset import NO_CLASS, Dataset, FeatureKind, Floats, Ints
+from knn_desktop.core.errors import InputError
+from knn_desktop.core.exemplars import exemplar_weights
+from knn_desktop.core.explaining import explanation_of
+from knn_desktop.core.memo import Memo
+from knn_desktop.core.model import Model
+from knn_desktop.core.probe import Probe
+from knn_desktop.core.progress import Progress, no_progress, portion
+from knn_desktop.core.queries import Queries
+from knn_desktop.core.results import Difference, Explanation, Predictions, ValueTable
+from knn_desktop.core.scaling import Scales
+from knn_desktop.core.search.engine import Consumer, find_neighbours, nearest_eligible, renumbered
+from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.settings import Categories, Distance, Settings, Votes, default_k, in_effect
+from knn_desktop.core.training import Training
+from knn_desktop.core.voting import vote
+
+_DEFAULTS = Settings()
+
+
+class Classifier:
+    """Making one is cheap: it learns from its training rows when it is first asked something."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        settings: Settings = _DEFAULTS,
+        *,
+        training_rows: Ints | None = None,
+        scale_rows: Ints | None = None,
+    ) -> None:
+        """All labelled rows train by default. `scale_rows`, if given, set the scales instead."""
+        trains = dataset.labels != NO_CLASS
+        if not dataset.features:
+            raise InputError("There is no feature to compare rows by. Choose at least one.")
+        if np.count_nonzero(np.bincount(dataset.labels[trains])) < 2:
+            raise InputError("Classifying needs at least two classes, and the rows have fewer.")
+        if training_rows is not None:
+            trains &= np.bincount(training_rows, minlength=len(trains)) > 0
+        self.dataset = dataset
+        self.training_rows = np.flatnonzero(trains)
+        self.training = Training(dataset, self.training_rows, scale_rows)
+        self._adopt(settings)
+        self._forget_models()
+
+    def with_settings(self, settings: Settings) -> Self:
+        """A classifier on the same rows, which shares all that the change leaves valid."""
+        other = copy(self)
+        other._adopt(settings)
+        if other._model_settings != self._model_settings:
+            other._forget_models()
+        return other
+
+    def prepare(self, progress: Progress = no_progress) -> None:
+        """Learn and index now, so that the first query is as quick as the rest."""
+        self.model(portion(progress, 0, 0.5))
+        self.explain(self.dataset.record(self.training_rows[0]), progress=portion(progress, 0.5, 1))
+
+    def typical(self) -> Floats:
+        """The training median or commonest level of each feature: (F,)."""
+        typical = np.full(len(self.dataset.features), np.nan)
+        typical[self.training.numbers] = self.training.statistics().median[:, 0]
+        ordinals = self.dataset.features_of(FeatureKind.ORDINAL)
+        typical[ordinals] = np.floor(typical[ordinals])
+        levels = self.training.levels(binned=False)
+        for index, feature in enumerate(levels.features):
+            totals = levels.totals[levels.span(index)][:-1]
+            if totals.any():
+                typical[feature] = totals.argmax()
+        return typical
+
+    def explain(
+        self, query: ArrayLike, *, leave_out: int | None = None, progress: Progress = no_progress
+    ) -> Explanation:
+        """The answer for `query` (F,), if need be as though the row `leave_out` had never trained."""
+        model, queries = self._alone(query, leave_out, progress)
+        found: list[Neighbours] = []
+        find_neighbours(model, queries, self.k, lambda _, some: found.append(some), progress)
+        values = queries.values()
+        used = model.probe(values, queries.excluded).used[:, 0]
+        return explanation_of(
+            model, values[:, 0], used, next(iter(found), None), self.k, self.votes
+        )
+
+    def differences(
+        self, query: ArrayLike, row: int, *, leave_out: int | None = None
+    ) -> list[Difference]:
+        """Each used feature's part in the distance to a training row, largest first."""
+        model, probe = self.probe(query, leave_out)
+        features = model.features_in(probe)
+        with np.errstate(all="ignore"):
+            compared = model.compare(probe, np.array([[row]]))
+            parts = model.metric.contributions(probe, *compared)[:, 0, 0]
+            apart = model.metric.distances(probe, *compared).item() > 0
+        shares = parts / parts.sum() if apart else np.zeros_like(parts)
+        record = self.dataset.record(row)
+        filled = record.copy()
+        filled[self.training.numbers] = model.scales.fill[:, 0]
+        filled[model.numbers[probe.numbers]] = probe.fills[:, 0]
+        is_filled = np.isnan(record) & ~np.isnan(filled)
+        values, asked = np.where(is_filled, filled, record), np.asarray(query, dtype=np.float64)
+        found = [
+            Difference(
+                feature,
+                float(asked[feature]),
+                float(values[feature]),
+                bool(is_filled[feature]),
+                share,
+            )
+            for feature, share in zip(features.tolist(), shares.tolist(), strict=True)
+        ]
+        return sorted(found, key=lambda difference: (-difference.share, difference.feature))
+
+    def nearest_of_other_class(
+        self,
+        query: ArrayLike,
+        label: int,
+        *,
+        leave_out: int | None = None,
+        progress: Progress = no_progress,
+    ) -> tuple[int, float] | None:
+        """The row and distance of the nearest training row whose class is not `label`."""
+        model, probe = self.probe(query, leave_out, progress)
+        eligible = (self.dataset.labels != label) & (self.dataset.labels != NO_CLASS)
+        if leave_out is not None:
+            eligible[leave_out] = False
+        return nearest_eligible(model, probe, eligible, progress)
+
+    def predict(self, queries: ArrayLike, progress: Progress = no_progress) -> Predictions:
+        """Answers for `queries` (Q, F), each just as `explain` gives it."""
+        return self.answer(Queries.from_table(self.dataset, queries), progress)
+
+    def value_table(self, feature: int) -> ValueTable | None:
+        """None where the model does not compare this feature by value differences."""
+        if self._model_settings.categories is not Categories.MVDM:
+            return None
+        levels = self.training.levels(self._binned)
+        return levels.value_table(feature)
+
+    # The rest is for the core's other modules.
+
+    def model(self, progress: Progress = no_progress) -> Model:
+        return self._model.get(None, partial(self._fit, self.training, progress), progress)
+
+    def scales(self, progress: Progress = no_progress) -> Scales:
+        """Of the numbers and ordinals, without waiting for exemplar weights."""
+        return Model(self.training, self._model_settings, progress).scales
+
+    def probe(
+        self, query: ArrayLike, leave_out: int | None = None, progress: Progress = no_progress
+    ) -> tuple[Model, Probe]:
+        """One query (F,), and the model that measures its distances."""
+        model, queries = self._alone(query, leave_out, progress)
+        return model, model.probe(queries.values(), queries.excluded)
+
+    def search(self, queries: Queries, k: int, consume: Consumer, progress: Progress) -> None:
+        """Hand the neighbours of every query that has any to `consume`."""
+        if queries.excluded is None or not self._binned:
+            model = self.model(portion(progress, 0, 0.1))
+            find_neighbours(model, queries, k, consume, portion(progress, 0.1, 1))
+            return
+        rows = np.unique(queries.excluded).tolist()
+        for done, row in enumerate(rows):
+            share = portion(progress, done / len(rows), (done + 1) / len(rows))
+            positions = np.flatnonzero(queries.excluded == row)
+            some = replace(queries.take(positions), excluded=None)
+            find_neighbours(self._refit(row, share), some, k, renumbered(consume, positions), share)
+
+    def answer(self, queries: Queries, progress: Progress = no_progress) -> Predictions:
+        count = len(queries)
+        answers = Predictions(
+            labels=np.full(count, NO_CLASS),
+            shares=np.zeros((count, len(self.dataset.classes))),
+            nearest_rows=np.full(count, -1),
+            nearest_distances=np.full(count, np.nan),
+            reach=np.full(count, np.nan),
+            ties=np.zeros(count, dtype=np.bool_),
+            unseen=self.training.unseen(queries, self._binned, portion(progress, 0, 0)),
+        )
+
+        def record(positions: Ints, neighbours: Neighbours) -> None:
+            verdicts = vote(neighbours, self.votes)
+            answered = verdicts.labels != NO_CLASS
+            distances = neighbours.distances
+            nearest = np.where(
+                distances == distances[:, :1], neighbours.rows, np.iinfo(np.intp).max
+            )
+            answers.labels[positions] = verdicts.labels
+            answers.shares[positions] = verdicts.shares.T
+            answers.ties[positions] = verdicts.ties
+            answers.nearest_rows[positions[answered]] = nearest.min(axis=1)[answered]
+            answers.nearest_distances[positions[answered]] = distances[answered, 0]
+            answers.reach[positions[answered]] = neighbours.reach[answered]
+
+        self.search(queries, self.k, record, progress)
+        return answers
+
+    def left_out(self, row: int | None) -> int | None:
+        """`row` if it trains. Leaving out any other row changes nothing."""
+        return row if row is not None and row in self.training else None
+
+    def _adopt(self, settings: Settings) -> None:
+        effective, rows = in_effect(settings), len(self.training_rows)
+        self.settings = settings
+        self.k = effective.k or default_k(rows, effective.distance)
+        self.votes = effective.votes
+        self._binned = effective.distance is Distance.PEBLS
+        self._model_settings = replace(effective, k=None, votes=Votes.EQUAL)
+        if self.k > rows:
+            raise InputError(f"k is {self.k:,}, but there are only {rows:,} training rows.")
+
+    def _forget_models(self) -> None:
+        self._model: Memo[Model] = Memo()
+        self._refits: Memo[Model] = Memo(2)
+
+    def _fit(self, training: Training, progress: Progress) -> Model:
+        settings = self._model_settings
+        if not settings.exemplar_weights:
+            return Model(training, settings, progress)
+        plain = Model(training, settings, portion(progress, 0, 0.1))
+        weights = exemplar_weights(plain, portion(progress, 0.1, 1))
+        return Model(training, settings, no_progress, weights)
+
+    def _refit(self, row: int, progress: Progress) -> Model:
+        def fit() -> Model:
+            others = self.training_rows[self.training_rows != row]
+            return self._fit(Training(self.dataset, others), progress)
+
+        return self._refits.get(row, fit, progress)
+
+    def _alone(
+        self, query: ArrayLike, leave_out: int | None, progress: Progress
+    ) -> tuple[Model, Queries]:
+        row, table = self.left_out(leave_out), np.asarray(query)[None]
+        if row is not None and self._binned:
+            return self._refit(row, progress), Queries.from_table(self.dataset, table)
+        return self.model(progress), Queries.from_table(self.dataset, table, row)

@@ -1,0 +1,119 @@
+"""Puts one query's vote into an explanation, with notes in plain words."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from knn_desktop.core.dataset import NO_CLASS, Bools, FeatureKind, Floats
+from knn_desktop.core.model import Model
+from knn_desktop.core.results import Explanation
+from knn_desktop.core.search.neighbours import TIE, Neighbours
+from knn_desktop.core.settings import Votes
+from knn_desktop.core.voting import mean_distances, nearest_on_average, vote, vote_weights
+
+_MOST_NAMES = 5
+
+
+def explanation_of(
+    model: Model, query: Floats, used: Bools, neighbours: Neighbours | None, k: int, votes: Votes
+) -> Explanation:
+    """`neighbours` is None where the `query` (F,) has nothing to compare."""
+    notes = list(_unused_features(model, query, used))
+    if neighbours is None or not neighbours.counts.any():
+        nothing, shares = np.empty(0), np.zeros(len(model.dataset.classes))
+        reason = _reason(query, used)
+        rows = np.empty(0, dtype=np.intp)
+        return Explanation(
+            NO_CLASS, reason, shares, k, rows, nothing, nothing, None, False, used, tuple(notes)
+        )
+
+    verdict = vote(neighbours, votes)
+    prediction, shares = int(verdict.labels[0]), verdict.shares[:, 0]
+    distances = neighbours.distances[0]
+    # One sort of whole numbers orders tied rows quickly, even when they are a million.
+    places = np.concatenate([[0], np.cumsum(distances[1:] > distances[:-1])])
+    size = len(model.dataset.labels)
+    rows = np.sort(places * size + neighbours.rows[0]) % size
+    weights = vote_weights(neighbours.distances, votes)[0]
+
+    if len(rows) > k and not model.settings.rote:
+        tied = np.count_nonzero(distances * TIE >= neighbours.reach[0])
+        notes.append(f"{tied:,} rows tie for {_ordinal(k)} place, so {len(rows):,} rows vote.")
+    if not weights.all():
+        exact = np.count_nonzero(weights)
+        matches = (
+            "1 row matches exactly and takes"
+            if exact == 1
+            else f"{exact:,} rows match exactly and share"
+        )
+        notes.append(f"{matches} the whole vote.")
+    if verdict.ties[0]:
+        notes.append(_tie_note(model.dataset.classes, neighbours, shares, prediction, votes))
+    return Explanation(
+        prediction=prediction,
+        reason="",
+        shares=shares,
+        k=k,
+        rows=rows,
+        distances=distances,
+        weights=weights,
+        exemplar_weights=None if model.exemplar_weights is None else model.exemplar_weights[rows],
+        tie=bool(verdict.ties[0]),
+        used=used,
+        notes=tuple(notes),
+    )
+
+
+def _reason(query: Floats, used: Bools) -> str:
+    if used.any():
+        return "No training row matches the query exactly."
+    if np.isnan(query).all():
+        return "Every feature is blank, so there is nothing to compare."
+    return "None of the query's values can be compared with the training rows."
+
+
+def _unused_features(model: Model, query: Floats, used: Bools) -> Iterator[str]:
+    """Why features that the query has were left out."""
+    statistics = model.training.statistics()
+    varying = set(model.training.numbers[(statistics.high > statistics.low)[:, 0]].tolist())
+    names_by_note: dict[str, list[str]] = {}
+    for index in np.flatnonzero(~used & ~np.isnan(query)).tolist():
+        feature = model.dataset.features[index]
+        if model.weights[index] == 0:
+            note = "Left out for a weight of 0: {}."
+        elif feature.kind is not FeatureKind.NUMBER:
+            note = "A value never seen in training counts as blank: {}."
+        elif model.binned and index in varying:
+            note = "A value in a bin with no training rows counts as blank: {}."
+        else:
+            note = "Left out for not varying in the training rows: {}."
+        names_by_note.setdefault(note, []).append(feature.name)
+    return (note.format(listed(names)) for note, names in names_by_note.items())
+
+
+def _tie_note(
+    classes: Sequence[str], neighbours: Neighbours, shares: Floats, winner: int, votes: Votes
+) -> str:
+    leading = shares * TIE >= shares.max()
+    nearest = nearest_on_average(leading[:, None], mean_distances(neighbours, votes))[:, 0]
+    sizes = neighbours.class_sizes[nearest, 0]
+    if len(sizes) == 1:
+        why = "its voters are nearer on average"
+    elif np.count_nonzero(sizes == sizes.max()) == 1:
+        why = "the voters are equally near, and it has more training rows"
+    else:
+        why = "nothing else separates them, and its name sorts first"
+    rivals = listed([classes[label] for label in np.flatnonzero(leading)])
+    return f"The vote is a tie between {rivals}. It goes to {classes[winner]}: {why}."
+
+
+def listed(names: Sequence[str]) -> str:
+    """Such as "a, b and c", cut short if there are many."""
+    if len(names) > _MOST_NAMES:
+        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1:,} more"]
+    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
+
+
+def _ordinal(number: int) -> str:
+    endings = {} if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number:,}{endings.get(number % 10, 'th')}"

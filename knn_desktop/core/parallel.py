@@ -1,0 +1,103 @@
+"""Work in bounded chunks, spread over the processor's cores."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from threading import Lock
+from typing import Any, TypeVar
+
+import numpy as np
+
+from knn_desktop.core.progress import Progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Tick = Callable[[], None]
+"""Called often from inside a long piece of work. It raises when the work should stop."""
+
+CHUNK = 2**18
+"""The values in a working array: enough to hide Python's overhead, few enough to stay in cache."""
+
+CORES = min(
+    8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+)
+_SECONDS_BETWEEN_REPORTS = 0.02
+
+
+def spans(stop: int, size: int, start: int = 0) -> list[slice]:
+    """Consecutive slices of at most `size` (but at least 1) that cover `start` to `stop`."""
+    size = max(1, size)
+    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def in_parallel(
+    work: Callable[[Item, Tick], Result], items: Sequence[Item], progress: Progress
+) -> list[Result]:
+    """Each item's result, in order. The first failure or cancellation stops all the rest."""
+    done = 0
+    reported = time.monotonic()
+    failures: list[BaseException] = []
+
+    def tick() -> None:
+        nonlocal reported
+        if failures:
+            raise failures[0]
+        if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
+            reported = time.monotonic()
+            progress(done / len(items))
+
+    def run(item: Item) -> Result:
+        nonlocal done
+        try:
+            tick()
+            with np.errstate(all="ignore"):  # Infinity and NaN have meanings throughout the core.
+                result = work(item, tick)
+        except BaseException as error:
+            failures.append(error)
+            raise
+        done += 1
+        return result
+
+    progress(0.0)
+    with _single_threaded_blas.held():
+        if len(items) < 2 or CORES == 1:
+            return [run(item) for item in items]
+        with ThreadPoolExecutor(CORES) as pool:
+            return list(pool.map(run, items))
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+class _BlasLimit:
+    """BLAS's own threads would fight ours. Its limit is global, so overlapping jobs share it."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._holders = 0
+        self._limit = ExitStack()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self._lock:
+            if not self._holders:
+                self._limit.enter_context(_blas().limit(limits=1))
+            self._holders += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._holders -= 1
+                if not self._holders:
+                    self._limit.close()
+
+
+_single_threaded_blas = _BlasLimit()

@@ -1,0 +1,145 @@
+"""Decision regions: at each pixel, the answer that the query gets when it is dragged there."""
+
+from copy import copy
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knn_desktop.core.classifier import Classifier
+from knn_desktop.core.dataset import NO_CLASS, Floats, Ints
+from knn_desktop.core.memo import Memo
+from knn_desktop.core.model import Model
+from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
+from knn_desktop.core.planes import FeaturePlane, Plane
+from knn_desktop.core.progress import Progress, no_progress, portion
+from knn_desktop.core.queries import Queries
+from knn_desktop.core.search.engine import renumbered
+from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.search.tree import suits_a_tree
+from knn_desktop.core.slices import Slice
+from knn_desktop.core.voting import vote
+
+
+@dataclass(frozen=True, eq=False)
+class RegionGrid:
+    labels: Ints  # (H, W) NO_CLASS for no answer
+    margins: NDArray[np.float32]  # (H, W) the winner's share minus the runner-up's
+
+    @classmethod
+    def blank(cls, height: int, width: int) -> Self:
+        return cls(np.full((height, width), NO_CLASS), np.zeros((height, width), dtype=np.float32))
+
+
+def lead(shares: Floats) -> Floats:
+    """By how much the highest of `shares` (C, ...) exceeds the next."""
+    first, second = shares[0], np.full(shares.shape[1:], -np.inf)
+    for other in shares[1:]:
+        first, second = np.maximum(first, other), np.maximum(second, np.minimum(first, other))
+    return np.subtract(first, second)
+
+
+class Regions:
+    """Making one is cheap. Its first paint builds an index, which later paints reuse."""
+
+    def __init__(
+        self, classifier: Classifier, plane: Plane, query: Floats, *, leave_out: int | None = None
+    ) -> None:
+        self._classifier, self._plane = classifier, plane
+        self._query = np.array(query, dtype=np.float64)
+        self._leave_out = leave_out
+        self._slices: Memo[Slice] = Memo()
+
+    def with_classifier(self, classifier: Classifier) -> Self:
+        """The same view of another classifier. The index is kept if only k or the votes differ."""
+        other = copy(self)
+        other._classifier = classifier
+        return other
+
+    def paint(self, xs: Floats, ys: Floats, progress: Progress = no_progress) -> RegionGrid:
+        """The answers at the columns `xs` (W,) and rows `ys` (H,)."""
+        xs, ys = np.asarray(xs, dtype=np.float64), np.asarray(ys, dtype=np.float64)
+        if not (len(xs) and len(ys)):
+            return RegionGrid.blank(len(ys), len(xs))
+        model, _ = self._classifier.probe(self._query, self._leave_out, portion(progress, 0, 0.1))
+        columns, column_of = self._distinct(model, 0, xs)
+        rows, row_of = self._distinct(model, 1, ys)
+        canvas = _Canvas(self._classifier, xs[columns], ys[rows])
+        directions = self._plane.directions
+        if directions is not None and not model.binned and suits_a_tree(model.metric.power):
+            self._paint_by_slice(canvas, directions, portion(progress, 0.1, 0.95))
+            progress = portion(progress, 0.95, 1)
+        self._paint_by_search(canvas, progress)
+        spread = np.ix_(row_of, column_of)
+        return RegionGrid(canvas.grid.labels[spread], canvas.grid.margins[spread])
+
+    def _distinct(self, model: Model, axis: int, coordinates: Floats) -> tuple[Ints, Ints]:
+        """Pixels along an axis that give the same query are painted once: which, and each one's."""
+        keys, plane = coordinates, self._plane
+        if isinstance(plane, FeaturePlane):
+            feature = (plane.x, plane.y)[axis]
+            keys = plane.place(self._query, coordinates, coordinates)[:, feature]
+            if axis == 1 and plane.x == plane.y:
+                keys = np.zeros_like(keys)
+            elif model.binned:
+                coding = model.levels.codings[model.levels.features.tolist().index(feature)]
+                keys = coding.cells(keys)
+        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        return first, inverse
+
+    def _paint_by_slice(self, canvas: "_Canvas", directions: Floats, progress: Progress) -> None:
+        classifier = self._classifier
+        row = classifier.training_rows[0]
+        origin = np.array([axis[row] for axis in self._plane.coordinates])
+        start = self._plane.place(self._query, origin[:1], origin[1:])[0]
+        model, probe = classifier.probe(start, self._leave_out)
+        if not (probe.used[:, 0] & directions.any(axis=0)).any():
+            return
+
+        def build() -> Slice:
+            rows = classifier.training_rows[classifier.training_rows != self._leave_out]
+            return Slice(model, probe, directions, rows, portion(progress, 0, 0.3))
+
+        view = self._slices.get(model, build, progress)
+
+        def paint(span: slice, tick: Tick) -> None:
+            pixels = np.arange(span.start, span.stop)
+            offsets = np.column_stack(canvas.points(pixels)) - origin
+            for some, neighbours in view.neighbours(offsets, classifier.k, tick):
+                canvas.paint(pixels[some], neighbours)
+
+        size = min(4096, CHUNK // max(classifier.k, len(classifier.dataset.classes)))
+        in_parallel(paint, spans(canvas.done.size, size), portion(progress, 0.3, 1))
+
+    def _paint_by_search(self, canvas: "_Canvas", progress: Progress) -> None:
+        classifier, remaining = self._classifier, np.flatnonzero(~canvas.done)
+        leave_out = classifier.left_out(self._leave_out)
+        for span in spans(len(remaining), 8 * CHUNK // len(self._query)):
+            pixels = remaining[span]
+            placed = self._plane.place(self._query, *canvas.points(pixels))
+            classifier.search(
+                Queries.from_table(classifier.dataset, placed, leave_out),
+                classifier.k,
+                renumbered(canvas.paint, pixels),
+                portion(progress, span.start / len(remaining), span.stop / len(remaining)),
+            )
+
+
+class _Canvas:
+    """A grid being painted, with its pixels numbered row by row."""
+
+    def __init__(self, classifier: Classifier, xs: Floats, ys: Floats) -> None:
+        self._votes, self._xs, self._ys = classifier.votes, xs, ys
+        self.grid = RegionGrid.blank(len(ys), len(xs))
+        self.done = np.zeros(len(ys) * len(xs), dtype=np.bool_)
+
+    def points(self, pixels: Ints) -> tuple[Floats, Floats]:
+        rows, columns = np.divmod(pixels, len(self._xs))
+        return self._xs[columns], self._ys[rows]
+
+    def paint(self, pixels: Ints, neighbours: Neighbours) -> None:
+        verdicts = vote(neighbours, self._votes)
+        self.grid.labels.ravel()[pixels] = verdicts.labels
+        self.grid.margins.ravel()[pixels] = lead(verdicts.shares)
+        self.done[pixels] = True

@@ -1,0 +1,63 @@
+"""The result of a search, and the rule for who is in it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from knn_desktop.core.dataset import Floats, Ints
+
+TIE = 1 + 1e-9
+"""Distances, vote totals and mean distances within this factor count as equal."""
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """K columns for each of Q queries, nearest first. Columns with a count of 0 are padding."""
+
+    rows: Ints  # (Q, K) each standing for `counts` identical rows of one class
+    distances: Floats  # (Q, K)
+    counts: Ints  # (Q, K)
+    labels: Ints  # (Q, K)
+    reach: Floats  # (Q,) the k-th distance
+    class_sizes: Ints  # (C, Q)
+
+    @classmethod
+    def among(
+        cls, rows: Ints, distances: Floats, counts: Ints, k: int, labels: Ints, class_sizes: Ints
+    ) -> Self:
+        """The k nearest of sorted candidates, and all tied with the k-th. `labels` is by row."""
+        if counts.shape[1] >= k and (counts[:, :k] == 1).all():
+            reach = distances[:, k - 1]
+        else:
+            running = counts.cumsum(axis=1)
+            kth = (running >= np.minimum(k, running[:, -1:])).argmax(axis=1)
+            reach = distances[np.arange(len(kth)), kth]
+        counts = counts * (distances <= reach[:, None] * TIE)
+        width = 1 + np.flatnonzero(counts.any(axis=0)).max(initial=0)
+        rows = rows[:, :width]
+        return cls(rows, distances[:, :width], counts[:, :width], labels[rows], reach, class_sizes)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, queries: Ints | slice) -> Self:
+        return type(self)(
+            self.rows[queries],
+            self.distances[queries],
+            self.counts[queries],
+            self.labels[queries],
+            self.reach[queries],
+            self.class_sizes[:, queries],
+        )
+
+    def ranks(self) -> Ints:
+        """The smallest k at which each neighbour votes: (Q, K)."""
+        distances = self.distances
+        first_tied = np.zeros(distances.shape, dtype=np.intp)
+        apart = distances[:, 1:] > distances[:, :-1] * TIE
+        first_tied[:, 1:] = np.maximum.accumulate(apart * np.arange(1, distances.shape[1]), axis=1)
+        # In a chain of near-ties the ends may be too far apart to tie with each other.
+        while (loose := distances > np.take_along_axis(distances, first_tied, 1) * TIE).any():
+            first_tied += loose
+        return 1 + np.take_along_axis(self.counts.cumsum(axis=1) - self.counts, first_tied, 1)

@@ -1,0 +1,114 @@
+"""Training rows laid out for scanning. The layout does not depend on the settings."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knn_desktop.core.dataset import Dataset, Floats, Ints
+from knn_desktop.core.memo import Memo
+from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
+from knn_desktop.core.progress import Progress, no_progress
+from knn_desktop.core.scaling import Statistics
+from knn_desktop.core.search.folding import Groups
+
+Singles = NDArray[np.float32]
+
+FIRST_STAGE = 1024
+STAGE_GROWTH = 8
+
+
+class Store:
+    """N entries in stages, each a random sample several times larger than those before it.
+
+    So a scan learns early how near the neighbours are, even if the file is sorted.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        numbers: Ints,
+        statistics: Statistics,
+        rows: Ints,
+        duplicates: Groups | None = None,
+    ) -> None:
+        self._dataset, self._numbers = dataset, numbers
+        self._standing_for: Ints | None = None
+        counts = None
+        if duplicates is not None:
+            self._standing_for = np.zeros(len(dataset.labels), dtype=np.intp)
+            self._standing_for[rows] = rows[duplicates.first][duplicates.of]
+            rows, counts = rows[duplicates.first], duplicates.sizes
+        self.stage_ends, order = _stages(len(rows))
+        self.rows = rows[order]  # (N,)
+        self.counts = np.broadcast_to(np.intp(1), len(rows)) if counts is None else counts[order]
+
+        self.centres = np.nan_to_num(statistics.median)  # (A, 1)
+        radii = np.maximum(statistics.high - self.centres, self.centres - statistics.low)
+        self.radii = np.where(radii > 0, radii, 1)  # (A, 1)
+        self.has_blanks = statistics.count < (len(rows) if counts is None else counts.sum())
+        self.trees: Memo[Any] = Memo(2)
+        self._singles: Memo[Singles] = Memo()
+        self._norms: Memo[Singles] = Memo(4)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def standing_for(self, rows: Ints) -> Ints:
+        """The row that represents each of these training rows here."""
+        return rows if self._standing_for is None else self._standing_for[rows]
+
+    def values(self, numbers: Ints, entries: slice) -> Floats:
+        """In the file's units, with blanks at the median: (numbers, entries)."""
+        values = self._dataset.gather(self._numbers[numbers], self.rows[entries])
+        if self.has_blanks[numbers].any():
+            np.copyto(values, self.centres[numbers], where=np.isnan(values))
+        return values
+
+    def standardised(self, numbers: Ints, entries: slice) -> Floats:
+        """Between -1 and 1, with the median at 0: (numbers, entries)."""
+        values = self.values(numbers, entries)
+        values -= self.centres[numbers]
+        values /= self.radii[numbers]
+        return values
+
+    def singles(self, progress: Progress = no_progress) -> Singles:
+        """Every number, standardised, in float32: (A, N)."""
+
+        def build() -> Singles:
+            numbers = np.arange(len(self._numbers))
+            singles = np.empty((len(numbers), len(self)), dtype=np.float32)
+
+            def fill(span: slice, _: Tick) -> None:
+                singles[span] = self.standardised(numbers[span], slice(None))
+
+            in_parallel(fill, spans(len(numbers), CHUNK // len(self)), progress)
+            return singles
+
+        return self._singles.get(None, build, progress)
+
+    def norms(self, weights: Singles, tick: Tick) -> Singles:
+        """Each entry's sum of squared `singles`, with `weights` (A,): (1, N)."""
+
+        def build() -> Singles:
+            singles = self.singles()
+            norms = np.empty((1, len(self)), dtype=np.float32)
+            for span in spans(len(self), CHUNK // len(weights)):
+                tick()
+                norms[0, span] = weights @ np.square(singles[:, span])
+            return norms
+
+        return self._norms.get(weights.tobytes(), build)
+
+
+def _stages(count: int) -> tuple[list[int], Ints]:
+    """Where each stage ends, and an order that keeps each stage's items ascending."""
+    ends = [FIRST_STAGE]
+    while 2 * ends[-1] < count:
+        ends.append(ends[-1] * STAGE_GROWTH)
+    ends[-1] = count
+    stage = np.full(count, len(ends) - 1, dtype=np.uint8)
+    if len(ends) > 1:
+        sample = np.random.default_rng(0).choice(count, ends[-2], replace=False)
+        stage[sample] = np.searchsorted(ends, np.arange(len(sample)), side="right")
+    return ends, np.argsort(stage, kind="stable")

@@ -1,0 +1,104 @@
+"""Candidates from a KD-tree, which wins when many queries have only a few numbers."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from knn_desktop.core.dataset import Floats, Ints
+from knn_desktop.core.model import Model
+from knn_desktop.core.parallel import CHUNK, Tick, spans
+from knn_desktop.core.probe import Probe
+from knn_desktop.core.progress import Progress
+from knn_desktop.core.search.neighbours import TIE
+from knn_desktop.core.search.store import Store
+
+HIGHEST_POWER = 8
+"""Beyond this, the powers that a tree sums could overflow or vanish."""
+
+_FAR = 1e30
+
+
+def suits_a_tree(power: float) -> bool:
+    return power <= HIGHEST_POWER or power == math.inf
+
+
+class PointTree:
+    """Nearest `points` (N, D) by a p-norm."""
+
+    def __init__(self, points: Floats, power: float) -> None:
+        from scipy.spatial import cKDTree
+
+        self._tree = cKDTree(points, balanced_tree=False, compact_nodes=False, copy_data=False)
+        self._power = power
+
+    def nearest(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
+        """The distances and positions (Q, count) of the nearest points to `queries` (Q, D)."""
+        distances, positions = self._tree.query(queries, count, p=self._power)
+        return distances.reshape(-1, count), positions.reshape(-1, count)
+
+    def within_limits(
+        self, queries: Floats, k: int, limits: Callable[[Ints, Floats], Floats], tick: Tick
+    ) -> Iterator[tuple[Ints, Floats, Ints]]:
+        """Some queries (q,) at a time, with the distances and positions (q, K) of enough points
+        to pass `limits(those queries, their k-th distances)`.
+        """
+        size = self._tree.n
+        pending, count = np.arange(len(queries)), min(k + 1, size)
+        while len(pending):
+            unfinished = []
+            for span in spans(len(pending), CHUNK // count):
+                tick()
+                asked = pending[span]
+                distances, positions = self.nearest(queries[asked], count)
+                beyond = distances[:, -1] > limits(asked, distances[:, min(k, size) - 1])
+                if count == size or beyond.all():
+                    yield asked, distances, positions
+                    continue
+                if beyond.any():
+                    yield asked[beyond], distances[beyond], positions[beyond]
+                unfinished.append(asked[~beyond])
+            pending, count = np.concatenate([pending[:0], *unfinished]), min(3 * count, size)
+
+
+class Tree:
+    def __init__(
+        self, model: Model, store: Store, k: int, numbers: Ints, progress: Progress
+    ) -> None:
+        """For queries that have just `numbers`, as positions among the model's."""
+        self._store, self._k, self._numbers = store, k, numbers
+        self._power = model.metric.power
+        weights = model.weights[model.numbers[numbers], None]
+        units = model.scales.spread[numbers] / model.metric.stretches(weights)
+        self._units = units * (store.radii[numbers] / units).max()  # No point lies beyond 1.
+        self.block_size = min(4096, CHUNK // k)
+
+        def build() -> PointTree:
+            progress(0.0)
+            return PointTree(self._points(store.values(numbers, slice(None))).T, self._power)
+
+        key = (numbers.tobytes(), self._units.tobytes(), self._power)
+        self._tree: PointTree = store.trees.get(key, build, progress)
+
+    def candidates(self, probe: Probe, tick: Tick) -> Iterator[tuple[Ints, Ints]]:
+        """Some of the probe's queries (q,) at a time, with their entries (q, K)."""
+        store, numbers = self._store, self._numbers
+        if not np.array_equal(probe.numbers, numbers):  # The tree can rule out nothing.
+            for query in np.arange(len(probe))[:, None]:
+                yield query, np.arange(len(store))[None]
+            return
+        points = np.clip(self._points(probe.values), -_FAR, _FAR)
+        # Leaving a row out changes the scales and the medians a little from the tree's.
+        stretches = self._units / probe.units
+        distortion = stretches.max(axis=0) / stretches.min(axis=0) * TIE**2
+        moved_fills = np.abs(self._points(probe.fills)) * store.has_blanks[numbers]
+        error = (moved_fills + 8 * np.finfo(float).eps * np.abs(points) + 1 / _FAR).sum(axis=0)
+
+        def limits(queries: Ints, kth: Floats) -> Floats:
+            return (kth + error[queries]) * distortion[queries] + error[queries]
+
+        for queries, _, entries in self._tree.within_limits(points.T, self._k, limits, tick):
+            yield queries, entries
+
+    def _points(self, values: Floats) -> Floats:
+        return (values - self._store.centres[self._numbers]) / self._units

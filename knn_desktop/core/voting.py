@@ -1,0 +1,113 @@
+"""From neighbours to answers: weigh each neighbour, total the classes, settle ties."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.core.dataset import NO_CLASS, Bools, Floats, Ints
+from knn_desktop.core.parallel import CHUNK, spans
+from knn_desktop.core.search.neighbours import TIE, Neighbours
+from knn_desktop.core.settings import Votes
+
+VOTE_RULES: dict[Votes, Callable[[Floats], Floats]] = {
+    Votes.EQUAL: np.ones_like,
+    Votes.INVERSE: lambda distances: 1 / distances,
+    Votes.INVERSE_SQUARE: lambda distances: 1 / distances**2,
+}
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    labels: Ints  # (Q,)
+    shares: Floats  # (C, Q)
+    ties: Bools  # (Q,)
+
+
+@np.errstate(divide="ignore", over="ignore")
+def vote_weights(distances: Floats, votes: Votes) -> Floats:
+    """For `distances` (Q, K), nearest first. Infinite weights share the whole vote, at 1 each."""
+    weights = VOTE_RULES[votes](distances)
+    exact = np.flatnonzero(np.isinf(weights[:, 0]))
+    weights[exact] = np.isinf(weights[exact])
+    return weights
+
+
+def vote(neighbours: Neighbours, votes: Votes) -> Verdicts:
+    weights = vote_weights(neighbours.distances, votes) * neighbours.counts
+    totals = _by_class(neighbours, weights)
+    leading = _leading(totals)
+    labels, ties = leading.argmax(axis=0), leading.sum(axis=0) > 1
+    if ties.any():
+        tied = neighbours.take(np.flatnonzero(ties))
+        means = mean_distances(tied, votes)
+        labels[ties] = _settle(leading[:, ties], means, tied.class_sizes)
+    cast = totals.sum(axis=0)
+    answered = cast > 0
+    shares = totals / np.where(answered, cast, 1)
+    return Verdicts(np.where(answered, labels, NO_CLASS), shares, ties & answered)
+
+
+@np.errstate(invalid="ignore")
+def mean_distances(neighbours: Neighbours, votes: Votes) -> Floats:
+    """Of each class's voters: (C, Q), NaN where it has none."""
+    voters, distances = _voters(neighbours, votes)
+    return _by_class(neighbours, distances) / _by_class(neighbours, voters)
+
+
+def vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: Votes) -> Ints:
+    """The labels (ks, Q) for ascending `ks`, by running totals over the largest k's neighbours."""
+    labels = np.empty((len(ks), len(neighbours)), dtype=np.intp)
+    classes = len(neighbours.class_sizes)
+    for span in spans(len(neighbours), CHUNK // (len(ks) * classes)):
+        labels[:, span] = _vote_for_each_k(neighbours.take(span), ks, votes)
+    return labels
+
+
+def _vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: Votes) -> Ints:
+    classes, count = neighbours.class_sizes.shape
+    joins = np.searchsorted(ks, neighbours.ranks())  # the first of the ks at which each votes
+    slots = (neighbours.labels * (len(ks) + 1) + joins) * count + np.arange(count)[:, None]
+
+    def running(amounts: Floats) -> Floats:
+        added = np.bincount(slots.ravel(), amounts.ravel(), classes * (len(ks) + 1) * count)
+        return added.reshape(classes, -1, count)[:, :-1].cumsum(axis=1, dtype=np.float64)
+
+    totals = running(vote_weights(neighbours.distances, votes) * neighbours.counts)
+    leading = _leading(totals)  # (C, ks, Q)
+    labels, ties = leading.argmax(axis=0), leading.sum(axis=0) > 1
+    if ties.any():
+        voters, distances = _voters(neighbours, votes)
+        means = running(distances)[:, ties] / running(voters)[:, ties]
+        sizes = neighbours.class_sizes[:, np.nonzero(ties)[1]]
+        labels[ties] = _settle(leading[:, ties], means, sizes)
+    return np.where(totals.any(axis=0), labels, NO_CLASS)
+
+
+def _voters(neighbours: Neighbours, votes: Votes) -> tuple[Floats, Floats]:
+    """How many rows with a vote each neighbour stands for, and their summed distance: (Q, K)."""
+    voters = np.where(vote_weights(neighbours.distances, votes) > 0, neighbours.counts, 0.0)
+    return voters, np.where(voters > 0, neighbours.distances, 0) * voters
+
+
+def _by_class(neighbours: Neighbours, amounts: Floats) -> Floats:
+    classes, count = neighbours.class_sizes.shape
+    slots = neighbours.labels * count + np.arange(count)[:, None]
+    totals = np.bincount(slots.ravel(), amounts.ravel(), classes * count)
+    return totals.reshape(classes, count).astype(np.float64, copy=False)
+
+
+def _leading(totals: Floats) -> Bools:
+    return np.greater_equal(totals * TIE, totals.max(axis=0))
+
+
+def nearest_on_average(leading: Bools, means: Floats) -> Bools:
+    """Those of the `leading` classes (C, n) whose voters have the smallest mean distance."""
+    means = np.where(leading, means, np.inf)
+    return np.less_equal(means, means.min(axis=0) * TIE)
+
+
+def _settle(leading: Bools, means: Floats, class_sizes: Ints) -> Ints:
+    """The nearer class wins, then the larger, then the first."""
+    winners: Ints = np.where(nearest_on_average(leading, means), class_sizes, -1).argmax(axis=0)
+    return winners
