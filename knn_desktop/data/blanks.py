@@ -10,6 +10,7 @@ MISSING_NUMBER = ("?", "NA", "NaN", "nan", "NULL", "null", "<NA>", "\\N")
 DEFAULT_MARKERS = (*MISSING_NUMBER, "N/A", "n/a", "#N/A")
 
 _NON_VALUES = {"none", "missing", "unknown", "nil", "n.a.", "n.a", "n.d.", "nd", "inf", "infinity"}
+_NON_VALUES.update(["+inf", "+infinity"])
 _NON_VALUES.update(marker.lower() for marker in DEFAULT_MARKERS)
 _REGIONS = {"EU", "EMEA", "APAC", "LATAM"}
 
@@ -20,7 +21,7 @@ def markers_of(options: ReadOptions) -> tuple[str, ...]:
 
 def is_non_value(text: str) -> bool:
     """Whether this, among numbers, only says that there is none: `-`, `None`, `#DIV/0!`."""
-    word = text.lower().strip("-+–—.*∞")
+    word = text.lower().strip("-–—.*∞")
     return not word or word in _NON_VALUES or (word[0] == "#" and word[-1] in "!?#")
 
 

@@ -39,6 +39,7 @@ class Column:
     role: Role = Role.FEATURE
     reason: str = ""  # why it is not a feature by default
     former_kind: ColumnKind | None = None  # what it was before its role changed that
+    is_kind_chosen: bool = False  # by the user, rather than guessed
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False
@@ -129,12 +130,15 @@ class Column:
         index = {level: at for at, level in enumerate(order)}
         if len(index) < len(order) or "" in index:
             raise InputError(f"The order for {quoted(self.name)} has a repeated or empty level.")
-        present = (self.levels[int(at)] for at in pd.unique(self.values[~np.isnan(self.values)]))
+        present = (self.levels[int(at)] for at in pd.unique(self.known_values()))
         if absent := [level for level in present if level not in index]:
             names = listed(map(quoted, absent), len(absent))
             raise InputError(f"The order for {quoted(self.name)} leaves out {names}.")
         moved = np.array([*(index.get(level, np.nan) for level in self.levels), np.nan])
         return replace(self, values=moved[self.level_indices()], levels=order)
+
+    def known_values(self) -> Floats:
+        return self.values[~np.isnan(self.values)] if self.blanks else self.values
 
     def level_indices(self) -> Ints:
         """Each row's index into `levels`, with -1 for a blank."""
@@ -144,7 +148,7 @@ class Column:
         """Why this column cannot be the class, if it cannot."""
         count = len(self.levels)
         if self.kind in MEASURED:
-            known = self.values[~np.isnan(self.values)]
+            known = self.known_values()
             distinct = pd.unique(known)
             count = len(distinct)
             fractions = self.kind is ColumnKind.NUMBER and bool((distinct % 1).any())

@@ -65,7 +65,7 @@ class Conventions:
         notes = []
         if style.unit:
             notes.append(Note(f"{quoted(name)} is read as numbers in {style.unit}."))
-        is_ordinary = style.decimal == "." and (self.is_certain or self.delimiter != ";")
+        is_ordinary = style.decimal == "." and (self.is_certain or self.delimiter == ",")
         if is_ordinary and not any("," in text for text in counts):
             return notes
         mark, example, _ = weigh(counts)
@@ -77,10 +77,11 @@ class Conventions:
             f"In {quoted(name)}, {quoted(example)} is read as {short_number(style.read(example))}"
         )
         if mark:
-            return [*notes, Note(f"{text}, to agree with the rest of the column.")]
+            has_fractions = any(mark in cell for cell in counts)
+            return [*notes, Note(f"{text}, to agree with the rest of the column.", has_fractions)]
         alternative = short_number(other.read(example))
         fix = Fix(f"Read as {alternative}", replace(self.options, decimal=other.decimal))
-        doubtful = bool(as_thousands) or not self.is_certain
+        doubtful = bool(as_thousands) or (self.delimiter == ";" and not self.is_certain)
         return [*notes, Note(f"{text}, but could be {alternative}.", doubtful, fix)]
 
     def _date_notes(self, name: str, counts: Mapping[str, int], day_first: bool) -> list[Note]:

@@ -82,7 +82,7 @@ def write_table(
     progress: Progress = no_progress,
 ) -> None:
     """Write the cells as the file spelled them, then `extra`, which has a value per table row."""
-    header = [column.heading or column.name for column in table.columns]
+    header = [column.heading if table.has_header else column.name for column in table.columns]
     header += unique_names(extra, header)
     chosen: Sequence[int] = range(table.rows) if rows is None else rows.tolist()
     as_numbers = _is_workbook(path)

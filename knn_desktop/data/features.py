@@ -89,7 +89,7 @@ def _mistakes(feature: Feature, values: Floats, labels: Ints) -> int:
     values, changes = values[order], np.diff(labels[order]) != 0
     same = values[1:] == values[:-1]
     within, between = int((changes & same).sum()), int((changes & ~same).sum())
-    if same.mean() > 0.9:  # few values, each of which may stand for any class
+    if same.mean() > 0.75:  # few values, each of which may stand for any class
         return within
     if feature.kind is FeatureKind.CATEGORY:
         return len(labels)

@@ -66,6 +66,15 @@ def words_over_measures(row: Row, body: Sequence[Row]) -> int:
     return 0 if any(map(is_measure, tops)) else sum(map(is_word, tops))
 
 
+def gives_units(row: Row, body: Sequence[Row]) -> bool:
+    """Whether a row under the header describes the columns: `cm`, `kg`, `-`."""
+    columns = _columns(row, body)
+    if len(body) < 2 or any(is_measure(cell) or cell in below for cell, below in columns):
+        return False
+    words = words_over_measures(row, body)
+    return words > 1 or sum(cell not in ("", "-") for cell, _ in columns) == words
+
+
 def header_score(row: Row, body: Sequence[Row]) -> float:
     """Above 0 for a header and below 0 for data: each column says whether the cell belongs."""
     if all(other == row for other in body):

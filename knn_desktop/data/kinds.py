@@ -11,14 +11,13 @@ from knn_desktop.core.dataset import Floats
 from knn_desktop.data.blanks import is_non_value
 from knn_desktop.data.coding import Rules
 from knn_desktop.data.limits import MAX_CLASSES, MAX_FEATURES
-from knn_desktop.data.names import words_of
+from knn_desktop.data.names import PROSE_WORDS, words_of
 from knn_desktop.data.options import ColumnKind
 
 _FEW_LEVELS = 12
 _NO_VALUES = np.empty(0)
 _OPEN_ENDED = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?(\+|(or ?)?more|plus)|more", re.IGNORECASE)
 _SEQUENCE = re.compile(r"[A-Z*.-]+|[a-z*.-]+")
-_PROSE_WORDS = {"name", "title", "comment", "comments", "note", "notes", "description", "text"}
 
 
 def holds_measures(
@@ -34,8 +33,10 @@ def holds_measures(
         if not math.isnan(value := measure(text)):
             values.add(value)
             good += count
-        elif not is_non_value(text):
+        else:
             strays[text] = count
+    if len(values) > 1:  # beside a single number, `None` or `-` is as likely the other label
+        strays = {text: count for text, count in strays.items() if not is_non_value(text)}
     bad = sum(strays.values())
     if not good or bad > max(good / 9, min(4, good / 2)):
         return False
@@ -57,7 +58,7 @@ def guess_kind(name: str, counts: Mapping[str, int], thinned: bool, rules: Rules
     if _are_sequences(labels):
         return ColumnKind.LETTERS
     mostly_distinct = distinct > cells / 2
-    named_as_text = not _PROSE_WORDS.isdisjoint(words_of(name)[-1:])
+    named_as_text = not PROSE_WORDS.isdisjoint(words_of(name)[-1:])
     if (
         thinned
         or distinct > MAX_CLASSES

@@ -11,6 +11,7 @@ import numpy as np
 from knn_desktop.core.dataset import Floats
 from knn_desktop.core.progress import Progress
 from knn_desktop.data.notes import Fix, Note, listed, quoted
+from knn_desktop.data.numerals import HALF_WIDTH, is_numeral
 from knn_desktop.data.options import ReadOptions
 
 _SLICE = 20_000
@@ -30,8 +31,9 @@ def plain_label(text: str) -> str:
 
 
 def label_key(label: str) -> str:
-    """Equal for spellings that may be one label: `Yes` and `yes`, or `1` and `1.0`."""
-    return _NEEDLESS_DECIMALS.sub(r"\1", plain_label(label).casefold())
+    """Equal for spellings that may be one label: `Yes`, `yes` and `yes.`, or `1` and `1.0`."""
+    key = plain_label(label).translate(HALF_WIDTH).casefold()
+    return _NEEDLESS_DECIMALS.sub(r"\1", key.removesuffix(".") or key)
 
 
 def join_spellings(
@@ -46,7 +48,7 @@ def join_spellings(
     for group in (group for group in groups.values() if len(group) > 1):
         usual, *others = sorted(group, key=lambda label: (-counts[label], label))
         rare = all(counts[other] <= max(1, counts[usual] / 10) for other in others)
-        only_decimals = usual.lower() == usual.upper()
+        only_decimals = is_numeral(usual)
         wanted = only_decimals or (rare and counts[usual] > 1)
         if wanted if options.join_case is None else options.join_case:
             joined.update(dict.fromkeys(others, usual))

@@ -5,7 +5,14 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from knn_desktop.core.errors import InputError
-from knn_desktop.data.header import Familiar, Row, header_score, is_word, words_over_measures
+from knn_desktop.data.header import (
+    Familiar,
+    Row,
+    gives_units,
+    header_score,
+    is_word,
+    words_over_measures,
+)
 from knn_desktop.data.limits import check_columns
 from knn_desktop.data.notes import Fix, Note
 from knn_desktop.data.options import ReadOptions
@@ -46,26 +53,25 @@ def find_layout(rows: list[Row], options: ReadOptions, familiar: Familiar | None
     width = _usual_width([rows[at] for at in used])
     check_columns(width)
 
-    def body(at: int) -> list[Row]:
-        return [row for row in rows[at + 1 :] if len(row) == width and any(row)]
-
-    top = used[0] if options.skip_rows is not None else _table_top(rows, used, width, familiar)
-    row, below = rows[top], body(top)
+    top = _table_top(rows, used, width, options, familiar)
+    row, below = rows[top], _body(rows[top + 1 :], width)
     header, notes = _has_header(_aligned(row, width, below), below, options, familiar)
     if not header:
         return Layout(top, top, width, None, notes)
-    if len(row) == width - 1 and _has_row_names(below):
-        notes += (Note("The header is one name short, so the first column holds row names."),)
-    elif not extent(row) <= width or any(extent(other) > len(row) for other in below):
+    if _has_row_names(row, width, below):
+        text = "The header is one name short, so the first column is read as row names."
+        notes += (Note(text, warning=is_word(below[0][0])),)
+    elif extent(row) > width or any(extent(other) > len(row) for other in below):
         width = extent(row)  # rows that do not fit the header are reported, never shifted
     headings = list(_aligned(row, width, below))
     if comment := _COMMENT.match(headings[0]):
         headings[0] = headings[0][comment.end() :]
-    start = top + 1
-    # A second row of words above the numbers gives units or descriptions.
-    if len(below) > 2 and rows[start] == below[0] and words_over_measures(below[0], below[1:]) > 1:
-        start += 1
-    return Layout(top, start, width, tuple(headings), notes)
+    has_units = bool(below) and rows[top + 1] is below[0] and gives_units(below[0], below[1:])
+    return Layout(top, top + 1 + has_units, width, tuple(headings), notes)
+
+
+def _body(rows: list[Row], width: int) -> list[Row]:
+    return [row for row in rows if len(row) == width and any(row)]
 
 
 def _usual_width(rows: list[Row]) -> int:
@@ -76,54 +82,55 @@ def _usual_width(rows: list[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width > 1))
 
 
-def _has_row_names(body: list[Row]) -> bool:
-    """R leaves out the heading of its row names, which are all different."""
-    return len({row[0] for row in body}) == len(body) and any(row[-1] for row in body)
+def _has_row_names(header: Row, width: int, body: list[Row]) -> bool:
+    """R leaves out the heading of its row names, which are all different, and count if numbers."""
+    names = [row[0] for row in body]
+    if not 1 < len(header) == width - 1 or len(set(names)) < len(names):
+        return False
+    numbers = [int(name) for name in names if name.isdecimal() and len(name) < 19]
+    return any(row[-1] for row in body) and (len(names) >= 20 or numbers == sorted(numbers))
 
 
 def _aligned(row: Row, width: int, body: list[Row]) -> Row:
-    if len(row) == width - 1 and _has_row_names(body):
-        return ["", *row]
-    return [*row, *[""] * width][:width]
+    return ["", *row] if _has_row_names(row, width, body) else [*row, *[""] * width][:width]
 
 
-def _table_top(rows: list[Row], used: list[int], width: int, familiar: Familiar | None) -> int:
+def _table_top(
+    rows: list[Row], used: list[int], width: int, options: ReadOptions, familiar: Familiar | None
+) -> int:
     """The first row that could belong to the table, or a fuller one below it that is a header."""
-    whole = [rows[at] for at in used if len(rows[at]) == width]
-    span = sum(any(cells) for cells in zip(*whole, strict=True))
-
-    def could_belong(row: Row) -> bool:
-        if filled(row) < 2 <= span:  # a title, unless it names the one column beside an index
-            return span == 2 == len(row) and not row[0]
-        if extent(row) <= width <= len(row) or (len(row) < width and len(row) >= span):
-            return True
-        return 2 * filled(row) >= span and all(is_word(cell) for cell in row if cell)
-
-    candidates = [at for at in used if could_belong(rows[at])][:_MOST_TITLES]
-    top, fullest = None, 0
+    span = sum(any(cells) for cells in zip(*_body(rows, width), strict=True))
+    possible = [at for at in used if _could_belong(rows[at], width, span)]
+    if options.skip_rows is not None and possible[:1] == used[:1]:
+        return used[0]
+    candidates = [at for at in possible if not is_comment(rows[at])][:_MOST_TITLES] or used
+    top, fullest = candidates[0], 0
     for at in candidates:
-        row = rows[at]
-        body = [other for other in rows[at + 1 :] if len(other) == width and any(other)]
-        is_whole = len(row) == width or extent(row) == width
-        if top is None and not is_comment(row):
+        row, body = rows[at], _body(rows[at + 1 :], width)
+        if filled(row) <= fullest:
+            continue
+        if at != top and (
+            (familiar and familiar.is_header(row))
+            or header_score(_aligned(row, width, body), body) > 0
+        ):
             top = at
-        if filled(row) > fullest and not is_comment(row):
-            if (familiar and familiar.is_header(row)) or (
-                at != top and header_score(_aligned(row, width, body), body) > 0
-            ):
-                top = at
-            if is_whole and not row[0].startswith("#"):
-                fullest = filled(row)
+        if width in (len(row), extent(row)) and not row[0].startswith("#"):
+            fullest = filled(row)
         if fullest >= span:
             break
-    if top is None:
-        return used[0]
     # NumPy and others write the header as a comment.
     above = rows[top - 1] if top else [""]
-    body = [row for row in rows[top:] if len(row) == width and any(row)]
-    if is_comment(above) and len(above) == width > 1 and words_over_measures(above, body):
-        return top - 1
-    return top
+    is_header = is_comment(above) and filled(above) == width > 1
+    return top - 1 if is_header and words_over_measures(above, _body(rows[top:], width)) else top
+
+
+def _could_belong(row: Row, width: int, span: int) -> bool:
+    """`span` is the number of columns that hold anything."""
+    if filled(row) < 2 <= span:  # a title, unless it names the one column beside an index
+        return span == 2 == len(row) and not row[0]
+    if extent(row) <= width and len(row) >= span:
+        return True
+    return 2 * filled(row) >= span and all(is_word(cell) for cell in row if cell)
 
 
 def _has_header(

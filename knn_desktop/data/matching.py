@@ -16,7 +16,7 @@ from knn_desktop.data.features import features_by_column
 from knn_desktop.data.header import Familiar
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import counted, listed, quoted
-from knn_desktop.data.options import AUTOMATIC, ReadOptions, Role
+from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.reading import read_table
 from knn_desktop.data.recoding import recode, true_classes
 from knn_desktop.data.table import Column, Table
@@ -56,6 +56,9 @@ def read_second(
     )
     if options.blanks is None:
         options = replace(options, blanks=training.options.blanks)
+    orders = {c.rules.day_first for c in training.columns if c.kind is ColumnKind.DATE}
+    if options.day_first is None and len(orders) == 1:
+        options = replace(options, day_first=orders.pop())
     return read_table(path, options, progress, familiar)
 
 

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+PROSE_WORDS = {"name", "title", "description", "text"}
+PROSE_WORDS.update(word + end for word in ("comment", "note", "remark") for end in ("", "s"))
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+|#")
 
 

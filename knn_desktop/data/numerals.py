@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 OTHER_MARK = {".": ",", ",": "."}
+HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # from East Asian keyboards
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)(?![A-Za-z]))"
 _MEASURE = r"[%‰]|°[CF]?|[kmµ]?g|[kcm]m|ml|lbs?|(?<=\s)[^\W\d_]{1,8}(?:/[^\W\d_]{1,3})?"
@@ -45,7 +46,7 @@ def _split(text: str, mark: str) -> tuple[float, str]:
     """A cell's value, or NaN, and the unit written with it."""
     if is_plain(text, mark):
         return float(text.replace(",", ".")), ""
-    parts = _PARTS(text)
+    parts = _PARTS(text if text.isascii() else text.translate(HALF_WIDTH))
     if not parts or not _DIGITS[mark].fullmatch(parts["digits"]):
         return math.nan, ""
     signs = [sign for sign in parts.group("open", "sign", "late_sign", "end_sign") if sign]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.progress import Progress, no_progress, portion
@@ -88,26 +89,28 @@ def _content(
         data = origin[: BLOCK_BYTES if start_only else None].encode(errors="replace")
         check_bytes(len(data))
         return Content(data, replace(options, encoding="utf-8"), progress)
-    if origin.is_dir():
-        raise InputError(f"{origin} is a folder, not a file.")
     try:
-        check_bytes(origin.stat().st_size)
+        if origin.is_dir():
+            raise InputError(f"{origin} is a folder, not a file.")
+        check_bytes(size := origin.stat().st_size)
         with origin.open("rb") as file:
-            data = file.read(
-                BLOCK_BYTES if start_only else MAX_BYTES + 1 if not origin.is_file() else -1
-            )
-            if len(data) == BLOCK_BYTES and start_only:
-                if workbook.recognises(Content(data, options, progress)):
-                    data += file.read()
-                else:  # finish the line, and the second byte of its ending in UTF-16
-                    data += file.readline(BLOCK_BYTES)
-                    data += b"\0" * file.read(1).count(0) * (len(data) % 2)
+            # A pipe has no size, so it is read up to the limit.
+            data = _start_of(file) if start_only else file.read(size or MAX_BYTES + 1)
     except FileNotFoundError:
         raise InputError(f"The file {origin} does not exist.") from None
     except OSError as error:
         raise InputError(f"Cannot read {origin}: {error.strerror or error}.") from None
     check_bytes(len(data))
     return Content(data, options, progress)
+
+
+def _start_of(file: BinaryIO) -> bytes:
+    """The first lines of a text file. A workbook can only be read whole."""
+    data = file.read(BLOCK_BYTES)
+    if workbook.recognises(Content(data, AUTOMATIC, no_progress)):
+        return data + file.read()
+    data += file.readline(BLOCK_BYTES)
+    return data + b"\0" if file.read(1) == b"\0" and len(data) % 2 else data  # UTF-16's line end
 
 
 def _table(
@@ -140,6 +143,8 @@ def _table(
         join_case=options.join_case,
         day_first=options.day_first,
     )
+    if reading.encoding == "cp1252" and not options.encoding:
+        notes.append(Note("The text is not UTF-8, so it is read as Windows-1252."))
     all_notes = (*source.notes, *sifted.notes, *notes, *read.notes)
     return Table(name, tuple(columns), options, reading, source.sheets, all_notes)
 

@@ -16,11 +16,12 @@ from knn_desktop.data.grid import CELL_END, ROW_END, Block, Grid, join_row, spli
 from knn_desktop.data.header import Familiar, Row, is_measure, is_word
 from knn_desktop.data.layout import Layout, extent, filled, find_layout, is_comment
 from knn_desktop.data.limits import check_rows
-from knn_desktop.data.notes import MOST_LISTED, Fix, Note, counted, listed, quoted
+from knn_desktop.data.notes import MOST_LISTED, Note, counted, listed, quoted
 from knn_desktop.data.options import ReadOptions
 
 _HEAD_ROWS = 500
 _HEAD_CELLS = 100_000
+_PROSE = re.compile(r": |( \S+){3}")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -32,7 +33,7 @@ class Skip(Enum):
     REMARK = "holding only a title or comment"
     HEADER = "repeating the header"
     TOTAL = "of totals"
-    MALFORMED = "with the wrong number of cells"
+    MALFORMED = "without {} cells"
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,13 @@ def sift(
         if block.rows:
             kept.append(block)
             check_rows(rows := rows + block.rows)
-    notes = sieve.notes(options)
+    notes = sieve.notes()
     if not kept:
         if sieve.counts[Skip.MALFORMED]:
-            raise InputError(f"No row fits the header. {notes[-1].text}")
+            raise InputError(
+                f"No row fits the header. {notes[-1].text} Check the delimiter and the rows to "
+                "skip; a comma inside a cell needs quotes around it."
+            )
         raise InputError("The file has a header but no rows of data.")
     layout = replace(layout, top=layout.top + (options.skip_rows or 0))
     return Sifted(Grid(tuple(kept), layout.width), layout, (*layout.notes, *notes))
@@ -187,7 +191,7 @@ class _Sieve:
         if row[0].startswith("#") and not self.hashes_are_data:
             return len(row) != width or is_comment(row)
         # A spreadsheet pads a title with empty cells, which leaves it much like a row of blanks.
-        is_padded_title = width > 2 and (self.starts_with_measures or row[0].count(" ") > 2)
+        is_padded_title = width > 2 and (self.starts_with_measures or bool(_PROSE.search(row[0])))
         return filled(row) == 1 < width and is_word(row[0]) and (len(row) == 1 or is_padded_title)
 
     def _is_total(self, row: Row) -> bool:
@@ -204,15 +208,13 @@ class _Sieve:
             detail = f"has {len(row)}" if skip is Skip.MALFORMED else text
             self.places[skip].append(f"{self.line_word} {line} {detail}")
 
-    def notes(self, options: ReadOptions) -> list[Note]:
+    def notes(self) -> list[Note]:
         notes = []
         for skip in Skip:
             if count := self.counts[skip]:
                 malformed = skip is Skip.MALFORMED
                 places = listed(self.places[skip], count, MOST_LISTED if malformed else 5)
-                reason = f"without {self.layout.width} cells" if malformed else skip.value
+                reason = skip.value.format(self.layout.width)
                 text = f"Skipped {counted(count, self.line_word)} {reason}: {places}."
-                keep = Fix("Skip nothing", replace(options, skip_rows=0))
-                lost = skip in (Skip.MALFORMED, Skip.TOTAL, Skip.UNITS)
-                notes.append(Note(text, lost, keep if skip is Skip.TITLE else None))
+                notes.append(Note(text, skip in (Skip.MALFORMED, Skip.TOTAL, Skip.UNITS)))
         return notes

@@ -36,6 +36,7 @@ class _StoredColumn(msgspec.Struct):
     heading: str
     kind: ColumnKind
     former_kind: ColumnKind | None
+    is_kind_chosen: bool
     role: Role
     reason: str
     position: _Index
@@ -94,6 +95,7 @@ def _stored(column: Column) -> _StoredColumn:
         column.heading,
         column.kind,
         column.former_kind,
+        column.is_kind_chosen,
         column.role,
         column.reason,
         column.cells.position,
@@ -230,4 +232,5 @@ def _column(
         stored.role,
         stored.reason,
         stored.former_kind,
+        stored.is_kind_chosen,
     )

@@ -12,6 +12,7 @@ from knn_desktop.data.limits import check_features, check_rows
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import Fix, Note, listed, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
+from knn_desktop.data.roles import names_rows
 
 __all__ = ["Column", "Fix", "Note", "Table"]
 
@@ -76,7 +77,9 @@ class Table:
         changed = [column.as_role(role)]
         old = self._holder(role) if role in (Role.TARGET, Role.NAME) else None
         if old and old is not column:
-            changed.append(_demoted(old))
+            old = _demoted(old)
+            was_name = not self.name_column and role is Role.TARGET and names_rows(old)
+            changed.append(replace(old, role=Role.NAME) if was_name else old)
         return self._with(changed)
 
     def with_kind(
@@ -99,7 +102,7 @@ class Table:
             role = Role.IGNORED
         elif old.kind is ColumnKind.TEXT is not kind and role is Role.IGNORED and not old.reason:
             role = Role.FEATURE  # it was only ignored for having been made text
-        return self._with([replace(column, role=role, former_kind=None)])
+        return self._with([replace(column, role=role, former_kind=None, is_kind_chosen=True)])
 
     def with_cell(self, row: int, name: str, text: str) -> "Table":
         if not 0 <= row < self.rows:
@@ -119,6 +122,8 @@ class Table:
         changed, notes = [], []
         for old in other.columns:
             if column := self.find(old.name):
+                if self.options != other.options and _is_new_guess(column, old):
+                    continue
                 try:
                     changed.append(_like(column, old))
                 except InputError as error:
@@ -144,8 +149,13 @@ def _demoted(column: Column) -> Column:
     return column.as_role(Role.IGNORED if column.reason or is_text else Role.FEATURE)
 
 
+def _is_new_guess(column: Column, old: Column) -> bool:
+    """New reading options are meant to change what is guessed, so an old guess gives way."""
+    was_guessed = not old.is_kind_chosen and old.role is not Role.TARGET
+    return was_guessed and (old.former_kind or old.kind) is not (column.former_kind or column.kind)
+
+
 def _like(column: Column, old: Column) -> Column:
-    """Only what the user chose is carried over: a guess is made afresh from the new cells."""
     new = column.as_kind(old.kind)
     if old.kind in MEASURED and new.blanks > max(column.blanks, len(new.values) / 2):
         raise InputError(f"Most of its cells are no longer a {old.kind}.")
@@ -153,4 +163,6 @@ def _like(column: Column, old: Column) -> Column:
         new = new.in_order(old.levels)
     if old.role is Role.TARGET and (problem := new.class_problem()):
         raise InputError(problem)
-    return replace(new, role=old.role, former_kind=old.former_kind)
+    return replace(
+        new, role=old.role, former_kind=old.former_kind, is_kind_chosen=old.is_kind_chosen
+    )

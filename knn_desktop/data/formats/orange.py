@@ -38,15 +38,17 @@ def read(content: Content) -> Source:
 def _declarations(content: Content) -> tuple[tuple[Declared, ...], int] | None:
     """The columns, and the number of lines up to the data."""
     rows = delimited.first_rows(content)
-    top = content.options.skip_rows or 0
-    while top < len(rows) and sum(map(bool, rows[top])) < 2:
-        top += 1  # past titles and comments
-    for start in range(top, min(top + 3, len(rows) - 2)):
-        if declared := _three_rows(*rows[start : start + 3]):
-            return declared, start + 3
-    names = rows[top] if top < len(rows) else []
+    used = [at for at in range(content.options.skip_rows or 0, len(rows)) if any(rows[at])]
+    top = next((at for at in used if sum(map(bool, rows[at])) > 1), None)  # past any title
+    if top is None:
+        return None
+    # An empty line there may be a stray one, or a row of types or flags that gives none.
+    for three in ([at for at in used if at >= top][:3], range(top, min(top + 3, len(rows)))):
+        if len(three) == 3 and (declared := _three_rows(*(rows[at] for at in three))):
+            return declared, three[-1] + 1
+    names = rows[top]
     prefixed = [_PREFIXED.fullmatch(name) for name in names]
-    if any(match and match[1] and match[2] for match in prefixed) or (names and all(prefixed)):
+    if any(match and match[1] and match[2] for match in prefixed) or all(prefixed):
         return tuple(
             Declared(match[3], _KINDS.get(match[2].lower()), _ROLES.get(match[1]))
             if match
@@ -70,6 +72,6 @@ def _three_rows(names: list[str], types: list[str], flags: list[str]) -> tuple[D
     while declared and not declared[-1].name:
         declared.pop()
     # Rows of single letters can pass for types and flags, but they flag every column.
-    is_typed = any(kind.lower() in _KINDS for kind in types) or "class" in flags
+    is_typed = sum(kind in _KINDS for kind in types) >= max(2, len(declared) / 2)
     leaves_features = any(column.role is None for column in declared)
-    return tuple(declared) if is_typed and leaves_features else ()
+    return tuple(declared) if (is_typed or "class" in flags) and leaves_features else ()

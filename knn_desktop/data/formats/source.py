@@ -1,6 +1,8 @@
 """What a format is given, and what it hands back."""
 
 import codecs
+import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +16,10 @@ from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_NOT_TEXT = "The file is not a table: it holds binary data, or text in an unusual encoding."
+_NOT_TEXT = (
+    "The file is not a table: it holds binary data, or text in an encoding that has to be named."
+)
+_CONTROL_CODE = re.compile("[\0-\x08\x0e-\x19]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +34,11 @@ class Content:
     def encoding(self) -> str:
         if self.options.encoding:
             return self.options.encoding
-        match = from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=1).best()
-        if match is None:
+        # The library ranks by likeness to prose, which a table lacks; so our own order decides.
+        matches = from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=math.inf)
+        if not matches:
             raise InputError(_NOT_TEXT)
-        return codecs.lookup(match.encoding).name
+        return codecs.lookup(min((m.encoding for m in matches), key=_ENCODINGS.index)).name
 
     def chunks(self) -> Iterator[bytes]:
         """The text as UTF-8, in pieces that end anywhere."""
@@ -46,10 +52,10 @@ class Content:
                 raise InputError(
                     f"The file is not {quoted(self.encoding)} text. Choose another encoding."
                 ) from None
-            if "\0" in text:
+            chunk = text.replace("\ufeff", "").encode(errors="replace").removesuffix(b"\x1a")
+            if not start and len(_CONTROL_CODE.findall(text, 0, 4_000)) > len(text[:4_000]) / 10:
                 raise InputError(_NOT_TEXT)
-            chunk = text.replace("\ufeff", "").encode(errors="replace")
-            yield chunk.replace(CELL_END, b" ").replace(ROW_END, b" ").removesuffix(b"\x1a")
+            yield chunk.replace(b"\0", b" ").replace(CELL_END, b" ").replace(ROW_END, b" ")
 
     @cached_property
     def head(self) -> list[str]:

@@ -11,9 +11,11 @@ from functools import cached_property
 
 import numpy as np
 
+from knn_desktop.core.errors import InputError
 from knn_desktop.data.grid import BLOCK_BYTES, CELL_END, ROW_END
 
 _QUOTED_CELL = b"\0"  # stands in for one while the text around it is split
+_LONGEST_LINE = 16_000_000
 _ESCAPES = {b"n": b"\n", b"t": b"\t", b"r": b"\r"}
 
 
@@ -26,6 +28,8 @@ class Dialect:
     def blocks(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         rest = b""
         for chunk in chunks:
+            if len(rest) > _LONGEST_LINE:
+                raise InputError("The file is not a table: it has a line of more than 16 MB.")
             text = rest + chunk
             # A last carriage return may be half of a Windows line ending.
             cut = max(text.rfind(b"\n"), text.rfind(b"\r", 0, -1)) + 1

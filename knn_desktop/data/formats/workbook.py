@@ -1,16 +1,18 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import zipfile
+import re
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING
+from zipfile import BadZipFile, ZipFile
 
 from knn_desktop.core.errors import InputError
 from knn_desktop.data.formats.source import Content, Source
-from knn_desktop.data.grid import in_blocks
+from knn_desktop.data.grid import BLOCK_BYTES, in_blocks
 from knn_desktop.data.limits import check_bytes
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import Fix, Note, listed, quoted
@@ -27,6 +29,11 @@ _UNREADABLE = (
     "The file is not a workbook that can be read: it may be damaged, protected by a password, "
     "or another kind of archive."
 )
+_TOO_WIDE = (
+    "A sheet spans more than the limit of 100 million cells. "
+    "Look for a stray cell far from the table, or save the table as CSV."
+)
+_ERROR_CELL = re.compile(rb' t="e"(?=[ >/])(?![^<>]*<)')
 
 
 def recognises(content: Content) -> bool:
@@ -38,17 +45,15 @@ def read(content: Content) -> Source:
 
     options = content.options
     try:
-        if content.data.startswith(_ZIP):
-            parts = zipfile.ZipFile(io.BytesIO(content.data)).infolist()
-            check_bytes(sum(part.file_size for part in parts))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content.data))
+        data = _with_errors_as_text(content) if content.data.startswith(_ZIP) else content.data
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         if options.sheet is None:
             sheet, others = _best_sheet(book, names, content)
         else:
             sheet, others = book.get_sheet_by_name(_named_sheet(options.sheet, names)), []
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError):
-        raise InputError(_UNREADABLE) from None
+    except (CalamineError, BadZipFile, RuntimeError, EOFError, zlib.error) as error:
+        raise InputError(_TOO_WIDE if "Cell limit" in str(error) else _UNREADABLE) from None
     notes = []
     if others:
         text = (
@@ -65,6 +70,32 @@ def read(content: Content) -> Source:
         sheets=tuple(names),
         notes=tuple(notes),
     )
+
+
+def _with_errors_as_text(content: Content) -> bytes:
+    """Check the unpacked size, and retype cells like #DIV/0!, which calamine would leave empty."""
+    archive = ZipFile(io.BytesIO(content.data))
+    check_bytes(sum(part.file_size for part in archive.infolist()))
+
+    def pieces(name: str) -> Iterator[bytes]:
+        rest = b""
+        with archive.open(name) as part:
+            while piece := part.read(BLOCK_BYTES):
+                content.progress(0)
+                whole, opening, tag = (rest + piece).rpartition(b"<")
+                yield whole
+                rest = opening + tag
+        yield rest
+
+    sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
+    if not any(_ERROR_CELL.search(piece) for name in sheets for piece in pieces(name)):
+        return content.data
+    with ZipFile(retyped := io.BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            with copy.open(name, "w") as part:
+                for piece in pieces(name):
+                    part.write(_ERROR_CELL.sub(b' t="str"', piece) if name in sheets else piece)
+    return retyped.getvalue()
 
 
 def _named_sheet(wanted: str, names: list[str]) -> str:
