@@ -37,7 +37,7 @@ def guess_class(columns: Sequence[Column]) -> Column | None:
     def score(column: Column) -> float:
         total = _name_score(column) + places.get(column, 0)
         if column.kind is ColumnKind.CATEGORY:
-            total += -0.25 if column.reason else 1
+            total += 0.25 * (column is usable[-1]) if column.reason else 1
         elif total and column.step == 1 and (count := _few_values(column)):
             total -= 2 * (count > 10)
         else:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from knn_desktop.core.dataset import Floats, Ints
 from knn_desktop.core.errors import InputError
-from knn_desktop.core.progress import Progress, no_progress
+from knn_desktop.data.assumptions import assumptions
 from knn_desktop.data.coding import MEASURED, Rules, code
 from knn_desktop.data.dates import write_date
 from knn_desktop.data.grid import Cells, trim
@@ -114,15 +114,19 @@ class Column:
             return short_number(float(f"{value:.15g}"))
         return write_date(value) if self.kind is ColumnKind.DATE else self.levels[int(value)]
 
-    def as_kind(self, kind: ColumnKind, progress: Progress = no_progress) -> "Column":
+    def as_kind(self, kind: ColumnKind) -> "Column":
         """Read the same cells as another kind."""
         if kind is self.kind:
             return self
-        coding = code(self.name, kind, spellings_of(self.cells, progress), self.rules, progress)
-        column = replace(self, kind=kind, **coding._asdict())
-        return (
-            column.in_order(natural_order(column.levels)) if kind is ColumnKind.ORDINAL else column
-        )
+        column = self._reread(kind)
+        is_ordinal = kind is ColumnKind.ORDINAL
+        return column.in_order(natural_order(column.levels)) if is_ordinal else column
+
+    def _reread(self, kind: ColumnKind) -> "Column":
+        spellings = spellings_of(self.cells)
+        values, levels, notes = code(self.name, kind, spellings, self.rules)
+        notes = (*assumptions(self.name, kind, spellings.tally(), self.rules), *notes)
+        return replace(self, kind=kind, values=values, levels=levels, notes=notes)
 
     def in_order(self, levels: Sequence[str]) -> "Column":
         """The same labels under these levels, which may include some that no cell has."""
@@ -194,6 +198,9 @@ class Column:
         values = np.resize(column.values, max(len(self.values), row + 1))
         values[row] = value
         column = replace(column, values=values, cells=self.cells.with_text(row, text))
+        is_repair = row < len(self.values) and np.isnan(self.values[row]) and self.text(row)
+        if is_repair and self.notes and self.kind not in LABELLED:
+            return column._reread(self.kind)  # so that its warning no longer lists the cell
         return column if self.kind in (*MEASURED, ColumnKind.ORDINAL) else column._pruned()
 
     def _with_level(self, label: str) -> "Column":

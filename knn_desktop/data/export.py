@@ -81,20 +81,20 @@ def write_table(
     guard: bool = True,
     progress: Progress = no_progress,
 ) -> None:
-    """Write the cells as the file spelled them, then `extra`, which has a value per table row."""
+    """Write the cells as the file spelled them, then `extra`, with a value per written row."""
     header = [column.heading if table.has_header else column.name for column in table.columns]
     header += unique_names(extra, header)
     chosen: Sequence[int] = range(table.rows) if rows is None else rows.tolist()
     as_numbers = _is_workbook(path)
 
     def lines() -> Iterator[list[Cell]]:
-        for row, texts in zip(chosen, _original_rows(table, chosen), strict=True):
+        for at, (row, texts) in enumerate(zip(chosen, _original_rows(table, chosen), strict=True)):
             cells = (
                 [_typed(text, c, row) for text, c in zip(texts, table.columns, strict=True)]
                 if as_numbers
                 else texts
             )
-            yield [*cells, *(values[row] for values in extra.values())]
+            yield [*cells, *(values[at] for values in extra.values())]
 
     delimiter = (table.reading.delimiter or ",").replace(" ", "\t")
     form = _Csv(guard, delimiter, table.reading.decimal or ".")

@@ -93,7 +93,7 @@ def header_score(row: Row, body: Sequence[Row]) -> float:
         elif is_measure(cell) and not numbered:
             score -= 1
     if numbered and score == 0:
-        return 1 if len(row) > 4 or row[0] in ("", "0") else -1
+        return -1 if len(row) <= 4 and row[0] == "1" else 1
     return score
 
 

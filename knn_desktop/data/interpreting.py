@@ -12,6 +12,7 @@ import numpy as np
 
 from knn_desktop.core.dataset import Floats
 from knn_desktop.core.progress import Progress, portion
+from knn_desktop.data.assumptions import assumptions
 from knn_desktop.data.blanks import markers_of
 from knn_desktop.data.coding import Coding, Rules, code, code_measures
 from knn_desktop.data.column import Column
@@ -26,7 +27,6 @@ from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.scan import Spellings, scan, spellings_of
 
 _SAMPLE_CELLS = 10_000
-_SPELLINGS_JUDGED = 5_000
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class _ColumnReader:
 
     def from_numbers(self, values: Floats, odd: Spellings, sample: Counter[str]) -> Column | None:
         """Complete a column of plain numbers, unless its other cells show that it is not one."""
-        odd_counts = odd.tally(_SPELLINGS_JUDGED)
+        odd_counts = odd.tally()
         counts = {**sample, **odd_counts}
         rules = self.conventions.rules(counts, weigh(counts))
         if rules.number != NumberStyle(self.conventions.decimal):
@@ -107,7 +107,7 @@ class _ColumnReader:
         return self._column(ColumnKind.NUMBER, coding, counts, rules)
 
     def from_spellings(self, spellings: Spellings) -> Column:
-        counts = spellings.tally(_SPELLINGS_JUDGED)
+        counts = spellings.tally()
         rules = self.conventions.rules(counts, weigh(counts))
         thinned = len(counts) < len(spellings.texts)
         kind = self.head.kind or guess_kind(self.head.name, counts, thinned, rules)
@@ -118,5 +118,5 @@ class _ColumnReader:
         self, kind: ColumnKind, coding: Coding, counts: Mapping[str, int], rules: Rules
     ) -> Column:
         name = self.head.name
-        notes = (*self.conventions.notes(name, kind, counts, rules), *coding.notes)
+        notes = (*assumptions(name, kind, counts, rules, self.conventions.is_sure), *coding.notes)
         return Column(name, kind, coding.values, coding.levels, self.cells, rules, name, notes)

@@ -10,6 +10,7 @@ from knn_desktop.data.header import (
     Row,
     gives_units,
     header_score,
+    is_measure,
     is_word,
     words_over_measures,
 )
@@ -109,11 +110,11 @@ def _table_top(
         row, body = rows[at], _body(rows[at + 1 :], width)
         if filled(row) <= fullest:
             continue
-        if at != top and (
-            (familiar and familiar.is_header(row))
-            or header_score(_aligned(row, width, body), body) > 0
-        ):
-            top = at
+        # Numbers can be names, but not in place of a row of words that is nearly as full.
+        may_replace = not any(map(is_measure, row)) or 2 * filled(rows[top]) <= filled(row) + 1
+        if at != top and may_replace:
+            known = familiar and familiar.is_header(row)
+            top = at if known or header_score(_aligned(row, width, body), body) > 0 else top
         if width in (len(row), extent(row)) and not row[0].startswith("#"):
             fullest = filled(row)
         if fullest >= span:
@@ -126,7 +127,8 @@ def _table_top(
 
 def _could_belong(row: Row, width: int, span: int) -> bool:
     """`span` is the number of columns that hold anything."""
-    if filled(row) < 2 <= span:  # a title, unless it names the one column beside an index
+    if filled(row) < 2 <= span and not any(map(is_measure, row)):
+        # A title, unless it names the one column beside an index.
         return span == 2 == len(row) and not row[0]
     if extent(row) <= width and len(row) >= span:
         return True
@@ -141,7 +143,8 @@ def _has_header(
     if familiar and (known := familiar.is_header(row)) is not None:
         return known, ()
     score = header_score(row, body)
-    if score < 0 or (score == 0 and not all(is_word(cell) for cell in row if cell)):
+    could_be_names = row not in body and all(is_word(cell) for cell in row if cell)
+    if score < 0 or (score == 0 and not could_be_names):
         text = "The first row looks like data, so the columns are named column_1, column_2 and on."
         return False, (Note(text, fix=Fix("Use it as the header", replace(options, header=True))),)
     if score >= 1 and not any(cell[:1].isdigit() and not is_word(cell) for cell in row):

@@ -19,6 +19,7 @@ Item = TypeVar("Item")
 _Part = tuple[Ints, Ints, list[str]]  # rows, and each one's index into the texts
 
 _SLICE = 20_000
+_MOST_JUDGED = 5_000
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
 
@@ -41,9 +42,9 @@ class Spellings:
     def counts(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.texts))
 
-    def tally(self, most: int) -> dict[str, int]:
-        """Spellings with their counts, thinned evenly to about `most`."""
-        stride = len(self.texts) // most + 1
+    def tally(self) -> dict[str, int]:
+        """Spellings with their counts, thinned evenly where they are too many to judge."""
+        stride = len(self.texts) // _MOST_JUDGED + 1
         return dict(zip(self.texts[::stride], self.counts[::stride].tolist(), strict=True))
 
 

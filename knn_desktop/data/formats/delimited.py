@@ -8,7 +8,7 @@ from knn_desktop.data.formats.source import Content, Source
 from knn_desktop.data.formats.splitting import Dialect, without_empty_cells
 from knn_desktop.data.grid import ROW_END, Block, split_row
 from knn_desktop.data.notes import Note, quoted
-from knn_desktop.data.numerals import is_plain
+from knn_desktop.data.numerals import is_numeral
 from knn_desktop.data.options import ReadOptions
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat")
@@ -86,8 +86,8 @@ def _likely_delimiters(lines: list[str]) -> list[str]:
     seen = {d: sum(d in line.strip(" ") for line in bare) for d in _DELIMITERS.values()}
     spaces = seen.pop(" ")
     words = " ".join(bare).split()
-    if spaces == len(bare) and all(is_plain(word, ",") for word in words if "," in word):
-        seen[","] = 0  # they are all decimal commas
+    if spaces == len(bare) and all(is_numeral(word) for word in words if "," in word):
+        seen[","] = 0  # they are all inside numbers
     if spaces > 2 * max(seen.values()) and spaces >= 0.8 * len(bare):
         return [" "]
     most = max(seen.values())

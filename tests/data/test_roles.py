@@ -1,0 +1,142 @@
+import random
+
+import pytest
+
+from knn_desktop.core.dataset import NO_CLASS, FeatureKind
+from knn_desktop.core.errors import InputError
+from knn_desktop.data.features import column_of, dataset_of, features_of, giveaway_features
+from knn_desktop.data.options import ColumnKind, Role
+from tests.data.helpers import column_of_cells, roles, said, table_of, values
+
+SCATTERED = random.Random(0).sample(range(10, 900), 60)
+
+
+def table_with(header=True, **columns):
+    rows = (",".join(map(str, row)) for row in zip(*columns.values(), strict=False))
+    return table_of(*[",".join(columns)] * header, *rows)
+
+
+def drawn(choices, seed=0):
+    return random.Random(seed).choices(choices, k=60)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "reason"),
+    [
+        ("id", [7, 3, 9], "an id"),
+        ("PassengerId", SCATTERED, "an id"),
+        ("userid", SCATTERED, "an id"),
+        ("Case #", [1, 2, 3], "an id"),
+        ("Sample code number", SCATTERED, "an id"),
+        ("Unnamed: 0", [0, 1, 2], "an id"),
+        ("X", range(1, 61), "a running number"),
+        ("who", [f"person {n}" for n in SCATTERED], "a name or id"),
+        ("review", [f"this is what buyer {n} had to say" for n in SCATTERED], "free text"),
+        ("when", ["2024-01-31", "2024-02-01"], "a date"),
+        ("unit", [5] * 6, "the same in every row"),
+        ("spare", [""] * 6, "empty"),
+        ("income", SCATTERED, ""),
+        ("income", [n * 1_000 for n in sorted(SCATTERED)], ""),
+        ("age", range(20, 80), ""),
+        ("x", [1, 2, 3, 4, 5, 6], ""),
+        ("glycemic index", SCATTERED, ""),
+        ("acid", [0.5, 1.5, 0.7], ""),
+        ("flagged", ["x", ""] * 3, ""),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_not_a_feature_says_why(name, cells, reason):
+    column = column_of_cells(*cells, name=name)
+    assert (column.reason, column.role is Role.FEATURE) == (reason, not reason)
+
+
+@pytest.mark.parametrize(
+    ("first", "role"),
+    [
+        (range(1, 61), Role.IGNORED),
+        (sorted(SCATTERED), Role.IGNORED),
+        ([n + 840_000 for n in SCATTERED], Role.IGNORED),
+        (SCATTERED, Role.FEATURE),
+    ],
+)
+def test_an_unnamed_first_column(first, role):
+    assert table_with(False, a=first, b=drawn(SCATTERED), c=drawn("xy")).columns[0].role is role
+
+
+@pytest.mark.parametrize(
+    ("header", "columns", "target"),
+    [
+        (True, {"colour": drawn("rgb"), "x": SCATTERED, "ripe": drawn([0, 1])}, "ripe"),
+        (True, {"id": SCATTERED, "diagnosis": drawn("BM"), "sex": drawn("fm")}, "diagnosis"),
+        (True, {"x": SCATTERED, "Label": drawn([1, 2]), "town": drawn("abc")}, "Label"),
+        (True, {"x": SCATTERED, "ripe": drawn("yn"), "Remarks": drawn("ab")}, "ripe"),
+        (True, {"x": SCATTERED, "ripe": drawn("yn"), "source": "s" * 60}, "ripe"),
+        (True, {"x": SCATTERED, "z": drawn([0, 1, 2]), "kind": "a" * 60}, "kind"),
+        (True, {"x": SCATTERED, "class_id": drawn([0, 1])}, "class_id"),
+        (True, {"x": SCATTERED, "price": [n / 7 for n in SCATTERED]}, None),
+        (False, {"a": drawn([1, 2, 3]), "b": drawn(SCATTERED), "c": SCATTERED}, "column_1"),
+        (False, {"a": drawn("AB"), "b": SCATTERED, "c": drawn(range(16))}, "column_1"),
+        (False, {"a": drawn("dr"), **{n: drawn("yn", n) for n in "bcde"}}, "column_1"),
+        (False, {"a": drawn("abc"), "b": drawn("de"), "c": drawn("fg")}, "column_3"),
+    ],
+)
+def test_guessing_the_class(header, columns, target):
+    assert getattr(table_with(header, **columns).target, "name", None) == target
+
+
+def test_two_rows_are_enough():
+    table = table_of("item,x,y,kind", "ant,1,2,a", "bee,3,2,b")
+    assert list(roles(table).values()) == [Role.NAME, Role.FEATURE, Role.FEATURE, Role.TARGET]
+
+
+def test_vectors_of_bits_are_numbers():
+    table = table_of("a,b,c,d,which", "1,1,1,0,p", "0,1,1,1,q")
+    assert dataset_of(table).record(0).tolist() == [1, 1, 1, 0]
+
+
+def test_a_continuous_class_loads_with_an_explanation():
+    table = table_with(x=SCATTERED, target=[n / 7 for n in SCATTERED], sex=drawn("fm"))
+    assert table.target is None
+    assert "continuous numbers" in said(table)
+    with pytest.raises(InputError, match="no class column"):
+        dataset_of(table)
+
+
+def test_a_table_without_features_loads_but_cannot_classify():
+    with pytest.raises(InputError, match=r"no usable feature.*id \(an id\)"):
+        dataset_of(table_of("id,class", "1,a", "2,b"))
+
+
+def test_sequences_give_a_feature_per_position():
+    table = table_of("dna,class", "ACGT,a", "AGGT,b", "?,a", "TCGA,b", "ACGTT,a", "CCGT,a")
+    features = features_of(table)
+    assert [feature.name for feature in features] == ["dna_1", "dna_2", "dna_3", "dna_4"]
+    assert values(features[0]) == ["A", "A", None, "T", None, "C"]
+    assert features_of(table)[0].values is features[0].values
+    assert column_of(table, "dna_3") is table.column("dna")
+    assert "row 5 “ACGTT”" in said(table)
+
+
+def test_words_of_one_length_are_not_sequences():
+    assert column_of_cells("positive", "negative", "positive").kind is ColumnKind.CATEGORY
+
+
+def test_the_dataset_shares_values_and_leaves_rows_out():
+    table = table_of("when,x,class", "1970-01-03,1,b", "1970-01-04,2,", "1970-01-05,3,a", ",4,b")
+    table = table.with_role("when", Role.FEATURE).with_kind("class", ColumnKind.ORDINAL, "ba")
+    dataset = dataset_of(table, excluded={3})
+    assert (dataset.classes, dataset.labels.tolist()) == (("a", "b"), [1, NO_CLASS, 0, NO_CLASS])
+    assert (dataset.features[0].kind, dataset.features[0].values[0]) == (FeatureKind.NUMBER, 2)
+    assert dataset.features[1].values is table.column("x").values
+
+
+def test_features_that_give_the_class_away():
+    labels = sorted(drawn("abc"))
+    table = table_with(
+        noise=SCATTERED,
+        coin=drawn("ht", 1),
+        copy=[label.upper() for label in labels],
+        score=[ord(label) + n / 1_000 for label, n in zip(labels, SCATTERED, strict=True)],
+        label=labels,
+    )
+    assert giveaway_features(dataset_of(table)) == ["copy", "score"]
