@@ -1,0 +1,53 @@
+"""Nearest-neighbour classification that shows its reasons. See docs/python.md.
+
+The names in `__all__` are the public API. They load on first use, so that the window and
+`knn --help` need not wait for numpy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "1.0.0"
+
+if TYPE_CHECKING:
+    from knn_desktop.app.scripting import Analysis, load
+    from knn_desktop.core.classifier import Classifier
+    from knn_desktop.core.dataset import Dataset
+    from knn_desktop.core.errors import InputError
+    from knn_desktop.core.evaluation import evaluate
+    from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
+    from knn_desktop.core.settings import Settings
+    from knn_desktop.core.tuning import k_curve
+
+__all__ = [
+    "Analysis",
+    "Classifier",
+    "Dataset",
+    "Folds",
+    "InputError",
+    "LastRows",
+    "LeaveOneOut",
+    "RandomShare",
+    "Settings",
+    "evaluate",
+    "k_curve",
+    "load",
+]
+
+_HOMES = {
+    "app.scripting": ("Analysis", "load"),
+    "core.classifier": ("Classifier",),
+    "core.dataset": ("Dataset",),
+    "core.errors": ("InputError",),
+    "core.evaluation": ("evaluate",),
+    "core.holdout": ("Folds", "LastRows", "LeaveOneOut", "RandomShare"),
+    "core.settings": ("Settings",),
+    "core.tuning": ("k_curve",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

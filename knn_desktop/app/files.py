@@ -1,0 +1,112 @@
+"""Intents that read and write files. A failed or cancelled one leaves the open work as it was."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from knn_desktop.app.jobs import Job
+from knn_desktop.app.opening import Opened, Source, open_sample, open_source, read_source, reopened
+from knn_desktop.app.project import write_project
+from knn_desktop.app.samples import Sample
+from knn_desktop.app.store import Notice, Remedy, Store
+from knn_desktop.core.errors import InputError
+from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.table import Table
+
+
+def is_among(path: Path, others: Iterable[Path | None]) -> bool:
+    """Whether writing to `path` would replace one of `others`, under any name."""
+    return path.exists() and any(o and o.exists() and path.samefile(o) for o in others)
+
+
+class Files:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._pasted: str | None = None
+        self.refused: Source | None = None  # the last source that could not be read
+
+    @property
+    def source(self) -> Source | None:
+        return (self._store.document.source or self._pasted) if self._store.is_open else None
+
+    @property
+    def can_reread(self) -> bool:
+        return self.source is not None
+
+    def open(self, source: Source, options: ReadOptions | None = None) -> None:
+        def done(opened: Opened) -> None:
+            self._pasted = source if isinstance(source, str) else None
+            self._show(opened)
+
+        def failed(error: Exception) -> None:
+            self.refused = source
+            if isinstance(error, InputError):
+                self._store.tell(Notice("refused", str(error)))
+            else:
+                self._store.complain(error)
+
+        name = source.name if isinstance(source, Path) else "the pasted table"
+        self._store.run(
+            "load", f"Opening {name}", partial(open_source, source, options), done, failed
+        )
+
+    def open_sample(self, sample: Sample) -> None:
+        self._store.run(
+            "load", f"Opening {sample.title}", lambda job: open_sample(sample), self._show
+        )
+
+    def recover(self, path: Path, project: Path | None, then: Callable[[], None]) -> None:
+        """Open a recovery file as the unsaved work on `project`."""
+
+        def done(opened: Opened) -> None:
+            self._pasted = None
+            self._show(Opened(opened.document, opened.view, project), saved=False)
+            then()
+
+        self._store.run("load", "Recovering", partial(open_source, path, None), done)
+
+    def reread(self, options: ReadOptions | None = None) -> None:
+        """Read the source again, keeping the settings. History starts afresh, to free the old."""
+        store, source = self._store, self.source
+        if source is None:
+            return
+        if store.document.is_corrected:
+            again = Remedy("Discard them and read again", lambda: self._reread(source, options))
+            text = "Reading the file again would discard your edited, excluded and added rows."
+            store.tell(Notice("input", text, "warning", (again,)))
+        else:
+            self._reread(source, options)
+
+    def _reread(self, source: Source, options: ReadOptions | None) -> None:
+        store = self._store
+        asked = options or store.document.table.options
+
+        def done(table: Table) -> None:
+            saved = not store.is_modified and store.project is None
+            self._show(reopened(store.document, store.view, table, store.project), saved=saved)
+
+        self._store.run("load", "Reading again", partial(read_source, source, asked), done)
+
+    def _show(self, opened: Opened, *, saved: bool = True) -> None:
+        self.refused = None
+        self._store.open(opened.document, opened.view, opened.project, saved=saved)
+
+    def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
+        store = self._store
+        history, document, view = store.history, store.document, store.view
+
+        def done(_: None) -> None:
+            if store.history is history:
+                store.project, store.saved = path.absolute(), document
+            store.refresh()
+            then()
+
+        self._store.run(
+            "save", f"Saving {path.name}", partial(write_project, path, document, view), done
+        )
+
+    def export(self, path: Path, write: Callable[[Job], object]) -> None:
+        def done(_: object) -> None:
+            self._store.tell(Notice("input", f"Wrote {path}", "info"))
+
+        self._store.run("save", f"Writing {path.name}", write, done)

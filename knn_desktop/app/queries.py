@@ -1,0 +1,80 @@
+"""Intents that place, change and remove queries."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+from knn_desktop.app.document import Fields, Plan, Query
+from knn_desktop.app.results import Results
+from knn_desktop.app.store import Store
+
+
+class Queries:
+    def __init__(self, store: Store, results: Results) -> None:
+        self._store, self._results = store, results
+
+    @property
+    def _active(self) -> Query:
+        return self._store.document.query or Query()
+
+    def show(self, query: Query, gesture: object = None, *, add: bool = False) -> None:
+        self._store.change(self._store.document.with_query(query, add=add), gesture)
+
+    def place(self, x: float, y: float, gesture: object = None, *, add: bool = False) -> None:
+        """The one rule of a click or a drag: set the plotted features and leave the rest."""
+        model, scene = self._store.model, self._results.scene.current
+        if model and scene:
+            query = Query() if add else self._active
+            fields = scene.fields_at(model, model.vector(query), x, y)
+            self.show(query.with_fields(fields), gesture, add=add)
+
+    def position(self) -> tuple[float, float] | None:
+        """Where the active query stands, taking the middle of an axis on which it is blank."""
+        model, scene = self._store.model, self._results.scene.current
+        if not (model and scene):
+            return None
+        left, right, bottom, top = self._store.view.zoom or scene.whole
+        x, y = scene.project(model.vector(self._active))
+        return (left + right) / 2 if math.isnan(x) else x, (bottom + top) / 2 if math.isnan(
+            y
+        ) else y
+
+    def set(self, fields: Fields, gesture: object = None) -> None:
+        self.show(self._active.with_fields(fields), gesture)
+
+    def type(self, typed: Mapping[str, str], gesture: object = None) -> None:
+        """Raises InputError for text that a feature cannot take, and changes nothing."""
+        if model := self._store.model:
+            self.set(model.parse(typed), gesture)
+
+    def open_row(self, row: int, plan: Plan | None = None, *, add: bool = False) -> None:
+        selection = self._store.view.selection
+        if plan is None and row in selection:
+            plan = selection.plan
+        self.show(Query(row=row, plan=plan), add=add)
+
+    def fill(self, *, everything: bool = False) -> None:
+        if model := self._store.model:
+            known = model.fields(model.vector(self._active))
+            typical = model.fields(model.classifier.typical())
+            self.set(
+                {
+                    name: typical[name]
+                    for name, value in known.items()
+                    if everything or value is None
+                }
+            )
+
+    def clear(self) -> None:
+        if self._store.document.query:
+            self.show(Query())
+
+    def add(self) -> None:
+        self.show(Query(), add=True)
+
+    def remove(self) -> None:
+        self._store.change(self._store.document.without_query())
+
+    def activate(self, index: int) -> None:
+        if count := len((document := self._store.document).queries):
+            self._store.change(replace(document, active=index % count))

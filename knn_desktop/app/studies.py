@@ -1,0 +1,137 @@
+"""The longer analyses. Each follows the document while its tab is showing."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TypeVar
+
+from knn_desktop.app.live import Request, Result
+from knn_desktop.app.measuring import Measurement, measure_model, tune_all, tune_k
+from knn_desktop.app.model import Model
+from knn_desktop.app.predicting import Batch, classify_blank_rows, classify_table
+from knn_desktop.app.results import derive_from_model
+from knn_desktop.app.store import Store
+from knn_desktop.app.view import Tab
+from knn_desktop.core.review import Suspects, find_suspects
+from knn_desktop.core.settings import Distance, Scaling, Votes
+from knn_desktop.core.tuning import Candidate, KCurve
+from knn_desktop.data.matching import read_second
+from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.table import Table
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class SecondFile:
+    path: Path
+    table: Table
+    mapping: Mapping[str, str | None] = field(default_factory=dict)
+
+
+class Studies:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.second: SecondFile | None = None  # None classifies the rows whose class is blank
+        self._searched: object = None
+        store.watch(lambda: store.history, self._forget)
+
+    def _forget(self) -> None:
+        self.second = self._searched = None
+        self._store.refresh()
+
+    def _in_tab(
+        self, tab: Tab, label: str, request: Callable[[Model], Request[T] | None]
+    ) -> Result[T]:
+        store = self._store
+        return derive_from_model(
+            store, tab, label, lambda model: request(model) if store.view.tab is tab else None
+        )
+
+    @cached_property
+    def evaluation(self) -> Result[Measurement]:
+        def request(model: Model) -> Request[Measurement]:
+            plan = self._store.document.plan
+            return Request((model, plan), partial(measure_model, model, plan))
+
+        return self._in_tab(Tab.EVALUATION, "Evaluating", request)
+
+    @cached_property
+    def curve(self) -> Result[KCurve]:
+        def request(model: Model) -> Request[KCurve]:
+            plan, balanced = self._store.document.plan, self._store.view.balanced
+            key = model.dataset, replace(model.classifier.settings, k=None), plan, balanced
+            return Request(key, partial(tune_k, model, plan, balanced, None))
+
+        return self._in_tab(Tab.BEST_K, "Trying every k", request)
+
+    def _search_inputs(self, model: Model) -> object:
+        """All that the search depends on, which leaves out the settings that it varies."""
+        varied = {"distance": Distance.EUCLIDEAN, "scaling": Scaling.MINMAX, "votes": Votes.EQUAL}
+        fixed = replace(model.classifier.settings, k=None, **varied)  # type: ignore[arg-type]
+        return model.dataset, fixed, self._store.document.plan, self._store.view.balanced
+
+    @cached_property
+    def candidates(self) -> Result[list[Candidate]]:
+        def request(model: Model) -> Request[list[Candidate]] | None:
+            if (key := self._search_inputs(model)) != self._searched:
+                return None
+            plan, balanced = self._store.document.plan, self._store.view.balanced
+            return Request(key, partial(tune_all, model, plan, balanced, None))
+
+        return derive_from_model(self._store, "search", "Searching the settings", request)
+
+    def search_settings(self) -> None:
+        if model := self._store.model:
+            self._searched = self._search_inputs(model)
+            self._store.show(tab=Tab.BEST_K)
+            if self.candidates.cancelled:
+                self.candidates.retry()
+
+    @cached_property
+    def batch(self) -> Result[Batch]:
+        def request(model: Model) -> Request[Batch] | None:
+            if second := self.second:
+                work = partial(classify_table, model, second.table, second.mapping)
+                return Request((model, second), work)
+            target = model.table.target
+            return (
+                Request(model, partial(classify_blank_rows, model))
+                if target and target.blanks
+                else None
+            )
+
+        return self._in_tab(Tab.PREDICTIONS, "Classifying", request)
+
+    @property
+    def shown_batch(self) -> Batch | None:
+        return self.batch.value if self._store.view.tab is Tab.PREDICTIONS else None
+
+    @cached_property
+    def suspects(self) -> Result[tuple[Model, Suspects]]:
+        def request(model: Model) -> Request[tuple[Model, Suspects]]:
+            return Request(model, lambda job: (model, find_suspects(model.classifier, job)))
+
+        return self._in_tab(Tab.REVIEW, "Reviewing the labels", request)
+
+    def classify(self, second: SecondFile | None) -> None:
+        self.second = second
+        self.batch.clear()
+        self._store.show(tab=Tab.PREDICTIONS)
+
+    def classify_file(self, path: Path) -> None:
+        self._read(path, lambda table: self.classify(SecondFile(path, table)))
+
+    def test_on_file(self, path: Path) -> None:
+        def use(table: Table) -> None:
+            document = self._store.document
+            plan = replace(document.plan, test=table, test_source=path.absolute())
+            self._store.change(replace(document, plan=plan))
+
+        self._read(path, use)
+
+    def _read(self, path: Path, use: Callable[[Table], None]) -> None:
+        store = self._store
+        work = partial(read_second, path, store.document.table, ReadOptions())
+        store.run("load", f"Reading {path.name}", work, use)

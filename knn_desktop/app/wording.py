@@ -1,0 +1,69 @@
+"""Numbers and settings in words, the same in the window, the terminal and the report."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from knn_desktop.core.settings import Categories, Distance, Scaling, Settings, Votes, applies
+
+DISTANCES = {
+    Distance.EUCLIDEAN: "Euclidean",
+    Distance.MANHATTAN: "Manhattan",
+    Distance.CHEBYSHEV: "Chebyshev",
+    Distance.MINKOWSKI: "Minkowski",
+    Distance.COSINE: "Cosine",
+    Distance.GOWER: "Gower",
+    Distance.PEBLS: "PEBLS",
+}
+SCALINGS = {Scaling.MINMAX: "Min-max", Scaling.ZSCORE: "Z-score", Scaling.NONE: "None"}
+CATEGORIES = {
+    Categories.MATCH: "Match",
+    Categories.DUMMY: "Dummy coding",
+    Categories.MVDM: "Value differences",
+}
+VOTES = {Votes.EQUAL: "Equal", Votes.INVERSE: "1 / distance", Votes.INVERSE_SQUARE: "1 / distance²"}
+NO_ANSWER = "(no answer)"
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    return "–" if share is None or math.isnan(share) else f"{share:.{decimals}%}"
+
+
+def measure(value: float) -> str:
+    """A distance or weight to three significant digits, with no exponent for everyday sizes."""
+    if value == 0 or not 1e-4 <= value < 1e9:
+        return f"{value:.3g}"
+    return f"{value:,.{max(0, 2 - math.floor(math.log10(value)))}f}"
+
+
+def listed(items: Iterable[str], most: int = 4) -> str:
+    items = list(items)
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def tally(counts: Mapping[str, int], most: int = 4) -> str:
+    return listed((f"{number:,} “{label}”" for label, number in counts.items()), most)
+
+
+def describe_settings(settings: Settings) -> dict[str, str]:
+    """Each setting that has an effect, by its name in the window. `settings.k` must be set."""
+    described = {
+        "k": ("k", str(settings.k)),
+        "distance": ("Distance", DISTANCES[settings.distance]),
+        "power": ("Power", f"{settings.power:g}"),
+        "scaling": ("Scaling", SCALINGS[settings.scaling]),
+        "categories": ("Categories", CATEGORIES[settings.categories]),
+        "votes": ("Votes", VOTES[settings.votes]),
+        "exemplar_weights": ("Exemplar weights", "On" if settings.exemplar_weights else "Off"),
+        "rote": ("Rote learner", "On" if settings.rote else ""),
+        "weights": ("Weights", ", ".join(f"{name} × {by:g}" for name, by in settings.weights)),
+    }
+    return {
+        title: text for name, (title, text) in described.items() if text and applies(settings, name)
+    }
