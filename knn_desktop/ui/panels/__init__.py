@@ -1,0 +1,1 @@
+"""The settings and the answer, to either side of the plot."""

@@ -1,0 +1,1 @@
+"""Virtual tables: only the cells on screen are ever worked out."""

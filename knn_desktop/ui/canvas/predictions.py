@@ -1,0 +1,33 @@
+"""The rows of the Predictions tab, each marked with its predicted class."""
+
+import numpy as np
+
+from knn_desktop.app.jobs import Job
+from knn_desktop.app.live import Request
+from knn_desktop.app.scene import Scene
+from knn_desktop.ui.canvas.frame import Frame
+from knn_desktop.ui.canvas.layer import Picture, PictureLayer
+from knn_desktop.ui.canvas.points import class_brushes, class_styles, mark_size
+from knn_desktop.ui.canvas.scatter import scatter
+
+
+class PredictionsLayer(PictureLayer):
+    task = "Drawing the predictions"
+
+    @property
+    def wanted(self) -> bool:
+        return self.controller.studies.shown_batch is not None
+
+    def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
+        batch, theme = self.controller.studies.shown_batch, self.canvas.theme
+        if batch is None or batch.model.dataset is not scene.dataset:
+            return None
+
+        def work(job: Job) -> Picture:
+            xs, ys, filled = scene.locate(batch.values, batch.model.classifier.typical())
+            styles = class_styles(np.asarray(batch.predictions.labels), filled)
+            return scatter(
+                scene, frame, xs, ys, styles, class_brushes(mark_size(len(xs)) + 1, theme), job
+            )
+
+        return Request((frame, scene, batch, theme), work)

@@ -1,0 +1,158 @@
+"""One column's kind, role, weight and order of levels. Every change applies at once."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QFormLayout, QListWidget, QWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table import Column
+from knn_desktop.ui.widgets import (
+    STRETCH,
+    Choice,
+    NumberBox,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    show_text,
+)
+
+_KINDS = {
+    ColumnKind.NUMBER: "Number",
+    ColumnKind.CATEGORY: "Category",
+    ColumnKind.ORDINAL: "Ordinal: levels in order",
+    ColumnKind.LETTERS: "Letters: a feature per position",
+    ColumnKind.DATE: "Date",
+    ColumnKind.TEXT: "Text",
+}
+_ROLES = {
+    Role.FEATURE: "Feature",
+    Role.TARGET: "Class",
+    Role.NAME: "Row name",
+    Role.IGNORED: "Ignored",
+}
+
+
+class ColumnDialog(QDialog):
+    def __init__(self, parent: QWidget, controller: Controller) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Columns")
+        self._controller = controller
+        self._name: str | None = None
+        self.name = Choice("Column", self.show_column, tip="The column to change.")
+        self.kind = Choice(
+            "Kind",
+            self._set_kind,
+            _KINDS,
+            "How its cells are read; the cells themselves never change.",
+        )
+        self.role = Choice("Role", self._set_role, _ROLES, "What the column is used for.")
+        self.weight = NumberBox(
+            "Weight", self._set_weight, (0, 1e6), 3, "How much it counts in the distance."
+        )
+        self._about, self._problem = (
+            label(role="muted", wrap=True),
+            label(role="problem", wrap=True),
+        )
+        self.levels = QListWidget()
+        self.levels.setAccessibleName("Levels, lowest first")
+        self.levels.setDragDropMode(QListWidget.DragDropMode.InternalMove)
+        self.levels.setDefaultDropAction(Qt.DropAction.MoveAction)
+        self.levels.model().rowsMoved.connect(lambda: QTimer.singleShot(0, self, self._reorder))
+        up, down = button("Up", lambda: self._move(-1)), button("Down", lambda: self._move(1))
+        self._order = holder(
+            column(
+                row(label("Drag the levels into order, lowest first."), STRETCH, up, down),
+                self.levels,
+            )
+        )
+        form = QFormLayout()
+        for title, control in (
+            ("Column", self.name),
+            ("Kind", self.kind),
+            ("Role", self.role),
+            ("Weight", self.weight),
+        ):
+            form.addRow(title, control)
+        closer = row(STRETCH, button("Close", self.close))
+        self.setLayout(
+            column(
+                form,
+                self._about,
+                self._problem,
+                (self._order, 100),
+                STRETCH,
+                closer,
+                margin=14,
+                gap=10,
+            )
+        )
+        self.resize(420, 420)
+        controller.watch(
+            lambda: (controller.document.table, controller.model, controller.notices.get("input")),
+            self._render,
+        )
+
+    @property
+    def _column(self) -> Column:
+        table = self._controller.document.table
+        features = (one for one in table.columns if one.role is Role.FEATURE)
+        return table.find(self._name or "") or next(features, table.columns[0])
+
+    def show_column(self, name: str | None) -> None:
+        self._name = name
+        self._render()
+
+    def _render(self) -> None:
+        controller, one = self._controller, self._column
+        self._name, document = one.name, controller.document
+        self.name.offer({other.name: other.name for other in document.table.columns})
+        for choice, value in (self.name, one.name), (self.kind, one.kind), (self.role, one.role):
+            choice.show_value(value)
+        parts = controller.model.parts_of(one) if controller.model else []
+        self.weight.setEnabled(bool(parts))
+        self.weight.show_value(dict(document.settings.weights).get(parts[0], 1) if parts else 1)
+        examples = ", ".join(text[:20] for text in one.texts(0, 4) if text.strip())
+        reason = f" Not a feature by default: {one.reason}." if one.reason else ""
+        self._about.setText(
+            " ".join(
+                [
+                    f"Starts with {examples}. Blanks: {one.blanks:,}.{reason}",
+                    *(n.text for n in one.notes),
+                ]
+            )
+        )
+        notice = controller.notices.get("input")
+        show_text(self._problem, notice.text if notice and notice.level == "error" else "")
+        self._order.setVisible(one.kind is ColumnKind.ORDINAL)
+        if one.kind is ColumnKind.ORDINAL and self._listed != list(one.levels):
+            self.levels.clear()
+            self.levels.addItems(one.levels)
+
+    @property
+    def _listed(self) -> list[str]:
+        return [self.levels.item(index).text() for index in range(self.levels.count())]
+
+    def _set_kind(self, kind: ColumnKind) -> None:
+        self._controller.edits.kind(self._column.name, kind)
+
+    def _set_role(self, role: Role) -> None:
+        if role is Role.TARGET:
+            self._controller.edits.target(self._column.name)
+        else:
+            self._controller.edits.roles({self._column.name: role})
+
+    def _set_weight(self, weight: float) -> None:
+        if model := self._controller.model:
+            self._controller.edits.weight(model.parts_of(self._column), weight)
+
+    def _move(self, by: int) -> None:
+        at = self.levels.currentRow()
+        if at >= 0 and 0 <= at + by < self.levels.count():
+            self.levels.insertItem(at + by, self.levels.takeItem(at))
+            self.levels.setCurrentRow(at + by)
+            self._reorder()
+
+    def _reorder(self) -> None:
+        self._controller.edits.kind(self._column.name, ColumnKind.ORDINAL, self._listed)

@@ -1,0 +1,61 @@
+"""The tour, the shortcuts, and About."""
+
+from html import escape
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QTabWidget, QTextBrowser, QWidget
+
+from knn_desktop import __version__
+from knn_desktop.app.samples import RESOURCES
+from knn_desktop.ui.actions import ACTIONS
+from knn_desktop.ui.profile import Profile
+from knn_desktop.ui.widgets import STRETCH, button, column, row
+
+_GESTURES = {
+    "Click, or drag the marker": "Place the query",
+    "Alt+click": "Place it without snapping",
+    "Shift+click": "Add another query",
+    "Double-click, or Enter in a table": "Make a row the query",
+    "Arrow keys on the plot": "Nudge the query (further with Shift)",
+    "Drag the background; wheel": "Pan; zoom",
+    "Ctrl+click, Ctrl+drag": "Select points",
+    "F2 in the Data tab": "Edit a cell",
+}
+
+
+class HelpDialog(QDialog):
+    def __init__(self, parent: QWidget, profile: Profile) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Help")
+        tour, shortcuts, about = (QTextBrowser(openLinks=False) for _ in range(3))
+        tour.setMarkdown((RESOURCES / "help" / "tour.md").read_text(encoding="utf-8"))
+        shortcuts.setHtml(_shortcuts())
+        about.setMarkdown((RESOURCES / "samples" / "CREDITS.md").read_text(encoding="utf-8"))
+        about.textCursor().insertHtml(
+            f"<h2>kNN Desktop {__version__}</h2>"
+            "<p>Free software under the MIT licence. Built on Qt for Python (LGPL), pyqtgraph, "
+            "NumPy, SciPy and pandas.</p>"
+            f"<p>The log is {escape(str(profile.log))}</p><p></p>"
+        )
+        self.pages = QTabWidget()
+        for title, page in ("Tour", tour), ("Shortcuts", shortcuts), ("About", about):
+            page.document().setDocumentMargin(14)
+            self.pages.addTab(page, title)
+        self.setLayout(
+            column((self.pages, 1), row(STRETCH, button("Close", self.close)), margin=10)
+        )
+        self.resize(640, 620)
+
+
+def _shortcuts() -> str:
+    native = QKeySequence.SequenceFormat.NativeText
+    keys = {
+        QKeySequence(action.keys[0]).toString(native): action.name
+        for action in ACTIONS
+        if action.keys
+    }
+    lines = (
+        f"<tr><td><b>{escape(key)}</b></td><td>{escape(meaning)}</td></tr>"
+        for key, meaning in (_GESTURES | keys).items()
+    )
+    return f"<table cellpadding='3'>{''.join(lines)}</table>"

@@ -1,0 +1,177 @@
+"""Overriding how a file is read, with a live preview."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.app.live import Request
+from knn_desktop.app.opening import Source
+from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.reading import preview_table
+from knn_desktop.data.table import Table
+from knn_desktop.ui.file_commands import FileCommands
+from knn_desktop.ui.table.fields import column_field, row_field
+from knn_desktop.ui.table.grid import Grid
+from knn_desktop.ui.widgets import (
+    STRETCH,
+    Choice,
+    button,
+    column,
+    describe,
+    empty,
+    holder,
+    label,
+    row,
+    scrolling,
+    show_text,
+)
+
+_ENCODINGS = (
+    "utf-8 utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 iso-8859-15 mac-roman cp850 "
+    "shift_jis gb18030 big5 euc-kr"
+)
+_OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
+    "sheet": ("Sheet", {}),
+    "encoding": ("Encoding", {name: name for name in _ENCODINGS.split()}),
+    "delimiter": (
+        "Delimiter",
+        {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
+    ),
+    "header": ("Header", {True: "First row names the columns", False: "No header"}),
+    "skip_rows": ("Skip rows", {rows: str(rows) for rows in range(101)}),
+    "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
+    "day_first": ("Dates", {True: "Day first", False: "Month first"}),
+    "join_case": ("Letter case", {True: "Join spellings", False: "Keep spellings apart"}),
+}
+_BLANKS_TIP = "The texts that mean blank, separated by commas. An empty cell is always blank."
+
+
+class ImportDialog(QDialog):
+    def __init__(self, parent: QWidget, controller: Controller, files: FileCommands) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Import options")
+        self._controller, self._files = controller, files
+        self._source: Source | None = None
+        self._options = ReadOptions()
+        self.choices = {
+            name: Choice(title, partial(self._set, name)) for name, (title, _) in _OPTIONS.items()
+        }
+        self.blanks = QLineEdit()
+        describe(self.blanks, "Blanks", _BLANKS_TIP)
+        self.blanks.textEdited.connect(self._set_blanks)
+        forms = QFormLayout(), QFormLayout()
+        for index, (name, choice) in enumerate(self.choices.items()):
+            forms[index > 4].addRow(_OPTIONS[name][0], choice)
+        forms[1].addRow("Blanks", self.blanks)
+        self.grid = Grid("Preview")
+        self.problem = label(role="problem", wrap=True)
+        self._notes = column(gap=4)
+        self._notes_area = scrolling(holder(column(self._notes, STRETCH)))
+        self._notes_area.setFixedHeight(110)
+        self.apply = button("Apply", self._apply, role="primary")
+        reset = button(
+            "Work it all out", partial(self._use, ReadOptions()), "Forget every override."
+        )
+        buttons = row(reset, STRETCH, button("Cancel", self.close), self.apply)
+        top = row((forms[0], 1), (forms[1], 1), gap=24)
+        self.setLayout(
+            column(top, self._notes_area, self.problem, (self.grid, 1), buttons, margin=14, gap=10)
+        )
+        self.resize(820, 600)
+        self._preview = controller.derive("preview", "Reading a preview", self._request)
+        controller.watch(
+            lambda: (self._preview.value, self._preview.error, self._options), self._render
+        )
+        controller.watch(lambda: controller.history, self._start)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._start()
+
+    @property
+    def _is_open_file(self) -> bool:
+        return self._controller.is_open and self._source == self._controller.files.source
+
+    def _start(self) -> None:
+        controller = self._controller
+        refused = controller.files.refused if "refused" in controller.notices else None
+        self._source = refused or controller.files.source
+        name = self._source.name if isinstance(self._source, Path) else "pasted table"
+        self.setWindowTitle(f"Import options: {name}")
+        self._use(controller.document.table.options if self._is_open_file else ReadOptions())
+
+    def _use(self, options: ReadOptions) -> None:
+        self._options = options
+        self._controller.refresh()
+
+    def _set(self, name: str, value: Any) -> None:
+        self._use(replace(self._options, **{name: value}))
+
+    def _set_blanks(self, text: str) -> None:
+        self._set("blanks", tuple(filter(None, map(str.strip, text.split(",")))))
+
+    def _request(self) -> Request[Table] | None:
+        source, options = self._source, self._options
+        if source is None or not self.isVisible():
+            return None
+        return Request((source, options), lambda job: preview_table(source, options))
+
+    def _render(self) -> None:
+        table, error = self._preview.value, self._preview.error
+        show_text(self.problem, str(error or ""))
+        self.apply.setEnabled(error is None)
+        for name, choice in self.choices.items():
+            options = (
+                {sheet: sheet for sheet in table.sheets}
+                if table and name == "sheet"
+                else _OPTIONS[name][1]
+            )
+            found, asked = (
+                getattr(table.reading, name) if table else None,
+                getattr(self._options, name),
+            )
+            automatic = "Automatic" + (
+                f" ({options.get(found, found)})" if found is not None and asked is None else ""
+            )
+            choice.offer(
+                {None: automatic, **options}
+                | ({} if asked is None else {asked: options.get(asked, str(asked))})
+            )
+            choice.show_value(asked)
+            choice.setEnabled(
+                table is None or found is not None or name not in ("sheet", "encoding", "delimiter")
+            )
+        if table and not self.blanks.hasFocus():
+            self.blanks.setText(", ".join(table.reading.blanks or ()))
+            self.blanks.setCursorPosition(0)
+        self._show_table(table)
+
+    def _show_table(self, table: Table | None) -> None:
+        empty(self._notes)
+        if table is None:
+            self.grid.fill((), 0)
+            return
+        fields = [
+            replace(column_field(table, one), title=f"{one.name} ({one.kind})")
+            for one in table.columns
+        ]
+        self.grid.fill([row_field(table.rows), *fields], table.rows)
+        # The open table's notes cover the whole file, and the preview's only its first rows.
+        unchanged = self._is_open_file and self._options == self._controller.document.table.options
+        notes = (self._controller.document.table if unchanged else table).notes
+        self._notes_area.setVisible(bool(notes))
+        for note in notes[:100]:
+            fix = [button(note.fix.label, partial(self._use, note.fix.options))] if note.fix else []
+            self._notes.addWidget(holder(row((label(note.text, wrap=True), 1), *fix)))
+
+    def _apply(self) -> None:
+        self.close()
+        if self._is_open_file:
+            self._controller.files.reread(self._options)
+        elif self._source is not None:
+            self._files.open(self._source, self._options)

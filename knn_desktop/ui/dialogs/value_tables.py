@@ -1,0 +1,98 @@
+"""A feature's class counts, and the value differences that follow from them."""
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.app.live import Request
+from knn_desktop.app.model import Model
+from knn_desktop.app.results import derive_from_model
+from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.errors import InputError
+from knn_desktop.core.results import ValueTable
+from knn_desktop.core.settings import Distance
+from knn_desktop.ui.table.fields import longest
+from knn_desktop.ui.table.grid import Cell, Field, Grid
+from knn_desktop.ui.theme import theme, translucent
+from knn_desktop.ui.widgets import STRETCH, Choice, button, column, label, row
+
+_ABOUT = (
+    "Two values are close when they divide among the classes in the same way: their difference "
+    "is the sum, over the classes, of the gap between their shares."
+)
+_NOT_IN_USE = (
+    "These settings do not compare this feature by value differences. "
+    "Choose the PEBLS distance, or value differences under Advanced."
+)
+
+
+class ValueTablesDialog(QDialog):
+    def __init__(self, parent: QWidget, controller: Controller) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Value differences")
+        self._controller = controller
+        self.feature = Choice("Feature", lambda name: controller.refresh())
+        self.feature.setMinimumWidth(240)
+        self._about = label(role="muted", wrap=True)
+        self.counts, self.differences = Grid("Class counts"), Grid("Value differences")
+        left = column(label("Rows of each class", "heading"), self.counts)
+        right = column(label("Differences", "heading"), self.differences)
+        self.setLayout(
+            column(
+                row(label("Feature"), self.feature, STRETCH),
+                self._about,
+                (row((left, 2), (right, 3), gap=12), 1),
+                row(STRETCH, button("Close", self.close)),
+                margin=14,
+                gap=10,
+            )
+        )
+        self.resize(760, 420)
+        self._table = derive_from_model(controller, "values", "Counting", self._request)
+        controller.watch(lambda: controller.model, self._offer)
+        controller.watch(lambda: self._table.state, self._render)
+
+    def _offer(self) -> None:
+        model, chosen = self._controller.model, self.feature.value
+        binned = model is not None and model.classifier.settings.distance is Distance.PEBLS
+        features = model.dataset.features if model else ()
+        names = [one.name for one in features if binned or one.kind is FeatureKind.CATEGORY]
+        self.feature.offer({name: name for name in names})
+        self.feature.show_value(chosen if chosen in names else next(iter(names), None))
+        self._controller.refresh()
+
+    def _request(self, model: Model) -> Request[tuple[Model, ValueTable]] | None:
+        place = model.positions.get(self.feature.value)
+
+        def work(job: object) -> tuple[Model, ValueTable]:
+            if place is None or (table := model.classifier.value_table(place)) is None:
+                raise InputError(_NOT_IN_USE)
+            return model, table
+
+        return Request((model, place), work) if self.isVisible() else None
+
+    def _render(self) -> None:
+        self._about.setText(str(self._table.error or _ABOUT))
+        if self._table.value is None:
+            self.counts.fill((), 0)
+            self.differences.fill((), 0)
+            return
+        model, table = self._table.value
+        values = Field("Value", table.levels.__getitem__, longest(table.levels))
+
+        def count_field(label: int, name: str) -> Field:
+            return Field(name, lambda at: f"{int(table.counts[at, label]):,}", "00,000", right=True)
+
+        def difference_field(other: int, name: str) -> Field:
+            def cell(at: int) -> Cell:
+                gap = float(table.differences[at, other])
+                return Cell(f"{gap:.3f}", fill=translucent(theme().accent, min(gap, 2) / 4))
+
+            return Field(name, cell, "0.000", right=True)
+
+        lines = len(table.levels)
+        self.counts.fill(
+            [values, *(count_field(*one) for one in enumerate(model.dataset.classes))], lines
+        )
+        self.differences.fill(
+            [values, *(difference_field(*one) for one in enumerate(table.levels))], lines
+        )

@@ -1,0 +1,137 @@
+"""The controls of the query form: a field and a slider for a number, a list for a category."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.app.model import Model
+from knn_desktop.core.dataset import Floats
+from knn_desktop.core.errors import InputError
+from knn_desktop.ui.widgets import Choice, SharedUndo, row, set_flag
+
+Complain = Callable[[str], None]
+_STOPS = 200
+
+
+class TextEditor(QLineEdit):
+    """Applies as it is typed. A mistake is only pointed out once the typing is finished."""
+
+    def __init__(
+        self, controller: Controller, name: str, places: list[int], complain: Complain
+    ) -> None:
+        super().__init__(placeholderText="blank")
+        self.setAccessibleName(name)
+        self._controller, self._name, self._places, self._complain = (
+            controller,
+            name,
+            places,
+            complain,
+        )
+        self._typing = object()
+        self._applying = False
+        self._shown: str | None = None
+        self.installEventFilter(SharedUndo(self))
+        self.textEdited.connect(lambda: self._apply(finished=False))
+        self.editingFinished.connect(self._finish)
+
+    def _finish(self) -> None:
+        if self.isModified():
+            self._apply(finished=True)
+
+    def _apply(self, finished: bool) -> None:
+        problem, self._applying = "", True
+        try:
+            self._controller.queries.type({self._name: self.text()}, self._typing)
+        except InputError as error:
+            problem = str(error) * finished
+        finally:
+            self._applying = False
+        set_flag(self, "invalid", bool(problem))
+        self._complain(problem)
+        if finished:
+            self._typing = object()
+            self.setModified(bool(problem))
+
+    def present(self, model: Model, vector: Floats) -> None:
+        texts = [model.text(place, vector[place]) for place in self._places]
+        text = "".join(texts) if all(texts) else ""
+        if text != self._shown and not self._applying:
+            self.setText(text)
+            self.setCursorPosition(0)
+            if self.property("invalid"):
+                set_flag(self, "invalid", False)
+                self._complain("")
+        self._shown = text
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the wheel scrolls the form
+
+
+class NumberEditor(QWidget):
+    def __init__(
+        self, controller: Controller, model: Model, place: int, complain: Complain
+    ) -> None:
+        super().__init__()
+        self._controller, self._place = controller, place
+        self._feature, self._column = model.dataset.features[place], model.column(place)
+        self._drag: object = None
+        # A sample is enough for a slider's range, and keeps a long table from stalling the window.
+        sample = self._feature.values[:: len(self._feature.values) // 20_000 + 1]
+        known = sample[~np.isnan(sample)]
+        self._low, self._high = (
+            (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
+        )
+        extent, step = self._high - self._low, self._column.step
+        self._stops = max(1, min(_STOPS, round(extent / step) if step else _STOPS))
+        self.field = TextEditor(controller, self._feature.name, [place], complain)
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0000000") + 22)
+        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(self._stops)
+        self.slider.setEnabled(extent > 0)
+        self.slider.setAccessibleName(self._feature.name)
+        self.slider.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.slider.valueChanged.connect(self._slide)
+        self.slider.sliderPressed.connect(self._start_drag)
+        self.setLayout(row(self.field, (self.slider, 1)))
+        self.setFocusProxy(self.field)
+
+    def _start_drag(self) -> None:
+        self._drag = object()
+
+    def _slide(self, stop: int) -> None:
+        stride = (self._high - self._low) / self._stops
+        step = self._column.step or 10.0 ** math.floor(math.log10(stride))
+        value = float(f"{round((self._low + stop * stride) / step) * step:.15g}")
+        self._controller.queries.set(
+            {self._feature.name: value}, self._drag if self.slider.isSliderDown() else None
+        )
+
+    def present(self, model: Model, vector: Floats) -> None:
+        value = vector[self._place]
+        self.field.present(model, vector)
+        set_flag(self.slider, "blank", math.isnan(value))
+        share = 0.5 if math.isnan(value) else (value - self._low) / (self._high - self._low or 1)
+        self.slider.blockSignals(True)
+        self.slider.setValue(round(min(max(share, 0), 1) * self._stops))
+        self.slider.blockSignals(False)
+
+
+class LevelEditor(Choice):
+    def __init__(self, controller: Controller, model: Model, place: int) -> None:
+        feature = model.dataset.features[place]
+        super().__init__(feature.name, lambda level: controller.queries.set({feature.name: level}))
+        self.offer({None: "(blank)", **{level: level for level in feature.levels}})
+        self._place = place
+
+    def present(self, model: Model, vector: Floats) -> None:
+        self.show_value(model.text(self._place, vector[self._place]) or None)
+
+
+Editor = TextEditor | NumberEditor | LevelEditor

@@ -1,0 +1,70 @@
+"""k, as a slider, a field, and the square-root rule."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider, QWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.core.settings import square_root_k
+from knn_desktop.ui.widgets import STRETCH, NumberBox, button, column, describe, row
+
+_TIP = "How many of the nearest rows vote."
+_EVERY_UP_TO = 40  # beyond this the slider takes ever longer strides
+
+
+class KControl(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._stops = np.ones(1, int)
+        self._drag: object = None
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(5)
+        describe(self.slider, "k", _TIP)
+        self.slider.valueChanged.connect(lambda stop: self._set(int(self._stops[stop])))
+        self.slider.sliderPressed.connect(self._start_drag)
+        # The field takes any k, so that one too large gets a reason rather than a dead key.
+        self.field = NumberBox("k", lambda k: self._set(int(k)), (1, 1e9), tip=_TIP)
+        self.root = button(
+            "√n",
+            lambda: self._set(square_root_k(self._rows)),
+            "Use the square root of the number of rows.",
+            "link",
+        )
+        self.setLayout(column(row(self.field, self.root, STRETCH, gap=2), self.slider, gap=2))
+        self.setFocusProxy(self.field)
+        controller.watch(lambda: controller.model, self._render)
+
+    @property
+    def _rows(self) -> int:
+        model = self._controller.model
+        return len(model.classifier.training_rows) if model else 1
+
+    def step(self, by: int) -> None:
+        self._set(min(max(int(self.field.value()) + by, 1), self._rows))
+
+    def type_in(self) -> None:
+        self.field.setFocus()
+        self.field.selectAll()
+
+    def _start_drag(self) -> None:
+        self._drag = object()
+
+    def _set(self, k: int) -> None:
+        self._controller.edits.settings(self._drag if self.slider.isSliderDown() else None, k=k)
+        self._render()
+
+    def _render(self) -> None:
+        if (model := self._controller.model) is None:
+            return
+        rows, k = self._rows, model.classifier.k
+        near = min(rows, _EVERY_UP_TO)
+        self._stops = np.unique(
+            np.r_[1 : near + 1, np.geomspace(near, rows, 25).round().astype(int)]
+        )
+        self.slider.blockSignals(True)
+        self.slider.setRange(0, len(self._stops) - 1)
+        self.slider.setValue(int(np.abs(self._stops - k).argmin()))
+        self.slider.blockSignals(False)
+        self.field.show_value(k)
+        self.root.setText(f"√n = {square_root_k(rows):,}")

@@ -1,0 +1,119 @@
+"""The active query's values, to read and to type."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.app.document import Query
+from knn_desktop.app.model import Model
+from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.data.options import ColumnKind
+from knn_desktop.ui.panels.editors import Editor, LevelEditor, NumberEditor, TextEditor
+from knn_desktop.ui.widgets import (
+    STRETCH,
+    as_tooltip,
+    button,
+    column,
+    empty,
+    holder,
+    label,
+    row,
+    scrolling,
+    show_text,
+)
+
+_MOST = 40  # controls at a time; the filter reaches the rest
+_FILTER_FROM = 20
+
+
+class QueryForm(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self.editors: dict[str, Editor] = {}
+        self.problem, self._more = label(role="problem", wrap=True), label(role="muted", wrap=True)
+        self.filter = QLineEdit(placeholderText="Find a feature", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Find a feature")
+        self.filter.textChanged.connect(lambda: controller.refresh())
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(6)
+        self._grid.setVerticalSpacing(3)
+        self._grid.setColumnStretch(1, 1)
+        content = holder(column(self.filter, self._grid, self._more, STRETCH, gap=3))
+        self._area = scrolling(content)
+        self._area.setMinimumHeight(58)
+        self.fill = button(
+            "Fill with typical values",
+            controller.queries.fill,
+            "Give each blank the median or the commonest value.",
+            "link",
+        )
+        self.clear = button("Clear", controller.queries.clear, "Make every value blank.", "link")
+        heading = row(label("Query", "heading"), STRETCH, self.fill, self.clear, gap=0)
+        self.setLayout(column(heading, self.problem, (self._area, 1), gap=4))
+        controller.watch(lambda: controller.history, self.filter.clear)
+        controller.watch(self._layout_inputs, self._build)
+        controller.watch(lambda: controller.model and controller.document.query, self._present)
+
+    def _layout_inputs(self) -> object:
+        model = self._controller.model
+        return model and (model.table, self._controller.results.axes, self.filter.text())
+
+    def focus_first(self) -> None:
+        if editor := next(iter(self.editors.values()), None):
+            editor.setFocus(Qt.FocusReason.TabFocusReason)
+            self._area.ensureWidgetVisible(editor)
+
+    def _build(self) -> None:
+        model = self._controller.model
+        previous: QWidget = self.filter
+        empty(self._grid)
+        self.editors = {}
+        show_text(self.problem, "")
+        if model is None:
+            return
+        letters = [
+            one.name
+            for one in model.table.columns
+            if one.kind is ColumnKind.LETTERS and model.parts_of(one)
+        ]
+        ordered = dict.fromkeys(
+            [*letters, *(self._controller.results.axes or ()), *model.positions]
+        )
+        names = [name for name in ordered if self.filter.text().casefold() in name.casefold()]
+        self.filter.setVisible(len(ordered) > _FILTER_FROM)
+        show_text(
+            self._more, f"{len(names) - _MOST:,} more: find them by name." * (len(names) > _MOST)
+        )
+        metrics = self.fontMetrics()
+        room = 10 * metrics.horizontalAdvance("m")
+        for line, name in enumerate(names[:_MOST]):
+            editor = self.editors[name] = self._editor(model, name)
+            title = label(
+                metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)
+            )
+            title.setToolTip(as_tooltip(name))
+            self._grid.addWidget(title, line, 0)
+            self._grid.addWidget(editor, line, 1)
+            self.setTabOrder(previous, editor)
+            previous = editor
+        self._present()
+
+    def _editor(self, model: Model, name: str) -> Editor:
+        def complain(text: str) -> None:
+            show_text(self.problem, text)
+
+        if (place := model.positions.get(name)) is None:
+            places = [model.positions[part] for part in model.parts_of(model.table.column(name))]
+            return TextEditor(self._controller, name, places, complain)
+        if model.dataset.features[place].kind is FeatureKind.NUMBER:
+            return NumberEditor(self._controller, model, place, complain)
+        return LevelEditor(self._controller, model, place)
+
+    def _present(self) -> None:
+        if model := self._controller.model:
+            query = self._controller.document.query
+            vector = model.vector(query or Query())
+            self.clear.setEnabled(query is not None)
+            for editor in self.editors.values():
+                editor.present(model, vector)

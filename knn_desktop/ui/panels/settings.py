@@ -1,0 +1,176 @@
+"""The settings panel. Every change applies at once."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QToolButton, QWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.app.measuring import describe_estimate
+from knn_desktop.app.wording import CATEGORIES, DISTANCES, SCALINGS, VOTES, count, percent
+from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.settings import Categories, Distance, applies, in_effect
+from knn_desktop.ui.panels.features import FeatureList
+from knn_desktop.ui.panels.k_control import KControl
+from knn_desktop.ui.theme import icon
+from knn_desktop.ui.widgets import (
+    Choice,
+    NumberBox,
+    button,
+    column,
+    holder,
+    label,
+    scrolling,
+    switch,
+)
+
+_TIPS = {
+    "distance": "How the differences in all features add up to one distance.",
+    "scaling": "How numbers in different units are made comparable.",
+    "votes": "Whether nearer neighbours get a bigger say.",
+    "categories": "How far apart two different categories are.",
+    "power": "Minkowski's p: the higher, the more the largest difference counts.",
+    "exemplar_weights": "Move stored rows that often mislead farther away.",
+    "rote": "Answer only when a stored row matches the query exactly.",
+}
+
+
+class SettingsPanel(QWidget):
+    def __init__(self, controller: Controller, show_value_tables: Callable[[], None]) -> None:
+        super().__init__()
+        self._controller = controller
+        self.target = Choice("Class", controller.edits.target, tip="The column to predict.")
+        self.target.setPlaceholderText("Choose a column")
+        self.k = KControl(controller)
+        self.choices = {
+            name: self._choice(name, options)
+            for name, options in (
+                ("distance", DISTANCES),
+                ("scaling", SCALINGS),
+                ("votes", VOTES),
+                ("categories", CATEGORIES),
+            )
+        }
+        self.power = NumberBox(
+            "Power", lambda p: self._set("power", p), (1, 100), 2, _TIPS["power"]
+        )
+        self.switches = {
+            "exemplar_weights": switch(
+                "Exemplar weights",
+                lambda on: self._set("exemplar_weights", on),
+                _TIPS["exemplar_weights"],
+            ),
+            "rote": switch("Rote learner", lambda on: self._set("rote", on), _TIPS["rote"]),
+        }
+        self.value_tables = button(
+            "Value differences…",
+            show_value_tables,
+            "See how each feature's values divide among the classes.",
+        )
+        self.features = FeatureList(controller)
+        self.accuracy, self._method = label(scale=1.25), label(role="muted", wrap=True)
+
+        front = _form(
+            {"Class": self.target, "k": self.k}
+            | {n.title(): self.choices[n] for n in ("distance", "scaling", "votes")}
+        )
+        rest = _form({"Categories": self.choices["categories"], "Power": self.power})
+        weights = button(
+            "Feature weights…", self.features.edit, "Make some features count for more than others."
+        )
+        self.advanced = holder(column(rest, *self.switches.values(), weights, self.value_tables))
+        self.advanced.hide()
+        self.expander = QToolButton()
+        self.expander.setText("Advanced")
+        self.expander.setIcon(icon("right"))
+        self.expander.setAccessibleName("Advanced")
+        self.expander.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.expander.clicked.connect(self._toggle_advanced)
+        body = column(
+            label("Settings", "heading"),
+            front,
+            (self.features, 1),
+            self.expander,
+            self.advanced,
+            margin=10,
+            gap=8,
+        )
+        footer = column(self.accuracy, self._method, gap=0)
+        footer.setContentsMargins(10, 0, 10, 10)
+        self.setLayout(column((scrolling(holder(body)), 1), footer, gap=0))
+        self.setMinimumWidth(front.minimumSize().width() + 32)
+        controller.watch(
+            lambda: (
+                controller.is_open and (controller.document.table, controller.notices.get("input"))
+            ),
+            self._show_target,
+        )
+        controller.watch(
+            lambda: controller.is_open and (controller.document.settings, controller.model),
+            self._show_settings,
+        )
+        controller.watch(lambda: controller.results.accuracy.state, self._show_accuracy)
+
+    def _choice(self, name: str, options: Mapping[Any, str]) -> Choice:
+        return Choice(name.title(), lambda value: self._set(name, value), options, _TIPS[name])
+
+    def _set(self, name: str, value: object) -> None:
+        self._controller.edits.settings(**{name: value})
+
+    def _toggle_advanced(self) -> None:
+        self.advanced.setVisible(self.advanced.isHidden())
+        self.expander.setIcon(icon("right" if self.advanced.isHidden() else "down"))
+
+    def _show_target(self) -> None:
+        if self._controller.is_open:
+            table = self._controller.document.table
+            self.target.offer({column.name: column.name for column in table.columns})
+            self.target.show_value(table.target and table.target.name)
+
+    def _show_settings(self) -> None:
+        if not self._controller.is_open:
+            return
+        settings, model = self._controller.document.settings, self._controller.model
+        used = in_effect(settings)
+        kinds = {feature.kind for feature in model.dataset.features} if model else set(FeatureKind)
+        relevant = {
+            "scaling": FeatureKind.NUMBER in kinds,
+            "categories": FeatureKind.CATEGORY in kinds,
+        }
+        for name, choice in self.choices.items():
+            choice.show_value(getattr(settings if settings.rote else used, name))
+        for name, box in self.switches.items():
+            box.setChecked(getattr(used, name))
+        self.power.show_value(settings.power)
+        for name, control in {
+            **self.choices,
+            **self.switches,
+            "power": self.power,
+            "k": self.k,
+        }.items():
+            control.setEnabled(applies(settings, name) and relevant.get(name, True))
+        binned = used.distance is Distance.PEBLS
+        self.value_tables.setEnabled(
+            binned or (used.categories is Categories.MVDM and relevant["categories"])
+        )
+
+    def _show_accuracy(self) -> None:
+        result, model = self._controller.results.accuracy, self._controller.model
+        estimate = result.value
+        self.accuracy.setText(f"Accuracy {percent(estimate.accuracy if estimate else None)}")
+        self.accuracy.setEnabled(not result.late)
+        if estimate and model:
+            features = len(model.positions)
+            which = f"All {features:,} features" if features > 2 else count(features, "feature")
+            self._method.setText(f"{which}, {describe_estimate(estimate)}")
+        else:
+            self._method.setText(str(result.error or " "))
+
+
+def _form(rows: Mapping[str, QWidget]) -> QFormLayout:
+    form = QFormLayout(horizontalSpacing=8, verticalSpacing=6)
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for title, control in rows.items():
+        form.addRow(title, control)
+    return form

@@ -1,0 +1,93 @@
+"""The confusion matrix, and the rows behind the chosen cell."""
+
+import numpy as np
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.app.measuring import Measurement
+from knn_desktop.app.view import Selection
+from knn_desktop.app.wording import count
+from knn_desktop.ui.table.fields import class_field, longest
+from knn_desktop.ui.table.grid import Cell, Field, Grid
+from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
+from knn_desktop.ui.theme import theme, translucent
+from knn_desktop.ui.widgets import column, holder, label, row
+
+
+class Confusion(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._measured: Measurement | None = None
+        self._cell_rows = NOTHING.items
+        self.matrix = Grid("Confusion matrix")
+        self.matrix.frames_cell = True
+        self.matrix.setSelectionBehavior(Grid.SelectionBehavior.SelectItems)
+        self.matrix.selectionModel().currentChanged.connect(self._choose)
+        self.matrix.clicked.connect(self._choose)
+        self.rows = LinkedGrid(controller, "Rows in the chosen cell", self._open)
+        self._caption = label(role="muted", wrap=True)
+        self._side = holder(column((self.rows, 1)))
+        self._side.setFixedWidth(13 * self.fontMetrics().horizontalAdvance("m"))
+        self.setLayout(column((row((self.matrix, 1), self._side), 1), self._caption, gap=4))
+
+    def present(self, measured: Measurement | None) -> None:
+        self._measured = measured
+        self._side.hide()
+        self.rows.present(NOTHING)
+        self.matrix.selectionModel().clear()
+        self._caption.setText(
+            "Lines are true classes, columns predicted. Click a cell for its rows."
+        )
+        if measured is None:
+            self.matrix.fill((), 0)
+            return
+        header, counts = measured.confusion
+        widest = longest([f"{max(map(max, counts)):,}", "00"])
+
+        def field(predicted: int) -> Field:
+            def cell(truth: int) -> Cell:
+                number, colours = counts[truth][predicted], theme()
+                strength = 0.1 + 0.4 * (number / sum(counts[truth])) ** 0.5 if number else 0
+                fill = translucent(
+                    colours.accent if truth == predicted else colours.danger, strength
+                )
+                return Cell(f"{number:,}", fill=fill, ink="text" if number else "faint")
+
+            return Field(header[predicted], cell, widest + " " * 6 * (len(header) < 5), right=True)
+
+        truths = class_field("True class", measured.model, header.__getitem__)
+        self.matrix.fill([truths, *map(field, range(len(header)))], len(counts))
+
+    def _choose(self, index: QModelIndex) -> None:
+        measured = self._measured
+        if measured is None or index.column() < 1:
+            return
+        truth, predicted = index.row(), index.column() - 1
+        self._cell_rows = rows = measured.rows_in_cell(truth, predicted)
+        header, model, own = measured.confusion[0], measured.model, measured.plan.test is None
+        first = 0 if own else model.table.rows
+        fields = [
+            Field(
+                "Row",
+                lambda at: f"{rows[at] - first + 1:,}",
+                f"{len(measured.dataset.labels):,}",
+                True,
+            )
+        ]
+        if own and model.table.name_column:
+            fields.append(Field("Name", lambda at: model.row_name(int(rows[at]))))
+        self.rows.present(
+            Content(fields, np.arange(len(rows)), rows if own else None, measured.plan)
+        )
+        self._side.show()
+        self._caption.setText(
+            f"{count(len(rows), 'row')} of “{header[truth]}” answered “{header[predicted]}”. "
+            + "Double-click one to see why." * (len(rows) > 0)
+        )
+        self._controller.show(selection=Selection(rows, measured.plan) if own else Selection())
+
+    def _open(self, at: int) -> None:
+        if self._measured:
+            self._controller.queries.show(self._measured.query_for(int(self._cell_rows[at])))

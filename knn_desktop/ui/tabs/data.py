@@ -1,0 +1,203 @@
+"""The Data tab: every row, with the neighbours tinted and ranked."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+
+from knn_desktop.app.answer import Answer
+from knn_desktop.app.controller import Controller
+from knn_desktop.app.document import Document
+from knn_desktop.app.live import Request
+from knn_desktop.app.wording import count, measure
+from knn_desktop.core.dataset import Floats, Ints
+from knn_desktop.data.options import Role
+from knn_desktop.data.search import find_rows
+from knn_desktop.data.table import Column, Table
+from knn_desktop.ui.menus import add_entry
+from knn_desktop.ui.table.fields import column_field
+from knn_desktop.ui.table.grid import Cell, Field
+from knn_desktop.ui.table.linked import Content, LinkedGrid
+from knn_desktop.ui.widgets import column, holder, label, row, switch
+
+_TYPING_PAUSE = 0.15
+_MAX_RELABELLED = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Found:
+    table: Table
+    rows: Ints
+
+
+class DataTab(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._fields: list[Field] = []
+        self._every_row = np.empty(0, np.intp)
+        self._ranked: Answer | None = None
+        self._ranks: dict[int, int] = {}
+        self.grid = LinkedGrid(controller, "Data", controller.queries.open_row)
+        self.grid.frames_cell = True
+        self.grid.tinted = lambda row: self._rank(row) is not None
+        self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.grid.customContextMenuRequested.connect(self._show_menu)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search")
+        self.search.setFixedWidth(130)
+        self.search.textChanged.connect(lambda: controller.refresh())
+        self.only_neighbours = switch("Neighbours only", lambda on: controller.refresh())
+        self._count = label(role="muted")
+        self.filters = holder(row(self.only_neighbours, self.search, gap=8))
+        self.filters.setContentsMargins(0, 2, 6, 2)
+        self.setLayout(column((self.grid, 1), self._count, margin=6, gap=2))
+        self.setFocusProxy(self.grid)
+        self._found = controller.derive("search", "Searching", self._search_request)
+        controller.watch(lambda: controller.history, self.search.clear)
+        controller.watch(self._table_state, self._describe_table)
+        controller.watch(lambda: self._answer, self._rank_neighbours)
+        controller.watch(self._rows_state, self._present)
+
+    @property
+    def _answer(self) -> Answer | None:
+        return self._controller.results.answer if self._controller.model else None
+
+    def _table_state(self) -> object:
+        controller = self._controller
+        return controller.is_open and (
+            controller.document.table,
+            controller.document.excluded,
+            bool(controller.model),
+        )
+
+    def _rows_state(self) -> object:
+        only, follows = (
+            self.only_neighbours.isChecked(),
+            self.grid.sorted_by in ("Rank", "Distance"),
+        )
+        return self._table_state(), self._found.current, only, (only or follows) and self._answer
+
+    def _search_request(self) -> Request[_Found] | None:
+        text = self.search.text().strip()
+        if not (text and self._controller.is_open):
+            return None
+        table = self._controller.document.table
+        return Request(
+            (table, text), lambda job: _Found(table, find_rows(table, text, job)), _TYPING_PAUSE
+        )
+
+    def _rank_neighbours(self) -> None:
+        self._ranked, self._ranks = self._answer, {}
+        if self._ranked and self._ranked.voters and not len(self._controller.view.selection.rows):
+            self.grid.reveal(int(self._ranked.explanation.rows[0]))
+        self.grid.viewport().update()
+
+    def _rank(self, row: int) -> int | None:
+        """Looked up only for rows on screen, since every row may be a neighbour."""
+        if self._ranked is None:
+            return None
+        if row not in self._ranks:
+            places = np.flatnonzero(self._ranked.explanation.rows == row)
+            self._ranks[row] = int(places[0]) if len(places) else -1
+        return None if self._ranks[row] < 0 else self._ranks[row]
+
+    def _distances(self, rows: int) -> Floats:
+        distances = np.full(rows, np.nan)
+        if (answer := self._ranked) and answer.model.table.rows == rows:
+            distances[answer.explanation.rows] = answer.explanation.distances
+        return distances
+
+    def _describe_table(self) -> None:
+        if not self._controller.is_open:
+            return
+        document, model = self._controller.document, self._controller.model
+        table, labels = document.table, model.dataset.labels if model else None
+        self._every_row = every_row = np.arange(table.rows)
+
+        def number(row: int) -> Cell:
+            mark = None if labels is None else int(labels[row])
+            if row in document.excluded:
+                return Cell(f"{row + 1:,}", mark, ink="faint", struck=True, tip="Excluded")
+            if row >= table.rows - document.added:
+                return Cell(f"+{row + 1:,}", mark, ink="accent", tip="Added from a query")
+            return Cell(f"{row + 1:,}", mark, ink="muted")
+
+        def rank(row: int) -> str:
+            return "" if (place := self._rank(row)) is None else f"{place + 1:,}"
+
+        def distance(row: int) -> str:
+            answer, place = self._ranked, self._rank(row)
+            return (
+                ""
+                if answer is None or place is None
+                else measure(answer.explanation.distances[place])
+            )
+
+        by_distance = partial(self._distances, table.rows)
+        self._fields = [
+            Field("Row", number, f"+{table.rows:,}", True, True, lambda: every_row),
+            Field("Rank", rank, "000", True, sort_key=by_distance),
+            Field("Distance", distance, "0.00000", True, sort_key=by_distance),
+            *(self._column_field(document, column) for column in table.columns),
+        ]
+
+    def _column_field(self, document: Document, column: Column) -> Field:
+        def cell(row: int) -> Cell:
+            text = column.text(row)
+            if row in document.excluded:
+                return Cell(text, ink="faint", struck=True, tip="Excluded")
+            if (row, column.name) in document.edited:
+                return Cell(f"{text} *", ink="accent", tip="Edited", value=text)
+            if text.strip() and np.isnan(column.values[row]):
+                return Cell(text, ink="faint", tip="Counts as blank")
+            return Cell(text, ink="muted" if column.role is Role.IGNORED else "text")
+
+        def edit(row: int, text: str) -> None:
+            self._controller.edits.cells(column.name, {row: text})
+
+        return replace(column_field(document.table, column), cell=cell, edit=edit)
+
+    def _present(self) -> None:
+        rows, found, answer = self._every_row, self._found.current, self._answer
+        if found:
+            rows = found.rows
+        if self.only_neighbours.isChecked():
+            voters = answer.explanation.rows if answer else rows[:0]
+            rows = voters[np.isin(voters, rows, kind="table")]
+        self._count.setText(f"Showing {len(rows):,} of {count(len(self._every_row), 'row')}")
+        self._count.setVisible(rows is not self._every_row)
+        self.grid.present(Content(self._fields, rows, self._every_row))
+
+    def _show_menu(self, at: QPoint) -> None:
+        controller, index = self._controller, self.grid.currentIndex()
+        if not index.isValid():
+            return
+        current = self.grid.item_at(index.row())
+        selection = controller.view.selection
+        rows = selection.rows.tolist() if current in selection else [current]
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        add_entry(menu, "Open as the query", partial(controller.queries.open_row, current))
+        add_entry(
+            menu, "Open as another query", partial(controller.queries.open_row, current, add=True)
+        )
+        menu.addSeparator()
+        if self.grid.fields[index.column()].edit:
+            add_entry(menu, "Edit the cell", lambda: self.grid.edit(index))
+        if (target := controller.document.table.target) and len(rows) <= _MAX_RELABELLED:
+            labels = menu.addMenu(f"Relabel {count(len(rows), 'row')} as")
+            for name in target.levels:
+                add_entry(
+                    labels, name, partial(controller.edits.relabel, dict.fromkeys(rows, name))
+                )
+        exclude = current not in controller.document.excluded
+        verb = "Exclude" if exclude else "Include"
+        add_entry(
+            menu,
+            f"{verb} {count(len(rows), 'row')}",
+            partial(controller.edits.exclude, rows, exclude),
+        )
+        menu.popup(self.grid.viewport().mapToGlobal(at))

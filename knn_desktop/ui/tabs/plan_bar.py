@@ -1,0 +1,108 @@
+"""The controls that choose how the model is measured."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
+from knn_desktop.ui.choosers import Choosers
+from knn_desktop.ui.widgets import (
+    STRETCH,
+    Choice,
+    NumberBox,
+    as_caption,
+    button,
+    label,
+    row,
+    switch,
+)
+
+_METHODS = {
+    Folds: "Stratified folds",
+    LeaveOneOut: "Leave-one-out",
+    RandomShare: "A random share",
+    LastRows: "The last rows",
+    None: "A test file…",
+}
+_UNITS = {Folds: "folds", RandomShare: "% of the rows", LastRows: "rows"}
+
+
+class PlanBar(QWidget):
+    def __init__(self, controller: Controller, choosers: Choosers) -> None:
+        super().__init__()
+        self._controller, self._choosers = controller, choosers
+        self.method = Choice("Test on", self._pick, _METHODS, "Which rows are held out and scored.")
+        self.amount = NumberBox(
+            "Amount held out", self._set_amount, (1, 1), tip="How much is held out."
+        )
+        self._unit, self._seed_title = label(), label("Seed")
+        self.seed = NumberBox(
+            "Seed", self._set_seed, (0, 2**31), tip="Another seed shuffles the rows another way."
+        )
+        self._file = button("", self._choose_file, "Choose another test file.", "link")
+        self.scale = switch(
+            "Scale on all rows",
+            lambda on: controller.edits.plan(scale_on_all_rows=on),
+            "Fit the scales on the test rows too, as textbooks do; this leaks a little.",
+        )
+        parts = (
+            self.method,
+            self.amount,
+            self._unit,
+            self._file,
+            STRETCH,
+            self._seed_title,
+            self.seed,
+        )
+        self.setLayout(row(label("Test on"), *parts, self.scale, gap=8))
+        self.setFocusProxy(self.method)
+        controller.watch(lambda: controller.is_open and controller.document.plan, self._render)
+
+    def _render(self) -> None:
+        if not self._controller.is_open:
+            return
+        document = self._controller.document
+        plan, holdout = document.plan, document.plan.holdout
+        kind = None if plan.test else type(holdout)
+        self.method.show_value(kind)
+        self.scale.setChecked(plan.scale_on_all_rows)
+        self._file.setVisible(plan.test is not None)
+        self._file.setText(as_caption(plan.test.name[:40]) if plan.test else "")
+        self._unit.setText(_UNITS.get(kind, "") if kind else "")
+        self.amount.setVisible(kind in _UNITS)
+        for widget in self._seed_title, self.seed:
+            widget.setVisible(kind in (Folds, RandomShare))
+        if isinstance(holdout, RandomShare):
+            self.amount.show_value(100 * holdout.share, most=99)
+        elif isinstance(holdout, Folds | LastRows):
+            self.amount.show_value(holdout.count, most=10**7)
+        if isinstance(holdout, Folds | RandomShare):
+            self.seed.show_value(holdout.seed)
+
+    def _pick(self, kind: type | None) -> None:
+        if kind is None:
+            self._choose_file()
+        else:
+            rows = self._controller.document.table.rows
+            holdout = LastRows(max(1, rows // 5)) if kind is LastRows else kind()
+            self._controller.edits.plan(holdout=holdout, test=None, test_source=None)
+        self._render()
+
+    def _choose_file(self) -> None:
+        if path := self._choosers.to_read("Choose a test file"):
+            self._controller.studies.test_on_file(path)
+
+    def _set_amount(self, amount: float) -> None:
+        match holdout := self._controller.document.plan.holdout:
+            case Folds():
+                self._controller.edits.plan(holdout=replace(holdout, count=max(2, int(amount))))
+            case RandomShare():
+                self._controller.edits.plan(holdout=replace(holdout, share=amount / 100))
+            case LastRows():
+                self._controller.edits.plan(holdout=LastRows(int(amount)))
+        self._render()
+
+    def _set_seed(self, seed: float) -> None:
+        if isinstance(holdout := self._controller.document.plan.holdout, Folds | RandomShare):
+            self._controller.edits.plan(holdout=replace(holdout, seed=int(seed)))

@@ -1,0 +1,153 @@
+"""The Predictions tab: an answer for every row of a second file."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.app.predicting import Batch
+from knn_desktop.app.wording import NO_ANSWER, count, percent
+from knn_desktop.data.matching import MissingFeatures
+from knn_desktop.ui.choosers import TABLES, Choosers
+from knn_desktop.ui.table.fields import class_field, column_field, row_field
+from knn_desktop.ui.table.grid import Cell, Field
+from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
+from knn_desktop.ui.widgets import (
+    STRETCH,
+    Choice,
+    button,
+    column,
+    empty,
+    holder,
+    label,
+    row,
+    scrolling,
+    switch,
+)
+
+_INVITATION = "Choose a file with the same features, and each of its rows gets an answer."
+_MAX_MAPPED = 100  # a file that lacks more than this is the wrong file
+
+
+class PredictionsTab(QWidget):
+    def __init__(self, controller: Controller, choosers: Choosers) -> None:
+        super().__init__()
+        self._controller, self._choosers = controller, choosers
+        self._result = controller.studies.batch
+        self.summary = label(wrap=True)
+        chooser = button("Choose a file…", self.choose)
+        self._blanks = button(
+            "",
+            partial(controller.studies.classify, None),
+            "Classify this table's rows whose class is blank.",
+        )
+        self.export = button(
+            "Export…", self._export, "Write the file with its answers as CSV or Excel.", "primary"
+        )
+        self._guard = switch(
+            "Guard formulas",
+            lambda on: None,
+            "In CSV, put an apostrophe before text that a spreadsheet would run.",
+        )
+        self._guard.setChecked(True)
+        self.grid = LinkedGrid(controller, "Predictions", self._open)
+        self.mapped: dict[str, Choice] = {}
+        self._form = QFormLayout()
+        self.go_on = button("Continue", self._go_on, role="primary")
+        self._mapping = scrolling(
+            holder(column(row(self._form, STRETCH), row(self.go_on, STRETCH), STRETCH))
+        )
+        bar = row(chooser, self._blanks, STRETCH, self._guard, self.export, gap=8)
+        self.setLayout(column(bar, self.summary, (self.grid, 1), (self._mapping, 1), margin=8))
+        self.setFocusProxy(chooser)
+        controller.watch(
+            lambda: (self._result.value, self._result.error, controller.studies.second),
+            self._render,
+        )
+        controller.watch(lambda: (self._result.state, controller.model), self._show_state)
+
+    def choose(self) -> None:
+        if path := self._choosers.to_read("Classify a file"):
+            self._controller.studies.classify_file(path)
+
+    def _show_state(self) -> None:
+        model = self._controller.model
+        blanks = model.table.target.blanks if model and model.table.target else 0
+        self._blanks.setVisible(blanks > 0)
+        self._blanks.setText(f"{count(blanks, 'row')} without a class")
+        self.export.setEnabled(self._result.value is not None and not self._result.late)
+        self.grid.show_outdated(self._result.late)
+
+    def _render(self) -> None:
+        batch, error, second = (
+            self._result.value,
+            self._result.error,
+            self._controller.studies.second,
+        )
+        self._mapping.setVisible(isinstance(error, MissingFeatures))
+        self.grid.setVisible(not isinstance(error, MissingFeatures))
+        self.grid.present(_content(batch) if batch else NOTHING)
+        if batch:
+            self.summary.setText(" ".join([f"{batch.table.name}:", *batch.notes]))
+        else:
+            self.summary.setText(
+                str(error or (f"Classifying {second.table.name}…" if second else _INVITATION))
+            )
+        if isinstance(error, MissingFeatures):
+            self._ask_for(error)
+
+    def _ask_for(self, missing: MissingFeatures) -> None:
+        empty(self._form)
+        options = {None: "Go on without it"} | {name: f"It is “{name}”" for name in missing.spare}
+        self.mapped = {
+            name: Choice(name, lambda _: None, options) for name in missing.names[:_MAX_MAPPED]
+        }
+        for name, choice in self.mapped.items():
+            self._form.addRow(label(name), choice)
+
+    def _go_on(self) -> None:
+        if second := self._controller.studies.second:
+            mapping = {
+                **second.mapping,
+                **{name: choice.value for name, choice in self.mapped.items()},
+            }
+            self._controller.studies.classify(replace(second, mapping=mapping))
+
+    def _open(self, index: int) -> None:
+        if batch := self._result.value:
+            self._controller.queries.show(batch.query_for(index))
+
+    def _export(self) -> None:
+        batch = self._result.current
+        if batch and (
+            path := self._choosers.to_write(
+                "Export predictions", "-predicted", TABLES, batch.table.name
+            )
+        ):
+            self._controller.files.export(path, partial(batch.write, path, self._guard.isChecked()))
+
+
+def _content(batch: Batch) -> Content:
+    model, table, rows, confidence = batch.model, batch.table, batch.rows, batch.confidence
+
+    def share(index: int) -> Cell:
+        return Cell(percent(confidence[index], 0), bar=float(np.nan_to_num(confidence[index])))
+
+    def own(field: Field) -> Field:
+        cell, key = field.cell, field.sort_key
+        return replace(
+            field, cell=lambda at: cell(int(rows[at])), sort_key=key and (lambda: key()[rows])
+        )
+
+    predicted = class_field("Predicted", model, lambda at: batch.predicted(at) or NO_ANSWER)
+    fields = [
+        replace(row_field(table.rows, lambda at: int(rows[at])), sort_key=lambda: rows),
+        replace(predicted, sort_key=lambda: batch.predictions.labels),
+        Field("Confidence", share, "100%", right=True, sort_key=lambda: confidence),
+        *([class_field("True class", model, batch.truth.__getitem__)] if batch.truth else []),
+        Field("Note", lambda at: Cell(batch.note(at), ink="muted"), "Unfamiliar: far from all"),
+        *(own(column_field(table, one)) for one in table.columns),
+    ]
+    return Content(fields, np.arange(len(rows)), rows if table is model.table else None)

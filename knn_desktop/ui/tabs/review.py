@@ -1,0 +1,94 @@
+"""The Review tab: the rows that their own neighbours outvote."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.app.wording import count, percent
+from knn_desktop.ui.sharing import Sharing
+from knn_desktop.ui.table.fields import class_field, row_field
+from knn_desktop.ui.table.grid import Cell, Field
+from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
+from knn_desktop.ui.widgets import STRETCH, button, column, label, row
+
+
+class ReviewTab(QWidget):
+    def __init__(self, controller: Controller, sharing: Sharing) -> None:
+        super().__init__()
+        self._controller, self._result = controller, controller.studies.suspects
+        self.grid = LinkedGrid(controller, "Suspect rows", self._open)
+        self.summary = label(wrap=True)
+        self.accept = button(
+            "Relabel as suggested", self._accept, "Give the selected rows the suggested class."
+        )
+        self.exclude = button("Exclude", self._exclude, "Keep the selected rows out of training.")
+        export = button(
+            "Export corrected table…", sharing.export_table, "The source file is never changed."
+        )
+        self.setLayout(
+            column(
+                row(self.accept, self.exclude, STRETCH, export),
+                self.summary,
+                (self.grid, 1),
+                margin=8,
+            )
+        )
+        self.setFocusProxy(self.grid)
+        controller.watch(lambda: (self._result.value, self._result.error), self._render)
+        controller.watch(lambda: (self._result.state, controller.view.selection), self._show_state)
+
+    def _show_state(self) -> None:
+        self.grid.show_outdated(self._result.late)
+        for action in self.accept, self.exclude:
+            action.setEnabled(
+                bool(self._result.current and self.grid.selectionModel().hasSelection())
+            )
+
+    def _render(self) -> None:
+        if self._result.value is None:
+            self.summary.setText(str(self._result.error or "Asking each row's neighbours…"))
+            self.grid.present(NOTHING)
+            return
+        model, found = self._result.value
+        rows, shares, training = (
+            found.rows,
+            found.suggested_shares,
+            len(model.classifier.training_rows),
+        )
+        self.summary.setText(
+            f"Outvoted by their own neighbours: {len(rows):,} of {count(training, 'row')}"
+            + (", most suspect first. Double-click one to see why." if len(rows) else ".")
+        )
+        fields = [
+            replace(row_field(model.table.rows, lambda at: int(rows[at])), sort_key=lambda: rows),
+            class_field("Class", model, lambda at: model.label(int(rows[at]))),
+            class_field("Suggested", model, lambda at: model.dataset.classes[found.suggested[at]]),
+            Field(
+                "Share of the vote",
+                lambda at: Cell(percent(shares[at], 0), bar=shares[at]),
+                "100%",
+                True,
+                sort_key=lambda: shares,
+            ),
+        ]
+        if model.table.name_column:
+            fields.append(Field("Name", lambda at: model.row_name(int(rows[at]))))
+        self.grid.present(Content(fields, np.arange(len(rows)), rows))
+
+    def _open(self, at: int) -> None:
+        if current := self._result.current:
+            self._controller.queries.open_row(int(current[1].rows[at]))
+
+    def _accept(self) -> None:
+        if current := self._result.current:
+            (model, found), chosen = current, self.grid.selected_items
+            names = [model.dataset.classes[label] for label in found.suggested[chosen]]
+            self._controller.edits.relabel(
+                dict(zip(found.rows[chosen].tolist(), names, strict=True))
+            )
+
+    def _exclude(self) -> None:
+        if current := self._result.current:
+            self._controller.edits.exclude(current[1].rows[self.grid.selected_items].tolist())

@@ -1,0 +1,49 @@
+"""The tabs under the plot. Which one shows is part of the view, since it decides what is run."""
+
+from PySide6.QtWidgets import QTabWidget
+
+from knn_desktop.app.controller import Controller
+from knn_desktop.app.view import Tab
+from knn_desktop.ui.choosers import Choosers
+from knn_desktop.ui.sharing import Sharing
+from knn_desktop.ui.tabs.best_k import BestKTab
+from knn_desktop.ui.tabs.data import DataTab
+from knn_desktop.ui.tabs.evaluation import EvaluationTab
+from knn_desktop.ui.tabs.predictions import PredictionsTab
+from knn_desktop.ui.tabs.review import ReviewTab
+
+
+class Tabs(QTabWidget):
+    def __init__(self, controller: Controller, choosers: Choosers, sharing: Sharing) -> None:
+        super().__init__()
+        self._controller = controller
+        self.data = DataTab(controller)
+        self.evaluation = EvaluationTab(controller, choosers)
+        self.best_k = BestKTab(controller)
+        self.predictions: PredictionsTab = PredictionsTab(controller, choosers)
+        self.review = ReviewTab(controller, sharing)
+        self.addTab(self.data, "Data")
+        self.addTab(self.evaluation, "Evaluation")
+        self.addTab(self.best_k, "Best k")
+        self.addTab(self.predictions, "Predictions")
+        self.addTab(self.review, "Review")
+        self.setCornerWidget(self.data.filters)
+        self.currentChanged.connect(lambda index: controller.show(tab=list(Tab)[index]))
+        controller.watch(lambda: (controller.view.tab, bool(controller.model)), self._render)
+
+    def _render(self) -> None:
+        tab = self._controller.view.tab
+        self.setCurrentIndex(list(Tab).index(tab))
+        self.data.filters.setVisible(tab is Tab.DATA)
+        for index in range(1, self.count()):
+            if page := self.widget(index):
+                page.setEnabled(self._controller.model is not None)
+
+    def go_to(self, index: int) -> None:
+        self.setCurrentIndex(index)
+        self.currentWidget().setFocus()
+
+    def find_row(self) -> None:
+        self.go_to(0)
+        self.data.search.setFocus()
+        self.data.search.selectAll()
