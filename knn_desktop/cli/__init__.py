@@ -1,0 +1,5 @@
+"""The `knn` command: the window's analyses with no display."""
+
+from knn_desktop.cli.commands import main
+
+__all__ = ["main"]

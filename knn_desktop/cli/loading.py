@@ -1,0 +1,142 @@
+"""From the options to a document."""
+
+import csv
+import dataclasses
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from knn_desktop.app.advice import giveaway
+from knn_desktop.app.document import Document, Plan
+from knn_desktop.app.model import Model
+from knn_desktop.app.opening import Opened, open_source
+from knn_desktop.app.overrides import Overrides
+from knn_desktop.app.scripting import make_query
+from knn_desktop.cli.options import Input, Testing
+from knn_desktop.cli.terminal import progress_bar, warn
+from knn_desktop.core.errors import InputError
+from knn_desktop.core.holdout import Folds, Holdout, LastRows, LeaveOneOut, RandomShare
+from knn_desktop.core.settings import Distance, Settings
+from knn_desktop.data.matching import read_second
+from knn_desktop.data.options import ColumnKind, ReadOptions
+from knn_desktop.data.table import Table
+
+_KINDS = ColumnKind.CATEGORY, ColumnKind.NUMBER, ColumnKind.LETTERS, ColumnKind.DATE
+
+
+def open_input(source: Input) -> Opened:
+    options = ReadOptions(
+        encoding=source.encoding,
+        delimiter=source.delimiter,
+        decimal=source.decimal,
+        header=source.header,
+        skip_rows=source.skip_rows,
+        sheet=source.sheet,
+        blanks=None if source.blank is None else tuple(source.blank),
+        join_case=source.join_case,
+        day_first=source.day_first,
+    )
+    with progress_bar("Reading") as progress:
+        opened = open_source(source.file, options, progress)
+    warn(*(f"Note: {note.text}" for note in opened.document.table.notes))
+    return replace(opened, document=_overrides(source, opened.document).apply(opened.document))
+
+
+def model_of(document: Document) -> Model:
+    model = Model.of(document)
+    if advice := giveaway(model):
+        warn(f"Warning: {advice.text}")
+    return model
+
+
+def _overrides(source: Input, document: Document) -> Overrides:
+    columns = [column.name for column in document.table.columns]
+
+    def names(given: list[str] | None) -> list[str]:
+        return [n for text in given or () for n in ([text] if text in columns else _split(text))]
+
+    fields = (field.name for field in dataclasses.fields(Settings) if field.name != "weights")
+    settings = {name: value for name in fields if (value := getattr(source, name)) is not None}
+    distance = settings.get("distance", document.settings.distance)
+    if "power" in settings and distance is not Distance.MINKOWSKI:
+        warn("Note: --power has no effect without --distance minkowski.")
+    weights = assignments("--weight", source.weight, columns)
+    ordinals = assignments("--ordinal", source.ordinal, columns)
+    return Overrides(
+        source.target,
+        names(source.features),
+        names(source.ignore),
+        {name: kind for kind in _KINDS for name in names(getattr(source, kind))},
+        {name: _split(levels) for name, levels in ordinals.items()},
+        {name: _weight(name, text) for name, text in weights.items()},
+        settings,
+    )
+
+
+def _split(text: str) -> list[str]:
+    """A list as one CSV line, so that an item with a comma in it can be quoted."""
+    return [item.strip() for item in next(csv.reader([text]), []) if item.strip()]
+
+
+def _weight(name: str, text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"The weight of “{name}” must be a number, not “{text}”.") from None
+
+
+def assignments(option: str, given: Sequence[str] | None, names: Collection[str]) -> dict[str, str]:
+    """NAME=VALUE pairs. Either side may hold an equals sign itself, so known names go first."""
+    pairs = {}
+    for text in given or ():
+        if "=" not in text:
+            raise InputError(f"{option} takes NAME=VALUE, not “{text}”.")
+        known = [name for name in names if text.startswith(f"{name}=")]
+        name = max(known, key=len) if known else text.partition("=")[0]
+        pairs[name] = text[len(name) + 1 :]
+    return pairs
+
+
+def with_query(
+    document: Document, model: Model, values: Sequence[str], row: int | None
+) -> Document:
+    if not values and row is None:
+        return document
+    query = make_query(model, assignments("--set", values, model.positions), row)
+    return document.with_query(query, add=True)
+
+
+def second_table(path: Path, training: Table) -> Table:
+    with progress_bar("Reading") as progress:
+        return read_second(path, training, ReadOptions(), progress)
+
+
+def plan_of(testing: Testing, document: Document) -> Plan:
+    """The document's plan, overridden by the options."""
+    plan, chosen = document.plan, _holdouts(testing)
+    if len(chosen) + (testing.test_file is not None) > 1:
+        raise InputError(
+            "Give only one of --folds, --leave-one-out, --test-last, --test-share and --test-file."
+        )
+    if chosen:
+        plan = Plan(chosen[0], scale_on_all_rows=plan.scale_on_all_rows)
+    if testing.test_file is not None:
+        test = second_table(testing.test_file, document.table)
+        warn(*(f"Note on {test.name}: {note.text}" for note in test.notes))
+        plan = replace(plan, test=test, test_source=testing.test_file.absolute())
+    if testing.seed is not None and isinstance(plan.holdout, Folds | RandomShare):
+        plan = replace(plan, holdout=replace(plan.holdout, seed=testing.seed))
+    if testing.scale_on_all_rows is not None:
+        plan = replace(plan, scale_on_all_rows=testing.scale_on_all_rows)
+    return plan
+
+
+def _holdouts(testing: Testing) -> list[Holdout]:
+    chosen: list[Holdout] = [LeaveOneOut()] * testing.leave_one_out
+    if testing.folds is not None:
+        chosen.append(Folds(testing.folds))
+    if testing.test_last is not None:
+        chosen.append(LastRows(testing.test_last))
+    if testing.test_share is not None:
+        chosen.append(RandomShare(testing.test_share))
+    return chosen

@@ -1,0 +1,64 @@
+"""Printing: results to standard output; notes and progress to standard error."""
+
+import re
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from knn_desktop.core.progress import Progress, no_progress
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_BAR = 30
+_REDRAW_SECONDS = 0.2
+
+
+def _plain(text: str) -> str:
+    """A cell must not be able to steer the terminal."""
+    return _CONTROL.sub(" ", text)
+
+
+def say(text: str = "") -> None:
+    print(_plain(text))
+
+
+def warn(*notes: str) -> None:
+    for note in notes:
+        print(_plain(note), file=sys.stderr)
+
+
+def say_json(content: Mapping[str, object]) -> None:
+    import msgspec
+
+    encoded = msgspec.json.encode(content, enc_hook=lambda array: array.tolist())
+    print(msgspec.json.format(encoded).decode())
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    lines = [[" ".join(str(cell).split()) for cell in line] for line in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        say("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """A bar that appears only on a terminal, and only for work that takes a while."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    drawn, lock = time.monotonic(), threading.Lock()
+
+    def draw(share: float) -> None:
+        nonlocal drawn
+        with lock:
+            if time.monotonic() - drawn > _REDRAW_SECONDS:
+                drawn = time.monotonic()
+                bar = ("#" * round(share * _BAR)).ljust(_BAR, "-")
+                print(f"\r{label} [{bar}] {share:4.0%}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield draw
+    finally:
+        print("\r" + " " * (len(label) + _BAR + 8) + "\r", end="", file=sys.stderr, flush=True)
