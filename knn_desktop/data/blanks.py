@@ -6,7 +6,7 @@ from knn_desktop.data.grid import trim
 from knn_desktop.data.options import ReadOptions
 
 # What programs write for a missing number. It would be noise to list these row by row.
-MISSING_NUMBER = ("?", "NA", "NaN", "nan", "NULL", "null", "<NA>", "\\N")
+MISSING_NUMBER = ("?", "NA", "NaN", "nan", "NULL", "null", "<NA>", "<null>", "\\N")
 DEFAULT_MARKERS = (*MISSING_NUMBER, "N/A", "n/a", "#N/A")
 
 _NON_VALUES = {"none", "missing", "unknown", "nil", "n.a.", "n.a", "n.d.", "nd", "inf", "infinity"}

@@ -28,9 +28,7 @@ def guess_class(columns: Sequence[Column]) -> Column | None:
     named = [column for column in filled if "".join(words_of(column.heading)) in CLASS_NAMES]
     # A constant label may be the class of a file that has only one, which is worth being told.
     usable = [c for c in filled if not _is_remark(c) and (not c.reason or len(c.levels) == 1)]
-    varied = [column for column in usable if not column.reason] or usable
-    places = dict.fromkeys(varied[:1], _FIRST_SCORE)
-    places |= dict.fromkeys(varied[-1:] + usable[-1:], _LAST_SCORE)
+    places = _place_scores(usable, filled)
     vocabularies = {column: _vocabulary(column) for column in usable}
     shared = Counter(vocabularies.values())
 
@@ -39,17 +37,30 @@ def guess_class(columns: Sequence[Column]) -> Column | None:
         if column.kind is ColumnKind.CATEGORY:
             total += 0.25 * (column is usable[-1]) if column.reason else 1
         elif total and column.step == 1 and (count := _few_values(column)):
-            total -= 2 * (count > 10)
+            total -= _FIRST_SCORE * (count > 10 or count == len(column.values))
         else:
             return 0
         # One of many columns with the same values, such as yes and no, is likely a feature.
         is_typical = shared[vocabularies[column]] > max(2, len(usable) / 2)
-        return total - 1.5 * is_typical - 0.5 * bool(column.blanks)
+        return (
+            total
+            - is_typical * (2.75 if len(column.levels) > 2 else 1.5)
+            - 0.5 * bool(column.blanks)
+        )
 
     if named:
         return max(reversed(named), key=lambda column: column in usable and score(column))
     best = max(reversed(usable), key=score, default=None)
     return best if best and score(best) > 0 else None
+
+
+def _place_scores(usable: list[Column], filled: list[Column]) -> dict[Column, float]:
+    varied = [column for column in usable if not column.reason] or usable
+    places = dict.fromkeys(varied[:1], _FIRST_SCORE)
+    # Unnamed constants at the end, like the corner of a picture, show that features stand there.
+    if not all(c.reason and c.kind is ColumnKind.NUMBER and not c.heading for c in filled[-2:]):
+        places |= dict.fromkeys(varied[-1:] + usable[-1:], _LAST_SCORE)
+    return places
 
 
 def _is_remark(column: Column) -> bool:
@@ -70,5 +81,7 @@ def _few_values(column: Column) -> int:
 
 
 def _vocabulary(column: Column) -> tuple[object, ...]:
+    if column.levels:
+        return ("letters",) if max(map(len, column.levels)) == 1 else column.levels
     known = column.known_values()
-    return column.levels or (known.min(), known.max())
+    return known.min(), known.max()

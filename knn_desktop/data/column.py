@@ -54,7 +54,7 @@ class Column:
         if self.kind is not ColumnKind.NUMBER:
             return 0.0
         sample = self.values[:: len(self.values) // 5_000 + 1]
-        sample = sample[np.abs(sample) < 1e15]
+        sample = sample[~np.isnan(sample)].clip(-1e16, 1e16)
         for digits in range(9 if len(sample) else 0):
             if np.allclose(sample.round(digits), sample, rtol=1e-14, atol=0):
                 return 1 / float(10**digits)

@@ -110,7 +110,10 @@ class _ColumnReader:
         counts = spellings.tally()
         rules = self.conventions.rules(counts, weigh(counts))
         thinned = len(counts) < len(spellings.texts)
-        kind = self.head.kind or guess_kind(self.head.name, counts, thinned, rules)
+        kind = self.head.kind
+        # A file may declare dates in a pattern of its own, such as a bare year.
+        if not kind or (kind is ColumnKind.DATE and not holds_measures(kind, counts, rules)):
+            kind = guess_kind(self.head.name, counts, thinned, rules)
         coding = code(self.head.name, kind, spellings, rules, self.progress)
         return self._column(kind, coding, counts, rules)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from knn_desktop.core.errors import InputError
 from knn_desktop.data.header import (
@@ -60,7 +61,7 @@ def find_layout(rows: list[Row], options: ReadOptions, familiar: Familiar | None
     if not header:
         return Layout(top, top, width, None, notes)
     if _has_row_names(row, width, below):
-        text = "The header is one name short, so the first column is read as row names."
+        text = "The header is one name short, so the first column is taken to have none."
         notes += (Note(text, warning=is_word(below[0][0])),)
     elif extent(row) > width or any(extent(other) > len(row) for other in below):
         width = extent(row)  # rows that do not fit the header are reported, never shifted
@@ -84,12 +85,20 @@ def _usual_width(rows: list[Row]) -> int:
 
 
 def _has_row_names(header: Row, width: int, body: list[Row]) -> bool:
-    """R leaves out the heading of its row names, which are all different, and count if numbers."""
-    names = [row[0] for row in body]
-    if not 1 < len(header) == width - 1 or len(set(names)) < len(names):
+    """Whether a header that is one name short leaves out the first column, as R's does.
+
+    The other cause is a decimal comma without quotes, which makes two cells of digits.
+    """
+    if not 1 < len(header) == width - 1 or not any(row[-1] for row in body):
         return False
+    names = [row[0] for row in body]
+    if len(set(names)) < len(names):
+        digits = [
+            all(cell.lstrip("-").isdecimal() for cell in cells) for cells in zip(*body, strict=True)
+        ]
+        return is_word(names[0]) and not any(map(all, pairwise(digits)))
     numbers = [int(name) for name in names if name.isdecimal() and len(name) < 19]
-    return any(row[-1] for row in body) and (len(names) >= 20 or numbers == sorted(numbers))
+    return len(names) >= 20 or numbers == sorted(numbers)
 
 
 def _aligned(row: Row, width: int, body: list[Row]) -> Row:

@@ -107,6 +107,8 @@ def _numbering_reason(values: Floats, words: list[str], is_first: bool) -> str:
     is_named |= "".join(words).endswith("id") and (counts_rows or (is_first and count >= 20))
     if is_named and (counts_rows or is_first or count >= 20):
         return _ID
+    if values.min() >= 1e15:  # too long for a float to hold exactly, so hardly a measurement
+        return _ID
     if is_first and not words:
         if (counts_rows and rises and count >= 5) or (rises and count >= 20):
             return _ROW_NUMBER

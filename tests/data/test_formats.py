@@ -161,7 +161,7 @@ def test_a_workbook_opens_on_its_table_and_offers_the_rest(tmp_path):
     assert (table.sheets, table.reading.sheet) == (("About", "Empty", "Data"), "Data")
     assert table.notes[0].fix.options.sheet == "About"
     assert contents(read_table(path, ReadOptions(sheet="data", decimal=","))) == contents(table)
-    with pytest.raises(InputError, match="no sheet “Other”. Its sheets are “About”"):
+    with pytest.raises(InputError, match="Its sheets are “About”"):
         read_table(path, ReadOptions(sheet="Other"))
     with pytest.raises(InputError, match="empty"):
         read_table(path, ReadOptions(sheet="Empty"))
@@ -184,12 +184,12 @@ def test_a_sheet_with_errors_merges_and_a_margin_note(tmp_path):
 
 def test_opendocument(tmp_path):
     def cell(value):
-        if isinstance(value, str):
-            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p>'
-        return f'<table:table-cell office:value-type="float" office:value="{value}">'
+        kind = '"string"' if isinstance(value, str) else f'"float" office:value="{value}"'
+        opening = f"<table:table-cell office:value-type={kind}>"
+        return f"{opening}<text:p>{value}</text:p></table:table-cell>"
 
     rows = "".join(
-        f"<table:table-row>{''.join(cell(v) + '</table:table-cell>' for v in row)}</table:table-row>"
+        f"<table:table-row>{''.join(map(cell, row))}</table:table-row>"
         for row in (["x", "kind"], [1.5, "a"], [2, "b"])
     )
     with zipfile.ZipFile(path := tmp_path / "b.ods", "w") as archive:

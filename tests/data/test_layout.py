@@ -22,6 +22,8 @@ CLEAN = {"x": [1.5, 2.5, 4], "y": [20, 10, 35], "kind": ["a", "b", "a"]}
         ["# one, two, three", "#four,five,six", HEADER, *ROWS],
         ["Size,,Label", HEADER, *ROWS],
         ["# " + HEADER, *ROWS],
+        ["# x y kind", "1.5 20 a", "# checked twice", "2.5 10 b", "4 35 a"],
+        ["| x | y | kind |", "|--:|---|:-:|", *(f"|{row}|".replace(",", " | ") for row in ROWS)],
         ["sep=,", HEADER, *ROWS],
         [HEADER, "cm,g,", *ROWS],
         ["", HEADER, "", ROWS[0], ",,", "  ", *ROWS[1:], ""],
@@ -36,7 +38,7 @@ CLEAN = {"x": [1.5, 2.5, 4], "y": [20, 10, 35], "kind": ["a", "b", "a"]}
         ["," + line.replace(",", ",,", 1) + ",," for line in (HEADER, *ROWS)],
         [line.replace(",", " , ") for line in (HEADER, *ROWS)],
         ["x   y  kind", " 1.5 20 a", "2.5\t10   b ", '  4 35 "a"'],
-        ["x y kind", "1,5 20 a", "2,5 10 b", "4,0 35 a"],
+        ["Title", "x y kind", "1,5 20 a", "2,5 10 b", "4,0 35 a"],
         ["x\ty\tkind", "1.5\t\t20\ta", "2.5\t10\tb", "4\t35\t\t\ta"],
         ["'x','y','kind'", "1.5,20,'a'", "2.5,10,'b'", "4,35,'a'"],
     ],
@@ -52,6 +54,17 @@ def test_skipped_lines_are_named():
     assert "repeating the header: line 4" in said(table)
     assert "of totals: line 7" in said(table)
     assert table.reading.skip_rows == 1
+
+
+def test_spaces_and_tabs_can_mix():
+    table = table_of('18.0  8  307.0\t"old saloon"', '15.5  6  250.0\t"van"', '9  4  98\t"van"')
+    assert contents(table)["column_3"] == [307, 250, 98]
+
+
+def test_spaces_inside_cells_do_not_part_them():
+    for delimiter in ",;\t":
+        lines = [f"New York{delimiter}5", f"San José{delimiter}7", f"La Paz{delimiter}5"]
+        assert table_of(*lines).columns[0].text(0) == "New York"
 
 
 def test_tabs_stay_apart_when_they_mark_blanks():
@@ -104,7 +117,7 @@ def test_a_backslash_can_end_a_cell():
 
 
 def test_unquoted_decimal_commas_are_refused_rather_than_split():
-    with pytest.raises(InputError, match="No row fits the header.*line 2 has 5"):
+    with pytest.raises(InputError, match=r"No row fits the header.*line 2 has 5"):
         table_of(HEADER, "1,5,2,5,a", "3,5,4,5,b")
     with pytest.raises(InputError, match="No row fits the header"):
         table_of(HEADER, "5,1,20,a", "4,9,10,b", "5,2,35,a")
@@ -115,6 +128,14 @@ def test_row_names_from_r(header):
     table = table_of(header, *(f'"{at}",{row}' for at, row in enumerate(ROWS, 1)))
     assert contents(table) == {"column_1": [1, 2, 3], **CLEAN}
     assert table.columns[0].role is Role.IGNORED
+
+
+def test_a_first_column_of_labels_without_a_name_is_a_warning():
+    table = table_of("x,y", "a,1.5,20", "b,2.5,10", "a,4,35")
+    assert contents(table) == {"column_1": CLEAN["kind"], "x": CLEAN["x"], "y": CLEAN["y"]}
+    assert table.notes[0].warning
+    with pytest.raises(InputError, match="No row fits the header"):
+        table_of("kind,x", "a,1,5", "b,2,5", "a,4,0")
 
 
 def test_empty_and_repeated_names_are_made_unique():

@@ -67,7 +67,7 @@ def test_an_absent_feature_stops_the_run_until_mapped_or_dropped(matched):
 def test_columns_are_never_matched_by_position_under_a_header(matched):
     with pytest.raises(MissingFeatures):
         matched("a,b", "3.5,red")
-    with pytest.raises(MissingFeatures, match="has 5 columns and test.csv has 4"):
+    with pytest.raises(MissingFeatures, match=r"has 5 columns and test\.csv has 4"):
         matched("1,2,3.5,red,7", "4,4,3.5,red,7")
 
 

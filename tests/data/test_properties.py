@@ -44,7 +44,7 @@ def as_text(columns, draw, has_header):
         if isinstance(cell, int | float):
             cell = format(cell, group).translate(str.maketrans(".,", ".," if mark == "." else ",."))
         cell = blank if cell is None else cell
-        must = delimiter in cell or '"' in cell
+        must = delimiter in cell or (delimiter == " " and ";" in cell) or '"' in cell
         return '"' + cell.replace('"', '""') + '"' if must or quote_all else cell
 
     end = delimiter * (draw.random() < 0.2)

@@ -25,6 +25,7 @@ def drawn(choices, seed=0):
     [
         ("id", [7, 3, 9], "an id"),
         ("PassengerId", SCATTERED, "an id"),
+        ("tweet", [10**18 + n * 10**6 for n in SCATTERED], "an id"),
         ("userid", SCATTERED, "an id"),
         ("Case #", [1, 2, 3], "an id"),
         ("Sample code number", SCATTERED, "an id"),
@@ -78,6 +79,8 @@ def test_an_unnamed_first_column(first, role):
         (False, {"a": drawn("AB"), "b": SCATTERED, "c": drawn(range(16))}, "column_1"),
         (False, {"a": drawn("dr"), **{n: drawn("yn", n) for n in "bcde"}}, "column_1"),
         (False, {"a": drawn("abc"), "b": drawn("de"), "c": drawn("fg")}, "column_3"),
+        (False, {"a": drawn("ep"), "b": drawn("xbf"), "c": drawn("ugmd")}, "column_1"),
+        (False, {"a": drawn([7, 8]), "b": drawn([0, 9]), "c": [0] * 60, "d": [0] * 60}, "column_1"),
     ],
 )
 def test_guessing_the_class(header, columns, target):

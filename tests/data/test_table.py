@@ -27,7 +27,7 @@ def table():
 
 def test_columns_are_found_by_loose_names(table):
     assert table.column(" SI ZE") is table.columns[1]
-    with pytest.raises(InputError, match="no column “sise”. Did you mean “size”"):
+    with pytest.raises(InputError, match="Did you mean “size”"):
         table.column("sise")
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 from knn_desktop.core.errors import InputError
 from knn_desktop.data.formats.source import Content, Source
 from knn_desktop.data.formats.splitting import Dialect, without_empty_cells
-from knn_desktop.data.grid import ROW_END, Block, split_row
+from knn_desktop.data.grid import CELL_END, ROW_END, Block, split_row
 from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.numerals import is_numeral
 from knn_desktop.data.options import ReadOptions
@@ -34,6 +34,8 @@ def read(content: Content) -> Source:
     if dialect.delimiter == "\t" and _tabs_are_padding(first, content.options.skip_rows or 0):
         blocks = map(without_empty_cells, blocks)
         notes.append(Note("Repeated tabs count as one, which gives every row the same width."))
+    if dialect.delimiter == " ":
+        blocks = map(_rejoin_comment_marks, blocks)
     reading = ReadOptions(encoding=content.encoding, delimiter=dialect.delimiter)
     return Source(blocks, reading, notes=tuple(notes))
 
@@ -81,17 +83,28 @@ def _named(delimiter: str) -> str:
 
 
 def _likely_delimiters(lines: list[str]) -> list[str]:
-    """Those on the most lines. Spaces are common inside cells, so they need a clear lead."""
-    bare = _QUOTED.sub("_", "\n".join(lines)).split("\n")
-    seen = {d: sum(d in line.strip(" ") for line in bare) for d in _DELIMITERS.values()}
+    """Those on the most lines. Spaces are common inside cells, so they need a clear case."""
+    bare = [line[:_SAMPLE_CHARACTERS].strip(" ") for line in lines]
+    bare = _QUOTED.sub("_", "\n".join(bare)).split("\n")
+    seen = {d: sum(d in line for line in bare) for d in _DELIMITERS.values()}
     spaces = seen.pop(" ")
-    words = " ".join(bare).split()
-    if spaces == len(bare) and all(is_numeral(word) for word in words if "," in word):
-        seen[","] = 0  # they are all inside numbers
-    if spaces > 2 * max(seen.values()) and spaces >= 0.8 * len(bare):
-        return [" "]
     most = max(seen.values())
-    return [d for d, count in seen.items() if count >= 0.8 * most > 0] or [","]
+    likely = [d for d, count in seen.items() if count >= 0.8 * most > 0]
+    if spaces > len(bare) / 2 and (spaces > 2 * most or _spaces_part_cells(bare, likely)):
+        return [" "]
+    return likely or [","]
+
+
+def _spaces_part_cells(lines: list[str], rivals: list[str]) -> bool:
+    """Whether the other delimiters are only a part of cells, as the comma is in `1,5 2,5 a`."""
+    if "\t" in rivals:  # some files mix the two, which leaves several numbers between tabs
+        cells = (cell for line in lines for cell in line.split("\t") if not is_numeral(cell))
+        crowded = sum(sum(map(is_numeral, cell.split())) > 2 for cell in cells)
+        return crowded > len(lines) / 2
+    words = " ".join(lines).split()
+    joined = [word for word in words if any(rival in word for rival in rivals)]
+    unexplained = sum(word.endswith(",") or not is_numeral(word) for word in joined)
+    return unexplained < len(lines) / 2
 
 
 def _most_consistent(lines: list[str], candidates: list[str]) -> str:
@@ -102,6 +115,13 @@ def _most_consistent(lines: list[str], candidates: list[str]) -> str:
     sample = re.sub(r"(?<=\d),(?=\d)", "", sample)
     found = clevercsv.Sniffer().sniff(sample.rpartition("\n")[0] or sample, candidates)
     return found.delimiter if found and found.delimiter in candidates else candidates[0]
+
+
+def _rejoin_comment_marks(block: bytes) -> bytes:
+    """The space after a comment's # is not a delimiter."""
+    if b"#" not in block:
+        return block
+    return (ROW_END + block).replace(ROW_END + b"#" + CELL_END, ROW_END + b"# ")[1:]
 
 
 def _tabs_are_padding(data: bytes, skipped: int) -> bool:
