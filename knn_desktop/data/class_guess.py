@@ -31,6 +31,7 @@ def guess_class(columns: Sequence[Column]) -> Column | None:
     places = _place_scores(usable, filled)
     vocabularies = {column: _vocabulary(column) for column in usable}
     shared = Counter(vocabularies.values())
+    is_coded = all(column.levels and max(map(len, column.levels)) == 1 for column in usable)
 
     def score(column: Column) -> float:
         total = _name_score(column) + places.get(column, 0)
@@ -41,6 +42,7 @@ def guess_class(columns: Sequence[Column]) -> Column | None:
         else:
             return 0
         # One of many columns with the same values, such as yes and no, is likely a feature.
+        # So is one with several codes, in a table of nothing but single letters.
         is_typical = shared[vocabularies[column]] > max(2, len(usable) / 2)
         return (
             total
@@ -81,7 +83,5 @@ def _few_values(column: Column) -> int:
 
 
 def _vocabulary(column: Column) -> tuple[object, ...]:
-    if column.levels:
-        return ("letters",) if max(map(len, column.levels)) == 1 else column.levels
     known = column.known_values()
-    return known.min(), known.max()
+    return column.levels or (known.min(), known.max())

@@ -80,6 +80,10 @@ class Block:
         ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(ROW_END))
         return cls(data, np.concatenate([[0], ends + 1]))
 
+    @classmethod
+    def joined(cls, blocks: Sequence["Block"]) -> "Block":
+        return blocks[0] if len(blocks) == 1 else cls.of(b"".join(b.data for b in blocks))
+
     @property
     def rows(self) -> int:
         return len(self.starts) - 1

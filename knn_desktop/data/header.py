@@ -72,7 +72,7 @@ def gives_units(row: Row, body: Sequence[Row]) -> bool:
     if len(body) < 2 or any(is_measure(cell) or cell in below for cell, below in columns):
         return False
     words = words_over_measures(row, body)
-    return words > 1 or sum(bool(cell.strip("-:=")) for cell, _ in columns) == words
+    return words > 1 or sum(bool(cell.strip("-:=")) for cell, _ in columns) <= words
 
 
 def header_score(row: Row, body: Sequence[Row]) -> float:

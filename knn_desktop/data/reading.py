@@ -14,7 +14,7 @@ from knn_desktop.data.grid import BLOCK_BYTES
 from knn_desktop.data.header import Familiar
 from knn_desktop.data.interpreting import interpret
 from knn_desktop.data.labels import plain_label
-from knn_desktop.data.limits import MAX_BYTES, check_bytes, check_features
+from knn_desktop.data.limits import MAX_BYTES, MAX_FEATURES, check_bytes, check_features
 from knn_desktop.data.names import unique_names
 from knn_desktop.data.notes import Note, listed, quoted
 from knn_desktop.data.numerals import OTHER_MARK
@@ -63,6 +63,11 @@ def _read(
     try:
         source = open_source(_content(origin, options, portion(progress, 0, 0.3), bool(most_rows)))
         sifted = sift(source, options, familiar, most_rows)
+        grid = sifted.grid
+        if grid.width > MAX_FEATURES and len(grid.blocks) > 5:
+            # The first rows are enough to refuse a table with too many features.
+            start = replace(sifted, grid=replace(grid, blocks=grid.blocks[:1]))
+            _table(name, source, start, options, familiar, portion(progress, 0.3, 0.3))
         return _table(name, source, sifted, options, familiar, portion(progress, 0.3, 1))
     except MemoryError:
         raise InputError(f"There is not enough free memory to open {name}.") from None

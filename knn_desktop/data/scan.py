@@ -79,9 +79,10 @@ def scan(
     """
     values = {position: np.empty(grid.rows) for position in numbers}
     gatherers = {position: _Gatherer() for position in (*texts, *numbers)}
+    together = grid.width // 300 + 1  # each call to pandas has a cost for every column
 
     def read_block(index: int) -> dict[int, _Part]:
-        block, first = grid.blocks[index], grid.first_rows[index]
+        block, first = Block.joined(grid.blocks[index : index + together]), grid.first_rows[index]
         parsed = _parse(block, grid.width, texts, numbers, mark, expected)
         slicer = _Slicer(block, grid.width)
         rows = np.arange(block.rows)
@@ -98,7 +99,7 @@ def scan(
                 parts[position] = _part(first + odd, np.array(cells, object))
         return parts
 
-    for parts in in_parallel(read_block, range(len(grid.blocks)), progress):
+    for parts in in_parallel(read_block, range(0, len(grid.blocks), together), progress):
         for position, part in parts.items():
             gatherers[position].add(*part)
     return {position: gatherers.pop(position).spellings() for position in list(gatherers)}, values

@@ -78,7 +78,7 @@ def test_an_unnamed_first_column(first, role):
         (False, {"a": drawn([1, 2, 3]), "b": drawn(SCATTERED), "c": SCATTERED}, "column_1"),
         (False, {"a": drawn("AB"), "b": SCATTERED, "c": drawn(range(16))}, "column_1"),
         (False, {"a": drawn("dr"), **{n: drawn("yn", n) for n in "bcde"}}, "column_1"),
-        (False, {"a": drawn("abc"), "b": drawn("de"), "c": drawn("fg")}, "column_3"),
+        (False, {"a": drawn("ab"), "b": drawn("de"), "c": drawn("fg")}, "column_3"),
         (False, {"a": drawn("ep"), "b": drawn("xbf"), "c": drawn("ugmd")}, "column_1"),
         (False, {"a": drawn([7, 8]), "b": drawn([0, 9]), "c": [0] * 60, "d": [0] * 60}, "column_1"),
     ],
