@@ -44,11 +44,8 @@ def guess_class(columns: Sequence[Column]) -> Column | None:
         # One of many columns with the same values, such as yes and no, is likely a feature.
         # So is one with several codes, in a table of nothing but single letters.
         is_typical = shared[vocabularies[column]] > max(2, len(usable) / 2)
-        return (
-            total
-            - is_typical * (2.75 if len(column.levels) > 2 else 1.5)
-            - 0.5 * bool(column.blanks)
-        )
+        is_typical |= is_coded and len(column.levels) > 2
+        return total - 1.5 * is_typical - 0.5 * bool(column.blanks)
 
     if named:
         return max(reversed(named), key=lambda column: column in usable and score(column))

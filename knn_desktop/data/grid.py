@@ -23,7 +23,7 @@ CELL_END = b"\x1f"
 ROW_END = b"\x1e"
 BLOCK_BYTES = 2 << 20  # small enough that no step on one block keeps other threads waiting
 
-_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\u2060"
+_INVISIBLE = "\u200b\u200e\u200f\u2060"
 _RESERVED = dict.fromkeys(b"\0" + CELL_END + ROW_END, " ")
 
 Item = TypeVar("Item")
@@ -32,7 +32,7 @@ Result = TypeVar("Result")
 
 def trim(text: str) -> str:
     """A cell without the spaces around it, visible or not."""
-    return text.strip() if text.isascii() else text.strip(_PADDING)
+    return text.strip() if text.isascii() else text.strip().strip(_INVISIBLE).strip()
 
 
 def split_row(row: bytes) -> list[str]:

@@ -44,7 +44,9 @@ def is_word(cell: str) -> bool:
 def _columns(row: Row, body: Sequence[Row]) -> list[tuple[str, list[str]]]:
     """Each cell with the filled cells below it. In a wide table, just those at the two ends."""
     half = _COLUMNS_JUDGED // 2
-    others = [other for other in body if other != row]  # a header may be repeated further down
+    others = [other for other in body if other != row]
+    if len(body) - len(others) > max(1, len(body) / 10):
+        others = list(body)  # a header may be repeated further down, but not that often
     return [
         (
             cell,

@@ -19,7 +19,7 @@ from knn_desktop.data.limits import check_columns
 from knn_desktop.data.notes import Fix, Note
 from knn_desktop.data.options import ReadOptions
 
-_COMMENT = re.compile(r"(#+|%|//)\s+(?!of\b)|##|sep=")
+_COMMENT = re.compile(r"#+\s+(?!of\b)|##|sep=")
 _MOST_TITLES = 50
 
 
@@ -49,9 +49,8 @@ def find_layout(rows: list[Row], options: ReadOptions, familiar: Familiar | None
     """Takes the first rows of a file, after those that the user asked to skip."""
     used = [at for at, row in enumerate(rows) if any(row)]
     if not used:
-        raise InputError(
-            "The file is empty" + " below the skipped rows" * bool(options.skip_rows) + "."
-        )
+        where = " below the skipped rows" if options.skip_rows else ""
+        raise InputError(f"The file is empty{where}.")
     width = _usual_width([rows[at] for at in used])
     check_columns(width)
 
@@ -62,7 +61,7 @@ def find_layout(rows: list[Row], options: ReadOptions, familiar: Familiar | None
         return Layout(top, top, width, None, notes)
     if _has_row_names(row, width, below):
         text = "The header is one name short, so the first column is taken to have none."
-        notes += (Note(text, warning=is_word(below[0][0])),)
+        notes += (Note(text, warning=len(below) < 10 or is_word(below[0][0])),)
     elif extent(row) > width or any(extent(other) > len(row) for other in below):
         width = extent(row)  # rows that do not fit the header are reported, never shifted
     headings = list(_aligned(row, width, below))
@@ -124,7 +123,7 @@ def _table_top(
         if at != top and may_replace:
             known = familiar and familiar.is_header(row)
             top = at if known or header_score(_aligned(row, width, body), body) > 0 else top
-        if width in (len(row), extent(row)) and not row[0].startswith("#"):
+        if width in (len(row), extent(row)) and not row[0].startswith(("#", "%", "//")):
             fullest = filled(row)
         if fullest >= span:
             break
