@@ -1,13 +1,9 @@
 """Signs in the data that a model, or one of its answers, should not be trusted."""
 
-from functools import partial
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import Bools, FeatureKind, Floats, Ints
-from knn_desktop.core.memo import Memo
 from knn_desktop.core.model import Model
 from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
 from knn_desktop.core.progress import Progress, no_progress, portion
@@ -17,19 +13,17 @@ from knn_desktop.core.search.engine import find_neighbours
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Scaling, in_effect
 
-DOMINANT_SHARE = 0.7
-"""Of the distance. A dominant feature also has `DOMINANT_RATIO` times the others' mean share."""
-DOMINANT_RATIO = 10
+DOMINANT_SHARE = 0.5  # of the distance
+DOMINANT_RATIO = 10  # times the mean share of the other features
 
-LOW_CONTRAST = 0.7
-"""The typical ratio of nearest to farthest distance from which "near" means little."""
+LOW_CONTRAST = 0.7  # the ratio of nearest to farthest from which "near" means little
 MANY_FEATURES = 20
 
-FAMILIAR_SHARE = 0.99
-"""An unfamiliar query's reach exceeds that of this share of the training rows, by a margin."""
+FAMILIAR_PERCENT = 99  # of training rows, which an unfamiliar query outreaches
 UNFAMILIAR_MARGIN = 1.25
 
 _SAMPLE_ROWS = 200
+_LONELIEST = 6
 
 
 def dominant_feature(
@@ -40,18 +34,17 @@ def dominant_feature(
         return None
     model, dataset = classifier.model(progress), classifier.dataset
     rows = sample(classifier.training_rows, _SAMPLE_ROWS)
-    probe = model.probe(dataset.records(rows).T)
+    values = dataset.records(rows).T
+    probe = model.probe(values)
     features = model.features_in(probe)
-    partners = np.random.default_rng(0).choice(rows, (len(rows), 1 + 200 // max(20, len(features))))
+    rivals = int((np.fmax.reduce(values, 1) > np.fmin.reduce(values, 1))[features].sum()) - 1
+    if rivals < 1:
+        return None
+    partners = np.random.default_rng(0).choice(rows, (len(rows), 1 + 200 // max(20, rivals)))
     with np.errstate(all="ignore"):
         parts = model.metric.contributions(probe, *model.compare(probe, partners))
         shares = np.nansum(parts / parts.sum(axis=0), axis=(1, 2))
-    rivals = np.count_nonzero(shares) - 1
-    if rivals < 1:
-        rivals = len(features) - 1 if classifier.settings.distance == "chebyshev" else 0
-    if rivals < 1 or not shares.any():
-        return None
-    feature, share = int(features[shares.argmax()]), float(shares.max() / shares.sum())
+        feature, share = int(features[shares.argmax()]), float(shares.max() / shares.sum())
     dominant = share >= DOMINANT_SHARE and share >= DOMINANT_RATIO * (1 - share) / rivals
     is_number = dataset.features[feature].kind is FeatureKind.NUMBER
     return (feature, share) if dominant and is_number else None
@@ -61,22 +54,22 @@ def distance_contrast(classifier: Classifier, progress: Progress = no_progress) 
     """The typical ratio of a row's nearest distance to its farthest, if that is worryingly high."""
     if classifier.settings.rote or len(classifier.dataset.features) < MANY_FEATURES:
         return None
-    model = classifier.model(portion(progress, 0, 0.5))
+    model = classifier.model(portion(progress, 0, 0.4))
     rows = sample(classifier.training_rows, 30)
-    others = sample(classifier.training_rows, max(200, 500_000 // len(model.weights)))
-    probe = model.probe(classifier.dataset.records(rows).T)
-
-    def ratios(span: slice, tick: Tick) -> Floats:
-        pairs = np.broadcast_to(others, (span.stop - span.start, len(others)))
-        distances = model.distances(probe.take(span), pairs, tick)
-        nearest = distances.min(axis=1, where=pairs != rows[span, None], initial=np.inf)
-        return np.nan_to_num(nearest / distances.max(axis=1), posinf=0)
-
-    if not probe.used.any():
-        return None
-    found = in_parallel(ratios, spans(len(rows), 15), portion(progress, 0.5, 1))
-    typical = float(np.median(np.concatenate(found)))
-    return typical if typical >= LOW_CONTRAST else None
+    reaches = _reaches(
+        model,
+        rows,
+        np.ones((1, len(model.weights)), dtype=np.bool_),
+        1,
+        portion(progress, 0.4, 0.8),
+    )
+    others = sample(classifier.training_rows, _SAMPLE_ROWS)
+    farthest = _distances(
+        model, classifier.dataset.records(rows).T, others, portion(progress, 0.8, 1)
+    ).max(axis=1)
+    ratios = (reaches[0] / np.where(farthest > 0, farthest, np.inf))[~np.isnan(reaches[0])]
+    typical = float(np.median(ratios)) if len(ratios) else 0
+    return min(typical, 1) if typical >= LOW_CONTRAST else None
 
 
 def unfamiliar(
@@ -85,70 +78,77 @@ def unfamiliar(
     """Which `queries` (Q, F) are farther from their k-th neighbour, at `reach` (Q,), than nearly
     all training rows are from theirs on the same features.
     """
-    verdicts = np.zeros(len(queries), dtype=np.bool_)
-    suspects = np.flatnonzero(np.asarray(reach) > 0)
-    if not len(suspects) or len(classifier.training_rows) < 3:
-        return verdicts
-    model = classifier.model(portion(progress, 0, 0.1))
-    references = _references.setdefault(model, Memo(2))
-    reference = references.get(
-        classifier.k, lambda: _Reference(model, classifier.k), portion(progress, 0.1, 0.1)
+    verdicts = np.asarray(reach) > 0
+    if not verdicts.any() or len(classifier.training_rows) < 3:
+        return np.zeros_like(verdicts)
+    model, k = classifier.model(portion(progress, 0, 0.1)), classifier.k
+    patterns, pattern_of = _features_used(model, queries, portion(progress, 0.1, 0.2))
+    rows = sample(classifier.training_rows, _SAMPLE_ROWS)
+    rank = len(rows) * (100 - FAMILIAR_PERCENT) // 100  # of the row that sets the standard
+    everything = np.ones((1, patterns.shape[1]), dtype=np.bool_)
+    by_loneliness = np.argsort(
+        -_reaches(model, rows, everything, k, portion(progress, 0.2, 0.3))[0]
     )
-    used = []
-    for span in spans(len(suspects), CHUNK // (len(model.weights) + len(model.levels.owner))):
-        progress(0.1)
-        used.append(np.packbits(model.probe(queries[suspects[span]].T).used, axis=0).T)
-    patterns, pattern_of = np.unique(np.vstack(used), axis=0, return_inverse=True)
-    order = np.argsort(pattern_of, kind="stable")
-    groups = np.split(suspects[order], np.cumsum(np.bincount(pattern_of))[:-1])
-    for done, (pattern, group) in enumerate(zip(patterns, groups, strict=True)):
-        share = portion(
-            progress, 0.1 + 0.9 * done / len(groups), 0.1 + 0.9 * (done + 1) / len(groups)
-        )
-        only = np.unpackbits(pattern, count=len(model.weights)).astype(np.bool_)
-        verdicts[group] = reference.exceeded(model, only, reach[group], share)
+
+    # The loneliest few rows are enough to clear most queries, which spares measuring them all.
+    for some, start in ((rows[by_loneliness[: rank + _LONELIEST]], 0.3), (rows, 0.6)):
+        share = portion(progress, start, start + 0.3)
+        standards = np.full(len(patterns), np.inf)
+        doubted = np.unique(pattern_of[verdicts])
+        for span in spans(len(doubted), 2 * CHUNK // (len(some) * patterns.shape[1])):
+            step = portion(share, span.start / len(doubted), span.stop / len(doubted))
+            found = _reaches(model, some, patterns[doubted[span]], k, step)
+            standards[doubted[span]] = np.sort(np.nan_to_num(found), axis=1)[:, -1 - rank]
+        verdicts &= reach > standards[pattern_of] * UNFAMILIAR_MARGIN
+
+    # Where rows lie in piles on a grid, a query between two piles is nothing strange.
+    for pattern in np.intersect1d(pattern_of[verdicts], np.flatnonzero(standards == 0)):
+        values = _filled(model, rows[:30], patterns[[pattern]])
+        gaps = _distances(model, values, rows, portion(progress, 0.9, 0.9))
+        step_size = gaps[gaps > 0].min() if gaps.any() else 0
+        verdicts &= (pattern_of != pattern) | (reach > step_size * UNFAMILIAR_MARGIN)
     return verdicts
 
 
-class _Reference:
-    """How far a sample of the training rows are from their own k-th neighbours."""
+def _features_used(model: Model, queries: Floats, progress: Progress) -> tuple[Bools, Ints]:
+    """The distinct sets of features (P, F) that the queries are compared on, and each query's."""
+    keys: dict[bytes, int] = {}
+    pattern_of = np.empty(len(queries), dtype=np.intp)
+    for span in spans(len(queries), min(16384, CHUNK // model.width)):
+        progress(span.start / len(queries))
+        used = model.probe(queries[span].T).used.T
+        pattern_of[span] = [keys.setdefault(row.tobytes(), len(keys)) for row in used]
+    return np.frombuffer(b"".join(keys), np.bool_).reshape(len(keys), -1), pattern_of
 
-    def __init__(self, model: Model, k: int) -> None:
-        self._k = k
-        self._rows = np.random.default_rng(0).permutation(sample(model.training.rows, _SAMPLE_ROWS))
-        self._reaches: Memo[Floats] = Memo(64)
 
-    def exceeded(self, model: Model, only: Bools, reach: Floats, progress: Progress) -> Bools:
-        """A few far-flung rows show that an ordinary query is familiar, so they are tried first."""
-        allowed = int((1 - FAMILIAR_SHARE) * len(self._rows))  # rows that may reach as far
-        verdicts = np.ones(len(reach), dtype=np.bool_)
-        for count in (12, len(self._rows)):
-            reaches = self._reaches.get(
-                (only.tobytes(), count),
-                partial(self._measure, model, only, count, progress),
-                progress,
-            )
-            if len(reaches) > allowed:
-                verdicts &= reach > reaches[-1 - allowed] * UNFAMILIAR_MARGIN
-            if not verdicts.any():
-                break
-        return verdicts & (len(reaches) > allowed)
+def _filled(model: Model, rows: Ints, patterns: Bools) -> Floats:
+    """Rows as training sees them, with just the features of each pattern in turn: (F, P * rows)."""
+    values, numbers = model.dataset.records(rows).T, model.training.numbers
+    values[numbers] = np.where(np.isnan(values[numbers]), model.scales.fill, values[numbers])
+    return np.where(patterns.T[..., None], values[:, None], np.nan).reshape(len(values), -1)
 
-    def _measure(self, model: Model, only: Bools, count: int, progress: Progress) -> Floats:
-        """The ascending reaches of the first `count` rows, with blanks filled as in training."""
-        rows = self._rows[:count]
-        values = model.dataset.records(rows).T
-        numbers = model.training.numbers
-        values[numbers] = np.where(np.isnan(values[numbers]), model.scales.fill, values[numbers])
-        values[~only] = np.nan
-        reaches = np.full(len(rows), np.nan)
+
+def _reaches(model: Model, rows: Ints, patterns: Bools, k: int, progress: Progress) -> Floats:
+    """From training rows to their k-th nearest others, on each of `patterns` (P, F): (P, rows)."""
+
+    def measure() -> Floats:
+        reaches = np.full(len(patterns) * len(rows), np.nan)
+        values, excluded = _filled(model, rows, patterns), np.tile(rows, len(patterns))
 
         def record(positions: Ints, neighbours: Neighbours) -> None:
             reaches[positions] = neighbours.reach
 
-        queries = Queries(values, np.arange(len(rows)), rows, unlearned=False)
-        find_neighbours(model, queries, self._k, record, progress)
-        return np.sort(reaches[~np.isnan(reaches)])
+        queries = Queries(values, np.arange(len(reaches)), excluded, unlearned=False)
+        find_neighbours(model, queries, k, record, progress)
+        return reaches.reshape(len(patterns), -1)
+
+    return model.typical_reaches.get((rows.tobytes(), patterns.tobytes(), k), measure, progress)
 
 
-_references: WeakKeyDictionary[Model, Memo[_Reference]] = WeakKeyDictionary()
+def _distances(model: Model, queries: Floats, rows: Ints, progress: Progress) -> Floats:
+    """From each of `queries` (F, Q) to each of `rows`: (Q, rows)."""
+
+    def measure(values: Floats, tick: Tick) -> Floats:
+        return model.distances(model.probe(values), np.tile(rows, (values.shape[1], 1)), tick)
+
+    return in_parallel(measure, [queries], progress)[0]

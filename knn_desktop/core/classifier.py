@@ -11,19 +11,21 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_desktop.core.dataset import NO_CLASS, Dataset, FeatureKind, Floats, Ints
+from knn_desktop.core.dataset import NO_CLASS, Bools, Dataset, FeatureKind, Floats, Ints
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.exemplars import exemplar_weights
-from knn_desktop.core.explaining import explanation_of
+from knn_desktop.core.explaining import differences_of, explanation_of
 from knn_desktop.core.memo import Memo
 from knn_desktop.core.model import Model
+from knn_desktop.core.parallel import CHUNK, spans
 from knn_desktop.core.probe import Probe
 from knn_desktop.core.progress import Progress, no_progress, portion
 from knn_desktop.core.queries import Queries
 from knn_desktop.core.results import Difference, Explanation, Predictions, ValueTable
 from knn_desktop.core.scaling import Scales
-from knn_desktop.core.search.engine import Consumer, find_neighbours, nearest_eligible, renumbered
+from knn_desktop.core.search.engine import Consumer, find_neighbours, renumbered
 from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.search.single import nearest_eligible, neighbours_of
 from knn_desktop.core.settings import Categories, Distance, Settings, Votes, default_k, in_effect
 from knn_desktop.core.training import Training
 from knn_desktop.core.voting import vote
@@ -85,44 +87,21 @@ class Classifier:
     def explain(
         self, query: ArrayLike, *, leave_out: int | None = None, progress: Progress = no_progress
     ) -> Explanation:
-        """The answer for `query` (F,), if need be as though the row `leave_out` had never trained."""
-        model, queries = self._alone(query, leave_out, progress)
-        found: list[Neighbours] = []
-        find_neighbours(model, queries, self.k, lambda _, some: found.append(some), progress)
+        """The answer for `query` (F,), as though the row `leave_out`, if any, had never trained."""
+        model, queries = self._alone(query, leave_out, portion(progress, 0, 0.6))
         values = queries.values()
-        used = model.probe(values, queries.excluded).used[:, 0]
-        return explanation_of(
-            model, values[:, 0], used, next(iter(found), None), self.k, self.votes
+        probe = model.probe(values, queries.excluded)
+        neighbours = neighbours_of(
+            model, probe, queries.excluded, self.k, portion(progress, 0.6, 1)
         )
+        return explanation_of(model, values[:, 0], probe.used[:, 0], neighbours, self.k, self.votes)
 
     def differences(
         self, query: ArrayLike, row: int, *, leave_out: int | None = None
     ) -> list[Difference]:
         """Each used feature's part in the distance to a training row, largest first."""
         model, probe = self.probe(query, leave_out)
-        features = model.features_in(probe)
-        with np.errstate(all="ignore"):
-            compared = model.compare(probe, np.array([[row]]))
-            parts = model.metric.contributions(probe, *compared)[:, 0, 0]
-            apart = model.metric.distances(probe, *compared).item() > 0
-        shares = parts / parts.sum() if apart else np.zeros_like(parts)
-        record = self.dataset.record(row)
-        filled = record.copy()
-        filled[self.training.numbers] = model.scales.fill[:, 0]
-        filled[model.numbers[probe.numbers]] = probe.fills[:, 0]
-        is_filled = np.isnan(record) & ~np.isnan(filled)
-        values, asked = np.where(is_filled, filled, record), np.asarray(query, dtype=np.float64)
-        found = [
-            Difference(
-                feature,
-                float(asked[feature]),
-                float(values[feature]),
-                bool(is_filled[feature]),
-                share,
-            )
-            for feature, share in zip(features.tolist(), shares.tolist(), strict=True)
-        ]
-        return sorted(found, key=lambda difference: (-difference.share, difference.feature))
+        return differences_of(model, probe, np.asarray(query, dtype=np.float64), row)
 
     def nearest_of_other_class(
         self,
@@ -168,16 +147,24 @@ class Classifier:
 
     def search(self, queries: Queries, k: int, consume: Consumer, progress: Progress) -> None:
         """Hand the neighbours of every query that has any to `consume`."""
-        if queries.excluded is None or not self._binned:
-            model = self.model(portion(progress, 0, 0.1))
-            find_neighbours(model, queries, k, consume, portion(progress, 0.1, 1))
+        refitted = np.empty(0, dtype=np.intp)
+        if queries.excluded is not None:
+            refitted = np.flatnonzero(self._needs_refit(queries.excluded, portion(progress, 0, 0)))
+        if len(refitted) < len(queries):
+            share = portion(progress, 0, 1 - len(refitted) / len(queries))
+            rest = np.delete(np.arange(len(queries)), refitted)
+            model, some = self.model(portion(share, 0, 0.1)), queries.take(rest)
+            find_neighbours(model, some, k, renumbered(consume, rest), portion(share, 0.1, 1))
+        if queries.excluded is None:
             return
-        rows = np.unique(queries.excluded).tolist()
-        for done, row in enumerate(rows):
-            share = portion(progress, done / len(rows), (done + 1) / len(rows))
-            positions = np.flatnonzero(queries.excluded == row)
-            some = replace(queries.take(positions), excluded=None)
-            find_neighbours(self._refit(row, share), some, k, renumbered(consume, positions), share)
+        done = len(queries) - len(refitted)
+        for row in np.unique(queries.excluded[refitted]).tolist():
+            own = np.flatnonzero(queries.excluded == row)
+            share = portion(progress, done / len(queries), (done + len(own)) / len(queries))
+            done += len(own)
+            model = self._refit(row, portion(share, 0, 0.5))
+            some = replace(queries.take(own), excluded=None)
+            find_neighbours(model, some, k, renumbered(consume, own), portion(share, 0.5, 1))
 
     def answer(self, queries: Queries, progress: Progress = no_progress) -> Predictions:
         count = len(queries)
@@ -234,17 +221,27 @@ class Classifier:
         weights = exemplar_weights(plain, portion(progress, 0.1, 1))
         return Model(training, settings, no_progress, weights)
 
-    def _refit(self, row: int, progress: Progress) -> Model:
-        def fit() -> Model:
-            others = self.training_rows[self.training_rows != row]
-            return self._fit(Training(self.dataset, others), progress)
+    def _needs_refit(self, left_out: Ints, progress: Progress) -> Bools:
+        """A probe can forget any row, except from PEBLS's bins and exemplar weights."""
+        needs = np.full(len(left_out), self._binned)
+        if self._binned and not self._model_settings.exemplar_weights:
+            self.model(progress)
+            for span in spans(len(left_out), CHUNK // len(self.dataset.features)):
+                progress(1.0)
+                needs[span] = ~self.training.keeps_its_bins(left_out[span])
+        return needs
 
-        return self._refits.get(row, fit, progress)
+    def _refit(self, row: int, progress: Progress) -> Model:
+        return self._refits.get(
+            row,
+            lambda: self._fit(Training(self.dataset, self.training.without(row)), progress),
+            progress,
+        )
 
     def _alone(
         self, query: ArrayLike, leave_out: int | None, progress: Progress
     ) -> tuple[Model, Queries]:
         row, table = self.left_out(leave_out), np.asarray(query)[None]
-        if row is not None and self._binned:
+        if row is not None and self._needs_refit(np.array([row]), progress)[0]:
             return self._refit(row, progress), Queries.from_table(self.dataset, table)
         return self.model(progress), Queries.from_table(self.dataset, table, row)

@@ -56,7 +56,7 @@ class OrdinalCoding:
         )
 
     def cells(self, values: Floats) -> Floats:
-        return np.rint(2 * np.where(np.isnan(values), self.median, values))
+        return np.round(2 * np.where(np.isnan(values), self.median, values))
 
 
 @dataclass(frozen=True)

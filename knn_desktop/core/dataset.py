@@ -81,7 +81,7 @@ class Dataset:
         """Some features' values in `rows` of any shape: (features, *rows.shape)."""
         values = np.empty((len(features), *rows.shape))
         for target, feature in zip(values, features, strict=True):
-            target[...] = self.features[feature].values[rows]
+            target[...] = self.features[feature].values.take(rows)
         return values
 
     def records(self, rows: ArrayLike) -> Floats:

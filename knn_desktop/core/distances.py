@@ -6,8 +6,10 @@ and the stretched differences of their `categories` (B, Q, K).
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Floats
 from knn_desktop.core.probe import Probe
@@ -44,18 +46,17 @@ class Norm:
 
     def length(self, differences: Floats) -> Floats:
         """The norm along the first axis, of values that are not negative."""
-        length: Floats
         if self.power == 1:
             length = differences.sum(axis=0)
         elif self.power == 2:
-            squares = np.square(differences).sum(axis=0)
+            squares = np.einsum("i...,i...", differences, differences)
             length = squares if self.squared else np.sqrt(squares)
         elif self.power == math.inf:
             length = differences.max(axis=0, initial=0)
         else:  # A high power of the differences themselves would overflow or vanish.
-            powers = (_relative_to_largest(differences) ** self.power).sum(axis=0)
+            powers = raise_in_place(_relative_to_largest(differences), self.power).sum(axis=0)
             length = differences.max(axis=0, initial=0) * powers ** (1 / self.power)
-        return length
+        return np.asarray(length)
 
     @staticmethod
     def _differences(probe: Probe, numbers: Floats, categories: Floats) -> Floats:
@@ -87,13 +88,14 @@ class Cosine:
             row_indicators**2 + query_indicators**2,
             (row_indicators - query_indicators) ** 2,
         )
-        halves = np.concatenate([(row - query) ** 2, category_gaps]) / 2
+        halves: Floats = np.concatenate([(row - query) ** 2, category_gaps]) / 2
         if probe.stretches.any(axis=0).all():
             return halves
         # A zero vector is at distance 1, which its features share equally.
         zero = ~(row.any(axis=0) & query.any(axis=0)) & ~indicators.any(axis=0)
         used = np.concatenate([np.isfinite(probe.units), probe.stretches > 0])[..., None]
-        return np.where(zero, used / used.sum(axis=0), halves)
+        np.copyto(halves, used / used.sum(axis=0), where=zero)
+        return halves
 
 
 def unit_vectors(numbers: Floats, indicators: Floats) -> tuple[Floats, Floats]:
@@ -102,6 +104,15 @@ def unit_vectors(numbers: Floats, indicators: Floats) -> tuple[Floats, Floats]:
     length = np.sqrt(np.square(numbers).sum(axis=0) + np.square(indicators).sum(axis=0))
     length[length == 0] = 1
     return numbers / length, indicators / length
+
+
+def raise_in_place(values: NDArray[Any], power: float) -> NDArray[Any]:
+    """Multiplying is several times quicker than a general power, for the usual ones."""
+    if power == 3:
+        values *= np.square(values)
+    elif power != 1:
+        values **= power
+    return values
 
 
 def _relative_to_largest(differences: Floats) -> Floats:

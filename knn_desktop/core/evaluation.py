@@ -96,7 +96,7 @@ def scoring_classifier(
 def estimate_accuracy(
     classifier: Classifier, *, only: Bools | None = None, progress: Progress = no_progress
 ) -> Estimate:
-    """Accuracy by 10 folds, in about a second at most. Tested rows keep `only` (F,) some features."""
+    """Accuracy by 10 folds, in about a second. Tested rows keep `only` (F,) some features."""
     split = _quick_split(classifier, classifier.k)
     labels = classifier.dataset.labels
     correct = sum(
@@ -121,7 +121,9 @@ def compare_errors(
 ) -> list[tuple[float, float]]:
     """The training and 10-fold error of the linear classifier, and then of each k."""
     distinct, order = np.unique(np.array(ks, dtype=np.intp), return_inverse=True)
-    split = _quick_split(classifier, max(ks))
+    features = len(classifier.dataset.features)
+    linear_cost = 0.02 * features**2 * (len(classifier.training_rows) + features)
+    split = _quick_split(classifier, max(ks), linear_cost)
     truth = classifier.dataset.labels
 
     def mistakes(trial: Trial) -> Ints:
@@ -168,11 +170,11 @@ def query_cost(classifier: Classifier, k: int) -> float:
     return rows * per_row + min(k, rows) * (100 + 10 * len(features))
 
 
-def _quick_split(classifier: Classifier, k: int) -> Split:
+def _quick_split(classifier: Classifier, k: int, fit_cost: float = 0) -> Split:
     """Ten folds, or as much of them as half a second of fitting and half of searching allow."""
     split = Split(classifier, Folds())
     rows, half_a_second = len(classifier.training_rows), 5e8
-    fit_cost = 25.0 * rows * len(classifier.dataset.features)
+    fit_cost += 25.0 * rows * len(classifier.dataset.features)
     if in_effect(classifier.settings).exemplar_weights:
         fit_cost += rows * query_cost(classifier, 1)
     parts = max(1, int(half_a_second / fit_cost))

@@ -19,7 +19,8 @@ def exemplar_weights(model: Model, progress: Progress) -> Floats:
     uses = np.ones((2, len(model.dataset.labels)))
     for search in plan_searches(model, replace(queries, unlearned=False), 1, progress):
         uses[:, model.training.rows] += _count_uses(model, search)
-    return np.divide(*uses)
+    weights: Floats = uses[0] / uses[1]
+    return weights
 
 
 def _count_uses(model: Model, search: Search) -> Floats:
@@ -39,4 +40,4 @@ def _count_uses(model: Model, search: Search) -> Floats:
             own_uses[user[search.store.standing_for(user) == used]] = 1
 
     search.run(count)
-    return np.subtract(gathered[:, search.store.standing_for(rows)], own_uses[rows])
+    return gathered[:, search.store.standing_for(rows)] - own_uses[rows]

@@ -6,7 +6,8 @@ import numpy as np
 
 from knn_desktop.core.dataset import NO_CLASS, Bools, FeatureKind, Floats
 from knn_desktop.core.model import Model
-from knn_desktop.core.results import Explanation
+from knn_desktop.core.probe import Probe
+from knn_desktop.core.results import Difference, Explanation
 from knn_desktop.core.search.neighbours import TIE, Neighbours
 from knn_desktop.core.settings import Votes
 from knn_desktop.core.voting import mean_distances, nearest_on_average, vote, vote_weights
@@ -64,6 +65,28 @@ def explanation_of(
     )
 
 
+@np.errstate(all="ignore")
+def differences_of(model: Model, probe: Probe, query: Floats, row: int) -> list[Difference]:
+    """Each used feature's part in the distance from `query` (F,) to `row`, largest first."""
+    compared = model.compare(probe, np.array([[row]]))
+    parts = model.metric.contributions(probe, *compared)[:, 0, 0]
+    apart = model.metric.distances(probe, *compared).item() > 0
+    shares = parts / parts.sum() if apart else np.zeros_like(parts)
+    fills = np.full(len(query), np.nan)
+    fills[model.training.numbers] = model.scales.fill[:, 0]
+    fills[model.numbers[probe.numbers]] = probe.fills[:, 0]  # which differ if a row is left out
+    record = model.dataset.record(row)
+    filled = np.isnan(record) & ~np.isnan(fills)
+    values = np.where(filled, fills, record)
+    found = [
+        Difference(
+            feature, float(query[feature]), float(values[feature]), bool(filled[feature]), share
+        )
+        for feature, share in zip(model.features_in(probe).tolist(), shares.tolist(), strict=True)
+    ]
+    return sorted(found, key=lambda difference: (-difference.share, difference.feature))
+
+
 def _reason(query: Floats, used: Bools) -> str:
     if used.any():
         return "No training row matches the query exactly."
@@ -74,8 +97,7 @@ def _reason(query: Floats, used: Bools) -> str:
 
 def _unused_features(model: Model, query: Floats, used: Bools) -> Iterator[str]:
     """Why features that the query has were left out."""
-    statistics = model.training.statistics()
-    varying = set(model.training.numbers[(statistics.high > statistics.low)[:, 0]].tolist())
+    varying = set(model.training.numbers[np.isfinite(model.scales.spread[:, 0])].tolist())
     names_by_note: dict[str, list[str]] = {}
     for index in np.flatnonzero(~used & ~np.isnan(query)).tolist():
         feature = model.dataset.features[index]
@@ -103,7 +125,7 @@ def _tie_note(
         why = "the voters are equally near, and it has more training rows"
     else:
         why = "nothing else separates them, and its name sorts first"
-    rivals = listed([classes[label] for label in np.flatnonzero(leading)])
+    rivals = listed([classes[label] for label in np.flatnonzero(leading).tolist()])
     return f"The vote is a tie between {rivals}. It goes to {classes[winner]}: {why}."
 
 

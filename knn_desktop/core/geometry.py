@@ -12,7 +12,7 @@ from knn_desktop.core.settings import in_effect
 
 MOST_VORONOI_POINTS = 20_000
 _OUTLINE_POINTS = 240  # a multiple of 8, so that the corners of diamonds and boxes are among them
-_FAR = 1000  # how far open edges reach, in widths of the data
+_FAR = 100  # how far open edges reach, in widths of the data
 
 
 def neighbourhood_outline(
@@ -32,7 +32,8 @@ def neighbourhood_outline(
         return None
     angles = np.arange(_OUTLINE_POINTS + 1) % _OUTLINE_POINTS * (2 * np.pi / _OUTLINE_POINTS)
     rays = np.array([np.cos(angles), np.sin(angles)])
-    return np.add(plane.project(query), (rays / norm.length(np.abs(rays))).T * radius * units)
+    outline: Floats = plane.project(query) + (rays / norm.length(np.abs(rays))).T * radius * units
+    return outline
 
 
 def voronoi_applies(classifier: Classifier, plane: Plane, query: Floats) -> bool:
@@ -56,7 +57,7 @@ def voronoi_edges(
 
     if not isinstance(plane, FeaturePlane) or plane.directions is None:
         raise InputError("A Voronoi diagram needs two number features as its axes.")
-    rows = classifier.training_rows[classifier.training_rows != leave_out]
+    rows = classifier.training.without(leave_out)
     classifier.model(progress)
     query = plane.place(np.full(len(classifier.dataset.features), np.nan), np.zeros(1), np.zeros(1))
     units = _units(classifier, plane, query[0], leave_out)
@@ -82,14 +83,16 @@ def voronoi_edges(
     diagram = Voronoi(np.column_stack([sites.real, sites.imag]))
     between_rows = (diagram.ridge_points < len(sites) - 4).all(axis=1)
     edges = diagram.vertices[np.array(diagram.ridge_vertices)[between_rows]]
-    return np.add(centre, edges * size * np.where(np.isfinite(units), units, 1))
+    in_file_units: Floats = centre + edges * size * np.where(np.isfinite(units), units, 1)
+    return in_file_units
 
 
 def _plain_norm(classifier: Classifier) -> Norm | None:
     """The distance, if it is a norm of the numbers themselves."""
     metric = metric_for(in_effect(classifier.settings))
-    plain = isinstance(metric, Norm) and not metric.squared and not classifier.settings.rote
-    return metric if plain and isinstance(metric, Norm) else None
+    if isinstance(metric, Norm) and not metric.squared and not classifier.settings.rote:
+        return metric
+    return None
 
 
 def _stays_in(plane: FeaturePlane, query: Floats) -> bool:

@@ -15,6 +15,8 @@ from knn_desktop.core.progress import Progress, no_progress
 from knn_desktop.core.results import ValueTable
 from knn_desktop.core.settings import Categories
 
+_MOST_LEVELS_IN_A_TABLE = 200
+
 
 class Levels:
     """The cell of every row, and how many training rows of each class each cell holds."""
@@ -44,6 +46,12 @@ class Levels:
     def span(self, index: int) -> slice:
         """The cells of one feature."""
         return slice(self.starts[index], self.starts[index + 1])
+
+    def commonest(self, index: int, count: int) -> Ints:
+        """Up to `count` of one feature's cells that hold training rows, counted from its first."""
+        totals = self.totals[self.span(index)]
+        cells = np.argsort(-totals, kind="stable")[:count]
+        return cells[totals[cells] > 0]
 
     def class_counts(self, progress: Progress = no_progress) -> Floats:
         """Training rows by class and cell: (C, L)."""
@@ -76,20 +84,21 @@ class Levels:
         if rule is Categories.MVDM:
             return self._value_differences(cells, left_out)
         every_cell = np.arange(len(self.owner))[:, None]
-        differs = (cells[self.owner] != every_cell).astype(np.float64)
+        differs: Floats = (cells[self.owner] != every_cell).astype(np.float64)
         if rule is Categories.MATCH:
             return differs
         # Two indicators differ, unless one of the levels is the first, which has none.
         first = self._first_level(left_out)
         has_first = (cells == first)[self.owner] | (first[self.owner] == every_cell)
-        return differs * np.where(has_first, 1, 2 ** (1 / power))
+        differs[~has_first] *= 2 ** (1 / power)
+        return differs
 
     def value_table(self, feature: int) -> ValueTable | None:
-        """Of the cells that hold training rows; None for a feature that is not one of these."""
+        """Of the commonest cells; None for a feature that is not one of these."""
         if feature not in self.features:
             return None
         index = self.features.tolist().index(feature)
-        seen = np.flatnonzero(self.totals[self.span(index)])
+        seen = np.sort(self.commonest(index, _MOST_LEVELS_IN_A_TABLE))
         counts = self.class_counts()[:, self.span(index)][:, seen]
         differences = np.zeros((len(seen), len(seen)))
         for shares in counts / counts.sum(axis=0):
@@ -115,7 +124,7 @@ class Levels:
             return found
 
         first, second = self._first_levels.get(None, first_two).T[..., None]
-        return np.where(self._remaining(first, left_out) > 0, first, second)
+        return np.asarray(np.where(self._remaining(first, left_out) > 0, first, second))
 
     def _value_differences(self, cells: Ints, left_out: Ints | None) -> Floats:
         differences = np.zeros((len(self.owner), cells.shape[1]))

@@ -42,15 +42,14 @@ class LinearClassifier:
         self._with_blanks = (statistics.count[varies] < len(rows))[:, 0]
 
         self._levels = levels = training.levels(False, portion(progress, 0.3, 0.4))
-        cells = [np.empty(0, dtype=np.intp)]
-        for index in np.flatnonzero(wanted[levels.features]):
-            totals = levels.totals[levels.span(index)]
-            commonest = np.argsort(-totals, kind="stable")[:_MOST_LEVELS]
-            cells.append(levels.starts[index] + commonest[totals[commonest] > 0])
-        self._cells = np.concatenate(cells)
+        cells = [
+            levels.starts[index] + levels.commonest(index, _MOST_LEVELS)
+            for index in np.flatnonzero(wanted[levels.features]).tolist()
+        ]
+        self._cells = np.concatenate([np.empty(0, dtype=np.intp), *cells])
 
         width = 1 + len(self._numbers) + int(self._with_blanks.sum()) + len(self._cells)
-        self._block = max(64, CHUNK // max(width, len(dataset.features), len(dataset.classes)))
+        self._block = max(512, CHUNK // max(width, len(dataset.features), len(dataset.classes)))
         self._gram = np.diag(np.r_[0, np.full(width - 1, _RIDGE)])
         moments = np.zeros((width, len(dataset.classes)))
         for span in spans(len(rows), self._block):
@@ -150,8 +149,9 @@ def _pieces(plane: Plane, axis: int, limits: tuple[float, float]) -> Floats:
 
 def _borders(heights: Floats, slopes: Floats) -> Floats:
     """Where the highest of some planes changes within the unit square: segments (n, 2, 2)."""
-    corners = heights[:, None] + slopes @ np.array([[0, 1, 0, 1], [0, 0, 1, 1]])
-    contenders = np.flatnonzero(~(corners[:, None] < corners).all(axis=2).any(axis=1))
+    grid = np.linspace(0, 1, 100)
+    surfaces = heights + grid[:, None, None] * slopes[:, 0] + grid[:, None] * slopes[:, 1]
+    contenders = np.unique(surfaces.argmax(axis=2))
     segments = []
     for first, second in combinations(contenders, 2):
         normal = slopes[first] - slopes[second]

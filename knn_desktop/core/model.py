@@ -31,7 +31,8 @@ class Model:
         self.exemplar_weights = exemplar_weights  # (dataset rows,)
         self.binned = settings.distance is Distance.PEBLS
         self.numbers = training.numbers[:0] if self.binned else training.numbers  # (A,)
-        self.folded_stores: Memo[Store | None] = Memo(4)
+        self.folded_stores: Memo[Store | None] = Memo(4)  # by the features compared
+        self.typical_reaches: Memo[Floats] = Memo(32)
 
         features, weights = self.dataset.features, dict(settings.weights)
         self.weights = np.array([weights.get(feature.name, 1.0) for feature in features])  # (F,)
@@ -46,6 +47,8 @@ class Model:
         if settings.categories is Categories.MVDM:
             self.levels.class_counts(portion(progress, 0.9, 1))
         self.scales = self._scales(None)
+        # The values that a probe holds for each query, by which blocks of queries are sized.
+        self.width = len(features) + len(self.levels.owner) + len(self.dataset.classes)
 
     @np.errstate(all="ignore")
     def probe(self, queries: Floats, left_out: Ints | None = None) -> Probe:
@@ -103,7 +106,7 @@ class Model:
         """From each query to its own `rows` (Q, K)."""
         distances = np.empty(rows.shape)
         features = len(probe.numbers) + len(probe.categories)
-        pairs = max(CHUNK // max(1, features), 512)
+        pairs = max(CHUNK // max(1, features), 2048)
         for queries in spans(len(rows), pairs // rows.shape[1]):
             part = probe.take(queries)
             for columns in spans(rows.shape[1], pairs):
@@ -123,5 +126,6 @@ class Model:
         sizes = self.training.class_sizes[:, None]
         if left_out is None:
             return np.broadcast_to(sizes, (len(sizes), count))
-        own_class = np.arange(len(sizes))[:, None] == self.dataset.labels[left_out]
-        return np.subtract(sizes, own_class)
+        return np.where(
+            np.arange(len(sizes))[:, None] == self.dataset.labels[left_out], sizes - 1, sizes
+        )

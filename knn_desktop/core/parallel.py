@@ -26,6 +26,7 @@ CORES = min(
     8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 )
 _SECONDS_BETWEEN_REPORTS = 0.02
+_BUFFER = 1024  # With its usual buffer, numpy copies the operands of any shorter broadcast loop.
 
 
 def spans(stop: int, size: int, start: int = 0) -> list[slice]:
@@ -55,6 +56,7 @@ def in_parallel(
         try:
             tick()
             with np.errstate(all="ignore"):  # Infinity and NaN have meanings throughout the core.
+                np.setbufsize(_BUFFER)
                 result = work(item, tick)
         except BaseException as error:
             failures.append(error)
@@ -63,11 +65,10 @@ def in_parallel(
         return result
 
     progress(0.0)
-    with _single_threaded_blas.held():
-        if len(items) < 2 or CORES == 1:
-            return [run(item) for item in items]
-        with ThreadPoolExecutor(CORES) as pool:
-            return list(pool.map(run, items))
+    if len(items) < 2 or CORES == 1:
+        return [run(item) for item in items]
+    with _single_threaded_blas.held(), ThreadPoolExecutor(CORES) as pool:
+        return list(pool.map(run, items))
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from knn_desktop.core.classifier import Classifier
-from knn_desktop.core.dataset import Bools, Dataset, Feature, FeatureKind, Floats, Ints
+from knn_desktop.core.dataset import NO_CLASS, Bools, Dataset, Feature, FeatureKind, Floats, Ints
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.memo import Memo
 from knn_desktop.core.parallel import CHUNK, in_parallel, spans
@@ -44,7 +44,7 @@ class _Axis:
         self.filled = blank = np.isnan(feature.values)
         if not blank.any():
             return
-        trains = dataset.labels >= 0
+        trains = dataset.labels != NO_CLASS
         if feature.kind is FeatureKind.CATEGORY:
             self.positions = max(1, len(feature.levels) + int((blank & trains).any()))
             self.filled = np.zeros_like(blank)
@@ -125,7 +125,7 @@ class ComponentPlane:
 
         def draw(span: slice, _: object) -> tuple[Floats, Bools]:
             values = dataset.gather(self._numbers, np.arange(span.start, span.stop))
-            return self._components @ self._scaled(values), np.isnan(values).any(axis=0)
+            return self._components @ self._scaled(values), np.logical_or.reduce(np.isnan(values))
 
         every_row = spans(len(dataset.labels), CHUNK // len(self._numbers))
         points, filled = zip(*in_parallel(draw, every_row, portion(progress, 0.7, 1)), strict=True)
@@ -158,7 +158,7 @@ class ComponentPlane:
         """The components (2, A) and their shares of the variance."""
         count = len(self._numbers)
         scatter = np.zeros((count, count))
-        for span in spans(len(rows), max(64, CHUNK // count)):
+        for span in spans(len(rows), max(512, CHUNK // count)):
             progress(span.start / len(rows))
             scaled = self._scaled(self._dataset.gather(self._numbers, rows[span]))
             scatter += scaled @ scaled.T

@@ -14,7 +14,7 @@ from knn_desktop.core.dataset import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Probe:
-    """Q queries. Of the model's numbers and categories, only those that some query uses are here."""
+    """Q queries, on just those of the model's numbers and categories that some of them use."""
 
     numbers: Ints  # (A,) positions among the model's numbers
     categories: Ints  # (B,) positions among the model's level-by-level features
@@ -29,7 +29,7 @@ class Probe:
     class_sizes: Ints  # (C, Q) training rows, for tied votes
 
     def __len__(self) -> int:
-        return self.used.shape[1]
+        return len(self.used.T)
 
     def take(self, queries: Ints | slice) -> Self:
         """Some of the queries."""

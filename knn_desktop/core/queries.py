@@ -24,6 +24,8 @@ class Queries:
         values = np.asarray(table, dtype=np.float64)
         if values.ndim != 2 or values.shape[1] != len(dataset.features):
             raise InputError(f"A query needs {len(dataset.features)} values, one per feature.")
+        if np.isinf(values).any():
+            raise InputError("A query holds an infinite value.")
         excluded = None if leave_out is None else np.full(len(values), leave_out)
         return cls(values.T, np.arange(len(values)), excluded)
 

@@ -15,11 +15,13 @@ from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
 from knn_desktop.core.planes import FeaturePlane, Plane
 from knn_desktop.core.progress import Progress, no_progress, portion
 from knn_desktop.core.queries import Queries
+from knn_desktop.core.sampling import sample
 from knn_desktop.core.search.engine import renumbered
 from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.core.search.tree import suits_a_tree
 from knn_desktop.core.slices import Slice
 from knn_desktop.core.voting import vote
+
+_PATCH = 4  # pixels along each side of a square that can share a search
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,8 @@ def lead(shares: Floats) -> Floats:
     first, second = shares[0], np.full(shares.shape[1:], -np.inf)
     for other in shares[1:]:
         first, second = np.maximum(first, other), np.maximum(second, np.minimum(first, other))
-    return np.subtract(first, second)
+    margins: Floats = first - second
+    return margins
 
 
 class Regions:
@@ -67,10 +70,10 @@ class Regions:
         rows, row_of = self._distinct(model, 1, ys)
         canvas = _Canvas(self._classifier, xs[columns], ys[rows])
         directions = self._plane.directions
-        if directions is not None and not model.binned and suits_a_tree(model.metric.power):
+        if directions is not None and not model.binned:
             self._paint_by_slice(canvas, directions, portion(progress, 0.1, 0.95))
             progress = portion(progress, 0.95, 1)
-        self._paint_by_search(canvas, progress)
+        self._paint_by_search(model, canvas, progress)
         spread = np.ix_(row_of, column_of)
         return RegionGrid(canvas.grid.labels[spread], canvas.grid.margins[spread])
 
@@ -90,40 +93,48 @@ class Regions:
 
     def _paint_by_slice(self, canvas: "_Canvas", directions: Floats, progress: Progress) -> None:
         classifier = self._classifier
-        row = classifier.training_rows[0]
-        origin = np.array([axis[row] for axis in self._plane.coordinates])
+        some = sample(classifier.training_rows, 101)
+        origin = np.median([axis[some] for axis in self._plane.coordinates], axis=1)
         start = self._plane.place(self._query, origin[:1], origin[1:])[0]
         model, probe = classifier.probe(start, self._leave_out)
         if not (probe.used[:, 0] & directions.any(axis=0)).any():
             return
 
         def build() -> Slice:
-            rows = classifier.training_rows[classifier.training_rows != self._leave_out]
+            rows = classifier.training.without(self._leave_out)
             return Slice(model, probe, directions, rows, portion(progress, 0, 0.3))
 
         view = self._slices.get(model, build, progress)
 
-        def paint(span: slice, tick: Tick) -> None:
-            pixels = np.arange(span.start, span.stop)
-            offsets = np.column_stack(canvas.points(pixels)) - origin
+        def paint(patches: Ints, tick: Tick) -> None:
+            offsets = np.array(canvas.points(patches)) - origin[:, None, None]
             for some, neighbours in view.neighbours(offsets, classifier.k, tick):
-                canvas.paint(pixels[some], neighbours)
+                canvas.paint(patches.take(some), neighbours)
 
-        size = min(4096, CHUNK // max(classifier.k, len(classifier.dataset.classes)))
-        in_parallel(paint, spans(canvas.done.size, size), portion(progress, 0.3, 1))
+        patches = canvas.patches()
+        pixels = min(
+            16384, 2 * CHUNK // max(classifier.k, len(classifier.dataset.classes), len(start))
+        )
+        blocks = [patches[span] for span in spans(len(patches), pixels // patches.shape[1])]
+        in_parallel(paint, blocks, portion(progress, 0.3, 1))
 
-    def _paint_by_search(self, canvas: "_Canvas", progress: Progress) -> None:
+    def _paint_by_search(self, model: Model, canvas: "_Canvas", progress: Progress) -> None:
         classifier, remaining = self._classifier, np.flatnonzero(~canvas.done)
         leave_out = classifier.left_out(self._leave_out)
-        for span in spans(len(remaining), 8 * CHUNK // len(self._query)):
+        for span in spans(len(remaining), 4 * CHUNK // len(self._query)):
             pixels = remaining[span]
             placed = self._plane.place(self._query, *canvas.points(pixels))
+            fresh = np.ones(len(pixels), dtype=np.bool_)
+            if model.binned:  # A run of pixels in the same bins has one answer.
+                cells, seen = model.levels.locate(placed.T[model.levels.features], None)
+                fresh[1:] = np.diff(np.where(seen, cells, -1)).any(axis=0)
             classifier.search(
-                Queries.from_table(classifier.dataset, placed, leave_out),
+                Queries.from_table(classifier.dataset, placed[fresh], leave_out),
                 classifier.k,
-                renumbered(canvas.paint, pixels),
+                renumbered(canvas.paint, pixels[fresh]),
                 portion(progress, span.start / len(remaining), span.stop / len(remaining)),
             )
+            canvas.copy(pixels[fresh][fresh.cumsum() - 1], pixels)
 
 
 class _Canvas:
@@ -134,6 +145,15 @@ class _Canvas:
         self.grid = RegionGrid.blank(len(ys), len(xs))
         self.done = np.zeros(len(ys) * len(xs), dtype=np.bool_)
 
+    def patches(self) -> Ints:
+        """Squares of pixels that cover the grid, overlapping at its edges: (patches, pixels)."""
+        rows, columns = (
+            np.minimum(np.arange(0, size, _PATCH)[:, None] + np.arange(_PATCH), size - 1)
+            for size in self.grid.labels.shape
+        )
+        pixels = rows[:, None, :, None] * len(self._xs) + columns[:, None]
+        return np.reshape(pixels, (-1, _PATCH**2))
+
     def points(self, pixels: Ints) -> tuple[Floats, Floats]:
         rows, columns = np.divmod(pixels, len(self._xs))
         return self._xs[columns], self._ys[rows]
@@ -143,3 +163,7 @@ class _Canvas:
         self.grid.labels.ravel()[pixels] = verdicts.labels
         self.grid.margins.ravel()[pixels] = lead(verdicts.shares)
         self.done[pixels] = True
+
+    def copy(self, sources: Ints, pixels: Ints) -> None:
+        for layer in (self.grid.labels, self.grid.margins):
+            layer.ravel()[pixels] = layer.take(sources)

@@ -46,7 +46,7 @@ class Predictions:
 
 @dataclass(frozen=True, eq=False)
 class ValueTable:
-    """How a feature's L levels or bins divide among the classes, and how far apart that puts them."""
+    """How a feature's L levels or bins divide among the classes, and so how far apart they are."""
 
     levels: tuple[str, ...]
     counts: Ints  # (L, C)

@@ -1,10 +1,10 @@
 """The choices that make a model. This module imports no numpy, so `knn --help` can use it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from knn_desktop.core.errors import InputError
 
@@ -81,14 +81,14 @@ def _choose(choices: type[Choice], name: str) -> Choice:
 
 
 # What some distances decide for themselves, whatever the user chose.
-_FIXED_BY_DISTANCE: dict[Distance, dict[str, object]] = {
+_FIXED_BY_DISTANCE: dict[Distance, dict[str, Any]] = {
     Distance.COSINE: {"categories": Categories.MATCH},
     Distance.GOWER: {"scaling": Scaling.MINMAX, "categories": Categories.MATCH},
     Distance.PEBLS: {"scaling": Scaling.MINMAX, "categories": Categories.MVDM},
 }
 
 # The rote learner is the nearest neighbour, provided that it is at distance 0.
-_FIXED_BY_ROTE: dict[str, object] = {
+_FIXED_BY_ROTE: dict[str, Any] = {
     "k": 1,
     "distance": Distance.MANHATTAN,
     "scaling": Scaling.NONE,
@@ -98,7 +98,7 @@ _FIXED_BY_ROTE: dict[str, object] = {
 }
 
 
-def _fixed(settings: Settings) -> dict[str, object]:
+def _fixed(settings: Settings) -> dict[str, Any]:
     fixed = dict(_FIXED_BY_ROTE if settings.rote else _FIXED_BY_DISTANCE.get(settings.distance, {}))
     distance = fixed.get("distance", settings.distance)
     if distance is not Distance.MINKOWSKI:
@@ -115,7 +115,7 @@ def applies(settings: Settings, field: str) -> bool:
 
 def in_effect(settings: Settings) -> Settings:
     """The same model, with every field that does not apply set to what is really used."""
-    return Settings(**(vars(settings) | _fixed(settings)))
+    return replace(settings, **_fixed(settings))
 
 
 def default_k(training_rows: int, distance: Distance = Distance.EUCLIDEAN) -> int:

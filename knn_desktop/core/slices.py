@@ -16,11 +16,14 @@ from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
 from knn_desktop.core.probe import Probe
 from knn_desktop.core.progress import Progress, portion
 from knn_desktop.core.search.folding import fold
-from knn_desktop.core.search.neighbours import TIE, Neighbours
+from knn_desktop.core.search.neighbours import TIE, Neighbours, nearest_first
 from knn_desktop.core.search.tree import PointTree
 
 _RELIABLE_FROM = 2e-6
 """Below this share of a pixel's coordinates, their rounding could make or break a tie."""
+
+_TREE_DIMENSIONS = 4
+_FAR = 1e20
 
 
 class Slice:
@@ -58,31 +61,72 @@ class Slice:
         if duplicates is not None:
             points, rows = points[:, duplicates.first], rows[duplicates.first]
             self._counts = duplicates.sizes
-        self._rows, self._dimensions = rows, len(points)
-        self._tree = PointTree((points / self._size).T, self._norm.power)
+        self._rows, self._points = rows, points / self._size
+        self._tree = PointTree(self._points.T, self._norm.power)
 
     def neighbours(self, offsets: Floats, k: int, tick: Tick) -> Iterator[tuple[Ints, Neighbours]]:
-        """For pixels at `offsets` (n, 2) from the probe, some at a time, with their positions.
-
-        Pixels that are too near a row for this method to be exact are passed over.
+        """For pixels at `offsets` (2, patches, pixels in each) from the probe, some at a time,
+        with their flat positions. Pixels too near a row for this to be exact are passed over.
         """
-        pixels = np.zeros((len(offsets), self._dimensions))
-        pixels[:, : len(self._start)] = self._start + offsets @ self._steps
+        pixels = np.zeros((len(self._points), offsets[0].size))
+        pixels[: len(self._start)] = self._start[:, None] + self._steps.T @ offsets.reshape(2, -1)
         if self._on_sphere:
-            pixels /= np.linalg.norm(pixels, axis=1, keepdims=True)
+            pixels /= np.linalg.norm(pixels, axis=0)
         pixels /= self._size
-        magnitudes = np.abs(pixels).sum(axis=1)
-        usable = np.flatnonzero(magnitudes < 1e20)
-        found = self._tree.within_limits(pixels[usable], k, lambda _, kth: kth * TIE, tick)
-        for some, distances, entries in found:
-            positions = usable[some]
-            reliable = distances[:, 0] > _RELIABLE_FROM * magnitudes[positions] + 1e-20
-            if not reliable.all():
-                positions, distances, entries = (
-                    a[reliable] for a in (positions, distances, entries)
-                )
+        magnitudes = np.abs(pixels).sum(axis=0)
+        # A query that is zero under cosine, or absurdly far out, is passed over too.
+        pixels[:, ~(magnitudes < _FAR)], magnitudes[~(magnitudes < _FAR)] = 0, np.inf
+        patches = pixels.reshape(-1, *offsets.shape[1:])
+        for positions, distances, entries in self._nearest(patches, k, tick):
+            sure = distances[:, 0] > _RELIABLE_FROM * magnitudes[positions] + 1 / _FAR
+            if not sure.all():
+                positions, distances, entries = positions[sure], distances[sure], entries[sure]
             if len(positions):
                 yield positions, self._select(distances * self._size, entries, k)
+
+    def _nearest(self, patches: Floats, k: int, tick: Tick) -> Iterator[tuple[Ints, Floats, Ints]]:
+        """Pixels (q,), with the distances and entries (q, K) of their nearest, ties included.
+
+        The pixels of one of the `patches` (D, patches, n) share a search, as their neighbours all
+        lie within the k-th distance of its centre plus twice its radius. Where that is a crowd,
+        and the tree is quick, each pixel has a search of its own.
+        """
+        tree, (dimensions, _, count) = self._tree, patches.shape
+        pixels, centres = patches.reshape(dimensions, -1), patches.mean(axis=2)
+        radii = tree.norm.length(np.abs(patches - centres[..., None])).max(axis=1)
+
+        def limits(some: Ints, kth: Floats) -> Floats:
+            return np.asarray((kth + radii[some]) * tree.distortion * TIE + radii[some])
+
+        is_quick = tree.distortion == 1 and dimensions <= _TREE_DIMENSIONS
+        waiting = np.ones(pixels.shape[1], dtype=np.bool_)
+        crowd = 2 * k + 8 if is_quick else None
+        for some, reach, entries in tree.within_limits(centres.T, k, limits, tick, crowd):
+            needed = reach <= limits(some, reach[:, min(k, reach.shape[1]) - 1])[:, None]
+            widths = np.count_nonzero(needed, axis=1)
+            if not self._model.settings.rote:  # If all are of one class, one can speak for all.
+                labels = self._model.dataset.labels[self._rows[entries]]
+                widths[~(needed & (labels != labels[:, :1])).any(axis=1)] = 1
+            for chosen in _alike(widths, CHUNK // count):
+                shared = entries[chosen, : widths[chosen].max()]
+                distances = self._distances(patches[:, some[chosen]], shared, tick)
+                members = (some[chosen, None] * count + np.arange(count)).ravel()
+                waiting[members] = False
+                order = nearest_first(k, distances)
+                yield members, distances.take(order), shared.repeat(count, axis=0).take(order)
+
+        (alone,) = waiting.nonzero()
+        found = tree.within_limits(pixels[:, alone].T, k, lambda _, kth: kth * TIE, tick)
+        yield from ((alone[some], distances, entries) for some, distances, entries in found)
+
+    def _distances(self, patches: Floats, entries: Ints, tick: Tick) -> Floats:
+        """From `patches` (D, P, n) to their own `entries` (P, K): (P * n, K)."""
+        distances = np.empty((*patches.shape[1:], entries.shape[1]))
+        for span in spans(entries.shape[1], CHUNK // patches.size):
+            tick()
+            gaps = self._points.take(entries[:, span], axis=1)[:, :, None] - patches[..., None]
+            distances[..., span] = self._norm.length(np.abs(gaps, out=gaps))
+        return distances.reshape(-1, entries.shape[1])
 
     def _select(self, distances: Floats, entries: Ints, k: int) -> Neighbours:
         if self._on_sphere:
@@ -116,3 +160,11 @@ class Slice:
         off_plane = np.linalg.norm(np.vstack([vectors - self._basis.T @ within, rest]), axis=0)
         is_zero = ~vectors.any(axis=0) & (rest[0] == 0)  # which is at right angles to everything
         return np.vstack([within, np.where(is_zero, 1, off_plane)])
+
+
+def _alike(widths: Ints, room: int) -> Iterator[Ints]:
+    """Positions in `widths`, in groups of about the same width that come to at most `room`."""
+    bands = np.log2(widths).astype(np.intp)
+    for band in np.unique(bands).tolist():
+        (positions,) = (bands == band).nonzero()
+        yield from (positions[span] for span in spans(len(positions), room >> band + 1))

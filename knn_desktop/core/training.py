@@ -30,6 +30,17 @@ class Training:
         position = np.searchsorted(self.rows, row)
         return bool(position < len(self.rows) and self.rows[position] == row)
 
+    def without(self, row: int | None) -> Ints:
+        """The training rows but one."""
+        return self.rows if row is None else self.rows[self.rows != row]
+
+    def keeps_its_bins(self, left_out: Ints) -> Bools:
+        """Whether every other row stays in its PEBLS bins when each of `left_out` (Q,) goes."""
+        before, after = self.statistics(), self.statistics(left_out)
+        same_fill = (before.median == after.median) | (before.count == len(self.rows))
+        same = (before.low == after.low) & (before.high == after.high) & same_fill
+        return np.asarray((same | (before.count == 0)).all(axis=0))
+
     def statistics(
         self, left_out: Ints | None = None, progress: Progress = no_progress
     ) -> Statistics:
@@ -59,7 +70,7 @@ class Training:
         )
 
     def unseen(self, queries: Queries, binned: bool, progress: Progress) -> Bools:
-        """Where queries hold a level that counts as blank because no training row has it: (Q, F)."""
+        """Where queries hold a level that counts as blank, as no training row has it: (Q, F)."""
         features, levels = self.dataset.features, self.levels(binned, progress)
         known = np.array([len(feature.levels) for feature in features])[:, None]
         has_levels = self.dataset.features_of(FeatureKind.CATEGORY, FeatureKind.ORDINAL)

@@ -85,7 +85,10 @@ def search_settings(
     scale_on_all_rows: bool = False,
     progress: Progress = no_progress,
 ) -> list[Candidate]:
-    """Each distance, scaling and vote rule at its best k, best first. The top score is optimistic."""
+    """Each distance, scaling and vote rule at its best k, best first.
+
+    The top score is optimistic, having been picked from many.
+    """
     split = Split(classifier, holdout, scale_on_all_rows)
     ks, votes = _ks(classifier, split, max_k), list(Votes)
     models = list(_models(classifier, holdout))

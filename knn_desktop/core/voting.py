@@ -98,13 +98,15 @@ def _by_class(neighbours: Neighbours, amounts: Floats) -> Floats:
 
 
 def _leading(totals: Floats) -> Bools:
-    return np.greater_equal(totals * TIE, totals.max(axis=0))
+    leading: Bools = totals * TIE >= totals.max(axis=0)
+    return leading
 
 
 def nearest_on_average(leading: Bools, means: Floats) -> Bools:
     """Those of the `leading` classes (C, n) whose voters have the smallest mean distance."""
     means = np.where(leading, means, np.inf)
-    return np.less_equal(means, means.min(axis=0) * TIE)
+    nearest: Bools = means <= means.min(axis=0) * TIE
+    return nearest
 
 
 def _settle(leading: Bools, means: Floats, class_sizes: Ints) -> Ints:

@@ -1,5 +1,7 @@
 """Datasets, queries and settings for the core's tests."""
 
+from importlib.resources import files
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,6 +26,10 @@ def from_frame(frame, target, ordinals=None):
         features.append(Feature(str(name), kind, values, levels))
     labels, classes = pd.factorize(frame[target].astype("string"), sort=True)
     return Dataset(tuple(features), labels, tuple(classes))
+
+
+def sample_frame(name):
+    return pd.read_csv(files("knn_desktop.resources") / "samples" / f"{name}.csv")
 
 
 def table(labels, ordinals=None, **columns):

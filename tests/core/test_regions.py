@@ -65,8 +65,8 @@ def test_with_a_row_left_out(settings):
 @pytest.mark.parametrize("k", [1, 4, 40])
 def test_whole_numbers_where_pixels_tie(distance, k):
     rng = np.random.default_rng(k)
-    x, y = rng.integers(0, 7, (2, 150)) + [[1e8], [0]]
-    dataset = table(rng.choice(list("abc"), 150), x=x, y=y)
+    x, y = rng.integers(0, 7, (2, 150))
+    dataset = table(rng.choice(list("abc"), 150), x=x + 1e8, y=y)
     classifier = Classifier(dataset, Settings(k=k, distance=distance))
     steps = np.arange(-1, 8, 0.25)
     plane = FeaturePlane(dataset, 0, 1)

@@ -20,30 +20,25 @@ class CosineScreen:
         self._anchors, self._shifts = scales.anchor[numbers], scales.shift[numbers]
         gains = 1 / probe.units
         vectors = probe.vectors(probe.values[..., None])[..., 0]
-        query, _ = unit_vectors(vectors, probe.stretches)
-        self._dots = -(query * gains).T  # (Q, A)
-        same_gains = (gains == gains[:, :1]).all() and (
-            probe.stretches[:, 0] == probe.stretches.T
-        ).all()
-        distinct = slice(1 if same_gains else None)
-        self._squares = np.square(gains).T[distinct]
+        self._dots = -unit_vectors(vectors, probe.stretches)[0] * gains  # (A, Q)
+        weighted_alike = all((part == part[:, :1]).all() for part in (gains, probe.stretches))
+        distinct = slice(1 if weighted_alike else None)
+        self._squares = np.square(gains[:, distinct])
 
         # Every row has one indicator per category, and scores with those that match the query's.
         indicators = np.square(probe.stretches).sum(axis=0)
         length = np.sqrt(np.square(vectors).sum(axis=0) + indicators)
         length[length == 0] = 1
-        self._indicators = indicators[distinct, None]
-        self._all_matched = (indicators / length)[:, None]
+        self._indicators, self._all_matched = indicators[distinct], indicators / length
         self._categories = CategoryTerms(model.levels, probe, probe.tables**2 / length, added=True)
-        self._has_categories = bool(len(probe.categories))
-        self.width = len(numbers) + self._categories.coefficients.shape[1]
+        self.width = 8 * len(numbers) + len(self._categories.coefficients)
 
         # Rows are scaled as by the whole training set. Leaving one out moves each a little, which
         # turns a vector by at most 2 * moved / its length. Short vectors are left undecided.
         origins = np.abs(probe.anchors - self._anchors + (probe.shifts - self._shifts))
         fills = np.abs(probe.fills - store.centres[numbers]) * store.has_blanks[numbers]
         moved = np.linalg.norm((origins + fills + 1e-13 * np.abs(probe.shifts)) * gains, axis=0)
-        self._shortest = np.sqrt(moved * length)[:, None] if moved.any() else None
+        self._shortest = np.sqrt(moved * length)
         self._turn = 2 * np.sqrt(moved / length)
         self._rounding = 4 * (len(numbers) + len(probe.categories) + 8) * np.finfo(float).eps
 
@@ -52,16 +47,16 @@ class CosineScreen:
         points = self._store.values(self._numbers, entries)
         points -= self._anchors
         points -= self._shifts
-        scores = self._dots @ points
-        if self._has_categories:
+        scores = points.T @ self._dots
+        if self._indicators.any():
             scores -= self._all_matched
-            if self._categories.coefficients.size:
-                scores += self._categories.coefficients @ self._categories.indicators(rows)
+            if len(self._categories.coefficients):
+                scores += self._categories.indicators(rows).T @ self._categories.coefficients
             self._categories.look_up(rows, scores, np.add)
-        lengths = np.sqrt(self._squares @ np.square(points, out=points) + self._indicators)
+        lengths = np.sqrt(np.square(points).T @ self._squares + self._indicators)
         scores *= np.where(lengths == 0, 0, np.where(lengths < np.inf, 1 / lengths, np.nan))
-        if self._shortest is not None and lengths.min() < self._shortest.max():
-            scores[np.broadcast_to(lengths < self._shortest, scores.shape)] = np.nan
+        if lengths.min() < self._shortest.max():
+            scores[lengths < self._shortest] = np.nan
         return scores
 
     def limits(self, kth_scores: Floats) -> Floats:
@@ -69,4 +64,5 @@ class CosineScreen:
         for _ in range(2):
             gaps = np.sqrt(2 * np.maximum(limits + self._rounding, SAME_DIRECTION))
             limits = (gaps + self._turn) ** 2 / 2 * TIE
-        return np.add(limits, self._rounding - 1)
+        limits += self._rounding - 1
+        return limits

@@ -1,5 +1,6 @@
 """Runs a search: groups the queries, picks a method for each group, and ranks its candidates."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,14 +12,14 @@ from knn_desktop.core.dataset import Bools, Ints
 from knn_desktop.core.distances import Norm
 from knn_desktop.core.model import Model
 from knn_desktop.core.parallel import CHUNK, CORES, Tick, in_parallel, spans
-from knn_desktop.core.probe import Probe
 from knn_desktop.core.progress import Progress, portion
 from knn_desktop.core.queries import Queries
 from knn_desktop.core.search.folding import fold
 from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.search.ranking import rank
 from knn_desktop.core.search.scan import Scan
 from knn_desktop.core.search.store import Store
-from knn_desktop.core.search.tree import Tree, suits_a_tree
+from knn_desktop.core.search.tree import Tree
 
 Consumer = Callable[[Ints, Neighbours], None]
 """Takes some queries' positions (q,) and their neighbours, on any thread. Queries with nothing to
@@ -43,24 +44,6 @@ def find_neighbours(
         search.run(consume)
 
 
-def nearest_eligible(
-    model: Model, probe: Probe, eligible: Bools, progress: Progress
-) -> tuple[int, float] | None:
-    """The row and distance of the training row nearest to one query, among the `eligible` rows."""
-    store = model.training.store(progress)
-    allowed = eligible[store.rows]
-    if not (allowed.any() and probe.used.any()):
-        return None
-
-    def nearest(scan: Scan, tick: Tick) -> tuple[int, float]:
-        ((_, entries),) = scan.candidates(probe, tick)
-        rows = store.rows[entries[allowed[entries]]]
-        distances = model.distances(probe, rows[None], tick)[0]
-        return int(rows[distances == distances.min()].min()), float(distances.min())
-
-    return in_parallel(nearest, [Scan(model, store, 1, progress, ~allowed)], progress)[0]
-
-
 @dataclass(frozen=True)
 class Search:
     """One method at work on one group of queries."""
@@ -74,9 +57,10 @@ class Search:
     progress: Progress
 
     def run(self, consume: Consumer) -> None:
-        model, count = self.model, len(self.positions)
-        width = len(model.weights) + len(model.levels.owner) + len(model.dataset.classes)
-        size = min(self.method.block_size, 4 * CHUNK // width, max(64, -(-count // CORES)))
+        count = len(self.positions)
+        largest = max(1, min(self.method.block_size, 4 * CHUNK // self.model.width))
+        rounds = math.ceil(count / largest / CORES)  # Equal shares leave no core idle at the end.
+        size = min(largest, max(32, math.ceil(count / rounds / CORES)))
         blocks = [self.positions[span] for span in spans(count, size)]
         in_parallel(lambda block, tick: self._search(block, consume, tick), blocks, self.progress)
 
@@ -90,24 +74,10 @@ class Search:
             probe, block, positions = probe.take(usable), block.take(usable), positions[usable]
         for some, entries in self.method.candidates(probe, tick):
             part = probe if len(some) == len(probe) else probe.take(some)
-            consume(positions[some], self._rank(part, entries, block.take(some).excluded, tick))
-
-    def _rank(self, probe: Probe, entries: Ints, excluded: Ints | None, tick: Tick) -> Neighbours:
-        rows, counts = self.store.rows[entries], self.store.counts[entries] * (entries >= 0)
-        if excluded is not None:
-            counts -= (rows == self.store.standing_for(excluded)[:, None]) & (entries >= 0)
-        distances = np.where(counts > 0, self.model.distances(probe, rows, tick), np.inf)
-        if self.model.settings.rote:
-            counts[distances > 0] = 0
-        order = np.argsort(distances, axis=1) + np.arange(len(rows))[:, None] * rows.shape[1]
-        return Neighbours.among(
-            rows.take(order),
-            distances.take(order),
-            counts.take(order),
-            self.k,
-            self.model.dataset.labels,
-            probe.class_sizes,
-        )
+            excluded = block.take(some).excluded
+            consume(
+                positions[some], rank(self.model, self.store, part, entries, excluded, self.k, tick)
+            )
 
 
 def plan_searches(model: Model, queries: Queries, k: int, progress: Progress) -> Iterator[Search]:
@@ -129,7 +99,6 @@ def plan_searches(model: Model, queries: Queries, k: int, progress: Progress) ->
             alike
             and 0 < len(numbers) == present.sum()
             and isinstance(model.metric, Norm)
-            and suits_a_tree(model.metric.power)
             and tree_is_faster(len(store), len(positions), len(numbers), k)
         ):
             method = Tree(model, store, wanted, numbers, setting_up)
@@ -160,7 +129,11 @@ def _groups(queries: Queries, progress: Progress) -> Iterator[tuple[Ints, Bools,
             pooled[positions] = False
             yield positions, present[:, positions[0]].copy(), True
     if pooled.any():
-        yield np.flatnonzero(pooled), present.any(axis=1, where=pooled), not len(varying)
+        yield (
+            np.flatnonzero(pooled),
+            np.logical_or.reduce(present, 1, where=pooled),
+            not len(varying),
+        )
 
 
 def _folded_store(model: Model, present: Bools, progress: Progress) -> Store | None:

@@ -11,6 +11,21 @@ TIE = 1 + 1e-9
 """Distances, vote totals and mean distances within this factor count as equal."""
 
 
+def nearest_first(k: int, distances: Floats) -> Ints:
+    """The flat positions in `distances` (Q, K) that sort each query's, for use with `take`.
+
+    Only k columns are kept if no query has a tie for k-th place.
+    """
+    order = np.argsort(distances, axis=1)
+    starts = np.arange(len(distances))[:, None] * distances.shape[1]
+    if distances.shape[1] > k:
+        kth, following = distances.take(order[:, k - 1 : k + 1] + starts).T
+        if (following > kth * TIE).all():
+            order = order[:, :k]
+    positions: Ints = order + starts
+    return positions
+
+
 @dataclass(frozen=True)
 class Neighbours:
     """K columns for each of Q queries, nearest first. Columns with a count of 0 are padding."""
@@ -60,4 +75,5 @@ class Neighbours:
         # In a chain of near-ties the ends may be too far apart to tie with each other.
         while (loose := distances > np.take_along_axis(distances, first_tied, 1) * TIE).any():
             first_tied += loose
-        return 1 + np.take_along_axis(self.counts.cumsum(axis=1) - self.counts, first_tied, 1)
+        places: Ints = self.counts.cumsum(axis=1) - self.counts + 1
+        return np.take_along_axis(places, first_tied, 1)

@@ -9,12 +9,15 @@ import math
 import numpy as np
 
 from knn_desktop.core.dataset import Floats
+from knn_desktop.core.distances import raise_in_place
 from knn_desktop.core.model import Model
-from knn_desktop.core.parallel import Tick
+from knn_desktop.core.parallel import CHUNK, Tick, spans
 from knn_desktop.core.probe import Probe
 from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.search.screen import CategoryTerms, Precision, Scores
 from knn_desktop.core.search.store import Store
+
+_WILD = 1e15  # a query so far out that its products could overflow
 
 
 class NormScreen:
@@ -27,13 +30,12 @@ class NormScreen:
         self._power = 1 if largest else model.metric.power
         self._combine: np.ufunc = np.maximum if largest else np.add
 
-        # Shrink everything until no difference exceeds 1, so that nothing can overflow.
-        points = (probe.values - store.centres[numbers]) / store.radii[numbers]  # (A, Q)
-        gains = store.radii[numbers] / probe.units
-        size = max((gains * (1 + np.abs(points))).max(initial=0), probe.tables.max(initial=0)) or 1
-        gains /= size
-        query = gains * points
-        table = ((probe.tables / size) ** self._power).astype(precision)
+        # Distances are measured in the radius of the widest feature, which keeps powers in range.
+        radii = store.radii[numbers] / probe.units  # (A, Q)
+        size = radii.max(initial=0) or probe.tables.max(initial=0) or 1
+        gains = radii / size
+        query = (probe.values - store.centres[numbers]) / probe.units / size
+        table = np.asarray((probe.tables / size) ** self._power, dtype=precision)
         self._categories = CategoryTerms(model.levels, probe, table, added=not largest)
         self._same_gains = bool((gains == gains[:, :1]).all())
         self._gains = (gains[:, :1] if self._same_gains else gains).astype(precision)
@@ -41,61 +43,49 @@ class NormScreen:
 
         self._by_product = model.metric.power == 2 and len(numbers) > (3 if len(probe) < 4 else 0)
         self._norms: Scores | None = None
-        self._coefficients: list[Scores] = []
-        if self._by_product:
-            self._prepare_product(gains, query, tick)
-        if self._categories.coefficients.size:
-            self._coefficients.append(self._categories.coefficients)
-        self._joined = np.hstack(self._coefficients) if self._coefficients else None
-        self.width = len(numbers) + self._categories.coefficients.shape[1]
+        coefficients = self._product_coefficients(gains, query, tick) if self._by_product else []
+        self._coefficients = np.vstack(
+            [*coefficients, self._categories.coefficients], dtype=precision
+        )
+        self._lone = self._norms is not None and len(probe) == 1
+        in_place = self._lone and len(self._numbers) == len(store.centres)
+        self.width = 1 if in_place else len(numbers) + len(self._categories.coefficients)
 
-        # The error bound. See `limits`.
+        # The error bound: see `limits`.
         rounding = np.finfo(precision)
         terms = 2 * len(numbers) + len(probe.categories) + 8
-        self._gamma = terms * float(rounding.eps)
+        self._gamma = terms * 0.51 * float(rounding.eps)
         self._omitted = np.square(query).sum(axis=0) if self._by_product else 0.0
-        underflow = terms * float(rounding.tiny) * (1 if size < math.inf else math.nan)
+        extent = 1 + np.abs(query).sum(axis=0)
+        underflow = terms * float(rounding.tiny) * np.where(extent < _WILD, extent, np.nan)
         self._score_error = 5 * self._gamma * self._omitted + underflow
         moved_fills = np.abs(probe.fills - store.centres[numbers]) * store.has_blanks[numbers]
         moved = moved_fills / probe.units / size + 2 * float(rounding.eps) * np.abs(query)
         self._distance_error = moved.sum(axis=0)
 
-    def _prepare_product(self, gains: Floats, query: Floats, tick: Tick) -> None:
-        precision, numbers, count = self._precision, self._numbers, len(self._store.centres)
-        linear, quadratic = -2 * gains * query, np.square(gains)
-        if self._same_gains and precision is np.float32:
-            # All queries weigh the squares alike, so their sum is kept from search to search.
-            weights = np.zeros(count, dtype=np.float32)
-            heaviest = quadratic.max() or 1
-            weights[numbers] = quadratic[:, 0] / heaviest
-            self._norms = self._store.norms(weights, tick)
-            quadratic = np.full((1, query.shape[1]), heaviest)
-            if query.shape[1] == 1 and 3 * len(numbers) > count:  # Zeros beat copying the rest.
-                self._numbers, linear = np.arange(count), np.zeros((count, 1))
-                linear[numbers] = -2 * gains * query
-        self._coefficients += [linear.T.astype(precision), quadratic.T.astype(precision)]
-
     def scores(self, entries: slice) -> Scores:
-        rows = self._store.rows[entries]
-        points = self._points(entries)
+        rows, points = self._store.rows[entries], self._points(entries)
         parts: list[Scores] = []
         if self._by_product:
             parts += [points, np.square(points) if self._norms is None else self._norms[:, entries]]
-        if self._categories.coefficients.size:
+        if len(self._categories.coefficients):
             parts.append(self._categories.indicators(rows).astype(self._precision))
 
-        if self._joined is None:
-            scores = np.zeros((self._query.shape[1], len(rows)), self._precision)
-        elif self._norms is not None and len(self._joined) == 1:  # Too little work to copy for.
-            scores = self._coefficients[0] @ points
-            scores += self._coefficients[1] * parts[1]
+        scores: Scores
+        if self._lone:  # Joining the parts would cost more than multiplying them.
+            scores = points.T @ self._coefficients[:-1]
+            scores += parts[1].T
+        elif parts:
+            scores = np.concatenate(parts).T @ self._coefficients
+        elif len(points):
+            scores = self._differences(points).T
         else:
-            scores = self._joined @ (np.concatenate(parts) if len(parts) > 1 else parts[0])
-        if not self._by_product:
-            self._add_differences(points, scores)
+            scores = np.zeros((len(rows), self._query.shape[1]), self._precision)
+        if parts and len(points) and not self._by_product:
+            self._combine(scores, self._differences(points).T, out=scores)
         self._categories.look_up(rows, scores, self._combine)
         if self._model.exemplar_weights is not None:
-            scores *= self._model.exemplar_weights[rows].astype(self._precision)
+            scores *= self._model.exemplar_weights[rows, None].astype(self._precision)
         return scores
 
     def limits(self, kth_scores: Floats) -> Floats:
@@ -107,7 +97,22 @@ class NormScreen:
             distances = np.maximum(limits + self._score_error, 0) ** (1 / self._power)
             widened = (distances + self._distance_error) * (1 + 3 * self._gamma) * TIE
             limits = widened**self._power
-        return np.subtract(limits + self._score_error, self._omitted)
+        limits += self._score_error - self._omitted
+        return limits
+
+    def _product_coefficients(self, gains: Floats, query: Floats, tick: Tick) -> list[Floats]:
+        """Those of the points, and those of their squares."""
+        linear, quadratic = -2 * gains * query, np.square(gains)
+        if not self._same_gains or self._precision is np.float64:
+            return [linear, quadratic]
+        # All queries weigh the squares alike, so their sum is kept from search to search.
+        count = len(self._store.centres)
+        padded = np.zeros((2, count, query.shape[1]))
+        padded[:, self._numbers] = linear, quadratic
+        self._norms = self._store.norms(padded[1, :, 0].astype(np.float32), tick)
+        if query.shape[1] == 1 and 3 * len(self._numbers) > count:  # Zeros beat copying the rest.
+            self._numbers, linear = np.arange(count), padded[0]
+        return [linear, np.ones((1, query.shape[1]))]
 
     def _points(self, entries: slice) -> Scores:
         if self._precision is np.float64 or not len(self._numbers):
@@ -116,13 +121,19 @@ class NormScreen:
         every = len(self._numbers) == len(singles)
         return singles[:, entries] if every else singles[self._numbers, entries]
 
-    def _add_differences(self, points: Scores, scores: Scores) -> None:
-        term = np.empty_like(scores)
-        for values, gains, query in zip(points, self._gains, self._query, strict=True):
-            weighted = values * gains if self._same_gains else np.outer(gains, values, out=term)
-            np.subtract(weighted, query[:, None], out=term)
-            if self._power != 2:
-                np.abs(term, out=term)
-            if self._power != 1:
-                term **= self._power
-            self._combine(scores, term, out=scores)
+    def _differences(self, points: Scores) -> Scores:
+        """The numbers' terms (Q, T), a few queries at a time so that the work stays in cache."""
+        totals = np.zeros((self._query.shape[1], points.shape[1]), self._precision)
+        if self._same_gains:
+            points = points * self._gains
+        for some in spans(len(totals), CHUNK // 2 // points.shape[1]):
+            total = totals[some]
+            term = np.empty_like(total)
+            for values, gains, query in zip(points, self._gains, self._query, strict=True):
+                if not self._same_gains:
+                    values = np.multiply(values, gains[some, None], out=term)
+                np.subtract(values, query[some, None], out=term)
+                if self._power != 2:
+                    np.abs(term, out=term)
+                self._combine(total, raise_in_place(term, self._power), out=total)
+        return totals

@@ -1,25 +1,28 @@
-"""What a scan needs of a distance: quick, rough scores, and a proof of how rough they are."""
+"""What a scan needs of a distance: quick, rough scores, and a proof of how rough they are.
+
+A tile of scores has a row for each of T stored entries and a column for each of Q queries.
+"""
 
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_desktop.core.dataset import Floats
+from knn_desktop.core.dataset import Bools, Floats, Ints
 from knn_desktop.core.levels import Levels
 from knn_desktop.core.probe import Probe
 
 Scores = NDArray[np.floating[Any]]
-Precision = type[np.float32] | type[np.float64]
+Precision = type[np.floating[Any]]  # float32 or float64
 
-_MOST_INDICATORS = 40
+_MOST_INDICATORS = 16  # per category
 
 
 class Screen(Protocol):
     width: int  # the values per stored entry that `scores` works with
 
     def scores(self, entries: slice) -> Scores:
-        """(Q, entries), rising with distance. NaN means that only the exact distance can tell."""
+        """(T, Q), rising with distance. NaN means that only the exact distance can tell."""
 
     def limits(self, kth_scores: Floats) -> Floats:
         """The highest score (Q,) that a neighbour can have, if k entries score `kth_scores`."""
@@ -33,24 +36,23 @@ class CategoryTerms:
     """
 
     def __init__(self, levels: Levels, probe: Probe, table: Scores, added: bool) -> None:
-        self._stored = levels.stored
-        self._table = np.ascontiguousarray(table.T)
+        self._stored, self._table = levels.stored, np.ascontiguousarray(table)
         as_indicators = np.zeros(len(levels.features), dtype=np.bool_)
         if added and len(probe) > 4:
             as_indicators[probe.categories] = True
             as_indicators &= np.diff(levels.starts) <= _MOST_INDICATORS
         self._looked_up = probe.categories[~as_indicators[probe.categories]]
         cells = np.flatnonzero(as_indicators[levels.owner] & (levels.totals > 0))
-        self._features, self._owners = np.unique(levels.owner[cells], return_inverse=True)
+        self._owners = levels.owner[cells]
         self._cells = cells.astype(levels.stored.dtype)[:, None]
-        self.coefficients = self._table[:, cells]  # (Q, indicators)
+        self.coefficients = self._table[cells]  # (indicators, Q)
 
-    def indicators(self, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
-        """(indicators, rows)."""
-        stored = np.array([self._stored[feature].take(rows) for feature in self._features])
-        return np.equal(stored[self._owners], self._cells)
+    def indicators(self, rows: Ints) -> Bools:
+        """(indicators, T)."""
+        matches: Bools = self._stored.take(rows, axis=1)[self._owners] == self._cells
+        return matches
 
-    def look_up(self, rows: NDArray[np.intp], scores: Scores, combine: np.ufunc) -> None:
-        """Bring the terms that have no indicators into `scores` (Q, rows)."""
+    def look_up(self, rows: Ints, scores: Scores, combine: np.ufunc) -> None:
+        """Bring the terms that have no indicators into `scores` (T, Q)."""
         for feature in self._looked_up:
-            combine(scores, self._table.take(self._stored[feature].take(rows), axis=1), out=scores)
+            combine(scores, self._table.take(self._stored[feature].take(rows), axis=0), out=scores)

@@ -15,7 +15,7 @@ from knn_desktop.core.search.folding import Groups
 Singles = NDArray[np.float32]
 
 FIRST_STAGE = 1024
-STAGE_GROWTH = 8
+STAGE_GROWTH = 4
 
 
 class Store:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from knn_desktop.core.dataset import Floats, Ints
+from knn_desktop.core.distances import Norm
 from knn_desktop.core.model import Model
 from knn_desktop.core.parallel import CHUNK, Tick, spans
 from knn_desktop.core.probe import Probe
@@ -13,51 +14,51 @@ from knn_desktop.core.progress import Progress
 from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.search.store import Store
 
-HIGHEST_POWER = 8
-"""Beyond this, the powers that a tree sums could overflow or vanish."""
-
 _FAR = 1e30
+_HIGHEST_POWER = 8
 
-
-def suits_a_tree(power: float) -> bool:
-    return power <= HIGHEST_POWER or power == math.inf
+Limits = Callable[[Ints, Floats], Floats]
+"""From some queries (q,) and their k-th distances in the tree, to how far to look for each."""
 
 
 class PointTree:
-    """Nearest `points` (N, D) by a p-norm."""
+    """Nearest `points` (N, D) by a norm that is quick to work out and near to the one asked for.
+
+    The ratio of its distances to the true ones varies by a factor of at most `distortion`.
+    """
 
     def __init__(self, points: Floats, power: float) -> None:
         from scipy.spatial import cKDTree
 
-        self._tree = cKDTree(points, balanced_tree=False, compact_nodes=False, copy_data=False)
-        self._power = power
-
-    def nearest(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
-        """The distances and positions (Q, count) of the nearest points to `queries` (Q, D)."""
-        distances, positions = self._tree.query(queries, count, p=self._power)
-        return distances.reshape(-1, count), positions.reshape(-1, count)
+        self._tree = cKDTree(points, balanced_tree=False, compact_nodes=False)
+        quick = min(1, 2, math.inf, key=lambda quick: abs(1 / quick - 1 / power))
+        # In many dimensions another norm is too loose a guide, but high powers would overflow.
+        self.norm = Norm(power if points.shape[1] > 4 and power <= _HIGHEST_POWER else quick)
+        self.distortion: float = points.shape[1] ** abs(1 / power - 1 / self.norm.power)
 
     def within_limits(
-        self, queries: Floats, k: int, limits: Callable[[Ints, Floats], Floats], tick: Tick
+        self, queries: Floats, k: int, limits: Limits, tick: Tick, at_most: int | None = None
     ) -> Iterator[tuple[Ints, Floats, Ints]]:
-        """Some queries (q,) at a time, with the distances and positions (q, K) of enough points
-        to pass `limits(those queries, their k-th distances)`.
+        """Some `queries` (q,) at a time, with the distances and positions (q, K) of enough points
+        to pass their limits. Queries that need more than `at_most` points are passed over.
         """
         size = self._tree.n
-        pending, count = np.arange(len(queries)), min(k + 1, size)
+        pending, count = np.arange(len(queries)), min(at_most or k + 1, size)
         while len(pending):
             unfinished = []
             for span in spans(len(pending), CHUNK // count):
                 tick()
                 asked = pending[span]
-                distances, positions = self.nearest(queries[asked], count)
+                found = self._tree.query(queries[asked], count, p=self.norm.power)
+                distances, positions = (array.reshape(-1, count) for array in found)
                 beyond = distances[:, -1] > limits(asked, distances[:, min(k, size) - 1])
                 if count == size or beyond.all():
                     yield asked, distances, positions
                     continue
                 if beyond.any():
                     yield asked[beyond], distances[beyond], positions[beyond]
-                unfinished.append(asked[~beyond])
+                if at_most is None:
+                    unfinished.append(asked[~beyond])
             pending, count = np.concatenate([pending[:0], *unfinished]), min(3 * count, size)
 
 
@@ -90,15 +91,17 @@ class Tree:
         points = np.clip(self._points(probe.values), -_FAR, _FAR)
         # Leaving a row out changes the scales and the medians a little from the tree's.
         stretches = self._units / probe.units
-        distortion = stretches.max(axis=0) / stretches.min(axis=0) * TIE**2
+        distortion = stretches.max(axis=0) / stretches.min(axis=0) * self._tree.distortion * TIE**2
         moved_fills = np.abs(self._points(probe.fills)) * store.has_blanks[numbers]
         error = (moved_fills + 8 * np.finfo(float).eps * np.abs(points) + 1 / _FAR).sum(axis=0)
 
         def limits(queries: Ints, kth: Floats) -> Floats:
-            return (kth + error[queries]) * distortion[queries] + error[queries]
+            widened: Floats = (kth + error[queries]) * distortion[queries] + error[queries]
+            return widened
 
         for queries, _, entries in self._tree.within_limits(points.T, self._k, limits, tick):
             yield queries, entries
 
     def _points(self, values: Floats) -> Floats:
-        return (values - self._store.centres[self._numbers]) / self._units
+        points: Floats = (values - self._store.centres[self._numbers]) / self._units
+        return points

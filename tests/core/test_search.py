@@ -1,0 +1,214 @@
+"""Every search method gives the oracle's neighbours, also on data made to trip it up."""
+
+import numpy as np
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+
+from knn_desktop.core.classifier import Classifier
+from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.evaluation import evaluate
+from knn_desktop.core.holdout import LeaveOneOut
+from knn_desktop.core.search import engine, scan, store, survivors
+from knn_desktop.core.settings import Settings
+from tests.core.oracle import Oracle
+from tests.core.tables import (
+    NAN,
+    assert_explains_like,
+    assert_shares_like,
+    blobs,
+    for_every_model,
+    mixed,
+    mixed_queries,
+    table,
+)
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+METHODS = ["scan", "folded scan", "crowded scan", "tree", "folded tree"]
+
+
+def force(monkeypatch, method):
+    """Use this method wherever it can work, with stages and tiles small enough for small data."""
+    monkeypatch.setattr(store, "FIRST_STAGE", 16)
+    monkeypatch.setattr(scan, "_TILE", 512)
+    monkeypatch.setattr(engine, "GROUP_FROM", 4)
+    monkeypatch.setattr(engine, "FOLD_FROM", 1 if "folded" in method else np.inf)
+    monkeypatch.setattr(engine, "tree_is_faster", lambda *_: "tree" in method)
+    if "crowded" in method:  # which retries in float64, and then with ever fewer queries
+        monkeypatch.setattr(survivors, "MOST_PAIRS", 8)
+
+
+def hard_data(kind, rng, shape):
+    normal = rng.normal(size=shape)
+    match kind:
+        case "huge offsets":
+            return rng.integers(0, 30, shape) + np.array([1e8, -1e12, 0])
+        case "unscaled million":
+            return normal * [1e-3, 1, 0] + rng.integers(0, 3, shape) * [0, 0, 1e6]
+        case "wild outliers":
+            return np.where(rng.random(shape) < 0.01, 1e22, normal)
+        case "near-ties":
+            return rng.integers(0, 4, shape) + rng.choice([0, 1e-12, 1e-7], shape)
+        case "mass duplicates":
+            return rng.integers(0, 2, shape).astype(float)
+        case "sorted rows":
+            return np.sort(normal, axis=0)
+        case "tiny values":
+            return normal * 1e-25
+        case "far clusters":
+            return normal * 1e-4 + rng.integers(0, 2, (shape[0], 1)) * 1e4
+
+
+HARD = [
+    "huge offsets",
+    "unscaled million",
+    "wild outliers",
+    "near-ties",
+    "mass duplicates",
+    "sorted rows",
+    "tiny values",
+    "far clusters",
+]
+
+
+def assert_predicts_like(predictions, expected, k):
+    for position, answer in enumerate(expected):
+        assert predictions.labels[position] == answer.prediction
+        assert_shares_like(predictions.shares[position], answer)
+        if answer.rows:
+            distances = sorted(answer.distances[row] for row in answer.rows)[:k]
+            found = [predictions.nearest_distances[position], predictions.reach[position]]
+            assert found == pytest.approx([distances[0], distances[-1]], rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("kind", HARD)
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan", "chebyshev", "minkowski"])
+@pytest.mark.parametrize(("k", "scaling"), [(3, "none"), (8, "zscore"), (170, "minmax")])
+def test_hard_data(monkeypatch, kind, distance, k, scaling):
+    rng = np.random.default_rng(k)
+    values = hard_data(kind, rng, (178, 3))
+    dataset = Dataset.from_arrays(values[:170], rng.integers(0, 3, 170))
+    settings = Settings(k=k, distance=distance, scaling=scaling, power=2.5)
+    queries = values[166:]
+    oracle = Oracle(dataset, settings)
+    expected = [oracle.answer(query) for query in queries]
+    for method in METHODS:
+        with monkeypatch.context() as patch:
+            force(patch, method)
+            classifier = Classifier(dataset, settings)
+            assert_predicts_like(classifier.predict(queries), expected, k)
+            assert_explains_like(classifier.explain(queries[-1]), expected[-1])
+
+
+@pytest.mark.parametrize("kind", HARD)
+@pytest.mark.parametrize("scaling", ["none", "minmax", "zscore"])
+def test_cosine_on_hard_data(monkeypatch, kind, scaling):
+    """Angles here are too small for the oracle's own rounding, so all rows are ranked instead."""
+    force(monkeypatch, "scan")
+    rng = np.random.default_rng(0)
+    dataset = Dataset.from_arrays(hard_data(kind, rng, (170, 3)), rng.integers(0, 3, 170))
+    few, every = (Classifier(dataset, Settings(k, "cosine", scaling=scaling)) for k in (3, 170))
+    for row in range(0, 170, 25):
+        ranked = every.explain(dataset.record(row), leave_out=row)
+        expected = ranked.rows[ranked.distances <= ranked.distances[2] * (1 + 1e-9)]
+        assert few.explain(dataset.record(row), leave_out=row).rows.tolist() == expected.tolist()
+
+
+@for_every_model
+def test_mixed_tables_by_every_method(monkeypatch, settings):
+    dataset = mixed(7, rows=90)
+    queries = np.repeat(mixed_queries(7, 8), 4, axis=0)
+    queries = np.vstack([queries, dataset.records(range(6)) * [NAN, 1, NAN, 1, NAN, NAN, NAN]])
+    oracle = Oracle(dataset, settings)
+    expected = [oracle.answer(query) for query in queries]
+    for method in ["scan", "crowded scan", "folded tree"]:
+        with monkeypatch.context() as patch:
+            force(patch, method)
+            predictions = Classifier(dataset, settings).predict(queries)
+            assert_predicts_like(predictions, expected, oracle.k)
+
+
+@pytest.mark.parametrize("scaling", ["minmax", "zscore"])
+@pytest.mark.parametrize("distance", ["euclidean", "minkowski", "cosine", "pebls"])
+def test_leave_one_out_by_every_method(monkeypatch, distance, scaling):
+    rng = np.random.default_rng(1)
+    values = rng.choice([0, 0, 1, 5, 5, NAN], (64, 2))
+    values[0, 0], values[1, 1] = 90, -3e9  # Without either of these rows the scales change hugely.
+    dataset = Dataset.from_arrays(values, rng.integers(0, 3, 64))
+    settings = Settings(4, distance, scaling=scaling, exemplar_weights=False)
+    expected = [
+        Oracle(dataset, settings, np.delete(np.arange(64), row)).answer(values[row])
+        for row in range(64)
+    ]
+    for method in METHODS:
+        with monkeypatch.context() as patch:
+            force(patch, method)
+            found = evaluate(Classifier(dataset, settings), LeaveOneOut(), baselines=False)
+        assert found.predicted.tolist() == [answer.prediction for answer in expected]
+        for shares, answer in zip(found.shares, expected, strict=True):
+            assert_shares_like(shares, answer)
+
+
+def test_exemplar_weights_of_folded_duplicates():
+    rng = np.random.default_rng(0)
+    letters = {
+        name: rng.choice(["a", "c", "g", None], 120, p=[0.6, 0.3, 0.05, 0.05]) for name in "xyz"
+    }
+    dataset = table(rng.choice(["+", "-"], 120), **letters)
+    settings = Settings(k=120, distance="pebls")
+    explanation = Classifier(dataset, settings).explain(np.zeros(3))
+    expected = Oracle(dataset, settings).exemplar
+    assert explanation.exemplar_weights == pytest.approx([expected[r] for r in explanation.rows])
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "chebyshev", "cosine"])
+def test_a_category_with_many_levels(distance):
+    rng = np.random.default_rng(0)
+    dataset = table(
+        rng.choice(list("ab"), 300), town=rng.integers(0, 280, 300).astype(str), x=rng.random(300)
+    )
+    settings, queries = Settings(distance=distance), dataset.records(range(10))
+    oracle = Oracle(dataset, settings)
+    expected = [oracle.answer(query) for query in queries]
+    assert_predicts_like(Classifier(dataset, settings).predict(queries), expected, 5)
+
+
+@pytest.mark.parametrize("method", ["scan", "tree"])
+def test_a_very_high_power_is_nearly_chebyshev(monkeypatch, method):
+    force(monkeypatch, method)
+    values = np.random.default_rng(0).normal(size=(120, 3)) * [1e-3, 1e-3, 1e-2]
+    dataset, queries = Dataset.from_arrays(values[:100], np.arange(100) % 2), values[100:] * 20
+    steep, largest = (
+        Classifier(dataset, Settings(3, distance, power=1e6, scaling="none")).predict(queries)
+        for distance in ("minkowski", "chebyshev")
+    )
+    assert steep.reach == pytest.approx(largest.reach, rel=1e-5)
+
+
+@pytest.mark.parametrize("method", ["scan", "tree"])
+@pytest.mark.parametrize("distance", ["euclidean", "minkowski", "cosine"])
+def test_an_absurd_query_gets_an_answer_and_spoils_no_other(monkeypatch, method, distance):
+    force(monkeypatch, method)
+    dataset = blobs()
+    classifier = Classifier(dataset, Settings(distance=distance))
+    queries = dataset.records(range(8)).copy()
+    queries[:3, 0] = [1e30, -1e200, 1.7e308]
+    predictions = classifier.predict(queries)
+    assert predictions.shares.sum(axis=1) == pytest.approx(np.ones(8))
+    assert predictions.labels.tolist() == [classifier.explain(q).prediction for q in queries]
+
+
+@pytest.mark.parametrize("features", [2, 12])
+@pytest.mark.parametrize("votes", ["equal", "inverse"])
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan", "chebyshev", "minkowski", "cosine"])
+def test_scikit_learn_agrees_where_nothing_ties(features, votes, distance):
+    everything = blobs(6600, features, classes=2, apart=0.3)
+    values, labels = everything.records(range(6600)), everything.labels
+    dataset = Dataset.from_arrays(values[:6000], labels[:6000])
+    queries = values[6000 : 6100 if (distance, features) == ("minkowski", 12) else None]
+    ours = Classifier(dataset, Settings(7, distance, scaling="none", votes=votes)).predict(queries)
+    weights = "uniform" if votes == "equal" else "distance"
+    peer = KNeighborsClassifier(7, weights=weights, metric=distance, p=3)
+    theirs = peer.fit(values[:6000], labels[:6000]).predict_proba(queries)
+    clear = ours.nearest_distances > 1e-9
+    np.testing.assert_allclose(ours.shares[clear], theirs[clear], atol=1e-5)
