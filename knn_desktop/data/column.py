@@ -195,8 +195,7 @@ class Column:
         else:
             column = self._with_level(plain_label(text))
             value = column.levels.index(plain_label(text))
-        values = np.resize(column.values, max(len(self.values), row + 1))
-        values[row] = value
+        values = np.concatenate([column.values[:row], [value], column.values[row + 1 :]])
         column = replace(column, values=values, cells=self.cells.with_text(row, text))
         is_repair = row < len(self.values) and np.isnan(self.values[row]) and self.text(row)
         if is_repair and self.notes and self.kind not in LABELLED:

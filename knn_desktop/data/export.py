@@ -24,7 +24,7 @@ from knn_desktop.data.table import Column, Table
 Cell = str | float | int | None
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS, _EXCEL_DIGITS = 1_048_576, 16_384, 32_767, 15
-_FORMULA = re.compile(r"\s*[-+=@]")
+_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.,]*\s*\Z))")  # not a lone sign or a plain number
 _ZERO_PADDED = re.compile(r"[-+]?0\d")
 
 
@@ -37,7 +37,7 @@ class _Csv:
     def spell(self, cell: Cell) -> str:
         if isinstance(cell, str):
             is_risky = self.guard and _FORMULA.match(cell)
-            return f"'{cell}" if is_risky and not _is_harmless(trim(cell)) else cell
+            return f"'{cell}" if is_risky and not is_numeral(trim(cell)) else cell
         if cell is None or math.isnan(cell):
             return ""
         return (
@@ -53,10 +53,6 @@ class _Csv:
             stream.write(line.getvalue()[:-2] + "\n")
             line.seek(0)
             line.truncate()
-
-
-def _is_harmless(text: str) -> bool:
-    return text in ("+", "-") or is_numeral(text)
 
 
 def write_rows(

@@ -45,7 +45,7 @@ def _features(column: Column, taken: list[str]) -> list[Feature]:
 
 
 def column_of(table: Table, feature_name: str) -> Column:
-    if not table.find(feature_name):
+    if not (named := table.find(feature_name)) or named.name != feature_name:
         for column, features in features_by_column(table):
             if any(feature.name == feature_name for feature in features):
                 return column

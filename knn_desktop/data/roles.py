@@ -17,6 +17,7 @@ from knn_desktop.data.options import ColumnKind, Role
 _ID_WORDS = {"id", "uuid", "guid", "identifier"}
 _ID_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed0", "key", "serial", "obs", "case"}
 _NUMBERING_WORDS = {"no", "nr", "num", "number", "#", "code"}
+_DATE_WORDS = {"date", "datetime", "timestamp"}
 _ID, _ROW_NUMBER, _NAME = "an id", "a running number", "a name or id"
 
 
@@ -66,7 +67,9 @@ def _reason(column: Column, is_first: bool, has_header: bool) -> str:
         return _ID
     if has_header and not column.heading and len(known) < len(column.values) / 2:
         return "unnamed and mostly empty"
-    if column.kind is ColumnKind.DATE:
+    # A spreadsheet's serial numbers, or 20240131, are dates as well.
+    is_dated = column.kind is ColumnKind.NUMBER and not _DATE_WORDS.isdisjoint(words[-1:])
+    if column.kind is ColumnKind.DATE or (is_dated and known.min() > 10_000):
         return "a date"
     if column.kind is ColumnKind.TEXT:
         return _text_reason(column)

@@ -108,6 +108,7 @@ class _Sieve:
     header_start: bytes  # the header's first few bytes, by which to spot a repeat of it
     line_word: str
     line: int  # the number of the next block's first line
+    first_long_cell: int = 0  # the first line with a break inside a cell
     counts: defaultdict[Skip, int] = field(default_factory=lambda: defaultdict(int))
     places: defaultdict[Skip, list[str]] = field(default_factory=lambda: defaultdict(list))
 
@@ -146,7 +147,10 @@ class _Sieve:
                 self._record(verdict, block, at, row)
             elif verdict:
                 pieces.append(join_row(verdict))
-        self.line += block.rows + (block.data.count(b"\n") if b"\n" in block.data else 0)
+        if (first_break := block.data.find(b"\n", block.starts[start])) >= 0:
+            line = self._line_of(block, block.data.count(ROW_END, 0, first_break))
+            self.first_long_cell = self.first_long_cell or line
+        self.line = self._line_of(block, block.rows)
         return Block.of(b"".join([*pieces, block.data[done:]])) if pieces else block
 
     def _doubtful(self, block: Block) -> Bools:
@@ -200,16 +204,26 @@ class _Sieve:
         is_new = all(label not in other for other in self.body if other != row)
         return bool(_TOTAL.fullmatch(label) and others) and is_new and not any(map(is_word, others))
 
+    def _line_of(self, block: Block, row: int) -> int:
+        has_breaks = self.line_word == "line" and b"\n" in block.data  # far quicker than counting
+        return (
+            self.line + row + (block.data.count(b"\n", 0, block.starts[row]) if has_breaks else 0)
+        )
+
     def _record(self, skip: Skip, block: Block, at: int, row: Row) -> None:
         self.counts[skip] += 1
         if self.counts[skip] <= MOST_LISTED:
-            line = self.line + at + block.data.count(b"\n", 0, block.starts[at])
+            line = self._line_of(block, at)
             text = quoted(" ".join(row))
             detail = f"has {len(row)}" if skip is Skip.MALFORMED else text
             self.places[skip].append(f"{self.line_word} {line} {detail}")
 
     def notes(self) -> list[Note]:
         notes = []
+        if self.first_long_cell and self.line_word == "line":
+            # Two stray quotes would look the same, and hide the rows between them.
+            text = f"Quoted cells run over several lines, starting at line {self.first_long_cell}."
+            notes.append(Note(text))
         for skip in Skip:
             if count := self.counts[skip]:
                 malformed = skip is Skip.MALFORMED

@@ -138,6 +138,11 @@ def test_orange_header_without_flags():
     assert contents(table_of("x\tkind", "c\td", "\t", "1\ta")) == {"x": [1], "kind": ["a"]}
 
 
+def test_an_orange_column_of_unknown_type_is_guessed():
+    table = table_of("x\tkind\tmore", "c\td\tbasket", "\tclass\t", "1\ta\t2.5")
+    assert contents(table) == {"x": [1], "kind": ["a"], "more": [2.5]}
+
+
 def test_single_letters_are_not_an_orange_header():
     assert table_of("c,d,s", "d,c,t", "m,w,i", "c,d,s").rows == 4
     assert table_of("language,C#", "a,1", "b,2").columns[1].name == "C#"

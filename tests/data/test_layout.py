@@ -97,6 +97,7 @@ def test_line_numbers_count_the_breaks_inside_cells(saved, small_blocks):
     assert table.rows == 600
     assert set(table.column("y").texts(0, 600)) == {"two\r\nlines"}
     assert "line 602 has 2" in said(table)
+    assert "several lines, starting at line 2" in said(table)
 
 
 def test_a_stray_quote_swallows_nothing():

@@ -34,6 +34,7 @@ def drawn(choices, seed=0):
         ("who", [f"person {n}" for n in SCATTERED], "a name or id"),
         ("review", [f"this is what buyer {n} had to say" for n in SCATTERED], "free text"),
         ("when", ["2024-01-31", "2024-02-01"], "a date"),
+        ("start_date", [45_000, 45_030], "a date"),
         ("unit", [5] * 6, "the same in every row"),
         ("spare", [""] * 6, "empty"),
         ("income", SCATTERED, ""),

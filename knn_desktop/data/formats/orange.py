@@ -59,19 +59,18 @@ def _declarations(content: Content) -> tuple[tuple[Declared, ...], int] | None:
 
 
 def _three_rows(names: list[str], types: list[str], flags: list[str]) -> tuple[Declared, ...]:
-    declared = []
+    declared, are_all_known = [], True
     for name, kind, flag in zip_longest(names, types, flags, fillvalue=""):
         words = [word for word in re.split(r"(?<!\\) +", flag.lower()) if word and "=" not in word]
-        is_level_list = " " in kind
-        if not (kind.lower() in ("", *_KINDS) or is_level_list) or set(words) - set(_ROLES):
-            return ()
-        role = _ROLES[words[0]] if words else None
-        declared.append(
-            Declared(name, ColumnKind.CATEGORY if is_level_list else _KINDS.get(kind.lower()), role)
-        )
+        # A list of levels may stand in for the type.
+        own_kind = ColumnKind.CATEGORY if " " in kind else _KINDS.get(kind.lower())
+        role = _ROLES.get(words[0]) if words else None
+        are_all_known &= bool(own_kind or not kind) and bool(role or not words)
+        declared.append(Declared(name, own_kind, role))
     while declared and not declared[-1].name:
         declared.pop()
-    # Rows of single letters can pass for types and flags, but they flag every column.
     is_typed = sum(kind in _KINDS for kind in types) >= max(2, len(declared) / 2)
+    # Rows of single letters can pass for types and flags, but they flag every column.
     leaves_features = any(column.role is None for column in declared)
-    return tuple(declared) if (is_typed or "class" in flags) and leaves_features else ()
+    signs = is_typed + are_all_known + ("class" in flags)
+    return tuple(declared) if signs >= 2 and leaves_features else ()
