@@ -16,3 +16,19 @@ def reference():
     if not folder:
         pytest.skip("Set KNN_REFERENCE_DATA to the folder of reference data files.")
     return Path(folder)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a small file of the test's own, and returns its path."""
+
+    def write_file(text, name="table.csv"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return write_file
+
+
+@pytest.fixture
+def samples():
+    return Path(__file__).parents[1] / "resources" / "samples"

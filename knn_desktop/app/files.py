@@ -107,6 +107,6 @@ class Files:
 
     def export(self, path: Path, write: Callable[[Job], object]) -> None:
         def done(_: object) -> None:
-            self._store.tell(Notice("input", f"Wrote {path}", "info"))
+            self._store.confirm(f"Wrote {path}")
 
         self._store.run("save", f"Writing {path.name}", write, done)

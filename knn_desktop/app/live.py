@@ -39,6 +39,7 @@ class Result(Generic[T]):
         self.value: T | None = None
         self.error: Exception | None = None
         self.cancelled = False
+        self._checked = self._live.generation
         self._asked: object = _NOTHING
         self._answered: object = _NOTHING
         self._waiting_since = time.monotonic()
@@ -46,6 +47,7 @@ class Result(Generic[T]):
     @property
     def current(self) -> T | None:
         """The value, unless it is outdated."""
+        self.update()  # whoever asks may come earlier in the refresh than this result does
         return self.value if self._asked == self._answered is not _NOTHING else None
 
     @property
@@ -64,6 +66,9 @@ class Result(Generic[T]):
         self._live.refresh()
 
     def update(self) -> None:
+        if self._checked == self._live.generation:
+            return
+        self._checked = self._live.generation
         request = self._request()
         key = request.key if request else _NOTHING
         if key == self._asked:
@@ -105,13 +110,13 @@ class Live:
         self._results: list[Result[Any]] = []
         self._watchers: list[Callable[[], None]] = []
         self._refreshing = False
-        self._dirty = False
+        self.generation = 0  # counts the changes of state
 
     def derive(self, lane: str, label: str, request: Callable[[], Request[T] | None]) -> Result[T]:
         """A result that is worked out whenever `request` asks for something new."""
         result = Result(self, f"{lane}-{len(self._results)}", label, request)
         self._results.append(result)
-        self._dirty = True
+        self.generation += 1
         return result
 
     def watch(self, inputs: Callable[[], object], render: Callable[[], None]) -> None:
@@ -127,15 +132,16 @@ class Live:
         self._watchers.append(check)
 
     def refresh(self) -> None:
-        self._dirty = True
+        self.generation += 1
         if self._refreshing:
             return
         self._refreshing = True
         try:
-            while self._dirty:
-                self._dirty = False
+            seen = None
+            while seen != self.generation:
+                seen = self.generation
                 self._call_each(result.update for result in self._results)
-                if not self._dirty:
+                if seen == self.generation:
                     self._call_each(self._watchers)
         finally:
             self._refreshing = False

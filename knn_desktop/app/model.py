@@ -62,6 +62,15 @@ class Model:
         """A class's number, which picks its colour. NO_CLASS for one that the table lacks."""
         return self.dataset.classes.index(name) if name in self.dataset.classes else NO_CLASS
 
+    def spoken(self, label: str) -> str:
+        """A class as a headline. A bare number means little without its column's name."""
+        target = self.table.target
+        return (
+            f"{target.name} = {label}"
+            if target and label.isdigit() and self.table.has_header
+            else label
+        )
+
     def row_name(self, row: int) -> str:
         return column.text(row) if (column := self.table.name_column) else ""
 

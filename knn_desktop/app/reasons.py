@@ -43,9 +43,8 @@ class Rival:
         differing = [part for part in self.parts[:2] if part.share > 0]
         how = listed(f"{p.feature} ({p.row_text} against {p.query_text})" for p in differing)
         ending = f"It differs most in {how}." if how else "It does not differ from the query."
-        return (
-            f"Nearest of another class: {who}, {self.label}, at {measure(self.distance)}. {ending}"
-        )
+        where = f"{who}, “{self.label}”, at {measure(self.distance)}"
+        return f"Nearest of another class: {where}. {ending}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,6 +46,7 @@ class Store(Live):
         self.saved: Document | None = None
         self.notices: dict[str, Notice] = {}
         self.dismissed: frozenset[str] = frozenset()
+        self.confirmation = "", 0
         self._logged: set[str] = set()
 
     @property
@@ -115,6 +116,11 @@ class Store(Live):
     def tell(self, notice: Notice) -> None:
         self.notices[notice.topic] = notice
         self.dismissed -= {notice.text}
+        self.refresh()
+
+    def confirm(self, text: str) -> None:
+        """Say in passing that something is done."""
+        self.confirmation = text, self.generation
         self.refresh()
 
     def dismiss(self, notice: Notice) -> None:

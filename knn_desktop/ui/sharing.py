@@ -12,7 +12,6 @@ from knn_desktop.app.controller import Controller
 from knn_desktop.app.jobs import Job
 from knn_desktop.app.reasons import explanation_text, write_neighbours
 from knn_desktop.app.report import Findings, gather, write_report
-from knn_desktop.app.store import Notice
 from knn_desktop.app.view import View
 from knn_desktop.core.errors import InputError
 from knn_desktop.data.atomic import replacing
@@ -47,12 +46,12 @@ class Sharing:
 
     def copy_plot(self) -> None:
         QGuiApplication.clipboard().setImage(as_image(self._panes))
-        self._copied("the plot")
+        self._controller.confirm("Copied the plot")
 
     def copy_explanation(self) -> None:
         def copy(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
-            self._copied("the explanation")
+            self._controller.confirm("Copied the explanation")
 
         if answer := self._controller.results.answer:
             self._controller.run("copy", "Copying", lambda job: explanation_text(answer), copy)
@@ -60,15 +59,12 @@ class Sharing:
     def copy_command(self) -> None:
         def copy(words: list[str]) -> None:
             QGuiApplication.clipboard().setText(line := quoted_line(words))
-            self._controller.tell(Notice("input", f"Copied: {line}", "info"))
+            self._controller.confirm(f"Copied: {line}")
 
         try:
             self._controller.run("copy", "Checking the file", command_for(self._controller), copy)
         except InputError as error:
             self._controller.complain(error)
-
-    def _copied(self, what: str) -> None:
-        self._window.statusBar().showMessage(f"  Copied {what}.", 2500)
 
     def export_plot(self) -> None:
         if path := self._choosers.to_write(

@@ -11,6 +11,7 @@ from knn_desktop.app.summary import summary_of
 from knn_desktop.ui.widgets import button, holder, label, row
 
 SHOW_AFTER = 0.3  # seconds
+_CONFIRM_MS = 6000
 _USERS_OWN = "load", "save", "edit"  # lanes of work that was asked for outright, shown first
 
 
@@ -35,8 +36,13 @@ class Status(QStatusBar):
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._tick)
         controller.watch(lambda: controller.is_open and controller.document.table, self._summarise)
+        controller.watch(lambda: controller.confirmation, self._confirm)
         controller.watch(lambda: bool(controller.jobs.running), self._timer.start)
         controller.watch(lambda: (self._shown, controller.has_cancelled), self._render)
+
+    def _confirm(self) -> None:
+        if text := self._controller.confirmation[0]:
+            self.showMessage(f" {text}", _CONFIRM_MS)
 
     def _summarise(self) -> None:
         if self._controller.is_open:

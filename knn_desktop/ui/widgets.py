@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -107,6 +107,7 @@ class Choice(QComboBox):
     ) -> None:
         super().__init__(maxVisibleItems=20, minimumContentsLength=6)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setIconSize(QSize(0, 0))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._options: list[tuple[Any, str]] = []
         self.activated.connect(lambda: pick(self.value))

@@ -70,6 +70,7 @@ class Workspace:
         window.menus.follow(self)
         controller.watch(lambda: controller.history, self._opened)
         controller.watch(lambda: controller.view.tab is Tab.DATA, self._make_room)
+        controller.watch(lambda: controller.view.compare, self._clear_for_compare)
         controller.refresh()
 
     def _dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
@@ -99,6 +100,8 @@ class Workspace:
                 )
             if not self._splitter.restoreState(window.remembered("splitter")):
                 self._splitter.setSizes([window.height(), 10 * window.fontMetrics().height() + 46])
+        if self.controller.view.compare:
+            self._clear_for_compare()
         self.plot.setFocus()
         QTimer.singleShot(500, window, gc.collect)  # frees the previous table without delay
 
@@ -111,6 +114,11 @@ class Workspace:
             self._splitter.setSizes([sum(sizes) - lower, lower])
         elif self._data_sizes:
             self._splitter.setSizes(self._data_sizes)
+
+    def _clear_for_compare(self) -> None:
+        """Three plots need the width, and the answer shown would belong to none of them."""
+        if self.controller.is_open:
+            self._docks[1].setVisible(not self.controller.view.compare)
 
     @property
     def can_undo(self) -> bool:
@@ -152,7 +160,7 @@ class Workspace:
         if not self.files.may_discard(then=self.window.close):
             return False
         if self.controller.is_open:
-            self.controller.show(tab=Tab.DATA)
+            self.controller.show(tab=Tab.DATA, compare=False)
             self.window.profile.settings.setValue("docks", self.window.saveState())
             self.window.profile.settings.setValue("splitter", self._splitter.saveState())
         self.sharing.close()

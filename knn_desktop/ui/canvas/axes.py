@@ -54,7 +54,7 @@ class PlainAxis(pg.AxisItem):  # type: ignore[misc]
             every = math.ceil(least * pixel)
             self._room = _LONGEST_TICK if self._upright else int(every / pixel) - 6
             return [(every, [at for at in range(0, len(names), every) if low <= at <= high])]
-        least = 45 if self._upright else 110 if self._axis.is_date else 75
+        least = 30 if self._upright else 110 if self._axis.is_date else 62
         rough = max(least * pixel, self._axis.step if self._axis.step >= 1 else 0)
         decade = 10.0 ** math.floor(math.log10(rough))
         spacing = next(decade * by for by in (1, 2, 5, 10) if decade * by >= rough)
@@ -105,6 +105,11 @@ class AxesView(pg.GraphicsView):  # type: ignore[misc]
         self.item.layout.setContentsMargins(6, top_margin, 14, 5)
         self.item.layout.activate()
         self.viewport().update()
+
+    def hide_y_axis(self) -> None:
+        """For a view that stands to the right of another with the same axes."""
+        self.item.layout.removeItem(self._axes[1])
+        self._axes[1].setOpacity(0)
 
     def show_range(self, zoom: Zoom) -> None:
         self._axes[0].setRange(*zoom[:2])

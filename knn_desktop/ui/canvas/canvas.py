@@ -42,7 +42,7 @@ class Canvas(AxesView):
         self.layers = [make(self) for make in layers]
         self.setAccessibleDescription("Click, or use the arrow keys, to place the query.")
         self.item.vb.sigResized.connect(self._resized)
-        controller.watch(lambda: (self.shown, self.theme, self.width()), self._describe)
+        controller.watch(lambda: (self.shown, self.theme, self._span), self._describe)
         controller.watch(lambda: self.frame, self._follow_zoom)
         controller.watch(
             lambda: [layer.inputs() for layer in self.layers] if self.isVisible() else None,
@@ -58,6 +58,15 @@ class Canvas(AxesView):
         scene = self.shown
         return self.frame_for(self.controller.view.zoom or scene.whole) if scene else None
 
+    @property
+    def _span(self) -> int:
+        """Canvases side by side share one legend, of which each paints its part."""
+        return int((self.parentWidget() or self).width())
+
+    @property
+    def _offset(self) -> int:
+        return int(self.x()) if self.parentWidget() else 0
+
     def _resized(self) -> None:
         self.controller.refresh()
 
@@ -68,7 +77,7 @@ class Canvas(AxesView):
     def _describe(self) -> None:
         scene = self.shown
         classes = scene.dataset.classes if scene else ()
-        self._legend = Legend(classes, self.fontMetrics(), self.width() - 2 * _LEGEND_INSET)
+        self._legend = Legend(classes, self.fontMetrics(), self._span - 2 * _LEGEND_INSET)
         self.describe((scene.x, scene.y) if scene else None, self._legend.height)
 
     def _follow_zoom(self) -> None:
@@ -83,7 +92,7 @@ class Canvas(AxesView):
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.rect(), flags, str(error or self.controller.problem))
             return
-        self._legend.paint(painter, _LEGEND_INSET, self.theme)
+        self._legend.paint(painter, _LEGEND_INSET - self._offset, self.theme)
         self.labels = Labels()
         for layer in self.layers:
             painter.save()

@@ -57,27 +57,41 @@ class Compare(QWidget):
         over = SelectionLayer, PointsLayer, HoverLayer, MarkersLayer
         grounds = _LinearRegions, partial(_RegionsAtK, 0), partial(_RegionsAtK, 1)
         self.canvases = [Canvas(controller, (ground, *over)) for ground in grounds]
-        self._boxes = [
+        self.boxes = [
             NumberBox(f"k of the {side} plot", partial(self._set_k, pane), (1, 1))
             for pane, side in enumerate(("middle", "right"))
         ]
         titles: list[list[QWidget]] = [[label("Linear", scale=1.001)]]
-        titles += [[label("k =", scale=1.001), box] for box in self._boxes]
+        titles += [[label("k =", scale=1.001), box] for box in self.boxes]
         self._errors = [label(role="muted") for _ in titles]
         panes = []
         for title, canvas, errors in zip(titles, self.canvases, self._errors, strict=True):
             heading = holder(row(STRETCH, *title, STRETCH))
-            heading.setFixedHeight(self._boxes[0].sizeHint().height() + 8)
+            heading.setFixedHeight(self.boxes[0].sizeHint().height() + 8)
             errors.setAlignment(Qt.AlignmentFlag.AlignCenter)
             errors.setContentsMargins(0, 4, 0, 4)
             panes.append((column(heading, (canvas, 1), errors, gap=0), 1))
-        self.setLayout(row(*panes, gap=1))
+        self._panes = row(*panes, gap=0)
+        self.setLayout(self._panes)
+        for canvas in self.canvases[1:]:
+            canvas.hide_y_axis()
+        controller.watch(lambda: (self.width(), self._axis_width), self._share_width)
         self.setFocusProxy(self.canvases[1])
         overlays = controller.overlays
         controller.watch(
             lambda: (controller.model, controller.view.compare_ks, overlays.errors.state),
             self._render,
         )
+
+    @property
+    def _axis_width(self) -> int:
+        return round(frame.left) if (frame := self.canvases[0].frame) else 0
+
+    def _share_width(self) -> None:
+        """Only the first plot has a y axis, so it needs more room to come out as wide."""
+        each = max(1, (self.width() - self._axis_width) // 3)
+        for pane, width in enumerate((each + self._axis_width, each, each)):
+            self._panes.setStretch(pane, width)
 
     def _set_k(self, pane: int, k: float) -> None:
         ks = list(self._controller.view.compare_ks)
@@ -95,7 +109,7 @@ class Compare(QWidget):
         model, overlays = self._controller.model, self._controller.overlays
         if model is None:
             return
-        for box, k in zip(self._boxes, overlays.compared_ks, strict=True):
+        for box, k in zip(self.boxes, overlays.compared_ks, strict=True):
             box.show_value(k, most=len(model.classifier.training_rows))
         errors = overlays.errors.value or [(math.nan, math.nan)] * 3
         for text, (training, held_out) in zip(self._errors, errors, strict=True):

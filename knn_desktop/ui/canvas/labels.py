@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from knn_desktop.ui.theme import Theme, translucent
@@ -18,9 +18,12 @@ class Rank(IntEnum):
     """Who gets the room first."""
 
     HOVER = 0
-    QUERY = 1
-    DISTANCE = 2
+    DISTANCE = 1
+    QUERY = 2
     NAME = 3
+
+
+_BOXED = Rank.HOVER, Rank.QUERY  # these always show, if need be over something else
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,14 @@ class Labels:
     def __init__(self) -> None:
         self._labels: list[_Label] = []
         self._taken: list[QRectF] = []
+        self._lines: list[QPointF] = []
 
     def keep_clear(self, point: QPointF, radius: float) -> None:
         self._taken.append(QRectF(point.x() - radius, point.y() - radius, 2 * radius, 2 * radius))
+
+    def keep_off(self, line: QLineF) -> None:
+        """Ask labels that have a choice not to cover a line."""
+        self._lines += [line.pointAt(min(1, gap / line.length())) for gap in (15, 30, 50, 80)]
 
     def add(self, rank: Rank, text: str, anchors: Sequence[QPointF], gap: float = 0) -> None:
         """The label goes on the first free anchor, or with a `gap`, somewhere around it."""
@@ -52,16 +60,14 @@ class Labels:
             font.setBold(label.rank is Rank.QUERY)
             metrics = QFontMetricsF(font)
             text = metrics.elidedText(label.text, Qt.TextElideMode.ElideRight, _LONGEST)
-            padding = 12 if label.rank <= Rank.QUERY else 5
+            padding = 12 if label.rank in _BOXED else 5
             size = metrics.horizontalAdvance(text) + padding, metrics.height() + padding / 3
             if box := self._room(label, *size, area):
                 self._taken.append(box)
                 placed.append((label.rank, text, font, box))
         for rank, text, font, box in reversed(placed):
             if rank is not Rank.NAME:
-                painter.setPen(
-                    QPen(QColor(theme.edge)) if rank <= Rank.QUERY else Qt.PenStyle.NoPen
-                )
+                painter.setPen(QPen(QColor(theme.edge)) if rank in _BOXED else Qt.PenStyle.NoPen)
                 painter.setBrush(translucent(theme.surface, 0.88))
                 painter.drawRoundedRect(box, 4, 4)
             painter.setFont(font)
@@ -72,15 +78,20 @@ class Labels:
         sides = (_BESIDE if label.rank is Rank.NAME else _AROUND) if label.gap else ((0, 0),)
         boxes = [
             QRectF(
-                anchor.x() + dx * (label.gap + width / 2) - width / 2,
-                anchor.y() + dy * (label.gap + height / 2) - height / 2,
+                anchor.x() + dx * (gap + width / 2) - width / 2,
+                anchor.y() + dy * (gap + height / 2) - height / 2,
                 width,
                 height,
             )
+            for gap in (label.gap, 3 * label.gap)[: 1 + (label.rank is Rank.QUERY)]
             for anchor in label.anchors
             if area.contains(anchor)
             for dx, dy in sides
         ]
         boxes = [box for box in boxes if area.contains(box)]
-        free = (box for box in boxes if not any(map(box.intersects, self._taken)))
-        return next(free, boxes[0] if boxes and label.rank <= Rank.QUERY else None)
+        if label.rank in _BOXED:
+            return min(boxes, key=self._clutter, default=None)
+        return next((box for box in boxes if not any(map(box.intersects, self._taken))), None)
+
+    def _clutter(self, box: QRectF) -> tuple[int, int]:
+        return sum(map(box.intersects, self._taken)), sum(map(box.contains, self._lines))

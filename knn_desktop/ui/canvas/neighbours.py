@@ -65,6 +65,7 @@ class NeighboursLayer(Layer):
             line.setLength(line.length() - radius)
             painter.setPen(QPen(translucent(self.canvas.theme.text, 0.75), 1.2))
             painter.drawLine(line)
+            self.canvas.labels.keep_off(line)
         if not labelled:
             return
         labels, text = self.canvas.labels, measure(group.distance)

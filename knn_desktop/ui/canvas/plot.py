@@ -49,12 +49,12 @@ class Plot(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.canvas)
         self._pages.addWidget(self.compare)
-        self._choices = [
+        self.choices = [
             Choice(f"{name} axis", partial(self._pick, side), tip=f"The feature plotted {way}.")
             for side, (name, way) in enumerate((("x", "across"), ("y", "upwards")))
         ]
-        self._best = QMenu(self)
-        best = _menu_button("Best axes", self._best, "Pairs of features that separate the classes.")
+        self.best = QMenu(self)
+        best = _menu_button("Best axes", self.best, "Pairs of features that separate the classes.")
         overlays = QMenu(self, toolTipsVisible=True)
         overlays.addActions(
             [actions[name] for name in ("Regions", "Voronoi diagram", "Linear boundary")]
@@ -67,7 +67,7 @@ class Plot(QWidget):
         )
         self._comparing.setCheckable(True)
         fit = icon_button("fit", "Fit the data", actions["Fit the data"].trigger)
-        x, y = self._choices
+        x, y = self.choices
         self._bar = holder(
             row(
                 label("x", "muted"),
@@ -84,16 +84,14 @@ class Plot(QWidget):
         self.setLayout(column(self._bar, (self._pages, 1), gap=0))
         view = controller.results.scene
         controller.watch(lambda: (view.value, view.error, bool(controller.model)), self._show_axes)
-        controller.watch(
-            lambda: (controller.overlays.ranking.current, view.value), self._list_pairs
-        )
+        controller.watch(lambda: controller.overlays.ranking.current, self._list_pairs)
         controller.watch(lambda: controller.view.compare, self._show_page)
 
     def _show_axes(self) -> None:
         model, scene = self._controller.model, self._controller.results.scene.value
         self._bar.setEnabled(model is not None)
         names: dict[str | None, str] = {name: name for name in model.positions} if model else {}
-        for side, choice in enumerate(self._choices):
+        for side, choice in enumerate(self.choices):
             axis = (scene.x, scene.y)[side] if scene else None
             choice.offer(
                 names if axis and axis.feature else {None: axis.title if axis else ""} | names
@@ -114,7 +112,7 @@ class Plot(QWidget):
         self._controller.show(axes=axes, components=False, zoom=None)
 
     def _list_pairs(self) -> None:
-        controller, menu = self._controller, self._best
+        controller, menu = self._controller, self.best
         menu.clear()
         if controller.model is None:
             return

@@ -146,7 +146,7 @@ class ImportDialog(QDialog):
             choice.setEnabled(
                 table is None or found is not None or name not in ("sheet", "encoding", "delimiter")
             )
-        if table and not self.blanks.hasFocus():
+        if table and not (self.blanks.isModified() and self._options.blanks is not None):
             self.blanks.setText(", ".join(table.reading.blanks or ()))
             self.blanks.setCursorPosition(0)
         self._show_table(table)

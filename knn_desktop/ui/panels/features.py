@@ -1,17 +1,43 @@
 """The list of columns, with a tick for each that is a feature and a reason for each that is not."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from knn_desktop.app.controller import Controller
 from knn_desktop.data.features import features_by_column
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table import Column
 from knn_desktop.ui.dialogs.column import ColumnDialog
-from knn_desktop.ui.theme import theme, translucent
+from knn_desktop.ui.table.grid import Index
+from knn_desktop.ui.theme import theme
 from knn_desktop.ui.widgets import STRETCH, as_tooltip, button, column, label, row
 
-_NAME = Qt.ItemDataRole.UserRole
+_DETAIL = Qt.ItemDataRole.AccessibleDescriptionRole
+_TICK = 34  # pixels that the tick box and its margins take
+
+
+class _WithDetail(QStyledItemDelegate):
+    """Sets a column's kind, weight or reason in the room that its name leaves."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        metrics = option.fontMetrics
+        room = option.rect.adjusted(_TICK + metrics.horizontalAdvance(index.data()), 0, -4, 0)
+        detail = metrics.elidedText(
+            index.data(_DETAIL) or "", Qt.TextElideMode.ElideRight, room.width()
+        )
+        painter.setPen(QColor(theme().muted))
+        if len(detail) > 2:
+            painter.drawText(
+                room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, detail
+            )
 
 
 class FeatureList(QWidget):
@@ -20,18 +46,16 @@ class FeatureList(QWidget):
         self._controller = controller
         self._names: list[str] = []
         self.dialog: ColumnDialog | None = None
-        self.tree = QTreeWidget(columnCount=2)
-        self.tree.setHeaderHidden(True)
-        self.tree.setRootIsDecorated(False)
-        self.tree.setUniformRowHeights(True)
-        self.tree.setAccessibleName("Features")
-        self.tree.setMinimumHeight(90)
-        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.tree.header().setStretchLastSection(False)
-        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.tree.itemChanged.connect(self._ticked)
-        self.tree.itemActivated.connect(self.edit)
-        self.tree.currentItemChanged.connect(self._follow)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Features")
+        self.list.setUniformItemSizes(True)
+        self.list.setMinimumHeight(90)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.list.setItemDelegate(_WithDetail(self))
+        self.list.itemChanged.connect(self._ticked)
+        self.list.itemActivated.connect(self.edit)
+        self.list.currentItemChanged.connect(self._follow)
         links = [
             button(
                 "All",
@@ -48,7 +72,7 @@ class FeatureList(QWidget):
             ),
         ]
         self.setLayout(
-            column(row(label("Features", "heading"), STRETCH, *links, gap=0), (self.tree, 1), gap=4)
+            column(row(label("Features", "heading"), STRETCH, *links, gap=0), (self.list, 1), gap=4)
         )
         controller.watch(self._inputs, self._render)
 
@@ -58,7 +82,6 @@ class FeatureList(QWidget):
         return document and (
             document.table,
             document.settings.weights,
-            theme(),
             controller.notices.get("input"),
         )
 
@@ -71,38 +94,28 @@ class FeatureList(QWidget):
     def _render(self) -> None:
         if not self._controller.is_open:
             return
-        columns, document, tree = self._columns, self._controller.document, self.tree
+        columns, document = self._columns, self._controller.document
         by_feature = dict(document.settings.weights)
         parts = features_by_column(document.table) if by_feature else []
         weights = {
             one.name: by_feature.get(features[0].name, 1) for one, features in parts if features
         }
-        tree.blockSignals(True)
+        self.list.blockSignals(True)
         if self._names != (names := [one.name for one in columns]):
             self._names = names
-            tree.clear()
-            tree.addTopLevelItems([QTreeWidgetItem([" ".join(name.split())]) for name in names])
-        muted, details = translucent(theme().muted, 1), []
+            self.list.clear()
+            self.list.addItems([" ".join(name.split()) for name in names])
         for index, one in enumerate(columns):
-            item, used = tree.topLevelItem(index), one.role is Role.FEATURE
-            assert item is not None
-            details.append(_detail(one, weights.get(one.name, 1)))
-            item.setData(0, _NAME, one.name)
-            item.setCheckState(0, Qt.CheckState.Checked if used else Qt.CheckState.Unchecked)
-            item.setText(1, details[-1])
-            item.setForeground(1, muted)
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item, used = self.list.item(index), one.role is Role.FEATURE
+            item.setCheckState(Qt.CheckState.Checked if used else Qt.CheckState.Unchecked)
+            item.setData(_DETAIL, _detail(one, weights.get(one.name, 1)))
             why = f"; left out: {one.reason}" if one.reason and not used else ""
-            for place in 0, 1:
-                item.setToolTip(place, as_tooltip(f"{one.name}: {one.kind}{why}"))
-        tree.blockSignals(False)
-        widest = max(map(self.fontMetrics().horizontalAdvance, set(details)), default=0)
-        tree.header().setMinimumSectionSize(0)
-        tree.setColumnWidth(1, min(widest + 10, 95))
+            item.setToolTip(as_tooltip(f"{one.name}: {one.kind}{why}"))
+        self.list.blockSignals(False)
 
-    def _ticked(self, item: QTreeWidgetItem) -> None:
-        role = Role.FEATURE if item.checkState(0) is Qt.CheckState.Checked else Role.IGNORED
-        name = item.data(0, _NAME)
+    def _ticked(self, item: QListWidgetItem) -> None:
+        role = Role.FEATURE if item.checkState() is Qt.CheckState.Checked else Role.IGNORED
+        name = self._names[self.list.row(item)]
         # Not from within the item's own signal, since the list is about to be redrawn.
         QTimer.singleShot(0, self, lambda: self._controller.edits.roles({name: role}))
 
@@ -125,8 +138,8 @@ class FeatureList(QWidget):
 
     def _follow(self) -> None:
         if self.dialog:
-            item = self.tree.currentItem()
-            self.dialog.show_column(item.data(0, _NAME) if item else None)
+            at = self.list.currentRow()
+            self.dialog.show_column(self._names[at] if at >= 0 else None)
 
 
 def _detail(one: Column, weight: float) -> str:

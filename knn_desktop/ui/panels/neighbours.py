@@ -1,6 +1,7 @@
 """The neighbours that voted, and feature by feature why the chosen one is as far as it is."""
 
 from functools import cache
+from textwrap import shorten
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
@@ -22,7 +23,7 @@ _FILLED = "A value of this row was blank, so the median stands in."
 class NeighbourList(LinkedGrid):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "Neighbours", self._open_row)
-        self.padding = 3
+        self.tighten()
 
     def _open_row(self, rank: int) -> None:
         if self.content.rows is not None:
@@ -80,7 +81,7 @@ class Why(QWidget):
         self._controller = controller
         self.title = label(role="heading", wrap=True)
         self.grid = Grid("Why, feature by feature")
-        self.grid.padding = 3
+        self.grid.tighten()
         self.setLayout(column(self.title, (self.grid, 1), gap=4))
         self._parts = controller.derive("why", "Comparing the features", self._request)
         controller.watch(lambda: (self._parts.state, self._subject() is None), self._render)
@@ -103,7 +104,9 @@ class Why(QWidget):
             return None
         answer, row = subject
         name = answer.model.row_name(row)
-        title = f"Why: row {row + 1:,}" + (f", {name[:28]}" if name else "")
+        title = f"Why: row {row + 1:,}" + (
+            f", {shorten(name, 26, placeholder='…')}" if name else ""
+        )
         return Request(subject, lambda job: (title, parts_of(answer, row)), patience=PATIENCE)
 
     def _render(self) -> None:

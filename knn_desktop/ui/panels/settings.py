@@ -19,6 +19,7 @@ from knn_desktop.ui.widgets import (
     NumberBox,
     button,
     column,
+    describe,
     holder,
     label,
     scrolling,
@@ -84,7 +85,7 @@ class SettingsPanel(QWidget):
         self.expander = QToolButton()
         self.expander.setText("Advanced")
         self.expander.setIcon(icon("right"))
-        self.expander.setAccessibleName("Advanced")
+        describe(self.expander, "Advanced", "Categories, weights and the rote learner.")
         self.expander.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.expander.clicked.connect(self._toggle_advanced)
         body = column(

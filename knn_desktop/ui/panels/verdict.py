@@ -33,7 +33,7 @@ class Verdict(QWidget):
         self._outdated, self._shares = outdated, []
         self.headline, self.votes = "No answer" if answer else "…", ""
         if answer and answer.prediction is not None:
-            self.headline, self.votes = answer.prediction, answer.verdict
+            self.headline, self.votes = answer.model.spoken(answer.prediction), answer.verdict
             voted = [(name, share) for name, share in answer.shares.items() if share]
             self._shares = [(name, answer.model.class_index(name), share) for name, share in voted]
         shares = ", ".join(f"{name} {percent(share, 0)}" for name, _, share in self._shares[:30])
@@ -79,7 +79,7 @@ class Verdict(QWidget):
             )
             left = part.right()
             painter.fillRect(part.adjusted(part.left() > 0, 0, 0, 0), colour)
-            texts = f"{name} {percent(share, 0)}", percent(share, 0), ""
+            texts = f"{name}: {percent(share, 0)}", percent(share, 0), ""
             luminance = 0.3 * colour.redF() + 0.59 * colour.greenF() + 0.11 * colour.blueF()
             painter.setPen(QColor("#101318" if luminance > 0.48 else "white"))
             text = next(text for text in texts if not text or advance(text) + 6 < part.width())

@@ -132,14 +132,12 @@ class _Painter(QStyledItemDelegate):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if not cell.text:
             return
-        room = box.adjusted(grid.padding + _MARK * (cell.mark is not None), 0, -grid.padding + 2, 0)
+        room = box.adjusted(grid.padding + _MARK * (cell.mark is not None), 0, -grid.padding, 0)
         text = " ".join(cell.text[:300].split())
         text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
         painter.setPen(QColor(colours.faint if grid.outdated else getattr(colours, cell.ink)))
         align = (Align.AlignRight if field.right else Align.AlignLeft) | Align.AlignVCenter
-        painter.drawText(
-            room.adjusted(0, 0, -2 * field.right, 0), align | Qt.TextFlag.TextDontClip, text
-        )
+        painter.drawText(room, align | Qt.TextFlag.TextDontClip, text)
         if cell.struck:
             painter.drawLine(box.left(), box.center().y(), box.right(), box.center().y())
 
@@ -174,6 +172,11 @@ class Grid(QTableView):
         header.setSelectionModel(QItemSelectionModel(self._model, self))
         self.setMinimumHeight(3 * self.line_height + 4)
         self.doubleClicked.connect(self._open)
+
+    def tighten(self) -> None:
+        """For a narrow panel."""
+        self.padding = 4
+        self.horizontalHeader().setProperty("tight", True)
 
     def item_at(self, line: int) -> int:
         return line
@@ -222,7 +225,9 @@ class Grid(QTableView):
         for place in places:
             field = self.fields[place]
             width = advance(field.sample) + _MARK * field.marked + 2 * self.padding
-            self.setColumnWidth(place, min(max(width, advance(field.title) + 12), 230) + 3)
+            self.setColumnWidth(
+                place, min(max(width, advance(field.title) + 2 * self.padding), 230) + 3
+            )
         if loose:
             left = self.viewport().width() - self.horizontalHeader().length()
             share = (left + sum(map(self.columnWidth, loose))) // len(loose)

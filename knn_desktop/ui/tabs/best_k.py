@@ -1,5 +1,6 @@
 """The Best k tab: accuracy against k, and the search over distance, scaling and votes."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.controller import Controller
@@ -20,6 +21,8 @@ class BestKTab(QWidget):
         self._controller = controller
         self._curve, self._found = controller.studies.curve, controller.studies.candidates
         self.chart = KChart(lambda k: controller.edits.settings(k=k))
+        self.chart.setToolTip("Click to set k. The band is a 95% interval.")
+        self.chart.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self._summary = label(wrap=True)
         self.use_best = button("Use the best k", self._use_best, role="primary")
         self._balanced = switch(
@@ -62,7 +65,7 @@ class BestKTab(QWidget):
         self._summary.setText(
             " ".join(
                 [
-                    f"Best: k = {curve.best_k}, at {best} ({plan}). Click the curve to set k.",
+                    f"Best: k = {curve.best_k}, at {best} ({plan}).",
                     *curve.notes,
                 ]
             )

@@ -32,7 +32,7 @@ class _Chart(AxesView):
 
     def set_axes(self, axes: tuple[Axis, Axis] | None) -> None:
         self._limits = (axes[0].low, axes[0].high, axes[1].low, axes[1].high) if axes else None
-        self.describe(axes, 12)
+        self.describe(axes, 24)
         if self._limits:
             self.show_range(self._limits)
 
@@ -105,15 +105,16 @@ class KChart(_Chart):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(translucent(theme.accent, 0.14))
         painter.drawPolygon(_line(frame, np.r_[ks, ks[::-1]], np.r_[curve.low, curve.high[::-1]]))
+        key = QPointF(area.left(), area.top() - 12)
         for name, scores, pen in (
-            ("training", curve.training, QPen(QColor(theme.muted), 1.3, Qt.PenStyle.DashLine)),
             ("held out", curve.held_out, QPen(QColor(theme.accent), 2)),
+            ("training", curve.training, QPen(QColor(theme.muted), 1.3, Qt.PenStyle.DashLine)),
         ):
             painter.setPen(pen)
-            painter.drawPolyline(line := _line(frame, ks, scores))
-            labels.add(
-                Rank.NAME, name, [line.at(int(at * (len(ks) - 1))) for at in (0.9, 0.7, 0.5)], 5
-            )
+            painter.drawPolyline(_line(frame, ks, scores))
+            painter.drawLine(key, key + QPointF(20, 0))
+            painter.drawText(key + QPointF(26, 4), name)
+            key += QPointF(44 + self.fontMetrics().horizontalAdvance(name), 0)
         for k, names in self._marks.items():
             if k > len(ks):
                 continue

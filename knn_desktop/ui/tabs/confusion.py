@@ -44,6 +44,7 @@ class Confusion(QWidget):
             self.matrix.fill((), 0)
             return
         header, counts = measured.confusion
+        roomy = len(header) < 5
         widest = longest([f"{max(map(max, counts)):,}", "00"])
 
         def field(predicted: int) -> Field:
@@ -55,8 +56,11 @@ class Confusion(QWidget):
                 )
                 return Cell(f"{number:,}", fill=fill, ink="text" if number else "faint")
 
-            return Field(header[predicted], cell, widest + " " * 6 * (len(header) < 5), right=True)
+            return Field(header[predicted], cell, widest + " " * 10 * roomy, right=True)
 
+        self.matrix.verticalHeader().setDefaultSectionSize(
+            round(self.matrix.line_height * (1 + 0.6 * roomy))
+        )
         truths = class_field("True class", measured.model, header.__getitem__)
         self.matrix.fill([truths, *map(field, range(len(header)))], len(counts))
 

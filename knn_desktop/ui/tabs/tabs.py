@@ -27,6 +27,7 @@ class Tabs(QTabWidget):
         self.addTab(self.best_k, "Best k")
         self.addTab(self.predictions, "Predictions")
         self.addTab(self.review, "Review")
+        self.setMinimumHeight(140)
         self.setCornerWidget(self.data.filters)
         self.currentChanged.connect(lambda index: controller.show(tab=list(Tab)[index]))
         controller.watch(lambda: (controller.view.tab, bool(controller.model)), self._render)

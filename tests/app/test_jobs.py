@@ -1,0 +1,110 @@
+"""Lanes and live results, on real threads."""
+
+import queue
+import threading
+
+import pytest
+
+from knn_desktop.app.jobs import Jobs
+from knn_desktop.app.live import Live, Request
+from knn_desktop.core.errors import InputError
+
+
+@pytest.fixture
+def calls():
+    return queue.Queue()
+
+
+@pytest.fixture
+def jobs(calls):
+    jobs = Jobs(calls.put)
+    yield jobs
+    jobs.close()
+
+
+def drain(jobs, calls):
+    while jobs.running:
+        calls.get(timeout=30)()
+
+
+def test_the_newest_request_in_a_lane_wins(jobs, calls):
+    started, results = threading.Event(), []
+
+    def endless(progress):
+        while True:
+            started.set()
+            progress(0)
+
+    jobs.start("lane", "", endless, results.append, results.append)
+    started.wait(30)
+    jobs.start("lane", "", lambda job: "new", results.append, results.append)
+    drain(jobs, calls)
+    assert results == ["new"]
+
+
+def test_a_result_that_is_already_on_its_way_is_dropped(jobs, calls):
+    results = []
+    jobs.start("lane", "", lambda job: "old", results.append, results.append)
+    arrived = calls.get(timeout=30)
+    jobs.start("lane", "", lambda job: "new", results.append, results.append)
+    arrived()
+    drain(jobs, calls)
+    assert results == ["new"]
+
+
+def test_saves_are_never_superseded_and_outlast_closing(jobs):
+    gate, written = threading.Event(), []
+    for name in "first", "second":
+
+        def save(job, name=name):
+            gate.wait(30)
+            job(1)
+            written.append(name)
+
+        jobs.start("save", "", save, print, print, supersede=False)
+    threading.Timer(0.05, gate.set).start()
+    jobs.close(finish=("save",))
+    assert written == ["first", "second"]
+
+
+def test_a_result_runs_only_when_its_key_changes():
+    live, state, runs = Live(Jobs(), pytest.fail), {"key": 1}, []
+    result = live.derive(
+        "lane", "", lambda: Request(key := state["key"], lambda job: runs.append(key) or key)
+    )
+    for state["key"] in 1, 1, 2, 2:
+        live.refresh()
+    assert (runs, result.current) == ([1, 2], 2)
+
+
+def test_an_outdated_value_is_never_current_whatever_the_order(jobs, calls):
+    live, state, seen = Live(jobs, pytest.fail), {"key": 1}, []
+    live.derive("first", "", lambda: seen.append((state["key"], second.current)))
+    second = live.derive("second", "", lambda: Request(key := state["key"], lambda job: key))
+    for state["key"] in 1, 2:
+        live.refresh()
+        drain(jobs, calls)
+    assert set(seen) == {(1, None), (1, 1), (2, None), (2, 2)}
+
+
+def test_cancelled_work_stays_outdated_until_resumed(jobs, calls):
+    live = Live(jobs, pytest.fail)
+    result = live.derive("lane", "", lambda: Request(1, lambda job: "done"))
+    live.refresh()
+    live.cancel(result.lane)
+    assert (result.current, result.late, jobs.running) == (None, True, [])
+    live.resume()
+    drain(jobs, calls)
+    assert result.current == "done"
+
+
+@pytest.mark.parametrize(("error", "reported"), [(InputError("yours"), 0), (KeyError("ours"), 1)])
+def test_a_failure_reaches_the_user(error, reported):
+    def fail(job):
+        raise error
+
+    reports = []
+    live = Live(Jobs(), reports.append)
+    result = live.derive("lane", "", lambda: Request(1, fail))
+    live.refresh()
+    assert (result.error, len(reports)) == (error, reported)

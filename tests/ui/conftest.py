@@ -1,0 +1,63 @@
+import gc
+import logging
+import threading
+from types import SimpleNamespace
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from knn_desktop.ui.profile import Profile
+from tests.ui.driver import Driver
+
+
+@pytest.fixture
+def profile(qapp, tmp_path):
+    return Profile(tmp_path / "profile")
+
+
+@pytest.fixture
+def user(monkeypatch):
+    """What the user answers in the modal dialogs, and the questions that they were asked."""
+    replies = SimpleNamespace(file="", button=QMessageBox.Cancel, questions=[])
+
+    def ask(box):
+        replies.questions.append(box.text())
+        return replies.button.value
+
+    for name in "getOpenFileName", "getSaveFileName":
+        monkeypatch.setattr(QFileDialog, name, lambda *_: (str(replies.file), ""))
+    monkeypatch.setattr(QMessageBox, "exec", ask)
+    return replies
+
+
+@pytest.fixture
+def launch(qtbot, profile, user, caplog):
+    """Opens windows. Afterwards, nothing may have been logged and no thread may be left."""
+    drivers = []
+
+    def start(threads=False):
+        drivers.append(Driver(profile, threads))
+        return drivers[-1]
+
+    gc.disable()  # as in the product, where only the window's thread collects
+    yield start
+    for driver in drivers:
+        driver.close()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.enable()
+    errors = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
+    assert not errors, "\n".join(logging.Formatter().format(record) for record in errors)
+    assert not [
+        t.name for t in threading.enumerate() if t.name.startswith("knn-") and "core" not in t.name
+    ]
+
+
+@pytest.fixture
+def app(launch):
+    return launch()
+
+
+@pytest.fixture
+def foods(app):
+    return app.sample("Foods")

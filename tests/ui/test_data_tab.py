@@ -1,0 +1,96 @@
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
+
+from tests.ui.driver import column
+
+
+def pick(app, text):
+    app.tabs.data.grid.customContextMenuRequested.emit(QPoint(5, 5))
+    menu = QApplication.activePopupWidget()
+    menus = [menu, *menu.findChildren(QMenu)]
+    next(entry for one in menus for entry in one.actions() if entry.text() == text).trigger()
+    menu.close()
+    app.window.activateWindow()
+    app.settle()
+
+
+def edit(app, line, place, text):
+    grid = app.tabs.data.grid
+    app.click_cell(grid, line, place)
+    QTest.keyClick(grid, Qt.Key.Key_F2)
+    app.type(next(one for one in grid.findChildren(QLineEdit) if one.isVisible()), text)
+
+
+def test_sorting_keeps_the_row_numbers(foods):
+    grid = foods.tabs.data.grid
+    foods.sort(grid, "sweetness")
+    assert column(grid, "Row")[:3] == ["2", "6", "11"]
+    foods.sort(grid, "sweetness")
+    assert column(grid, "ingredient")[:3] == ["apple", "banana", "pear"]
+    foods.click_cell(grid, 2, double=True)
+    assert foods.panel.title.text() == "Answer: Row 14"
+
+
+def test_sorting_by_distance_follows_the_query(foods):
+    grid = foods.tabs.data.grid
+    foods.sort(grid, "Distance")
+    assert column(grid, "Distance")[:4] == ["1.41", "2.24", "3.61", ""]
+    foods.click(1, 9)
+    assert column(grid, "ingredient")[0] == "lettuce"
+
+
+def test_search_and_neighbours_only(foods):
+    tab = foods.tabs.data
+    foods.type(tab.search, "FRUIT")
+    assert column(tab.grid, "Row") == ["1", "3", "9", "13", "14"]
+    foods.press(tab.only_neighbours)
+    assert (column(tab.grid, "ingredient"), column(tab.grid, "Rank")) == (
+        ["orange", "grape"],
+        ["1", "2"],
+    )
+
+
+def test_select_all_selects_in_every_view(foods):
+    foods.keys("Ctrl+1", "Ctrl+A")
+    assert len(foods.controller.view.selection.rows) == 15
+
+
+def test_an_edit_is_marked_and_undone(foods):
+    edit(foods, 12, 4, "6")
+    assert column(foods.tabs.data.grid, "sweetness")[12] == "6 *"
+    assert column(foods.panel.neighbours, "Distance")[0] == "1.00"
+    assert column(foods.do("Undo").tabs.data.grid, "sweetness")[12] == "7"
+
+
+def test_text_in_a_number_cell_is_refused(foods):
+    edit(foods, 12, 4, "lots")
+    assert "needs a number" in foods.banners
+    assert not foods.workspace.can_undo
+
+
+def test_rows_are_relabelled_excluded_and_included(foods):
+    grid = foods.tabs.data.grid
+    foods.click_cell(grid, 12)
+    pick(foods, "protein")
+    assert foods.panel.verdict.headline == "protein"
+    foods.click_cell(grid, 12)
+    pick(foods, "Exclude 1 row")
+    assert grid.cell(12, 3).struck
+    assert "orange" not in column(foods.panel.neighbours, "Name")
+    pick(foods, "Include 1 row")
+    assert column(foods.panel.neighbours, "Name")[0] == "orange"
+
+
+def test_a_query_joins_the_training_rows(foods):
+    menu = foods.window.menus.submenus["Add to the training rows as"]
+    menu.aboutToShow.emit()
+    menu.actions()[2].trigger()
+    grid = foods.settle().tabs.data.grid
+    assert [column(grid, title)[15] for title in ("Row", "sweetness", "food_type")] == [
+        "+16",
+        "6",
+        "vegetable",
+    ]
+    assert column(foods.panel.neighbours, "Row")[0] == "16"
+    assert foods.do("Undo").tabs.data.grid.count == 15

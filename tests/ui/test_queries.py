@@ -1,0 +1,196 @@
+"""What a click means, and how its answer is explained."""
+
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from tests.ui.driver import ALT, CTRL, SHIFT, column, text_of
+
+
+def test_a_click_at_6_4_is_a_fruit(foods):
+    foods.do("Remove")
+    foods.click_pixel(foods.pixel(6, 4) + QPoint(3, -2))
+    assert foods.fields == {"sweetness": 6, "crunchiness": 4}
+    assert (foods.panel.verdict.headline, foods.panel.verdict.votes) == ("fruit", "2 of 3 votes")
+    assert column(foods.panel.neighbours, "Name") == ["orange", "grape", "nuts"]
+    assert column(foods.panel.neighbours, "Row") == ["13", "9", "12"]
+    assert column(foods.panel.neighbours, "Distance") == ["1.41", "2.24", "3.61"]
+    assert "nuts (row 12)" in foods.panel.rival.text()
+
+
+@pytest.mark.parametrize(
+    ("k", "answer", "words"),
+    [(1, "fruit", ""), (4, "fruit", "tie"), (5, "protein", "6 rows vote"), (15, "fruit", "tie")],
+)
+def test_the_screen_says_why_the_tomato_changes(foods, k, answer, words):
+    foods.type(foods.settings.k.field, str(k))
+    assert foods.panel.verdict.headline == answer
+    assert words in foods.panel.notes.text()
+
+
+def test_the_tomato_with_the_keyboard_alone(app):
+    app.keys("Tab", "Return")
+    assert app.panel.verdict.headline == "fruit"
+    app.keys("Ctrl+K", "5", "Return")
+    assert app.panel.verdict.headline == "protein"
+    app.keys("Ctrl+Down", "Ctrl+Down", "F6", "Right", "Up")
+    assert (app.answer.classifier.k, app.fields) == (3, {"sweetness": 7, "crunchiness": 5})
+    app.keys("Ctrl+T", "2", "Tab", "9", "Ctrl+Shift+C")
+    assert QApplication.clipboard().text().startswith("vegetable: 3 of 3 votes")
+
+
+def test_alt_turns_snapping_off(foods):
+    foods.click(4.3, 2.4, ALT)
+    assert foods.fields == pytest.approx({"sweetness": 4.3, "crunchiness": 2.4}, abs=0.03)
+
+
+def test_a_drag_is_one_step_of_undo(foods):
+    foods.drag((6, 4), (2, 9))
+    assert foods.panel.verdict.headline == "vegetable"
+    foods.keys("Ctrl+Z")
+    assert foods.fields == {"sweetness": 6, "crunchiness": 4}
+    assert not foods.workspace.can_undo
+    foods.keys("Ctrl+Shift+Z")
+    assert foods.fields == {"sweetness": 2, "crunchiness": 9}
+
+
+def test_dragging_the_background_pans_and_the_wheel_zooms(foods):
+    left, right, _, _ = whole = foods.canvas.frame.zoom
+    foods.drag((5, 8), (7, 8))
+    assert foods.canvas.frame.zoom[:2] == pytest.approx((left - 2, right - 2), abs=0.03)
+    assert not foods.workspace.can_undo
+    at = foods.pixel(6, 4)
+    foods.wheel(at, 3)
+    assert foods.canvas.frame.zoom[1] - foods.canvas.frame.zoom[0] < 0.7 * (right - left)
+    assert (foods.pixel(6, 4) - at).manhattanLength() <= 2
+    assert foods.do("Fit the data").canvas.frame.zoom == whole
+
+
+def test_a_double_click_opens_the_row_and_leaves_no_trace_of_its_first_click(foods):
+    foods.double_click(7, 10)
+    assert foods.panel.title.text() == "Answer: Row 4"
+    assert "4" not in column(foods.panel.neighbours, "Row")
+    assert foods.panel.truth.text() == "True class: vegetable, so this answer is wrong."
+    foods.do("Undo")
+    assert foods.panel.title.text() == "Answer: tomato"
+    assert not foods.workspace.can_undo
+
+
+def test_dragging_a_row_asks_what_if(app):
+    app.sample("Iris").click_cell(app.tabs.data.grid, 16, double=True)
+    assert "4 values from row 17" in app.panel.basis.text()
+    app.drag((1.3, 0.4), (5, 1.8))
+    assert app.panel.title.text() == "Answer: Row 17, changed"
+    assert "2 values from row 17" in app.panel.basis.text()
+    assert not app.panel.truth.isVisible()
+    assert app.answer.vector.tolist() == [5.4, 3.9, 5, 1.8]
+
+
+def test_several_queries(foods):
+    foods.click(2, 9, SHIFT)
+    assert [one.prediction for one in foods.controller.results.answers.value] == [
+        "fruit",
+        "vegetable",
+    ]
+    foods.click(6, 4)
+    assert foods.panel.verdict.headline == "fruit"
+    foods.keys("Del")
+    assert foods.panel.verdict.headline == "vegetable"
+    assert len(foods.controller.document.queries) == 1
+
+
+def test_earlier_values_stay_as_chips(app):
+    app.sample("Iris")
+    assert (
+        "2 of 4 features; the others are blank. Accuracy with just those: 9"
+        in app.panel.basis.text()
+    )
+    app.choose(app.workspace.plot.choices[0], "sepal length (cm)")
+    app.click(6, 1)
+    assert app.fields == {"petal length (cm)": 5.1, "petal width (cm)": 1, "sepal length (cm)": 6}
+    app.press("petal length (cm) = 5.1")
+    assert app.answer.features_used == ["sepal length (cm)", "petal width (cm)"]
+
+
+def test_fill_and_clear(app):
+    app.sample("Iris").press("Fill with typical values")
+    assert app.answer.vector.tolist() == [5.8, 3.0, 5.1, 1.7]
+    app.press("Clear")
+    assert app.panel.verdict.headline == "No answer"
+    assert app.panel.notes.text()
+
+
+def test_typing_moves_the_query_and_text_is_refused(foods):
+    field = foods.panel.form.editors["sweetness"].field
+    foods.type(field, "2,5")
+    assert foods.fields["sweetness"] == 2.5
+    foods.type(field, "sweet")
+    assert "needs a number, not “sweet”" in foods.panel.form.problem.text()
+    assert foods.fields["sweetness"] == 2.5
+    foods.keys("Ctrl+Z")
+    assert (field.text(), foods.panel.form.problem.text()) == ("6", "")
+
+
+def test_categories_are_clicked_and_chosen_by_name(app):
+    app.sample("Tax").click(100, 0.8)
+    assert app.fields["marital_status"] == "Married"
+    app.choose(app.panel.form.editors["refund"], "Yes")
+    assert app.fields["refund"] == "Yes"
+
+
+def test_why_follows_the_selected_neighbour(foods):
+    foods.click_cell(foods.panel.neighbours, 2)
+    why = foods.panel.why.grid
+    assert foods.panel.why.title.text() == "Why: row 12, nuts"
+    assert column(why, "Feature") == ["sweetness", "crunchiness"]
+    assert (column(why, "Query"), column(why, "Row")) == (["6", "4"], ["3", "6"])
+    assert column(why, "Share") == ["69%", "31%"]
+
+
+def test_hover_and_selection_are_shared(foods):
+    grid = foods.tabs.data.grid
+    plain = grid.line_colour(0, False)
+    QTest.mouseMove(foods.canvas.viewport(), foods.pixel(10, 9))
+    assert foods.controller.view.hover == 0
+    assert grid.line_colour(0, False) != plain
+    foods.drag((0.5, 4.5), (2.5, 0.5), CTRL)
+    assert foods.controller.view.selection.rows.tolist() == [1, 5, 14]
+    foods.click_cell(grid, 2)
+    assert foods.controller.view.selection.rows.tolist() == [2]
+
+
+def test_identical_neighbours_are_grouped(app, write):
+    app.open(write("a,b,class\n" + "x,p,yes\n" * 7 + "x,p,no\n" * 3 + "y,q,no\n" * 4 + "y,p,yes\n"))
+    app.click(0, 0)
+    assert "10 rows match the query, of which 7 “yes” and 3 “no”." in app.panel.notes.text()
+
+
+def test_a_filled_in_value_is_marked(app, write):
+    app.open(write("a,b,class\n1,1.5,p\n2,2.5,p\n,5.5,q\n8,8.5,q\n9,9.5,q\n"))
+    app.controller.queries.type({"a": "5", "b": "5.5"})
+    assert column(app.panel.neighbours, "Distance") == ["≈0"]
+    assert "5 (filled in)" in column(app.panel.why.grid, "Row")
+
+
+def test_a_far_query_is_called_a_guess(app):
+    app.sample("Iris")
+    assert "is a guess" not in text_of(app.panel)
+    app.click(1.2, 2.4)
+    assert "is a guess" in text_of(app.panel)
+
+
+def test_one_feature_is_enough(app, write):
+    app.open(write("size,class\n1,s\n2,s\n4,s\n7,l\n8,l\n9.5,l\n"))
+    app.click(8.5, 0.3)
+    assert (app.fields, app.answer.prediction) == ({"size": 8.5}, "l")
+
+
+@pytest.mark.parametrize("name", ["wisc_bc_data.csv", "penguins.csv", "titanic_train.csv"])
+def test_from_open_to_an_explained_answer_in_one_click(launch, user, reference, name):
+    app, user.file = launch(threads=True), reference / name
+    app.press("Open a file")
+    app.click_middle()
+    assert app.answer.prediction in app.controller.model.dataset.classes
+    assert len(column(app.panel.neighbours, "Distance")) >= 5
+    assert len(column(app.panel.why.grid, "Share")) == 2

@@ -1,0 +1,173 @@
+"""Random actions on the real window with real threads, without waiting for any of them."""
+
+import os
+import random
+import time
+
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from knn_desktop.app.answer import answer
+from knn_desktop.app.measuring import measure_model
+from knn_desktop.app.model import Model
+from knn_desktop.app.samples import SAMPLES
+from knn_desktop.app.view import Tab
+from knn_desktop.app.wording import measure, percent
+from knn_desktop.core.errors import InputError
+from knn_desktop.core.evaluation import estimate_accuracy
+from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.ui.actions import ACTIONS
+from knn_desktop.ui.table.grid import Grid
+from knn_desktop.ui.widgets import Choice
+from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, column
+
+SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "4")))
+_SKIPPED = "Quit", "Open", "Save", "Export", "Search all"
+
+
+class Monkey:
+    def __init__(self, app, seed, files):
+        self.app, self.controller, self.files = app, app.controller, files
+        self.random = random.Random(seed)
+        self.pick = self.random.choice
+
+    def act(self):
+        common = [self.click, self.drag, self.menu, self.menu, self.choose, self.cell, self.undo]
+        rare = [self.open, self.k, self.edit, self.columns, self.cancel, self.zoom, self.sort]
+        self.pick(common * 2 + rare)()
+        if self.random.random() < 0.4:
+            time.sleep(self.random.random() / 50)
+        QApplication.processEvents()
+
+    def spot(self):
+        return QPoint(*(self.random.randrange(size) for size in self.app.canvas.size().toTuple()))
+
+    def open(self):
+        if self.random.random() < 0.6:
+            self.controller.files.open_sample(self.pick(SAMPLES))
+        else:
+            self.controller.files.open(self.pick(self.files))
+
+    def click(self):
+        click = self.pick([QTest.mouseClick, QTest.mouseClick, QTest.mouseDClick])
+        click(self.app.canvas.viewport(), LEFT, self.pick([PLAIN, PLAIN, SHIFT, CTRL]), self.spot())
+
+    def drag(self):
+        view = self.app.canvas.viewport()
+        QTest.mousePress(view, LEFT, self.pick([PLAIN, CTRL]), self.spot())
+        QTest.mouseMove(view, end := self.spot())
+        QTest.mouseRelease(view, LEFT, PLAIN, end)
+
+    def zoom(self):
+        self.app.wheel(self.spot(), self.pick([-5, 2, 8]))
+
+    def menu(self):
+        name = self.pick(
+            [action.name for action in ACTIONS if not action.name.startswith(_SKIPPED)]
+        )
+        self.app.window.menus.actions[name].trigger()
+
+    def undo(self):
+        self.app.window.menus.actions[self.pick(["Undo", "Undo", "Redo"])].trigger()
+
+    def _any(self, kind, test):
+        found = [
+            w
+            for w in self.app.window.findChildren(kind)
+            if w.isVisible() and w.isEnabled() and test(w)
+        ]
+        return self.pick(found) if found else None
+
+    def choose(self):
+        if choice := self._any(Choice, Choice.count):
+            choice.setCurrentIndex(index := self.random.randrange(choice.count()))
+            choice.activated.emit(index)
+
+    def cell(self):
+        if grid := self._any(Grid, lambda grid: grid.count):
+            at = QPoint(
+                *(self.random.randrange(max(1, size)) for size in grid.viewport().size().toTuple())
+            )
+            QTest.mouseClick(grid.viewport(), LEFT, PLAIN, at)
+            QTest.mouseDClick(grid.viewport(), LEFT, PLAIN, at)
+
+    def sort(self):
+        if grid := self._any(Grid, lambda grid: grid.fields and hasattr(grid, "sort_by")):
+            grid.sort_by(self.random.randrange(len(grid.fields)))
+
+    def k(self):
+        self.app.settings.k.field.setValue(self.pick([1, 2, 7, 10, 15, 150, 9999]))
+
+    def edit(self):
+        edits, table = self.controller.edits, self.controller.document.table
+        row, one = self.random.randrange(table.rows), self.pick(table.columns)
+        self.pick(
+            [
+                lambda: edits.exclude([row]),
+                lambda: edits.cells(one.name, {row: self.pick(["", "3", "new", one.text(0)])}),
+                lambda: edits.add_query_as_row("added"),
+            ]
+        )()
+
+    def columns(self):
+        name = self.pick(self.controller.document.table.columns).name
+        if self.random.random() < 0.5:
+            self.controller.edits.roles({name: self.pick([Role.FEATURE, Role.IGNORED, Role.NAME])})
+        else:
+            self.controller.edits.kind(name, self.pick(list(ColumnKind)))
+
+    def cancel(self):
+        if running := self.controller.jobs.running:
+            self.controller.cancel(self.pick(running).lane)
+
+
+def assert_shown_is_fresh(app):
+    app.controller.resume()
+    controller = app.settle().controller
+    document = controller.document
+    assert app.window.grab().width() > 0
+    try:
+        model = Model.of(document)
+    except InputError as problem:
+        assert (controller.model, controller.problem) == (None, str(problem))
+        return
+    if not controller.results.accuracy.error:
+        accuracy = estimate_accuracy(model.classifier).accuracy
+        assert app.settings.accuracy.text() == f"Accuracy {percent(accuracy)}"
+    if controller.view.tab is Tab.EVALUATION and not controller.studies.evaluation.error:
+        accuracy = measure_model(model, document.plan).evaluation.scores.accuracy
+        assert app.tabs.evaluation.accuracy.text() == f"{percent(accuracy)} accuracy"
+    if document.query:
+        fresh = answer(model, document.query)
+        assert app.panel.verdict.headline == (
+            model.spoken(fresh.prediction) if fresh.prediction else "No answer"
+        )
+        if fresh.voters:
+            shown = zip(
+                *(column(app.panel.neighbours, title) for title in ("Row", "Distance")), strict=True
+            )
+            expected = [
+                (f"{n.row:,}", "≈" * n.filled + measure(n.distance)) for n in fresh.neighbours
+            ]
+            assert list(shown) == expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nothing_breaks_and_what_is_shown_is_true(launch, user, write, seed):
+    user.button = QMessageBox.Discard
+    user.file = write(
+        "sweetness,crunchiness,x,y,food_type\n6,4,1,1,fruit\n,2,0,,other\n", "second.csv"
+    )
+    files = [write("", "empty.csv"), write("a,b,c\n1,,p\n2,x,q\n2,y,\n7,x,p\n3,y,q\n"), user.file]
+    app = launch(threads=True).sample("Penguins")
+    monkey = Monkey(app, seed, files)
+    for _ in range(6):
+        for _ in range(30):
+            monkey.act()
+        assert_shown_is_fresh(app)
+    for _ in range(5):
+        monkey.act()
+    app.controller.studies.search_settings()
+    assert app.window.close()  # in mid-job

@@ -1,0 +1,168 @@
+"""The Evaluation, Best k, Predictions and Review tabs."""
+
+import csv
+
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+from tests.ui.driver import LEFT, PLAIN, column, text_of
+
+NEW = "Crunchiness ,INGREDIENT,Sweetness\n4,tomato,6\n9,=kale(),1\n,air,\n"
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+
+def test_the_panel_and_the_tab_agree_on_accuracy(app):
+    app.sample("Breast cancer").do("Evaluation")
+    assert app.tabs.evaluation.accuracy.text().split()[0] == app.settings.accuracy.text().split()[1]
+    assert "All 30 features, 10 folds" in text_of(app.settings)
+    assert "Sensitivity to “malignant”" in text_of(app.tabs.evaluation)
+    app.choose(app.tabs.evaluation.positive, "benign")
+    assert "Sensitivity to “benign”" in text_of(app.tabs.evaluation)
+
+
+def test_a_miss_opens_against_the_part_that_scored_it(app):
+    confusion = app.sample("Mixture").do("Evaluation").tabs.evaluation.confusion
+    app.click_cell(confusion.matrix, 0, 2)
+    missed = app.controller.view.selection.rows
+    assert len(missed) == int(column(confusion.matrix, "orange")[0]) > 0
+    for line in range(4):
+        app.click_cell(confusion.rows, line, double=True)
+        assert (app.answer.truth, app.answer.prediction) == ("blue", "orange")
+    assert "training part that scored it" in app.panel.basis.text()
+    app.do("Data").click_cell(app.tabs.data.grid, int(missed[-1]), double=True)
+    assert len(app.answer.classifier.training_rows) == 216
+
+
+def test_screening_for_cancer(app, reference, user, tmp_path):
+    tab = app.open(reference / "wisc_bc_data.csv").do("Evaluation").tabs.evaluation
+    app.choose(tab.plan.method, "The last rows")
+    app.type(tab.plan.amount, "100")
+    app.press(tab.plan.scale)
+    app.type(app.settings.k.field, "21")
+    assert [column(tab.confusion.matrix, name) for name in "BM"] == [["61", "2"], ["0", "37"]]
+    app.click_cell(tab.confusion.matrix, 1, 1)
+    app.click_cell(tab.confusion.rows, 0, double=True)
+    assert app.panel.truth.text() == "True class: M, so this answer is wrong."
+    user.file = tmp_path / "report.html"
+    app.do("Export report")
+    assert "98.0% accuracy" in user.file.read_text(encoding="utf-8")
+
+
+def test_a_test_file(foods, user, write):
+    user.file = write(
+        "sweetness,crunchiness,food_type\n6,4,vegetable\n9,2,fruit\n1,1,dairy\n", "test.csv"
+    )
+    tab = foods.do("Evaluation").tabs.evaluation
+    foods.choose(tab.plan.method, "A test file…")
+    assert tab.accuracy.text() == "33.3% accuracy"
+    foods.click_cell(tab.confusion.matrix, 3, 2)
+    foods.click_cell(tab.confusion.rows, 0, double=True)
+    assert foods.panel.title.text() == "Answer: Row 1 of test.csv"
+    assert (foods.answer.truth, foods.answer.prediction) == ("vegetable", "fruit")
+
+
+def test_an_impossible_holdout_is_explained(foods):
+    tab = foods.do("Evaluation").tabs.evaluation
+    foods.choose(tab.plan.method, "The last rows")
+    foods.type(tab.plan.amount, "15")
+    assert tab.accuracy.text() == "Cannot evaluate"
+
+
+def test_clicking_the_curve_sets_k(app):
+    chart = app.sample("Mixture").do("Best k").tabs.best_k.chart
+    at = chart.frame.point(22, sum(chart.frame.zoom[2:]) / 2).toPoint()
+    QTest.mouseClick(chart.viewport(), LEFT, PLAIN, at)
+    assert app.answer.classifier.k == 22
+    app.press("Use the best k")
+    assert app.answer.classifier.k == app.controller.studies.curve.current.best_k
+
+
+def test_the_winner_of_the_search_is_applied(app):
+    tab = app.sample("Iris").do("Search all settings").tabs.best_k
+    assert "optimistic" in text_of(tab)
+    app.click_cell(tab.candidates, 3)
+    app.press(tab.apply)
+    assert app.settings.accuracy.text() == f"Accuracy {column(tab.candidates, 'Score')[3]}"
+    assert app.settings.choices["distance"].currentText() == column(tab.candidates, "Distance")[3]
+
+
+def test_a_second_file_is_classified_explained_and_exported(foods, user, write, tmp_path):
+    user.file = write(NEW, "new.csv")
+    before = foods.canvas.grab().toImage()
+    tab = foods.do("Classify a file").tabs.predictions
+    assert column(tab.grid, "Predicted") == ["fruit", "vegetable", "(no answer)"]
+    assert foods.canvas.grab().toImage() != before
+    foods.sort(tab.grid, "Confidence")
+    assert column(tab.grid, "Confidence") == ["67%", "100%", "–"]
+    foods.click_cell(tab.grid, 1, double=True)
+    assert (foods.panel.title.text(), foods.answer.prediction) == (
+        "Answer: Row 2 of new.csv",
+        "vegetable",
+    )
+    user.file = tmp_path / "out.csv"
+    foods.press(tab.export)
+    assert [(r["INGREDIENT"], r["predicted"]) for r in rows_of(user.file)] == [
+        ("tomato", "fruit"),
+        ("'=kale()", "vegetable"),
+        ("air", ""),
+    ]
+
+
+def test_an_input_is_not_replaced_without_asking(foods, user, write):
+    user.file = write(NEW, "new.csv")
+    foods.do("Classify a file").press("Export…")
+    assert "this analysis reads" in user.questions[0]
+    assert user.file.read_text() == NEW
+    user.button = QMessageBox.Yes
+    foods.press("Export…")
+    assert "predicted" in rows_of(user.file)[0]
+
+
+def test_an_absent_feature_is_named_and_mapped(foods, user, write):
+    user.file = write("sugar,crunchiness\n6,4\n", "new.csv")
+    tab = foods.do("Classify a file").tabs.predictions
+    assert "sweetness" in tab.summary.text()
+    assert not tab.export.isEnabled()
+    foods.choose(tab.mapped["sweetness"], "It is “sugar”")
+    foods.press(tab.go_on)
+    assert column(tab.grid, "Predicted") == ["fruit"]
+
+
+def test_rows_with_a_blank_class_are_classified(app, write):
+    app.open(write("x,y,class\n1,1,a\n1,2,a\n8,9,\n9,9,b\n9,7,b\n")).do("Predictions")
+    grid = app.tabs.predictions.grid
+    assert (column(grid, "Row"), column(grid, "Predicted")) == (["3"], ["b"])
+
+
+def test_titanic_from_best_k_to_418_answers(launch, reference, user, tmp_path):
+    app = launch(threads=True).open(reference / "titanic_train.csv")
+    app.do("Best k").press("Use the best k")
+    user.file = reference / "titanic_test.csv"
+    app.do("Classify a file")
+    user.file = tmp_path / "answers.csv"
+    app.press("Export…")
+    rows = rows_of(user.file)
+    assert (len(rows), {row["predicted"] for row in rows}) == (418, {"0", "1"})
+
+
+def test_review_finds_fixes_and_exports_a_bad_label(app, write, user, tmp_path):
+    lines = [f"{x / 2},{x % 3},{'a' if x < 10 else 'b'}" for x in (*range(8), *range(30, 38))]
+    lines[3] = lines[3].replace("a", "b")
+    source = write(text := "x,y,class\n" + "\n".join(lines))
+    app.open(source).controller.edits.settings(scaling="none")
+    tab = app.do("Review labels").tabs.review
+    assert (column(tab.grid, "Row"), column(tab.grid, "Suggested")) == (["4"], ["a"])
+    app.click_cell(tab.grid, 0)
+    app.press(tab.exclude)
+    user.file = tmp_path / "fixed.csv"
+    app.press("Export corrected table")
+    assert len(rows_of(user.file)) == 15
+    app.do("Undo").click_cell(tab.grid, 0)
+    app.press(tab.accept)
+    assert tab.grid.count == 0
+    app.press("Export corrected table")
+    assert rows_of(user.file)[3] == {"x": "1.5", "y": "0", "class": "a"}
+    assert source.read_text() == text
