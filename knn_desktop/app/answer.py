@@ -124,7 +124,8 @@ class Answer:
             text = f"Uses {few.get(total, f'all {total:,} features')}."
         if query.row is not None:
             kept = int((self.vector == self.model.dataset.record(query.row)).sum())
-            text += f" {count(kept, 'value')} from row {query.row + 1:,}, which does not vote."
+            lead = "Uses" if kept == total else text
+            text = f"{lead} {count(kept, 'value')} from row {query.row + 1:,}, which does not vote."
         if query.plan is not None:
             text += " Only the training part that scored it in the evaluation votes."
         return text

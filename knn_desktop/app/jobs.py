@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ class Job:
         self.share = 0.0
         self.started = time.monotonic()
         self.stopped = threading.Event()
+        self.ended = threading.Event()
         self._publish = publish
 
     def __call__(self, share: float) -> None:
@@ -86,6 +87,7 @@ class Jobs:
                 outcome.append(partial(done, work(job)))
             except Exception as error:
                 outcome.append(partial(failed, error))
+            job.ended.set()
             post(finish)
 
         self.running.append(job)
@@ -94,9 +96,9 @@ class Jobs:
             return
         if lane not in self._lanes:
             self._lanes[lane] = ThreadPoolExecutor(1, thread_name_prefix=f"knn-{lane}")
-        future = self._lanes[lane].submit(run)
+        self._lanes[lane].submit(run)
         if patience:
-            wait([future], patience)
+            job.ended.wait(patience)
             finish()
 
     def stop(self, lane: str) -> None:

@@ -63,13 +63,10 @@ class Model:
         return self.dataset.classes.index(name) if name in self.dataset.classes else NO_CLASS
 
     def spoken(self, label: str) -> str:
-        """A class as a headline. A bare number means little without its column's name."""
-        target = self.table.target
-        return (
-            f"{target.name} = {label}"
-            if target and label.isdigit() and self.table.has_header
-            else label
-        )
+        """A class as a headline. A bare number or sign means little without its column's name."""
+        if any(map(str.isalpha, label)) or self.table.target is None:
+            return label
+        return f"{self.table.target.name} = {label}" if self.table.has_header else f"Class {label}"
 
     def row_name(self, row: int) -> str:
         return column.text(row) if (column := self.table.name_column) else ""

@@ -1,7 +1,7 @@
 """The table as the plot shows it: two axes, and a place for every row."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,8 +14,10 @@ from knn_desktop.core.planes import ComponentPlane, FeaturePlane, Plane
 from knn_desktop.core.progress import Progress
 from knn_desktop.data.options import ColumnKind
 
-JITTER = 0.28  # of the space between two levels, to either side
+JITTER = 0.32  # of the space between two levels, to either side
 SNAP_PIXELS = 4
+_FEW_STEPS = 30
+_STACKED = 2  # rows per position
 _MARGIN = 0.07
 
 
@@ -28,6 +30,21 @@ class Axis:
     ticks: tuple[str, ...] = ()  # the name of each position, for categories
     step: float = 0.0
     is_date: bool = False
+    jitter: float = 0.0  # the space between two levels, where rows are spread around them
+
+    @property
+    def places(self) -> float:
+        """How many positions rows can take, where those are few."""
+        steps = (self.high - self.low) / self.step + 1 if self.step else math.inf
+        return len(self.ticks) or (steps if steps <= _FEW_STEPS else math.inf)
+
+    def spread(self, values: Floats, seed: int) -> Floats:
+        """Where to draw rows with these values. Each row always moves by the same amount."""
+        if not self.jitter:
+            return values
+        return values + self.jitter * np.random.default_rng(seed).uniform(
+            -JITTER, JITTER, len(values)
+        )
 
     def snap(self, value: float, pixel: float, *, free: bool = False) -> float:
         """Where a click at `value` lands, when a pixel is `pixel` units wide."""
@@ -82,8 +99,8 @@ class Scene:
         places = np.array([self.plane.project(record) for record in records]).reshape(-1, 2)
         blank = np.isnan(places)
         xs, ys = np.where(blank, self.plane.project(typical), places).T
-        ys = jittered(ys * (not self.is_strip), 1) if self.y.ticks else ys
-        return jittered(xs, 0) if self.x.ticks else xs, ys, blank.any(axis=1)
+        ys = self.y.spread(ys * (not self.is_strip), 1)
+        return self.x.spread(xs, 0), ys, blank.any(axis=1)
 
     def rows_within(self, box: Zoom) -> Ints:
         left, right, bottom, top = box
@@ -99,24 +116,31 @@ class Scene:
         return int(rows[gaps.argmin()])
 
 
-def feature_scene(model: Model, axes: tuple[str, str]) -> Scene:
-    indices = [model.positions[name] for name in axes]
+def feature_scene(model: Model, names: tuple[str, str]) -> Scene:
+    indices = [model.positions[name] for name in names]
     plane = FeaturePlane(model.dataset, *indices)
-    described, drawn = [], []
-    for side, index in enumerate(indices):
-        feature, values = model.dataset.features[index], plane.coordinates[side]
-        if side and axes[0] == axes[1]:
-            axis, values = Axis("", -0.5, 0.5, feature.name, ("",)), np.zeros(len(values))
-        elif positions := plane.positions(side):
-            ticks = (*feature.levels, "(blank)")[:positions]
-            axis = Axis(feature.name, -0.5, positions - 0.5, feature.name, ticks)
-        else:
-            column = model.column(index)
-            is_date = column.kind is ColumnKind.DATE
-            axis = Axis(feature.name, *_extent(values), feature.name, (), column.step, is_date)
-        described.append(axis)
-        drawn.append(jittered(values, side) if axis.ticks else values)
-    return Scene(model.dataset, plane, described[0], described[1], drawn[0], drawn[1], plane.filled)
+    x, y = (_feature_axis(model, plane, side, index) for side, index in enumerate(indices))
+    xs, ys = plane.coordinates
+    if names[0] == names[1]:
+        y, ys = Axis("", -0.5, 0.5, names[1], ("",), jitter=1), np.zeros(len(ys))
+    if len(xs) > _STACKED * x.places * y.places:  # or most rows would hide behind others
+        x, y = (axis if axis.ticks else _with_jitter(axis) for axis in (x, y))
+    return Scene(model.dataset, plane, x, y, x.spread(xs, 0), y.spread(ys, 1), plane.filled)
+
+
+def _feature_axis(model: Model, plane: FeaturePlane, side: int, index: int) -> Axis:
+    feature, column = model.dataset.features[index], model.column(index)
+    if positions := plane.positions(side):
+        ticks = (*feature.levels, "(blank)")[:positions]
+        return Axis(feature.name, -0.5, positions - 0.5, feature.name, ticks, jitter=1)
+    extent, is_date = _extent(plane.coordinates[side]), column.kind is ColumnKind.DATE
+    return Axis(feature.name, *extent, feature.name, (), column.step, is_date)
+
+
+def _with_jitter(axis: Axis) -> Axis:
+    room = JITTER * axis.step
+    title = f"{axis.title} (jittered)"
+    return replace(axis, title=title, low=axis.low - room, high=axis.high + room, jitter=axis.step)
 
 
 def component_scene(model: Model, progress: Progress) -> Scene:
@@ -127,11 +151,6 @@ def component_scene(model: Model, progress: Progress) -> Scene:
         for side, at in enumerate((xs, ys))
     )
     return Scene(model.dataset, plane, x, y, xs, ys, plane.filled)
-
-
-def jittered(values: Floats, side: int) -> Floats:
-    """Spread rows around their level, each row always by the same amount."""
-    return values + np.random.default_rng(side).uniform(-JITTER, JITTER, len(values))
 
 
 def _extent(values: Floats) -> tuple[float, float]:

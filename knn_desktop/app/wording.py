@@ -3,24 +3,25 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from knn_desktop.core.settings import Categories, Distance, Scaling, Settings, Votes, applies
+from knn_desktop.core.settings import (
+    Categories,
+    Choice,
+    Distance,
+    Scaling,
+    Settings,
+    Votes,
+    applies,
+)
 
-DISTANCES = {
-    Distance.EUCLIDEAN: "Euclidean",
-    Distance.MANHATTAN: "Manhattan",
-    Distance.CHEBYSHEV: "Chebyshev",
-    Distance.MINKOWSKI: "Minkowski",
-    Distance.COSINE: "Cosine",
-    Distance.GOWER: "Gower",
-    Distance.PEBLS: "PEBLS",
-}
-SCALINGS = {Scaling.MINMAX: "Min-max", Scaling.ZSCORE: "Z-score", Scaling.NONE: "None"}
-CATEGORIES = {
-    Categories.MATCH: "Match",
-    Categories.DUMMY: "Dummy coding",
-    Categories.MVDM: "Value differences",
-}
-VOTES = {Votes.EQUAL: "Equal", Votes.INVERSE: "1 / distance", Votes.INVERSE_SQUARE: "1 / distance²"}
+
+def _titles(choices: type[Choice], **special: str) -> dict[Choice, str]:
+    return {choice: special.get(choice.name, choice.capitalize()) for choice in choices}
+
+
+DISTANCES = _titles(Distance, PEBLS="PEBLS")
+SCALINGS = _titles(Scaling, MINMAX="Min-max", ZSCORE="Z-score")
+CATEGORIES = _titles(Categories, DUMMY="Dummy coding", MVDM="Value differences")
+VOTES = _titles(Votes, INVERSE="1 / distance", INVERSE_SQUARE="1 / distance²")
 NO_ANSWER = "(no answer)"
 
 

@@ -111,8 +111,8 @@ def evaluate(source: Input, testing: Testing, positive: str | None, json: bool) 
     with progress_bar("Evaluating") as progress:
         measured = measure_model(model, plan, progress)
     found, scores = measured.evaluation, measured.evaluation.scores
-    warn(*(f"Note: {note}" for note in found.notes))
     screening = measured.screening(positive)
+    warn(*(f"Note: {note}" for note in found.notes))
     header, counts = measured.confusion
     if not json:
         say(f"{_settings_text(model.fixed_settings)}; {describe_plan(plan)}")

@@ -22,8 +22,9 @@ def class_colour(label: int, theme: Theme) -> QColor:
     shade, hue = divmod(label % 30, 10)
     colour = QColor((_ON_DARK if theme.is_dark else _ON_LIGHT).split()[hue])
     lightness = colour.lightnessF()
-    lightness = (lightness, lightness * 0.62, lightness + (1 - lightness) * 0.45)[shade]
-    return QColor.fromHslF(colour.hslHueF(), colour.hslSaturationF(), lightness).toRgb()
+    lightness = (lightness, lightness * 0.62, lightness + (1 - lightness) * 0.38)[shade]
+    saturation = colour.hslSaturationF() * (0.6 if shade == 2 else 1)  # pale, not neon
+    return QColor.fromHslF(colour.hslHueF(), saturation, lightness).toRgb()
 
 
 def _polygon(corners: int, radii: tuple[float, ...], turn: float = 0) -> QPainterPath:

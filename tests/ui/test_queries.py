@@ -142,7 +142,7 @@ def test_categories_are_clicked_and_chosen_by_name(app):
 def test_why_follows_the_selected_neighbour(foods):
     foods.click_cell(foods.panel.neighbours, 2)
     why = foods.panel.why.grid
-    assert foods.panel.why.title.text() == "Why: row 12, nuts"
+    assert foods.panel.why.title.text() == "Why: row 12 (nuts)"
     assert column(why, "Feature") == ["sweetness", "crunchiness"]
     assert (column(why, "Query"), column(why, "Row")) == (["6", "4"], ["3", "6"])
     assert column(why, "Share") == ["69%", "31%"]

@@ -105,7 +105,7 @@ class Why(QWidget):
         answer, row = subject
         name = answer.model.row_name(row)
         title = f"Why: row {row + 1:,}" + (
-            f", {shorten(name, 26, placeholder='…')}" if name else ""
+            f" ({shorten(name, 26, placeholder='…')})" if name else ""
         )
         return Request(subject, lambda job: (title, parts_of(answer, row)), patience=PATIENCE)
 

@@ -84,9 +84,9 @@ class _Model(QAbstractTableModel):
         field = self._grid.fields[section]
         if role == Role.TextAlignmentRole:
             return (Align.AlignRight if field.right else Align.AlignLeft) | Align.AlignVCenter
-        return (
-            " ".join(field.title.split()) if role == Role.DisplayRole else as_tooltip(field.title)
-        )
+        if role == Role.ToolTipRole:
+            return as_tooltip(field.title)
+        return self._grid.indent(section) + " ".join(field.title.split())
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _EDITABLE if index.isValid() and self._grid.fields[index.column()].edit else _FIXED
@@ -125,6 +125,7 @@ class _Painter(QStyledItemDelegate):
             painter.setPen(QColor(colours.accent))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(box.adjusted(0, 0, -1, -1))
+        box = box.adjusted(option.fontMetrics.horizontalAdvance(grid.indent(place)), 0, 0, 0)
         if cell.mark is not None:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             at = QPointF(box.x() + grid.padding + 5, box.y() + box.height() / 2)
@@ -178,6 +179,12 @@ class Grid(QTableView):
         self.padding = 4
         self.horizontalHeader().setProperty("tight", True)
 
+    def indent(self, place: int) -> str:
+        """Keeps a left-aligned field clear of a right-aligned one before it."""
+        return (
+            " " * 2 * (place > 0 and self.fields[place - 1].right and not self.fields[place].right)
+        )
+
     def item_at(self, line: int) -> int:
         return line
 
@@ -224,9 +231,9 @@ class Grid(QTableView):
         loose = [place for place, field in enumerate(self.fields) if not field.sample]
         for place in places:
             field = self.fields[place]
-            width = advance(field.sample) + _MARK * field.marked + 2 * self.padding
+            width = max(advance(field.sample) + _MARK * field.marked, advance(field.title))
             self.setColumnWidth(
-                place, min(max(width, advance(field.title) + 2 * self.padding), 230) + 3
+                place, min(width, 220) + advance(self.indent(place)) + 2 * self.padding + 3
             )
         if loose:
             left = self.viewport().width() - self.horizontalHeader().length()
