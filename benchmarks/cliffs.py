@@ -156,8 +156,19 @@ def screen_regions() -> Iterator[Comparison]:
             x, y = plane.coordinates
             xs, ys = np.linspace(x.min(), x.max(), 800), np.linspace(y.min(), y.max(), 500)
             regions = Regions(classifier, plane, dataset.record(0), leave_out=0)
-            seconds, _ = timed(partial(regions.paint, xs, ys), 3, patience=1)
+            seconds, _ = timed(partial(regions.paint, xs, ys), 3, patience=2)
             yield Comparison(f"Regions 800x500, 600 rows x 30, {distance}, {name}", seconds)
+
+
+@case
+def lined_up_regions() -> Iterator[Comparison]:
+    table, labels = gaussians(100_000, 2)
+    table[:, 0] = np.sign(table[:, 0])
+    dataset = Dataset.from_arrays(table, labels)
+    classifier, plane = prepared(dataset, k=15), FeaturePlane(dataset, 0, 1)
+    xs, ys = np.linspace(-1.2, 1.2, 400), np.linspace(-5, 5, 300)
+    seconds, _ = timed(lambda: Regions(classifier, plane, table[0]).paint(xs, ys), 3)
+    yield Comparison("Regions 400x300, 100k rows x 2, one with only two values", seconds)
 
 
 @case

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_desktop.core.dataset import Dataset, Feature, FeatureKind, Floats, Ints
+from knn_desktop.core.dataset import Dataset, FeatureKind, Floats, Ints
 from knn_desktop.core.progress import Progress, no_progress
 from knn_desktop.core.sampling import sample
 
@@ -28,48 +28,55 @@ def rank_axes(
     dataset: Dataset, *, limit: int = 20, progress: Progress = no_progress
 ) -> list[AxisPair]:
     """The pairs that separate the classes best, best first."""
-    rows = sample(dataset.labelled_rows(), _SAMPLE_ROWS)
-    return _rank(dataset, np.arange(len(dataset.features)), rows, progress)[:limit]
+    return _rank(_Sample(dataset), np.arange(len(dataset.features)), progress)[:limit]
 
 
 def default_axes(dataset: Dataset) -> tuple[int, int]:
     """The best pair among the features that are easiest to read in a plot."""
     if len(dataset.features) < 2:
         return 0, 0
-    rows = sample(dataset.labelled_rows(), _SAMPLE_ROWS)
-    flaws = np.array([_flaws(feature, rows) for feature in dataset.features])
+    rows = _Sample(dataset)
+    flaws = _flaws(rows)
     best, runner_up = np.argsort(flaws, kind="stable")[:2].tolist()
-    pairs = _rank(dataset, np.flatnonzero(flaws <= flaws[runner_up]), rows, no_progress)
-    for pair in pairs:
+    for pair in _rank(rows, np.flatnonzero(flaws <= flaws[runner_up]), no_progress):
         if min(flaws[pair.x], flaws[pair.y]) == flaws[best]:
             return pair.x, pair.y
     return best, runner_up
 
 
-def _flaws(feature: Feature, rows: Ints) -> int:
-    """0 for a number with many values and hardly a blank, and more the worse it plots."""
-    values = feature.values[rows]
-    known = values[~np.isnan(values)]
-    distinct = len(np.unique(known))
-    if distinct < 2:
-        return 5
-    if feature.kind is not FeatureKind.NUMBER or distinct == 2:
-        return 4
-    few_values = distinct < min(_ENOUGH_VALUES, len(rows) // 3)
-    return 2 * few_values + (len(known) < 0.98 * len(rows))
+class _Sample:
+    def __init__(self, dataset: Dataset) -> None:
+        rows = sample(dataset.labelled_rows(), _SAMPLE_ROWS)
+        self.labels = np.unique(dataset.labels[rows], return_inverse=True)[1]  # (n,)
+        self.values = dataset.gather(np.arange(len(dataset.features)), rows)  # (F, n)
+        self.sorted = np.sort(self.values, axis=1)  # blanks last
+        self.kinds = np.array([feature.kind for feature in dataset.features])
 
 
-def _rank(dataset: Dataset, features: Ints, rows: Ints, progress: Progress) -> list[AxisPair]:
-    if len(rows) < 2 or len(features) < 2:
+def _flaws(rows: _Sample) -> Ints:
+    """0 for a number with many values and hardly a blank, and more the worse a feature plots."""
+    count = len(rows.labels)
+    distinct = 1 + np.count_nonzero(rows.sorted[:, 1:] > rows.sorted[:, :-1], axis=1)
+    few_values = distinct < min(_ENOUGH_VALUES, count // 3)
+    gappy = np.count_nonzero(np.isnan(rows.values), axis=1) > 0.02 * count
+    only_levels = (rows.kinds != FeatureKind.NUMBER) | (distinct == 2)
+    return np.select([distinct == 1, only_levels], [5, 4], 2 * few_values + gappy)
+
+
+def _rank(rows: _Sample, features: Ints, progress: Progress) -> list[AxisPair]:
+    labels = rows.labels
+    if len(labels) < 2 or len(features) < 2:
         return []
-    labels = np.unique(dataset.labels[rows], return_inverse=True)[1]
-    values = dataset.gather(features, rows)
-    is_category = np.isin(features, dataset.features_of(FeatureKind.CATEGORY))
     progress(0.1)
-    shortlist = np.argsort(-_separation(values, labels), kind="stable")[:_SHORTLIST].tolist()
-    gaps = {index: _squared_gaps(values[index], is_category[index]) for index in shortlist}
+    shortlist = features[
+        np.argsort(-_separation(rows)[features], kind="stable")[:_SHORTLIST]
+    ].tolist()
+    gaps = {
+        feature: _squared_gaps(rows.values[feature], rows.kinds[feature] == FeatureKind.CATEGORY)
+        for feature in shortlist
+    }
     indicators = np.eye(labels.max() + 1, dtype=np.float32)[labels]
-    k = min(_NEIGHBOURS, max(1, len(rows) // 5))
+    k = min(_NEIGHBOURS, max(1, len(labels) // 5))
     pairs = list(combinations(sorted(shortlist), 2))
     ranked = []
     for done, (x, y) in enumerate(pairs):
@@ -77,15 +84,16 @@ def _rank(dataset: Dataset, features: Ints, rows: Ints, progress: Progress) -> l
         distances = gaps[x] + gaps[y]
         voters = distances <= np.partition(distances, k - 1, axis=1)[:, k - 1 : k]
         accuracy = np.mean((voters @ indicators).argmax(axis=1) == labels)
-        ranked.append(AxisPair(int(features[x]), int(features[y]), float(accuracy)))
+        ranked.append(AxisPair(x, y, float(accuracy)))
     return sorted(ranked, key=lambda pair: -pair.score)
 
 
-def _separation(values: Floats, labels: Ints) -> Floats:
-    """How pure the classes are within bins of equal counts, for each row of `values` (F, n)."""
+def _separation(rows: _Sample) -> Floats:
+    """How pure the classes are within bins of equal counts, for each feature."""
+    values, labels = rows.values, rows.labels
     features, count = values.shape
     classes = labels.max() + 1
-    edges = np.sort(values, axis=1)[:, np.arange(1, _BINS) * count // _BINS]
+    edges = rows.sorted[:, np.arange(1, _BINS) * count // _BINS]
     bins = np.zeros(values.shape, dtype=np.uint8)
     for edge in edges.T[..., None]:
         bins += values > edge

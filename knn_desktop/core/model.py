@@ -106,7 +106,9 @@ class Model:
         """From each query to its own `rows` (Q, K)."""
         distances = np.empty(rows.shape)
         features = len(probe.numbers) + len(probe.categories)
-        pairs = max(CHUNK // max(1, features), 2048)
+        pairs = (
+            CHUNK // max(1, features) * (8 if features > 100 else 1)
+        )  # Each column costs a call.
         for queries in spans(len(rows), pairs // rows.shape[1]):
             part = probe.take(queries)
             for columns in spans(rows.shape[1], pairs):

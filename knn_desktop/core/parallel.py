@@ -65,10 +65,13 @@ def in_parallel(
         return result
 
     progress(0.0)
-    if len(items) < 2 or CORES == 1:
-        return [run(item) for item in items]
-    with _single_threaded_blas.held(), ThreadPoolExecutor(CORES) as pool:
-        return list(pool.map(run, items))
+    try:
+        if len(items) < 2 or CORES == 1:
+            return [run(item) for item in items]
+        with _single_threaded_blas.held(), ThreadPoolExecutor(CORES) as pool:
+            return list(pool.map(run, items))
+    finally:
+        failures.clear()  # Their tracebacks lead back here, and would keep large arrays alive.
 
 
 @cache

@@ -113,7 +113,7 @@ class Regions:
 
         patches = canvas.patches()
         pixels = min(
-            16384, 2 * CHUNK // max(classifier.k, len(classifier.dataset.classes), len(start))
+            16384, 2 * CHUNK // max(classifier.k, len(classifier.dataset.classes), view.dimensions)
         )
         blocks = [patches[span] for span in spans(len(patches), pixels // patches.shape[1])]
         in_parallel(paint, blocks, portion(progress, 0.3, 1))

@@ -173,7 +173,7 @@ class Oracle:
 
     @staticmethod
     def nearest(distances, k):
-        kth = sorted(distances.values())[:k][-1]
+        kth = max(sorted(distances.values())[:k], default=0)
         return [row for row, d in distances.items() if d <= kth or close(d, kth)]
 
     def answer(self, values):

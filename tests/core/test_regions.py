@@ -8,6 +8,7 @@ import pytest
 from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.planes import ComponentPlane, FeaturePlane
 from knn_desktop.core.regions import Regions
+from knn_desktop.core.search import point_tree
 from knn_desktop.core.settings import Distance, Settings
 from tests.core.tables import NAN, blobs, for_every_model, mixed, table
 
@@ -63,7 +64,8 @@ def test_with_a_row_left_out(settings):
 
 @pytest.mark.parametrize("distance", Distance)
 @pytest.mark.parametrize("k", [1, 4, 40])
-def test_whole_numbers_where_pixels_tie(distance, k):
+def test_whole_numbers_where_pixels_tie(monkeypatch, distance, k):
+    monkeypatch.setattr(point_tree, "NUDGE_FROM", 1)
     rng = np.random.default_rng(k)
     x, y = rng.integers(0, 7, (2, 150))
     dataset = table(rng.choice(list("abc"), 150), x=x + 1e8, y=y)
@@ -92,3 +94,12 @@ def test_another_classifier_paints_its_own_answers(change):
     regions.paint(xs, ys)
     second = first.with_settings(replace(first.settings, **change))
     assert_pixels_are_answers(second, plane, query, xs, ys, regions=regions.with_classifier(second))
+
+
+def test_a_pixel_at_the_mean_is_a_zero_vector_under_cosine():
+    dataset = table("abb", x=[0.1, 0.2, 0.9], y=[0.7, 0.3, 0.2])
+    classifier = Classifier(dataset, Settings(k=1, distance="cosine", scaling="zscore"))
+    around = np.array([0.3, 0.4, 0.5])
+    assert_pixels_are_answers(
+        classifier, FeaturePlane(dataset, 0, 1), np.full(2, NAN), around, around
+    )

@@ -30,7 +30,10 @@ class CosineScreen:
         length = np.sqrt(np.square(vectors).sum(axis=0) + indicators)
         length[length == 0] = 1
         self._indicators, self._all_matched = indicators[distinct], indicators / length
-        self._categories = CategoryTerms(model.levels, probe, probe.tables**2 / length, added=True)
+        self._categories = CategoryTerms(
+            model.levels, store, probe, probe.tables**2 / length, added=True
+        )
+        # Its tiles are worked on several times over, so they must be small enough to stay in cache.
         self.width = 8 * len(numbers) + len(self._categories.coefficients)
 
         # Rows are scaled as by the whole training set. Leaving one out moves each a little, which
@@ -43,7 +46,6 @@ class CosineScreen:
         self._rounding = 4 * (len(numbers) + len(probe.categories) + 8) * np.finfo(float).eps
 
     def scores(self, entries: slice) -> Scores:
-        rows = self._store.rows[entries]
         points = self._store.values(self._numbers, entries)
         points -= self._anchors
         points -= self._shifts
@@ -51,8 +53,8 @@ class CosineScreen:
         if self._indicators.any():
             scores -= self._all_matched
             if len(self._categories.coefficients):
-                scores += self._categories.indicators(rows).T @ self._categories.coefficients
-            self._categories.look_up(rows, scores, np.add)
+                scores += self._categories.indicators(entries).T @ self._categories.coefficients
+            self._categories.look_up(entries, scores, np.add)
         lengths = np.sqrt(np.square(points).T @ self._squares + self._indicators)
         scores *= np.where(lengths == 0, 0, np.where(lengths < np.inf, 1 / lengths, np.nan))
         if lengths.min() < self._shortest.max():

@@ -108,8 +108,8 @@ def plan_searches(model: Model, queries: Queries, k: int, progress: Progress) ->
 
 
 def tree_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
-    """Building a tree costs about 500 scans, and its searches slow down with each dimension."""
-    return queries >= 500 and dimensions < 16 and entries >= 40 * (k + 4) * 2**dimensions
+    """Building a tree costs about 1,500 scans, and its searches slow down with each dimension."""
+    return queries >= 1500 and dimensions < 16 and entries >= 40 * (k + 4) * 2**dimensions
 
 
 def _groups(queries: Queries, progress: Progress) -> Iterator[tuple[Ints, Bools, bool]]:

@@ -36,7 +36,7 @@ class NormScreen:
         gains = radii / size
         query = (probe.values - store.centres[numbers]) / probe.units / size
         table = np.asarray((probe.tables / size) ** self._power, dtype=precision)
-        self._categories = CategoryTerms(model.levels, probe, table, added=not largest)
+        self._categories = CategoryTerms(model.levels, store, probe, table, added=not largest)
         self._same_gains = bool((gains == gains[:, :1]).all())
         self._gains = (gains[:, :1] if self._same_gains else gains).astype(precision)
         self._query = query.astype(precision)
@@ -69,7 +69,7 @@ class NormScreen:
         if self._by_product:
             parts += [points, np.square(points) if self._norms is None else self._norms[:, entries]]
         if len(self._categories.coefficients):
-            parts.append(self._categories.indicators(rows).astype(self._precision))
+            parts.append(self._categories.indicators(entries).astype(self._precision))
 
         scores: Scores
         if self._lone:  # Joining the parts would cost more than multiplying them.
@@ -83,7 +83,7 @@ class NormScreen:
             scores = np.zeros((len(rows), self._query.shape[1]), self._precision)
         if parts and len(points) and not self._by_product:
             self._combine(scores, self._differences(points).T, out=scores)
-        self._categories.look_up(rows, scores, self._combine)
+        self._categories.look_up(entries, scores, self._combine)
         if self._model.exemplar_weights is not None:
             scores *= self._model.exemplar_weights[rows, None].astype(self._precision)
         return scores

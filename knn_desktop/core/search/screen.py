@@ -8,9 +8,10 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_desktop.core.dataset import Bools, Floats, Ints
+from knn_desktop.core.dataset import Bools, Floats
 from knn_desktop.core.levels import Levels
 from knn_desktop.core.probe import Probe
+from knn_desktop.core.search.store import Store
 
 Scores = NDArray[np.floating[Any]]
 Precision = type[np.floating[Any]]  # float32 or float64
@@ -35,8 +36,10 @@ class CategoryTerms:
     The others are looked up.
     """
 
-    def __init__(self, levels: Levels, probe: Probe, table: Scores, added: bool) -> None:
-        self._stored, self._table = levels.stored, np.ascontiguousarray(table)
+    def __init__(
+        self, levels: Levels, store: Store, probe: Probe, table: Scores, added: bool
+    ) -> None:
+        self._stored, self._table = store.cells(levels), np.ascontiguousarray(table)
         as_indicators = np.zeros(len(levels.features), dtype=np.bool_)
         if added and len(probe) > 4:
             as_indicators[probe.categories] = True
@@ -47,12 +50,12 @@ class CategoryTerms:
         self._cells = cells.astype(levels.stored.dtype)[:, None]
         self.coefficients = self._table[cells]  # (indicators, Q)
 
-    def indicators(self, rows: Ints) -> Bools:
+    def indicators(self, entries: slice) -> Bools:
         """(indicators, T)."""
-        matches: Bools = self._stored.take(rows, axis=1)[self._owners] == self._cells
+        matches: Bools = self._stored[self._owners, entries] == self._cells
         return matches
 
-    def look_up(self, rows: Ints, scores: Scores, combine: np.ufunc) -> None:
+    def look_up(self, entries: slice, scores: Scores, combine: np.ufunc) -> None:
         """Bring the terms that have no indicators into `scores` (T, Q)."""
         for feature in self._looked_up:
-            combine(scores, self._table.take(self._stored[feature].take(rows), axis=0), out=scores)
+            combine(scores, self._table.take(self._stored[feature, entries], axis=0), out=scores)

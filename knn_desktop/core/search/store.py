@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Dataset, Floats, Ints
+from knn_desktop.core.levels import Levels
 from knn_desktop.core.memo import Memo
 from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
 from knn_desktop.core.progress import Progress, no_progress
 from knn_desktop.core.scaling import Statistics
 from knn_desktop.core.search.folding import Groups
+from knn_desktop.core.search.point_tree import PointTree
 
 Singles = NDArray[np.float32]
 
@@ -47,8 +49,9 @@ class Store:
         radii = np.maximum(statistics.high - self.centres, self.centres - statistics.low)
         self.radii = np.where(radii > 0, radii, 1)  # (A, 1)
         self.has_blanks = statistics.count < (len(rows) if counts is None else counts.sum())
-        self.trees: Memo[Any] = Memo(2)
+        self.trees: Memo[PointTree] = Memo(2)
         self._singles: Memo[Singles] = Memo()
+        self._cells: Memo[NDArray[Any]] = Memo(2)
         self._norms: Memo[Singles] = Memo(4)
 
     def __len__(self) -> int:
@@ -86,6 +89,10 @@ class Store:
             return singles
 
         return self._singles.get(None, build, progress)
+
+    def cells(self, levels: Levels) -> NDArray[Any]:
+        """Every level-by-level feature's cell: (B, N)."""
+        return self._cells.get(levels, lambda: levels.stored.take(self.rows, axis=1))
 
     def norms(self, weights: Singles, tick: Tick) -> Singles:
         """Each entry's sum of squared `singles`, with `weights` (A,): (1, N)."""

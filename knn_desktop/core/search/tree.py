@@ -1,65 +1,19 @@
 """Candidates from a KD-tree, which wins when many queries have only a few numbers."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from knn_desktop.core.dataset import Floats, Ints
-from knn_desktop.core.distances import Norm
 from knn_desktop.core.model import Model
-from knn_desktop.core.parallel import CHUNK, Tick, spans
+from knn_desktop.core.parallel import CHUNK, Tick
 from knn_desktop.core.probe import Probe
 from knn_desktop.core.progress import Progress
 from knn_desktop.core.search.neighbours import TIE
+from knn_desktop.core.search.point_tree import PointTree
 from knn_desktop.core.search.store import Store
 
 _FAR = 1e30
-_HIGHEST_POWER = 8
-
-Limits = Callable[[Ints, Floats], Floats]
-"""From some queries (q,) and their k-th distances in the tree, to how far to look for each."""
-
-
-class PointTree:
-    """Nearest `points` (N, D) by a norm that is quick to work out and near to the one asked for.
-
-    The ratio of its distances to the true ones varies by a factor of at most `distortion`.
-    """
-
-    def __init__(self, points: Floats, power: float) -> None:
-        from scipy.spatial import cKDTree
-
-        self._tree = cKDTree(points, balanced_tree=False, compact_nodes=False)
-        quick = min(1, 2, math.inf, key=lambda quick: abs(1 / quick - 1 / power))
-        # In many dimensions another norm is too loose a guide, but high powers would overflow.
-        self.norm = Norm(power if points.shape[1] > 4 and power <= _HIGHEST_POWER else quick)
-        self.distortion: float = points.shape[1] ** abs(1 / power - 1 / self.norm.power)
-
-    def within_limits(
-        self, queries: Floats, k: int, limits: Limits, tick: Tick, at_most: int | None = None
-    ) -> Iterator[tuple[Ints, Floats, Ints]]:
-        """Some `queries` (q,) at a time, with the distances and positions (q, K) of enough points
-        to pass their limits. Queries that need more than `at_most` points are passed over.
-        """
-        size = self._tree.n
-        pending, count = np.arange(len(queries)), min(at_most or k + 1, size)
-        while len(pending):
-            unfinished = []
-            for span in spans(len(pending), CHUNK // count):
-                tick()
-                asked = pending[span]
-                found = self._tree.query(queries[asked], count, p=self.norm.power)
-                distances, positions = (array.reshape(-1, count) for array in found)
-                beyond = distances[:, -1] > limits(asked, distances[:, min(k, size) - 1])
-                if count == size or beyond.all():
-                    yield asked, distances, positions
-                    continue
-                if beyond.any():
-                    yield asked[beyond], distances[beyond], positions[beyond]
-                if at_most is None:
-                    unfinished.append(asked[~beyond])
-            pending, count = np.concatenate([pending[:0], *unfinished]), min(3 * count, size)
 
 
 class Tree:
@@ -79,7 +33,7 @@ class Tree:
             return PointTree(self._points(store.values(numbers, slice(None))).T, self._power)
 
         key = (numbers.tobytes(), self._units.tobytes(), self._power)
-        self._tree: PointTree = store.trees.get(key, build, progress)
+        self._tree = store.trees.get(key, build, progress)
 
     def candidates(self, probe: Probe, tick: Tick) -> Iterator[tuple[Ints, Ints]]:
         """Some of the probe's queries (q,) at a time, with their entries (q, K)."""

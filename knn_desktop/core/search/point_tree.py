@@ -1,0 +1,83 @@
+"""scipy's KD-tree, made to give every point up to a limit, on any data and for any norm."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from knn_desktop.core.dataset import Floats, Ints
+from knn_desktop.core.distances import Norm
+from knn_desktop.core.parallel import CHUNK, Tick, spans
+from knn_desktop.core.search.neighbours import nearest_first
+
+Limits = Callable[[Ints, Floats], Floats]
+"""From some queries (q,) and their k-th distances in the tree, to how far to look for each."""
+
+NUDGE_FROM = 2000  # points
+_NUDGE = 1e-12
+_NEAR_ZERO = 1e-15
+_HIGHEST_POWER = 8
+
+
+class PointTree:
+    """Nearest `points` (N, D), all within -1 to 1, by a `norm` near to the one asked for.
+
+    The ratio of its distances to the true ones varies by a factor of at most `distortion`.
+    """
+
+    def __init__(self, points: Floats, power: float) -> None:
+        from scipy.spatial import cKDTree
+
+        count, dimensions = points.shape
+        quick = min(1, 2, math.inf, key=lambda quick: abs(1 / quick - 1 / power))
+        # In many dimensions another norm is too loose a guide, but high powers would overflow.
+        self.norm = Norm(power if dimensions > 4 and power <= _HIGHEST_POWER else quick)
+        self.distortion: float = dimensions ** abs(1 / power - 1 / self.norm.power)
+
+        # The tree cannot close a cell around points that share a coordinate, so a query beside a
+        # long line of them would visit them all. It gets them nudged apart.
+        self._true_points: Floats | None = None
+        some = np.sort(points[:: 1 + count // 1000], axis=0)
+        if count >= NUDGE_FROM and 2 * (some[1:] == some[:-1]).sum(axis=0).max() > len(some):
+            self._true_points = points
+            nudges = np.random.default_rng(0).uniform(-_NUDGE, _NUDGE, points.shape)
+            points = points + nudges * (np.abs(points) + _NEAR_ZERO)
+        self._tree = cKDTree(points, balanced_tree=False, compact_nodes=False)
+
+    def within_limits(
+        self, queries: Floats, k: int, limits: Limits, tick: Tick, at_most: int | None = None
+    ) -> Iterator[tuple[Ints, Floats, Ints]]:
+        """Some `queries` (q,) at a time, with the distances and positions (q, K) of enough points
+        to pass their limits. Queries that need more than `at_most` points are passed over.
+        """
+        size = self._tree.n
+        pending, count = np.arange(len(queries)), min(at_most or k + 1, size)
+        while len(pending):
+            unfinished = []
+            for span in spans(len(pending), CHUNK // 2 // (count * queries.shape[1])):
+                tick()
+                asked = pending[span]
+                distances, positions, horizon = self._nearest(queries[asked], count)
+                enough = horizon > limits(asked, distances[:, min(k, size) - 1])
+                if count == size or enough.all():
+                    yield asked, distances, positions
+                    continue
+                if enough.any():
+                    yield asked[enough], distances[enough], positions[enough]
+                if at_most is None:
+                    unfinished.append(asked[~enough])
+            pending, count = np.concatenate([pending[:0], *unfinished]), min(3 * count, size)
+
+    def _nearest(self, queries: Floats, count: int) -> tuple[Floats, Ints, Floats]:
+        """Ascending distances and positions (Q, count), and how near any other point can be."""
+        found = self._tree.query(queries, count, p=self.norm.power)
+        distances, positions = (array.reshape(-1, count) for array in found)
+        horizon = distances[:, -1]
+        if self._true_points is not None:
+            extent = np.abs(queries).sum(axis=1) + queries.shape[1] * (horizon + _NEAR_ZERO)
+            horizon = horizon - 2 * _NUDGE * extent
+            gaps = self._true_points.T.take(positions, axis=1) - queries.T[..., None]
+            distances = self.norm.length(np.abs(gaps))
+            order = nearest_first(count, distances)
+            distances, positions = distances.take(order), positions.take(order)
+        return distances, positions, horizon
