@@ -1,0 +1,119 @@
+"""Builds this platform's installer into dist/. See docs/install.md.
+
+uv run --isolated --frozen --no-dev --group bundle packaging/build.py
+"""
+
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from jinja2 import Template
+from PIL import Image
+from PyInstaller.__main__ import run as pyinstaller
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from knn_desktop import __version__
+from knn_desktop.data.reading import SUFFIXES
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent
+BUILD, DIST = ROOT / "build", ROOT / "dist"
+BUNDLE = DIST / "knn-desktop"
+STAGE = BUILD / "stage"
+ICON = ROOT / "resources/icons/knn-desktop.svg"
+RELEASE = f"knn-desktop-{__version__}-{platform.system()}-{platform.machine()}".lower()
+
+
+def run(*command: str | Path, cwd: Path = ROOT) -> str:
+    return subprocess.check_output(command, cwd=cwd, text=True).strip()
+
+
+def fill(template: str, target: Path, **values: object) -> None:
+    text = Template((HERE / template).read_text("utf-8"), keep_trailing_newline=True)
+    target.write_text(text.render(version=__version__, **values), "utf-8")
+
+
+def draw_icons() -> None:
+    image = QImage(1024, 1024, QImage.Format.Format_ARGB32)
+    image.fill(0)
+    with QPainter(image) as painter:
+        QSvgRenderer(str(ICON)).render(painter)
+    image.save(str(BUILD / "large.png"))
+    with Image.open(BUILD / "large.png") as large:
+        large.save(BUILD / "icon.ico")
+        large.save(BUILD / "icon.icns")
+        large.resize((256, 256)).save(BUILD / "icon.png")
+
+
+def linux() -> None:
+    # Only Python's own binaries carry debug symbols, and stripping breaks some wheels' libraries.
+    python = [*BUNDLE.glob("_internal/libpython*"), *BUNDLE.rglob("lib-dynload/*.so")]
+    run("strip", "--strip-unneeded", *python)
+    archive = DIST / f"{RELEASE}.tar.gz"
+    run("tar", "--owner=0", "--group=0", "-czf", archive, BUNDLE.name, cwd=DIST)
+
+    home = shutil.copytree(BUNDLE, STAGE / "opt/knn-desktop", symlinks=True)
+    for source, target in (
+        (HERE / "linux/knn-desktop.desktop", "applications/knn-desktop.desktop"),
+        (HERE / "linux/knn-desktop.xml", "mime/packages/knn-desktop.xml"),
+        (ICON, "icons/hicolor/scalable/apps/knn-desktop.svg"),
+        (BUILD / "icon.png", "icons/hicolor/256x256/apps/knn-desktop.png"),
+        (ROOT / "LICENSE", "doc/knn-desktop/copyright"),
+    ):
+        path = STAGE / "usr/share" / target
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, path)
+    (STAGE / "usr/bin").mkdir()
+    for program in "knn", "knn-desktop":
+        (STAGE / "usr/bin" / program).symlink_to(f"/opt/knn-desktop/{program}")
+    (STAGE / "DEBIAN").mkdir()
+    fill(
+        "linux/control",
+        STAGE / "DEBIAN/control",
+        architecture=run("dpkg", "--print-architecture"),
+        kilobytes=run("du", "-sk", STAGE).split()[0],
+        libraries=system_libraries(home),
+    )
+    run("chmod", "-R", "u=rwX,go=rX", STAGE)
+    run("dpkg-deb", "--root-owner-group", "-Zzstd", "-z12", "--build", STAGE, DIST)
+
+
+def system_libraries(home: Path) -> str:
+    """The Debian packages, with their versions, that the binaries in `home` link to."""
+    binaries = [path for path in home.rglob("*.so*") if not path.is_symlink()]
+    (BUILD / "debian").mkdir()
+    (BUILD / "debian/control").touch()  # dpkg-shlibdeps insists on one
+    options = "-O", "--warnings=0", "--ignore-missing-info", f"-l{home}/_internal"
+    line = run("dpkg-shlibdeps", *options, home / "knn", *binaries, cwd=BUILD)
+    return line.removeprefix("shlibs:Depends=")
+
+
+def windows() -> None:
+    script = BUILD / "installer.iss"
+    fill("windows/installer.iss", script, root=ROOT, release=RELEASE, suffixes=SUFFIXES)
+    run(shutil.which("iscc") or r"C:\Program Files (x86)\Inno Setup 6\ISCC.exe", script)
+
+
+def macos() -> None:
+    run("ditto", DIST / "kNN Desktop.app", STAGE / "kNN Desktop.app")
+    (STAGE / "Applications").symlink_to("/Applications")
+    image = DIST / f"{RELEASE}.dmg"
+    run("hdiutil", "create", "-ov", "-volname", "kNN Desktop", "-srcfolder", STAGE, image)
+
+
+def main() -> None:
+    shutil.rmtree(BUILD, ignore_errors=True)
+    STAGE.mkdir(parents=True)
+    draw_icons()
+    folders = f"--workpath={BUILD}", f"--distpath={DIST}"
+    pyinstaller([str(HERE / "knn-desktop.spec"), "--noconfirm", "--log-level=WARN", *folders])
+    {"linux": linux, "win32": windows, "darwin": macos}[sys.platform]()
+    for path in DIST.glob(f"knn-desktop?{__version__}*"):
+        print(f"{path}: {path.stat().st_size / 1e6:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

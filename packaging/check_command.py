@@ -1,0 +1,80 @@
+"""Runs a bundled `knn` on every format, to find anything that trimming has broken.
+
+python packaging/check_command.py PATH_OF_KNN
+"""
+
+import random
+import subprocess
+import sys
+import zipfile
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+FOODS = Path(__file__).resolve().parent.parent / "resources/samples/foods.csv"
+TOMATO = "--set=sweetness=6", "--set=crunchiness=4", "--k=3"
+KNN = Path(sys.argv[1]).absolute()
+
+
+def knn(*arguments: str) -> str:
+    return subprocess.check_output([KNN, *arguments], encoding="utf-8")
+
+
+def write_text(name: str, header: str, rows: list[list[str]], delimiter: str) -> None:
+    Path(name).write_text(header + "\n".join(map(delimiter.join, rows)))
+
+
+def write_ods(name: str, rows: list[list[str]]) -> None:
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    body = "".join(
+        f"<table:table-row>{''.join(map(cell.format, r))}</table:table-row>" for r in rows
+    )
+    with zipfile.ZipFile(name, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="foods">{body}</table:table>')
+
+
+def check_formats() -> None:
+    rows = [line.split(",") for line in FOODS.read_text().splitlines()]
+    kinds = "string", "numeric", "numeric", "{fruit,protein,vegetable}"
+    attributes = "".join(map("@attribute {} {}\n".format, rows[0], kinds))
+    write_text("foods.csv", "", rows, ",")
+    write_text("foods.tsv", "", rows, "\t")
+    write_text("foods.arff", f"@relation foods\n{attributes}@data\n", rows[1:], ",")
+    write_text(
+        "foods.tab", "mS#ingredient\tC#sweetness\tC#crunchiness\tcD#food_type\n", rows[1:], "\t"
+    )
+    write_ods("foods.ods", rows)
+    knn("predict", "foods.csv", "foods.tsv", "-o", "foods.xlsx")
+    knn("save", "foods.csv", "-o", "foods.knn")
+    for path in sorted(Path().glob("foods.*")):
+        columns = "--target=food_type", "--features=sweetness,crunchiness"
+        answer = knn("classify", path.name, *columns, *TOMATO)
+        assert answer.startswith("fruit: 2 of 3 votes"), answer
+        print(f"{path}: a tomato is a fruit")
+
+
+def check_report() -> None:
+    knn("report", "foods.csv", *TOMATO, "-o", "report.html")
+    page = Path("report.html").read_text("utf-8")
+    assert "data:image/png" in page and "orange" in page
+    print("report.html: has its plots and neighbours")
+
+
+def check_tree() -> None:
+    """This many rows in two columns are searched with scipy's KD-tree."""
+    noise = random.Random(0).random
+    rows = [[str(noise() + 9 * (i % 2)), str(noise()), "ab"[i % 2]] for i in range(10_000)]
+    write_text("clusters.csv", "x,y,class\n", rows, ",")
+    scores = knn("evaluate", "clusters.csv", "--k=3")
+    assert "Accuracy 100.0%" in scores, scores
+    print("clusters.csv: every row is right")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder, chdir(folder):
+        assert "classify" in knn("--help")
+        check_formats()
+        check_report()
+        check_tree()

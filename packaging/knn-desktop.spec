@@ -1,0 +1,66 @@
+# PyInstaller's recipe for one folder with the window and `knn`. build.py draws the icons and runs it.
+import sys
+from pathlib import Path
+
+from contents import licences, trimmed, unused_modules
+from PyInstaller.utils.hooks import collect_submodules
+
+from knn_desktop import __version__
+from knn_desktop.data.reading import SUFFIXES
+
+root = Path(SPECPATH).parent
+icon = {"win32": root / "build/icon.ico", "darwin": root / "build/icon.icns"}.get(sys.platform)
+
+found = Analysis(
+    ["start.py"],
+    pathex=[root],
+    hiddenimports=collect_submodules("knn_desktop"),  # some are imported by name
+    datas=[(root / "resources", "knn_desktop/resources")],
+    excludes=unused_modules(),
+)
+modules = PYZ(found.pure)
+programs = [
+    EXE(modules, found.scripts, name=name, console=console, icon=icon, exclude_binaries=True)
+    for name, console in (("knn-desktop", False), ("knn", True))
+]
+binaries = trimmed(found.binaries)
+folder = COLLECT(
+    *programs, binaries, trimmed(found.datas), licences(found.pure, binaries), name="knn-desktop"
+)
+
+if sys.platform == "darwin":
+    identifier = "app.knn-desktop"
+    BUNDLE(
+        folder,
+        name="kNN Desktop.app",
+        icon=str(icon),
+        version=__version__,
+        bundle_identifier=identifier,
+        info_plist={
+            # Both would otherwise be taken from `knn`, the console program.
+            "CFBundleExecutable": "knn-desktop",
+            "LSBackgroundOnly": False,
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "kNN Desktop project",
+                    "CFBundleTypeRole": "Editor",
+                    "LSHandlerRank": "Owner",
+                    "LSItemContentTypes": [f"{identifier}.project"],
+                },
+                {
+                    "CFBundleTypeName": "Table",
+                    "CFBundleTypeRole": "Viewer",
+                    "LSHandlerRank": "Alternate",
+                    "CFBundleTypeExtensions": [suffix[1:] for suffix in SUFFIXES],
+                },
+            ],
+            "UTExportedTypeDeclarations": [
+                {
+                    "UTTypeIdentifier": f"{identifier}.project",
+                    "UTTypeDescription": "kNN Desktop project",
+                    "UTTypeConformsTo": ["public.data"],
+                    "UTTypeTagSpecification": {"public.filename-extension": ["knn"]},
+                }
+            ],
+        },
+    )
