@@ -49,9 +49,10 @@ def draw_icons() -> None:
 
 
 def linux() -> None:
-    # Only Python's own binaries carry debug symbols, and stripping breaks some wheels' libraries.
-    python = [*BUNDLE.glob("_internal/libpython*"), *BUNDLE.rglob("lib-dynload/*.so")]
-    run("strip", "--strip-unneeded", *python)
+    # A Python compiled locally has debug symbols. Stripping anything else can break it.
+    for path in *BUNDLE.glob("_internal/libpython*"), *BUNDLE.rglob("lib-dynload/*.so"):
+        if b".debug_info" in path.read_bytes():
+            run("strip", "--strip-debug", path)
     archive = DIST / f"{RELEASE}.tar.gz"
     run("tar", "--owner=0", "--group=0", "-czf", archive, BUNDLE.name, cwd=DIST)
 
