@@ -9,7 +9,7 @@ from knn_desktop import __version__
 from knn_desktop.data.reading import SUFFIXES
 
 root = Path(SPECPATH).parent
-icon = {"win32": root / "build/icon.ico", "darwin": root / "build/icon.icns"}.get(sys.platform)
+icon = {"win32": f"{root}/build/icon.ico", "darwin": f"{root}/build/icon.icns"}.get(sys.platform)
 
 found = Analysis(
     ["start.py"],
@@ -33,7 +33,7 @@ if sys.platform == "darwin":
     BUNDLE(
         folder,
         name="kNN Desktop.app",
-        icon=str(icon),
+        icon=icon,
         version=__version__,
         bundle_identifier=identifier,
         info_plist={
