@@ -146,7 +146,7 @@ class Column:
 
     def level_indices(self) -> Ints:
         """Each row's index into `levels`, with -1 for a blank."""
-        return np.nan_to_num(self.values, nan=-1).astype(np.intp)
+        return np.fmax(self.values, -1).astype(np.intp)
 
     def class_problem(self) -> str | None:
         """Why this column cannot be the class, if it cannot."""

@@ -104,6 +104,17 @@ class Block:
         ends = np.flatnonzero((codes == ord(CELL_END)) | (codes == ord(ROW_END)))
         return np.concatenate([[0], ends + 1])
 
+    def column(self, position: int, width: int) -> list[str]:
+        """One cell of each row, cut out without splitting the others."""
+        codes = np.frombuffer(self.data, np.uint8)
+        gaps = np.flatnonzero(codes == ord(CELL_END)).reshape(self.rows, width - 1)
+        firsts = gaps[:, position - 1] + 1 if position else self.starts[:-1]
+        lengths = (gaps[:, position] + 1 if position < width - 1 else self.starts[1:]) - firsts
+        starts = np.concatenate([[0], lengths.cumsum()])
+        cut = codes[np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lengths)]
+        cut[starts[1:] - 1] = ord(ROW_END)
+        return cut.tobytes().decode().split(ROW_END.decode())[:-1]
+
 
 @dataclass(frozen=True, eq=False)
 class Grid:

@@ -110,7 +110,16 @@ def scan(
 
 def spellings_of(cells: Cells, progress: Progress = no_progress) -> Spellings:
     """Every cell of one column, edits included."""
-    found = scan(cells.grid, [cells.position], progress=progress)[0][cells.position]
+    grid, gatherer = cells.grid, _Gatherer()
+
+    def read_block(index: int) -> _Part:
+        block = grid.blocks[index]
+        texts = np.array(block.column(cells.position, grid.width), object)
+        return _part(grid.first_rows[index] + np.arange(block.rows), texts)
+
+    for part in in_parallel(read_block, range(len(grid.blocks)), progress):
+        gatherer.add(*part)
+    found = gatherer.spellings()
     if not cells.edits:
         return found
     index = {text: code for code, text in enumerate(found.texts)}
@@ -137,7 +146,6 @@ def _parse(
         quoting=csv.QUOTE_NONE,
         header=None,
         names=list(map(str, range(width))),
-        usecols=[*texts, *numbers],
         dtype={str(position): object for position in texts},
         decimal=mark,
         keep_default_na=False,

@@ -36,6 +36,14 @@ def test_one_accent_at_the_end_of_a_long_file(saved):
     assert "Windows-1252" in said(table)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("block", range(40, 52, 2))
+def test_the_encoding_is_told_wherever_a_block_ends(saved, monkeypatch, encoding, block):
+    monkeypatch.setattr("knn_desktop.data.formats.source.BLOCK_BYTES", block)
+    path = saved(("x,kind\n" + "1.5,tea\n" * 9 + "2,é€€é€\n" * 9).encode(encoding))
+    assert read_table(path).target.levels == ("tea", "é€€é€")
+
+
 def test_a_named_encoding(saved):
     path = saved("x,вид\n1,да\n".encode("cp1251"))
     assert contents(read_table(path, ReadOptions(encoding="cp1251")))["вид"] == ["да"]

@@ -35,10 +35,20 @@ class Content:
         if self.options.encoding:
             return self.options.encoding
         # The library ranks by likeness to prose, which a table lacks; so our own order decides.
-        matches = from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=math.inf)
+        matches = from_bytes(self._telling_part(), cp_isolation=_ENCODINGS, threshold=math.inf)
         if not matches:
             raise InputError(_NOT_TEXT)
         return codecs.lookup(min((m.encoding for m in matches), key=_ENCODINGS.index)).name
+
+    def _telling_part(self) -> bytes:
+        """The first block that is not all ASCII. Judging a long file whole stalls the window."""
+        for start in range(0, len(self.data), BLOCK_BYTES):
+            stop = start + BLOCK_BYTES
+            if not self.data[start:stop].isascii():
+                while stop < len(self.data) and self.data[stop - 1] > 127:  # within a character
+                    stop += 2
+                return self.data[start:stop]
+        return self.data[:BLOCK_BYTES]
 
     def chunks(self) -> Iterator[bytes]:
         """The text as UTF-8, in pieces that end anywhere."""
