@@ -62,6 +62,7 @@ class Window:
 
         self._folder = tempfile.TemporaryDirectory()
         self.app, self.window = start(["knn-desktop"], Profile(Path(self._folder.name)))
+        self.window.showNormal()
         self.window.resize(1366, 768)
         self._wait_for_events = QEventLoop.ProcessEventsFlag.WaitForMoreEvents
         self.test, self.left = QTest, Qt.MouseButton.LeftButton
@@ -125,12 +126,14 @@ class Window:
         self.until(lambda: self.painted not in (None, before))
         return time.perf_counter() - start
 
-    def clicks(self, count: int) -> list[Any]:
-        """Places to click, none of them on the marker that the click before it left."""
-        spots = self.spots(2 * count)
-        return [at for last, at in itertools.pairwise(spots) if (at - last).manhattanLength() > 40][
-            :count
-        ]
+    def clicks(self, count: int) -> Iterator[Any]:
+        """Places to click, none of them on the query's marker, where a click would only grab it."""
+
+        def is_clear(at: Any) -> bool:
+            marker = self.canvas.frame.point(*self.controller.queries.position())
+            return bool((marker.toPoint() - at).manhattanLength() > 30)
+
+        return itertools.islice(filter(is_clear, self.spots(2 * count)), count)
 
     def drag(self, start: Any) -> None:
         view = self.canvas.viewport()

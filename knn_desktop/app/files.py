@@ -5,7 +5,15 @@ from functools import partial
 from pathlib import Path
 
 from knn_desktop.app.jobs import Job
-from knn_desktop.app.opening import Opened, Source, open_sample, open_source, read_source, reopened
+from knn_desktop.app.opening import (
+    Opened,
+    Source,
+    open_sample,
+    open_source,
+    read_source,
+    reopened,
+    with_model,
+)
 from knn_desktop.app.project import write_project
 from knn_desktop.app.samples import Sample
 from knn_desktop.app.store import Notice, Remedy, Store
@@ -47,7 +55,11 @@ class Files:
 
         name = source.name if isinstance(source, Path) else "the pasted table"
         self._store.run(
-            "load", f"Opening {name}", partial(open_source, source, options), done, failed
+            "load",
+            f"Opening {name}",
+            lambda job: with_model(open_source(source, options, job)),
+            done,
+            failed,
         )
 
     def open_sample(self, sample: Sample) -> None:
@@ -89,7 +101,9 @@ class Files:
 
     def _show(self, opened: Opened, *, saved: bool = True) -> None:
         self.refused = None
-        self._store.open(opened.document, opened.view, opened.project, saved=saved)
+        self._store.open(
+            opened.document, opened.view, opened.project, saved=saved, model=opened.model
+        )
 
     def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
         store = self._store

@@ -2,8 +2,9 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -44,6 +45,7 @@ class Jobs:
     def __init__(self, post: Post | None = None) -> None:
         self._post = post
         self._lanes: dict[str, ThreadPoolExecutor] = {}
+        self._lesser = threading.Lock()
         self._closed = False
         self.running: list[Job] = []
 
@@ -60,8 +62,9 @@ class Jobs:
         delay: float = 0.0,
         patience: float = 0.0,
     ) -> None:
-        """`delay` lets more urgent work go first. `patience` is how long to wait here for the
-        result, so that a quick one appears in the same frame as its cause."""
+        """Jobs with a `delay` are the lesser ones: they wait that long and then take turns.
+        `patience` is how long to wait here for the result, so that a quick one appears in the
+        same frame as its cause."""
         if self._closed:
             return
         if supersede:
@@ -81,10 +84,9 @@ class Jobs:
                 outcome.pop()()
 
         def run() -> None:
-            if job.stopped.wait(delay if self._post else 0):
-                return
             try:
-                outcome.append(partial(done, work(job)))
+                with self._turn(job, delay if self._post else 0):
+                    outcome.append(partial(done, work(job)))
             except Exception as error:
                 outcome.append(partial(failed, error))
             job.ended.set()
@@ -100,6 +102,18 @@ class Jobs:
         if patience:
             job.ended.wait(patience)
             finish()
+
+    @contextmanager
+    def _turn(self, job: Job, delay: float) -> Iterator[None]:
+        job.stopped.wait(delay)
+        job(0)
+        while delay and not self._lesser.acquire(timeout=0.02):
+            job(0)
+        try:
+            yield
+        finally:
+            if delay:
+                self._lesser.release()
 
     def stop(self, lane: str) -> None:
         for job in [job for job in self.running if job.lane == lane]:

@@ -174,6 +174,13 @@ class Model:
         """The settings with the default k written out, so that other rows cannot move it."""
         return replace(self.classifier.settings, k=self.classifier.k)
 
+    @cached_property
+    def idle_settings(self) -> frozenset[str]:
+        """The settings that have nothing to act on among these features."""
+        kinds = {feature.kind for feature in self.dataset.features}
+        needs = {"scaling": FeatureKind.NUMBER, "categories": FeatureKind.CATEGORY}
+        return frozenset(name for name, kind in needs.items() if kind not in kinds)
+
     def judge(self, query: Query | None) -> tuple[Classifier, int | None]:
         """The classifier that answers a query, and the row that it leaves out."""
         if query is None or query.plan is None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from knn_desktop.app.document import Document, Query
+from knn_desktop.app.model import Model
 from knn_desktop.app.project import is_project, read_project
 from knn_desktop.app.samples import Sample
 from knn_desktop.app.view import View
@@ -22,6 +23,7 @@ class Opened:
     document: Document
     view: View = field(default_factory=View)
     project: Path | None = None
+    model: Model | None = None
 
 
 def read_source(source: Source, options: ReadOptions, progress: Progress) -> Table:
@@ -43,6 +45,14 @@ def open_source(
         return Opened(*read_project(source, progress), source.absolute())
     path = source.absolute() if isinstance(source, Path) else None
     return Opened(Document(read_source(source, options, progress), path))
+
+
+def with_model(opened: Opened) -> Opened:
+    """Does here, on a worker, what the window would otherwise wait for."""
+    try:
+        return replace(opened, model=Model.of(opened.document))
+    except InputError:  # the window will say why
+        return opened
 
 
 def open_sample(sample: Sample) -> Opened:

@@ -8,7 +8,7 @@ import numpy as np
 from knn_desktop.app.jobs import Job
 from knn_desktop.app.live import Request, Result
 from knn_desktop.app.model import Model
-from knn_desktop.app.results import AFTER_THE_ANSWER, Results, derive_from_model
+from knn_desktop.app.results import Results, derive_from_model
 from knn_desktop.app.store import Store
 from knn_desktop.core.axes import AxisPair, rank_axes
 from knn_desktop.core.dataset import Floats
@@ -28,9 +28,10 @@ class Overlays:
 
     @cached_property
     def ranking(self) -> Result[list[AxisPair]]:
-        def request(model: Model) -> Request[list[AxisPair]]:
-            return Request(
-                model.dataset, lambda job: rank_axes(model.dataset, progress=job), AFTER_THE_ANSWER
+        def request(model: Model) -> Request[list[AxisPair]] | None:
+            dataset = model.dataset
+            return self._results.lesser(
+                model, dataset, lambda job: rank_axes(dataset, progress=job)
             )
 
         return derive_from_model(self._store, "ranking", "Ranking the axes", request)

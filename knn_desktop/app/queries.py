@@ -53,17 +53,18 @@ class Queries:
             plan = selection.plan
         self.show(Query(row=row, plan=plan), add=add)
 
-    def fill(self, *, everything: bool = False) -> None:
+    def fill(self) -> None:
         if model := self._store.model:
             known = model.fields(model.vector(self._active))
             typical = model.fields(model.classifier.typical())
-            self.set(
-                {
-                    name: typical[name]
-                    for name, value in known.items()
-                    if everything or value is None
-                }
-            )
+            self.set({name: typical[name] for name, value in known.items() if value is None})
+
+    def move_to_nearest(self) -> None:
+        """Give the query its nearest neighbour's values, on the features that it has."""
+        if (answer := self._results.answer) and answer.voters:
+            model = answer.model
+            nearest = model.fields(model.dataset.record(int(answer.explanation.rows[0])))
+            self.set({name: nearest[name] for name in answer.features_used})
 
     def clear(self) -> None:
         if self._store.document.query:

@@ -69,7 +69,9 @@ def write_report(path: Path, findings: Findings, pictures: Mapping[str, bytes]) 
         summary=summary_of(table),
         classes=class_counts(table),
         columns=column_rows(table),
-        settings=wording.describe_settings(findings.model.fixed_settings),
+        settings=wording.describe_settings(
+            findings.model.fixed_settings, findings.model.idle_settings
+        ),
         plan=describe_plan(findings.document.plan),
         pictures={name: base64.b64encode(png).decode() for name, png in pictures.items()},
         title_of=title_of,

@@ -5,7 +5,7 @@ Each is worked out only once something has asked for it, and again only when its
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -26,9 +26,9 @@ from knn_desktop.core.settings import Votes
 
 T = TypeVar("T")
 
-_SMALL = 5_000  # rows; below this everything is quick enough to keep up with a drag
+_SMALL = 50_000  # cells; below this everything is quick enough to keep up with a drag
 PATIENCE = 0.025
-AFTER_THE_ANSWER = 0.15  # lesser results wait this long, which also skips them during a drag
+_AFTER_THE_ANSWER = 0.15  # long enough that a drag skips the lesser results
 
 
 def derive_from_model(
@@ -90,7 +90,7 @@ class Results:
 
     @cached_property
     def answers(self) -> Result[tuple[Answer, ...]]:
-        def request(model: Model) -> Request[tuple[Answer, ...]]:
+        def request(model: Model) -> Request[tuple[Answer, ...]] | None:
             queries = self._store.document.queries
             known = [one for one in result.value or () if one.model is model]
 
@@ -103,7 +103,9 @@ class Results:
                     for query in queries
                 )
 
-            return Request((model, queries), work, patience=PATIENCE if known or queries else 0)
+            if queries:
+                return Request((model, queries), work, patience=PATIENCE)
+            return self.lesser(model, (model, queries), work)
 
         result = derive_from_model(self._store, "answer", "Finding neighbours", request)
         return result
@@ -133,15 +135,13 @@ class Results:
         def request(model: Model) -> Request[Context] | None:
             if not (self.answers.current and (active := self.answer)):
                 return None
-            if model.table.rows < _SMALL:
-                return Request(active, lambda job: context_of(active, job), patience=PATIENCE)
-            return Request(active, lambda job: context_of(active, job), AFTER_THE_ANSWER)
+            return self.lesser(model, active, partial(context_of, active), PATIENCE)
 
         return derive_from_model(self._store, "context", "Looking around the query", request)
 
     @cached_property
     def accuracy(self) -> Result[Estimate]:
-        return derive_from_model(self._store, "accuracy", "Measuring accuracy", _estimate)
+        return derive_from_model(self._store, "accuracy", "Measuring accuracy", self._estimate)
 
     @cached_property
     def query_accuracy(self) -> Result[Estimate]:
@@ -151,25 +151,32 @@ class Results:
             active = self.answer
             if not active or active.model is not model or active.prediction is None:
                 return None
-            return None if active.given.all() else _estimate(model, active.given)
+            return None if active.given.all() else self._estimate(model, active.given)
 
         return derive_from_model(self._store, "accuracy", "Measuring accuracy", request)
 
     @cached_property
     def advice(self) -> Result[tuple[Advice, ...]]:
-        def request(model: Model) -> Request[tuple[Advice, ...]]:
+        def request(model: Model) -> Request[tuple[Advice, ...]] | None:
             key = model.dataset, replace(model.classifier.settings, k=None)
-            return Request(key, lambda job: advise(model, job), AFTER_THE_ANSWER)
+            return self.lesser(model, key, partial(advise, model))
 
         return derive_from_model(self._store, "advice", "Checking the features", request)
 
+    def _estimate(self, model: Model, only: Bools | None = None) -> Request[Estimate] | None:
+        key = model, None if only is None else only.tobytes()
+        return self.lesser(
+            model, key, lambda job: estimate_accuracy(model.classifier, only=only, progress=job)
+        )
 
-def _estimate(model: Model, only: Bools | None = None) -> Request[Estimate]:
-    return Request(
-        (model, None if only is None else only.tobytes()),
-        lambda job: estimate_accuracy(model.classifier, only=only, progress=job),
-        0 if model.table.rows < _SMALL else AFTER_THE_ANSWER,
-    )
+    def lesser(
+        self, model: Model, key: object, work: Callable[[Job], T], patience: float = 0
+    ) -> Request[T] | None:
+        """Work that, on a large table, must not compete with the plot or the answer."""
+        if model.table.rows * len(model.positions) < _SMALL:
+            return Request(key, work, patience=patience)
+        plotted = self.scene.value or self.scene.error
+        return Request(key, work, _AFTER_THE_ANSWER) if plotted else None
 
 
 def _standpoint(model: Model, scene: Scene, active: Answer | None) -> Standpoint:

@@ -63,12 +63,18 @@ class Store(Live):
         return self.is_open and self.document != self.saved
 
     def open(
-        self, document: Document, view: View, project: Path | None = None, *, saved: bool = True
+        self,
+        document: Document,
+        view: View,
+        project: Path | None = None,
+        *,
+        saved: bool = True,
+        model: Model | None = None,
     ) -> None:
         self.clear()
         self.history, self.view = History(document), view
         self.project, self.saved = project, document if saved else None
-        self.model, self.dismissed = None, frozenset()
+        self.model, self.dismissed = model, frozenset()
         self.notices = {topic: notice for topic, notice in self.notices.items() if notice.lasting}
         self._settle()
 

@@ -35,6 +35,7 @@ class Studies:
         self._store = store
         self.second: SecondFile | None = None  # None classifies the rows whose class is blank
         self._searched: object = None
+        self._far_k = 0
         store.watch(lambda: store.history, self._forget)
 
     def _forget(self) -> None:
@@ -61,10 +62,14 @@ class Studies:
     def curve(self) -> Result[KCurve]:
         def request(model: Model) -> Request[KCurve]:
             plan, balanced = self._store.document.plan, self._store.view.balanced
-            key = model.dataset, replace(model.classifier.settings, k=None), plan, balanced
+            if result.value and model.classifier.k > len(result.value.ks):
+                self._far_k = model.classifier.k  # draw again, to reach it
+            settings = replace(model.classifier.settings, k=None)
+            key = model.dataset, settings, plan, balanced, self._far_k
             return Request(key, partial(tune_k, model, plan, balanced, None))
 
-        return self._in_tab(Tab.BEST_K, "Trying every k", request)
+        result = self._in_tab(Tab.BEST_K, "Trying every k", request)
+        return result
 
     def _search_inputs(self, model: Model) -> object:
         """All that the search depends on, which leaves out the settings that it varies."""

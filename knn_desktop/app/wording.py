@@ -1,7 +1,7 @@
 """Numbers and settings in words, the same in the window, the terminal and the report."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from knn_desktop.core.settings import (
     Categories,
@@ -52,7 +52,7 @@ def tally(counts: Mapping[str, int], most: int = 4) -> str:
     return listed((f"{number:,} “{label}”" for label, number in counts.items()), most)
 
 
-def describe_settings(settings: Settings) -> dict[str, str]:
+def describe_settings(settings: Settings, idle: Collection[str] = ()) -> dict[str, str]:
     """Each setting that has an effect, by its name in the window. `settings.k` must be set."""
     described = {
         "k": ("k", str(settings.k)),
@@ -66,5 +66,7 @@ def describe_settings(settings: Settings) -> dict[str, str]:
         "weights": ("Weights", ", ".join(f"{name} × {by:g}" for name, by in settings.weights)),
     }
     return {
-        title: text for name, (title, text) in described.items() if text and applies(settings, name)
+        title: text
+        for name, (title, text) in described.items()
+        if text and applies(settings, name) and name not in idle
     }

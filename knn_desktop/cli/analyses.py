@@ -115,7 +115,7 @@ def evaluate(source: Input, testing: Testing, positive: str | None, json: bool) 
     warn(*(f"Note: {note}" for note in found.notes))
     header, counts = measured.confusion
     if not json:
-        say(f"{_settings_text(model.fixed_settings)}; {describe_plan(plan)}")
+        say(f"{_settings_text(model, model.fixed_settings)}; {describe_plan(plan)}")
         say(f"Accuracy {percent(scores.accuracy)}: {measured.headline}")
         for title, text in (measured.figures | (screening.figures if screening else {})).items():
             say(f"{title}: {text}")
@@ -181,13 +181,14 @@ def tune(
         return
     aim = "balanced accuracy" if balanced else "accuracy"
     rule = square_root_k(len(model.classifier.training_rows))
-    say(f"Best: {_settings_text(best)} (by {aim}, {describe_plan(plan)})")
+    say(f"Best: {_settings_text(model, best)} (by {aim}, {describe_plan(plan)})")
     say(f"The square-root rule gives k = {rule}.")
     say()
     if candidates:
         shown = candidates[:_CANDIDATES_SHOWN]
         say_table(
-            [aim, "settings"], ((percent(c.score), _settings_text(c.settings)) for c in shown)
+            [aim, "settings"],
+            ((percent(c.score), _settings_text(model, c.settings)) for c in shown),
         )
     else:
         rows = ((k, percent(held), percent(own)) for k, held, own in points)
@@ -209,8 +210,9 @@ def review(source: Input, json: bool) -> None:
         say_table(header, ((*row[:3], percent(row[3], 0)) for row in rows))
 
 
-def _settings_text(settings: Settings) -> str:
-    return ", ".join(f"{title}: {text}" for title, text in describe_settings(settings).items())
+def _settings_text(model: Model, settings: Settings) -> str:
+    described = describe_settings(settings, model.idle_settings)
+    return "; ".join(f"{title} = {text}" for title, text in described.items())
 
 
 def _settings_json(settings: Settings) -> dict[str, object]:

@@ -118,6 +118,7 @@ MENUS: dict[str, list[Action | str | None]] = {  # a string is a submenu, None a
         Action("Copy &plot", lambda w: w.sharing.copy_plot(), _model),
         Action("Copy as &command", lambda w: w.sharing.copy_command(), _model),
         None,
+        Action("Select &nothing", lambda w: w.select_nothing(), _open, ("Esc",)),
         Action("&Find in the table", lambda w: w.tabs.find_row(), _open, (Key.Find,)),
     ],
     "&Query": [

@@ -40,7 +40,7 @@ class Figures:
         self._canvas = Canvas(controller, LAYERS, LIGHT)
         _off_screen(self._canvas, 820, 520)
         plain = replace(view, hover=None, selection=Selection(), tab=Tab.DATA, compare=False)
-        controller.open(findings.document, plain)
+        controller.open(findings.document, plain, model=findings.model)
 
     def when_drawn(self, then: Callable[[], None]) -> None:
         def check() -> None:

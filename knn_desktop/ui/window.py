@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -21,6 +21,7 @@ from knn_desktop.ui.widgets import column, holder
 if TYPE_CHECKING:
     from knn_desktop.ui.workspace import Workspace
 
+_FIRST_SIZE = QSize(1366, 768)
 _FIRST_PAINT_MS = 60
 
 
@@ -44,7 +45,10 @@ class MainWindow(QMainWindow):
         self._collector: object = None
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         if not self.restoreGeometry(self.remembered("geometry")):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)))
+            room = self.screen().availableSize()
+            self.resize(room.boundedTo(_FIRST_SIZE))
+            if room.height() < _FIRST_SIZE.height() + 50:  # no room left for a title bar
+                self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def remembered(self, key: str) -> QByteArray:
         value = self.profile.settings.value(key)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDockWidget, QSplitter, QWidget
 from knn_desktop.app.controller import Controller
 from knn_desktop.app.history import History
 from knn_desktop.app.jobs import Jobs
-from knn_desktop.app.view import Tab
+from knn_desktop.app.view import Selection, Tab
 from knn_desktop.ui.banners import Banners
 from knn_desktop.ui.canvas.plot import Plot
 from knn_desktop.ui.choosers import Choosers
@@ -98,6 +98,7 @@ class Workspace:
                 window.resizeDocks(
                     self._docks, [em * w for w in _DOCK_WIDTHS], Qt.Orientation.Horizontal
                 )
+            self.answer.splitter.restoreState(window.remembered("answer"))
             if not self._splitter.restoreState(window.remembered("splitter")):
                 self._splitter.setSizes([window.height(), 10 * window.fontMetrics().height() + 46])
         if self.controller.view.compare:
@@ -134,6 +135,9 @@ class Workspace:
     def redo(self) -> None:
         self.controller.travel(History.redo)
 
+    def select_nothing(self) -> None:
+        self.controller.show(selection=Selection())
+
     def _dialog(self, kind: type, *arguments: object) -> QDialog:
         if kind not in self._dialogs:
             self._dialogs[kind] = kind(self.window, *arguments)
@@ -163,6 +167,7 @@ class Workspace:
             self.controller.show(tab=Tab.DATA, compare=False)
             self.window.profile.settings.setValue("docks", self.window.saveState())
             self.window.profile.settings.setValue("splitter", self._splitter.saveState())
+            self.window.profile.settings.setValue("answer", self.answer.splitter.saveState())
         self.sharing.close()
         self.controller.close()
         self.recovery.close()

@@ -19,8 +19,8 @@ CTRL, ALT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.AltModifier
 class Driver:
     def __init__(self, profile, threads=False):
         self.window = MainWindow(profile, threads=threads)
+        self.window.showNormal()
         self.window.resize(1366, 768)
-        self.window.show()
         self.window.activateWindow()
         self.workspace = self.window.workspace
         self.controller = self.workspace.controller
@@ -31,7 +31,7 @@ class Driver:
 
     def settle(self, patience=120):
         deadline, quiet = time.monotonic() + patience, 0
-        while quiet < 3:
+        while quiet < 8:
             QApplication.processEvents()
             quiet = 0 if self.controller.jobs.running else quiet + 1
             if not quiet:

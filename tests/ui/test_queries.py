@@ -146,6 +146,8 @@ def test_why_follows_the_selected_neighbour(foods):
     assert column(why, "Feature") == ["sweetness", "crunchiness"]
     assert (column(why, "Query"), column(why, "Row")) == (["6", "4"], ["3", "6"])
     assert column(why, "Share") == ["69%", "31%"]
+    foods.click(9, 8)
+    assert foods.panel.why.title.text() == "Why: row 1 (apple)"
 
 
 def test_hover_and_selection_are_shared(foods):
@@ -178,6 +180,8 @@ def test_a_far_query_is_called_a_guess(app):
     assert "is a guess" not in text_of(app.panel)
     app.click(1.2, 2.4)
     assert "is a guess" in text_of(app.panel)
+    app.press("Move it to the nearest row")
+    assert "is a guess" not in text_of(app.panel)
 
 
 def test_one_feature_is_enough(app, write):

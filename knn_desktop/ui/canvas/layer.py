@@ -63,10 +63,10 @@ class PictureLayer(Layer):
         raise NotImplementedError
 
     def _request(self) -> Request[Picture] | None:
-        frame, scene = self.canvas.frame, self.controller.results.scene.current
-        if not (frame and scene and self.canvas.isVisible() and self.wanted):
+        if not (self.canvas.isVisible() and self.wanted):
             return None
-        return self.request(frame.at_origin, scene)
+        scene, frame = self.controller.results.scene.current, self.canvas.frame
+        return self.request(frame.at_origin, scene) if frame and scene else None
 
     def inputs(self) -> object:
         return self.picture.value, self.wanted, self.opacity

@@ -84,7 +84,7 @@ class Plot(QWidget):
         self.setLayout(column(self._bar, (self._pages, 1), gap=0))
         view = controller.results.scene
         controller.watch(lambda: (view.value, view.error, bool(controller.model)), self._show_axes)
-        controller.watch(lambda: controller.overlays.ranking.current, self._list_pairs)
+        controller.watch(lambda: controller.overlays.ranking.state, self._list_pairs)
         controller.watch(lambda: controller.view.compare, self._show_page)
 
     def _show_axes(self) -> None:

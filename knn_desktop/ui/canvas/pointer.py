@@ -91,6 +91,8 @@ class Pointer:
         if gesture and gesture.mode is _Mode.SELECT:
             self._select(gesture)
         elif gesture and gesture.mode is _Mode.PLACE and not gesture.moved:
+            if len(self._controller.view.selection.rows) == 1:  # it was picked for the old answer
+                self._controller.show(selection=Selection())
             self._place(event, gesture, add=bool(event.modifiers() & Modifier.ShiftModifier))
 
     def double_click(self, event: QMouseEvent) -> None:

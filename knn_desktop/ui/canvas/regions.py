@@ -16,6 +16,7 @@ from knn_desktop.core.progress import Progress
 from knn_desktop.core.regions import RegionGrid, Regions
 from knn_desktop.ui.canvas.frame import Frame
 from knn_desktop.ui.canvas.layer import OUTDATED, Picture, PictureLayer, image_of
+from knn_desktop.ui.canvas.points import PointsLayer
 from knn_desktop.ui.marks import class_colour
 from knn_desktop.ui.theme import Theme
 
@@ -58,6 +59,9 @@ class RegionsLayer(PictureLayer):
     def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
         at, model, theme = self.standpoint(), self.controller.model, self.canvas.theme
         if not (at and model):
+            return None
+        points = next(one for one in self.canvas.layers if isinstance(one, PointsLayer)).picture
+        if not (points.value and points.value.scene is scene):  # the rows come first
             return None
         paint = self.grid_painter(at)
 

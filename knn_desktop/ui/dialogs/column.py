@@ -88,7 +88,7 @@ class ColumnDialog(QDialog):
                 gap=10,
             )
         )
-        self.resize(420, 420)
+        self.setMinimumWidth(420)
         controller.watch(
             lambda: (controller.document.table, controller.model, controller.notices.get("input")),
             self._render,
@@ -129,6 +129,7 @@ class ColumnDialog(QDialog):
         if one.kind is ColumnKind.ORDINAL and self._listed != list(one.levels):
             self.levels.clear()
             self.levels.addItems(one.levels)
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     @property
     def _listed(self) -> list[str]:

@@ -1,6 +1,7 @@
 """The Answer panel: the class, the votes, the neighbours and the query."""
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from knn_desktop.app.answer import Answer, title_of
 from knn_desktop.app.controller import Controller
@@ -45,12 +46,8 @@ class AnswerPanel(QWidget):
         self.warning = label(UNFAMILIAR, wrap=True)
         self.warning.setProperty("role", "warning")
         self.warning.setMargin(6)
-        self._typical = button(
-            "Start from typical values",
-            self._start_afresh,
-            "Replace the query by the median of every feature.",
-        )
-        self._guess = holder(column(self.warning, row(self._typical, STRETCH), gap=3))
+        closer = button("Move it to the nearest row", controller.queries.move_to_nearest)
+        self._guess = holder(column(self.warning, row(closer, STRETCH), gap=3))
         self._invitation = label(_INVITATION, "muted", wrap=True)
         self.neighbours, self.why, self.form = (
             NeighbourList(controller),
@@ -69,9 +66,15 @@ class AnswerPanel(QWidget):
             )
         )
         heading = row((self.title, 1), (self.queries, 1), add, self._remove, gap=2)
-        body = column(heading, self._invitation, self._explained, self.why, (self.form, 1), gap=8)
-        body.setContentsMargins(10, 6, 10, 8)
-        self.setLayout(column(scrolling(holder(body))))
+        body = column(heading, self._invitation, self._explained, self.why, STRETCH, gap=7)
+        body.setContentsMargins(10, 6, 10, 4)
+        self.form.setContentsMargins(10, 6, 10, 6)
+        # The form has a part of its own, so that a longer explanation never moves its sliders.
+        self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.splitter.addWidget(scrolling(holder(body)))
+        self.splitter.addWidget(self.form)
+        self.splitter.setSizes([7400, 2600])
+        self.setLayout(column(self.splitter))
         self.setMinimumWidth(26 * self.fontMetrics().horizontalAdvance("m"))
         controller.watch(
             lambda: (self._titles, controller.is_open and controller.document.active),
@@ -92,9 +95,6 @@ class AnswerPanel(QWidget):
         return [
             title_of(query, index) for index, query in enumerate(self._controller.document.queries)
         ]
-
-    def _start_afresh(self) -> None:
-        self._controller.queries.fill(everything=True)
 
     def _show_queries(self) -> None:
         titles = self._titles or []

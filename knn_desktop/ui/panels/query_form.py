@@ -1,6 +1,6 @@
 """The active query's values, to read and to type."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from knn_desktop.app.controller import Controller
@@ -24,6 +24,7 @@ from knn_desktop.ui.widgets import (
 
 _MOST = 40  # controls at a time; the filter reaches the rest
 _FILTER_FROM = 20
+_AT_ONCE = 6
 
 
 class QueryForm(QWidget):
@@ -31,6 +32,9 @@ class QueryForm(QWidget):
         super().__init__()
         self._controller = controller
         self.editors: dict[str, Editor] = {}
+        self._waiting: list[str] = []
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self._add_some)
         self.problem, self._more = label(role="problem", wrap=True), label(role="muted", wrap=True)
         self.filter = QLineEdit(placeholderText="Find a feature", clearButtonEnabled=True)
         self.filter.setAccessibleName("Find a feature")
@@ -66,9 +70,8 @@ class QueryForm(QWidget):
 
     def _build(self) -> None:
         model = self._controller.model
-        previous: QWidget = self.filter
         empty(self._grid)
-        self.editors = {}
+        self.editors, self._waiting = {}, []
         show_text(self.problem, "")
         if model is None:
             return
@@ -85,19 +88,30 @@ class QueryForm(QWidget):
         show_text(
             self._more, f"{len(names) - _MOST:,} more: find them by name." * (len(names) > _MOST)
         )
-        metrics = self.fontMetrics()
-        room = 10 * metrics.horizontalAdvance("m")
-        for line, name in enumerate(names[:_MOST]):
-            editor = self.editors[name] = self._editor(model, name)
+        self._waiting = names[:_MOST]
+        self._add_some()
+
+    def _add_some(self) -> None:
+        """Controls are slow to make, so they come a few at a time, between other events."""
+        model, metrics = self._controller.model, self.fontMetrics()
+        names, self._waiting = self._waiting[:_AT_ONCE], self._waiting[_AT_ONCE:]
+        if model is None:
+            return
+        for name in names:
+            previous = next(reversed(self.editors.values()), self.filter)
+            editor = self._editor(model, name)
+            room = 10 * metrics.horizontalAdvance("m")
             title = label(
                 metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)
             )
             title.setToolTip(as_tooltip(name))
-            self._grid.addWidget(title, line, 0)
-            self._grid.addWidget(editor, line, 1)
+            self._grid.addWidget(title, len(self.editors), 0)
+            self._grid.addWidget(editor, len(self.editors), 1)
             self.setTabOrder(previous, editor)
-            previous = editor
+            self.editors[name] = editor
         self._present()
+        if self._waiting:
+            self._soon.start()
 
     def _editor(self, model: Model, name: str) -> Editor:
         def complain(text: str) -> None:

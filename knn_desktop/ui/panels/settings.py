@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFormLayout, QToolButton, QWidget
 from knn_desktop.app.controller import Controller
 from knn_desktop.app.measuring import describe_estimate
 from knn_desktop.app.wording import CATEGORIES, DISTANCES, SCALINGS, VOTES, count, percent
-from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.settings import Categories, Distance, applies, in_effect
 from knn_desktop.ui.panels.features import FeatureList
 from knn_desktop.ui.panels.k_control import KControl
@@ -134,11 +133,7 @@ class SettingsPanel(QWidget):
             return
         settings, model = self._controller.document.settings, self._controller.model
         used = in_effect(settings)
-        kinds = {feature.kind for feature in model.dataset.features} if model else set(FeatureKind)
-        relevant = {
-            "scaling": FeatureKind.NUMBER in kinds,
-            "categories": FeatureKind.CATEGORY in kinds,
-        }
+        idle = model.idle_settings if model else frozenset()
         for name, choice in self.choices.items():
             choice.show_value(getattr(settings if settings.rote else used, name))
         for name, box in self.switches.items():
@@ -150,10 +145,10 @@ class SettingsPanel(QWidget):
             "power": self.power,
             "k": self.k,
         }.items():
-            control.setEnabled(applies(settings, name) and relevant.get(name, True))
+            control.setEnabled(applies(settings, name) and name not in idle)
         binned = used.distance is Distance.PEBLS
         self.value_tables.setEnabled(
-            binned or (used.categories is Categories.MVDM and relevant["categories"])
+            binned or (used.categories is Categories.MVDM and "categories" not in idle)
         )
 
     def _show_accuracy(self) -> None:

@@ -154,12 +154,12 @@ class LinkedGrid(Grid):
         self.viewport().update()
 
     def reveal(self, row: int) -> None:
-        content = self.content
-        if (
-            content.rows is not None
-            and (lines := np.flatnonzero(content.rows[content.items] == row)).size
-        ):
-            self.scrollTo(self.model().index(int(lines[0]), max(0, self.columnAt(1))))
+        items, rows = self.content.items, self.content.rows
+        if rows is None:
+            return
+        in_place = row < len(items) and rows[items[row]] == row  # as in the unsorted table
+        for line in [row] if in_place else np.flatnonzero(rows[items] == row)[:1].tolist():
+            self.scrollTo(self.model().index(line, max(0, self.columnAt(1))))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

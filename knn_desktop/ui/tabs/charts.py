@@ -51,7 +51,7 @@ class RocChart(_Chart):
 
     def plot(self, roc: Roc | None) -> None:
         self._roc = roc if roc and np.isfinite(roc.area) else None
-        axes = Axis("False alarms (%)", -1, 101), Axis("Sensitivity (%)", -2, 102)
+        axes = Axis("False alarms (%)", -3, 105), Axis("Sensitivity (%)", -4, 105)
         self.set_axes(axes if self._roc else None)
 
     def paint_inside(self, painter: QPainter) -> None:

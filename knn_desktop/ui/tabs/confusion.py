@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from knn_desktop.app.controller import Controller
 from knn_desktop.app.measuring import Measurement
 from knn_desktop.app.view import Selection
-from knn_desktop.app.wording import count
+from knn_desktop.app.wording import count, percent
 from knn_desktop.ui.table.fields import class_field, longest
 from knn_desktop.ui.table.grid import Cell, Field, Grid
 from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
@@ -82,6 +82,11 @@ class Confusion(QWidget):
         ]
         if own and model.table.name_column:
             fields.append(Field("Name", lambda at: model.row_name(int(rows[at]))))
+        else:
+            found = measured.evaluation
+            order = np.argsort(found.rows)
+            shares = found.shares[order[found.rows.searchsorted(rows, sorter=order)]].max(axis=1)
+            fields.append(Field("Confidence", lambda at: percent(shares[at], 0), right=True))
         self.rows.present(
             Content(fields, np.arange(len(rows)), rows if own else None, measured.plan)
         )

@@ -42,6 +42,7 @@ class EvaluationTab(QWidget):
             lambda name: self._render_scores(),
             tip="The class that is screened for.",
         )
+        self.positive.setMinimumContentsLength(10)
         self._positive_box = holder(row(label("Positive"), self.positive))
         self._positive_box.setContentsMargins(0, 0, 0, 2)
         self.details = QTabWidget()

@@ -28,6 +28,7 @@ from knn_desktop.ui.widgets import (
 )
 
 _INVITATION = "Choose a file with the same features, and each of its rows gets an answer."
+_ON_THE_PLOT = "The plot shows them over the faded training rows."
 _MAX_MAPPED = 100  # a file that lacks more than this is the wrong file
 
 
@@ -90,7 +91,7 @@ class PredictionsTab(QWidget):
         self.grid.setVisible(not isinstance(error, MissingFeatures))
         self.grid.present(_content(batch) if batch else NOTHING)
         if batch:
-            self.summary.setText(" ".join([f"{batch.table.name}:", *batch.notes]))
+            self.summary.setText(" ".join([f"{batch.table.name}:", *batch.notes, _ON_THE_PLOT]))
         else:
             self.summary.setText(
                 str(error or (f"Classifying {second.table.name}…" if second else _INVITATION))
