@@ -96,7 +96,7 @@ class Slice:
             if not self._model.settings.rote:  # If all are of one class, one can speak for all.
                 labels = self._model.dataset.labels[self._rows[entries]]
                 widths[~(needed & (labels != labels[:, :1])).any(axis=1)] = 1
-            for chosen in _alike(widths, CHUNK // count):
+            for chosen in _alike(widths, 2 * CHUNK // (count * dimensions)):
                 shared = entries[chosen, : widths[chosen].max()]
                 distances = self._distances(patches[:, some[chosen]], shared, tick)
                 members = (some[chosen, None] * count + np.arange(count)).ravel()

@@ -23,7 +23,7 @@ from knn_desktop.core.voting import vote_for_each_k
 _FOLDS = Folds()
 _USUAL_MAX_K = 30
 _AFFORDABLE_VOTES = 3e8  # rows x ks x (classes + features)
-_TRAINING_SAMPLE = 20_000
+_TRAINING_SAMPLE = 5_000
 _AFFORDABLE_NANOSECONDS = 2e10
 
 

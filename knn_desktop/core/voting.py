@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -65,23 +66,35 @@ def vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: Votes) -> Ints:
 
 
 def _vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: Votes) -> Ints:
-    classes, count = neighbours.class_sizes.shape
     joins = np.searchsorted(ks, neighbours.ranks())  # the first of the ks at which each votes
-    slots = (neighbours.labels * (len(ks) + 1) + joins) * count + np.arange(count)[:, None]
-
-    def running(amounts: Floats) -> Floats:
-        added = np.bincount(slots.ravel(), amounts.ravel(), classes * (len(ks) + 1) * count)
-        return added.reshape(classes, -1, count)[:, :-1].cumsum(axis=1, dtype=np.float64)
-
-    totals = running(vote_weights(neighbours.distances, votes) * neighbours.counts)
-    leading = _leading(totals)  # (C, ks, Q)
-    labels, ties = leading.argmax(axis=0), leading.sum(axis=0) > 1
+    weights = vote_weights(neighbours.distances, votes) * neighbours.counts
+    totals = _running(neighbours, joins, weights, len(ks))
+    leading = _leading(totals)
+    labels, ties = leading.argmax(axis=0), leading.sum(axis=0, dtype=np.int16) > 1
     if ties.any():
-        voters, distances = _voters(neighbours, votes)
-        means = running(distances)[:, ties] / running(voters)[:, ties]
-        sizes = neighbours.class_sizes[:, np.nonzero(ties)[1]]
-        labels[ties] = _settle(leading[:, ties], means, sizes)
-    return np.where(totals.any(axis=0), labels, NO_CLASS)
+        some = np.flatnonzero(ties.any(axis=0))
+        tied, where = neighbours.take(some), ties[:, some]
+        voters, distances = (
+            _running(tied, joins[some], amounts, len(ks))[:, where]
+            for amounts in _voters(tied, votes)
+        )
+        sizes = tied.class_sizes[:, np.nonzero(where)[1]]
+        labels[ties] = _settle(leading[:, ties], distances / voters, sizes)
+    return np.where(neighbours.counts.any(axis=1), labels, NO_CLASS)
+
+
+def _running(neighbours: Neighbours, joins: Ints, amounts: Floats, steps: int) -> Floats:
+    """Each class's total of the `amounts` (Q, K) that have joined by each step: (C, steps, Q)."""
+    classes, count = neighbours.class_sizes.shape
+    slots = (joins * classes + neighbours.labels) * count + np.arange(count)[:, None]
+    added = np.bincount(slots.ravel(), amounts.ravel(), (steps + 1) * classes * count)
+    totals = added.reshape(-1, classes, count)[:steps].astype(np.float64, copy=False)
+    if steps < classes * count:  # Adding whole layers is several times quicker than cumsum.
+        for before, layer in pairwise(totals):
+            layer += before
+    else:
+        totals.cumsum(axis=0, out=totals)
+    return totals.swapaxes(0, 1)
 
 
 def _voters(neighbours: Neighbours, votes: Votes) -> tuple[Floats, Floats]:

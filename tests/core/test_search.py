@@ -32,6 +32,7 @@ def force(monkeypatch, method):
     monkeypatch.setattr(store, "FIRST_STAGE", 16)
     monkeypatch.setattr(point_tree, "NUDGE_FROM", 1)
     monkeypatch.setattr(scan, "_TILE", 512)
+    monkeypatch.setattr(scan, "MOST_PAIRS", 128)
     monkeypatch.setattr(engine, "GROUP_FROM", 4)
     monkeypatch.setattr(engine, "FOLD_FROM", 1 if "folded" in method else np.inf)
     monkeypatch.setattr(engine, "tree_is_faster", lambda *_: "tree" in method)
