@@ -26,6 +26,10 @@ class Part:
     row_text: str
     share: float
 
+    @property
+    def share_text(self) -> str:
+        return percent(self.share, 1 if 0 < self.share < 0.01 else 0)
+
 
 @dataclass(frozen=True)
 class Rival:

@@ -18,6 +18,7 @@ JITTER = 0.32  # of the space between two levels, to either side
 SNAP_PIXELS = 4
 _FEW_STEPS = 30
 _STACKED = 2  # rows per position
+_PER_LINE = 60  # the marks that fit side by side along a continuous axis
 _MARGIN = 0.07
 
 
@@ -123,8 +124,9 @@ def feature_scene(model: Model, names: tuple[str, str]) -> Scene:
     xs, ys = plane.coordinates
     if names[0] == names[1]:
         y, ys = Axis("", -0.5, 0.5, names[1], ("",), jitter=1), np.zeros(len(ys))
-    if len(xs) > _STACKED * x.places * y.places:  # or most rows would hide behind others
-        x, y = (axis if axis.ticks else _with_jitter(axis) for axis in (x, y))
+    if len(xs) > _STACKED * min(x.places * y.places, _PER_LINE * min(x.places, y.places)):
+        # Most rows would hide behind others.
+        x, y = (a if a.ticks or a.places == math.inf else _with_jitter(a) for a in (x, y))
     return Scene(model.dataset, plane, x, y, x.spread(xs, 0), y.spread(ys, 1), plane.filled)
 
 

@@ -84,6 +84,10 @@ class MainWindow(QMainWindow):
                 self.workspace.recovery.offer()
                 if path:
                     self.open_path(path)
+                # The regions need this, and importing it beside other heavy work stalls the window.
+                self.workspace.controller.run(
+                    "import", "", lambda job: import_module("scipy.spatial"), lambda _: None
+                )
 
         def begin() -> None:
             # Collecting on a worker thread could destroy Qt objects there, so a timer takes over.

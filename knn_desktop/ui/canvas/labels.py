@@ -23,7 +23,7 @@ class Rank(IntEnum):
     NAME = 3
 
 
-_BOXED = Rank.HOVER, Rank.QUERY  # these always show, if need be over something else
+_BOXED = Rank.HOVER, Rank.QUERY  # these always show, if need be in another's place
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ class Labels:
         self._labels.append(_Label(rank, " ".join(text.split()), anchors, gap))
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        plain, placed = painter.font(), []
+        plain = painter.font()
+        placed: list[tuple[Rank, str, QFont, QRectF]] = []
         for label in sorted(self._labels, key=lambda label: label.rank):
             font = QFont(plain)
             font.setBold(label.rank is Rank.QUERY)
@@ -64,6 +65,7 @@ class Labels:
             size = metrics.horizontalAdvance(text) + padding, metrics.height() + padding / 3
             if box := self._room(label, *size, area):
                 self._taken.append(box)
+                placed = [one for one in placed if one[0] in _BOXED or not one[3].intersects(box)]
                 placed.append((label.rank, text, font, box))
         for rank, text, font, box in reversed(placed):
             if rank is not Rank.NAME:

@@ -50,7 +50,7 @@ class NeighboursLayer(Layer):
         curve = neighbourhood_outline(
             answer.classifier, scene.plane, answer.vector, radius, leave_out=answer.leave_out
         )
-        if curve is not None and not scene.is_strip:
+        if curve is not None and not (scene.x.jitter or scene.y.jitter):
             xs, ys = frame.to_pixels(curve[:, 0], curve[:, 1])
             painter.setPen(QPen(QColor(self.canvas.theme.muted), 1, Qt.PenStyle.DashLine))
             painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -11,7 +11,7 @@ from knn_desktop.app.controller import Controller
 from knn_desktop.app.live import Request
 from knn_desktop.app.reasons import Part, parts_of
 from knn_desktop.app.results import PATIENCE
-from knn_desktop.app.wording import measure, percent
+from knn_desktop.app.wording import measure
 from knn_desktop.ui.table.fields import longest
 from knn_desktop.ui.table.grid import Cell, Field, Grid
 from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
@@ -118,7 +118,7 @@ class Why(QWidget):
             Field("Row", lambda at: parts[at].row_text, "00000000", True),
             Field(
                 "Share",
-                lambda at: Cell(percent(parts[at].share, 0), bar=parts[at].share),
+                lambda at: Cell(parts[at].share_text, bar=parts[at].share),
                 "100%",
                 True,
             ),
