@@ -21,8 +21,6 @@ from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.slices import Slice
 from knn_desktop.core.voting import vote
 
-_PATCH = 4  # pixels along each side of a square that can share a search
-
 
 @dataclass(frozen=True, eq=False)
 class RegionGrid:
@@ -111,7 +109,7 @@ class Regions:
             for some, neighbours in view.neighbours(offsets, classifier.k, tick):
                 canvas.paint(patches.take(some), neighbours)
 
-        patches = canvas.patches()
+        patches = canvas.patches(view.patch_side)
         pixels = min(
             16384, 2 * CHUNK // max(classifier.k, len(classifier.dataset.classes), view.dimensions)
         )
@@ -145,14 +143,14 @@ class _Canvas:
         self.grid = RegionGrid.blank(len(ys), len(xs))
         self.done = np.zeros(len(ys) * len(xs), dtype=np.bool_)
 
-    def patches(self) -> Ints:
+    def patches(self, side: int) -> Ints:
         """Squares of pixels that cover the grid, overlapping at its edges: (patches, pixels)."""
         rows, columns = (
-            np.minimum(np.arange(0, size, _PATCH)[:, None] + np.arange(_PATCH), size - 1)
+            np.minimum(np.arange(0, size, side)[:, None] + np.arange(side), size - 1)
             for size in self.grid.labels.shape
         )
         pixels = rows[:, None, :, None] * len(self._xs) + columns[:, None]
-        return np.reshape(pixels, (-1, _PATCH**2))
+        return np.reshape(pixels, (-1, side**2))
 
     def points(self, pixels: Ints) -> tuple[Floats, Floats]:
         rows, columns = np.divmod(pixels, len(self._xs))

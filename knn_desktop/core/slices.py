@@ -52,6 +52,8 @@ class Slice:
             self._counts = duplicates.sizes
         self._rows, self._points = rows, points / self._size
         self.dimensions = len(points)
+        # The slower a search of the tree, the more pixels should share it.
+        self.patch_side = 4 if self.dimensions <= _TREE_DIMENSIONS else 10
         self._tree = PointTree(self._points.T, self._norm.power)
 
     def neighbours(self, offsets: Floats, k: int, tick: Tick) -> Iterator[tuple[Ints, Neighbours]]:
@@ -87,7 +89,7 @@ class Slice:
         def limits(some: Ints, kth: Floats) -> Floats:
             return np.asarray((kth + radii[some]) * tree.distortion * TIE + radii[some])
 
-        is_quick = tree.distortion == 1 and dimensions <= _TREE_DIMENSIONS
+        is_quick = self._norm.power in (1, 2, np.inf) and dimensions <= _TREE_DIMENSIONS
         waiting = np.ones(pixels.shape[1], dtype=np.bool_)
         crowd = 2 * k + 8 if is_quick else None
         for some, reach, entries in tree.within_limits(centres.T, k, limits, tick, crowd):

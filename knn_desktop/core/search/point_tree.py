@@ -29,10 +29,9 @@ class PointTree:
         from scipy.spatial import cKDTree
 
         count, dimensions = points.shape
-        quick = min(1, 2, math.inf, key=lambda quick: abs(1 / quick - 1 / power))
-        # In many dimensions another norm is too loose a guide, but high powers would overflow.
-        self.norm = Norm(power if dimensions > 4 and power <= _HIGHEST_POWER else quick)
-        self.distortion: float = dimensions ** abs(1 / power - 1 / self.norm.power)
+        # High powers would overflow, and are close to the largest difference anyway.
+        self.norm = Norm(power if power <= _HIGHEST_POWER else math.inf)
+        self.distortion: float = dimensions ** (1 / power - 1 / self.norm.power)
 
         # The tree cannot close a cell around points that share a coordinate, so a query beside a
         # long line of them would visit them all. It gets them nudged apart.
