@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from knn_desktop.app.model import Model
-from knn_desktop.app.wording import listed, percent
+from knn_desktop.app.wording import percent
 from knn_desktop.core.advice import distance_contrast, dominant_feature
 from knn_desktop.core.axes import rank_axes
 from knn_desktop.core.progress import Progress, no_progress
 from knn_desktop.core.settings import Distance, Scaling, applies
+from knn_desktop.core.words import listed
 from knn_desktop.data.features import giveaway_features
 from knn_desktop.data.options import Role
 
@@ -40,10 +41,10 @@ def giveaway(model: Model) -> Advice | None:
         return None
     columns = tuple(dict.fromkeys(model.column(model.positions[name]).name for name in names))
     one = len(names) == 1
+    who = listed((f"“{name}”" for name in names), most=3)
     text = (
-        f"{listed(f'“{name}”' for name in names)} {'alone gives' if one else 'each give'} the "
-        f"class away. If {'it is' if one else 'they are'} not known before the class is, the "
-        "accuracy is false."
+        f"{who} {'alone gives' if one else 'each give'} the class away. "
+        f"If {'it is' if one else 'they are'} not known before the class is, the accuracy is false."
     )
     return Advice("giveaway", text, (Change(f"Leave {'it' if one else 'them'} out", {}, columns),))
 

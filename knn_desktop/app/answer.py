@@ -8,12 +8,13 @@ import numpy as np
 
 from knn_desktop.app.document import Query
 from knn_desktop.app.model import Model
-from knn_desktop.app.wording import count, percent, tally
+from knn_desktop.app.wording import percent, tally
 from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import NO_CLASS, Bools, FeatureKind, Floats, Ints
 from knn_desktop.core.progress import Progress, no_progress
 from knn_desktop.core.results import Explanation
 from knn_desktop.core.settings import Votes
+from knn_desktop.core.words import counted
 
 MAX_GROUPS = 25
 
@@ -109,7 +110,7 @@ class Answer:
         tie = ", a tie" if self.explanation.tie else ""
         settings = self.classifier.settings
         if settings.votes is Votes.EQUAL or settings.rote:
-            return f"{round(share * self.voters):,} of {count(self.voters, 'vote')}{tie}"
+            return f"{round(share * self.voters):,} of {counted(self.voters, 'vote')}{tie}"
         return f"{percent(share, 0)} of the weighted vote{tie}"
 
     @property
@@ -118,14 +119,16 @@ class Answer:
         query, given, total = self.query, int(self.given.sum()), len(self.vector)
         if given < total:
             others = "the other is" if total - given == 1 else "the others are"
-            text = f"Uses {given} of {count(total, 'feature')}; {others} blank."
+            text = f"Uses {given} of {counted(total, 'feature')}; {others} blank."
         else:
             few = {1: "the one feature", 2: "both features"}
             text = f"Uses {few.get(total, f'all {total:,} features')}."
         if query.row is not None:
             kept = int((self.vector == self.model.dataset.record(query.row)).sum())
             lead = "Uses" if kept == total else text
-            text = f"{lead} {count(kept, 'value')} from row {query.row + 1:,}, which does not vote."
+            text = (
+                f"{lead} {counted(kept, 'value')} from row {query.row + 1:,}, which does not vote."
+            )
         if query.plan is not None:
             text += " Only the training part that scored it in the evaluation votes."
         return text

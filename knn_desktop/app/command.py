@@ -42,6 +42,8 @@ def command_for(controller: Controller) -> Callable[[Progress], list[str]]:
     def words(progress: Progress) -> list[str]:
         table = model.table
         fresh = read_table(source, table.options, progress)
+        if not table.has_cells_of(fresh):
+            raise InputError(f"{source.name} has changed on disk. Reload it, or save the project.")
         options = _reading(table.options) + _columns(table, fresh) + _settings(model)
         return ["knn", verb, str(source), *arguments, *options]
 
@@ -56,17 +58,28 @@ def _analysis(controller: Controller, model: Model) -> tuple[str, list[str]]:
         return "review", []
     if view.tab is Tab.PREDICTIONS and second:
         mapped = [f"--map={name}={other or ''}" for name, other in second.mapping.items()]
-        return "predict", [str(second.path.absolute()), *mapped]
+        return "predict", [str(second.path.absolute()), *mapped, *_sheet(second.table)]
     if view.tab is Tab.PREDICTIONS and model.table.target and model.table.target.blanks:
         return "predict", []
-    if view.tab is Tab.EVALUATION or document.query is None:
-        return "evaluate", _plan(document.plan)
-    return "classify", _query(model, document.query)
+    if (
+        view.tab is not Tab.EVALUATION
+        and document.query
+        and (words := _query(model, document.query))
+    ):
+        return "classify", words
+    positive = (
+        _option("--positive", view.positive) if view.positive in model.dataset.classes else []
+    )
+    return "evaluate", _plan(document.plan) + positive
 
 
 def _option(name: str, value: object) -> list[str]:
     text = str(value)
     return [f"{name}={text}"] if text.startswith("-") else [name, text]
+
+
+def _sheet(second: Table) -> list[str]:
+    return _option("--second-sheet", second.options.sheet) if second.options.sheet else []
 
 
 def _joined(names: Iterable[str]) -> str:
@@ -87,7 +100,11 @@ def _query(model: Model, query: Query) -> list[str]:
 def _plan(plan: Plan) -> list[str]:
     match plan.holdout:
         case _ if plan.test:
-            words = ["--test-file", str(plan.test_source or Path(plan.test.name))]
+            words = [
+                "--test-file",
+                str(plan.test_source or Path(plan.test.name)),
+                *_sheet(plan.test),
+            ]
         case Folds(count=folds, seed=seed):
             words = ["--folds", str(folds), "--seed", str(seed)]
         case RandomShare(share=share, seed=seed):
@@ -136,9 +153,8 @@ def _settings(model: Model) -> list[str]:
     for name in ("distance", "power", "scaling", "categories", "votes"):
         if (value := getattr(settings, name)) != getattr(usual, name):
             words += _option(f"--{name}", value)
-    words += ["--no-exemplar-weights"] * (not settings.exemplar_weights) + [
-        "--rote"
-    ] * settings.rote
+    words += ["--no-exemplar-weights"] * (not settings.exemplar_weights)
+    words += ["--rote"] * settings.rote
     for name, weight in settings.weights:
         if name in model.positions:
             words += _option("--weight", f"{name}={weight!r}")

@@ -22,4 +22,4 @@ class Controller(Store):
 
     def close(self) -> None:
         super().close()
-        self.jobs.close(finish=("save",))
+        self.jobs.close(finish=("save", "export"))

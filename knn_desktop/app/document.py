@@ -55,6 +55,11 @@ class Document:
         return self.queries[self.active] if self.queries else None
 
     @property
+    def sources(self) -> tuple[Path | None, ...]:
+        """The files that its tables came from, which no export should replace unasked."""
+        return self.source, self.plan.test_source
+
+    @property
     def is_corrected(self) -> bool:
         return bool(self.excluded or self.edited or self.added)
 

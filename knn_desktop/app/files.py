@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from knn_desktop.app.jobs import Job
 from knn_desktop.app.opening import (
@@ -20,6 +21,8 @@ from knn_desktop.app.store import Notice, Remedy, Store
 from knn_desktop.core.errors import InputError
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.table import Table
+
+T = TypeVar("T")
 
 
 def is_among(path: Path, others: Iterable[Path | None]) -> bool:
@@ -53,19 +56,14 @@ class Files:
             else:
                 self._store.complain(error)
 
+        def read(job: Job) -> Opened:
+            return with_model(open_source(source, options, job))
+
         name = source.name if isinstance(source, Path) else "the pasted table"
-        self._store.run(
-            "load",
-            f"Opening {name}",
-            lambda job: with_model(open_source(source, options, job)),
-            done,
-            failed,
-        )
+        self._load(f"Opening {name}", read, done, failed)
 
     def open_sample(self, sample: Sample) -> None:
-        self._store.run(
-            "load", f"Opening {sample.title}", lambda job: open_sample(sample), self._show
-        )
+        self._load(f"Opening {sample.title}", lambda job: open_sample(sample), self._show)
 
     def recover(self, path: Path, project: Path | None, then: Callable[[], None]) -> None:
         """Open a recovery file as the unsaved work on `project`."""
@@ -75,7 +73,7 @@ class Files:
             self._show(Opened(opened.document, opened.view, project), saved=False)
             then()
 
-        self._store.run("load", "Recovering", partial(open_source, path, None), done)
+        self._load("Recovering", partial(open_source, path, None), done)
 
     def reread(self, options: ReadOptions | None = None) -> None:
         """Read the source again, keeping the settings. History starts afresh, to free the old."""
@@ -97,7 +95,32 @@ class Files:
             saved = not store.is_modified and store.project is None
             self._show(reopened(store.document, store.view, table, store.project), saved=saved)
 
-        self._store.run("load", "Reading again", partial(read_source, source, asked), done)
+        self._load("Reading again", partial(read_source, source, asked), done)
+
+    def _load(
+        self,
+        label: str,
+        read: Callable[[Job], T],
+        done: Callable[[T], None],
+        failed: Callable[[Exception], None] | None = None,
+    ) -> None:
+        """The user can work on during a slow load, and has not agreed to lose what they correct."""
+        store = self._store
+
+        def rows() -> object:
+            return store.is_open and (store.document.table, store.document.excluded)
+
+        before = rows()
+
+        def finish(loaded: T) -> None:
+            if rows() == before:
+                done(loaded)
+            else:
+                text = "The file has been read, but you changed the open table meanwhile."
+                go_on = Remedy("Discard the changes and go on", partial(done, loaded))
+                store.tell(Notice("input", text, "warning", (go_on,)))
+
+        store.run("load", label, read, finish, failed)
 
     def _show(self, opened: Opened, *, saved: bool = True) -> None:
         self.refused = None
@@ -109,18 +132,29 @@ class Files:
         store = self._store
         history, document, view = store.history, store.document, store.view
 
-        def done(_: None) -> None:
+        def done() -> None:
             if store.history is history:
                 store.project, store.saved = path.absolute(), document
-            store.refresh()
             then()
 
-        self._store.run(
+        self._write(
             "save", f"Saving {path.name}", partial(write_project, path, document, view), done
         )
 
     def export(self, path: Path, write: Callable[[Job], object]) -> None:
-        def done(_: object) -> None:
-            self._store.confirm(f"Wrote {path}")
+        self._write(
+            "export", f"Writing {path.name}", write, lambda: self._store.confirm(f"Wrote {path}")
+        )
 
-        self._store.run("save", f"Writing {path.name}", write, done)
+    def _write(
+        self, lane: str, label: str, write: Callable[[Job], object], then: Callable[[], None]
+    ) -> None:
+        """A failure stays on show until a later write succeeds."""
+        store = self._store
+
+        def done(_: object) -> None:
+            store.notices.pop(lane, None)
+            then()
+            store.refresh()
+
+        store.run(lane, label, write, done, partial(store.complain, topic=lane))

@@ -6,14 +6,14 @@ import numpy as np
 
 from knn_desktop.app.document import Plan, Query
 from knn_desktop.app.model import Model
-from knn_desktop.app.wording import NO_ANSWER, count, listed, percent
+from knn_desktop.app.wording import NO_ANSWER, percent
 from knn_desktop.core.dataset import NO_CLASS, Dataset, Ints
-from knn_desktop.core.errors import InputError
 from knn_desktop.core.evaluation import Estimate, Evaluation, evaluate
 from knn_desktop.core.holdout import Folds, LastRows, RandomShare
 from knn_desktop.core.progress import Progress, no_progress
 from knn_desktop.core.scores import Roc, roc_curve
 from knn_desktop.core.tuning import Candidate, KCurve, k_curve, search_settings
+from knn_desktop.core.words import counted
 
 OPTIMISTIC = (
     "The winner's score is optimistic, since it was picked for scoring well on these very rows. "
@@ -66,7 +66,7 @@ class Measurement:
         scores = self.evaluation.scores
         low, high = scores.interval
         return (
-            f"{scores.correct:,} of {count(scores.total, 'row')} right "
+            f"{scores.correct:,} of {counted(scores.total, 'row')} right "
             f"(95% interval {percent(low)} to {percent(high)})"
         )
 
@@ -102,12 +102,12 @@ class Measurement:
     def screening(self, positive: str | None = None) -> Screening | None:
         """With two classes: how well `positive` is detected. By default that is the rarer."""
         found, classes = self.evaluation, self.evaluation.classes
-        if positive is not None and positive not in classes:
-            raise InputError(f"“{positive}” is not a class. The classes are {listed(classes)}.")
         if len(classes) != 2:
             return None
         support, recall = found.scores.support, found.scores.recall
-        label = int(support[1] <= support[0]) if positive is None else classes.index(positive)
+        label = (
+            int(support[1] <= support[0]) if positive not in classes else classes.index(positive)
+        )
         roc = roc_curve(found.truth == label, found.shares[:, label])
         return Screening(classes[label], float(recall[label]), float(recall[1 - label]), roc)
 
@@ -161,7 +161,7 @@ def describe_plan(plan: Plan) -> str:
         case RandomShare(share=share):
             text = f"a random {share * 100:g}% held out"
         case LastRows(count=rows):
-            text = f"the last {count(rows, 'row')} held out"
+            text = f"the last {counted(rows, 'row')} held out"
         case _:
             text = "leave-one-out"
     return text + (", scaled on all rows" if plan.scale_on_all_rows else "")

@@ -16,6 +16,7 @@ def notices_of(controller: Controller) -> list[Notice]:
         notices += (
             _problem(controller) + _overlay(controller) + _reading(controller) + _advice(controller)
         )
+    notices.sort(key=lambda notice: notice.level != "error")
     return [notice for notice in notices if notice.text not in controller.dismissed]
 
 

@@ -64,8 +64,16 @@ def open_sample(sample: Sample) -> Opened:
 
 
 def reopened(document: Document, view: View, table: Table, project: Path | None) -> Opened:
-    """The same work on a table that was read again. What names a row by number is dropped."""
-    queries = tuple(query for query in document.queries if query.row is None)
+    """The same work on a table that was read again. A row stays a query only if it is unchanged."""
+
+    def is_same(row: int) -> bool:
+        old, new = (
+            [one.text(row) for one in t.columns] if row < t.rows else None
+            for t in (document.table, table)
+        )
+        return old == new
+
+    queries = tuple(query for query in document.queries if query.row is None or is_same(query.row))
     fresh = Document(
         table.with_columns_like(document.table),
         document.source,

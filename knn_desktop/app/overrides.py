@@ -49,6 +49,9 @@ class Overrides:
         if wanted:
             current = [column.name for column in table.columns if column.role is Role.FEATURE]
             ignored += [name for name in current if name not in wanted]
+        else:  # giving a column a kind is asking for it to count
+            retyped = (table.column(name) for name in (*self.kinds, *self.ordinals))
+            wanted = [column.name for column in retyped if column is not target]
         for name in wanted:
             table = table.with_role(name, Role.FEATURE)
         for name in ignored:

@@ -9,12 +9,13 @@ import numpy as np
 
 from knn_desktop.app.document import Query
 from knn_desktop.app.model import Model
-from knn_desktop.app.wording import count, listed, percent
+from knn_desktop.app.wording import percent
 from knn_desktop.core.advice import unfamiliar
 from knn_desktop.core.dataset import NO_CLASS, Bools, Floats, Ints
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.progress import Progress, no_progress, portion
 from knn_desktop.core.results import Predictions
+from knn_desktop.core.words import counted, listed
 from knn_desktop.data.export import write_table
 from knn_desktop.data.matching import match_columns
 from knn_desktop.data.table import Table
@@ -104,8 +105,8 @@ def classify_table(
     """Raises MissingFeatures where `table` lacks a feature that `mapping` says nothing of."""
     match = match_columns(model.table, table, mapping or {})
     predictions, far = _classify(model, match.values, progress)
-    notes = (*(note.text for note in table.notes if note.warning), *match.notes)
-    notes += _summary(model, predictions, far, match.truth)
+    notes = (*(note.text for note in table.notes if note.warning or note.fix), *match.notes)
+    notes = _summary(model, predictions, far, match.truth) + notes
     rows = np.arange(table.rows)
     return Batch(
         model, table, rows, match.values, predictions, far, match.truth, match.row_notes, notes
@@ -134,15 +135,11 @@ def _summary(
     model: Model, predictions: Predictions, far: Bools, truth: tuple[str | None, ...] | None
 ) -> tuple[str, ...]:
     labels, classes = predictions.labels, model.dataset.classes
-    notes = [f"{int((labels != NO_CLASS).sum()):,} of {count(len(labels), 'row')} answered."]
+    notes = [f"{int((labels != NO_CLASS).sum()):,} of {counted(len(labels), 'row')} answered."]
     if far.any():
-        notes.append(f"{count(int(far.sum()), 'row')} unfamiliar.")
-    if unseen := int(predictions.unseen.any(axis=1).sum()):
-        notes.append(f"{count(unseen, 'row')} with a category never seen in training.")
+        notes.append(f"{counted(int(far.sum()), 'row')} unfamiliar.")
     known = [(t, label) for t, label in zip(truth or (), labels.tolist(), strict=False) if t]
     if known:
         right = sum(label != NO_CLASS and classes[label] == true for true, label in known)
         notes.append(f"{right:,} of {len(known):,} right ({percent(right / len(known))}).")
-        if strangers := sorted({true for true, _ in known} - set(classes)):
-            notes.append(f"Classes unknown to training: {listed(f'“{s}”' for s in strangers)}.")
     return tuple(notes)

@@ -63,6 +63,7 @@ class StoredView(Struct):
     compare_ks: tuple[Positive, Positive]
     tab: Literal["data", "evaluation", "best-k", "predictions", "review"]
     balanced: bool
+    positive: str | None
 
 
 class StoredProject(Header):

@@ -35,9 +35,8 @@ class Queries:
             return None
         left, right, bottom, top = self._store.view.zoom or scene.whole
         x, y = scene.project(model.vector(self._active))
-        return (left + right) / 2 if math.isnan(x) else x, (bottom + top) / 2 if math.isnan(
-            y
-        ) else y
+        middle_x, middle_y = (left + right) / 2, (bottom + top) / 2
+        return (middle_x if math.isnan(x) else x), (middle_y if math.isnan(y) else y)
 
     def set(self, fields: Fields, gesture: object = None) -> None:
         self.show(self._active.with_fields(fields), gesture)

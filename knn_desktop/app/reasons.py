@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from knn_desktop.app.answer import Answer
-from knn_desktop.app.wording import listed, measure, percent
+from knn_desktop.app.wording import measure, percent
 from knn_desktop.core.advice import unfamiliar
 from knn_desktop.core.progress import Progress, no_progress
+from knn_desktop.core.words import listed
 from knn_desktop.data.export import write_table
 
 UNFAMILIAR = (

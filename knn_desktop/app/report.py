@@ -23,9 +23,11 @@ from knn_desktop.app.model import Model
 from knn_desktop.app.reasons import UNFAMILIAR, Context, context_of, parts_of
 from knn_desktop.app.samples import RESOURCES
 from knn_desktop.app.summary import class_counts, column_rows, summary_of
+from knn_desktop.app.view import View
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.progress import Progress, portion
 from knn_desktop.core.tuning import KCurve
+from knn_desktop.core.words import counted
 from knn_desktop.data.atomic import replacing
 
 
@@ -42,7 +44,8 @@ class Findings:
     problem: str = ""  # why the model could not be measured
 
 
-def gather(document: Document, model: Model, balanced: bool, progress: Progress) -> Findings:
+def gather(document: Document, model: Model, view: View, progress: Progress) -> Findings:
+    balanced = view.balanced
     early = portion(progress, 0, 0.1)
     queries = [context_of(answer(model, query, early), early) for query in document.queries]
     known = document, model, balanced, advise(model, early), queries
@@ -51,7 +54,7 @@ def gather(document: Document, model: Model, balanced: bool, progress: Progress)
         curve = tune_k(model, document.plan, balanced, None, portion(progress, 0.5, 1))
     except InputError as error:
         return Findings(*known, problem=str(error))
-    return Findings(*known, measured, measured.screening(), curve)
+    return Findings(*known, measured, measured.screening(view.positive), curve)
 
 
 def write_report(path: Path, findings: Findings, pictures: Mapping[str, bytes]) -> None:
@@ -61,7 +64,7 @@ def write_report(path: Path, findings: Findings, pictures: Mapping[str, bytes]) 
     pages = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
-    pages.filters.update(percent=wording.percent, measure=wording.measure, counted=wording.count)
+    pages.filters.update(percent=wording.percent, measure=wording.measure, counted=counted)
     table = findings.document.table
     page = pages.get_template("report.html").render(
         **vars(findings),

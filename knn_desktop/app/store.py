@@ -115,12 +115,13 @@ class Store(Live):
         failed: Callable[[Exception], None] | None = None,
     ) -> None:
         """One-off work. Newer work in its lane supersedes it, unless it writes a file."""
-        queued = lane in ("save", "report")
+        queued = lane in ("save", "export", "report")
         self.jobs.start(lane, label, work, done, failed or self.complain, supersede=not queued)
         self.refresh()
 
     def tell(self, notice: Notice) -> None:
-        self.notices[notice.topic] = notice
+        self.notices.pop(notice.topic, None)
+        self.notices = {notice.topic: notice, **self.notices}
         self.dismissed -= {notice.text}
         self.refresh()
 
@@ -132,12 +133,16 @@ class Store(Live):
     def dismiss(self, notice: Notice) -> None:
         self.notices.pop(notice.topic, None)
         self.dismissed |= {notice.text}
+        self._logged.discard(notice.text)
         self.refresh()
 
-    def complain(self, error: BaseException, *remedies: Remedy) -> None:
-        """Show a failure. One that is not the user's doing is logged as well."""
+    def complain(self, error: BaseException, *remedies: Remedy, topic: str = "input") -> None:
+        """Show a failure. One that is not the user's doing is logged as well.
+
+        A notice on the usual topic goes at the next change, as it is about a change refused.
+        """
         if isinstance(error, InputError):
-            notice = Notice("input", str(error), remedies=remedies)
+            notice = Notice(topic, str(error), remedies=remedies)
         else:
             cause = f"{type(error).__name__}: {error}"
             notice = Notice("bug", f"Something went wrong ({cause}). Your work is still open.")

@@ -125,18 +125,18 @@ class Studies:
         self.batch.clear()
         self._store.show(tab=Tab.PREDICTIONS)
 
-    def classify_file(self, path: Path) -> None:
-        self._read(path, lambda table: self.classify(SecondFile(path, table)))
+    def classify_file(self, path: Path, sheet: str | None = None) -> None:
+        self._read(path, sheet, lambda table: self.classify(SecondFile(path, table)))
 
-    def test_on_file(self, path: Path) -> None:
+    def test_on_file(self, path: Path, sheet: str | None = None) -> None:
         def use(table: Table) -> None:
             document = self._store.document
             plan = replace(document.plan, test=table, test_source=path.absolute())
             self._store.change(replace(document, plan=plan))
 
-        self._read(path, use)
+        self._read(path, sheet, use)
 
-    def _read(self, path: Path, use: Callable[[Table], None]) -> None:
+    def _read(self, path: Path, sheet: str | None, use: Callable[[Table], None]) -> None:
         store = self._store
-        work = partial(read_second, path, store.document.table, ReadOptions())
+        work = partial(read_second, path, store.document.table, ReadOptions(sheet=sheet))
         store.run("load", f"Reading {path.name}", work, use)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knn_desktop.app.wording import count
+from knn_desktop.core.words import counted
 from knn_desktop.data.features import features_of
 from knn_desktop.data.options import Role
 from knn_desktop.data.table import Table
@@ -23,7 +23,7 @@ def summary_of(table: Table) -> str:
         "feature": len(features_of(table)),
         "class": len(class_counts(table)),
     }
-    return f"{table.name}: " + ", ".join(count(size, noun) for noun, size in sizes.items())
+    return f"{table.name}: " + ", ".join(counted(size, noun) for noun, size in sizes.items())
 
 
 def column_rows(table: Table) -> list[tuple[str, str, str, int, str]]:

@@ -50,5 +50,6 @@ class View:
     compare_ks: tuple[int, int] = (15, 1)
     tab: Tab = Tab.DATA
     balanced: bool = False  # Best k aims at balanced accuracy
+    positive: str | None = None  # the class that is screened for
     hover: int | None = None
     selection: Selection = field(default_factory=Selection)

@@ -1,7 +1,7 @@
 """Numbers and settings in words, the same in the window, the terminal and the report."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from knn_desktop.core.settings import (
     Categories,
@@ -12,6 +12,7 @@ from knn_desktop.core.settings import (
     Votes,
     applies,
 )
+from knn_desktop.core.words import listed
 
 
 def _titles(choices: type[Choice], **special: str) -> dict[Choice, str]:
@@ -25,11 +26,6 @@ VOTES = _titles(Votes, INVERSE="1 / distance", INVERSE_SQUARE="1 / distance²")
 NO_ANSWER = "(no answer)"
 
 
-def count(number: int, noun: str) -> str:
-    plural = noun + ("es" if noun.endswith("s") else "s")
-    return f"{number:,} {noun if number == 1 else plural}"
-
-
 def percent(share: float | None, decimals: int = 1) -> str:
     return "–" if share is None or math.isnan(share) else f"{share:.{decimals}%}"
 
@@ -41,15 +37,8 @@ def measure(value: float) -> str:
     return f"{value:,.{max(0, 2 - math.floor(math.log10(value)))}f}"
 
 
-def listed(items: Iterable[str], most: int = 4) -> str:
-    items = list(items)
-    if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def tally(counts: Mapping[str, int], most: int = 4) -> str:
-    return listed((f"{number:,} “{label}”" for label, number in counts.items()), most)
+def tally(counts: Mapping[str, int], most: int = 3) -> str:
+    return listed((f"{number:,} “{label}”" for label, number in counts.items()), most=most)
 
 
 def describe_settings(settings: Settings, idle: Collection[str] = ()) -> dict[str, str]:

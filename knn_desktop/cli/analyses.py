@@ -16,13 +16,15 @@ from knn_desktop.app.measuring import (
 from knn_desktop.app.model import Model
 from knn_desktop.app.reasons import UNFAMILIAR, context_of, explanation_text
 from knn_desktop.app.summary import COLUMN_HEADER, class_counts, column_rows, summary_of
-from knn_desktop.app.wording import count, describe_settings, percent, tally
+from knn_desktop.app.wording import describe_settings, percent, tally
 from knn_desktop.cli.loading import model_of, open_input, plan_of, with_query
 from knn_desktop.cli.options import Input, Testing
 from knn_desktop.cli.terminal import progress_bar, say, say_json, say_table, warn
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.review import find_suspects
 from knn_desktop.core.settings import Settings, square_root_k
+from knn_desktop.core.words import counted, listed
+from knn_desktop.data.options import ReadOptions
 
 _CANDIDATES_SHOWN = 10
 
@@ -53,8 +55,7 @@ def inspect(source: Input, json: bool) -> None:
         )
         return
     say(summary_of(table))
-    read = dataclasses.asdict(table.reading).items()
-    say("Read with " + ", ".join(f"{name} {value!r}" for name, value in read if value is not None))
+    say(_reading_text(table.reading))
     if table.target:
         say(f"Class column {table.target.name}: {tally(class_counts(table), most=30)}")
     say()
@@ -70,7 +71,7 @@ def classify(
     if query is None:
         raise InputError("Give a query, with --set NAME=VALUE or --row N.")
     if testing != Testing():
-        query = replace(query, plan=plan_of(testing, document))
+        query = replace(query, plan=plan_of(source, testing, document))
     with progress_bar("Searching") as progress:
         found = answer(model, query, progress)
         context = context_of(found, progress)
@@ -106,12 +107,14 @@ def classify(
 
 
 def evaluate(source: Input, testing: Testing, positive: str | None, json: bool) -> None:
-    document = open_input(source).document
-    model, plan = model_of(document), plan_of(testing, document)
+    opened = open_input(source)
+    model, plan = model_of(opened.document), plan_of(source, testing, opened.document)
+    if positive not in (None, *(classes := model.dataset.classes)):
+        raise InputError(f"“{positive}” is not a class. The classes are {listed(classes)}.")
     with progress_bar("Evaluating") as progress:
         measured = measure_model(model, plan, progress)
     found, scores = measured.evaluation, measured.evaluation.scores
-    screening = measured.screening(positive)
+    screening = measured.screening(positive or opened.view.positive)
     warn(*(f"Note: {note}" for note in found.notes))
     header, counts = measured.confusion
     if not json:
@@ -158,7 +161,7 @@ def tune(
     source: Input, testing: Testing, max_k: int | None, everything: bool, balanced: bool, json: bool
 ) -> None:
     document = open_input(source).document
-    model, plan = model_of(document), plan_of(testing, document)
+    model, plan = model_of(document), plan_of(source, testing, document)
     with progress_bar("Tuning") as progress:
         candidates = tune_all(model, plan, balanced, max_k, progress) if everything else []
         if candidates:
@@ -199,13 +202,13 @@ def review(source: Input, json: bool) -> None:
     model = model_of(open_input(source).document)
     with progress_bar("Reviewing") as progress:
         found = find_suspects(model.classifier, progress)
-    listed = zip(found.rows.tolist(), found.suggested, found.suggested_shares, strict=True)
-    rows = [(row + 1, model.label(row), model.dataset.classes[to], by) for row, to, by in listed]
+    suspects = zip(found.rows.tolist(), found.suggested, found.suggested_shares, strict=True)
+    rows = [(row + 1, model.label(row), model.dataset.classes[to], by) for row, to, by in suspects]
     header = "row", "class", "suggested", "share"
     if json:
         say_json({"rows": [dict(zip(header, row, strict=True)) for row in rows]})
         return
-    say(f"{count(len(rows), 'row')} of {len(model.classifier.training_rows):,} outvoted.")
+    say(f"{counted(len(rows), 'row')} of {len(model.classifier.training_rows):,} outvoted.")
     if rows:
         say_table(header, ((*row[:3], percent(row[3], 0)) for row in rows))
 
@@ -217,3 +220,17 @@ def _settings_text(model: Model, settings: Settings) -> str:
 
 def _settings_json(settings: Settings) -> dict[str, object]:
     return dataclasses.asdict(settings) | {"weights": dict(settings.weights)}
+
+
+def _reading_text(reading: ReadOptions) -> str:
+    delimiter = {"\t": "tab", " ": "spaces"}.get(reading.delimiter or "", reading.delimiter)
+    parts = {
+        "sheet": reading.sheet,
+        "encoding": reading.encoding,
+        "delimiter": delimiter and f"“{delimiter}”",
+        "decimal mark": f"“{reading.decimal}”",
+        "header": "yes" if reading.header else "no",
+        "lines skipped": reading.skip_rows,
+        "blank": " ".join(reading.blanks or ()),
+    }
+    return "Read with " + "; ".join(f"{name}: {value}" for name, value in parts.items() if value)

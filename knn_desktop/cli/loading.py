@@ -17,8 +17,9 @@ from knn_desktop.cli.terminal import progress_bar, warn
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.holdout import Folds, Holdout, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.core.settings import Distance, Settings
+from knn_desktop.core.words import listed
 from knn_desktop.data.matching import read_second
-from knn_desktop.data.options import ColumnKind, ReadOptions
+from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.table import Table
 
 _KINDS = ColumnKind.CATEGORY, ColumnKind.NUMBER, ColumnKind.LETTERS, ColumnKind.DATE
@@ -44,6 +45,9 @@ def open_input(source: Input) -> Opened:
 
 def model_of(document: Document) -> Model:
     model = Model.of(document)
+    unused = [c for c in document.table.columns if c.role is Role.IGNORED and c.reason]
+    if unused:
+        warn(f"Note: Not used: {listed(f'{c.name} ({c.reason})' for c in unused)}.")
     if advice := giveaway(model):
         warn(f"Warning: {advice.text}")
     return model
@@ -106,12 +110,12 @@ def with_query(
     return document.with_query(query, add=True)
 
 
-def second_table(path: Path, training: Table) -> Table:
+def second_table(path: Path, training: Table, source: Input) -> Table:
     with progress_bar("Reading") as progress:
-        return read_second(path, training, ReadOptions(), progress)
+        return read_second(path, training, ReadOptions(sheet=source.second_sheet), progress)
 
 
-def plan_of(testing: Testing, document: Document) -> Plan:
+def plan_of(source: Input, testing: Testing, document: Document) -> Plan:
     """The document's plan, overridden by the options."""
     plan, chosen = document.plan, _holdouts(testing)
     if len(chosen) + (testing.test_file is not None) > 1:
@@ -121,11 +125,12 @@ def plan_of(testing: Testing, document: Document) -> Plan:
     if chosen:
         plan = Plan(chosen[0], scale_on_all_rows=plan.scale_on_all_rows)
     if testing.test_file is not None:
-        test = second_table(testing.test_file, document.table)
+        test = second_table(testing.test_file, document.table, source)
         warn(*(f"Note on {test.name}: {note.text}" for note in test.notes))
         plan = replace(plan, test=test, test_source=testing.test_file.absolute())
-    if testing.seed is not None and isinstance(plan.holdout, Folds | RandomShare):
-        plan = replace(plan, holdout=replace(plan.holdout, seed=testing.seed))
+    if isinstance(plan.holdout, Folds | RandomShare):
+        seed = getattr(document.plan.holdout, "seed", 0) if testing.seed is None else testing.seed
+        plan = replace(plan, holdout=replace(plan.holdout, seed=seed))
     if testing.scale_on_all_rows is not None:
         plan = replace(plan, scale_on_all_rows=testing.scale_on_all_rows)
     return plan

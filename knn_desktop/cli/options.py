@@ -30,6 +30,7 @@ class Input:
     header: Annotated[bool | None, Option(help="Whether the first row names the columns.")] = None
     skip_rows: Annotated[int | None, Option(min=0, help="Lines to skip at the top.")] = None
     sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None
+    second_sheet: Annotated[str | None, Option(help="The sheet to classify or test on.")] = None
     blank: Annotated[list[str] | None, Option(help="Text that means blank. Repeatable.")] = None
     join_case: Annotated[bool | None, Option(help="Join spellings that differ in case.")] = None
     day_first: Annotated[bool | None, Option(help="Whether 01/02/2024 is in February.")] = None

@@ -34,10 +34,11 @@ def predict(
     overwrite: bool,
     json: bool,
 ) -> None:
+    document = open_input(source).document
     if output:
-        _protect(output, overwrite, source.file, new_file)
-    model = model_of(open_input(source).document)
-    second = second_table(new_file, model.table) if new_file else None
+        _protect(output, overwrite, source.file, new_file, *document.sources)
+    model = model_of(document)
+    second = second_table(new_file, model.table, source) if new_file else None
     given = assignments("--map", mapping, [column.name for column in model.table.columns])
     mapped = {model.table.column(name).name: other or None for name, other in given.items()}
     with progress_bar("Classifying") as progress:
@@ -81,8 +82,8 @@ def report(
 ) -> None:
     from knn_desktop.ui.figures import write_report_offscreen
 
-    _protect(output, overwrite, source.file, testing.test_file)
     opened = _complete(source, testing, values, row)
+    _protect(output, overwrite, source.file, *opened.document.sources)
     with progress_bar("Reporting") as progress:
         write_report_offscreen(output, opened.document, opened.view, progress)
     _written(output, json)
@@ -107,7 +108,7 @@ def save(
 def _complete(source: Input, testing: Testing, values: Sequence[str], row: int | None) -> Opened:
     opened = open_input(source)
     document = with_query(opened.document, model_of(opened.document), values, row)
-    return replace(opened, document=replace(document, plan=plan_of(testing, document)))
+    return replace(opened, document=replace(document, plan=plan_of(source, testing, document)))
 
 
 def _written(output: Path, json: bool) -> None:

@@ -60,7 +60,7 @@ def _flaws(rows: _Sample) -> Ints:
     few_values = distinct < min(_ENOUGH_VALUES, count // 3)
     gappy = np.count_nonzero(np.isnan(rows.values), axis=1) > 0.02 * count
     only_levels = (rows.kinds != FeatureKind.NUMBER) | (distinct == 2)
-    return np.select([distinct == 1, only_levels], [5, 4], 2 * few_values + gappy)
+    return np.select([distinct == 1, only_levels], [5, 4], few_values + 2 * gappy)
 
 
 def _rank(rows: _Sample, features: Ints, progress: Progress) -> list[AxisPair]:

@@ -27,7 +27,7 @@ class Evaluation:
     predicted: Ints  # (n,)
     shares: Floats  # (n, C)
     scores: Scores
-    majority_accuracy: float  # of always answering the training part's commonest class
+    majority_accuracy: float  # of always answering the commonest class among the rows that train
     linear_accuracy: float | None  # None without baselines, or with very many features
     notes: tuple[str, ...]
 
@@ -51,19 +51,19 @@ def evaluate(
     dataset = classifier.dataset
     split = Split(classifier, holdout, scale_on_all_rows)
     truth = dataset.labels[split.rows]
-    predicted, majority, linear = np.full((3, len(truth)), NO_CLASS)
+    predicted, linear = np.full((2, len(truth)), NO_CLASS)
     shares = np.zeros((len(truth), len(dataset.classes)))
     with_linear = baselines and linear_is_affordable(dataset)
     for trial in split.trials(progress):
         answers = trial.classifier.answer(trial.queries(), portion(trial.progress, 0, 0.9))
         predicted[trial.positions], shares[trial.positions] = answers.labels, answers.shares
-        majority[trial.positions] = _commonest_class(trial)
         if with_linear:
             fitted = LinearClassifier(trial.classifier, progress=portion(trial.progress, 0.9, 0.95))
             linear[trial.positions] = fitted.answer(
                 trial.queries(), portion(trial.progress, 0.95, 1)
             )
 
+    majority = split.trained().training.class_sizes.argmax()
     scores = score(truth, predicted, len(dataset.classes))
     notes = split.notes(classifier.k)
     if classifier.settings.rote:
@@ -180,14 +180,3 @@ def _quick_split(classifier: Classifier, k: int, fit_cost: float = 0) -> Split:
     parts = max(1, int(half_a_second / fit_cost))
     split.thin_out(parts, max(100, int(half_a_second / query_cost(classifier, k))))
     return split
-
-
-def _commonest_class(trial: Trial) -> Ints:
-    sizes = trial.classifier.training.class_sizes
-    commonest = np.full(len(trial.rows), sizes.argmax())
-    if trial.one_at_a_time:
-        without_one = sizes - (np.arange(len(sizes)) == sizes.argmax())
-        commonest[trial.classifier.dataset.labels[trial.rows] == sizes.argmax()] = (
-            without_one.argmax()
-        )
-    return commonest

@@ -11,8 +11,7 @@ from knn_desktop.core.results import Difference, Explanation
 from knn_desktop.core.search.neighbours import TIE, Neighbours
 from knn_desktop.core.settings import Votes
 from knn_desktop.core.voting import mean_distances, nearest_on_average, vote, vote_weights
-
-_MOST_NAMES = 5
+from knn_desktop.core.words import listed
 
 
 def explanation_of(
@@ -40,6 +39,8 @@ def explanation_of(
     if len(rows) > k and not model.settings.rote:
         tied = np.count_nonzero(distances * TIE >= neighbours.reach[0])
         notes.append(f"{tied:,} rows tie for {_ordinal(k)} place, so {len(rows):,} rows vote.")
+    if len(rows) < k:
+        notes.append(f"k is {k:,}, but only {len(rows):,} other rows are left to vote.")
     if not weights.all():
         exact = np.count_nonzero(weights)
         matches = (
@@ -110,7 +111,7 @@ def _unused_features(model: Model, query: Floats, used: Bools) -> Iterator[str]:
         else:
             note = "Left out for not varying in the training rows: {}."
         names_by_note.setdefault(note, []).append(feature.name)
-    return (note.format(listed(names)) for note, names in names_by_note.items())
+    return (note.format(listed(names, most=5)) for note, names in names_by_note.items())
 
 
 def _tie_note(
@@ -125,15 +126,8 @@ def _tie_note(
         why = "the voters are equally near, and it has more training rows"
     else:
         why = "nothing else separates them, and its name sorts first"
-    rivals = listed([classes[label] for label in np.flatnonzero(leading).tolist()])
+    rivals = listed([classes[label] for label in np.flatnonzero(leading).tolist()], most=5)
     return f"The vote is a tie between {rivals}. It goes to {classes[winner]}: {why}."
-
-
-def listed(names: Sequence[str]) -> str:
-    """Such as "a, b and c", cut short if there are many."""
-    if len(names) > _MOST_NAMES:
-        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1:,} more"]
-    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
 
 
 def _ordinal(number: int) -> str:

@@ -8,11 +8,11 @@ import numpy as np
 from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import Bools, Ints
 from knn_desktop.core.errors import InputError
-from knn_desktop.core.explaining import listed
 from knn_desktop.core.holdout import Folds, Holdout, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.core.progress import Progress, portion
 from knn_desktop.core.queries import Queries
 from knn_desktop.core.sampling import sample
+from knn_desktop.core.words import listed
 
 _NEVER_TESTED = -1
 
@@ -79,6 +79,11 @@ class Split:
             raise InputError(f"Row {row + 1} was not one of the rows tested.")
         return self._trained_for(parts[0]), row if self._one_at_a_time else None
 
+    def trained(self) -> Classifier:
+        """On every row that trains at some point."""
+        in_turns = self.part_count > 1 or self._one_at_a_time
+        return self._classifier if in_turns else self._trained_for(0)
+
     def notes(self, k: int) -> list[str]:
         """What the user should know about the split."""
         dataset, sizes = self._classifier.dataset, self._classifier.training.class_sizes
@@ -87,7 +92,7 @@ class Split:
         def note(classes: Bools, words: str) -> None:
             if classes.any():
                 names = [dataset.classes[label] for label in np.flatnonzero(classes)]
-                notes.append(f"{words}: {listed(names)}.")
+                notes.append(f"{words}: {listed(names, most=5)}.")
 
         if isinstance(self._holdout, Folds):
             if self.part_count < self._holdout.count:

@@ -65,8 +65,7 @@ def k_curve(
     held_out, count = _measure(hits, truth[split.rows], balanced)
     low, high = np.transpose([wilson_interval(share, count) for share in held_out])
 
-    # A single split has one training part; otherwise every row trains at some point.
-    trained = classifier if split.part_count > 1 else split.scorer_of(split.rows[0])[0]
+    trained = split.trained()
     rows = sample(trained.training_rows, _TRAINING_SAMPLE)
     if len(rows) < len(trained.training_rows):
         notes.append(f"The training curve uses a sample of {len(rows):,} rows.")

@@ -10,10 +10,11 @@ import numpy as np
 
 from knn_desktop.core.dataset import Bools, Floats
 from knn_desktop.core.progress import Progress, no_progress, portion
+from knn_desktop.core.words import counted, listed
 from knn_desktop.data.blanks import MISSING_NUMBER
 from knn_desktop.data.dates import read_date
 from knn_desktop.data.labels import index_labels, join_spellings, plain_label
-from knn_desktop.data.notes import Note, counted, listed, quoted
+from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.numerals import NumberStyle
 from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.scan import Spellings, watched

@@ -11,14 +11,15 @@ import pandas as pd
 
 from knn_desktop.core.dataset import Floats, Ints
 from knn_desktop.core.errors import InputError
+from knn_desktop.core.words import listed
 from knn_desktop.data.assumptions import assumptions
 from knn_desktop.data.coding import MEASURED, Rules, code
 from knn_desktop.data.dates import write_date
 from knn_desktop.data.grid import Cells, trim
 from knn_desktop.data.labels import natural_order, plain_label
 from knn_desktop.data.limits import MAX_CLASSES
-from knn_desktop.data.notes import Note, listed, quoted
-from knn_desktop.data.numerals import NumberStyle, short_number, weigh
+from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.numerals import OTHER_MARK, NumberStyle, short_number, weigh
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.scan import spellings_of
 
@@ -83,7 +84,7 @@ class Column:
         return [self.text(row) for row in range(start, min(stop, len(self.values)))]
 
     def parse(self, text: str) -> float:
-        """A typed number or date, or NaN for a blank. A lone point is always a decimal point."""
+        """A typed number or date, or NaN for a blank."""
         text = trim(text)
         if self.rules.is_blank(text):
             return math.nan
@@ -98,20 +99,18 @@ class Column:
     def _typed_number(self, text: str) -> float:
         style = self.rules.number
         mark, ambiguous, unit = weigh({text: 1})
-        if ambiguous and "," in text:
-            if style.decimal == ".":
-                raise InputError(
-                    f"For {quoted(self.name)}, {quoted(text)} reads two ways. "
-                    f"Type {text.replace(',', '')} or {text.replace(',', '.')}."
-                )
-            mark = ","
-        return NumberStyle(mark or ".", style.unit if unit else "").read(text)
+        if ambiguous and (other := OTHER_MARK[style.decimal]) in text:
+            raise InputError(
+                f"For {quoted(self.name)}, {quoted(text)} reads two ways. "
+                f"Type {text.replace(other, '')} or {text.replace(other, style.decimal)}."
+            )
+        return NumberStyle(mark or style.decimal, style.unit if unit else "").read(text)
 
     def format(self, value: float) -> str:
         if math.isnan(value):
             return ""
         if self.kind is ColumnKind.NUMBER:
-            return short_number(float(f"{value:.15g}"))
+            return short_number(float(f"{value:.15g}")).replace(".", self.rules.number.decimal)
         return write_date(value) if self.kind is ColumnKind.DATE else self.levels[int(value)]
 
     def as_kind(self, kind: ColumnKind) -> "Column":

@@ -31,8 +31,8 @@ _ZERO_PADDED = re.compile(r"[-+]?0\d")
 @dataclass(frozen=True)
 class _Csv:
     guard: bool
-    delimiter: str = ","
-    decimal: str = "."
+    delimiter: str
+    decimal: str
 
     def spell(self, cell: Cell) -> str:
         if isinstance(cell, str):
@@ -53,19 +53,6 @@ class _Csv:
             stream.write(line.getvalue()[:-2] + "\n")
             line.seek(0)
             line.truncate()
-
-
-def write_rows(
-    path: Path | TextIO,
-    header: Sequence[str],
-    rows: Iterable[Sequence[Cell]],
-    *,
-    guard: bool = True,
-    progress: Progress = no_progress,
-    total: int = 0,
-) -> None:
-    """Write a workbook if the name ends in .xlsx, and otherwise CSV. `total` is for progress."""
-    _write(path, header, rows, total, _Csv(guard), progress)
 
 
 def write_table(
@@ -93,8 +80,19 @@ def write_table(
             yield [*cells, *(values[at] for values in extra.values())]
 
     delimiter = (table.reading.delimiter or ",").replace(" ", "\t")
-    form = _Csv(guard, delimiter, table.reading.decimal or ".")
-    _write(path, header, lines(), len(chosen), form, progress)
+    if isinstance(path, Path) and path.suffix.lower() in (".tsv", ".tab"):
+        delimiter = "\t"
+    decimal = table.reading.decimal or "."
+    write_rows(
+        path,
+        header,
+        lines(),
+        guard=guard,
+        delimiter=delimiter,
+        decimal=decimal,
+        progress=progress,
+        total=len(chosen),
+    )
 
 
 def _original_rows(table: Table, rows: Iterable[int]) -> Iterator[list[str]]:
@@ -124,14 +122,20 @@ def _is_workbook(path: Path | TextIO) -> bool:
     return isinstance(path, Path) and path.suffix.lower() == ".xlsx"
 
 
-def _write(
+def write_rows(
     path: Path | TextIO,
     header: Sequence[str],
     rows: Iterable[Sequence[Cell]],
-    total: int,
-    form: _Csv,
-    progress: Progress,
+    *,
+    guard: bool = True,
+    delimiter: str = ",",
+    decimal: str = ".",
+    progress: Progress = no_progress,
+    total: int = 0,
 ) -> None:
+    """Write a workbook if the name ends in .xlsx, and otherwise CSV. `total` is for progress."""
+    form = _Csv(guard, delimiter, decimal)
+
     def lines() -> Iterator[Sequence[Cell]]:
         yield header
         stride = 5_000 // (len(header) + 1) + 1
@@ -143,7 +147,7 @@ def _write(
     if not isinstance(path, Path):
         form.write(path, lines())
         return
-    if path.suffix.lower() in (".xls", ".ods", ".xlsm"):
+    if path.suffix.lower() in (".xls", ".ods", ".xlsm", ".json", ".knn"):
         raise InputError(f"Cannot write {path.suffix} files. Choose .xlsx or .csv.")
     with replacing(path) as file:
         if _is_workbook(path):

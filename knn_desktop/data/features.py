@@ -6,9 +6,9 @@ import numpy as np
 
 from knn_desktop.core.dataset import NO_CLASS, Dataset, Feature, FeatureKind, Floats, Ints
 from knn_desktop.core.errors import InputError
+from knn_desktop.core.words import listed
 from knn_desktop.data.coding import MEASURED
 from knn_desktop.data.names import unique_names
-from knn_desktop.data.notes import listed
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table import Column, Table
 

@@ -113,7 +113,7 @@ class Block:
         starts = np.concatenate([[0], lengths.cumsum()])
         cut = codes[np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lengths)]
         cut[starts[1:] - 1] = ord(ROW_END)
-        return cut.tobytes().decode().split(ROW_END.decode())[:-1]
+        return str(cut.data, "utf-8").split(ROW_END.decode())[:-1]
 
 
 @dataclass(frozen=True, eq=False)

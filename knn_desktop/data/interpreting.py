@@ -12,6 +12,7 @@ import numpy as np
 
 from knn_desktop.core.dataset import Floats
 from knn_desktop.core.progress import Progress, portion
+from knn_desktop.core.words import listed
 from knn_desktop.data.assumptions import assumptions
 from knn_desktop.data.blanks import markers_of
 from knn_desktop.data.coding import Coding, Rules, code, code_measures
@@ -21,7 +22,7 @@ from knn_desktop.data.formats.source import Declared, Source
 from knn_desktop.data.grid import Cells, Grid
 from knn_desktop.data.header import Familiar
 from knn_desktop.data.kinds import guess_kind, holds_measures
-from knn_desktop.data.notes import Note, listed, quoted
+from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.numerals import NumberStyle, is_plain, weigh
 from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.scan import Spellings, scan, spellings_of

@@ -10,7 +10,8 @@ import numpy as np
 
 from knn_desktop.core.dataset import Floats
 from knn_desktop.core.progress import Progress
-from knn_desktop.data.notes import Fix, Note, listed, quoted
+from knn_desktop.core.words import listed
+from knn_desktop.data.notes import Fix, Note, quoted
 from knn_desktop.data.numerals import HALF_WIDTH, is_numeral
 from knn_desktop.data.options import ReadOptions
 

@@ -11,15 +11,18 @@ import numpy as np
 from knn_desktop.core.dataset import NO_CLASS, Dataset, Feature, Floats
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.progress import Progress, no_progress
+from knn_desktop.core.words import counted, listed
 from knn_desktop.data.column import LABELLED
 from knn_desktop.data.features import features_by_column
 from knn_desktop.data.header import Familiar
 from knn_desktop.data.names import name_key
-from knn_desktop.data.notes import counted, listed, quoted
+from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.reading import read_table
 from knn_desktop.data.recoding import recode, true_classes
 from knn_desktop.data.table import Column, Table
+
+_INHERITED = "encoding", "delimiter", "header", "skip_rows"
 
 
 class MissingFeatures(InputError):
@@ -59,7 +62,23 @@ def read_second(
     orders = {c.rules.day_first for c in training.columns if c.kind is ColumnKind.DATE}
     if options.day_first is None and len(orders) == 1:
         options = replace(options, day_first=orders.pop())
-    return read_table(path, options, progress, familiar)
+    asked = training.options
+    options = replace(options, decimal=options.decimal or asked.decimal)
+    # What the training file needed is tried too, but a file that reads well without it is left so.
+    inherited = replace(options, **{name: getattr(asked, name) for name in _INHERITED})
+    readings: list[Table] = []
+    for attempt in dict.fromkeys([options, inherited]):
+        try:
+            readings.append(read_table(path, attempt, progress, familiar))
+        except InputError as error:
+            if attempt == inherited and not readings:
+                raise InputError(f"{path.name}: {error}") from error
+
+    def fit(second: Table) -> tuple[int, bool]:
+        is_doubtful = bool(asked.encoding) and second.reading.encoding == "cp1252"
+        return len(_pairs(training, second)[0]), not is_doubtful
+
+    return max(readings, key=fit)
 
 
 def match_columns(
@@ -95,7 +114,7 @@ def match_columns(
     return Match(
         values,
         truth if truth and any(truth) else None,
-        {row: "; ".join(row_notes[row]) for row in sorted(row_notes)},
+        {row: "; ".join(row_notes[row]) + "." for row in sorted(row_notes)},
         tuple(notes),
         {name: column.name for name, column in pairs.items()},
     )

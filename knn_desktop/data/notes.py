@@ -1,8 +1,6 @@
 """What the reader tells the user about what it skipped or assumed."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 from knn_desktop.data.options import ReadOptions
 
@@ -30,14 +28,3 @@ def quoted(text: str) -> str:
     """A user's text on one short line, for a message."""
     line = " ".join(text.split())
     return f"“{line}”" if len(line) <= 40 else f"“{line[:39]}…”"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(items: Iterable[str], total: int, most: int = MOST_LISTED) -> str:
-    """The first few of `total` items, and how many more there are."""
-    shown = list(islice(items, most))
-    rest = total - len(shown)
-    return ", ".join(shown) + (f" and {rest:,} more" if rest else "")

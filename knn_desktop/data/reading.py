@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.progress import Progress, no_progress, portion
+from knn_desktop.core.words import listed
 from knn_desktop.data.blanks import markers_of
 from knn_desktop.data.formats import FORMATS, open_source, workbook
 from knn_desktop.data.formats.source import Content, Declared, Source
@@ -16,7 +17,7 @@ from knn_desktop.data.interpreting import interpret
 from knn_desktop.data.labels import plain_label
 from knn_desktop.data.limits import MAX_BYTES, MAX_FEATURES, check_bytes, check_features
 from knn_desktop.data.names import unique_names
-from knn_desktop.data.notes import Note, listed, quoted
+from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.numerals import OTHER_MARK
 from knn_desktop.data.options import AUTOMATIC, ReadOptions, Role
 from knn_desktop.data.roles import with_roles
@@ -131,7 +132,10 @@ def _table(
     names, notes = _names(spelled)
     declared = source.declared or [Declared("")] * len(names)
     heads = [replace(head, name=name) for head, name in zip(declared, names, strict=True)]
-    read = interpret(sifted.grid, heads, source, options, familiar, progress)
+    in_force = (
+        options if options.blanks is not None else replace(options, blanks=source.reading.blanks)
+    )
+    read = interpret(sifted.grid, heads, source, in_force, familiar, progress)
     columns = [replace(c, heading=h) for c, h in zip(read.columns, spelled, strict=True)]
     if not familiar:  # where rows are to be classified, an empty column still holds a place
         columns = [c for c in columns if c.heading or c.blanks < sifted.grid.rows] or columns
@@ -144,7 +148,7 @@ def _table(
         decimal=read.decimal,
         header=has_header,
         skip_rows=sifted.layout.top,
-        blanks=markers_of(options),
+        blanks=markers_of(in_force),
         join_case=options.join_case,
         day_first=options.day_first,
     )

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_desktop.core.dataset import Floats
+from knn_desktop.core.words import counted
 from knn_desktop.data.coding import MEASURED
 from knn_desktop.data.column import Column
 from knn_desktop.data.labels import label_key, plain_label
-from knn_desktop.data.notes import counted, quoted
+from knn_desktop.data.notes import quoted
 from knn_desktop.data.numerals import is_plain
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.scan import spellings_of

@@ -1,5 +1,6 @@
 """Guessing what each column is for: the class, the rows' names, a feature, or nothing."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from knn_desktop.data.options import ColumnKind, Role
 _ID_WORDS = {"id", "uuid", "guid", "identifier"}
 _ID_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed0", "key", "serial", "obs", "case"}
 _NUMBERING_WORDS = {"no", "nr", "num", "number", "#", "code"}
+_WORD_IN_ID = re.compile(r"(?:paid|oid|acid|lipid|fluid|liquid|solid|humid|\b(?:aid|bid|mid))$")
 _DATE_WORDS = {"date", "datetime", "timestamp"}
 _ID, _ROW_NUMBER, _NAME = "an id", "a running number", "a name or id"
 
@@ -40,20 +42,10 @@ def with_roles(
         judged[judged.index(target)] = target.as_role(Role.TARGET)
     for other in marked[1:]:
         judged[judged.index(other)] = replace(other, role=Role.IGNORED, reason="another class")
-    if not declared and _starts_with_names(judged):
-        judged[0] = replace(judged[0], kind=ColumnKind.TEXT, role=Role.IGNORED, reason=_NAME)
     names = filter(names_rows, judged)
     if name := max(names, key=lambda column: "name" in words_of(column.heading), default=None):
         judged[judged.index(name)] = replace(name, role=Role.NAME)
     return judged, notes
-
-
-def _starts_with_names(columns: Sequence[Column]) -> bool:
-    """In a few rows, names pass for a category; but labels that never repeat tell nothing."""
-    first, *others = columns
-    is_distinct = first.kind is ColumnKind.CATEGORY and len(first.levels) == len(first.values) > 1
-    has_numbers = any(c.role is Role.FEATURE and c.kind is ColumnKind.NUMBER for c in others)
-    return first.role is Role.FEATURE and is_distinct and has_numbers
 
 
 def _reason(column: Column, is_first: bool, has_header: bool) -> str:
@@ -106,9 +98,18 @@ def _numbering_reason(values: Floats, words: list[str], is_first: bool) -> str:
         return ""
     rises, span = bool((np.diff(values) > 0).all()), values.max() - values.min() + 1
     counts_rows = share == 1 and span == count and values.min() in (0, 1)
-    is_named = "".join(words) in _ID_NAMES or bool(_NUMBERING_WORDS.intersection(words[-1:]))
-    is_named |= "".join(words).endswith("id") and (counts_rows or (is_first and count >= 20))
-    if is_named and (counts_rows or is_first or count >= 20):
+    name, last = "".join(words), "".join(words[-1:])
+    if name in _ID_NAMES and (counts_rows or is_first or count >= 20):
+        return _ID
+    if (
+        name.endswith("id")
+        and not _WORD_IN_ID.search(last)
+        and (counts_rows or (is_first and count >= 20))
+    ):
+        return _ID
+    # "cell number" may as well be a measurement, so its place or its values must agree.
+    is_assigned = counts_rows or (count >= 20 and (rises or np.median(values) >= 1_000_000))
+    if last in _NUMBERING_WORDS and (is_first or is_assigned):
         return _ID
     if values.min() >= 1e15:  # too long for a float to hold exactly, so hardly a measurement
         return _ID

@@ -11,12 +11,13 @@ import numpy as np
 
 from knn_desktop.core.dataset import Bools
 from knn_desktop.core.errors import InputError
+from knn_desktop.core.words import counted, listed
 from knn_desktop.data.formats.source import Source
 from knn_desktop.data.grid import CELL_END, ROW_END, Block, Grid, join_row, split_row
 from knn_desktop.data.header import Familiar, Row, is_measure, is_word
 from knn_desktop.data.layout import Layout, extent, filled, find_layout, is_comment
 from knn_desktop.data.limits import check_rows
-from knn_desktop.data.notes import MOST_LISTED, Note, counted, listed, quoted
+from knn_desktop.data.notes import MOST_LISTED, Note, quoted
 from knn_desktop.data.options import ReadOptions
 
 _HEAD_ROWS = 500

@@ -6,11 +6,12 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from knn_desktop.core.errors import InputError
+from knn_desktop.core.words import listed
 from knn_desktop.data.coding import MEASURED
 from knn_desktop.data.column import LABELLED, Column
 from knn_desktop.data.limits import check_features, check_rows
 from knn_desktop.data.names import name_key
-from knn_desktop.data.notes import Fix, Note, listed, quoted
+from knn_desktop.data.notes import Fix, Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.roles import names_rows
 
@@ -46,6 +47,11 @@ class Table:
     @property
     def name_column(self) -> Column | None:
         return self._holder(Role.NAME)
+
+    def has_cells_of(self, other: "Table") -> bool:
+        """Whether both were read from the same rows of text."""
+        ours, theirs = (table.columns[0].cells.grid.blocks for table in (self, other))
+        return b"".join(block.data for block in ours) == b"".join(block.data for block in theirs)
 
     def _holder(self, role: Role) -> Column | None:
         return next((column for column in self.columns if column.role is role), None)

@@ -1,6 +1,7 @@
 """Problems and advice, each with its cause and a button that fixes it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
@@ -40,6 +41,14 @@ class Banners(QWidget):
         for notice in notices_of(self._controller)[:_SHOWN]:
             self._layout.addWidget(self._banner(notice))
 
+    def _remedies(self, notice: Notice) -> list[Remedy]:
+        return [*notice.remedies, *filter(None, [self._extras.get(notice.topic)])]
+
+    def _run(self, topic: str, index: int) -> None:
+        """Looked up now, since a notice can be replaced by one that reads the same."""
+        notice = next(one for one in notices_of(self._controller) if one.topic == topic)
+        self._remedies(notice)[index].run()
+
     def _banner(self, notice: Notice) -> QFrame:
         frame = QFrame()
         frame.setProperty("role", notice.level)
@@ -47,8 +56,10 @@ class Banners(QWidget):
         text = label(notice.text[:_LONGEST] + "…" * shortened, wrap=True)
         text.setToolTip(as_tooltip(notice.text if shortened else ""))
         text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        remedies = [*notice.remedies, *filter(None, [self._extras.get(notice.topic)])]
-        buttons = [button(remedy.label, remedy.run) for remedy in remedies]
+        buttons = [
+            button(remedy.label, partial(self._run, notice.topic, index))
+            for index, remedy in enumerate(self._remedies(notice))
+        ]
         close = icon_button("close", "Dismiss", lambda: self._controller.dismiss(notice))
         layout = row((text, 1), *buttons, close)
         layout.setContentsMargins(12, 4, 4, 4)

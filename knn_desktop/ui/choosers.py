@@ -54,9 +54,7 @@ class Choosers:
             path = path.with_name(path.name + filters.get(kind, first))
             warning = f"{path.name} exists already." if path.exists() else ""
         second, document = controller.studies.second, controller.document
-        if is_among(
-            path, (document.source, document.plan.test_source, second.path if second else None)
-        ):
+        if is_among(path, (*document.sources, second.path if second else None)):
             warning = f"{path.name} is one of the files that this analysis reads."
         if warning and self.ask(f"{warning} Replace it?", Button.Yes | Button.Cancel) != Button.Yes:
             return None

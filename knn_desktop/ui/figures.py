@@ -80,7 +80,7 @@ class Figures:
 
 def write_report_offscreen(path: Path, document: Document, view: View, progress: Progress) -> None:
     """For the command line, which has no display and no application yet."""
-    findings = gather(document, Model.of(document), view.balanced, progress)
+    findings = gather(document, Model.of(document), view, progress)
     if QApplication.instance() is None:
         # Windows' offscreen platform has no fonts, and its own needs no display.
         QApplication(["knn"] + ["-platform", "offscreen"] * (os.name != "nt"))

@@ -17,7 +17,7 @@ from knn_desktop.core.errors import InputError
 from knn_desktop.data.atomic import replacing
 from knn_desktop.data.export import write_table
 from knn_desktop.ui.canvas.plot import Plot
-from knn_desktop.ui.choosers import TABLES, Choosers
+from knn_desktop.ui.choosers import TABLES, Button, Choosers
 from knn_desktop.ui.figures import Figures
 from knn_desktop.ui.images import Panes, as_image, as_png, as_svg
 
@@ -96,7 +96,7 @@ class Sharing:
         if model and (
             path := self._choosers.to_write("Export report", "-report", {".html": "Web page"})
         ):
-            work = partial(gather, controller.document, model, controller.view.balanced)
+            work = partial(gather, controller.document, model, controller.view)
             controller.run(
                 "report", "Preparing the report", work, partial(self._draw, path, controller.view)
             )
@@ -115,6 +115,14 @@ class Sharing:
                 )
 
         figures.when_drawn(lambda: self._window.bridge.post(write))
+
+    def may_stop(self) -> bool:
+        if not (
+            self._figures or any(job.lane == "report" for job in self._controller.jobs.running)
+        ):
+            return True
+        question = "A report is still being prepared. Close without it?"
+        return self._choosers.ask(question, Button.Yes | Button.Cancel) == Button.Yes
 
     def close(self) -> None:
         while self._figures:

@@ -12,7 +12,12 @@ from knn_desktop.ui.widgets import button, holder, label, row
 
 SHOW_AFTER = 0.3  # seconds
 _CONFIRM_MS = 6000
-_USERS_OWN = "load", "save", "edit"  # lanes of work that was asked for outright, shown first
+_USERS_OWN = (
+    "load",
+    "save",
+    "export",
+    "edit",
+)  # lanes of work that was asked for outright, shown first
 
 
 class Status(QStatusBar):

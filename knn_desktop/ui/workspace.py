@@ -161,7 +161,7 @@ class Workspace:
 
     def close(self) -> bool:
         """Whether the window may close. If so, all work has been stopped."""
-        if not self.files.may_discard(then=self.window.close):
+        if not (self.sharing.may_stop() and self.files.may_discard(then=self.window.close)):
             return False
         if self.controller.is_open:
             self.controller.show(tab=Tab.DATA, compare=False)

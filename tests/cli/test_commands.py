@@ -5,6 +5,10 @@ import sys
 
 import pytest
 
+from knn_desktop.app.project import read_project
+from knn_desktop.core.holdout import Folds
+from tests.data.helpers import write_workbook
+
 TOMATO = "--set", "sweetness=6", "--set", "crunchiness=4", "--scaling", "none"
 
 
@@ -207,4 +211,66 @@ knn_desktop.cli.main()
     words = [word.format(foods) for word in arguments.split()]
     assert subprocess.check_output([sys.executable, "-c", script, *words], text=True).endswith(
         "False\n"
+    )
+
+
+EUROPEAN = "x;y;class\n1.200;1,5;a\n1.300;2,5;a\n8.000;8,5;b\n9.000;9,5;b\n"
+
+
+def test_a_typed_number_that_reads_two_ways_is_refused(knn, write):
+    run = knn("classify", path := write(EUROPEAN), "--set", "x=8.000")
+    assert run.status == 2 and "Type 8000 or 8,000" in run.err
+    for typed in "x=8000", "y=8.5", "y=8,500":
+        assert (
+            knn("classify", path, "--set", typed, "--json").json["neighbours"][0]["distance"] == 0
+        )
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "options"),
+    [
+        ("вес,класс\n1,да\n2,да\n8,нет\n9,нет\n", "cp1251", ["--encoding", "cp1251"]),
+        ("x,class\n1,да\n2,да\n8,нет\n9,нет\n", "cp1251", ["--encoding", "cp1251"]),
+        ("x:class\n1:a\n2:a\n8:b\n9:b\n", "utf-8", ["--delimiter", ":"]),
+    ],
+)
+def test_a_second_file_is_read_like_the_first_or_by_itself(knn, tmp_path, text, encoding, options):
+    (first := tmp_path / "first.csv").write_bytes(text.encode(encoding))
+    (clean := tmp_path / "clean.csv").write_bytes(text.replace(":", ",").encode())
+    for second in first, clean:
+        assert (
+            knn("evaluate", first, "--test-file", second, *options, "--json").json["correct"] == 4
+        )
+
+
+def test_a_second_sheet(knn, tmp_path):
+    train = [["x", "class"], [1, "a"], [2, "a"], [8, "b"], [9, "b"]]
+    book = write_workbook(tmp_path / "both.xlsx", train=train, test=[["x", "id"], [7, "p"]])
+    assert "Read the sheet “train”" in knn("predict", book, book).err
+    rows = knn("predict", book, book, "--second-sheet", "test", "--json").json["rows"]
+    assert [row["predicted"] for row in rows] == ["b"]
+
+
+def test_a_projects_source_and_seed_are_kept(knn, write, tmp_path):
+    source, project = write(EUROPEAN), tmp_path / "p.knn"
+    knn("save", source, "--folds", 2, "--seed", 7, "-o", project)
+    assert knn("predict", project, write("x,y\n1,2\n", "new.csv"), "-o", source).status == 2
+    knn("save", project, "--folds", 3, "-o", project)
+    assert read_project(project)[0].plan.holdout == Folds(3, seed=7)
+
+
+def test_giving_a_column_a_kind_makes_it_count(knn, write):
+    path = write("size,class\nS,a\nM,a\nL,b\nXL,b\nXXL,b\n")
+    run = knn("classify", path, "--ordinal", "size=S,M,L,XL,XXL", "--row", 5, "--json")
+    assert run.json["neighbours"][0]["distance"] == 0.25
+
+
+def test_a_k_that_the_other_rows_cannot_fill_is_noted(knn, foods):
+    assert "only 14 other rows" in knn("classify", foods, "--row", 1, "-k", 15).err
+
+
+def test_columns_that_are_left_out_are_named(knn, write):
+    assert (
+        "Not used: id (an id)"
+        in knn("review", write("id,x,class\n1,1,a\n2,2,a\n3,8,b\n4,9,b\n")).err
     )

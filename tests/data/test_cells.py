@@ -117,7 +117,7 @@ def test_na_among_codes_is_a_code():
 
 def test_the_user_sees_and_sets_what_is_blank():
     lines = ["x,kind", "-999,?", "2,none", "-999.0,a", "NA,a", "3,a"]
-    assert "Read as blank: “?”, “NA”." in said(table_of(*lines))
+    assert "Read as blank: “?” and “NA”." in said(table_of(*lines))
     table = table_of(*lines, blanks=("-999", "none"))
     assert contents(table) == {"x": [None, 2, None, None, 3], "kind": ["?", None, "a", "a", "a"]}
     assert table.reading.blanks == ("-999", "none")

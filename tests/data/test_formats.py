@@ -210,3 +210,8 @@ def test_opendocument(tmp_path):
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
     assert contents(read_table(path)) == {"x": [1.5, 2], "kind": ["a", "b"]}
+
+
+def test_a_level_that_arff_declares_is_never_blank():
+    head = "@relation r", "@attribute a numeric", "@attribute class {None,NA}", "@data"
+    assert contents(table_of(*head, "1,None", "2,NA", "3,?"))["class"] == ["None", "NA", None]

@@ -80,8 +80,8 @@ def test_bad_cells_and_new_labels_are_noted_by_row(matched):
     match = matched("Leaf width,colour,class", "wide,red,YES", "2,green,maybe", "NA,?,")
     assert same(match, [[np.nan, 1], [2, 2], [np.nan, np.nan]])
     assert match.row_notes == {
-        0: "Leaf width: “wide” is not a number",
-        1: "colour: “green” was never seen in training",
+        0: "Leaf width: “wide” is not a number.",
+        1: "colour: “green” was never seen in training.",
     }
     assert match.truth == ("yes", "maybe", None)
     assert "“maybe”" in match.notes[-1]

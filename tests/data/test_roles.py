@@ -89,7 +89,7 @@ def test_guessing_the_class(header, columns, target):
 
 
 def test_two_rows_are_enough():
-    table = table_of("item,x,y,kind", "ant,1,2,a", "bee,3,2,b")
+    table = table_of("name,x,y,kind", "ant,1,2,a", "bee,3,2,b")
     assert list(roles(table).values()) == [Role.NAME, Role.FEATURE, Role.FEATURE, Role.TARGET]
 
 
@@ -144,3 +144,16 @@ def test_features_that_give_the_class_away():
         label=labels,
     )
     assert giveaway_features(dataset_of(table)) == ["copy", "score"]
+
+
+@pytest.mark.parametrize("header", ["amount paid,x", "lipid,x", "x,platelet number", "x,cell no"])
+def test_a_measurement_is_not_an_id_for_its_name_alone(header):
+    lines = [f"{(row * 7919) % 997},{(row * 613) % 991},{'ab'[row % 2]}" for row in range(40)]
+    assert list(roles(table_of(f"{header},class", *lines)).values())[:2] == ["feature"] * 2
+
+
+def test_a_category_in_a_tiny_table_is_a_feature():
+    assert (
+        roles(table_of("colour,size,class", "red,1,a", "blue,2,b", "tan,3,a"))["colour"]
+        == "feature"
+    )

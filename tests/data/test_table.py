@@ -90,8 +90,8 @@ def test_ordinal_order(table):
 
 
 def test_editing_cells(table):
-    edited = table.with_cell(0, "size", "1.234").with_cell(2, "heat", "balmy")
-    assert (edited.column("size").values[0], edited.column("size").text(0)) == (1.234, "1,234")
+    edited = table.with_cell(0, "size", "1.23").with_cell(2, "heat", "balmy")
+    assert (edited.column("size").values[0], edited.column("size").text(0)) == (1.23, "1,23")
     assert values(edited.column("heat")) == ["hot", "cold", "balmy", "hot", None, "cold"]
     assert edited.column("heat").levels == ("balmy", "cold", "hot")
     assert table.column("size").text(0) == "1,5"

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from knn_desktop.app import opening
 from knn_desktop.app.samples import SAMPLES
+from knn_desktop.data.options import ReadOptions
 from knn_desktop.ui.dialogs.help import HelpDialog
 from knn_desktop.ui.dialogs.importing import ImportDialog
 from knn_desktop.ui.launch import catch_exceptions
@@ -201,3 +202,36 @@ def test_help_has_the_tour_the_shortcuts_and_the_log(app, profile):
 def test_the_window_shows_before_the_heavy_imports():
     script = "import sys, knn_desktop.ui.launch; print({'numpy', 'pyqtgraph'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_failed_save_stays_on_show_until_one_succeeds(foods, user, tmp_path):
+    user.file = tmp_path / "missing" / "work.knn"
+    foods.do("Save").click(2, 2)
+    assert "work.knn" in foods.banners
+    user.file = tmp_path / "work.knn"
+    assert foods.do("Save").banners == ""
+
+
+def test_a_correction_made_during_a_load_is_not_lost_unasked(launch, write):
+    app = launch(threads=True).sample("Foods")
+    app.controller.files.open(write(SMALL))
+    app.controller.edits.exclude([0])
+    assert "changed the open table meanwhile" in app.settle().banners
+    app.press("Discard the changes")
+    assert app.controller.document.table.name == "table.csv"
+
+
+def test_reload_keeps_a_row_as_a_query_while_it_is_unchanged(app, write):
+    app.open(write(SMALL))
+    for row in 0, 3:
+        app.controller.queries.open_row(row, add=True)
+    write(SMALL.replace("8,7", "8,6"))
+    assert [query.row for query in app.do("Reload").controller.document.queries] == [0]
+
+
+def test_a_banners_button_does_what_was_last_asked(app, write):
+    app.open(write(SMALL)).controller.edits.exclude([0])
+    for header in False, True:
+        app.controller.files.reread(ReadOptions(header=header))
+    app.settle().press("Discard them")
+    assert app.controller.document.table.options.header

@@ -90,3 +90,9 @@ def test_the_command_follows_the_tab_and_needs_a_project_for_edits(foods, user, 
     user.file = tmp_path / "work.knn"
     foods.do("Save").do("Review labels").do("Copy as command")
     assert shlex.split(QApplication.clipboard().text()) == ["knn", "review", str(user.file)]
+
+
+def test_no_command_is_given_for_a_file_that_has_changed(app, write):
+    app.open(write(AWKWARD))
+    write(AWKWARD.replace("3.5", "4.5"))
+    assert "has changed on disk" in app.do("Copy as command").banners

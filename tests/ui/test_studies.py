@@ -5,6 +5,7 @@ import csv
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
+from tests.data.helpers import write_workbook
 from tests.ui.driver import LEFT, PLAIN, column, text_of
 
 NEW = "Crunchiness ,INGREDIENT,Sweetness\n4,tomato,6\n9,=kale(),1\n,air,\n"
@@ -166,3 +167,18 @@ def test_review_finds_fixes_and_exports_a_bad_label(app, write, user, tmp_path):
     app.press("Export corrected table")
     assert rows_of(user.file)[3] == {"x": "1.5", "y": "0", "class": "a"}
     assert source.read_text() == text
+
+
+def test_the_positive_class_belongs_to_the_open_table(app, write):
+    for classes in "01", "12":
+        app.open(write("x,class\n" + "".join(f"{x / 2},{classes[x > 4]}\n" for x in range(9))))
+        app.choose(app.do("Evaluation").tabs.evaluation.positive, classes[1])
+        assert f"Sensitivity to “{classes[1]}”" in text_of(app.tabs.evaluation)
+
+
+def test_another_sheet_of_the_second_file(foods, user, tmp_path):
+    header = ["sweetness", "crunchiness"]
+    user.file = write_workbook(tmp_path / "new.xlsx", a=[header, [6, 4]], b=[header, [1, 9]])
+    tab = foods.do("Classify a file").tabs.predictions
+    foods.choose(tab.sheet, "b")
+    assert column(tab.grid, "Predicted") == ["vegetable"]

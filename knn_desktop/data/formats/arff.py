@@ -63,7 +63,7 @@ def read(content: Content) -> Source:
         delimiter = "," if "," in bare or len(declared) == 1 else " "
         dialect = Dialect(delimiter, _COMMAS.quotes, backslashes=True)
         blocks = dialect.blocks(map(_without_comments, _whole_lines(content)))
-    reading = ReadOptions(encoding=content.encoding, decimal=".", skip_rows=header_lines)
+    reading = ReadOptions(content.encoding, decimal=".", skip_rows=header_lines, blanks=("?",))
     return Source(blocks, reading, tuple(declared))
 
 

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 from zipfile import BadZipFile, ZipFile
 
 from knn_desktop.core.errors import InputError
+from knn_desktop.core.words import listed
 from knn_desktop.data.formats.source import Content, Source
 from knn_desktop.data.grid import BLOCK_BYTES, in_blocks
 from knn_desktop.data.limits import check_bytes
 from knn_desktop.data.names import name_key
-from knn_desktop.data.notes import Fix, Note, listed, quoted
+from knn_desktop.data.notes import Fix, Note, quoted
 from knn_desktop.data.numerals import short_number
 from knn_desktop.data.options import ReadOptions
 

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QFormLayout, QToolButton, QWidget
 
 from knn_desktop.app.controller import Controller
 from knn_desktop.app.measuring import describe_estimate
-from knn_desktop.app.wording import CATEGORIES, DISTANCES, SCALINGS, VOTES, count, percent
+from knn_desktop.app.wording import CATEGORIES, DISTANCES, SCALINGS, VOTES, percent
 from knn_desktop.core.settings import Categories, Distance, applies, in_effect
+from knn_desktop.core.words import counted
 from knn_desktop.ui.panels.features import FeatureList
 from knn_desktop.ui.panels.k_control import KControl
 from knn_desktop.ui.theme import icon
@@ -158,7 +159,7 @@ class SettingsPanel(QWidget):
         self.accuracy.setEnabled(not result.late)
         if estimate and model:
             features = len(model.positions)
-            which = f"All {features:,} features" if features > 2 else count(features, "feature")
+            which = f"All {features:,} features" if features > 2 else counted(features, "feature")
             self._method.setText(f"{which}, {describe_estimate(estimate)}")
         else:
             self._method.setText(str(result.error or " "))

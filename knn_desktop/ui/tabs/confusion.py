@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 from knn_desktop.app.controller import Controller
 from knn_desktop.app.measuring import Measurement
 from knn_desktop.app.view import Selection
-from knn_desktop.app.wording import count, percent
+from knn_desktop.app.wording import percent
+from knn_desktop.core.words import counted
 from knn_desktop.ui.table.fields import class_field, longest
 from knn_desktop.ui.table.grid import Cell, Field, Grid
 from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
@@ -92,7 +93,7 @@ class Confusion(QWidget):
         )
         self._side.show()
         self._caption.setText(
-            f"{count(len(rows), 'row')} of “{header[truth]}” answered “{header[predicted]}”. "
+            f"{counted(len(rows), 'row')} of “{header[truth]}” answered “{header[predicted]}”. "
             + "Double-click one to see why." * (len(rows) > 0)
         )
         self._controller.show(selection=Selection(rows, measured.plan) if own else Selection())

@@ -11,8 +11,9 @@ from knn_desktop.app.answer import Answer
 from knn_desktop.app.controller import Controller
 from knn_desktop.app.document import Document
 from knn_desktop.app.live import Request
-from knn_desktop.app.wording import count, measure
+from knn_desktop.app.wording import measure
 from knn_desktop.core.dataset import Floats, Ints
+from knn_desktop.core.words import counted
 from knn_desktop.data.options import Role
 from knn_desktop.data.search import find_rows
 from knn_desktop.data.table import Column, Table
@@ -167,7 +168,7 @@ class DataTab(QWidget):
         if self.only_neighbours.isChecked():
             voters = answer.explanation.rows if answer else rows[:0]
             rows = voters[np.isin(voters, rows, kind="table")]
-        self._count.setText(f"Showing {len(rows):,} of {count(len(self._every_row), 'row')}")
+        self._count.setText(f"Showing {len(rows):,} of {counted(len(self._every_row), 'row')}")
         self._count.setVisible(rows is not self._every_row)
         self.grid.present(Content(self._fields, rows, self._every_row))
 
@@ -188,7 +189,7 @@ class DataTab(QWidget):
         if self.grid.fields[index.column()].edit:
             add_entry(menu, "Edit the cell", lambda: self.grid.edit(index))
         if (target := controller.document.table.target) and len(rows) <= _MAX_RELABELLED:
-            labels = menu.addMenu(f"Relabel {count(len(rows), 'row')} as")
+            labels = menu.addMenu(f"Relabel {counted(len(rows), 'row')} as")
             for name in target.levels:
                 add_entry(
                     labels, name, partial(controller.edits.relabel, dict.fromkeys(rows, name))
@@ -197,7 +198,7 @@ class DataTab(QWidget):
         verb = "Exclude" if exclude else "Include"
         add_entry(
             menu,
-            f"{verb} {count(len(rows), 'row')}",
+            f"{verb} {counted(len(rows), 'row')}",
             partial(controller.edits.exclude, rows, exclude),
         )
         menu.popup(self.grid.viewport().mapToGlobal(at))

@@ -21,7 +21,7 @@ from knn_desktop.ui.widgets import STRETCH, Choice, column, empty, holder, label
 class EvaluationTab(QWidget):
     def __init__(self, controller: Controller, choosers: Choosers) -> None:
         super().__init__()
-        self._result = controller.studies.evaluation
+        self._controller, self._result = controller, controller.studies.evaluation
         self.plan = PlanBar(controller, choosers)
         self.accuracy = label(scale=1.5)
         self._headline, self._notes = label(role="muted", wrap=True), label(role="muted", wrap=True)
@@ -39,7 +39,7 @@ class EvaluationTab(QWidget):
         self._roc = RocChart()
         self.positive = Choice(
             "Positive class",
-            lambda name: self._render_scores(),
+            lambda name: controller.show(positive=name),
             tip="The class that is screened for.",
         )
         self.positive.setMinimumContentsLength(10)
@@ -55,7 +55,7 @@ class EvaluationTab(QWidget):
         self.setLayout(column(self.plan, (row(summary, (self.details, 1), gap=10), 1), margin=8))
         self.setFocusProxy(self.plan)
         controller.watch(lambda: (self._result.value, self._result.error), self._render)
-        controller.watch(theme, self._render_scores)
+        controller.watch(lambda: (theme(), controller.view.positive), self._render_scores)
         controller.watch(lambda: self._result.late, self._show_outdated)
 
     def _show_outdated(self) -> None:
@@ -72,9 +72,6 @@ class EvaluationTab(QWidget):
         screening = measured.screening() if measured else None
         self.details.setTabVisible(2, screening is not None)
         self._positive_box.setVisible(screening is not None)
-        if measured and screening and self.positive.value not in measured.evaluation.classes:
-            self.positive.offer({name: name for name in measured.evaluation.classes})
-            self.positive.show_value(screening.positive)
         self._render_scores()
         self._show_outdated()
 
@@ -87,9 +84,9 @@ class EvaluationTab(QWidget):
             self._notes.clear()
             return
         found = measured.evaluation
-        screening = measured.screening(
-            self.positive.value if self.positive.value in found.classes else None
-        )
+        if screening := measured.screening(self._controller.view.positive):
+            self.positive.offer({name: name for name in found.classes})
+            self.positive.show_value(screening.positive)
         self.accuracy.setText(f"{percent(found.scores.accuracy)} accuracy")
         self._headline.setText(measured.headline)
         self._notes.setText(" ".join(found.notes))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from knn_desktop.app.controller import Controller
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.ui.choosers import Choosers
+from knn_desktop.ui.tabs.sheets import SheetChoice
 from knn_desktop.ui.widgets import (
     STRETCH,
     Choice,
@@ -41,6 +42,7 @@ class PlanBar(QWidget):
             "Seed", self._set_seed, (0, 2**31), tip="Another seed shuffles the rows another way."
         )
         self._file = button("", self._choose_file, "Choose another test file.", "link")
+        self._sheet = SheetChoice(controller.studies.test_on_file)
         self.scale = switch(
             "Scale on all rows",
             lambda on: controller.edits.plan(scale_on_all_rows=on),
@@ -51,6 +53,7 @@ class PlanBar(QWidget):
             self.amount,
             self._unit,
             self._file,
+            self._sheet,
             STRETCH,
             self._seed_title,
             self.seed,
@@ -67,6 +70,7 @@ class PlanBar(QWidget):
         kind = None if plan.test else type(holdout)
         self.method.show_value(kind)
         self.scale.setChecked(plan.scale_on_all_rows)
+        self._sheet.present(plan.test_source, plan.test)
         self._file.setVisible(plan.test is not None)
         self._file.setText(as_caption(plan.test.name[:40]) if plan.test else "")
         self._unit.setText(_UNITS.get(kind, "") if kind else "")

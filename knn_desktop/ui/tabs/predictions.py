@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from knn_desktop.app.controller import Controller
 from knn_desktop.app.predicting import Batch
-from knn_desktop.app.wording import NO_ANSWER, count, percent
+from knn_desktop.app.wording import NO_ANSWER, percent
+from knn_desktop.core.words import counted
 from knn_desktop.data.matching import MissingFeatures
 from knn_desktop.ui.choosers import TABLES, Choosers
 from knn_desktop.ui.table.fields import class_field, column_field, row_field
 from knn_desktop.ui.table.grid import Cell, Field
 from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
+from knn_desktop.ui.tabs.sheets import SheetChoice
 from knn_desktop.ui.widgets import (
     STRETCH,
     Choice,
@@ -53,6 +55,7 @@ class PredictionsTab(QWidget):
             "In CSV, put an apostrophe before text that a spreadsheet would run.",
         )
         self._guard.setChecked(True)
+        self.sheet = SheetChoice(controller.studies.classify_file)
         self.grid = LinkedGrid(controller, "Predictions", self._open)
         self.mapped: dict[str, Choice] = {}
         self._form = QFormLayout()
@@ -60,7 +63,7 @@ class PredictionsTab(QWidget):
         self._mapping = scrolling(
             holder(column(row(self._form, STRETCH), row(self.go_on, STRETCH), STRETCH))
         )
-        bar = row(chooser, self._blanks, STRETCH, self._guard, self.export, gap=8)
+        bar = row(chooser, self.sheet, self._blanks, STRETCH, self._guard, self.export, gap=8)
         self.setLayout(column(bar, self.summary, (self.grid, 1), (self._mapping, 1), margin=8))
         self.setFocusProxy(chooser)
         controller.watch(
@@ -77,7 +80,7 @@ class PredictionsTab(QWidget):
         model = self._controller.model
         blanks = model.table.target.blanks if model and model.table.target else 0
         self._blanks.setVisible(blanks > 0)
-        self._blanks.setText(f"{count(blanks, 'row')} without a class")
+        self._blanks.setText(f"{counted(blanks, 'row')} without a class")
         self.export.setEnabled(self._result.value is not None and not self._result.late)
         self.grid.show_outdated(self._result.late)
 
@@ -87,6 +90,7 @@ class PredictionsTab(QWidget):
             self._result.error,
             self._controller.studies.second,
         )
+        self.sheet.present(*(second.path, second.table) if second else (None, None))
         self._mapping.setVisible(isinstance(error, MissingFeatures))
         self.grid.setVisible(not isinstance(error, MissingFeatures))
         self.grid.present(_content(batch) if batch else NOTHING)

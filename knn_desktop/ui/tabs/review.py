@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.controller import Controller
-from knn_desktop.app.wording import count, percent
+from knn_desktop.app.wording import percent
+from knn_desktop.core.words import counted
 from knn_desktop.ui.sharing import Sharing
 from knn_desktop.ui.table.fields import class_field, row_field
 from knn_desktop.ui.table.grid import Cell, Field
@@ -58,7 +59,7 @@ class ReviewTab(QWidget):
             len(model.classifier.training_rows),
         )
         self.summary.setText(
-            f"Outvoted by their own neighbours: {len(rows):,} of {count(training, 'row')}"
+            f"Outvoted by their own neighbours: {len(rows):,} of {counted(training, 'row')}"
             + (", most suspect first. Double-click one to see why." if len(rows) else ".")
         )
         fields = [
