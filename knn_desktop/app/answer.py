@@ -130,7 +130,7 @@ class Answer:
                 f"{lead} {counted(kept, 'value')} from row {query.row + 1:,}, which does not vote."
             )
         if query.plan is not None:
-            text += " Only the training part that scored it in the evaluation votes."
+            text += " Its neighbours come from the training part that scored it."
         return text
 
     @property

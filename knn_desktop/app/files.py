@@ -52,7 +52,12 @@ class Files:
         def failed(error: Exception) -> None:
             self.refused = source
             if isinstance(error, InputError):
-                self._store.tell(Notice("refused", str(error)))
+                self._store.tell(
+                    Notice(
+                        "refused",
+                        str(error) if name in str(error) else f"Cannot open {name}. {error}",
+                    )
+                )
             else:
                 self._store.complain(error)
 

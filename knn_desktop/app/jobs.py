@@ -1,10 +1,12 @@
 """Background work in named lanes. In a lane the newest request wins."""
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -12,6 +14,13 @@ from knn_desktop.core.errors import Cancelled
 
 Post = Callable[[Callable[[], None]], None]
 """Takes a call on any thread and makes it on the owner's."""
+
+
+def _give_way() -> None:
+    """With every core busy, the window's thread goes first. Only Linux ranks single threads."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(10)
 
 
 class Job:
@@ -97,7 +106,9 @@ class Jobs:
             run()
             return
         if lane not in self._lanes:
-            self._lanes[lane] = ThreadPoolExecutor(1, thread_name_prefix=f"knn-{lane}")
+            self._lanes[lane] = ThreadPoolExecutor(
+                1, f"knn-{lane}", None if lane.startswith("answer") else _give_way
+            )
         self._lanes[lane].submit(run)
         if patience:
             job.ended.wait(patience)

@@ -15,6 +15,7 @@ from knn_desktop.core.scores import Roc, roc_curve
 from knn_desktop.core.tuning import Candidate, KCurve, k_curve, search_settings
 from knn_desktop.core.words import counted
 
+_AFFIRMATIVE = "+", "1", "yes", "true", "positive"
 OPTIMISTIC = (
     "The winner's score is optimistic, since it was picked for scoring well on these very rows. "
     "Check it on rows that played no part in the choice."
@@ -100,14 +101,14 @@ class Measurement:
         return header, scores.confusion[:, : len(header)].tolist()
 
     def screening(self, positive: str | None = None) -> Screening | None:
-        """With two classes: how well `positive` is detected. By default that is the rarer."""
+        """With two classes: how well `positive` is detected. By default, “yes” or the rarer."""
         found, classes = self.evaluation, self.evaluation.classes
         if len(classes) != 2:
             return None
         support, recall = found.scores.support, found.scores.recall
-        label = (
-            int(support[1] <= support[0]) if positive not in classes else classes.index(positive)
-        )
+        if positive not in classes:
+            positive = next((name for name in classes if name.lower() in _AFFIRMATIVE), None)
+        label = int(support[1] <= support[0]) if positive is None else classes.index(positive)
         roc = roc_curve(found.truth == label, found.shares[:, label])
         return Screening(classes[label], float(recall[label]), float(recall[1 - label]), roc)
 

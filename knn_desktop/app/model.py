@@ -8,7 +8,7 @@ import numpy as np
 
 from knn_desktop.app.document import Document, Fields, Plan, Query
 from knn_desktop.core.classifier import Classifier
-from knn_desktop.core.dataset import NO_CLASS, Dataset, FeatureKind, Floats
+from knn_desktop.core.dataset import NO_CLASS, Dataset, FeatureKind, Floats, Ints
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.evaluation import scoring_classifier
 from knn_desktop.core.holdout import Holdout, LastRows
@@ -19,6 +19,7 @@ from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table import Column, Table
 
 _PARTS_KEPT = 2
+_SMALL = 50_000  # cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class Model:
     table: Table
     excluded: frozenset[int]
     classifier: Classifier
+    marked: tuple[str, ...]  # the classes in the order in which they got their colours
     _parts: dict[object, tuple[Classifier, int | None]] = field(default_factory=dict)
 
     @staticmethod
@@ -33,14 +35,27 @@ class Model:
         """The document's model, sharing all that it can with `previous`."""
         table, excluded, settings = document.table, document.excluded, document.settings
         if previous is None or (previous.table, previous.excluded) != (table, excluded):
-            return Model(table, excluded, Classifier(dataset_of(table, excluded), settings))
+            classifier = Classifier(dataset_of(table, excluded), settings)
+            classes = classifier.dataset.classes
+            # A class that an edit adds or removes must not recolour the others.
+            old = previous.marked if previous and previous.target == _target_of(table) else ()
+            return Model(table, excluded, classifier, tuple(dict.fromkeys(old + classes)))
         if previous.classifier.settings == settings:
             return previous
-        return Model(table, excluded, previous.classifier.with_settings(settings))
+        return Model(table, excluded, previous.classifier.with_settings(settings), previous.marked)
+
+    @property
+    def target(self) -> str:
+        return _target_of(self.table)
 
     @property
     def dataset(self) -> Dataset:
         return self.classifier.dataset
+
+    @property
+    def is_small(self) -> bool:
+        """Whether everything about it is quick enough to keep up with a drag."""
+        return self.table.rows * len(self.dataset.features) < _SMALL
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -58,15 +73,20 @@ class Model:
         label = self.dataset.labels[row]
         return None if label == NO_CLASS else self.dataset.classes[label]
 
-    def class_index(self, name: str | None) -> int:
-        """A class's number, which picks its colour. NO_CLASS for one that the table lacks."""
-        return self.dataset.classes.index(name) if name in self.dataset.classes else NO_CLASS
+    def mark(self, name: str | None) -> int:
+        """The number of a class's colour and shape. NO_CLASS for one that the table lacks."""
+        return self.marked.index(name) if name in self.marked else NO_CLASS
+
+    def marks(self, labels: Ints) -> Ints:
+        """The same for the dataset's labels."""
+        by_label = np.array([*map(self.mark, self.dataset.classes), NO_CLASS], np.intp)
+        return by_label[labels]
 
     def spoken(self, label: str) -> str:
         """A class as a headline. A bare number or sign means little without its column's name."""
-        if any(map(str.isalpha, label)) or self.table.target is None:
+        if any(map(str.isalpha, label)):
             return label
-        return f"{self.table.target.name} = {label}" if self.table.has_header else f"Class {label}"
+        return f"{self.target} = {label}" if self.table.has_header else f"Class {label}"
 
     def row_name(self, row: int) -> str:
         return column.text(row) if (column := self.table.name_column) else ""
@@ -113,6 +133,14 @@ class Model:
         if described.kind is FeatureKind.NUMBER:
             return self.column(feature).format(value)
         return described.levels[round(value)] if value < len(described.levels) else ""
+
+    def brief(self, feature: int, value: float) -> str:
+        """For reading: `text` without the noise that principal components leave in a number."""
+        column = self.column(feature)
+        if column.kind is ColumnKind.NUMBER and value and math.isfinite(value):
+            own = round(-math.log10(column.step or 1))
+            value = round(value, max(own, 2, 4 - math.floor(math.log10(abs(value)))))
+        return self.text(feature, value)
 
     def parse(self, typed: Fields) -> Fields:
         """Typed values by feature or column name. A letters column takes its whole string."""
@@ -199,3 +227,7 @@ class Model:
                 self._parts.clear()
             self._parts[key] = part
         return part
+
+
+def _target_of(table: Table) -> str:
+    return table.target.name if table.target else ""

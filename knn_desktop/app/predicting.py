@@ -9,7 +9,7 @@ import numpy as np
 
 from knn_desktop.app.document import Query
 from knn_desktop.app.model import Model
-from knn_desktop.app.wording import percent
+from knn_desktop.app.wording import percent, tally
 from knn_desktop.core.advice import unfamiliar
 from knn_desktop.core.dataset import NO_CLASS, Bools, Floats, Ints
 from knn_desktop.core.errors import InputError
@@ -135,7 +135,10 @@ def _summary(
     model: Model, predictions: Predictions, far: Bools, truth: tuple[str | None, ...] | None
 ) -> tuple[str, ...]:
     labels, classes = predictions.labels, model.dataset.classes
-    notes = [f"{int((labels != NO_CLASS).sum()):,} of {counted(len(labels), 'row')} answered."]
+    counts = np.bincount(labels[labels != NO_CLASS], minlength=len(classes))
+    answers = {classes[label]: int(counts[label]) for label in np.argsort(-counts) if counts[label]}
+    detail = f": {tally(answers)}" if answers else ""
+    notes = [f"{counts.sum():,} of {counted(len(labels), 'row')} answered{detail}."]
     if far.any():
         notes.append(f"{counted(int(far.sum()), 'row')} unfamiliar.")
     known = [(t, label) for t, label in zip(truth or (), labels.tolist(), strict=False) if t]

@@ -1,7 +1,7 @@
 """Intents that place, change and remove queries."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from knn_desktop.app.document import Fields, Plan, Query
@@ -40,6 +40,12 @@ class Queries:
 
     def set(self, fields: Fields, gesture: object = None) -> None:
         self.show(self._active.with_fields(fields), gesture)
+
+    def forget(self, names: Collection[str]) -> None:
+        """Take back values that were set: they become blank, or a row's own again."""
+        query = self._active
+        fields = {name: value for name, value in query.fields.items() if name not in names}
+        self.show(replace(query, fields=fields, changed=query.row is None or bool(fields)))
 
     def type(self, typed: Mapping[str, str], gesture: object = None) -> None:
         """Raises InputError for text that a feature cannot take, and changes nothing."""

@@ -1,11 +1,12 @@
 """What lies behind an answer: feature by feature, the nearest rival, and all of it as text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from knn_desktop.app.answer import Answer
+from knn_desktop.app.answer import answer as answer_to
 from knn_desktop.app.wording import measure, percent
 from knn_desktop.core.advice import unfamiliar
 from knn_desktop.core.progress import Progress, no_progress
@@ -46,7 +47,7 @@ class Rival:
     def summary(self) -> str:
         who = f"{self.name} (row {self.row + 1:,})" if self.name else f"row {self.row + 1:,}"
         differing = [part for part in self.parts[:2] if part.share > 0]
-        how = listed(f"{p.feature} ({p.row_text} against {p.query_text})" for p in differing)
+        how = listed(f"{p.feature} ({p.row_text}, not {p.query_text})" for p in differing)
         ending = f"It differs most in {how}." if how else "It does not differ from the query."
         where = f"{who}, “{self.label}”, at {measure(self.distance)}"
         return f"Nearest of another class: {where}. {ending}"
@@ -59,6 +60,7 @@ class Context:
     answer: Answer
     rival: Rival | None
     unfamiliar: bool
+    unchanged: Answer | None = None  # for a changed row, its answer as it really is
 
 
 def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
@@ -66,8 +68,8 @@ def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
     return tuple(
         Part(
             model.dataset.features[part.feature].name,
-            model.text(part.feature, part.query_value),
-            (model.text(part.feature, part.row_value) or "(blank)")
+            model.brief(part.feature, part.query_value),
+            (model.brief(part.feature, part.row_value) or "(blank)")
             + (" (filled in)" if part.filled else ""),
             part.share,
         )
@@ -87,7 +89,10 @@ def context_of(answer: Answer, progress: Progress = no_progress) -> Context:
         label = model.label(row) or ""
         rival = Rival(row, model.row_name(row), label, distance, parts_of(answer, row))
     far = unfamiliar(classifier, answer.vector[np.newaxis], found.distances[-1:], progress)
-    return Context(answer, rival, bool(far[0]))
+    unchanged = None
+    if answer.query.changed and answer.query.row is not None:
+        unchanged = answer_to(model, replace(answer.query, fields={}, changed=False), progress)
+    return Context(answer, rival, bool(far[0]), unchanged)
 
 
 def write_neighbours(path: Path, answer: Answer, progress: Progress = no_progress) -> None:

@@ -26,9 +26,8 @@ from knn_desktop.core.settings import Votes
 
 T = TypeVar("T")
 
-_SMALL = 50_000  # cells; below this everything is quick enough to keep up with a drag
 PATIENCE = 0.025
-_AFTER_THE_ANSWER = 0.15  # long enough that a drag skips the lesser results
+_AFTER_THE_ANSWER = 0.3  # long enough that a drag skips the lesser results
 
 
 def derive_from_model(
@@ -62,7 +61,8 @@ class Results:
                 metric = replace(model.classifier.settings, k=None, votes=Votes.EQUAL)
                 return Request((model.dataset, metric), lambda job: component_scene(model, job))
             axes = self.axes
-            return Request((model.dataset, axes), lambda job: draw(model, axes), patience=PATIENCE)
+            patience = PATIENCE * model.is_small
+            return Request((model.dataset, axes), lambda job: draw(model, axes), patience=patience)
 
         def draw(model: Model, axes: tuple[str, str] | None) -> Scene:
             if axes is None:
@@ -173,7 +173,7 @@ class Results:
         self, model: Model, key: object, work: Callable[[Job], T], patience: float = 0
     ) -> Request[T] | None:
         """Work that, on a large table, must not compete with the plot or the answer."""
-        if model.table.rows * len(model.positions) < _SMALL:
+        if model.is_small:
             return Request(key, work, patience=patience)
         plotted = self.scene.value or self.scene.error
         return Request(key, work, _AFTER_THE_ANSWER) if plotted else None

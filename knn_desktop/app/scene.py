@@ -1,6 +1,7 @@
 """The table as the plot shows it: two axes, and a place for every row."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -66,6 +67,8 @@ class Axis:
 @dataclass(frozen=True, eq=False)
 class Scene:
     dataset: Dataset
+    legend: Mapping[str, int]  # each class's mark
+    marks: Ints  # (rows,)
     plane: Plane
     x: Axis
     y: Axis
@@ -95,13 +98,17 @@ class Scene:
         moved = (placed != vector) & ~np.isnan(placed)
         return {name: fields[name] for name, index in model.positions.items() if moved[index]}
 
-    def locate(self, records: Floats, typical: Floats) -> tuple[Floats, Floats, Bools]:
-        """Where to draw other records, (n, features), and which of them had a blank filled in."""
+    def locate(self, records: Floats) -> tuple[Floats, Floats, Bools]:
+        """Where to draw records (n, features), and which of them are blank on an axis. Like a
+        query, those go in the margin."""
         places = np.array([self.plane.project(record) for record in records]).reshape(-1, 2)
-        blank = np.isnan(places)
-        xs, ys = np.where(blank, self.plane.project(typical), places).T
-        ys = self.y.spread(ys * (not self.is_strip), 1)
-        return self.x.spread(xs, 0), ys, blank.any(axis=1)
+        xs, ys = (
+            self.x.spread(places[:, 0], 0),
+            self.y.spread(places[:, 1] * (not self.is_strip), 1),
+        )
+        margins = (axis.low + (axis.high - axis.low) * _MARGIN / 4 for axis in (self.x, self.y))
+        xs, ys = (np.nan_to_num(at, nan=edge) for at, edge in zip((xs, ys), margins, strict=True))
+        return xs, ys, np.isnan(places).any(axis=1)
 
     def rows_within(self, box: Zoom) -> Ints:
         left, right, bottom, top = box
@@ -127,7 +134,7 @@ def feature_scene(model: Model, names: tuple[str, str]) -> Scene:
     if len(xs) > _STACKED * min(x.places * y.places, _PER_LINE * min(x.places, y.places)):
         # Most rows would hide behind others.
         x, y = (a if a.ticks or a.places == math.inf else _with_jitter(a) for a in (x, y))
-    return Scene(model.dataset, plane, x, y, x.spread(xs, 0), y.spread(ys, 1), plane.filled)
+    return _scene(model, plane, x, y, x.spread(xs, 0), y.spread(ys, 1))
 
 
 def _feature_axis(model: Model, plane: FeaturePlane, side: int, index: int) -> Axis:
@@ -152,7 +159,13 @@ def component_scene(model: Model, progress: Progress) -> Scene:
         Axis(f"Component {side + 1} ({percent(plane.variance[side], 0)} of variance)", *_extent(at))
         for side, at in enumerate((xs, ys))
     )
-    return Scene(model.dataset, plane, x, y, xs, ys, plane.filled)
+    return _scene(model, plane, x, y, xs, ys)
+
+
+def _scene(model: Model, plane: Plane, x: Axis, y: Axis, xs: Floats, ys: Floats) -> Scene:
+    dataset = model.dataset
+    legend = {name: model.mark(name) for name in dataset.classes}
+    return Scene(dataset, legend, model.marks(dataset.labels), plane, x, y, xs, ys, plane.filled)
 
 
 def _extent(values: Floats) -> tuple[float, float]:

@@ -21,7 +21,7 @@ def summary_of(table: Table) -> str:
     sizes = {
         "row": table.rows,
         "feature": len(features_of(table)),
-        "class": len(class_counts(table)),
+        "class": len(table.target.levels) if table.target else 0,
     }
     return f"{table.name}: " + ", ".join(counted(size, noun) for noun, size in sizes.items())
 

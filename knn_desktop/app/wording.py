@@ -38,7 +38,10 @@ def measure(value: float) -> str:
 
 
 def tally(counts: Mapping[str, int], most: int = 3) -> str:
-    return listed((f"{number:,} “{label}”" for label, number in counts.items()), most=most)
+    parts = [f"{number:,} “{label}”" for label, number in counts.items()]
+    if len(parts) > most + 1:
+        parts[most:] = [f"{sum(list(counts.values())[most:]):,} others"]
+    return listed(parts, most=most + 1)
 
 
 def describe_settings(settings: Settings, idle: Collection[str] = ()) -> dict[str, str]:

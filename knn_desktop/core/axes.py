@@ -10,7 +10,7 @@ from knn_desktop.core.dataset import Dataset, FeatureKind, Floats, Ints
 from knn_desktop.core.progress import Progress, no_progress
 from knn_desktop.core.sampling import sample
 
-_SAMPLE_ROWS = 400
+_QUICK_ROWS, _THOROUGH_ROWS = 400, 1000
 _SHORTLIST = 12  # features, of which every pair is tried
 _NEIGHBOURS = 5
 _BINS = 8
@@ -28,14 +28,16 @@ def rank_axes(
     dataset: Dataset, *, limit: int = 20, progress: Progress = no_progress
 ) -> list[AxisPair]:
     """The pairs that separate the classes best, best first."""
-    return _rank(_Sample(dataset), np.arange(len(dataset.features)), progress)[:limit]
+    return _rank(_Sample(dataset, _THOROUGH_ROWS), np.arange(len(dataset.features)), progress)[
+        :limit
+    ]
 
 
 def default_axes(dataset: Dataset) -> tuple[int, int]:
     """The best pair among the features that are easiest to read in a plot."""
     if len(dataset.features) < 2:
         return 0, 0
-    rows = _Sample(dataset)
+    rows = _Sample(dataset, _QUICK_ROWS)
     flaws = _flaws(rows)
     best, runner_up = np.argsort(flaws, kind="stable")[:2].tolist()
     for pair in _rank(rows, np.flatnonzero(flaws <= flaws[runner_up]), no_progress):
@@ -45,8 +47,11 @@ def default_axes(dataset: Dataset) -> tuple[int, int]:
 
 
 class _Sample:
-    def __init__(self, dataset: Dataset) -> None:
-        rows = sample(dataset.labelled_rows(), _SAMPLE_ROWS)
+    def __init__(self, dataset: Dataset, size: int) -> None:
+        # Each class gets its true share, or luck alone could outscore a useful pair.
+        rows = np.random.default_rng(0).permutation(sample(dataset.labelled_rows(), 20 * size))
+        rows = rows[np.argsort(dataset.labels[rows], kind="stable")]
+        rows = rows[np.linspace(0, len(rows) - 1, min(size, len(rows))).round().astype(np.intp)]
         self.labels = np.unique(dataset.labels[rows], return_inverse=True)[1]  # (n,)
         self.values = dataset.gather(np.arange(len(dataset.features)), rows)  # (F, n)
         self.sorted = np.sort(self.values, axis=1)  # blanks last

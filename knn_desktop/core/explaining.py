@@ -38,7 +38,10 @@ def explanation_of(
 
     if len(rows) > k and not model.settings.rote:
         tied = np.count_nonzero(distances * TIE >= neighbours.reach[0])
-        notes.append(f"{tied:,} rows tie for {_ordinal(k)} place, so {len(rows):,} rows vote.")
+        if tied == len(rows):
+            notes.append(f"The {tied:,} nearest rows are equally near, so they all vote.")
+        else:
+            notes.append(f"{tied:,} rows tie for {_ordinal(k)} place, so {len(rows):,} rows vote.")
     if len(rows) < k:
         notes.append(f"k is {k:,}, but only {len(rows):,} other rows are left to vote.")
     if not weights.all():

@@ -43,14 +43,15 @@ class Slice:
         points = np.hstack(in_parallel(project, blocks, portion(progress, 0, 0.6)))
         if not points[-1].any():
             points = points[:-1]
-        self._size = float(np.abs(points).max(initial=0)) or 1.0
+        self._size = float(max(points.max(initial=0), -points.min(initial=0))) or 1.0
         self._counts = np.broadcast_to(np.intp(1), len(rows))
         columns = [*points, model.dataset.labels[rows]]
         duplicates = fold(columns, len(rows), portion(progress, 0.6, 1))
         if duplicates is not None:
             points, rows = points[:, duplicates.first], rows[duplicates.first]
             self._counts = duplicates.sizes
-        self._rows, self._points = rows, points / self._size
+        points /= self._size
+        self._rows, self._points = rows, points
         self.dimensions = len(points)
         # The slower a search of the tree, the more pixels should share it.
         self.patch_side = 4 if self.dimensions <= _TREE_DIMENSIONS else 10

@@ -19,11 +19,12 @@ from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Distance, Scaling, Settings, Votes, applies, square_root_k
 from knn_desktop.core.splits import Split
 from knn_desktop.core.voting import vote_for_each_k
+from knn_desktop.core.words import listed
 
 _FOLDS = Folds()
 _USUAL_MAX_K = 30
 _AFFORDABLE_VOTES = 3e8  # rows x ks x (classes + features)
-_TRAINING_SAMPLE = 5_000
+_TRAINING_SAMPLE = 2_000
 _AFFORDABLE_NANOSECONDS = 2e10
 
 
@@ -72,6 +73,8 @@ def k_curve(
     own_rows = Queries.from_rows(classifier.dataset, rows)
     hits = _hits(trained, own_rows, ks, [classifier.votes], portion(progress, 0.6, 1))[0]
     training, _ = _measure(hits, truth[rows], balanced)
+    if len(best := ks[held_out == held_out.max()]) > 1:
+        notes.append(f"k = {listed(map(str, best), most=6)} score alike.")
     return KCurve(ks, held_out, low, high, training, int(ks[held_out.argmax()]), tuple(notes))
 
 
@@ -102,6 +105,7 @@ def search_settings(
         Candidate(replace(settings, votes=rule, k=int(ks[curve.argmax()])), float(curve.max()))
         for settings, curves in zip(models, scores, strict=True)
         for rule, curve in zip(votes, curves, strict=True)
+        if rule is votes[0] or curve.argmax() or curve[0] != curves[0, 0]  # or it is the same model
     ]
     return sorted(candidates, key=lambda candidate: -candidate.score)
 

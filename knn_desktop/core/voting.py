@@ -66,7 +66,9 @@ def vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: Votes) -> Ints:
 
 
 def _vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: Votes) -> Ints:
-    joins = np.searchsorted(ks, neighbours.ranks())  # the first of the ks at which each votes
+    ranks = neighbours.ranks()
+    # The first of the ks at which each votes.
+    joins = np.searchsorted(ks, np.arange(ks[-1] + 2)).take(ranks, mode="clip")
     weights = vote_weights(neighbours.distances, votes) * neighbours.counts
     totals = _running(neighbours, joins, weights, len(ks))
     leading = _leading(totals)

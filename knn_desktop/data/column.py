@@ -159,8 +159,9 @@ class Column:
             if count > (min(20, max(2, half)) if fractions else max(50, half)):
                 return (
                     f"{quoted(self.name)} holds continuous numbers ({count:,} different values), "
-                    "not classes. Choose a column of labels, or group these into ranges first; "
-                    f"the limit is {MAX_CLASSES:,} classes."
+                    "not classes. Choose a column of labels, or group these into ranges first."
+                    + f" The limit is {MAX_CLASSES:,} classes."
+                    * (count > MAX_CLASSES)
                 )
         if count > MAX_CLASSES:
             return (

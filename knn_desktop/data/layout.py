@@ -153,7 +153,7 @@ def _has_header(
     score = header_score(row, body)
     could_be_names = row not in body and all(is_word(cell) for cell in row if cell)
     if score < 0 or (score == 0 and not could_be_names):
-        text = "The first row looks like data, so the columns are named column_1, column_2 and on."
+        text = "The first row looks like data, so the columns are numbered."
         return False, (Note(text, fix=Fix("Use it as the header", replace(options, header=True))),)
     if score >= 1 and not any(cell[:1].isdigit() and not is_word(cell) for cell in row):
         return True, ()

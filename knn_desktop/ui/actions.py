@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 
 if TYPE_CHECKING:
@@ -171,7 +172,12 @@ MENUS: dict[str, list[Action | str | None]] = {  # a string is a submenu, None a
             "&Fit the data", lambda w: w.controller.show(zoom=None), _model, ("Ctrl+0",), icon="fit"
         ),
         None,
-        Action("Go to the &plot", lambda w: w.plot.setFocus(), _model, ("F6",)),
+        Action(
+            "Go to the &plot",
+            lambda w: w.plot.setFocus(Qt.FocusReason.TabFocusReason),
+            _model,
+            ("F6",),
+        ),
         _tab("&Data", 0),
         _tab("&Evaluation", 1),
         None,

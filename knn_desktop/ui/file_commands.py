@@ -67,7 +67,7 @@ class FileCommands:
         if not self._controller.is_modified:
             return True
         buttons = Button.Save | Button.Discard | Button.Cancel
-        answer = self._choosers.ask(f"Save your work on {self._name} as a project?", buttons)
+        answer = self._choosers.ask(f"Save your work on {self._name}?", buttons)
         if answer == Button.Save:
             self.save(then=lambda: self._window.bridge.post(then))
         return answer == Button.Discard

@@ -1,5 +1,6 @@
 """Plots as PNG and SVG."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QBuffer, QRect, QSize, Qt
@@ -57,4 +58,5 @@ def as_svg(panes: Panes) -> bytes:
     generator.setViewBox(QRect(0, 0, size.width(), size.height()))
     with QPainter(generator) as painter:
         _paint(painter, panes)
-    return bytes(buffer.data().data())
+    # Another machine may lack the font, and browsers fall back to a serif.
+    return re.sub(rb'(font-family="[^"]*)"', rb'\1, sans-serif"', bytes(buffer.data().data()))

@@ -85,6 +85,7 @@ class Menus:
                 opener.setIcon(icon(name.lower()))
                 opener.setToolButtonStyle(bar.toolButtonStyle())
                 opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+                opener.setFocusPolicy(Qt.FocusPolicy.NoFocus)
                 opener.setMenu(self.submenus[name])
                 bar.addWidget(opener)
 

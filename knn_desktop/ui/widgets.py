@@ -215,7 +215,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 def empty(layout: QLayout) -> None:
     """Remove a layout's widgets."""
-    while item := layout.takeAt(0):
+    while layout.count() and (item := layout.takeAt(0)):
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()

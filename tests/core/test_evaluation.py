@@ -19,7 +19,7 @@ from knn_desktop.core.evaluation import (
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.core.review import find_suspects
 from knn_desktop.core.scores import roc_curve, score, wilson_interval
-from knn_desktop.core.settings import Settings
+from knn_desktop.core.settings import Settings, Votes
 from knn_desktop.core.tuning import k_curve, search_settings
 from tests.core.oracle import Oracle
 from tests.core.tables import blobs, mixed, table
@@ -170,7 +170,9 @@ def test_the_k_curves_range_and_training_accuracy():
 def test_the_search_of_settings_ranks_true_scores():
     dataset = mixed(0)
     candidates = search_settings(Classifier(dataset), Folds(3), max_k=5)
-    assert len(candidates) == (5 * 3 + 2) * 3
+    models = {(one.settings.distance, one.settings.scaling) for one in candidates}
+    assert len(models) == 5 * 3 + 2
+    assert {one.settings.votes for one in candidates} == set(Votes)
     assert [c.score for c in candidates] == sorted((c.score for c in candidates), reverse=True)
     for candidate in candidates[::5]:
         found = evaluate(Classifier(dataset, candidate.settings), Folds(3), baselines=False)

@@ -1,5 +1,6 @@
 """Planes, axes, and the shapes that are drawn on them."""
 
+import itertools
 from itertools import pairwise
 
 import numpy as np
@@ -193,3 +194,10 @@ def test_the_linear_picture_shows_its_answers(axes):
     across = (segments[:, 1] - segments[:, 0])[:, ::-1] * [1e-6, -1e-6]
     middles = segments.mean(axis=1)
     assert (answers(*(middles + across).T) != answers(*(middles - across).T)).all()
+
+
+def test_luck_in_the_sample_does_not_outscore_a_useful_pair():
+    grid = np.array(list(itertools.product(range(3), repeat=7)), float)
+    pairs = rank_axes(Dataset.from_arrays(grid, (grid[:, 2] > 0) & (grid[:, 5] > 1)))
+    assert (pairs[0].x, pairs[0].y, pairs[0].score) == (2, 5, 1)
+    assert pairs[-1].score <= 7 / 9 + 0.005

@@ -63,6 +63,13 @@ def test_an_edit_is_marked_and_undone(foods):
     assert column(foods.do("Undo").tabs.data.grid, "sweetness")[12] == "7"
 
 
+def test_a_new_class_recolours_no_other(foods):
+    before = dict(foods.canvas.shown.legend)
+    edit(foods, 0, 6, "berry")
+    assert foods.canvas.shown.legend == before | {"berry": 3}
+    assert [foods.tabs.data.grid.cell(line, 0).mark for line in (0, 2)] == [3, before["fruit"]]
+
+
 def test_text_in_a_number_cell_is_refused(foods):
     edit(foods, 12, 4, "lots")
     assert "needs a number" in foods.banners

@@ -10,7 +10,7 @@ from knn_desktop.ui.canvas.points import FadingPointsLayer
 from knn_desktop.ui.canvas.regions import RegionsLayer
 from knn_desktop.ui.marks import class_colour
 from knn_desktop.ui.theme import DARK, LIGHT, theme
-from tests.ui.driver import text_of
+from tests.ui.driver import column, text_of
 
 
 def picture(canvas, kind):
@@ -89,6 +89,8 @@ def test_compare_has_linked_axes_and_errors(app):
         picture(compare.canvases[1], RegionsLayer).image
         != picture(compare.canvases[2], RegionsLayer).image
     )
+    app.controller.queries.type({"x": "0.5", "y": "0.5"})
+    assert compare.canvases[1].layers[-1].answer.current == app.answer.prediction
     app.type(compare.boxes[0], "1")
     assert compare.captions[1] == compare.captions[2]
 
@@ -101,6 +103,7 @@ def test_best_axes_and_components(app):
     assert app.canvas.shown.x.title == "Component 1 (36% of variance)"
     app.do("Clear").click(1.5, -1)
     assert app.answer.given.all()
+    assert max(map(len, column(app.panel.why.grid, "Query"))) <= 8
     assert app.canvas.shown.project(app.answer.vector) == pytest.approx((1.5, -1), abs=0.03)
 
 

@@ -85,6 +85,14 @@ def test_dragging_a_row_asks_what_if(app):
     assert "2 values from row 17" in app.panel.basis.text()
     assert not app.panel.truth.isVisible()
     assert app.answer.vector.tolist() == [5.4, 3.9, 5, 1.8]
+    assert app.panel.before.text() == "Unchanged, it is “setosa” (5 of 5 votes)."
+
+
+def test_a_chip_gives_a_row_its_own_value_back(app):
+    app.sample("Iris").controller.queries.open_row(16)
+    app.controller.queries.type({"sepal width (cm)": "2"})
+    app.settle().press("sepal width")
+    assert (app.panel.title.text(), app.answer.vector[1]) == ("Answer: Row 17", 3.9)
 
 
 def test_several_queries(foods):

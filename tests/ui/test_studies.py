@@ -157,7 +157,9 @@ def test_review_finds_fixes_and_exports_a_bad_label(app, write, user, tmp_path):
     tab = app.do("Review labels").tabs.review
     assert (column(tab.grid, "Row"), column(tab.grid, "Suggested")) == (["4"], ["a"])
     app.click_cell(tab.grid, 0)
-    app.press(tab.exclude)
+    app.controller.queries.add()
+    app.keys("Del")
+    assert (app.controller.document.excluded, len(app.controller.document.queries)) == ({3}, 1)
     user.file = tmp_path / "fixed.csv"
     app.press("Export corrected table")
     assert len(rows_of(user.file)) == 15

@@ -22,9 +22,10 @@ from knn_desktop.core.search.screen import Precision, Scores, Screen
 from knn_desktop.core.search.store import Store
 from knn_desktop.core.search.survivors import MOST_PAIRS, Crowded, Survivors, Tile
 
-_LARGEST_GROUP = 16
-_BLOCK = 512  # queries
+_LARGEST_GROUP = 8
+_BLOCK = 1024  # queries
 _TILE = 2 * CHUNK  # scores
+_HELD = 4 * CHUNK  # scores of the first stage
 
 
 class Scan:
@@ -74,7 +75,7 @@ class Scan:
 
         # The first stage has no limit yet, so all of its scores are held until it has one.
         ends = self._stage_ends
-        start = max(end for end in ends if end * count <= 2 * MOST_PAIRS or end == ends[0])
+        start = max(end for end in ends if end * count <= _HELD or end == ends[0])
         members = min(_LARGEST_GROUP, 2 ** int(math.log2(max(1, start / (8 * self._k)))))
         tiles = list(self._tiles(screen, count, slice(0, start), members, tick))
         limits = limits_from(np.vstack([tile.best for tile in tiles]).T.copy())

@@ -38,7 +38,7 @@ class Canvas(AxesView):
         self.controller = controller
         self.labels = Labels()
         self.pointer = Pointer(self)
-        self._legend = Legend((), self.fontMetrics(), 0)
+        self._legend = Legend({}, self.fontMetrics(), 0)
         self.layers = [make(self) for make in layers]
         self.setAccessibleDescription("Click, or use the arrow keys, to place the query.")
         self.item.vb.sigResized.connect(self._resized)
@@ -48,6 +48,7 @@ class Canvas(AxesView):
             lambda: [layer.inputs() for layer in self.layers] if self.isVisible() else None,
             self.viewport().update,
         )
+        controller.watch(lambda: controller.results.answers.value, self.paint_now)
 
     @property
     def shown(self) -> Scene | None:
@@ -67,6 +68,11 @@ class Canvas(AxesView):
     def _offset(self) -> int:
         return int(self.x()) if self.parentWidget() else 0
 
+    def paint_now(self) -> None:
+        """The eye is on the plot, so a new answer shows here before the panels are brought up."""
+        if self.isVisible() and self.controller.results.answers.value:
+            self.viewport().repaint()
+
     def _resized(self) -> None:
         self.controller.refresh()
 
@@ -76,7 +82,7 @@ class Canvas(AxesView):
 
     def _describe(self) -> None:
         scene = self.shown
-        classes = scene.dataset.classes if scene else ()
+        classes = scene.legend if scene else {}
         self._legend = Legend(classes, self.fontMetrics(), self._span - 2 * _LEGEND_INSET)
         self.describe((scene.x, scene.y) if scene else None, self._legend.height)
 
@@ -128,7 +134,10 @@ class Canvas(AxesView):
     def focusInEvent(self, event: QFocusEvent) -> None:
         tabbed = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
         self.pointer.by_keyboard = event.reason() in tabbed
-        super().focusInEvent(event)
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.viewport().update()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.controller.show(hover=None)

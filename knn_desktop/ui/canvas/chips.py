@@ -30,7 +30,7 @@ class Chips(QWidget):
         places = {
             n: model.positions[n] for n in query.fields if n in model.positions and n not in plotted
         }
-        return {name: text for name, at in places.items() if (text := model.text(at, vector[at]))}
+        return {name: text for name, at in places.items() if (text := model.brief(at, vector[at]))}
 
     def _render(self) -> None:
         empty(self._layout)
@@ -42,7 +42,7 @@ class Chips(QWidget):
             chips[f"{len(rest):,} more values"] = rest
         for text, removed in chips.items():
             caption = self.fontMetrics().elidedText(text, elide, 170) + "  ×"
-            remove = partial(self._controller.queries.set, dict.fromkeys(removed))
+            remove = partial(self._controller.queries.forget, removed)
             chip = button(caption, remove, f"The query also has {text}. Click to remove.", "chip")
             self._layout.addWidget(chip)
         self.setVisible(bool(chips))

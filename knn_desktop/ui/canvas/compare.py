@@ -1,61 +1,28 @@
 """Bias against variance: a linear classifier and two values of k, side by side on linked axes."""
 
 import math
-from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.controller import Controller
-from knn_desktop.app.results import Standpoint
 from knn_desktop.app.wording import percent
+from knn_desktop.core.words import counted
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.canvas.highlight import HoverLayer, SelectionLayer
+from knn_desktop.ui.canvas.panes import LinearRegions, PaneMarkers, RegionsAtK
 from knn_desktop.ui.canvas.points import PointsLayer
-from knn_desktop.ui.canvas.queries import MarkersLayer
-from knn_desktop.ui.canvas.regions import GridPainter, RegionsLayer
 from knn_desktop.ui.widgets import STRETCH, NumberBox, column, holder, label, row
-
-
-class _LinearRegions(RegionsLayer):
-    wanted = True
-
-    def standpoint(self) -> Standpoint | None:
-        return super().standpoint() if self.controller.overlays.linear.current else None
-
-    def grid_painter(self, at: Standpoint) -> GridPainter:
-        linear = self.controller.overlays.linear.value
-        assert linear is not None
-        return partial(linear.paint, at.scene.plane, at.vector)
-
-
-class _RegionsAtK(RegionsLayer):
-    wanted = True
-
-    def __init__(self, pane: int, canvas: Canvas) -> None:
-        super().__init__(canvas)
-        self._pane = pane
-        self._derived: tuple[object, Standpoint] | None = None
-
-    def standpoint(self) -> Standpoint | None:
-        if (at := super().standpoint()) is None:
-            return None
-        k = min(self.controller.overlays.compared_ks[self._pane], len(at.classifier.training_rows))
-        if self._derived is None or self._derived[0] != (at, k):
-            classifier = at.classifier.with_settings(
-                replace(at.classifier.settings, k=k, rote=False)
-            )
-            self._derived = (at, k), replace(at, classifier=classifier)
-        return self._derived[1]
 
 
 class Compare(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        over = SelectionLayer, PointsLayer, HoverLayer, MarkersLayer
-        grounds = _LinearRegions, partial(_RegionsAtK, 0), partial(_RegionsAtK, 1)
+        over = SelectionLayer, PointsLayer, HoverLayer, PaneMarkers
+        grounds = LinearRegions, partial(RegionsAtK, 0), partial(RegionsAtK, 1)
         self.canvases = [Canvas(controller, (ground, *over)) for ground in grounds]
         self.boxes = [
             NumberBox(f"k of the {side} plot", partial(self._set_k, pane), (1, 1))
@@ -111,7 +78,13 @@ class Compare(QWidget):
             return
         for box, k in zip(self.boxes, overlays.compared_ks, strict=True):
             box.show_value(k, most=len(model.classifier.training_rows))
+        at = self._controller.results.standpoint
+        basis = (
+            f" ({counted(int(np.isfinite(at.vector).sum()), 'feature')}, 10 folds)" if at else ""
+        )
         errors = overlays.errors.value or [(math.nan, math.nan)] * 3
         for text, (training, held_out) in zip(self._errors, errors, strict=True):
-            text.setText(f"Training error {percent(training)}\nHeld-out error {percent(held_out)}")
+            text.setText(
+                f"Training error {percent(training)}\nHeld-out error {percent(held_out)}{basis}"
+            )
             text.setEnabled(not overlays.errors.late)

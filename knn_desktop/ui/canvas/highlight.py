@@ -64,7 +64,7 @@ class HoverLayer(Layer):
         painter.setPen(QPen(QColor(theme.accent), 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(at, 11, 11)
-        draw_mark(painter, at, int(scene.dataset.labels[row]), 12, theme, bool(scene.filled[row]))
+        draw_mark(painter, at, int(scene.marks[row]), 12, theme, bool(scene.filled[row]))
         label = model.label(row) or ("excluded" if row in model.excluded else "no class")
         parts = (
             f"Row {row + 1:,}",

@@ -80,12 +80,11 @@ class Labels:
         sides = (_BESIDE if label.rank is Rank.NAME else _AROUND) if label.gap else ((0, 0),)
         boxes = [
             QRectF(
-                anchor.x() + dx * (gap + width / 2) - width / 2,
-                anchor.y() + dy * (gap + height / 2) - height / 2,
+                anchor.x() + dx * (label.gap + width / 2) - width / 2,
+                anchor.y() + dy * (label.gap + height / 2) - height / 2,
                 width,
                 height,
             )
-            for gap in (label.gap, 3 * label.gap)[: 1 + (label.rank is Rank.QUERY)]
             for anchor in label.anchors
             if area.contains(anchor)
             for dx, dy in sides

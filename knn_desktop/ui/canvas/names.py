@@ -22,4 +22,4 @@ class NamesLayer(Layer):
             at = frame.point(scene.xs[row], scene.ys[row])
             self.canvas.labels.keep_clear(at, 6)
             if name := model.row_name(row):
-                self.canvas.labels.add(Rank.NAME, name, [at], 10)
+                self.canvas.labels.add(Rank.NAME, name, [at], 12)

@@ -90,9 +90,7 @@ class NeighboursLayer(Layer):
         radius = size / 2 + 2.5
         for row, has_ring in zip(rows.tolist(), grouped.tolist(), strict=True):
             at = frame.point(scene.xs[row], scene.ys[row])
-            draw_mark(
-                painter, at, int(scene.dataset.labels[row]), size, theme, bool(scene.filled[row])
-            )
+            draw_mark(painter, at, int(scene.marks[row]), size, theme, bool(scene.filled[row]))
             if not has_ring:
                 painter.setPen(QPen(QColor(theme.muted), 1))
                 painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -94,7 +94,9 @@ class Plot(QWidget):
         for side, choice in enumerate(self.choices):
             axis = (scene.x, scene.y)[side] if scene else None
             choice.offer(
-                names if axis and axis.feature else {None: axis.title if axis else ""} | names
+                names
+                if axis and axis.feature
+                else {None: f"Component {side + 1}" if axis else ""} | names
             )
             choice.show_value(axis and axis.feature)
 

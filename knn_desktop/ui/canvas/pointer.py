@@ -60,6 +60,7 @@ class Pointer:
             mode = _Mode.SELECT
         elif grabbed is not None and not event.modifiers() & Modifier.ShiftModifier:
             mode = _Mode.DRAG
+            self._controller.show(hover=None)
             self._controller.queries.activate(grabbed)
         self._gesture = _Gesture(mode, at, frame)
 
@@ -111,6 +112,7 @@ class Pointer:
         )
         if not (frame and scene and at and event.key() in _ARROWS):
             return False
+        self.by_keyboard = True
         if not event.isAutoRepeat():
             self._nudging = object()
         times = 10 if event.modifiers() & Modifier.ShiftModifier else 1

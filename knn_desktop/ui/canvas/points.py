@@ -41,7 +41,7 @@ class PointsLayer(PictureLayer):
         size = mark_size(rows) - (frame.width < 400)
 
         def work(job: Job) -> Picture:
-            styles = class_styles(scene.dataset.labels, scene.filled)
+            styles = class_styles(scene.marks, scene.filled)
             return scatter(
                 scene, frame, scene.xs, scene.ys, styles, class_brushes(size, theme), job
             )

@@ -1,6 +1,4 @@
-"""The rows of the Predictions tab, each marked with its predicted class."""
-
-import numpy as np
+"""The rows of the Predictions tab, marked by predicted class, and hollow if blank on an axis."""
 
 from knn_desktop.app.jobs import Job
 from knn_desktop.app.live import Request
@@ -24,8 +22,8 @@ class PredictionsLayer(PictureLayer):
             return None
 
         def work(job: Job) -> Picture:
-            xs, ys, filled = scene.locate(batch.values, batch.model.classifier.typical())
-            styles = class_styles(np.asarray(batch.predictions.labels), filled)
+            xs, ys, filled = scene.locate(batch.values)
+            styles = class_styles(batch.model.marks(batch.predictions.labels), filled)
             return scatter(
                 scene, frame, xs, ys, styles, class_brushes(mark_size(len(xs)) + 1, theme), job
             )

@@ -44,7 +44,7 @@ def marker_points(controller: Controller, frame: Frame, scene: Scene) -> list[QP
 
 
 class MarkersLayer(Layer):
-    """Markers alone, for the panes of Compare, where the document's answer does not apply."""
+    """The markers, which a subclass decorates with answers."""
 
     def inputs(self) -> object:
         controller = self.controller
@@ -85,6 +85,6 @@ class QueriesLayer(MarkersLayer):
             answer = answers.value[index]
             text += f": {'no answer' if answer.prediction is None else answer.prediction}"
             if answer.prediction is not None:
-                label = answer.model.class_index(answer.prediction)
+                label = answer.model.mark(answer.prediction)
                 draw_mark(painter, at, label, 10, self.canvas.theme)
         self.canvas.labels.add(Rank.QUERY, text, [at], MARKER_RADIUS + 1)

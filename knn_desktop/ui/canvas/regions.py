@@ -66,7 +66,7 @@ class RegionsLayer(PictureLayer):
         paint = self.grid_painter(at)
 
         def work(job: Job) -> Picture:
-            labels = [model.class_index(name) for name in at.classifier.dataset.classes]
+            labels = [model.mark(name) for name in at.classifier.dataset.classes]
 
             def picture(step: int) -> Picture:
                 grid = paint(*_cell_centres(frame, step), job)
@@ -76,7 +76,8 @@ class RegionsLayer(PictureLayer):
                 job.publish(picture(step))
             return picture(1)
 
-        return Request((frame, at, theme), work)
+        # A table's first regions take turns with its other first jobs, which caps the memory.
+        return Request((frame, at, theme), work, delay=0 if self.picture.value else 0.001)
 
 
 def _cell_centres(frame: Frame, step: int) -> tuple[Floats, Floats]:

@@ -43,6 +43,7 @@ class AnswerPanel(QWidget):
         self.verdict = Verdict()
         self.truth, self.notes = label(wrap=True), label(wrap=True)
         self.basis, self.rival = label(role="muted", wrap=True), label(role="muted", wrap=True)
+        self.before = label(wrap=True)
         self.warning = label(UNFAMILIAR, wrap=True)
         self.warning.setProperty("role", "warning")
         self.warning.setMargin(6)
@@ -58,6 +59,7 @@ class AnswerPanel(QWidget):
             column(
                 self.verdict,
                 self.truth,
+                self.before,
                 self.notes,
                 self._guess,
                 self.basis,
@@ -66,7 +68,7 @@ class AnswerPanel(QWidget):
             )
         )
         heading = row((self.title, 1), (self.queries, 1), add, self._remove, gap=2)
-        body = column(heading, self._invitation, self._explained, self.why, STRETCH, gap=7)
+        body = column(heading, self._invitation, self._explained, (self.why, 100), STRETCH, gap=7)
         body.setContentsMargins(10, 6, 10, 4)
         self.form.setContentsMargins(10, 6, 10, 6)
         # The form has a part of its own, so that a longer explanation never moves its sliders.
@@ -142,5 +144,12 @@ class AnswerPanel(QWidget):
         result = self._controller.results.context
         context = result.value if self._answer else None
         show_text(self.rival, context.rival.summary if context and context.rival else "")
+        before = context.unchanged if context else None
+        text = (
+            f"Unchanged, it is “{before.prediction}” ({before.verdict})."
+            if before and before.prediction
+            else ""
+        )
+        show_text(self.before, text)
         self.rival.setEnabled(not result.late)
         self._guess.setVisible(bool(context and context.unfamiliar and not result.late))

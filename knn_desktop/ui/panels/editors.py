@@ -58,7 +58,7 @@ class TextEditor(QLineEdit):
             self.setModified(bool(problem))
 
     def present(self, model: Model, vector: Floats) -> None:
-        texts = [model.text(place, vector[place]) for place in self._places]
+        texts = [model.brief(place, vector[place]) for place in self._places]
         text = "".join(texts) if all(texts) else ""
         if text != self._shown and not self._applying:
             self.setText(text)

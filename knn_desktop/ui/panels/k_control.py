@@ -55,7 +55,12 @@ class KControl(QWidget):
         self._render()
 
     def _render(self) -> None:
-        if (model := self._controller.model) is None:
+        model = self._controller.model
+        for control in self.field, self.slider, self.root:
+            control.setEnabled(model is not None)
+        if model is None:
+            self.root.setText("√n")
+            self.field.clear()
             return
         rows, k = self._rows, model.classifier.k
         near = min(rows, _EVERY_UP_TO)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.answer import Answer
 from knn_desktop.app.controller import Controller
+from knn_desktop.app.jobs import Job
 from knn_desktop.app.live import Request
 from knn_desktop.app.reasons import Part, parts_of
 from knn_desktop.app.results import PATIENCE
@@ -15,7 +16,7 @@ from knn_desktop.app.wording import measure
 from knn_desktop.ui.table.fields import longest
 from knn_desktop.ui.table.grid import Cell, Field, Grid
 from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
-from knn_desktop.ui.widgets import column, label
+from knn_desktop.ui.widgets import STRETCH, column, label
 
 _FILLED = "A value of this row was blank, so the median stands in."
 
@@ -37,9 +38,7 @@ class NeighbourList(LinkedGrid):
 
         def labelled(rank: int) -> Cell:
             filled = one(rank).filled
-            return Cell(
-                one(rank).label, model.class_index(one(rank).label), filled, tip=_FILLED * filled
-            )
+            return Cell(one(rank).label, model.mark(one(rank).label), filled, tip=_FILLED * filled)
 
         def distance(rank: int) -> Cell:
             filled = one(rank).filled
@@ -70,7 +69,7 @@ class NeighbourList(LinkedGrid):
                 )
             )
         self.present(Content(fields, np.arange(answer.voters), answer.explanation.rows))
-        self.fit_lines(6)
+        self.fit_lines(6, 6)
 
 
 class Why(QWidget):
@@ -82,7 +81,7 @@ class Why(QWidget):
         self.title = label(role="heading", wrap=True)
         self.grid = Grid("Why, feature by feature")
         self.grid.tighten()
-        self.setLayout(column(self.title, (self.grid, 1), gap=4))
+        self.setLayout(column(self.title, (self.grid, 100), STRETCH, gap=4))
         self._parts = controller.derive("why", "Comparing the features", self._request)
         controller.watch(lambda: (self._parts.state, self._subject() is None), self._render)
 
@@ -107,7 +106,12 @@ class Why(QWidget):
         title = f"Why: row {row + 1:,}" + (
             f" ({shorten(name, 26, placeholder='…')})" if name else ""
         )
-        return Request(subject, lambda job: (title, parts_of(answer, row)), patience=PATIENCE)
+
+        def work(job: Job) -> tuple[str, tuple[Part, ...]]:
+            job.stopped.wait(PATIENCE * (not answer.model.is_small))  # while the plot paints
+            return title, parts_of(answer, row)
+
+        return Request(subject, work, patience=PATIENCE * answer.model.is_small)
 
     def _render(self) -> None:
         title, parts = (self._subject() and self._parts.value) or ("Why", ())
@@ -124,5 +128,5 @@ class Why(QWidget):
             ),
         ]
         self.grid.fill(fields, len(parts))
-        self.grid.fit_lines(4)
+        self.grid.fit_lines(40, 2)
         self.grid.show_outdated(self._parts.late)

@@ -23,7 +23,7 @@ from knn_desktop.ui.widgets import (
 )
 
 _MOST = 40  # controls at a time; the filter reaches the rest
-_FILTER_FROM = 20
+_FILTER_FROM = 10
 _AT_ONCE = 6
 
 

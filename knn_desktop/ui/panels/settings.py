@@ -160,7 +160,10 @@ class SettingsPanel(QWidget):
         if estimate and model:
             features = len(model.positions)
             which = f"All {features:,} features" if features > 2 else counted(features, "feature")
-            self._method.setText(f"{which}, {describe_estimate(estimate)}")
+            text = f"{which}, {describe_estimate(estimate)}"
+            if model.classifier.k >= estimate.total * (1 - 1 / estimate.folds):
+                text += ". At this k all rows vote, so the largest class always wins."
+            self._method.setText(text)
         else:
             self._method.setText(str(result.error or " "))
 

@@ -35,7 +35,7 @@ class Verdict(QWidget):
         if answer and answer.prediction is not None:
             self.headline, self.votes = answer.model.spoken(answer.prediction), answer.verdict
             voted = [(name, share) for name, share in answer.shares.items() if share]
-            self._shares = [(name, answer.model.class_index(name), share) for name, share in voted]
+            self._shares = [(name, answer.model.mark(name), share) for name, share in voted]
         shares = ", ".join(f"{name} {percent(share, 0)}" for name, _, share in self._shares[:30])
         self.setToolTip(as_tooltip(shares))
         self.setAccessibleDescription(f"{self.headline}, {self.votes}: {shares}")

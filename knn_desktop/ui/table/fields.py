@@ -22,7 +22,7 @@ def row_field(rows: int, row_of: Callable[[int], int] = lambda item: item) -> Fi
 def class_field(title: str, model: Model, label_of: Callable[[int], str | None]) -> Field:
     def cell(item: int) -> Cell:
         label = label_of(item)
-        return Cell("", ink="faint") if label is None else Cell(label, model.class_index(label))
+        return Cell("", ink="faint") if label is None else Cell(label, model.mark(label))
 
     return Field(title, cell, longest(model.dataset.classes), marked=True)
 

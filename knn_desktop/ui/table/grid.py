@@ -11,6 +11,7 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     QPointF,
     QRectF,
+    QSize,
     Qt,
 )
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
@@ -152,6 +153,7 @@ class Grid(QTableView):
         self.fields: Sequence[Field] = ()
         self.count = 0
         self.padding = 6
+        self._wanted_height = 0
         self.outdated = self.frames_cell = False
         self._opened = opened
         self._model = _Model(self)
@@ -210,17 +212,22 @@ class Grid(QTableView):
             self._fit(range(len(fields)))
         self.viewport().update()
 
-    def fit_lines(self, most: int) -> None:
-        """Be just as tall as the lines need, up to `most` of them."""
-        lines = min(max(self.count, 2), most)
+    def fit_lines(self, most: int, least: int) -> None:
+        """Be as tall as the lines need, up to `most` of them, or `least` where room is short."""
         header = self.horizontalHeader()
         across = (
             header.length() > self.viewport().width()
             and self.horizontalScrollBar().sizeHint().height()
         )
-        self.setFixedHeight(
-            lines * self.line_height + header.sizeHint().height() + across + 2 * self.frameWidth()
-        )
+        around = header.sizeHint().height() + across + 2 * self.frameWidth()
+        tallest, shortest = (around + self.line_height * min(self.count, n) for n in (most, least))
+        self.setFixedHeight(tallest)
+        self.setMinimumHeight(shortest)
+        self._wanted_height = shortest
+
+    def sizeHint(self) -> QSize:
+        hint = super().sizeHint()
+        return QSize(hint.width(), self._wanted_height or hint.height())
 
     def show_outdated(self, outdated: bool) -> None:
         self.outdated = outdated

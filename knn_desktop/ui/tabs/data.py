@@ -115,7 +115,7 @@ class DataTab(QWidget):
         if not self._controller.is_open:
             return
         document, model = self._controller.document, self._controller.model
-        table, labels = document.table, model.dataset.labels if model else None
+        table, labels = document.table, model.marks(model.dataset.labels) if model else None
         self._every_row = every_row = np.arange(table.rows)
 
         def number(row: int) -> Cell:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from knn_desktop.app.controller import Controller
 from knn_desktop.app.predicting import Batch
@@ -58,7 +58,7 @@ class PredictionsTab(QWidget):
         self.sheet = SheetChoice(controller.studies.classify_file)
         self.grid = LinkedGrid(controller, "Predictions", self._open)
         self.mapped: dict[str, Choice] = {}
-        self._form = QFormLayout()
+        self._form = QGridLayout()
         self.go_on = button("Continue", self._go_on, role="primary")
         self._mapping = scrolling(
             holder(column(row(self._form, STRETCH), row(self.go_on, STRETCH), STRETCH))
@@ -109,10 +109,12 @@ class PredictionsTab(QWidget):
         self.mapped = {
             name: Choice(name, lambda _: None, options) for name in missing.names[:_MAX_MAPPED]
         }
-        for name, choice in self.mapped.items():
-            self._form.addRow(label(name), choice)
+        for line, (name, choice) in enumerate(self.mapped.items()):
+            self._form.addWidget(label(name), line, 0)
+            self._form.addWidget(choice, line, 1)
 
     def _go_on(self) -> None:
+        self.setFocus()  # or Qt would hand it to some setting when the form goes
         if second := self._controller.studies.second:
             mapping = {
                 **second.mapping,
@@ -152,7 +154,11 @@ def _content(batch: Batch) -> Content:
         replace(predicted, sort_key=lambda: batch.predictions.labels),
         Field("Confidence", share, "100%", right=True, sort_key=lambda: confidence),
         *([class_field("True class", model, batch.truth.__getitem__)] if batch.truth else []),
-        Field("Note", lambda at: Cell(batch.note(at), ink="muted"), "Unfamiliar: far from all"),
+        Field(
+            "Note",
+            lambda at: Cell(batch.note(at), ink="muted"),
+            "n" * 40 if batch.row_notes else "Unfamiliar: far from all",
+        ),
         *(own(column_field(table, one)) for one in table.columns),
     ]
     return Content(fields, np.arange(len(rows)), rows if table is model.table else None)

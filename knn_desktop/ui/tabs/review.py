@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.controller import Controller
 from knn_desktop.app.wording import percent
+from knn_desktop.core.dataset import Ints
 from knn_desktop.core.words import counted
 from knn_desktop.ui.sharing import Sharing
 from knn_desktop.ui.table.fields import class_field, row_field
@@ -37,8 +40,24 @@ class ReviewTab(QWidget):
             )
         )
         self.setFocusProxy(self.grid)
+        self.grid.installEventFilter(self)
+        self._line: int | None = None  # where to go on from, once the list is redrawn
         controller.watch(lambda: (self._result.value, self._result.error), self._render)
         controller.watch(lambda: (self._result.state, controller.view.selection), self._show_state)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """In this list, Delete excludes the selected rows instead of removing the query."""
+        if not (isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Delete):
+            return False
+        event.accept()
+        if event.type() is QEvent.Type.KeyPress:
+            self._exclude()
+        return True
+
+    def _take_selection(self) -> Ints:
+        self._line = self.grid.currentIndex().row()
+        self.grid.setFocus()
+        return self.grid.selected_items
 
     def _show_state(self) -> None:
         self.grid.show_outdated(self._result.late)
@@ -77,6 +96,9 @@ class ReviewTab(QWidget):
         if model.table.name_column:
             fields.append(Field("Name", lambda at: model.row_name(int(rows[at]))))
         self.grid.present(Content(fields, np.arange(len(rows)), rows))
+        if self._line is not None:
+            line, self._line = self._line, None
+            self.grid.selectRow(min(line, len(rows) - 1))
 
     def _open(self, at: int) -> None:
         if current := self._result.current:
@@ -84,7 +106,7 @@ class ReviewTab(QWidget):
 
     def _accept(self) -> None:
         if current := self._result.current:
-            (model, found), chosen = current, self.grid.selected_items
+            (model, found), chosen = current, self._take_selection()
             names = [model.dataset.classes[label] for label in found.suggested[chosen]]
             self._controller.edits.relabel(
                 dict(zip(found.rows[chosen].tolist(), names, strict=True))
@@ -92,4 +114,4 @@ class ReviewTab(QWidget):
 
     def _exclude(self) -> None:
         if current := self._result.current:
-            self._controller.edits.exclude(current[1].rows[self.grid.selected_items].tolist())
+            self._controller.edits.exclude(current[1].rows[self._take_selection()].tolist())
