@@ -1,5 +1,6 @@
 """Starting the window. Only Qt is imported before it shows."""
 
+import ctypes
 import logging
 import signal
 import sys
@@ -15,6 +16,7 @@ from knn_desktop.ui.profile import Profile
 from knn_desktop.ui.theme import icon
 from knn_desktop.ui.window import MainWindow
 
+_M_ARENA_MAX = -8
 USAGE = (
     "Usage: knn-desktop [FILE]\n\nOpens the window, on a table or a .knn project if one is given."
 )
@@ -42,14 +44,20 @@ def catch_exceptions(window: MainWindow) -> None:
     sys.excepthook = report
 
 
+def _tune_for_threads() -> None:
+    # Qt gives up the interpreter lock at many calls; a busy worker must hand it back quickly.
+    sys.setswitchinterval(0.0005)
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)  # or glibc keeps each lane's freed arrays from all the others
+
+
 def start(arguments: list[str], profile: Profile) -> tuple[Application, MainWindow]:
+    _tune_for_threads()
     app = Application(arguments)
     app.setApplicationName("kNN Desktop")
     app.setApplicationVersion(__version__)
     app.setDesktopFileName("knn-desktop")
     app.setWindowIcon(icon("knn-desktop"))
-    # Qt gives up the interpreter lock at many calls; a busy worker must hand it back quickly.
-    sys.setswitchinterval(0.0005)
     profile.start_log()
     window = MainWindow(profile)
     catch_exceptions(window)

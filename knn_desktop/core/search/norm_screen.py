@@ -50,8 +50,6 @@ class NormScreen:
         self._lone = self._norms is not None and len(probe) == 1
         in_place = self._lone and len(self._numbers) == len(store.centres)
         self.width = 1 if in_place else len(numbers) + len(self._categories.coefficients)
-        if len(probe) == 1 and not self._by_product:
-            self.width *= 16  # Its several passes over each tile are quick only within the cache.
 
         # The error bound: see `limits`.
         rounding = np.finfo(precision)
