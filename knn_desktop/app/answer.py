@@ -138,7 +138,9 @@ class Answer:
         notes = list(self.explanation.notes)
         if self.groups and len((group := self.groups[0]).rows) > 1:
             how = "match the query" if group.distance == 0 else "are identical and nearest"
-            notes.insert(0, f"{len(group.rows):,} rows {how}, of which {tally(self.tally(group))}.")
+            counts = self.tally(group)
+            classes = f"of which {tally(counts)}" if len(counts) > 1 else f"all “{min(counts)}”"
+            notes.insert(0, f"{len(group.rows):,} rows {how}, {classes}.")
         return notes
 
     def tally(self, group: Group) -> dict[str, int]:

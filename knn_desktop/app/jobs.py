@@ -20,7 +20,7 @@ def _give_way() -> None:
     """With every core busy, the window's thread goes first. Only Linux ranks single threads."""
     if sys.platform == "linux":
         with suppress(OSError):
-            os.nice(10)
+            os.nice(5)
 
 
 class Job:
