@@ -216,7 +216,7 @@ class Model:
         key = query.plan, query.row
         if (part := self._parts.get(key)) is None:
             classifier, holdout = self.under(query.plan)
-            last = int(np.flatnonzero(classifier.dataset.labels != NO_CLASS)[-1])
+            last = int(classifier.dataset.labelled_rows()[-1])
             part = scoring_classifier(
                 classifier,
                 holdout,

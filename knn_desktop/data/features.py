@@ -44,14 +44,6 @@ def _features(column: Column, taken: list[str]) -> list[Feature]:
     return [Feature(column.name, kind, column.values, column.levels)]
 
 
-def column_of(table: Table, feature_name: str) -> Column:
-    if not (named := table.find(feature_name)) or named.name != feature_name:
-        for column, features in features_by_column(table):
-            if any(feature.name == feature_name for feature in features):
-                return column
-    return table.column(feature_name)
-
-
 def dataset_of(table: Table, excluded: Collection[int] = ()) -> Dataset:
     """Rows that are excluded, or whose class is blank, stay in place but do not train."""
     target, features = table.target, features_of(table)
@@ -70,7 +62,7 @@ def dataset_of(table: Table, excluded: Collection[int] = ()) -> Dataset:
 
 def giveaway_features(dataset: Dataset) -> list[str]:
     """The features that alone predict the class all but perfectly, as a leaked answer does."""
-    rows = np.flatnonzero(dataset.labels != NO_CLASS)
+    rows = dataset.labelled_rows()
     if len(rows) > _SAMPLE_ROWS:
         rows = np.random.default_rng(0).choice(rows, _SAMPLE_ROWS, replace=False)
     labels = dataset.labels[rows]

@@ -4,7 +4,7 @@ import pytest
 
 from knn_desktop.core.dataset import NO_CLASS, FeatureKind
 from knn_desktop.core.errors import InputError
-from knn_desktop.data.features import column_of, dataset_of, features_of, giveaway_features
+from knn_desktop.data.features import dataset_of, features_by_column, features_of, giveaway_features
 from knn_desktop.data.options import ColumnKind, Role
 from tests.data.helpers import column_of_cells, roles, said, table_of, values
 
@@ -117,7 +117,8 @@ def test_sequences_give_a_feature_per_position():
     assert [feature.name for feature in features] == ["dna_1", "dna_2", "dna_3", "dna_4"]
     assert values(features[0]) == ["A", "A", None, "T", None, "C"]
     assert features_of(table)[0].values is features[0].values
-    assert column_of(table, "dna_3") is table.column("dna")
+    sources = {f.name: column for column, parts in features_by_column(table) for f in parts}
+    assert sources["dna_3"] is table.column("dna")
     assert "row 5 “ACGTT”" in said(table)
 
 
