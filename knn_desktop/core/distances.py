@@ -60,7 +60,8 @@ class Norm:
 
     @staticmethod
     def _differences(probe: Probe, numbers: Floats, categories: Floats) -> Floats:
-        scaled = np.abs(numbers - probe.values[..., None])
+        scaled = numbers - probe.values[..., None]
+        np.abs(scaled, out=scaled)
         scaled /= probe.units[..., None]
         np.minimum(scaled, FARTHEST, out=scaled)
         return np.concatenate([scaled, categories]) if len(categories) else scaled

@@ -91,6 +91,11 @@ class Model:
             class_sizes=self._class_sizes(left_out, count),
         )
 
+    def units(self, numbers: Ints) -> Floats:
+        """What a difference in each of `numbers` is divided by, with no row left out: (A, 1)."""
+        weights = self.weights[self.numbers[numbers], None]
+        return self.scales.spread[numbers] / self.metric.stretches(weights)
+
     def features_in(self, probe: Probe) -> Ints:
         """The dataset's features in the order of the probe's: numbers, then categories."""
         return np.concatenate([self.numbers[probe.numbers], self.levels.features[probe.categories]])

@@ -3,10 +3,10 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
-from threading import Lock
+from threading import Lock, local
 from typing import Any, TypeVar
 
 import numpy as np
@@ -39,9 +39,10 @@ def in_parallel(
     work: Callable[[Item, Tick], Result], items: Sequence[Item], progress: Progress
 ) -> list[Result]:
     """Each item's result, in order. The first failure or cancellation stops all the rest."""
-    done = 0
     reported = time.monotonic()
     failures: list[BaseException] = []
+    waiting = iter(range(len(items)))
+    results: dict[int, Result] = {}
 
     def tick() -> None:
         nonlocal reported
@@ -49,29 +50,40 @@ def in_parallel(
             raise failures[0]
         if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
             reported = time.monotonic()
-            progress(done / len(items))
+            progress(len(results) / len(items))
 
-    def run(item: Item) -> Result:
-        nonlocal done
+    @np.errstate(all="ignore")  # Infinity and NaN have meanings throughout the core.
+    def take_turns() -> None:
+        np.setbufsize(_BUFFER)
         try:
-            tick()
-            with np.errstate(all="ignore"):  # Infinity and NaN have meanings throughout the core.
-                np.setbufsize(_BUFFER)
-                result = work(item, tick)
+            for index in waiting:
+                tick()
+                results[index] = work(items[index], tick)
         except BaseException as error:
             failures.append(error)
-            raise
-        done += 1
-        return result
 
     progress(0.0)
+    count = min(CORES, len(items)) - 1
+    with _single_threaded_blas.held() if count > 0 else nullcontext():
+        helpers = [_helpers.pool.submit(take_turns) for _ in range(count)]
+        take_turns()
+        wait([helper for helper in helpers if not helper.cancel()])
     try:
-        if len(items) < 2 or CORES == 1:
-            return [run(item) for item in items]
-        with _single_threaded_blas.held(), ThreadPoolExecutor(CORES) as pool:
-            return list(pool.map(run, items))
+        if failures:
+            raise failures[0]
     finally:
         failures.clear()  # Their tracebacks lead back here, and would keep large arrays alive.
+    return [results[index] for index in range(len(items))]
+
+
+class _Helpers(local):
+    """Each calling thread keeps its own, which share its priority and wait on no other job."""
+
+    def __init__(self) -> None:
+        self.pool = ThreadPoolExecutor(max(1, CORES - 1), "helper")
+
+
+_helpers = _Helpers()
 
 
 @cache

@@ -5,9 +5,10 @@ blanks, and leave-one-out queries whose models all differ a little.
 """
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Bools, Floats, Ints
 
@@ -33,7 +34,9 @@ class Probe:
 
     def take(self, queries: Ints | slice) -> Self:
         """Some of the queries."""
-        arrays = {name: array[:, queries] for name, array in vars(self).items() if array.ndim == 2}
+        arrays = {
+            name: _columns(array, queries) for name, array in vars(self).items() if array.ndim == 2
+        }
         return replace(self, **arrays)
 
     def vectors(self, values: Floats) -> Floats:
@@ -42,3 +45,8 @@ class Probe:
         centred = values - self.anchors[..., None] - shifts
         at_the_mean = np.abs(centred) <= 1e-13 * np.abs(shifts)  # but for the mean's own rounding
         return np.where(at_the_mean, 0, centred) / self.units[..., None]
+
+
+def _columns(array: NDArray[Any], columns: Ints | slice) -> NDArray[Any]:
+    """Indexing by an array would put the result in column order, which slows all that follows."""
+    return array[:, columns] if isinstance(columns, slice) else array.take(columns, axis=1)

@@ -51,5 +51,5 @@ class Queries:
     def values(self) -> Floats:
         """(F, Q)."""
         if isinstance(self.columns, np.ndarray):
-            return self.columns[:, self.rows]
+            return np.ascontiguousarray(self.columns[:, self.rows])
         return np.array([column[self.rows] for column in self.columns])

@@ -46,7 +46,7 @@ class Slice:
         self._size = float(max(points.max(initial=0), -points.min(initial=0))) or 1.0
         self._counts = np.broadcast_to(np.intp(1), len(rows))
         columns = [*points, model.dataset.labels[rows]]
-        duplicates = fold(columns, len(rows), portion(progress, 0.6, 1))
+        duplicates = fold(lambda: columns, len(rows), portion(progress, 0.6, 1))
         if duplicates is not None:
             points, rows = points[:, duplicates.first], rows[duplicates.first]
             self._counts = duplicates.sizes

@@ -8,7 +8,7 @@ from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluation import evaluate
 from knn_desktop.core.holdout import LeaveOneOut
-from knn_desktop.core.search import engine, point_tree, scan, store, survivors
+from knn_desktop.core.search import engine, point_tree, scan, screen, store, survivors
 from knn_desktop.core.settings import Settings
 from tests.core.oracle import Oracle
 from tests.core.tables import (
@@ -31,7 +31,8 @@ def force(monkeypatch, method):
     """Use this method wherever it can work, with stages and tiles small enough for small data."""
     monkeypatch.setattr(store, "FIRST_STAGE", 16)
     monkeypatch.setattr(point_tree, "NUDGE_FROM", 1)
-    monkeypatch.setattr(scan, "_TILE", 512)
+    monkeypatch.setattr(screen, "TILE", 512)
+    monkeypatch.setattr(scan, "_HELD", 256)
     monkeypatch.setattr(scan, "MOST_PAIRS", 128)
     monkeypatch.setattr(engine, "GROUP_FROM", 4)
     monkeypatch.setattr(engine, "FOLD_FROM", 1 if "folded" in method else np.inf)

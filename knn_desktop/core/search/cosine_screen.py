@@ -7,12 +7,14 @@ from knn_desktop.core.distances import SAME_DIRECTION, unit_vectors
 from knn_desktop.core.model import Model
 from knn_desktop.core.probe import Probe
 from knn_desktop.core.search.neighbours import TIE
-from knn_desktop.core.search.screen import CategoryTerms, Scores
+from knn_desktop.core.search.screen import CategoryTerms, Precision, Scores, tile_length
 from knn_desktop.core.search.store import Store
 
 
 class CosineScreen:
     """Scores are -cos."""
+
+    precision: Precision = np.float64
 
     def __init__(self, model: Model, store: Store, probe: Probe) -> None:
         self._store, self._numbers = store, probe.numbers
@@ -34,7 +36,7 @@ class CosineScreen:
             model.levels, store, probe, probe.tables**2 / length, added=True
         )
         # Its tiles are worked on several times over, so they must be small enough to stay in cache.
-        self.width = 8 * len(numbers) + len(self._categories.coefficients)
+        self._width = 8 * len(numbers) + len(self._categories.coefficients)
 
         # Rows are scaled as by the whole training set. Leaving one out moves each a little, which
         # turns a vector by at most 2 * moved / its length. Short vectors are left undecided.
@@ -44,6 +46,9 @@ class CosineScreen:
         self._shortest = np.sqrt(moved * length)
         self._turn = 2 * np.sqrt(moved / length)
         self._rounding = 4 * (len(numbers) + len(probe.categories) + 8) * np.finfo(float).eps
+
+    def tile_length(self, queries: int) -> int:
+        return tile_length(queries, self._width)
 
     def scores(self, entries: slice) -> Scores:
         points = self._store.values(self._numbers, entries)

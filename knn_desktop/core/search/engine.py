@@ -60,7 +60,8 @@ class Search:
         count = len(self.positions)
         largest = max(1, min(self.method.block_size, 4 * CHUNK // self.model.width))
         rounds = math.ceil(count / largest / CORES)  # Equal shares leave no core idle at the end.
-        size = min(largest, max(32, math.ceil(count / rounds / CORES)))
+        share = math.ceil(count / rounds / CORES / 32) * 32  # whole vectors for the processor
+        size = min(largest, share)
         blocks = [self.positions[span] for span in spans(count, size)]
         in_parallel(lambda block, tick: self._search(block, consume, tick), blocks, self.progress)
 
@@ -123,7 +124,9 @@ def _groups(queries: Queries, progress: Progress) -> Iterator[tuple[Ints, Bools,
     present = np.hstack(parts)
     varying = present[present.any(axis=1) & ~present.all(axis=1)]
     pooled = np.ones(len(queries), dtype=np.bool_)
-    if len(varying) and (patterns := fold(np.packbits(varying, axis=0), len(queries), progress)):
+    if len(varying) and (
+        patterns := fold(lambda: np.packbits(varying, axis=0), len(queries), progress)
+    ):
         for pattern in np.flatnonzero(patterns.sizes >= GROUP_FROM):
             positions = np.flatnonzero(patterns.of == pattern)
             pooled[positions] = False
@@ -150,7 +153,7 @@ def _folded_store(model: Model, present: Bools, progress: Progress) -> Store | N
             yield model.exemplar_weights[training.rows]
 
     def build() -> Store | None:
-        duplicates = fold(columns(), len(training.rows), progress)
+        duplicates = fold(columns, len(training.rows), progress)
         if duplicates is None:
             return None
         return Store(dataset, training.numbers, training.statistics(), training.rows, duplicates)

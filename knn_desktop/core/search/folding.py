@@ -1,6 +1,6 @@
 """Folding identical rows into one, so that mass ties cost no more than distinct rows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from knn_desktop.core.dataset import Ints
 from knn_desktop.core.progress import Progress
 
 _FEW_TWINS = 3
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well spread
 
 
 @dataclass(frozen=True)
@@ -20,32 +21,38 @@ class Groups:
     sizes: Ints  # (groups,)
 
 
-def fold(columns: Iterable[NDArray[Any]], count: int, progress: Progress) -> Groups | None:
+def fold(
+    columns: Callable[[], Iterable[NDArray[Any]]], count: int, progress: Progress
+) -> Groups | None:
     """The groups of `count` items that agree in every column; None if too few items have twins."""
-    keys = np.zeros(count, dtype=np.intp)
-    possible = 1
-    for column in columns:
+    hashes = np.zeros(count, dtype=np.uint64)
+    for position, column in enumerate(columns(), 1):
         progress(0.0)
-        values, sizes = np.unique(column, return_counts=True)
-        if _nearly_distinct(sizes):
+        hashes ^= _bits(column)
+        hashes ^= hashes >> np.uint64(32)
+        hashes *= _MIXER
+        if position.bit_count() == 1 and _nearly_distinct(hashes):  # Most tables end here, early.
             return None
-        keys = keys * len(values) + np.searchsorted(values, column)
-        possible *= len(values)
-        if possible > 2**31:  # Renumber before the keys can overflow.
-            progress(0.0)
-            _, keys, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-            if _nearly_distinct(sizes):
-                return None
-            possible = len(sizes)
-    progress(0.0)
-    _, keys, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    if _nearly_distinct(sizes):
+    if _nearly_distinct(hashes):
         return None
+    progress(0.0)
+    _, keys, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
     first = np.full(len(sizes), count)
     np.minimum.at(first, keys, np.arange(count))
+    leaders = first[keys]
+    for bits in map(_bits, columns()):  # Different rows may, very rarely, hash alike.
+        progress(0.0)
+        if not np.array_equal(bits, bits[leaders]):
+            return None
     return Groups(keys, first, sizes)
 
 
-def _nearly_distinct(sizes: Ints) -> bool:
+def _bits(column: NDArray[Any]) -> NDArray[np.uint64]:
+    return np.asarray(column + 0.0).view(np.uint64)  # Adding makes -0 into 0.
+
+
+def _nearly_distinct(hashes: NDArray[np.uint64]) -> bool:
     """Whether the group of an item picked at random is small."""
-    return bool(sizes @ sizes <= _FEW_TWINS * sizes.sum())
+    ordered = np.sort(hashes)
+    sizes = np.diff(np.flatnonzero(ordered[1:] != ordered[:-1]), prepend=-1, append=len(hashes) - 1)
+    return bool(sizes @ sizes <= _FEW_TWINS * len(hashes))

@@ -5,8 +5,10 @@ comes from one matrix product, as |z|^2 - 2 z.q. Other powers go feature by feat
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Floats
 from knn_desktop.core.distances import raise_in_place
@@ -14,9 +16,11 @@ from knn_desktop.core.model import Model
 from knn_desktop.core.parallel import CHUNK, Tick, spans
 from knn_desktop.core.probe import Probe
 from knn_desktop.core.search.neighbours import TIE
-from knn_desktop.core.search.screen import CategoryTerms, Precision, Scores
+from knn_desktop.core.search.product import product
+from knn_desktop.core.search.screen import CategoryTerms, Precision, Scores, tile_length
 from knn_desktop.core.search.store import Store
 
+_LONG_RUN = 2112  # entries: numpy subtracts a number from a shorter run several times more slowly
 _WILD = 1e15  # a query so far out that its products could overflow
 
 
@@ -24,7 +28,7 @@ class NormScreen:
     def __init__(
         self, model: Model, store: Store, probe: Probe, precision: Precision, tick: Tick
     ) -> None:
-        self._model, self._store, self._precision = model, store, precision
+        self._model, self._store, self.precision = model, store, precision
         self._numbers = numbers = probe.numbers
         largest = model.metric.power == math.inf
         self._power = 1 if largest else model.metric.power
@@ -44,12 +48,10 @@ class NormScreen:
         self._by_product = model.metric.power == 2 and len(numbers) > (3 if len(probe) < 4 else 0)
         self._norms: Scores | None = None
         coefficients = self._product_coefficients(gains, query, tick) if self._by_product else []
-        self._coefficients = np.vstack(
-            [*coefficients, self._categories.coefficients], dtype=precision
+        self._coefficients = np.ascontiguousarray(
+            np.vstack([*coefficients, self._categories.coefficients]), precision
         )
-        self._lone = self._norms is not None and len(probe) == 1
-        in_place = self._lone and len(self._numbers) == len(store.centres)
-        self.width = 1 if in_place else len(numbers) + len(self._categories.coefficients)
+        self._width = len(numbers) + len(self._categories.coefficients)
 
         # The error bound: see `limits`.
         rounding = np.finfo(precision)
@@ -63,29 +65,31 @@ class NormScreen:
         moved = moved_fills / probe.units / size + 2 * float(rounding.eps) * np.abs(query)
         self._distance_error = moved.sum(axis=0)
 
+    def tile_length(self, queries: int) -> int:
+        if self._by_product or not len(self._numbers):
+            return tile_length(queries, self._width)
+        return max(_LONG_RUN, tile_length(queries, self._width))
+
     def scores(self, entries: slice) -> Scores:
         rows, points = self._store.rows[entries], self._points(entries)
-        parts: list[Scores] = []
+        parts: list[NDArray[Any]] = []
         if self._by_product:
             parts += [points, np.square(points) if self._norms is None else self._norms[:, entries]]
         if len(self._categories.coefficients):
-            parts.append(self._categories.indicators(entries).astype(self._precision))
+            parts.append(self._categories.indicators(entries))
 
         scores: Scores
-        if self._lone:  # Joining the parts would cost more than multiplying them.
-            scores = points.T @ self._coefficients[:-1]
-            scores += parts[1].T
-        elif parts:
-            scores = np.concatenate(parts).T @ self._coefficients
+        if parts:
+            scores = product(parts, self._coefficients)
         elif len(points):
             scores = self._differences(points).T
         else:
-            scores = np.zeros((len(rows), self._query.shape[1]), self._precision)
+            scores = np.zeros((len(rows), self._query.shape[1]), self.precision)
         if parts and len(points) and not self._by_product:
             self._combine(scores, self._differences(points).T, out=scores)
         self._categories.look_up(entries, scores, self._combine)
         if self._model.exemplar_weights is not None:
-            scores *= self._model.exemplar_weights[rows, None].astype(self._precision)
+            scores *= self._model.exemplar_weights[rows, None].astype(self.precision)
         return scores
 
     def limits(self, kth_scores: Floats) -> Floats:
@@ -103,19 +107,16 @@ class NormScreen:
     def _product_coefficients(self, gains: Floats, query: Floats, tick: Tick) -> list[Floats]:
         """Those of the points, and those of their squares."""
         linear, quadratic = -2 * gains * query, np.square(gains)
-        if not self._same_gains or self._precision is np.float64:
+        if not self._same_gains or self.precision is np.float64:
             return [linear, quadratic]
         # All queries weigh the squares alike, so their sum is kept from search to search.
-        count = len(self._store.centres)
-        padded = np.zeros((2, count, query.shape[1]))
-        padded[:, self._numbers] = linear, quadratic
-        self._norms = self._store.norms(padded[1, :, 0].astype(np.float32), tick)
-        if query.shape[1] == 1 and 3 * len(self._numbers) > count:  # Zeros beat copying the rest.
-            self._numbers, linear = np.arange(count), padded[0]
+        weights = np.zeros(len(self._store.centres), dtype=np.float32)
+        weights[self._numbers] = quadratic[:, 0]
+        self._norms = self._store.norms(weights, tick)
         return [linear, np.ones((1, query.shape[1]))]
 
     def _points(self, entries: slice) -> Scores:
-        if self._precision is np.float64 or not len(self._numbers):
+        if self.precision is np.float64 or not len(self._numbers):
             return self._store.standardised(self._numbers, entries)
         singles = self._store.singles()
         every = len(self._numbers) == len(singles)
@@ -123,7 +124,7 @@ class NormScreen:
 
     def _differences(self, points: Scores) -> Scores:
         """The numbers' terms (Q, T), a few queries at a time so that the work stays in cache."""
-        totals = np.zeros((self._query.shape[1], points.shape[1]), self._precision)
+        totals = np.zeros((self._query.shape[1], points.shape[1]), self.precision)
         if self._same_gains:
             points = points * self._gains
         for some in spans(len(totals), CHUNK // 2 // points.shape[1]):

@@ -10,23 +10,34 @@ from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Bools, Floats
 from knn_desktop.core.levels import Levels
+from knn_desktop.core.parallel import CHUNK
 from knn_desktop.core.probe import Probe
 from knn_desktop.core.search.store import Store
 
 Scores = NDArray[np.floating[Any]]
 Precision = type[np.floating[Any]]  # float32 or float64
 
+TILE = 2 * CHUNK  # scores
 _MOST_INDICATORS = 16  # per category
 
 
 class Screen(Protocol):
-    width: int  # the values per stored entry that `scores` works with
+    precision: Precision
+
+    def tile_length(self, queries: int) -> int:
+        """The entries to score at once."""
 
     def scores(self, entries: slice) -> Scores:
         """(T, Q), rising with distance. NaN means that only the exact distance can tell."""
 
     def limits(self, kth_scores: Floats) -> Floats:
         """The highest score (Q,) that a neighbour can have, if k entries score `kth_scores`."""
+
+
+def tile_length(queries: int, width: int) -> int:
+    """For entries of `width` values each. Long tiles divide evenly into a product's panels."""
+    length = min(TILE // queries, 4 * TILE // max(1, width))
+    return length - length % 192 if length > 384 else length
 
 
 class CategoryTerms:

@@ -1,4 +1,6 @@
-"""Searches for one query. They always scan, and list duplicate rows one by one."""
+"""Searches for one query. They look at every row, and list duplicate rows one by one."""
+
+import numpy as np
 
 from knn_desktop.core.dataset import Bools, Ints
 from knn_desktop.core.model import Model
@@ -8,6 +10,8 @@ from knn_desktop.core.progress import Progress, portion
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.search.ranking import rank
 from knn_desktop.core.search.scan import Scan
+from knn_desktop.core.search.sketch import Judge, Result, Sketch, can_sketch
+from knn_desktop.core.search.store import Store
 
 
 def neighbours_of(
@@ -18,12 +22,12 @@ def neighbours_of(
         return None
     store = model.training.store(portion(progress, 0, 0.1))
 
-    def search(scan: Scan, tick: Tick) -> Neighbours:
-        ((_, entries),) = scan.candidates(probe, tick)
-        return rank(model, store, probe, entries, excluded, k, tick)
+    def judge(entries: Ints) -> tuple[Neighbours, float]:
+        neighbours = rank(model, store, probe, entries, excluded, k, lambda: progress(1.0))
+        return neighbours, neighbours.reach[0]
 
-    scan = Scan(model, store, k + (excluded is not None), portion(progress, 0.1, 0.9))
-    return in_parallel(search, [scan], portion(progress, 0.9, 1))[0]
+    wanted = k + (excluded is not None)
+    return _search(model, store, probe, wanted, judge, None, portion(progress, 0.1, 1))
 
 
 def nearest_eligible(
@@ -35,11 +39,33 @@ def nearest_eligible(
     if not (allowed.any() and probe.used.any()):
         return None
 
-    def search(scan: Scan, tick: Tick) -> tuple[int, float]:
-        ((_, entries),) = scan.candidates(probe, tick)
+    def judge(entries: Ints) -> tuple[tuple[int, float], float]:
         rows = store.rows[entries[allowed[entries]]]
-        distances = model.distances(probe, rows[None], tick)[0]
-        return int(rows[distances == distances.min()].min()), float(distances.min())
+        distances = model.distances(probe, rows[None], lambda: progress(1.0))[0]
+        least = float(distances.min())
+        return (int(rows[distances == least].min()), least), least
 
-    scan = Scan(model, store, 1, portion(progress, 0.1, 0.9), barred=~allowed)
+    return _search(model, store, probe, 1, judge, ~allowed, portion(progress, 0.1, 1))
+
+
+@np.errstate(all="ignore")
+def _search(
+    model: Model,
+    store: Store,
+    probe: Probe,
+    k: int,
+    judge: Judge[Result],
+    barred: Bools | None,
+    progress: Progress,
+) -> Result:
+    if can_sketch(model, store, probe):
+        found = Sketch(model, store, probe, progress).search(k, judge, barred)
+        if found is not None:
+            return found
+
+    def search(scan: Scan, tick: Tick) -> Result:
+        ((_, entries),) = scan.candidates(probe, tick)
+        return judge(entries)[0]
+
+    scan = Scan(model, store, k, portion(progress, 0, 0.9), barred)
     return in_parallel(search, [scan], portion(progress, 0.9, 1))[0]

@@ -41,7 +41,7 @@ class Store:
             self._standing_for = np.zeros(len(dataset.labels), dtype=np.intp)
             self._standing_for[rows] = rows[duplicates.first][duplicates.of]
             rows, counts = rows[duplicates.first], duplicates.sizes
-        self.stage_ends, order = _stages(len(rows))
+        order = _in_stages(len(rows))
         self.rows = rows[order]  # (N,)
         self.counts = np.broadcast_to(np.intp(1), len(rows)) if counts is None else counts[order]
 
@@ -50,6 +50,7 @@ class Store:
         self.radii = np.where(radii > 0, radii, 1)  # (A, 1)
         self.has_blanks = statistics.count < (len(rows) if counts is None else counts.sum())
         self.trees: Memo[PointTree] = Memo(2)
+        self.sketches: Memo[tuple[float, NDArray[np.uint16]]] = Memo(2)
         self._singles: Memo[Singles] = Memo()
         self._cells: Memo[NDArray[Any]] = Memo(2)
         self._norms: Memo[Singles] = Memo(4)
@@ -108,8 +109,8 @@ class Store:
         return self._norms.get(weights.tobytes(), build)
 
 
-def _stages(count: int) -> tuple[list[int], Ints]:
-    """Where each stage ends, and an order that keeps each stage's items ascending."""
+def _in_stages(count: int) -> Ints:
+    """An order that keeps each stage's items ascending, so that gathering them stays quick."""
     ends = [FIRST_STAGE]
     while 2 * ends[-1] < count:
         ends.append(ends[-1] * STAGE_GROWTH)
@@ -118,4 +119,4 @@ def _stages(count: int) -> tuple[list[int], Ints]:
     if len(ends) > 1:
         sample = np.random.default_rng(0).choice(count, ends[-2], replace=False)
         stage[sample] = np.searchsorted(ends, np.arange(len(sample)), side="right")
-    return ends, np.argsort(stage, kind="stable")
+    return np.argsort(stage, kind="stable")

@@ -1,15 +1,16 @@
-"""The scores that a scan keeps: those of a few groups of entries for each query."""
+"""The scores that a scan keeps: those of a few groups of entries for each query.
 
-from collections.abc import Iterable
+A test against a limit is always "not above it", so that a score of NaN survives.
+"""
+
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from knn_desktop.core.dataset import Ints
+from knn_desktop.core.dataset import Floats, Ints
 from knn_desktop.core.parallel import CHUNK
-from knn_desktop.core.search.screen import Scores
+from knn_desktop.core.search.screen import Precision, Scores
 
 MOST_PAIRS = 4 * CHUNK
 """The candidates that a block of queries may hold at once."""
@@ -36,51 +37,54 @@ class Tile:
         return cls(start, dealt, np.minimum.reduce(dealt).reshape(-1, scores.shape[1]))
 
 
-@dataclass(frozen=True)
-class Survivors:
-    """The n pairs of a query and a group of entries that may yet hold a neighbour.
+class Leaders:
+    """The best score so far in each of several times k lots, among which the groups are dealt.
 
-    A test against a limit is always "not above it", so that a score of NaN survives.
+    They belong to different entries, so their k-th is no better than the k-th of all scores.
     """
 
-    count: int  # of queries
-    places: Ints  # (n,) the group's first entry * count + the query
-    strides: Ints  # (n,) the entries from one member of the group to the next
-    scores: Scores  # (members, n)
+    def __init__(self, k: int, groups: int, count: int, precision: Precision) -> None:
+        """For `count` queries, and tiles of up to `groups`."""
+        self._k, self._next = k, 0
+        self._best = np.full((-(-4 * k // groups) * groups, count), np.inf, precision)
 
-    @classmethod
-    def of(cls, tiles: Iterable[Tile], limits: Scores, earlier: Self | None = None) -> Self:
-        count, held = len(limits), 0
-        parts = [(earlier.places, earlier.strides, earlier.scores)] if earlier else []
-        for tile in tiles:
-            (places,) = (~(tile.best > limits)).ravel().nonzero()
-            strides = np.full(len(places), len(tile.best))
-            parts.append((places + tile.start * count, strides, tile.scores.take(places, axis=1)))
-            held += parts[-1][2].size
-            if held > 4 * MOST_PAIRS and count > 1:
-                raise Crowded
-        return cls(count, *map(np.hstack, zip(*parts, strict=True)))
+    def admit(self, tile: Tile) -> None:
+        lots = self._best[self._next : self._next + len(tile.best)]
+        np.fmin(lots, tile.best[: len(lots)], out=lots)
+        self._next = (self._next + len(lots)) % len(self._best)
 
-    def best_by_query(self) -> Scores:
-        """The best score in each group, with a row per query."""
-        return self._by_query(self.places % self.count, self.scores.min(axis=0), np.inf)
+    def kth(self) -> Floats:
+        by_query = self._best.T.copy()
+        by_query.partition(self._k - 1)
+        return by_query[:, self._k - 1].astype(np.float64)
 
-    def within(self, limits: Scores) -> Self:
-        kept = np.flatnonzero(~(self.scores.min(axis=0) > limits[self.places % self.count]))
-        return type(self)(self.count, self.places[kept], self.strides[kept], self.scores[:, kept])
 
-    def entries_by_query(self, limits: Scores, size: int) -> Ints:
-        """Those of the store's `size` entries that are within the limits, padded with -1."""
-        firsts, queries = np.divmod(self.places, self.count)
-        members, groups = np.divmod(np.flatnonzero(~(self.scores > limits[queries])), len(queries))
-        entries = firsts[groups] + members * self.strides[groups]
-        return self._by_query(queries[groups[entries < size]], entries[entries < size], -1)
+class Survivors:
+    """The pairs of a query and a group of entries that may yet hold a neighbour."""
 
-    def _by_query(self, queries: Ints, values: NDArray[Any], padding: float) -> NDArray[Any]:
-        sizes = np.bincount(queries, minlength=self.count)
-        if self.count * sizes.max() > MOST_PAIRS and self.count > 1:
+    def __init__(self, count: int) -> None:
+        self._count, self._held = count, 0  # queries, and scores
+        self._tiles: list[tuple[int, int, int]] = []  # the start, the groups, and the pairs kept
+        self._places: list[Ints] = []  # the group * count + the query
+        self._scores: list[Scores] = []  # (members, pairs)
+
+    def admit(self, tile: Tile, limits: Scores) -> None:
+        (places,) = (~(tile.best > limits)).ravel().nonzero()
+        self._tiles.append((tile.start, len(tile.best), len(places)))
+        self._places.append(places)
+        self._scores.append(tile.scores.take(places, axis=1))
+        self._held += self._scores[-1].size
+        if self._held > 8 * MOST_PAIRS and self._count > 1:
             raise Crowded
-        table = np.full((self.count, sizes.max()), padding, dtype=values.dtype)
-        order = np.argsort(queries.astype(np.min_scalar_type(self.count - 1)), kind="stable")
-        table[np.arange(table.shape[1]) < sizes[:, None]] = values[order]
-        return table
+
+    def within(self, limits: Scores, size: int) -> tuple[Ints, Ints]:
+        """How many of the store's `size` entries each query keeps, and those, query by query."""
+        starts, strides, pairs = np.transpose(self._tiles)
+        groups, queries = np.divmod(np.concatenate(self._places).astype(np.int32), self._count)
+        scores = np.hstack(self._scores)
+        members, kept = np.divmod(np.flatnonzero(~(scores > limits.take(queries))), len(queries))
+        tiles = np.repeat(np.arange(len(pairs)), pairs)[kept]
+        entries = starts[tiles] + groups[kept] + members * strides[tiles]
+        queries, entries = queries[kept[entries < size]], entries[entries < size]
+        order = np.argsort(queries.astype(np.min_scalar_type(self._count - 1)), kind="stable")
+        return np.bincount(queries, minlength=self._count), entries[order]

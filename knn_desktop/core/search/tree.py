@@ -23,8 +23,7 @@ class Tree:
         """For queries that have just `numbers`, as positions among the model's."""
         self._store, self._k, self._numbers = store, k, numbers
         self._power = model.metric.power
-        weights = model.weights[model.numbers[numbers], None]
-        units = model.scales.spread[numbers] / model.metric.stretches(weights)
+        units = model.units(numbers)
         self._units = units * (store.radii[numbers] / units).max()  # No point lies beyond 1.
         self.block_size = min(4096, CHUNK // k)
 

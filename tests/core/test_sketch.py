@@ -1,0 +1,85 @@
+"""One query's search of 16-bit rows gives the oracle's neighbours, whatever the rounding loses."""
+
+import numpy as np
+import pytest
+
+from knn_desktop.core.classifier import Classifier
+from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.search import single, sketch
+from knn_desktop.core.settings import Settings
+from tests.core.oracle import Oracle
+from tests.core.tables import NAN, assert_explains_like, blobs, mixed, mixed_queries
+from tests.core.test_search import HARD, hard_data
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture
+def always(monkeypatch):
+    monkeypatch.setattr(sketch, "SKETCH_FROM", 1)
+    monkeypatch.setattr(sketch, "_CROWD", 1)
+
+
+@pytest.fixture(params=[180, 900, 4], ids=["usual", "overflowing", "coarse"])
+def any_rounding(request, monkeypatch, always):
+    monkeypatch.setattr(sketch, "_USUAL_RADIUS", request.param)
+
+
+@pytest.mark.parametrize("kind", HARD)
+@pytest.mark.parametrize(("k", "scaling"), [(3, "none"), (8, "zscore"), (170, "minmax")])
+def test_hard_data(any_rounding, kind, k, scaling):
+    rng = np.random.default_rng(k)
+    values = hard_data(kind, rng, (178, 3))
+    dataset = Dataset.from_arrays(values[:170], rng.integers(0, 3, 170))
+    settings = Settings(k=k, scaling=scaling)
+    classifier, oracle = Classifier(dataset, settings), Oracle(dataset, settings)
+    for query in [*values[166:], values[175] * [1, NAN, 1], values[176] * 40]:
+        assert_explains_like(classifier.explain(query), oracle.answer(query))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        Settings(k=4),
+        Settings(k=2, scaling="zscore", categories="mvdm", votes="inverse"),
+        Settings(k=3, scaling="none", weights={"real": 30, "colour": 50, "wide": 0}),
+        Settings(rote=True),
+    ],
+)
+def test_mixed_tables_with_rows_left_out(any_rounding, settings):
+    dataset = mixed(4, rows=90)
+    classifier = Classifier(dataset, settings)
+    rows = classifier.training_rows
+    extremes = [np.nanargmax(dataset.features[0].values), np.nanargmax(dataset.features[4].values)]
+    for row in [None, 0, *extremes]:
+        oracle = Oracle(dataset, settings, rows[rows != row])
+        for query in [dataset.record(row or 1), *mixed_queries(4)]:
+            assert_explains_like(classifier.explain(query, leave_out=row), oracle.answer(query))
+
+
+def test_nearest_of_other_class(any_rounding):
+    dataset = blobs(300, 6, apart=3)
+    classifier, query = Classifier(dataset), dataset.record(0) + 0.1
+    distances = Oracle(dataset, Settings()).answer(query).distances
+    for label in range(3):
+        distance, row = min((d, r) for r, d in distances.items() if dataset.labels[r] != label)
+        assert classifier.nearest_of_other_class(query, label) == (row, pytest.approx(distance))
+
+
+@pytest.mark.parametrize("far", [1e30, -1e200, 1.7e308])
+def test_an_absurd_query_gets_the_answer_of_a_scan(always, far):
+    classifier, query = Classifier(blobs()), [far, 0, 1, 2]
+    assert classifier.explain(query).prediction == classifier.predict([query]).labels[0]
+
+
+def test_a_large_table_needs_no_scan_unless_too_many_rows_tie(monkeypatch):
+    rng = np.random.default_rng(0)
+    values = np.column_stack([rng.normal(size=(30_001, 20)), rng.integers(0, 2, 30_001)])
+    classifier = Classifier(Dataset.from_arrays(values, np.arange(30_001) % 3), Settings(k=9))
+    tied = classifier.explain([NAN] * 20 + [1])
+    assert tied.rows.tolist() == np.flatnonzero(values[:, 20]).tolist()
+
+    monkeypatch.delattr(single, "Scan")
+    for query in values[-5:] + rng.normal(0, 0.3, (5, 21)):
+        distances = np.linalg.norm((values - query) / np.ptp(values, axis=0), axis=1)
+        assert classifier.explain(query).rows.tolist() == distances.argsort()[:9].tolist()
