@@ -50,7 +50,7 @@ def cells(row: Comparison) -> list[str]:
         duration(row.seconds),
         row.peer,
         duration(row.peer_seconds),
-        f"{ratio:.1f}x",
+        f"{ratio:.3g}x",
         verdict,
     ]
 

@@ -7,6 +7,7 @@ from knn_desktop.app.document import Document, Query
 from knn_desktop.app.model import Model
 from knn_desktop.app.project import is_project, read_project
 from knn_desktop.app.samples import Sample
+from knn_desktop.app.scene import first_axes
 from knn_desktop.app.view import View
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.progress import Progress, no_progress
@@ -50,9 +51,13 @@ def open_source(
 def with_model(opened: Opened) -> Opened:
     """Does here, on a worker, what the window would otherwise wait for."""
     try:
-        return replace(opened, model=Model.of(opened.document))
+        model = Model.of(opened.document)
     except InputError:  # the window will say why
         return opened
+    view = opened.view
+    if not (view.axes or view.components):
+        view = replace(view, axes=first_axes(model))
+    return replace(opened, model=model, view=view)
 
 
 def open_sample(sample: Sample) -> Opened:

@@ -16,9 +16,8 @@ from knn_desktop.app.jobs import Job
 from knn_desktop.app.live import Request, Result
 from knn_desktop.app.model import Model
 from knn_desktop.app.reasons import Context, context_of
-from knn_desktop.app.scene import Scene, component_scene, feature_scene
+from knn_desktop.app.scene import Scene, component_scene, feature_scene, first_axes
 from knn_desktop.app.store import Store
-from knn_desktop.core.axes import default_axes
 from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import Bools, Floats
 from knn_desktop.core.evaluation import Estimate, estimate_accuracy
@@ -65,10 +64,7 @@ class Results:
             return Request((model.dataset, axes), lambda job: draw(model, axes), patience=patience)
 
         def draw(model: Model, axes: tuple[str, str] | None) -> Scene:
-            if axes is None:
-                x, y = (model.dataset.features[i].name for i in default_axes(model.dataset))
-                axes = x, y
-            return feature_scene(model, axes)
+            return feature_scene(model, axes or first_axes(model))
 
         def keep_the_pick() -> None:
             # Once picked, the axes stay put while the user works on the columns.

@@ -10,6 +10,7 @@ from knn_desktop.app.document import Fields
 from knn_desktop.app.model import Model
 from knn_desktop.app.view import Zoom
 from knn_desktop.app.wording import percent
+from knn_desktop.core.axes import default_axes
 from knn_desktop.core.dataset import Bools, Dataset, Floats, Ints
 from knn_desktop.core.planes import ComponentPlane, FeaturePlane, Plane
 from knn_desktop.core.progress import Progress
@@ -124,6 +125,11 @@ class Scene:
         return int(rows[gaps.argmin()])
 
 
+def first_axes(model: Model) -> tuple[str, str]:
+    x, y = (model.dataset.features[index].name for index in default_axes(model.dataset))
+    return x, y
+
+
 def feature_scene(model: Model, names: tuple[str, str]) -> Scene:
     indices = [model.positions[name] for name in names]
     plane = FeaturePlane(model.dataset, *indices)
@@ -169,7 +175,6 @@ def _scene(model: Model, plane: Plane, x: Axis, y: Axis, xs: Floats, ys: Floats)
 
 
 def _extent(values: Floats) -> tuple[float, float]:
-    known = values[~np.isnan(values)]
-    low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
+    low, high = (float(np.nan_to_num(end.reduce(values))) for end in (np.fmin, np.fmax))
     margin = (high - low) * _MARGIN or max(1.0, abs(low) * 1e-6)
     return low - margin, high + margin

@@ -5,10 +5,10 @@ cells and another ends each row. Nothing is quoted or escaped, so a cell is foun
 and a million rows take no more memory than their file.
 """
 
-import os
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
@@ -17,12 +17,13 @@ from typing import TypeVar
 import numpy as np
 
 from knn_desktop.core.dataset import Ints
-from knn_desktop.core.progress import Progress
+from knn_desktop.core.parallel import CORES
 
 CELL_END = b"\x1f"
 ROW_END = b"\x1e"
 BLOCK_BYTES = 2 << 20  # small enough that no step on one block keeps other threads waiting
 
+_WORKERS = min(4, CORES)
 _INVISIBLE = "\u200b\u200e\u200f\u2060"
 _RESERVED = dict.fromkeys(b"\0" + CELL_END + ROW_END, " ")
 
@@ -55,15 +56,17 @@ def in_blocks(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:
         yield bytes(block)
 
 
-def in_parallel(
-    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
-) -> Iterator[Result]:
-    """Results in order. NumPy and pandas release the GIL, so threads share the work."""
-    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+def streamed(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Results in order, worked out a few items ahead. NumPy and pandas release the GIL."""
+    pool = ThreadPoolExecutor(_WORKERS)
+    coming: deque[Future[Result]] = deque()
     try:
-        for done, result in enumerate(pool.map(work, items), 1):
-            progress(done / len(items))
-            yield result
+        for item in items:
+            coming.append(pool.submit(work, item))
+            if len(coming) > 2 * _WORKERS:
+                yield coming.popleft().result()
+        while coming:
+            yield coming.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -82,7 +85,9 @@ class Block:
 
     @classmethod
     def joined(cls, blocks: Sequence["Block"]) -> "Block":
-        return blocks[0] if len(blocks) == 1 else cls.of(b"".join(b.data for b in blocks))
+        offsets = accumulate((len(block.data) for block in blocks), initial=0)
+        ends = [block.starts[1:] + at for block, at in zip(blocks, offsets, strict=False)]
+        return cls(b"".join(block.data for block in blocks), np.concatenate([[0], *ends]))
 
     @property
     def rows(self) -> int:
@@ -97,23 +102,6 @@ class Block:
         narrowest = np.min_scalar_type(np.diff(self.starts).max(initial=1))  # sums the fastest
         counts = np.add.reduceat(gaps.view(np.uint8), self.starts[:-1], dtype=narrowest)
         return counts.astype(np.intp) + 1
-
-    def cell_starts(self) -> Ints:
-        """Where every cell starts, row after row, and then the end of the data."""
-        codes = np.frombuffer(self.data, np.uint8)
-        ends = np.flatnonzero((codes == ord(CELL_END)) | (codes == ord(ROW_END)))
-        return np.concatenate([[0], ends + 1])
-
-    def column(self, position: int, width: int) -> list[str]:
-        """One cell of each row, cut out without splitting the others."""
-        codes = np.frombuffer(self.data, np.uint8)
-        gaps = np.flatnonzero(codes == ord(CELL_END)).reshape(self.rows, width - 1)
-        firsts = gaps[:, position - 1] + 1 if position else self.starts[:-1]
-        lengths = (gaps[:, position] + 1 if position < width - 1 else self.starts[1:]) - firsts
-        starts = np.concatenate([[0], lengths.cumsum()])
-        cut = codes[np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lengths)]
-        cut[starts[1:] - 1] = ord(ROW_END)
-        return str(cut.data, "utf-8").split(ROW_END.decode())[:-1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -77,7 +77,7 @@ def interpret(
                 spellings = spellings_of(reader.cells, step)
         columns.append(column := column or reader.from_spellings(spellings))
         seen.update(
-            marker for marker in column.rules.blanks if column.blanks and marker in spellings.texts
+            marker for marker in column.rules.blanks if marker in spellings.texts and column.blanks
         )
     found = [quoted(marker) for marker in markers if marker in seen and marker]
     notes = [Note(f"Read as blank: {listed(found, len(found))}.")] if found else []

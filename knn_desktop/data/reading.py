@@ -1,9 +1,12 @@
 """Opening a table: the format gives lines, which are sifted into rows and read as columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
+
+import numpy as np
 
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.progress import Progress, no_progress, portion
@@ -61,9 +64,13 @@ def _read(
     most_rows: int | None = None,
 ) -> Table:
     _check(options)
+    # Once glibc has freed one large buffer it keeps smaller ones for reuse, instead of fetching
+    # fresh pages for each block's. That saves a third of a load's page faults.
+    np.empty(30_000_000, np.uint8)
     try:
-        source = open_source(_content(origin, options, portion(progress, 0, 0.3), bool(most_rows)))
-        sifted = sift(source, options, familiar, most_rows)
+        with _content(origin, options, portion(progress, 0, 0.3), bool(most_rows)) as content:
+            source = open_source(content)
+            sifted = sift(source, options, familiar, most_rows)
         grid = sifted.grid
         if grid.width > MAX_FEATURES and len(grid.blocks) > 5:
             # The first rows are enough to refuse a table with too many features.
@@ -88,32 +95,36 @@ def _check(options: ReadOptions) -> None:
         ) from None
 
 
+@contextmanager
 def _content(
     origin: Path | str, options: ReadOptions, progress: Progress, start_only: bool
-) -> Content:
+) -> Iterator[Content]:
     if isinstance(origin, str):
         data = origin[: BLOCK_BYTES if start_only else None].encode(errors="replace")
         check_bytes(len(data))
-        return Content(data, replace(options, encoding="utf-8"), progress)
+        yield Content.of(data, replace(options, encoding="utf-8"), progress)
+        return
     try:
         if origin.is_dir():
             raise InputError(f"{origin} is a folder, not a file.")
         check_bytes(size := origin.stat().st_size)
         with origin.open("rb") as file:
-            # A pipe has no size, so it is read up to the limit.
-            data = _start_of(file) if start_only else file.read(size or MAX_BYTES + 1)
+            if size and file.seekable() and not start_only:
+                yield Content(file, size, options, progress)
+            else:  # A pipe has no size, so it is read up to the limit.
+                data = _start_of(file) if start_only else file.read(MAX_BYTES + 1)
+                check_bytes(len(data))
+                yield Content.of(data, options, progress)
     except FileNotFoundError:
         raise InputError(f"The file {origin} does not exist.") from None
     except OSError as error:
         raise InputError(f"Cannot read {origin}: {error.strerror or error}.") from None
-    check_bytes(len(data))
-    return Content(data, options, progress)
 
 
 def _start_of(file: BinaryIO) -> bytes:
     """The first lines of a text file. A workbook can only be read whole."""
     data = file.read(BLOCK_BYTES)
-    if workbook.recognises(Content(data, AUTOMATIC, no_progress)):
+    if workbook.recognises(Content.of(data, AUTOMATIC, no_progress)):
         return data + file.read()
     data += file.readline(BLOCK_BYTES)
     return data + b"\0" if file.read(1) == b"\0" and len(data) % 2 else data  # UTF-16's line end

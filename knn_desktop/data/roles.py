@@ -32,7 +32,7 @@ def with_roles(
         reason = _reason(column, position == 0, has_header)
         if declared.get(column.name) is Role.IGNORED:
             reason = "marked so in the file"
-        judged.append(replace(column, reason=reason, role=Role.IGNORED if reason else Role.FEATURE))
+        judged.append(replace(column, reason=reason, role=Role.IGNORED) if reason else column)
     marked = [column for column in judged if declared.get(column.name) is Role.TARGET]
     target = marked[0] if marked else guess_class([c for c in judged if c.name not in declared])
     notes = []
@@ -67,13 +67,17 @@ def _reason(column: Column, is_first: bool, has_header: bool) -> str:
         return _text_reason(column)
     # In a category, blank is one more level; and a table of a few rows proves nothing.
     is_flag = column.blanks and column.kind is not ColumnKind.NUMBER
-    if len(column.values) > 3 and not is_flag and known.min() == known.max():
+    if len(column.values) > 3 and not is_flag and _is_constant(known):
         return "the same in every row"
     if is_first and has_header and not column.heading and is_whole and _share_distinct(known) == 1:
         return "row names"
     if column.kind is ColumnKind.NUMBER and is_whole:
         return _numbering_reason(known, words, is_first)
     return ""
+
+
+def _is_constant(values: Floats) -> bool:
+    return all((some == values[0]).all() for some in (values[:1_000], values))
 
 
 def _text_reason(column: Column) -> str:

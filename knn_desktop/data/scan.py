@@ -13,21 +13,21 @@ import pandas as pd
 
 from knn_desktop.core.dataset import Floats, Ints
 from knn_desktop.core.progress import Progress, no_progress
-from knn_desktop.data.grid import CELL_END, ROW_END, Block, Cells, Grid, in_parallel, trim
+from knn_desktop.data.cutting import Cutter
+from knn_desktop.data.grid import CELL_END, ROW_END, Block, Cells, Grid, streamed, trim
 
 Item = TypeVar("Item")
 _Part = tuple[Ints, Ints, list[str]]  # rows, and each one's index into the texts
 
-_SLICE = 20_000
 _MOST_JUDGED = 5_000
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
 
-def watched(items: Sequence[Item], progress: Progress) -> Iterator[Item]:
+def watched(items: Sequence[Item], progress: Progress, every: int = 20_000) -> Iterator[Item]:
     """The items of a long list, with progress on the way."""
-    for start in range(0, len(items), _SLICE):
+    for start in range(0, len(items), every):
         progress(start / len(items))
-        yield from items[start : start + _SLICE]
+        yield from items[start : start + every]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,32 +77,31 @@ def scan(
     A column in `numbers` gives the values of its plain numbers, and spellings for just those
     other cells that are not empty. Naming such cells in `expected` only makes this faster.
     """
-    # Once glibc has freed one large buffer it keeps smaller ones for reuse, instead of fetching
-    # fresh pages for each of the parser's. That saves a third of a load's page faults.
-    np.empty(30_000_000, np.uint8)
-    values = {position: np.empty(grid.rows) for position in numbers}
+    values = dict(zip(numbers, np.empty((len(numbers), grid.rows)), strict=True))
     gatherers = {position: _Gatherer() for position in (*texts, *numbers)}
-    together = grid.width // 300 + 1  # each call to pandas has a cost for every column
+    # Each call to pandas has a cost for every column, but a long column of text holds the GIL.
+    together = 1 if grid.width < 10 else 3 + grid.width // 400
 
     def read_block(index: int) -> dict[int, _Part]:
         block, first = Block.joined(grid.blocks[index : index + together]), grid.first_rows[index]
-        parsed = _parse(block, grid.width, texts, numbers, mark, expected)
-        slicer = _Slicer(block, grid.width)
-        rows = np.arange(block.rows)
-        parts = {position: _part(first + rows, parsed[position]) for position in texts}
+        parsed = _parse(block, grid.width, texts, mark, expected)
+        cutter, rows = Cutter(block, grid.width), np.arange(block.rows)
+        parts = {
+            position: _part(first + rows, _respelled(parsed[position], cutter, position))
+            for position in texts
+        }
         for position in numbers:
             found, into = parsed[position], values[position][first : first + block.rows]
             if found.dtype.kind in "if":
                 into[:] = found
             else:
-                into[:] = [_plain_number(cell, mark) for cell in slicer.cells(rows, position)]
+                into[:] = [_plain_number(cell, mark) for cell in cutter.cells(rows, position)]
             if not (finite := np.isfinite(into)).all():
-                odd = slicer.filled(rows[~finite], position)
-                cells = [cell.decode() for cell in slicer.cells(odd, position)]
-                parts[position] = _part(first + odd, np.array(cells, object))
+                odd = cutter.filled(rows[~finite], position)
+                parts[position] = _part(first + odd, cutter.texts(odd, position))
         return parts
 
-    for parts in in_parallel(read_block, range(0, len(grid.blocks), together), progress):
+    for parts in streamed(read_block, watched(range(0, len(grid.blocks), together), progress, 1)):
         for position, part in parts.items():
             gatherers[position].add(*part)
     return {position: gatherers.pop(position).spellings() for position in list(gatherers)}, values
@@ -114,10 +113,11 @@ def spellings_of(cells: Cells, progress: Progress = no_progress) -> Spellings:
 
     def read_block(index: int) -> _Part:
         block = grid.blocks[index]
-        texts = np.array(block.column(cells.position, grid.width), object)
-        return _part(grid.first_rows[index] + np.arange(block.rows), texts)
+        rows = np.arange(block.rows)
+        texts = Cutter(block, grid.width).texts(rows, cells.position)
+        return _part(grid.first_rows[index] + rows, texts)
 
-    for part in in_parallel(read_block, range(len(grid.blocks)), progress):
+    for part in streamed(read_block, watched(range(len(grid.blocks)), progress, 1)):
         gatherer.add(*part)
     found = gatherer.spellings()
     if not cells.edits:
@@ -135,7 +135,6 @@ def _parse(
     block: Block,
     width: int,
     texts: Collection[int],
-    numbers: Collection[int],
     mark: str,
     expected: Collection[str],
 ) -> dict[int, np.ndarray]:
@@ -149,11 +148,19 @@ def _parse(
         dtype={str(position): object for position in texts},
         decimal=mark,
         keep_default_na=False,
-        na_values={str(position): ["", *expected] for position in numbers},
+        na_values=["", *expected],  # a list for each column would take a fifth longer
         skip_blank_lines=False,
         low_memory=False,
     )
     return {int(str(name)): column.to_numpy() for name, column in frame.items()}
+
+
+def _respelled(cells: np.ndarray, cutter: Cutter, position: int) -> np.ndarray:
+    """A parsed column of text, with the spellings back that the parser took for blanks."""
+    if len(blanks := np.flatnonzero(pd.isna(cells))):
+        cells = cells.copy()
+        cells[blanks] = cutter.texts(blanks, position)
+    return cells
 
 
 def _part(rows: Ints, cells: np.ndarray) -> _Part:
@@ -167,24 +174,3 @@ def _plain_number(cell: bytes, mark: str) -> float:
     except ValueError:
         return math.nan
     return math.nan if b"_" in cell else value  # Python alone reads 1_2 as twelve
-
-
-@dataclass
-class _Slicer:
-    """Cuts single cells out of a block, which most blocks never need."""
-
-    block: Block
-    width: int
-
-    @cached_property
-    def _starts(self) -> Ints:
-        return self.block.cell_starts()
-
-    def filled(self, rows: Ints, position: int) -> Ints:
-        cells = rows * self.width + position
-        return rows[self._starts[cells + 1] - self._starts[cells] > 1]
-
-    def cells(self, rows: Ints, position: int) -> list[bytes]:
-        cells = rows * self.width + position
-        bounds = zip(self._starts[cells].tolist(), self._starts[cells + 1].tolist(), strict=True)
-        return [self.block.data[start : stop - 1] for start, stop in bounds]

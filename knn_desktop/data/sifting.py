@@ -13,7 +13,16 @@ from knn_desktop.core.dataset import Bools
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.words import counted, listed
 from knn_desktop.data.formats.source import Source
-from knn_desktop.data.grid import CELL_END, ROW_END, Block, Grid, join_row, split_row
+from knn_desktop.data.grid import (
+    CELL_END,
+    ROW_END,
+    Block,
+    Grid,
+    Item,
+    join_row,
+    split_row,
+    streamed,
+)
 from knn_desktop.data.header import Familiar, Row, is_measure, is_word
 from knn_desktop.data.layout import Layout, extent, filled, find_layout, is_comment
 from knn_desktop.data.limits import check_rows
@@ -62,8 +71,9 @@ def sift(
     sieve = _Sieve(layout, head, header_start, source.line_word, line=lines_skipped + 1)
     kept: list[Block] = []
     rows = 0
-    for block, is_last in _with_last(chain([first], map(Block.of, blocks))):
-        block = sieve.rows_of(block, block is first, is_last)
+    examined = streamed(sieve.examine, chain([first.data], blocks))
+    for at, ((block, doubtful), is_last) in enumerate(_with_last(examined)):
+        block = sieve.rows_of(block, doubtful, at == 0, is_last)
         if most_rows is not None and rows + block.rows >= most_rows:
             kept.append(Block.of(block.data[: block.starts[most_rows - rows]]))
             break
@@ -94,12 +104,12 @@ def _after(count: int, blocks: Iterator[bytes]) -> tuple[int, Iterator[bytes]]:
     return lines, blocks
 
 
-def _with_last(blocks: Iterator[Block]) -> Iterator[tuple[Block, bool]]:
-    block = next(blocks)
-    for following in blocks:
-        yield block, False
-        block = following
-    yield block, True
+def _with_last(items: Iterator[Item]) -> Iterator[tuple[Item, bool]]:
+    item = next(items)
+    for following in items:
+        yield item, False
+        item = following
+    yield item, True
 
 
 @dataclass
@@ -122,10 +132,9 @@ class _Sieve:
         self.starts_with_measures = 2 * sum(is_measure(r[0]) for r in self.body) > len(self.body)
         self.hashes_are_data = 2 * sum(r[0][:1] == "#" for r in self.body) > len(self.body)
 
-    def rows_of(self, block: Block, is_first: bool, is_last: bool) -> Block:
+    def rows_of(self, block: Block, doubtful: Bools, is_first: bool, is_last: bool) -> Block:
         """The block's rows of data, each of the layout's width."""
         top, start = (self.layout.top, self.layout.start) if is_first else (0, 0)
-        doubtful = self._doubtful(block)
         doubtful[:start] = True
         last = block.data.rstrip(ROW_END + CELL_END + b" ").count(ROW_END) if is_last else -1
         if 0 <= last < block.rows:
@@ -154,8 +163,9 @@ class _Sieve:
         self.line = self._line_of(block, block.rows)
         return Block.of(b"".join([*pieces, block.data[done:]])) if pieces else block
 
-    def _doubtful(self, block: Block) -> Bools:
-        """The few rows that are worth a closer look, found without decoding any."""
+    def examine(self, data: bytes) -> tuple[Block, Bools]:
+        """A block, and the few rows that are worth a closer look, found without decoding any."""
+        block = Block.of(data)
         codes = np.frombuffer(block.data, np.uint8)
         starts, ends = block.starts[:-1], block.starts[1:] - 1
         doubtful: Bools = block.widths() != self.layout.width
@@ -171,7 +181,7 @@ class _Sieve:
             for ahead, code in enumerate(self.header_start):
                 rows = rows[codes.take(starts[rows] + ahead, mode="clip") == code]
             doubtful[rows] = True
-        return doubtful
+        return block, doubtful
 
     def _judge(self, row: Row, is_last: bool) -> Skip | Row:
         """Why the row is skipped; or the row, made to fit if only its last separator differs."""

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 import zipfile
 from datetime import date
 
@@ -215,3 +216,13 @@ def test_opendocument(tmp_path):
 def test_a_level_that_arff_declares_is_never_blank():
     head = "@relation r", "@attribute a numeric", "@attribute class {None,NA}", "@data"
     assert contents(table_of(*head, "1,None", "2,NA", "3,?"))["class"] == ["None", "NA", None]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_reads_as_a_file_does(saved, tmp_path):
+    text = "x,kind\n1,café\n2,b\n3,b\n"
+    os.mkfifo(pipe := tmp_path / "pipe.csv")
+    writer = threading.Thread(target=pipe.write_bytes, args=(text.encode(),))
+    writer.start()
+    assert contents(read_table(pipe)) == contents(read_table(saved(text)))
+    writer.join()

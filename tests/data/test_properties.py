@@ -5,12 +5,15 @@ import io
 import random
 from unittest.mock import patch
 
+import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knn_desktop.core.errors import InputError
+from knn_desktop.data.cutting import Cutter
 from knn_desktop.data.formats import source
 from knn_desktop.data.formats.splitting import Dialect
+from knn_desktop.data.grid import Block, join_row
 from knn_desktop.data.options import Role
 from knn_desktop.data.reading import read_table, read_text
 from tests.data.helpers import contents, write_workbook
@@ -96,6 +99,21 @@ def test_splitting_agrees_with_the_csv_module(rows, piece, quote_all):
     data = written.getvalue().encode()
     blocks = Dialect(",").blocks(data[at : at + piece] for at in range(0, len(data), piece))
     assert [row.split("\x1f") for row in b"".join(blocks).decode().split("\x1e")[:-1]] == rows
+
+
+@settings(max_examples=200)
+@given(st.integers(1, 4), seeds)
+def test_cutting_a_column_agrees_with_splitting_the_rows(width, draw):
+    longest = draw.choice([1, 7, 8, 20])
+    rows = [
+        ["".join(draw.choices("a1é ", k=draw.randint(0, longest))) for _ in range(width)]
+        for _ in range(draw.randint(1, 9))
+    ]
+    cutter = Cutter(Block.joined([Block.of(join_row(row)) for row in rows]), width)
+    some = np.flatnonzero([draw.random() < 0.7 for _ in rows])
+    for position in range(width):
+        assert cutter.texts(some, position).tolist() == [rows[at][position] for at in some]
+        assert cutter.filled(some, position).tolist() == [at for at in some if rows[at][position]]
 
 
 @settings(max_examples=400)

@@ -31,6 +31,6 @@ _NOT_TABLES = {
 
 def open_source(content: Content) -> Source:
     for what, signatures in _NOT_TABLES.items():
-        if content.data[:100].lstrip().startswith(signatures):
+        if content.read(0, 100).lstrip().startswith(signatures):
             raise InputError(f"The file is not a table: it is {what}.")
     return next(format for format in FORMATS if format.recognises(content)).read(content)

@@ -1,11 +1,13 @@
 """What a format is given, and what it hands back."""
 
 import codecs
+import io
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
@@ -24,11 +26,23 @@ _CONTROL_CODE = re.compile("[\0-\x08\x0e-\x19]")
 
 @dataclass(frozen=True, eq=False)
 class Content:
-    """A file's bytes, and its text for the formats that are text."""
+    """A file's bytes, and its text for the formats that are text.
 
-    data: bytes
+    Text is read a block at a time, so that a table is never in memory twice.
+    """
+
+    file: BinaryIO
+    size: int
     options: ReadOptions
     progress: Progress
+
+    @classmethod
+    def of(cls, data: bytes, options: ReadOptions, progress: Progress) -> "Content":
+        return cls(io.BytesIO(data), len(data), options, progress)
+
+    def read(self, start: int, count: int) -> bytes:
+        self.file.seek(start)
+        return self.file.read(min(count, self.size - start))
 
     @cached_property
     def encoding(self) -> str:
@@ -42,22 +56,23 @@ class Content:
 
     def _telling_part(self) -> bytes:
         """The first block that is not all ASCII. Judging a long file whole stalls the window."""
-        for start in range(0, len(self.data), BLOCK_BYTES):
-            stop = start + BLOCK_BYTES
-            if not self.data[start:stop].isascii():
-                while stop < len(self.data) and self.data[stop - 1] > 127:  # within a character
+        for start in range(0, self.size, BLOCK_BYTES):
+            self.progress(0)
+            if not self.read(start, BLOCK_BYTES).isascii():
+                part, stop = self.read(start, 2 * BLOCK_BYTES), BLOCK_BYTES
+                while stop < len(part) and part[stop - 1] > 127:  # within a character
                     stop += 2
-                return self.data[start:stop]
-        return self.data[:BLOCK_BYTES]
+                return part[:stop]
+        return self.read(0, BLOCK_BYTES)
 
     def chunks(self) -> Iterator[bytes]:
         """The text as UTF-8, in pieces that end anywhere."""
         decoder = codecs.getincrementaldecoder(self.encoding)()
-        for start in range(0, len(self.data), BLOCK_BYTES):
-            self.progress(start / len(self.data))
-            stop = start + BLOCK_BYTES
+        for start in range(0, self.size, BLOCK_BYTES):
+            self.progress(start / self.size)
+            is_last = start + BLOCK_BYTES >= self.size
             try:
-                text = decoder.decode(self.data[start:stop], stop >= len(self.data))
+                text = decoder.decode(self.read(start, BLOCK_BYTES), is_last)
             except UnicodeError:
                 raise InputError(
                     f"The file is not {quoted(self.encoding)} text. Choose another encoding."

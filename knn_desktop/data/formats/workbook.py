@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from zipfile import BadZipFile, ZipFile
 
 from knn_desktop.core.errors import InputError
+from knn_desktop.core.progress import Progress
 from knn_desktop.core.words import listed
 from knn_desktop.data.formats.source import Content, Source
 from knn_desktop.data.grid import BLOCK_BYTES, in_blocks
@@ -38,15 +39,16 @@ _ERROR_CELL = re.compile(rb' t="e"(?=[ >/])(?![^<>]*<)')
 
 
 def recognises(content: Content) -> bool:
-    return content.data.startswith((_ZIP, _OLD_EXCEL))
+    return content.read(0, len(_OLD_EXCEL)).startswith((_ZIP, _OLD_EXCEL))
 
 
 def read(content: Content) -> Source:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
-    options = content.options
+    options, data = content.options, content.read(0, content.size)
     try:
-        data = _with_errors_as_text(content) if content.data.startswith(_ZIP) else content.data
+        if data.startswith(_ZIP):
+            data = _with_errors_as_text(data, content.progress)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         if options.sheet is None:
@@ -73,16 +75,16 @@ def read(content: Content) -> Source:
     )
 
 
-def _with_errors_as_text(content: Content) -> bytes:
+def _with_errors_as_text(data: bytes, progress: Progress) -> bytes:
     """Check the unpacked size, and retype cells like #DIV/0!, which calamine would leave empty."""
-    archive = ZipFile(io.BytesIO(content.data))
+    archive = ZipFile(io.BytesIO(data))
     check_bytes(sum(part.file_size for part in archive.infolist()))
 
     def pieces(name: str) -> Iterator[bytes]:
         rest = b""
         with archive.open(name) as part:
             while piece := part.read(BLOCK_BYTES):
-                content.progress(0)
+                progress(0)
                 whole, opening, tag = (rest + piece).rpartition(b"<")
                 yield whole
                 rest = opening + tag
@@ -90,7 +92,7 @@ def _with_errors_as_text(content: Content) -> bytes:
 
     sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
     if not any(_ERROR_CELL.search(piece) for name in sheets for piece in pieces(name)):
-        return content.data
+        return data
     with ZipFile(retyped := io.BytesIO(), "w") as copy:
         for name in archive.namelist():
             with copy.open(name, "w") as part:

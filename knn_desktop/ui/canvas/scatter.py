@@ -8,7 +8,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from knn_desktop.app.scene import Scene
-from knn_desktop.core.dataset import Floats, Ints
+from knn_desktop.core.dataset import Bools, Floats, Ints
+from knn_desktop.core.parallel import CHUNK, spans
 from knn_desktop.core.progress import Progress
 from knn_desktop.ui.canvas.frame import Frame
 from knn_desktop.ui.canvas.layer import Picture, drawn, image_of
@@ -37,21 +38,18 @@ def scatter(
     brushes: Brushes,
     progress: Progress,
 ) -> Picture:
-    px, py = frame.to_pixels(xs, ys)
-    edge = brushes.size if len(xs) <= MAX_MARKS else 0
-    inside = (px >= -edge) & (px < frame.width + edge) & (py >= -edge) & (py < frame.height + edge)
-    visible = np.flatnonzero(inside)
+    visible = _within(frame, xs, ys, brushes.size if len(xs) <= MAX_MARKS else 0)
     progress(0.2)
-    density, singles = None, visible
-    if len(visible) > MAX_MARKS:
-        counts = np.bincount(styles[visible])
-        density = _density(frame, px[visible], py[visible], styles[visible], counts, brushes)
-        singles = visible[_rare(counts)[styles[visible]]]
+    density = None
+    if np.count_nonzero(visible) > MAX_MARKS:
+        counts = np.bincount(styles, visible).astype(np.intp)
+        density = _density(frame, xs, ys, styles, visible, counts, brushes)
+        visible &= _rare(counts)[styles]
     # In a scrambled but stable order, so that no class is painted over another.
+    singles = np.flatnonzero(visible)
     singles = singles[np.argsort(singles * 0.6180339887498949 % 1)]
-    marks = list(
-        zip(px[singles].tolist(), py[singles].tolist(), styles[singles].tolist(), strict=True)
-    )
+    px, py = frame.to_pixels(xs[singles], ys[singles])
+    marks = list(zip(px.tolist(), py.tolist(), styles[singles].tolist(), strict=True))
 
     def stamp(painter: QPainter, frame: Frame) -> None:
         if density:
@@ -75,6 +73,13 @@ def scatter(
     return drawn(scene, frame, stamp, None if density else shapes)
 
 
+def _within(frame: Frame, xs: Floats, ys: Floats, edge: float) -> Bools:
+    """Which points are in the frame, or at most `edge` pixels outside it."""
+    left, right, bottom, top = frame.zoom
+    wide, high = (edge * side for side in frame.pixel)
+    return (xs >= left - wide) & (xs < right + wide) & (ys > bottom - high) & (ys <= top + high)
+
+
 def _stamp(scene: Scene, frame: Frame, half: float, style: int, brushes: Brushes) -> QImage:
     square = Frame(frame.zoom, 0, 0, 2 * half, 2 * half, frame.ratio)
     return drawn(
@@ -93,19 +98,29 @@ def _rare(counts: Ints) -> np.ndarray:
 
 
 def _density(
-    frame: Frame, px: Floats, py: Floats, styles: Ints, counts: Ints, brushes: Brushes
+    frame: Frame,
+    xs: Floats,
+    ys: Floats,
+    styles: Ints,
+    visible: Bools,
+    counts: Ints,
+    brushes: Brushes,
 ) -> QImage:
     """Each cell blends its rows' colours, small classes counting for more."""
     columns, lines = int(frame.width / _CELL) + 1, int(frame.height / _CELL) + 1
-    cells = (py / _CELL).astype(np.intp) * columns + (px / _CELL).astype(np.intp)
     weights = 1 / np.sqrt(np.maximum(counts, 1))
     colours = np.array([brushes.colour(style).getRgb() for style in range(len(counts))])
-    total = np.maximum(np.bincount(cells, weights[styles], columns * lines), 1e-12)
+    shares = np.vstack([colours.T[:3] * weights, weights, np.ones_like(weights)])  # (5, styles)
+    sums = np.zeros((len(shares), columns * lines))
+    for span in spans(len(xs), CHUNK):
+        inside = visible[span]
+        px, py = frame.to_pixels(xs[span][inside], ys[span][inside])
+        cells = (py / _CELL).astype(np.intp) * columns + (px / _CELL).astype(np.intp)
+        shown = styles[span][inside]
+        for into, share in zip(sums, shares, strict=True):
+            np.add.at(into, cells, share.take(shown))
+    total, rows = sums[3:]
     rgba = np.empty((columns * lines, 4), np.uint8)
-    for channel in range(3):
-        rgba[:, channel] = (
-            np.bincount(cells, (colours[:, channel] * weights)[styles], len(rgba)) / total
-        )
-    rows = np.bincount(cells, minlength=len(rgba))
+    rgba[:, :3] = (sums[:3] / np.maximum(total, 1e-12)).T
     rgba[:, 3] = np.where(rows, 150 + 105 * np.log1p(rows) / np.log1p(rows.max()), 0)
     return image_of(rgba.reshape(lines, columns, 4))

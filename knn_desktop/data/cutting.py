@@ -1,0 +1,59 @@
+"""Cutting the cells of one column out of a block, without splitting its rows."""
+
+import numpy as np
+
+from knn_desktop.core.dataset import Ints
+from knn_desktop.data.grid import CELL_END, ROW_END, Block
+
+_SHORT_CELL = 8  # bytes
+
+
+class Cutter:
+    def __init__(self, block: Block, width: int) -> None:
+        self._block, self._width = block, width
+        self._codes = np.frombuffer(block.data, np.uint8)
+        self._starts: Ints | None = None  # of every cell, which most blocks never need
+
+    def filled(self, rows: Ints, position: int) -> Ints:
+        """Those of `rows` whose cell is not empty."""
+        starts, stops = self._bounds(rows, position)
+        return rows[stops - starts > 1]
+
+    def cells(self, rows: Ints, position: int) -> list[bytes]:
+        return self._column(rows, position).split(ROW_END)[:-1]
+
+    def texts(self, rows: Ints, position: int) -> np.ndarray:
+        return np.array(self._column(rows, position).decode().split(ROW_END.decode())[:-1], object)
+
+    def _column(self, rows: Ints, position: int) -> bytes:
+        """The cells in a line, each with a ROW_END."""
+        starts, stops = self._bounds(rows, position)
+        lengths = stops - starts
+        ends = lengths.cumsum()
+        cut = self._codes[np.arange(lengths.sum()) + np.repeat(stops - ends, lengths)]
+        cut[ends - 1] = ord(ROW_END)
+        return bytes(cut)
+
+    def _bounds(self, rows: Ints, position: int) -> tuple[Ints, Ints]:
+        """Where each cell starts, and where the next one does."""
+        if position in (0, self._width - 1) and (bounds := self._at_an_end(rows, position)):
+            return bounds
+        if self._starts is None:
+            self._starts = np.concatenate([[0], np.flatnonzero(_is_edge(self._codes)) + 1])
+        cells = rows * self._width + position
+        return self._starts[cells], self._starts[cells + 1]
+
+    def _at_an_end(self, rows: Ints, position: int) -> tuple[Ints, Ints] | None:
+        """Class codes mostly stand first or last, where they are found without reading the row."""
+        step, known = -1 if position else 1, self._block.starts[rows + bool(position)]
+        edges = known - 2 * bool(position)
+        for _ in range(_SHORT_CELL):
+            inside = ~_is_edge(self._codes[edges])
+            if not inside.any():
+                return (edges + 1, known) if position else (known, edges + 1)
+            edges += step * inside
+        return None
+
+
+def _is_edge(codes: np.ndarray) -> np.ndarray:
+    return np.asarray((codes == ord(CELL_END)) | (codes == ord(ROW_END)))
