@@ -76,6 +76,8 @@ class Jobs:
         same frame as its cause."""
         if self._closed:
             return
+        if any(job.lane == lane for job in self.running):
+            patience = 0  # The last one has outlasted it, so this one would too.
         if supersede:
             self.stop(lane)
         post = self._post or (lambda call: call())

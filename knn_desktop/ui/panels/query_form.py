@@ -34,7 +34,7 @@ class QueryForm(QWidget):
         self.editors: dict[str, Editor] = {}
         self._waiting: list[str] = []
         self._soon = QTimer(self, singleShot=True)
-        self._soon.timeout.connect(self._add_some)
+        self._soon.timeout.connect(lambda: self._add_some(1))
         self.problem, self._more = label(role="problem", wrap=True), label(role="muted", wrap=True)
         self.filter = QLineEdit(placeholderText="Find a feature", clearButtonEnabled=True)
         self.filter.setAccessibleName("Find a feature")
@@ -89,12 +89,12 @@ class QueryForm(QWidget):
             self._more, f"{len(names) - _MOST:,} more: find them by name." * (len(names) > _MOST)
         )
         self._waiting = names[:_MOST]
-        self._add_some()
+        self._add_some(_AT_ONCE * model.is_small)
 
-    def _add_some(self) -> None:
-        """Controls are slow to make, so they come a few at a time, between other events."""
+    def _add_some(self, count: int) -> None:
+        """Controls are slow to make, so most come one at a time, between other events."""
         model, metrics = self._controller.model, self.fontMetrics()
-        names, self._waiting = self._waiting[:_AT_ONCE], self._waiting[_AT_ONCE:]
+        names, self._waiting = self._waiting[:count], self._waiting[count:]
         if model is None:
             return
         for name in names:

@@ -101,6 +101,10 @@ class _Model(QAbstractTableModel):
 _HEADER_ROLES = frozenset({Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole})
 _FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
+_FLUSH_LEFT, _FLUSH_RIGHT = (
+    int(side | Align.AlignVCenter | Qt.TextFlag.TextDontClip)
+    for side in (Align.AlignLeft, Align.AlignRight)
+)
 
 
 class _Painter(QStyledItemDelegate):
@@ -114,19 +118,20 @@ class _Painter(QStyledItemDelegate):
         grid, colours, box, state = self._grid, theme(), option.rect, option.state
         line, place = index.row(), index.column()
         cell, field = grid.cell(line, place), grid.fields[place]
-        selected = bool(state & QStyle.StateFlag.State_Selected)
+        selected = QStyle.StateFlag.State_Selected in state
         if fill := cell.fill or grid.line_colour(line, selected):
             painter.fillRect(box, fill)
         if cell.bar:
             bar = QRectF(box.x(), box.y() + 3, box.width() * cell.bar, box.height() - 6)
             painter.fillRect(bar, translucent(colours.accent, 0.25))
         if grid.frames_cell and (
-            selected if cell.fill else state & QStyle.StateFlag.State_HasFocus
+            selected if cell.fill else QStyle.StateFlag.State_HasFocus in state
         ):
             painter.setPen(QColor(colours.accent))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(box.adjusted(0, 0, -1, -1))
-        box = box.adjusted(option.fontMetrics.horizontalAdvance(grid.indent(place)), 0, 0, 0)
+        if indent := grid.indent(place):
+            box = box.adjusted(option.fontMetrics.horizontalAdvance(indent), 0, 0, 0)
         if cell.mark is not None:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             at = QPointF(box.x() + grid.padding + 5, box.y() + box.height() / 2)
@@ -138,8 +143,7 @@ class _Painter(QStyledItemDelegate):
         text = " ".join(cell.text[:300].split())
         text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
         painter.setPen(QColor(colours.faint if grid.outdated else getattr(colours, cell.ink)))
-        align = (Align.AlignRight if field.right else Align.AlignLeft) | Align.AlignVCenter
-        painter.drawText(room, align | Qt.TextFlag.TextDontClip, text)
+        painter.drawText(room, _FLUSH_RIGHT if field.right else _FLUSH_LEFT, text)
         if cell.struck:
             painter.drawLine(box.left(), box.center().y(), box.right(), box.center().y())
 

@@ -65,7 +65,8 @@ class LinkedGrid(Grid):
 
     def _show(self, content: Content) -> None:
         self._following = True
-        if not np.array_equal(content.items, self.content.items):
+        has_selection = self.selectionModel().hasSelection()
+        if has_selection and not np.array_equal(content.items, self.content.items):
             self.clearSelection()
         self.content = content
         self.fill(content.fields, len(content.items))

@@ -1,10 +1,11 @@
 """The Data tab: every row, with the neighbours tinted and ranked."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from knn_desktop.app.answer import Answer
@@ -24,6 +25,7 @@ from knn_desktop.ui.table.linked import Content, LinkedGrid
 from knn_desktop.ui.widgets import column, holder, label, row, switch
 
 _TYPING_PAUSE = 0.15
+_FOLLOW_MS = 150
 _MAX_RELABELLED = 1_000
 
 
@@ -56,6 +58,8 @@ class DataTab(QWidget):
         self.filters.setContentsMargins(0, 2, 6, 2)
         self.setLayout(column((self.grid, 1), self._count, margin=6, gap=2))
         self.setFocusProxy(self.grid)
+        self._soon = QTimer(self, singleShot=True, interval=_FOLLOW_MS)
+        self._soon.timeout.connect(self._show_neighbours)
         self._found = controller.derive("search", "Searching", self._search_request)
         controller.watch(lambda: controller.history, self.search.clear)
         controller.watch(self._table_state, self._describe_table)
@@ -92,6 +96,12 @@ class DataTab(QWidget):
 
     def _rank_neighbours(self) -> None:
         self._ranked, self._ranks = self._answer, {}
+        if self._ranked is None or self._ranked.model.is_small:
+            self._show_neighbours()
+        elif not self._soon.isActive():  # so that painting the table does not hold up a drag
+            self._soon.start()
+
+    def _show_neighbours(self) -> None:
         if self._ranked and self._ranked.voters and not len(self._controller.view.selection.rows):
             self.grid.reveal(int(self._ranked.explanation.rows[0]))
         self.grid.viewport().update()
@@ -115,11 +125,11 @@ class DataTab(QWidget):
         if not self._controller.is_open:
             return
         document, model = self._controller.document, self._controller.model
-        table, labels = document.table, model.marks(model.dataset.labels) if model else None
+        table = document.table
         self._every_row = every_row = np.arange(table.rows)
 
         def number(row: int) -> Cell:
-            mark = None if labels is None else int(labels[row])
+            mark = model.mark(model.label(row)) if model else None
             if row in document.excluded:
                 return Cell(f"{row + 1:,}", mark, ink="faint", struck=True, tip="Excluded")
             if row >= table.rows - document.added:
@@ -152,7 +162,7 @@ class DataTab(QWidget):
                 return Cell(text, ink="faint", struck=True, tip="Excluded")
             if (row, column.name) in document.edited:
                 return Cell(f"{text} *", ink="accent", tip="Edited", value=text)
-            if text.strip() and np.isnan(column.values[row]):
+            if text.strip() and math.isnan(column.values[row]):
                 return Cell(text, ink="faint", tip="Counts as blank")
             return Cell(text, ink="muted" if column.role is Role.IGNORED else "text")
 
