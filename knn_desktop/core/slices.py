@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from knn_desktop.core.dataset import Floats, Ints
+from knn_desktop.core.dataset import Bools, Floats, Ints
 from knn_desktop.core.distances import Cosine, Norm
 from knn_desktop.core.model import Model
 from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
@@ -20,6 +20,7 @@ _RELIABLE_FROM = 2e-6
 
 _TREE_DIMENSIONS = 4
 _FAR = 1e20
+_MOST_PIXELS = 0.7  # lie within this share of their patch's radius
 
 
 class Slice:
@@ -44,7 +45,7 @@ class Slice:
         if not points[-1].any():
             points = points[:-1]
         self._size = float(max(points.max(initial=0), -points.min(initial=0))) or 1.0
-        self._counts = np.broadcast_to(np.intp(1), len(rows))
+        self._counts: Ints | None = None
         columns = [*points, model.dataset.labels[rows]]
         duplicates = fold(lambda: columns, len(rows), portion(progress, 0.6, 1))
         if duplicates is not None:
@@ -81,35 +82,50 @@ class Slice:
 
         The pixels of one of the `patches` (D, patches, n) share a search, as their neighbours all
         lie within the k-th distance of its centre plus twice its radius. Where that is a crowd,
-        and the tree is quick, each pixel has a search of its own.
+        and the tree is quick, the search stops early. Pixels that turn out to reach beyond it then
+        get one of their own.
         """
         tree, dimensions, count = self._tree, self.dimensions, patches.shape[2]
         pixels, centres = patches.reshape(dimensions, -1), patches.mean(axis=2)
-        radii = tree.norm.length(np.abs(patches - centres[..., None])).max(axis=1)
+        offsets = tree.norm.length(np.abs(patches - centres[..., None]))
+        radii = offsets.max(axis=1)
 
         def limits(some: Ints, kth: Floats) -> Floats:
             return np.asarray((kth + radii[some]) * tree.distortion * TIE + radii[some])
 
-        is_quick = self._norm.power in (1, 2, np.inf) and dimensions <= _TREE_DIMENSIONS
+        if self._norm.power in (1, 2, np.inf) and dimensions <= _TREE_DIMENSIONS:
+            searches = tree.within_limits(
+                centres.T, k, lambda some, kth: kth + radii[some] * _MOST_PIXELS, tick, 2 * k + 8
+            )
+        else:
+            searches = tree.within_limits(centres.T, k, limits, tick)
         waiting = np.ones(pixels.shape[1], dtype=np.bool_)
-        crowd = 2 * k + 8 if is_quick else None
-        for some, reach, entries in tree.within_limits(centres.T, k, limits, tick, crowd):
-            needed = reach <= limits(some, reach[:, min(k, reach.shape[1]) - 1])[:, None]
-            widths = np.count_nonzero(needed, axis=1)
-            if not self._model.settings.rote:  # If all are of one class, one can speak for all.
-                labels = self._model.dataset.labels[self._rows[entries]]
-                widths[~(needed & (labels != labels[:, :1])).any(axis=1)] = 1
+        for some, reach, entries, horizon in searches:
+            limit = limits(some, reach[:, min(k, reach.shape[1]) - 1])
+            complete = horizon > limit
+            room = np.where(complete[:, None], np.inf, horizon[:, None] / TIE - offsets[some])
+            widths = self._widths(entries, reach <= limit[:, None], complete)
             for chosen in _alike(widths, 2 * CHUNK // (count * dimensions)):
                 shared = entries[chosen, : widths[chosen].max()]
                 distances = self._distances(patches[:, some[chosen]], shared, tick)
-                members = (some[chosen, None] * count + np.arange(count)).ravel()
-                waiting[members] = False
                 order = nearest_first(k, distances)
+                kth = distances.take(order[:, min(k, order.shape[1]) - 1])
+                served = kth * TIE <= room[chosen].ravel()
+                members = (some[chosen, None] * count + np.arange(count)).ravel()[served]
+                waiting[members], order = False, order[served]
                 yield members, distances.take(order), shared.repeat(count, axis=0).take(order)
 
         (alone,) = waiting.nonzero()
-        found = tree.within_limits(pixels[:, alone].T, k, lambda _, kth: kth * TIE, tick)
-        yield from ((alone[some], distances, entries) for some, distances, entries in found)
+        for found in tree.within_limits(pixels[:, alone].T, k, lambda _, kth: kth * TIE, tick):
+            yield alone[found.queries], found.distances, found.positions
+
+    def _widths(self, entries: Ints, needed: Bools, complete: Bools) -> Ints:
+        """How many of its `entries` (P, K) each patch has to compare its pixels with."""
+        widths: Ints = np.count_nonzero(needed, axis=1)
+        if not self._model.settings.rote:  # If all are of one class, one can speak for all.
+            labels = self._model.dataset.labels[self._rows[entries]]
+            widths[complete & ~(needed & (labels != labels[:, :1])).any(axis=1)] = 1
+        return widths
 
     def _distances(self, patches: Floats, entries: Ints, tick: Tick) -> Floats:
         """From `patches` (D, P, n) to their own `entries` (P, K): (P * n, K)."""
@@ -121,11 +137,13 @@ class Slice:
         return distances.reshape(-1, entries.shape[1])
 
     def _select(self, distances: Floats, entries: Ints, k: int) -> Neighbours:
-        counts = self._counts[entries] * (not self._model.settings.rote)
+        counts = np.broadcast_to(np.intp(not self._model.settings.rote), entries.shape)
+        if self._counts is not None:
+            counts = counts * self._counts.take(entries)
         sizes = self._probe.class_sizes
         sizes = np.broadcast_to(sizes, (len(sizes), len(entries)))
         labels = self._model.dataset.labels
-        return Neighbours.among(self._rows[entries], distances, counts, k, labels, sizes)
+        return Neighbours.among(self._rows.take(entries), distances, counts, k, labels, sizes)
 
 
 def _alike(widths: Ints, room: int) -> Iterator[Ints]:

@@ -43,15 +43,17 @@ class Neighbours:
     ) -> Self:
         """The k nearest of sorted candidates, and all tied with the k-th. `labels` is by row."""
         if counts.shape[1] >= k and (counts[:, :k] == 1).all():
-            reach = distances[:, k - 1]
+            reach, sure = distances[:, k - 1], k
         else:
             running = counts.cumsum(axis=1)
             kth = (running >= np.minimum(k, running[:, -1:])).argmax(axis=1)
-            reach = distances[np.arange(len(kth)), kth]
-        counts = counts * (distances <= reach[:, None] * TIE)
-        width = 1 + np.flatnonzero(counts.any(axis=0)).max(initial=0)
-        rows = rows[:, :width]
-        return cls(rows, distances[:, :width], counts[:, :width], labels[rows], reach, class_sizes)
+            reach, sure = distances[np.arange(len(kth)), kth], 1
+        within = (distances[:, sure:] <= reach[:, None] * TIE) & (counts[:, sure:] > 0)
+        width = sure + 1 + np.flatnonzero(within.any(axis=0)).max(initial=-1)
+        rows, distances, counts = rows[:, :width], distances[:, :width], counts[:, :width]
+        if width > sure:
+            counts = counts * (distances <= reach[:, None] * TIE)
+        return cls(rows, distances, counts, labels.take(rows), reach, class_sizes)
 
     def __len__(self) -> int:
         return len(self.rows)

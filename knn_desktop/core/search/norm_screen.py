@@ -16,7 +16,7 @@ from knn_desktop.core.model import Model
 from knn_desktop.core.parallel import CHUNK, Tick, spans
 from knn_desktop.core.probe import Probe
 from knn_desktop.core.search.neighbours import TIE
-from knn_desktop.core.search.product import product
+from knn_desktop.core.search.product import as_coefficients, product
 from knn_desktop.core.search.screen import CategoryTerms, Precision, Scores, tile_length
 from knn_desktop.core.search.store import Store
 
@@ -48,8 +48,8 @@ class NormScreen:
         self._by_product = model.metric.power == 2 and len(numbers) > (3 if len(probe) < 4 else 0)
         self._norms: Scores | None = None
         coefficients = self._product_coefficients(gains, query, tick) if self._by_product else []
-        self._coefficients = np.ascontiguousarray(
-            np.vstack([*coefficients, self._categories.coefficients]), precision
+        self._coefficients = as_coefficients(
+            [*coefficients, self._categories.coefficients], precision
         )
         self._width = len(numbers) + len(self._categories.coefficients)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,13 @@ NUDGE_FROM = 2000  # points
 _NUDGE = 1e-12
 _NEAR_ZERO = 1e-15
 _HIGHEST_POWER = 8
+
+
+class Found(NamedTuple):
+    queries: Ints  # (q,)
+    distances: Floats  # (q, K) ascending
+    positions: Ints  # (q, K)
+    horizon: Floats  # (q,) how near any other point can be
 
 
 class PointTree:
@@ -45,9 +53,9 @@ class PointTree:
 
     def within_limits(
         self, queries: Floats, k: int, limits: Limits, tick: Tick, at_most: int | None = None
-    ) -> Iterator[tuple[Ints, Floats, Ints]]:
-        """Some `queries` (q,) at a time, with the distances and positions (q, K) of enough points
-        to pass their limits. Queries that need more than `at_most` points are passed over.
+    ) -> Iterator[Found]:
+        """Some `queries` at a time, with enough points to pass their limits. Queries that need
+        more than `at_most` points are passed over.
         """
         size = self._tree.n
         pending, count = np.arange(len(queries)), min(at_most or k + 1, size)
@@ -55,20 +63,18 @@ class PointTree:
             unfinished = []
             for span in spans(len(pending), CHUNK // 2 // (count * queries.shape[1])):
                 tick()
-                asked = pending[span]
-                distances, positions, horizon = self._nearest(queries[asked], count)
-                enough = horizon > limits(asked, distances[:, min(k, size) - 1])
+                found = Found(pending[span], *self._nearest(queries[pending[span]], count))
+                enough = found.horizon > limits(found.queries, found.distances[:, min(k, size) - 1])
                 if count == size or enough.all():
-                    yield asked, distances, positions
+                    yield found
                     continue
                 if enough.any():
-                    yield asked[enough], distances[enough], positions[enough]
+                    yield Found._make(part[enough] for part in found)
                 if at_most is None:
-                    unfinished.append(asked[~enough])
+                    unfinished.append(found.queries[~enough])
             pending, count = np.concatenate([pending[:0], *unfinished]), min(3 * count, size)
 
     def _nearest(self, queries: Floats, count: int) -> tuple[Floats, Ints, Floats]:
-        """Ascending distances and positions (Q, count), and how near any other point can be."""
         found = self._tree.query(queries, count, p=self.norm.power)
         distances, positions = (array.reshape(-1, count) for array in found)
         horizon = distances[:, -1]
@@ -79,4 +85,4 @@ class PointTree:
             distances = self.norm.length(np.abs(gaps))
             order = nearest_first(count, distances)
             distances, positions = distances.take(order), positions.take(order)
-        return distances, positions, horizon
+        return distances, positions, horizon if count < self._tree.n else horizon + np.inf

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from knn_desktop.core.dataset import Bools, Floats, Ints
 from knn_desktop.core.distances import Norm
 from knn_desktop.core.model import Model
-from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
+from knn_desktop.core.parallel import CHUNK, CORES, Tick, in_parallel, spans
 from knn_desktop.core.probe import Probe
 from knn_desktop.core.progress import Progress, portion
 from knn_desktop.core.search.neighbours import TIE
@@ -75,7 +75,8 @@ class Sketch:
             for category in probe.categories:
                 scores += terms.take(cells[category, entries])
 
-        share = max(CHUNK // 8, 32 * CHUNK // len(points))
+        rounds = math.ceil(points.size / (16 * CHUNK * CORES))  # Equal shares leave no core idle.
+        share = max(CHUNK // 8, math.ceil(len(store) / rounds / CORES))
         in_parallel(score, spans(len(store), share), portion(progress, 0.9, 1))
 
     def search(self, k: int, judge: Judge[Result], barred: Bools | None = None) -> Result | None:

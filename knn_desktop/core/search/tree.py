@@ -52,8 +52,8 @@ class Tree:
             widened: Floats = (kth + error[queries]) * distortion[queries] + error[queries]
             return widened
 
-        for queries, _, entries in self._tree.within_limits(points.T, self._k, limits, tick):
-            yield queries, entries
+        for found in self._tree.within_limits(points.T, self._k, limits, tick):
+            yield found.queries, found.positions
 
     def _points(self, values: Floats) -> Floats:
         points: Floats = (values - self._store.centres[self._numbers]) / self._units
