@@ -103,7 +103,8 @@ class Model:
     def compare(self, probe: Probe, rows: Ints) -> tuple[Floats, Floats]:
         """What a metric needs of `rows` (Q, K): numbers (A, Q, K) and differences (B, Q, K)."""
         numbers = self.dataset.gather(self.numbers[probe.numbers], rows)
-        np.copyto(numbers, probe.fills[..., None], where=np.isnan(numbers))
+        if (blank := np.isnan(numbers)).any():
+            np.copyto(numbers, probe.fills[..., None], where=blank)
         cells = self.levels.stored[probe.categories[:, None, None], rows]
         return numbers, probe.tables[cells, np.arange(len(probe))[:, None]]
 

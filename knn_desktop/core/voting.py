@@ -58,10 +58,11 @@ def mean_distances(neighbours: Neighbours, votes: Votes) -> Floats:
 
 def vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: Votes) -> Ints:
     """The labels (ks, Q) for ascending `ks`, by running totals over the largest k's neighbours."""
-    labels = np.empty((len(ks), len(neighbours)), dtype=np.intp)
-    classes = len(neighbours.class_sizes)
-    for span in spans(len(neighbours), CHUNK // (len(ks) * classes)):
-        labels[:, span] = _vote_for_each_k(neighbours.take(span), ks, votes)
+    voting, first = neighbours.counts > 0, neighbours.labels[:, :1]
+    labels = np.tile(np.where(voting[:, 0], first[:, 0], NO_CLASS), (len(ks), 1))
+    contested = np.flatnonzero((voting & (neighbours.labels != first)).any(axis=1))
+    for span in spans(len(contested), CHUNK // (len(ks) * len(neighbours.class_sizes))):
+        labels[:, contested[span]] = _vote_for_each_k(neighbours.take(contested[span]), ks, votes)
     return labels
 
 
@@ -82,7 +83,7 @@ def _vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: Votes) -> Ints:
         )
         sizes = tied.class_sizes[:, np.nonzero(where)[1]]
         labels[ties] = _settle(leading[:, ties], distances / voters, sizes)
-    return np.where(neighbours.counts.any(axis=1), labels, NO_CLASS)
+    return np.asarray(labels)
 
 
 def _running(neighbours: Neighbours, joins: Ints, amounts: Floats, steps: int) -> Floats:
@@ -113,7 +114,7 @@ def _by_class(neighbours: Neighbours, amounts: Floats) -> Floats:
 
 
 def _leading(totals: Floats) -> Bools:
-    leading: Bools = totals * TIE >= totals.max(axis=0)
+    leading: Bools = totals >= totals.max(axis=0) / TIE
     return leading
 
 

@@ -8,7 +8,7 @@ from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluation import evaluate
 from knn_desktop.core.holdout import LeaveOneOut
-from knn_desktop.core.search import engine, point_tree, scan, screen, store, survivors
+from knn_desktop.core.search import engine, point_tree, scan, screen, store, survivors, sweep
 from knn_desktop.core.settings import Settings
 from tests.core.oracle import Oracle
 from tests.core.tables import (
@@ -24,7 +24,16 @@ from tests.core.tables import (
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-METHODS = ["scan", "folded scan", "crowded scan", "tree", "folded tree"]
+METHODS = [
+    "scan",
+    "folded scan",
+    "crowded scan",
+    "sweep",
+    "folded sweep",
+    "crowded sweep",
+    "tree",
+    "folded tree",
+]
 
 
 def force(monkeypatch, method):
@@ -37,8 +46,18 @@ def force(monkeypatch, method):
     monkeypatch.setattr(engine, "GROUP_FROM", 4)
     monkeypatch.setattr(engine, "FOLD_FROM", 1 if "folded" in method else np.inf)
     monkeypatch.setattr(engine, "tree_is_faster", lambda *_: "tree" in method)
+    monkeypatch.setattr(engine, "sweep_is_faster", lambda *_: "sweep" in method)
+    for name, value in (
+        ("_FEWEST_IN_A_BLOCK", 1),
+        ("_FEWEST_LOTS", 1),
+        ("_STRETCH", 1),
+        ("_TILE", 64),
+    ):
+        monkeypatch.setattr(sweep, name, value)
+    monkeypatch.setattr(store, "PANEL", 3)
     if "crowded" in method:  # which retries in float64, and then with ever fewer queries
         monkeypatch.setattr(survivors, "MOST_PAIRS", 8)
+        monkeypatch.setattr(sweep, "MOST_PAIRS", 16)
 
 
 def hard_data(kind, rng, shape):
@@ -188,7 +207,7 @@ def test_a_very_high_power_is_nearly_chebyshev(monkeypatch, method):
     assert steep.reach == pytest.approx(largest.reach, rel=1e-5)
 
 
-@pytest.mark.parametrize("method", ["scan", "tree"])
+@pytest.mark.parametrize("method", ["scan", "sweep", "tree"])
 @pytest.mark.parametrize("distance", ["euclidean", "minkowski", "cosine"])
 def test_an_absurd_query_gets_an_answer_and_spoils_no_other(monkeypatch, method, distance):
     force(monkeypatch, method)

@@ -18,7 +18,8 @@ from knn_desktop.core.search.folding import fold
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.search.ranking import rank
 from knn_desktop.core.search.scan import Scan
-from knn_desktop.core.search.store import Store
+from knn_desktop.core.search.store import PANEL, Store
+from knn_desktop.core.search.sweep import Sweep
 from knn_desktop.core.search.tree import Tree
 
 Consumer = Callable[[Ints, Neighbours], None]
@@ -95,14 +96,13 @@ def plan_searches(model: Model, queries: Queries, k: int, progress: Progress) ->
         if len(positions) >= FOLD_FROM:
             store = _folded_store(model, present, setting_up) or store
         numbers = np.flatnonzero(present[model.numbers])
+        is_plain = alike and 0 < len(numbers) == present.sum() and isinstance(model.metric, Norm)
+        sizes = len(store), len(positions), len(numbers), k
         method: Scan | Tree
-        if (
-            alike
-            and 0 < len(numbers) == present.sum()
-            and isinstance(model.metric, Norm)
-            and tree_is_faster(len(store), len(positions), len(numbers), k)
-        ):
+        if is_plain and tree_is_faster(*sizes):
             method = Tree(model, store, wanted, numbers, setting_up)
+        elif is_plain and model.metric.power == 2 and sweep_is_faster(*sizes):
+            method = Sweep(model, store, wanted, setting_up)
         else:
             method = Scan(model, store, wanted, setting_up)
         yield Search(model, store, method, queries, positions, k, portion(share, 0.05, 1))
@@ -111,6 +111,11 @@ def plan_searches(model: Model, queries: Queries, k: int, progress: Progress) ->
 def tree_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
     """Building a tree costs about 1,500 scans, and its searches slow down with each dimension."""
     return queries >= 1500 and dimensions < 16 and entries >= 40 * (k + 4) * 2**dimensions
+
+
+def sweep_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
+    """Its layout costs some hundred scans to make, and a wide table is bound by arithmetic."""
+    return queries >= 1000 and dimensions <= 60 and entries >= 8 * PANEL * k
 
 
 def _groups(queries: Queries, progress: Progress) -> Iterator[tuple[Ints, Bools, bool]]:

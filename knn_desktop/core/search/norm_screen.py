@@ -18,7 +18,7 @@ from knn_desktop.core.probe import Probe
 from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.search.product import as_coefficients, product
 from knn_desktop.core.search.screen import CategoryTerms, Precision, Scores, tile_length
-from knn_desktop.core.search.store import Store
+from knn_desktop.core.search.store import Singles, Store
 
 _LONG_RUN = 2112  # entries: numpy subtracts a number from a shorter run several times more slowly
 _WILD = 1e15  # a query so far out that its products could overflow
@@ -28,7 +28,7 @@ class NormScreen:
     def __init__(
         self, model: Model, store: Store, probe: Probe, precision: Precision, tick: Tick
     ) -> None:
-        self._model, self._store, self.precision = model, store, precision
+        self._model, self._store, self.precision, self._tick = model, store, precision, tick
         self._numbers = numbers = probe.numbers
         largest = model.metric.power == math.inf
         self._power = 1 if largest else model.metric.power
@@ -46,12 +46,14 @@ class NormScreen:
         self._query = query.astype(precision)
 
         self._by_product = model.metric.power == 2 and len(numbers) > (3 if len(probe) < 4 else 0)
-        self._norms: Scores | None = None
-        coefficients = self._product_coefficients(gains, query, tick) if self._by_product else []
-        self._coefficients = as_coefficients(
+        self._square_weights: Singles | None = None  # where all queries weigh the squares alike
+        coefficients = self._product_coefficients(gains, query) if self._by_product else []
+        self.coefficients = as_coefficients(
             [*coefficients, self._categories.coefficients], precision
         )
         self._width = len(numbers) + len(self._categories.coefficients)
+        has_other_terms = len(probe.categories) > 0 or model.exemplar_weights is not None
+        self.is_one_product = self._square_weights is not None and not has_other_terms
 
         # The error bound: see `limits`.
         rounding = np.finfo(precision)
@@ -74,13 +76,13 @@ class NormScreen:
         rows, points = self._store.rows[entries], self._points(entries)
         parts: list[NDArray[Any]] = []
         if self._by_product:
-            parts += [points, np.square(points) if self._norms is None else self._norms[:, entries]]
+            parts += [points, self._squares(points, entries)]
         if len(self._categories.coefficients):
             parts.append(self._categories.indicators(entries))
 
         scores: Scores
         if parts:
-            scores = product(parts, self._coefficients)
+            scores = product(parts, self.coefficients)
         elif len(points):
             scores = self._differences(points).T
         else:
@@ -91,6 +93,11 @@ class NormScreen:
         if self._model.exemplar_weights is not None:
             scores *= self._model.exemplar_weights[rows, None].astype(self.precision)
         return scores
+
+    def panels(self) -> Singles:
+        """Where `is_one_product` holds: what `coefficients` multiply."""
+        assert self._square_weights is not None
+        return self._store.panels(self._numbers, self._square_weights, self._tick)
 
     def limits(self, kth_scores: Floats) -> Floats:
         """A score errs by a share of itself, by `_score_error`, and, before the power is taken, by
@@ -104,16 +111,20 @@ class NormScreen:
         limits += self._score_error - self._omitted
         return limits
 
-    def _product_coefficients(self, gains: Floats, query: Floats, tick: Tick) -> list[Floats]:
+    def _product_coefficients(self, gains: Floats, query: Floats) -> list[Floats]:
         """Those of the points, and those of their squares."""
         linear, quadratic = -2 * gains * query, np.square(gains)
         if not self._same_gains or self.precision is np.float64:
             return [linear, quadratic]
-        # All queries weigh the squares alike, so their sum is kept from search to search.
-        weights = np.zeros(len(self._store.centres), dtype=np.float32)
-        weights[self._numbers] = quadratic[:, 0]
-        self._norms = self._store.norms(weights, tick)
+        self._square_weights = np.zeros(len(self._store.centres), dtype=np.float32)
+        self._square_weights[self._numbers] = quadratic[:, 0]
         return [linear, np.ones((1, query.shape[1]))]
+
+    def _squares(self, points: Scores, entries: slice) -> Scores:
+        """Where all queries weigh them alike, their sum is kept from search to search."""
+        if self._square_weights is None:
+            return np.square(points)
+        return self._store.norms(self._square_weights, self._tick)[:, entries]
 
     def _points(self, entries: slice) -> Scores:
         if self.precision is np.float64 or not len(self._numbers):

@@ -18,7 +18,7 @@ _PANELS = (64, 48, 32, 16)  # entries
 def product(parts: list[NDArray[Any]], coefficients: Scores) -> Scores:
     """`parts`, each (some terms, T), stacked and times `coefficients` (terms, Q): (T, Q)."""
     (terms, queries), count = coefficients.shape, parts[0].shape[1]
-    scores = _aligned((count, queries), coefficients.dtype)
+    scores = aligned((count, queries), coefficients.dtype)
     most = _SMALL_PRODUCT // coefficients.size
     panel = next((size for size in _PANELS if size <= most and not count % size), count)
     panels = np.empty((count // panel, terms, panel), coefficients.dtype)
@@ -31,11 +31,11 @@ def product(parts: list[NDArray[Any]], coefficients: Scores) -> Scores:
 
 def as_coefficients(rows: list[NDArray[Any]], precision: Precision) -> Scores:
     """`rows`, each (some terms, Q), stacked for `product`."""
-    stacked = _aligned((sum(map(len, rows)), rows[0].shape[1]), np.dtype(precision))
+    stacked = aligned((sum(map(len, rows)), rows[0].shape[1]), np.dtype(precision))
     return np.concatenate(rows, out=stacked)
 
 
-def _aligned(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Scores:
+def aligned(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Scores:
     """An empty array that starts on a cache line. A vector across two takes twice as long."""
     size = math.prod(shape)
     room = np.empty(size + _CACHE_LINE, dtype)

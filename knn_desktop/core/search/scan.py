@@ -36,9 +36,12 @@ class Scan:
         """Entries that are `barred` (N,) do not count towards k."""
         self._model, self._store, self._k, self._barred = model, store, min(k, len(store)), barred
         self._precision: Precision = np.float64 if isinstance(model.metric, Cosine) else np.float32
-        if self._precision is np.float32 and len(model.numbers):
-            store.singles(progress)
         self.block_size = min(max(_BLOCK, CHUNK // len(store)), MOST_PAIRS // (4 * self._k))
+        self._prepare(progress)
+
+    def _prepare(self, progress: Progress) -> None:
+        if self._precision is np.float32 and len(self._model.numbers):
+            self._store.singles(progress)
 
     def candidates(self, probe: Probe, tick: Tick) -> Iterator[tuple[Ints, Ints]]:
         """Some of the probe's queries (q,) at a time, with their entries (q, K), padded with -1."""
@@ -79,9 +82,9 @@ class Scan:
         for entries in spans(size, length):
             tick()
             waiting.append(Tile.of(entries.start, self._scores(screen, entries), members))
-            leaders.admit(waiting[-1])
+            leaders.admit(waiting[-1].best)
             if entries.stop >= due:
-                limits, due = _limits(screen, leaders), min(size, int(entries.stop * _GROWTH))
+                limits, due = limits_for(screen, leaders), min(size, int(entries.stop * _GROWTH))
             while waiting and limits is not None:
                 kept.admit(waiting.pop(), limits)
         assert limits is not None
@@ -94,7 +97,7 @@ class Scan:
         return scores
 
 
-def _limits(screen: Screen, leaders: Leaders) -> Scores:
+def limits_for(screen: Screen, leaders: Leaders) -> Scores:
     limits = screen.limits(leaders.kth()).astype(screen.precision)
     loosened: Scores = np.nextafter(np.where(np.isnan(limits), np.inf, limits), np.inf)
     return loosened

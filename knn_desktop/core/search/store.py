@@ -18,6 +18,7 @@ Singles = NDArray[np.float32]
 
 FIRST_STAGE = 1024
 STAGE_GROWTH = 4
+PANEL = 32  # entries
 
 
 class Store:
@@ -54,6 +55,7 @@ class Store:
         self._singles: Memo[Singles] = Memo()
         self._cells: Memo[NDArray[Any]] = Memo(2)
         self._norms: Memo[Singles] = Memo(4)
+        self._panels: Memo[Singles] = Memo(2)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -62,14 +64,14 @@ class Store:
         """The row that represents each of these training rows here."""
         return rows if self._standing_for is None else self._standing_for[rows]
 
-    def values(self, numbers: Ints, entries: slice) -> Floats:
+    def values(self, numbers: Ints, entries: slice | Ints) -> Floats:
         """In the file's units, with blanks at the median: (numbers, entries)."""
         values = self._dataset.gather(self._numbers[numbers], self.rows[entries])
         if self.has_blanks[numbers].any():
             np.copyto(values, self.centres[numbers], where=np.isnan(values))
         return values
 
-    def standardised(self, numbers: Ints, entries: slice) -> Floats:
+    def standardised(self, numbers: Ints, entries: slice | Ints) -> Floats:
         """Between -1 and 1, with the median at 0: (numbers, entries)."""
         values = self.values(numbers, entries)
         values -= self.centres[numbers]
@@ -107,6 +109,31 @@ class Store:
             return norms
 
         return self._norms.get(weights.tobytes(), build)
+
+    def panels(self, numbers: Ints, weights: Singles, tick: Tick) -> Singles:
+        """The `singles` of some numbers and their `norms`, in P panels: (P, numbers + 1, PANEL).
+
+        Member m of panel p is entry m * P + p, so that rows which lie together in the file, and
+        may well be each other's neighbours, do not hide behind one panel's best score.
+        """
+
+        def build() -> Singles:
+            count = -(-len(self) // PANEL)
+            panels = np.empty((count, len(numbers) + 1, PANEL), dtype=np.float32)
+
+            def fill(span: slice, _: Tick) -> None:
+                entries = np.arange(span.start, span.stop) + count * np.arange(PANEL)[:, None]
+                points = self.standardised(numbers, entries.clip(max=len(self) - 1).ravel())
+                points = points.astype(np.float32)
+                norms = np.where(entries.ravel() < len(self), weights[numbers] @ points**2, np.inf)
+                panels[span] = (
+                    np.vstack([points, norms]).reshape(-1, *entries.shape).transpose(2, 0, 1)
+                )
+
+            in_parallel(fill, spans(count, CHUNK // panels[0].size), lambda _: tick())
+            return panels
+
+        return self._panels.get((numbers.tobytes(), weights.tobytes()), build, lambda _: tick())
 
 
 def _in_stages(count: int) -> Ints:

@@ -48,15 +48,16 @@ class Leaders:
         self._k, self._next = k, 0
         self._best = np.full((-(-4 * k // groups) * groups, count), np.inf, precision)
 
-    def admit(self, tile: Tile) -> None:
-        lots = self._best[self._next : self._next + len(tile.best)]
-        np.fmin(lots, tile.best[: len(lots)], out=lots)
+    def admit(self, best: Scores) -> None:
+        """The best score of each of some groups: (groups, Q)."""
+        lots = self._best[self._next : self._next + len(best)]
+        np.fmin(lots, best[: len(lots)], out=lots)
         self._next = (self._next + len(lots)) % len(self._best)
 
     def kth(self) -> Floats:
-        by_query = self._best.T.copy()
-        by_query.partition(self._k - 1)
-        return by_query[:, self._k - 1].astype(np.float64)
+        lots = self._best.T.copy()
+        lots.partition(self._k - 1)
+        return lots[:, self._k - 1].astype(np.float64)
 
 
 class Survivors:
@@ -78,13 +79,17 @@ class Survivors:
             raise Crowded
 
     def within(self, limits: Scores, size: int) -> tuple[Ints, Ints]:
-        """How many of the store's `size` entries each query keeps, and those, query by query."""
         starts, strides, pairs = np.transpose(self._tiles)
         groups, queries = np.divmod(np.concatenate(self._places).astype(np.int32), self._count)
         scores = np.hstack(self._scores)
         members, kept = np.divmod(np.flatnonzero(~(scores > limits.take(queries))), len(queries))
         tiles = np.repeat(np.arange(len(pairs)), pairs)[kept]
         entries = starts[tiles] + groups[kept] + members * strides[tiles]
-        queries, entries = queries[kept[entries < size]], entries[entries < size]
-        order = np.argsort(queries.astype(np.min_scalar_type(self._count - 1)), kind="stable")
-        return np.bincount(queries, minlength=self._count), entries[order]
+        return by_query(queries[kept], entries, self._count, size)
+
+
+def by_query(queries: Ints, entries: Ints, count: int, size: int) -> tuple[Ints, Ints]:
+    """How many of the `size` real entries each of `count` queries has, and those, in that order."""
+    queries, entries = queries[entries < size], entries[entries < size]
+    order = np.argsort(queries.astype(np.min_scalar_type(count - 1)), kind="stable")
+    return np.bincount(queries, minlength=count), entries[order]

@@ -1,0 +1,88 @@
+"""A leaner scan, for many queries whose scores are nothing but a matrix product.
+
+Scores that never leave the processor's cache cost half as much. So only each panel's best is kept,
+and the few panels that come within a query's final limit are scored again for it.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from knn_desktop.core.dataset import Ints
+from knn_desktop.core.parallel import CHUNK, Tick, spans
+from knn_desktop.core.progress import Progress
+from knn_desktop.core.search.norm_screen import NormScreen
+from knn_desktop.core.search.product import aligned
+from knn_desktop.core.search.scan import Scan, limits_for
+from knn_desktop.core.search.screen import Scores, Screen
+from knn_desktop.core.search.store import Singles
+from knn_desktop.core.search.survivors import MOST_PAIRS, Crowded, Leaders, by_query
+
+_TILE = 3 * CHUNK // 4  # scores
+_STRETCH = 512  # panels between one limit and the next
+_FEWEST_LOTS = 64
+_FEWEST_IN_A_BLOCK = 16  # queries
+
+
+class Sweep(Scan):
+    def _prepare(self, progress: Progress) -> None:
+        """Which layout is needed shows only in each block of queries."""
+
+    def _scan(self, screen: Screen, count: int, tick: Tick) -> tuple[Ints, Ints]:
+        if isinstance(screen, NormScreen) and screen.is_one_product and count >= _FEWEST_IN_A_BLOCK:
+            return _sweep(screen, len(self._store), self._k, tick)
+        super()._prepare(lambda _: tick())
+        return super()._scan(screen, count, tick)
+
+
+def _sweep(screen: NormScreen, size: int, k: int, tick: Tick) -> tuple[Ints, Ints]:
+    panels, coefficients = screen.panels(), screen.coefficients
+    count, lots = coefficients.shape[1], max(_FEWEST_LOTS, 6 * k)
+    leaders = Leaders(k, lots, count, np.float32)
+    best = aligned((-(-_STRETCH // lots) * lots, count), coefficients.dtype)
+    places, minima = [], []  # the panel * count + the query, and their best score
+    for stretch in spans(len(panels), len(best)):
+        tick()
+        filled = best[: stretch.stop - stretch.start]
+        _fill_with_minima(filled, panels[stretch], coefficients)
+        best[len(filled) :] = np.inf
+        leaders.admit(np.fmin.reduce(best.reshape(-1, lots, count)))
+        limits = limits_for(screen, leaders)
+        near = np.flatnonzero(~(filled > limits))
+        places.append(near + stretch.start * count)
+        minima.append(filled.take(near))
+        if sum(map(len, places)) > 2 * MOST_PAIRS:
+            raise Crowded
+    opened, queries = np.divmod(np.concatenate(places), count)
+    near = np.flatnonzero(~(np.concatenate(minima) > limits.take(queries)))
+    found = _rescore(panels, coefficients, opened[near], queries[near], limits, tick)
+    queries, entries = np.hstack(list(found))
+    return by_query(queries, entries, count, size)
+
+
+def _fill_with_minima(best: Scores, panels: Singles, coefficients: Scores) -> None:
+    """Each panel's best score for each query: (panels, Q)."""
+    members, count = panels.shape[2], best.shape[1]
+    room = aligned((max(1, _TILE // (members * count)), members, count), best.dtype)
+    for tile in spans(len(panels), len(room)):
+        scores = room[: tile.stop - tile.start]
+        np.matmul(panels[tile].swapaxes(1, 2), coefficients, out=scores)
+        np.minimum.reduce(scores, axis=1, out=best[tile])
+
+
+def _rescore(
+    panels: Singles, coefficients: Scores, opened: Ints, queries: Ints, limits: Scores, tick: Tick
+) -> Iterator[Ints]:
+    """The queries and entries (2, n) within the limits, from pairs of a panel and a query."""
+    factors, size, held = coefficients.T.copy()[:, None], panels.shape[2], 0
+    for pairs in spans(len(opened), CHUNK // size):
+        tick()
+        some, asking = opened[pairs], queries[pairs]
+        scores = np.empty((len(some), 1, size), np.float32)
+        rows = factors.take(asking, axis=0)
+        for tile in spans(len(some), _TILE // panels[0].size):
+            np.matmul(rows[tile], panels.take(some[tile], axis=0), out=scores[tile])
+        kept, members = np.divmod(np.flatnonzero(~(scores[:, 0] > limits[asking, None])), size)
+        if (held := held + len(kept)) > 4 * MOST_PAIRS:
+            raise Crowded
+        yield np.array([asking[kept], members * len(panels) + some[kept]])
