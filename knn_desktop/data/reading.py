@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
-
 from knn_desktop.core.errors import InputError
 from knn_desktop.core.progress import Progress, no_progress, portion
 from knn_desktop.core.words import listed
@@ -64,9 +62,6 @@ def _read(
     most_rows: int | None = None,
 ) -> Table:
     _check(options)
-    # Once glibc has freed one large buffer it keeps smaller ones for reuse, instead of fetching
-    # fresh pages for each block's. That saves a third of a load's page faults.
-    np.empty(30_000_000, np.uint8)
     try:
         with _content(origin, options, portion(progress, 0, 0.3), bool(most_rows)) as content:
             source = open_source(content)
