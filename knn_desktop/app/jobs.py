@@ -76,8 +76,6 @@ class Jobs:
         same frame as its cause."""
         if self._closed:
             return
-        if any(job.lane == lane for job in self.running):
-            patience = 0  # The last one has outlasted it, so this one would too.
         if supersede:
             self.stop(lane)
         post = self._post or (lambda call: call())
@@ -127,6 +125,11 @@ class Jobs:
         finally:
             if delay:
                 self._lesser.release()
+
+    def has_begun(self, lane: str, within: float) -> bool:
+        """Whether the lane has a job that is less than `within` seconds old."""
+        since = time.monotonic() - within
+        return any(job.lane == lane and job.started > since for job in self.running)
 
     def stop(self, lane: str) -> None:
         for job in [job for job in self.running if job.lane == lane]:

@@ -23,6 +23,7 @@ class Request(Generic[T]):
     work: Callable[[Job], T]
     delay: float = 0.0
     patience: float = 0.0
+    queues: bool = False  # behind recent work, so that a fast drag still gets some results
 
 
 class Result(Generic[T]):
@@ -72,6 +73,8 @@ class Result(Generic[T]):
         request = self._request()
         key = request.key if request else _NOTHING
         if key == self._asked:
+            return
+        if request and request.queues and self._live.jobs.has_begun(self.lane, LATE_AFTER):
             return
         if self._asked == self._answered:
             self._waiting_since = time.monotonic()

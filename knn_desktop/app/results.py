@@ -99,9 +99,12 @@ class Results:
                     for query in queries
                 )
 
-            if queries:
-                return Request((model, queries), work, patience=PATIENCE)
-            return self.lesser(model, (model, queries), work)
+            if not queries:
+                return self.lesser(model, (model, queries), work)
+            # Beside other work on a large table, waiting for the answer would stall the window.
+            is_quick = model.is_small or not self._store.jobs.running
+            is_a_move = bool(known) and not model.is_small
+            return Request((model, queries), work, patience=PATIENCE * is_quick, queues=is_a_move)
 
         result = derive_from_model(self._store, "answer", "Finding neighbours", request)
         return result

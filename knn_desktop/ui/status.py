@@ -71,7 +71,9 @@ class Status(QStatusBar):
         self._resume.setVisible(job is None and self._controller.has_cancelled)
         if job:
             self._task.setText(f"{job.label}…")
+            self._bar.setUpdatesEnabled(False)  # or it has the whole window painted on the spot
             self._bar.setValue(round(100 * job.share))
+            self._bar.setUpdatesEnabled(True)
 
     def _cancel(self) -> None:
         if job := self._shown:

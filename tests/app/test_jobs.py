@@ -87,6 +87,20 @@ def test_an_outdated_value_is_never_current_whatever_the_order(jobs, calls):
     assert set(seen) == {(1, None), (1, 1), (2, None), (2, 2)}
 
 
+@pytest.mark.parametrize(("late_after", "shown"), [(60, [None, 1, 3]), (-1, [None, 3])])
+def test_a_queued_request_lets_recent_work_finish_and_skips_to_the_newest(
+    monkeypatch, jobs, calls, late_after, shown
+):
+    monkeypatch.setattr("knn_desktop.app.live.LATE_AFTER", late_after)
+    live, state, seen = Live(jobs, pytest.fail), {"key": 1}, []
+    result = live.derive("", "", lambda: Request(key := state["key"], lambda job: key, queues=True))
+    live.watch(lambda: result.value, lambda: seen.append((result.value, result.current)))
+    for state["key"] in 1, 2, 3:
+        live.refresh()
+    drain(jobs, calls)
+    assert seen == [(value, 3 if value == 3 else None) for value in shown]
+
+
 def test_cancelled_work_stays_outdated_until_resumed(jobs, calls):
     live = Live(jobs, pytest.fail)
     result = live.derive("lane", "", lambda: Request(1, lambda job: "done"))

@@ -42,17 +42,22 @@ class Canvas(AxesView):
         self.layers = [make(self) for make in layers]
         self.setAccessibleDescription("Click, or use the arrow keys, to place the query.")
         self.item.vb.sigResized.connect(self._resized)
-        controller.watch(lambda: (self.shown, self.theme, self._span), self._describe)
+        controller.watch(lambda: (self._described, self.theme, self._span), self._describe)
         controller.watch(lambda: self.frame, self._follow_zoom)
         controller.watch(
             lambda: [layer.inputs() for layer in self.layers] if self.isVisible() else None,
             self.viewport().update,
         )
-        controller.watch(lambda: controller.results.answers.value, self.paint_now)
+        controller.watch(lambda: controller.results.answers.value, self._show_answer)
 
     @property
     def shown(self) -> Scene | None:
         return self.controller.results.scene.value
+
+    @property
+    def _described(self) -> Scene | None:
+        """Laying out axes is slow, so a canvas on a hidden page goes without."""
+        return self.shown if self.isWindow() or self.isVisibleTo(self.window()) else None
 
     @property
     def frame(self) -> Frame | None:
@@ -68,6 +73,10 @@ class Canvas(AxesView):
     def _offset(self) -> int:
         return int(self.x()) if self.parentWidget() else 0
 
+    def _show_answer(self) -> None:
+        if not self.pointer.is_dragging:  # A drag is smoother with one paint for each step.
+            self.paint_now()
+
     def paint_now(self) -> None:
         """The eye is on the plot, so a new answer shows here before the panels are brought up."""
         if self.isVisible() and self.controller.results.answers.value:
@@ -81,7 +90,7 @@ class Canvas(AxesView):
         self.controller.refresh()
 
     def _describe(self) -> None:
-        scene = self.shown
+        scene = self._described
         classes = scene.legend if scene else {}
         self._legend = Legend(classes, self.fontMetrics(), self._span - 2 * _LEGEND_INSET)
         self.describe((scene.x, scene.y) if scene else None, self._legend.height)

@@ -50,6 +50,10 @@ class Pointer:
         self.band: QRectF | None = None
         self.by_keyboard = False
 
+    @property
+    def is_dragging(self) -> bool:
+        return self._gesture is not None and self._gesture.moved
+
     def press(self, event: QMouseEvent) -> None:
         frame, at = self._canvas.frame, event.position()
         self.by_keyboard = False
