@@ -8,7 +8,17 @@ from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluation import evaluate
 from knn_desktop.core.holdout import LeaveOneOut
-from knn_desktop.core.search import engine, point_tree, scan, screen, store, survivors, sweep
+from knn_desktop.core.progress import no_progress
+from knn_desktop.core.search import (
+    engine,
+    folding,
+    point_tree,
+    scan,
+    screen,
+    store,
+    survivors,
+    sweep,
+)
 from knn_desktop.core.settings import Settings
 from tests.core.oracle import Oracle
 from tests.core.tables import (
@@ -234,3 +244,10 @@ def test_scikit_learn_agrees_where_nothing_ties(features, votes, distance):
     theirs = peer.fit(values[:6000], labels[:6000]).predict_proba(queries)
     clear = ours.nearest_distances > 1e-9
     np.testing.assert_allclose(ours.shares[clear], theirs[clear], atol=1e-5)
+
+
+def test_rows_that_only_hash_alike_are_not_folded(monkeypatch):
+    columns = [np.arange(60) % 3, np.arange(60) % 2]
+    assert folding.fold(lambda: columns, 60, no_progress).sizes.tolist() == [10] * 6
+    monkeypatch.setattr(folding, "_MIXER", np.uint64(0))
+    assert folding.fold(lambda: columns, 60, no_progress) is None

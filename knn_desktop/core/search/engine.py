@@ -114,8 +114,8 @@ def tree_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
 
 
 def sweep_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
-    """Its layout costs some hundred scans to make, and a wide table is bound by arithmetic."""
-    return queries >= 1000 and dimensions <= 60 and entries >= 8 * PANEL * k
+    """Its layout costs some hundred scans to make, and it scores k panels twice for each query."""
+    return queries >= 1000 and dimensions <= 60 and entries >= 16 * PANEL * k
 
 
 def _groups(queries: Queries, progress: Progress) -> Iterator[tuple[Ints, Bools, bool]]:
