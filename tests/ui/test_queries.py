@@ -176,6 +176,16 @@ def test_identical_neighbours_are_grouped(app, write):
     assert "10 rows match the query, of which 7 “yes” and 3 “no”." in app.panel.notes.text()
 
 
+def test_tiny_distances_are_shown_whole(app, write):
+    app.open(write("x,y,kind\n0,0,a\n0.00034,0,a\n0.00056,0,b\n1,1,b\n"))
+    app.workspace.controller.queries.open_row(0)
+    for grid in app.panel.neighbours, app.workspace.tabs.data.grid:
+        place = [field.title for field in grid.fields].index("Distance")
+        assert "0.000340" in column(grid, "Distance")
+        room = grid.columnWidth(place) - 2 * grid.padding
+        assert room >= grid.fontMetrics().horizontalAdvance(grid.indent(place) + "0.000340")
+
+
 def test_a_filled_in_value_is_marked(app, write):
     app.open(write("a,b,class\n1,1.5,p\n2,2.5,p\n,5.5,q\n8,8.5,q\n9,9.5,q\n"))
     app.controller.queries.type({"a": "5", "b": "5.5"})

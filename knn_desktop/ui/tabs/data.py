@@ -151,7 +151,7 @@ class DataTab(QWidget):
         self._fields = [
             Field("Row", number, f"+{table.rows:,}", True, True, lambda: every_row),
             Field("Rank", rank, "000", True, sort_key=by_distance),
-            Field("Distance", distance, "0.00000", True, sort_key=by_distance),
+            Field("Distance", distance, "0.000000", True, sort_key=by_distance),
             *(self._column_field(document, column) for column in table.columns),
         ]
 
