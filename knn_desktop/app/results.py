@@ -61,10 +61,11 @@ class Results:
                 return Request((model.dataset, metric), lambda job: component_scene(model, job))
             axes = self.axes
             patience = PATIENCE * model.is_small
-            return Request((model.dataset, axes), lambda job: draw(model, axes), patience=patience)
-
-        def draw(model: Model, axes: tuple[str, str] | None) -> Scene:
-            return feature_scene(model, axes or first_axes(model))
+            return Request(
+                (model.dataset, axes),
+                lambda job: feature_scene(model, axes or first_axes(model)),
+                patience=patience,
+            )
 
         def keep_the_pick() -> None:
             # Once picked, the axes stay put while the user works on the columns.

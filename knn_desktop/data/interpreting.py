@@ -76,9 +76,8 @@ def interpret(
             if column is None:
                 spellings = spellings_of(reader.cells, step)
         columns.append(column := column or reader.from_spellings(spellings))
-        seen.update(
-            marker for marker in column.rules.blanks if marker in spellings.texts and column.blanks
-        )
+        if spellings.texts and column.blanks:
+            seen.update(marker for marker in column.rules.blanks if marker in spellings.texts)
     found = [quoted(marker) for marker in markers if marker in seen and marker]
     notes = [Note(f"Read as blank: {listed(found, len(found))}.")] if found else []
     return Interpreted(columns, mark, notes)

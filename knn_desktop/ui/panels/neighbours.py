@@ -45,7 +45,7 @@ class NeighbourList(LinkedGrid):
             filled = one(rank).filled
             return Cell("≈" * filled + measure(one(rank).distance), tip=_FILLED * filled)
 
-        widest = max(map(len, map(measure, answer.explanation.distances[:_MEASURED].tolist())))
+        widest = longest([measure(far) for far in answer.explanation.distances[:_MEASURED]])
         named = model.table.name_column is not None
         fields = [
             Field(
@@ -57,7 +57,7 @@ class NeighbourList(LinkedGrid):
             Field("Row", lambda rank: f"{one(rank).row:,}", f"{model.table.rows:,}", True),
             *([Field("Name", lambda rank: one(rank).name)] if named else []),
             Field("Class", labelled, longest(model.dataset.classes)[:9] * named, marked=True),
-            Field("Distance", distance, "0.0000".ljust(widest, "0"), True),
+            Field("Distance", distance, "0.0000".ljust(len(widest), "0"), True),
             Field("Vote", lambda rank: f"{one(rank).weight:.3g}", "0.00", True),
         ]
         if answer.explanation.exemplar_weights is not None:
