@@ -26,6 +26,8 @@ def guess_class(columns: Sequence[Column]) -> Column | None:
     """Takes columns whose `reason` says which are ids, constants and the like."""
     filled = [column for column in columns if column.blanks < len(column.values)]
     named = [column for column in filled if "".join(words_of(column.heading)) in CLASS_NAMES]
+    if len(named) == 1:
+        return named[0]
     # A constant label may be the class of a file that has only one, which is worth being told.
     usable = [c for c in filled if not _is_remark(c) and (not c.reason or len(c.levels) == 1)]
     places = _place_scores(usable, filled)

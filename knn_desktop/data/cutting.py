@@ -1,6 +1,7 @@
 """Cutting the cells of one column out of a block, without splitting its rows."""
 
 import numpy as np
+import pandas as pd
 
 from knn_desktop.core.dataset import Ints
 from knn_desktop.data.grid import CELL_END, ROW_END, Block
@@ -20,14 +21,27 @@ class Cutter:
         return rows[stops - starts > 1]
 
     def cells(self, rows: Ints, position: int) -> list[bytes]:
-        return self._column(rows, position).split(ROW_END)[:-1]
+        return self._column(*self._bounds(rows, position)).split(ROW_END)[:-1]
 
-    def texts(self, rows: Ints, position: int) -> np.ndarray:
-        return np.array(self._column(rows, position).decode().split(ROW_END.decode())[:-1], object)
-
-    def _column(self, rows: Ints, position: int) -> bytes:
-        """The cells in a line, each with a ROW_END."""
+    def spellings(self, rows: Ints, position: int) -> tuple[Ints, list[str]]:
+        """Each row's index into the distinct texts, and those in order of appearance."""
         starts, stops = self._bounds(rows, position)
+        longest = int((stops - starts).max(initial=1)) - 1
+        if longest > _SHORT_CELL:
+            codes, texts = pd.factorize(np.array(self._texts(starts, stops), object))
+            return codes, texts.tolist()
+        # Short cells are told apart as whole numbers, which spares making a string of each.
+        padded = np.zeros((len(rows), _SHORT_CELL), np.uint8)
+        for at in range(longest):
+            padded[:, at] = self._codes.take(starts + at, mode="clip") * (starts + at < stops - 1)
+        codes, packed = pd.factorize(padded.view(np.uint64).ravel())
+        return codes, [cell.decode() for cell in packed.view(f"S{_SHORT_CELL}").tolist()]
+
+    def _texts(self, starts: Ints, stops: Ints) -> list[str]:
+        return self._column(starts, stops).decode().split(ROW_END.decode())[:-1]
+
+    def _column(self, starts: Ints, stops: Ints) -> bytes:
+        """The cells in a line, each with a ROW_END."""
         lengths = stops - starts
         ends = lengths.cumsum()
         cut = self._codes[np.arange(lengths.sum()) + np.repeat(stops - ends, lengths)]

@@ -93,6 +93,11 @@ class Block:
     def rows(self) -> int:
         return len(self.starts) - 1
 
+    @cached_property
+    def has_breaks(self) -> bool:
+        """Whether any cell runs over several lines."""
+        return b"\n" in self.data
+
     def row(self, row: int) -> bytes:
         return self.data[self.starts[row] : self.starts[row + 1] - 1]
 

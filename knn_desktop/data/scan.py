@@ -87,7 +87,7 @@ def scan(
         parsed = _parse(block, grid.width, texts, mark, expected)
         cutter, rows = Cutter(block, grid.width), np.arange(block.rows)
         parts = {
-            position: _part(first + rows, _respelled(parsed[position], cutter, position))
+            position: (first + rows, *_spelled(parsed[position], cutter, position))
             for position in texts
         }
         for position in numbers:
@@ -98,7 +98,7 @@ def scan(
                 into[:] = [_plain_number(cell, mark) for cell in cutter.cells(rows, position)]
             if not (finite := np.isfinite(into)).all():
                 odd = cutter.filled(rows[~finite], position)
-                parts[position] = _part(first + odd, cutter.texts(odd, position))
+                parts[position] = (first + odd, *cutter.spellings(odd, position))
         return parts
 
     for parts in streamed(read_block, watched(range(0, len(grid.blocks), together), progress, 1)):
@@ -114,8 +114,8 @@ def spellings_of(cells: Cells, progress: Progress = no_progress) -> Spellings:
     def read_block(index: int) -> _Part:
         block = grid.blocks[index]
         rows = np.arange(block.rows)
-        texts = Cutter(block, grid.width).texts(rows, cells.position)
-        return _part(grid.first_rows[index] + rows, texts)
+        spelled = Cutter(block, grid.width).spellings(rows, cells.position)
+        return grid.first_rows[index] + rows, *spelled
 
     for part in streamed(read_block, watched(range(len(grid.blocks)), progress, 1)):
         gatherer.add(*part)
@@ -155,17 +155,16 @@ def _parse(
     return {int(str(name)): column.to_numpy() for name, column in frame.items()}
 
 
-def _respelled(cells: np.ndarray, cutter: Cutter, position: int) -> np.ndarray:
-    """A parsed column of text, with the spellings back that the parser took for blanks."""
-    if len(blanks := np.flatnonzero(pd.isna(cells))):
-        cells = cells.copy()
-        cells[blanks] = cutter.texts(blanks, position)
-    return cells
-
-
-def _part(rows: Ints, cells: np.ndarray) -> _Part:
-    codes, texts = pd.factorize(cells)
-    return rows, codes, texts.tolist()
+def _spelled(cells: np.ndarray, cutter: Cutter, position: int) -> tuple[Ints, list[str]]:
+    """A parsed column's texts and each row's, with those back that the parser took for blanks."""
+    codes, distinct = pd.factorize(cells)
+    texts = distinct.tolist()
+    if len(blanks := np.flatnonzero(codes < 0)):
+        blank_codes, markers = cutter.spellings(blanks, position)
+        codes[blanks] = blank_codes + len(texts)
+        codes, order = pd.factorize(codes)
+        texts = np.array(texts + markers, object)[order].tolist()
+    return codes, texts
 
 
 def _plain_number(cell: bytes, mark: str) -> float:

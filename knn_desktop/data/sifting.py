@@ -157,7 +157,7 @@ class _Sieve:
                 self._record(verdict, block, at, row)
             elif verdict:
                 pieces.append(join_row(verdict))
-        if (first_break := block.data.find(b"\n", block.starts[start])) >= 0:
+        if block.has_breaks and (first_break := block.data.find(b"\n", block.starts[start])) >= 0:
             line = self._line_of(block, block.data.count(ROW_END, 0, first_break))
             self.first_long_cell = self.first_long_cell or line
         self.line = self._line_of(block, block.rows)
@@ -216,7 +216,7 @@ class _Sieve:
         return bool(_TOTAL.fullmatch(label) and others) and is_new and not any(map(is_word, others))
 
     def _line_of(self, block: Block, row: int) -> int:
-        has_breaks = self.line_word == "line" and b"\n" in block.data  # far quicker than counting
+        has_breaks = self.line_word == "line" and block.has_breaks  # far quicker than counting
         return (
             self.line + row + (block.data.count(b"\n", 0, block.starts[row]) if has_breaks else 0)
         )

@@ -104,7 +104,7 @@ def test_splitting_agrees_with_the_csv_module(rows, piece, quote_all):
 @settings(max_examples=200)
 @given(st.integers(1, 4), seeds)
 def test_cutting_a_column_agrees_with_splitting_the_rows(width, draw):
-    longest = draw.choice([1, 7, 8, 20])
+    longest = draw.choice([1, 4, 7, 8, 20])
     rows = [
         ["".join(draw.choices("a1é ", k=draw.randint(0, longest))) for _ in range(width)]
         for _ in range(draw.randint(1, 9))
@@ -112,7 +112,9 @@ def test_cutting_a_column_agrees_with_splitting_the_rows(width, draw):
     cutter = Cutter(Block.joined([Block.of(join_row(row)) for row in rows]), width)
     some = np.flatnonzero([draw.random() < 0.7 for _ in rows])
     for position in range(width):
-        assert cutter.texts(some, position).tolist() == [rows[at][position] for at in some]
+        codes, texts = cutter.spellings(some, position)
+        assert [texts[code] for code in codes] == [rows[at][position] for at in some]
+        assert texts == list(dict.fromkeys(rows[at][position] for at in some))
         assert cutter.filled(some, position).tolist() == [at for at in some if rows[at][position]]
 
 

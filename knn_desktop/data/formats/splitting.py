@@ -7,12 +7,11 @@ after it. Here a quote counts only where it wraps a whole cell.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from knn_desktop.core.errors import InputError
-from knn_desktop.data.grid import BLOCK_BYTES, CELL_END, ROW_END
+from knn_desktop.data.grid import BLOCK_BYTES, CELL_END, ROW_END, streamed
 
 _QUOTED_CELL = b"\0"  # stands in for one while the text around it is split
 _LONGEST_LINE = 16_000_000
@@ -26,24 +25,31 @@ class Dialect:
     backslashes: bool = False  # whether \" is a quote inside a quoted cell
 
     def blocks(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        return streamed(self._join, self._whole_lines(chunks))
+
+    def _whole_lines(self, chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
+        """The `_parts` of the text, some lines at a time."""
         rest = b""
         for chunk in chunks:
             if len(rest) > _LONGEST_LINE:
                 raise InputError("The file is not a table: it has a line of more than 16 MB.")
-            text = rest + chunk
+            cut = chunk.rfind(b"\n") + 1
             # A last carriage return may be half of a Windows line ending.
-            cut = max(text.rfind(b"\n"), text.rfind(b"\r", 0, -1)) + 1
-            parts = self._parts(text[:cut], more=True)
+            cut = max(cut, chunk.rfind(b"\r", cut, -1) + 1)
+            if not cut:
+                rest += chunk
+                continue
+            text = rest + memoryview(chunk)[:cut]
+            parts = self._parts(text, more=True)
             if len(parts) > 1 and not parts[-1]:  # the cut fell inside a quoted cell
                 if len(parts[-2]) < BLOCK_BYTES:
-                    rest = text
+                    rest += chunk
                     continue
-                parts = self._parts(text[:cut], more=False)
-            rest = text[cut:]
-            if cut:
-                yield self._join(parts)
+                parts = self._parts(text, more=False)
+            rest = chunk[cut:]
+            yield parts
         if rest:
-            yield self._join(self._parts(rest.removesuffix(b"\n") + b"\n", more=False))
+            yield self._parts(rest.removesuffix(b"\n") + b"\n", more=False)
 
     def _parts(self, text: bytes, more: bool) -> list[bytes]:
         """Plain text and quoted cells by turns. With `more` to come, a last cell may be open."""
@@ -81,7 +87,7 @@ class Dialect:
         plain = _QUOTED_CELL.join(parts[::2])
         if b"\r" in plain:
             plain = plain.replace(b"\r\n", b"\n")
-        plain = plain.translate(self._separators)
+        plain = self._with_separators(plain)
         if self.delimiter == " ":
             plain = without_empty_cells(plain)
         if len(parts) == 1:
@@ -90,10 +96,16 @@ class Dialect:
         parts[1::2] = map(self._unquote, parts[1::2])
         return b"".join(parts)
 
-    @cached_property
-    def _separators(self) -> bytes:
+    def _with_separators(self, text: bytes) -> bytes:
+        """What `bytes.translate` would give, without holding the GIL."""
         delimiters = b" \t" if self.delimiter == " " else self.delimiter.encode()
-        return bytes.maketrans(b"\r\n" + delimiters, ROW_END * 2 + CELL_END * len(delimiters))
+        codes = np.frombuffer(text, np.uint8)
+        for marks, separator in (b"\r\n", ROW_END), (delimiters, CELL_END):
+            for mark in filter(text.__contains__, marks):
+                flips = (codes == mark).view(np.uint8)
+                flips *= mark ^ ord(separator)
+                codes = np.bitwise_xor(flips, codes, out=flips)
+        return codes.tobytes()
 
     def _unquote(self, cell: bytes) -> bytes:
         quote, inside = cell[:1], cell[1:-1]
