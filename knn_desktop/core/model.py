@@ -102,7 +102,11 @@ class Model:
 
     def compare(self, probe: Probe, rows: Ints) -> tuple[Floats, Floats]:
         """What a metric needs of `rows` (Q, K): numbers (A, Q, K) and differences (B, Q, K)."""
-        numbers = self.dataset.gather(self.numbers[probe.numbers], rows)
+        features = self.numbers[probe.numbers]
+        if len(rows) > rows.shape[1]:  # numpy is quickest with the longer axis innermost.
+            numbers = self.dataset.gather(features, rows.T.copy()).swapaxes(1, 2)
+        else:
+            numbers = self.dataset.gather(features, rows)
         if (blank := np.isnan(numbers)).any():
             np.copyto(numbers, probe.fills[..., None], where=blank)
         cells = self.levels.stored[probe.categories[:, None, None], rows]

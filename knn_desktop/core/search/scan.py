@@ -23,7 +23,7 @@ from knn_desktop.core.search.store import Store
 from knn_desktop.core.search.survivors import MOST_PAIRS, Crowded, Leaders, Survivors, Tile
 
 _LARGEST_GROUP = 16
-_BLOCK = 512  # queries
+_BLOCK = 448  # queries; rows of 512 would all fall into the same few sets of the cache
 _HELD = 8 * CHUNK  # scores that wait for the first limit
 _GROWTH = 1.5  # of the entries seen, from one limit to the next
 _WORTH_A_BATCH = 4000  # pairs

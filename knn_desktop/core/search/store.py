@@ -1,5 +1,6 @@
 """Training rows laid out for scanning. The layout does not depend on the settings."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ Singles = NDArray[np.float32]
 
 FIRST_STAGE = 1024
 STAGE_GROWTH = 4
-PANEL = 32  # entries
+PANEL = 24  # entries; OpenBLAS multiplies six at a time
+ABREAST = 6  # Panels come in sets of this many.
 
 
 class Store:
@@ -118,7 +120,7 @@ class Store:
         """
 
         def build() -> Singles:
-            count = -(-len(self) // PANEL)
+            count = ABREAST * math.ceil(len(self) / PANEL / ABREAST)
             panels = np.empty((count, len(numbers) + 1, PANEL), dtype=np.float32)
 
             def fill(span: slice, _: Tick) -> None:

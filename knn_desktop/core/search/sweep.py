@@ -4,6 +4,7 @@ Scores that never leave the processor's cache cost half as much. So only each pa
 and the few panels that come within a query's final limit are scored again for it.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,12 +16,20 @@ from knn_desktop.core.search.norm_screen import NormScreen
 from knn_desktop.core.search.product import aligned
 from knn_desktop.core.search.scan import Scan, limits_for
 from knn_desktop.core.search.screen import Scores, Screen
-from knn_desktop.core.search.store import Singles
-from knn_desktop.core.search.survivors import MOST_PAIRS, Crowded, Leaders, by_query
+from knn_desktop.core.search.store import ABREAST, Singles
+from knn_desktop.core.search.survivors import (
+    MOST_PAIRS,
+    Crowded,
+    Leaders,
+    Survivors,
+    Tile,
+    by_query,
+)
 
 _TILE = 3 * CHUNK // 4  # scores
-_STRETCH = 512  # panels between one limit and the next
-_FEWEST_LOTS = 64
+_STRETCH = 4608  # panels between one limit and the next
+_FEWEST_LOTS = 144
+_LONGEST_ROW = 8192  # scores
 _FEWEST_IN_A_BLOCK = 16  # queries
 
 
@@ -37,37 +46,41 @@ class Sweep(Scan):
 
 def _sweep(screen: NormScreen, size: int, k: int, tick: Tick) -> tuple[Ints, Ints]:
     panels, coefficients = screen.panels(), screen.coefficients
-    count, lots = coefficients.shape[1], max(_FEWEST_LOTS, 6 * k)
-    leaders = Leaders(k, lots, count, np.float32)
-    best = aligned((-(-_STRETCH // lots) * lots, count), coefficients.dtype)
-    places, minima = [], []  # the panel * count + the query, and their best score
+    count, lots = coefficients.shape[1], ABREAST * max(_FEWEST_LOTS // ABREAST, k)
+    members = math.ceil(min(len(panels), _STRETCH) / lots)
+    leaders, kept = Leaders(k, lots, count, np.float32), Survivors(count)
+    best = aligned((members * lots, count), coefficients.dtype)
     for stretch in spans(len(panels), len(best)):
-        tick()
-        filled = best[: stretch.stop - stretch.start]
-        _fill_with_minima(filled, panels[stretch], coefficients)
-        best[len(filled) :] = np.inf
-        leaders.admit(np.fmin.reduce(best.reshape(-1, lots, count)))
-        limits = limits_for(screen, leaders)
-        near = np.flatnonzero(~(filled > limits))
-        places.append(near + stretch.start * count)
-        minima.append(filled.take(near))
-        if sum(map(len, places)) > 2 * MOST_PAIRS:
-            raise Crowded
-    opened, queries = np.divmod(np.concatenate(places), count)
-    near = np.flatnonzero(~(np.concatenate(minima) > limits.take(queries)))
-    found = _rescore(panels, coefficients, opened[near], queries[near], limits, tick)
+        filled = stretch.stop - stretch.start
+        _fill_with_minima(best[:filled], panels[stretch], coefficients, tick)
+        best[filled:] = np.inf
+        tile = Tile.of(stretch.start, best, members)
+        leaders.admit(tile.best)
+        kept.admit(tile, limits := limits_for(screen, leaders))
+    sizes, opened = kept.within(limits, len(panels))
+    found = _rescore(panels, coefficients, opened, np.arange(count).repeat(sizes), limits, tick)
     queries, entries = np.hstack(list(found))
     return by_query(queries, entries, count, size)
 
 
-def _fill_with_minima(best: Scores, panels: Singles, coefficients: Scores) -> None:
-    """Each panel's best score for each query: (panels, Q)."""
+@np.errstate()  # which also puts the buffer's size back
+def _fill_with_minima(best: Scores, panels: Singles, coefficients: Scores, tick: Tick) -> None:
+    """Each panel's best score for each query: (panels, Q).
+
+    The scores of several panels lie abreast, as numpy finds minima twice as fast in longer rows.
+    """
     members, count = panels.shape[2], best.shape[1]
-    room = aligned((max(1, _TILE // (members * count)), members, count), best.dtype)
-    for tile in spans(len(panels), len(room)):
+    np.setbufsize(_LONGEST_ROW)
+    factors = panels.reshape(-1, ABREAST, *panels.shape[1:]).swapaxes(2, 3)
+    minima = best.reshape(-1, ABREAST, count)
+    room = aligned(
+        (max(1, _TILE // (members * minima[0].size)), members, ABREAST, count), best.dtype
+    )
+    for tile in spans(len(factors), len(room)):
+        tick()
         scores = room[: tile.stop - tile.start]
-        np.matmul(panels[tile].swapaxes(1, 2), coefficients, out=scores)
-        np.minimum.reduce(scores, axis=1, out=best[tile])
+        np.matmul(factors[tile], coefficients, out=scores.swapaxes(1, 2))
+        np.minimum.reduce(scores, axis=1, out=minima[tile])
 
 
 def _rescore(
