@@ -1,4 +1,4 @@
-"""One query's search of 16-bit rows gives the oracle's neighbours, whatever the rounding loses."""
+"""One query's search of rounded rows gives the oracle's neighbours, whatever the rounding loses."""
 
 import numpy as np
 import pytest
@@ -64,6 +64,34 @@ def test_nearest_of_other_class(any_rounding):
     for label in range(3):
         distance, row = min((d, r) for r, d in distances.items() if dataset.labels[r] != label)
         assert classifier.nearest_of_other_class(query, label) == (row, pytest.approx(distance))
+
+
+@pytest.mark.parametrize("rows", [191, 192, 193, 1000, 1201])
+def test_every_row_is_found_in_whatever_block_and_lane(always, monkeypatch, rows):
+    monkeypatch.setattr(sketch, "_BLOCK", 1)
+    monkeypatch.setattr(sketch, "_FEWEST_WORDS", 65)
+    monkeypatch.delattr(single, "Scan")
+    rng = np.random.default_rng(rows)
+    values, labels = rng.normal(size=(rows, 4)), rng.integers(0, 2, rows)
+    classifier = Classifier(Dataset.from_arrays(values, labels), Settings(k=2, scaling="none"))
+    for row in [*range(0, rows, 23), rows - 1]:
+        order = np.linalg.norm(values - values[row], axis=1).argsort()
+        assert classifier.explain(values[row]).rows.tolist() == order[:2].tolist()
+        other, _ = classifier.nearest_of_other_class(values[row], labels[row])
+        assert other == order[labels[order] != labels[row]][0]
+
+
+def test_a_far_row_does_not_hide_the_row_in_the_next_lane(always, monkeypatch):
+    monkeypatch.setattr(sketch, "_USUAL_RADIUS", 250)
+    monkeypatch.delattr(single, "Scan")
+    rng = np.random.default_rng(0)
+    values = rng.choice([-1, 1], (600, 1)) * rng.uniform(0.8, 1, (600, 1))
+    values[::6] = rng.normal(0, 0.01, (100, 1))  # These hold the median, and so the centre.
+    dataset = Dataset.from_arrays(values, np.arange(600) % 2)
+    classifier = Classifier(dataset, Settings(k=3, scaling="none"))
+    for query in rng.uniform(0.8, 1, (150, 1)):
+        nearest = np.abs(values - query)[:, 0].argsort()[:3]
+        assert classifier.explain(query).rows.tolist() == nearest.tolist()
 
 
 @pytest.mark.parametrize("far", [1e30, -1e200, 1.7e308])

@@ -59,8 +59,8 @@ def _search(
     progress: Progress,
 ) -> Result:
     if can_sketch(model, store, probe):
-        found = Sketch(model, store, probe, progress).search(k, judge, barred)
-        if found is not None:
+        sketch = Sketch(model, store, probe, portion(progress, 0, 0.9))
+        if (found := sketch.search(k, judge, barred, portion(progress, 0.9, 1))) is not None:
             return found
 
     def search(scan: Scan, tick: Tick) -> Result:

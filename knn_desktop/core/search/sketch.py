@@ -1,8 +1,9 @@
-"""Candidates for one Euclidean query, from rows rounded to 16-bit whole numbers.
+"""Candidates for one Euclidean query, from rows rounded to small whole numbers.
 
-One query's time goes into reading the rows from memory, and these are half the size of float32.
-Rounding moves a point by a known amount at most. Clipping and overflow only ever lower a score, so
-a score is a lower bound, and the exact distances of the best say how far to look.
+One query's time goes into reading the rows from memory. So three rows share each float64, in lanes
+of 16 bits, and one exact product by BLAS scores them all. Rounding moves a point by a known amount
+at most, and a lane that overflows adds a known amount at most to the next. All else only lowers a
+score, so the exact distances of the best say how far to look.
 """
 
 import math
@@ -15,9 +16,9 @@ from numpy.typing import NDArray
 from knn_desktop.core.dataset import Bools, Floats, Ints
 from knn_desktop.core.distances import Norm
 from knn_desktop.core.model import Model
-from knn_desktop.core.parallel import CHUNK, CORES, Tick, in_parallel, spans
+from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
 from knn_desktop.core.probe import Probe
-from knn_desktop.core.progress import Progress, portion
+from knn_desktop.core.progress import Progress
 from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.search.store import FIRST_STAGE, Store
 
@@ -29,8 +30,13 @@ Judge = Callable[[Ints], tuple[Result, float]]
 
 SKETCH_FROM = 20_000  # entries
 _CROWD = 1 / 32  # of the entries: with more candidates than this, a finer scan is quicker
+_BLOCK = 2 * CHUNK  # words, over all features
+_FEWEST_WORDS = 2048  # of one feature in a block
 _LARGEST_GROUP = 64
 _HIGHEST = 2**16 - 1
+_PLACES = (1, 2**16, 2**32)
+_LANES = len(_PLACES)
+_ALIGNER = 2.0**52  # With this added, the low bits of a float64 spell the whole number it held.
 _USUAL_RADIUS = 180  # Half the squared distance of two points within it fits in 16 bits.
 _FARTHEST = 255
 
@@ -40,75 +46,91 @@ def can_sketch(model: Model, store: Store, probe: Probe) -> bool:
 
 
 class Sketch:
-    """Each entry's score for one query: half its squared distance, in steps of the rounding."""
+    """One query among the rounded rows. A score is half a squared distance, in steps."""
 
     def __init__(self, model: Model, store: Store, probe: Probe, progress: Progress) -> None:
         numbers = probe.numbers
         units = model.units(numbers)
         mismatches = model.weights[model.levels.features[probe.categories]].sum()
-        scale, points = store.sketches.get(
+        scale, self._points = store.sketches.get(
             (numbers.tobytes(), units.tobytes(), mismatches),
-            lambda: _draw(store, numbers, units, mismatches, portion(progress, 0, 0.9)),
+            lambda: _draw(store, numbers, units, mismatches, progress),
             progress,
         )
         centres, steps = store.centres[numbers], units / scale
-        exact = np.clip((probe.values - centres) / steps, -_FARTHEST, _FARTHEST)[:, 0]
-        query = np.rint(exact).astype(np.intp)
+        exact = _drawn_in((probe.values - centres) / steps)[:, 0]
+        self._query = np.rint(exact)
         # Leaving a row out changes the scales and the medians a little from the sketch's.
         self._scale = scale * max(1, (probe.units / units).max())
         moved_fills = np.abs(probe.fills - centres) / steps * store.has_blanks[numbers]
-        rounding = math.sqrt(len(numbers)) / 2 + math.dist(exact, query)
+        rounding = math.sqrt(len(numbers)) / 2 + math.dist(exact, self._query)
         self._error = rounding + moved_fills.sum() + 1e-6
+        self._carry = (2 * _FARTHEST + rounding) ** 2 / 2 // (_HIGHEST + 1) + 1
 
-        coefficients = np.append(-query, 1).astype(np.uint16)
-        # Halving two odd squares could take a distance of 0 down to -1, were it not for the + 1.
-        own_term = np.uint16((query @ query // 2 + 1) & _HIGHEST)
-        terms = np.fmin(np.square(probe.tables[:, 0] * scale) / 2, _HIGHEST // 2).astype(np.uint16)
-        cells = store.cells(model.levels)
+        terms = np.square(probe.tables[:, 0] * scale) / 2
+        self._terms = np.fmin(terms, _HIGHEST // 2).astype(np.uint16)
+        self._cells = [store.cells(model.levels)[category] for category in probe.categories]
         self._count = len(store)
-        self._scores = np.empty(self._count + -self._count % _LARGEST_GROUP, dtype=np.uint16)
-        self._scores[self._count :] = _HIGHEST
 
-        def score(entries: slice, _: Tick) -> None:
-            scores = np.einsum("f,fn", coefficients, points[:, entries], out=self._scores[entries])
-            scores += own_term
-            for category in probe.categories:
-                scores += terms.take(cells[category, entries])
-
-        rounds = math.ceil(points.size / (16 * CHUNK * CORES))  # Equal shares leave no core idle.
-        share = max(CHUNK // 8, math.ceil(len(store) / rounds / CORES))
-        in_parallel(score, spans(len(store), share), portion(progress, 0.9, 1))
-
-    def search(self, k: int, judge: Judge[Result], barred: Bools | None = None) -> Result | None:
+    def search(
+        self, k: int, judge: Judge[Result], barred: Bools | None, progress: Progress
+    ) -> Result | None:
         """The result from entries that hold the k nearest; None if that takes too many."""
-        if barred is not None:
-            self._scores[: self._count] |= barred * np.uint16(_HIGHEST)
         members = min(_LARGEST_GROUP, 2 ** int(math.log2(max(1, self._count / (8 * k)))))
-        dealt = self._scores.reshape(members, -1)
-        best, last = dealt.min(axis=0), min(k, self._count) - 1
-        kth = float(np.partition(best, last)[last])
+        scores, best = self._scores(members, barred, progress)
+        last = min(k, self._count) - 1
+        kth = float(np.partition(best, last, axis=None)[last])
         limit = self._limit(math.sqrt(2 * kth) + self._error / 2)  # nearly always enough
         while limit < _HIGHEST:
-            (groups,) = (best <= int(limit)).nonzero()
-            places, kept = (dealt.take(groups, axis=1) <= int(limit)).nonzero()
+            blocks, groups = np.divmod(np.flatnonzero(best <= int(limit)), best.shape[1])
+            kept, places = (scores[blocks, :, groups] <= int(limit)).nonzero()
             if len(kept) > _CROWD * self._count:
                 break
-            entries = places * len(best) + groups[kept]
+            words, lanes = np.divmod(places * best.shape[1] + groups[kept], _LANES + 1)
+            entries = (blocks[kept] * _LANES + lanes) * self._points.shape[2] + words
             result, reach = judge(entries[None])
             if (needed := self._limit(reach * self._scale * TIE**2)) <= limit:
                 return result
-            limit = needed
+            limit = min(needed, 4 * limit)  # An overflow may have let in a very far entry.
         return None
+
+    def _scores(
+        self, members: int, barred: Bools | None, progress: Progress
+    ) -> tuple[Shorts, Shorts]:
+        """Each block's scores, dealt into groups (B, members, G), and the groups' best (B, G)."""
+        blocks, _, words = self._points.shape
+        coefficients = np.append(-self._query, 1)
+        # Halving two odd squares could take a distance of 0 down to -1, were it not for the + 1.
+        own_terms = (self._query @ self._query // 2 + 1) * sum(_PLACES) + _ALIGNER
+        packed = np.empty((blocks, words), dtype="<f8")
+        scores = packed.view("<u2").reshape(blocks, members, -1)
+        best = np.empty_like(scores[:, 0])
+
+        def score(block: int, _: Tick) -> None:
+            np.add(coefficients @ self._points[block], own_terms, out=packed[block])
+            for lane, entries in enumerate(_lanes(block, words)):
+                found = scores[block].ravel()[lane :: _LANES + 1]
+                real = found[: max(0, self._count - entries.start)]
+                for cells in self._cells:
+                    real += self._terms.take(cells[entries])
+                if barred is not None:
+                    real |= barred[entries] * np.uint16(_HIGHEST)
+                found[len(real) :] = _HIGHEST
+            scores[block].min(axis=0, out=best[block])
+
+        in_parallel(score, range(blocks), progress)
+        best[:, _LANES :: _LANES + 1] = _HIGHEST  # These are the floats' exponents.
+        return scores, best
 
     def _limit(self, steps: float) -> float:
         """The highest score of an entry that is no further away than `steps`."""
-        return float(np.square(steps + self._error) / 2 + 1)
+        return float(np.square(steps + self._error) / 2 + 1 + self._carry)
 
 
 def _draw(
     store: Store, numbers: Ints, units: Floats, mismatches: float, progress: Progress
-) -> tuple[float, Shorts]:
-    """The steps in one unit, and the points (A + 1, N) in steps, with half their squared norms."""
+) -> tuple[float, Floats]:
+    """The steps in one unit, and blocks (B, A + 1, W) of points with half their squared norms."""
 
     def weighted(entries: slice, divisors: Floats) -> Floats:
         values = store.values(numbers, entries)
@@ -119,13 +141,32 @@ def _draw(
     squares = np.square(weighted(slice(FIRST_STAGE), units)).sum(axis=0) + mismatches
     usual = np.sqrt(np.quantile(squares, 0.99, method="lower"))
     scale = _USUAL_RADIUS / float(usual if 1e-100 < usual < 1e100 else 1)
-    points = np.empty((len(numbers) + 1, len(store)), dtype=np.int16)
+    blocks = math.ceil(len(store) / _LANES / max(_FEWEST_WORDS, _BLOCK // (len(numbers) + 1)))
+    words = _LARGEST_GROUP * math.ceil(len(store) / _LANES / blocks / _LARGEST_GROUP)
+    points = np.zeros((blocks, len(numbers) + 1, words))
 
-    def fill(entries: slice, _: Tick) -> None:
-        values = weighted(entries, units / scale)
-        np.rint(values.clip(-_FARTHEST, _FARTHEST, out=values), out=values)
-        points[:-1, entries] = values
-        points[-1, entries] = np.einsum("fn,fn->n", values, values).astype(np.intp) // 2
+    def fill(block: int, _: Tick) -> None:
+        for place, entries in zip(_PLACES, _lanes(block, words), strict=True):
+            values = _drawn_in(weighted(entries, units / scale))
+            np.rint(values, out=values)
+            filled = points[block, :, : values.shape[1]]
+            filled[-1] += np.floor(np.einsum("fn,fn->n", values, values) / 2) * place
+            values *= place
+            filled[:-1] += values
 
-    in_parallel(fill, spans(len(store), max(4096, 2 * CHUNK // len(numbers))), progress)
-    return scale, points.view(np.uint16)
+    in_parallel(fill, range(blocks), progress)
+    return scale, points
+
+
+def _lanes(block: int, words: int) -> list[slice]:
+    """The entries in each lane of a block. The last may lie past the end."""
+    return spans((block + 1) * _LANES * words, words, start=block * _LANES * words)
+
+
+def _drawn_in(points: Floats) -> Floats:
+    """Moves the far ones of `points` (A, N) inwards, which takes no two further apart."""
+    points.clip(-_FARTHEST, _FARTHEST, out=points)
+    lengths = np.sqrt(np.einsum("fn,fn->n", points, points))
+    far = np.flatnonzero(lengths > _FARTHEST)
+    points[:, far] *= _FARTHEST / lengths[far]
+    return points

@@ -53,7 +53,7 @@ class Store:
         self.radii = np.where(radii > 0, radii, 1)  # (A, 1)
         self.has_blanks = statistics.count < (len(rows) if counts is None else counts.sum())
         self.trees: Memo[PointTree] = Memo(2)
-        self.sketches: Memo[tuple[float, NDArray[np.uint16]]] = Memo(2)
+        self.sketches: Memo[tuple[float, Floats]] = Memo(2)
         self._singles: Memo[Singles] = Memo()
         self._cells: Memo[NDArray[Any]] = Memo(2)
         self._norms: Memo[Singles] = Memo(4)
