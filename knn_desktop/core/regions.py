@@ -1,5 +1,6 @@
 """Decision regions: at each pixel, the answer that the query gets when it is dragged there."""
 
+import math
 from copy import copy
 from dataclasses import dataclass
 from typing import Self
@@ -11,7 +12,7 @@ from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import NO_CLASS, Floats, Ints
 from knn_desktop.core.memo import Memo
 from knn_desktop.core.model import Model
-from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
+from knn_desktop.core.parallel import CHUNK, CORES, Tick, in_parallel, spans
 from knn_desktop.core.planes import FeaturePlane, Plane
 from knn_desktop.core.progress import Progress, no_progress, portion
 from knn_desktop.core.queries import Queries
@@ -110,10 +111,12 @@ class Regions:
                 canvas.paint(patches.take(some), neighbours)
 
         patches = canvas.patches(view.patch_side)
-        pixels = min(
-            16384, 2 * CHUNK // max(classifier.k, len(classifier.dataset.classes), view.dimensions)
+        pixels = (
+            4 * CHUNK // max(16, classifier.k, len(classifier.dataset.classes), view.dimensions)
         )
-        blocks = [patches[span] for span in spans(len(patches), pixels // patches.shape[1])]
+        # Threads get in each other's way on small blocks. Dealing gives each a share of the crowds.
+        count = CORES * math.ceil(patches.size / pixels / CORES)
+        blocks = [patches[first::count] for first in range(min(count, len(patches)))]
         in_parallel(paint, blocks, portion(progress, 0.3, 1))
 
     def _paint_by_search(self, model: Model, canvas: "_Canvas", progress: Progress) -> None:

@@ -85,6 +85,28 @@ def test_a_fine_grid(distance, k, votes):
         assert_pixels_are_answers(classifier, plane, dataset.record(0), xs, ys)
 
 
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan", "chebyshev"])
+@pytest.mark.parametrize("k", [1, 15])
+def test_crowds_of_every_density(distance, k):
+    rng = np.random.default_rng(k)
+    x, y = rng.normal(size=(2, 3000)) * 10 ** rng.uniform(-2, 0, 3000)
+    dataset = table(rng.choice(list("abc"), 3000), x=x, y=y)
+    classifier = Classifier(dataset, Settings(k=k, distance=distance, votes="inverse"))
+    steps = np.linspace(-1, 1, 70)
+    plane = FeaturePlane(dataset, 0, 1)
+    assert_pixels_are_answers(classifier, plane, np.full(2, NAN), steps, steps)
+
+
+@pytest.mark.parametrize("gap", [2.0**-power for power in range(8, 18, 2)])
+def test_ties_far_closer_than_the_next_pixel(gap):
+    steps = np.arange(4) * 1.1
+    x, y = np.r_[steps[2:] - gap, steps[2:] + gap], np.r_[steps[2:], steps[2:]]
+    dataset = table("aabb", x=x, y=y)
+    classifier = Classifier(dataset, Settings(k=1, scaling="none"))
+    plane = FeaturePlane(dataset, 0, 1)
+    assert_pixels_are_answers(classifier, plane, np.full(2, NAN), steps, steps)
+
+
 @pytest.mark.parametrize("change", [{"k": 9}, {"votes": "inverse"}, {"distance": "manhattan"}])
 def test_another_classifier_paints_its_own_answers(change):
     dataset = blobs()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.core.dataset import Floats, Ints
+from knn_desktop.core.dataset import Bools, Floats, Ints
 from knn_desktop.core.distances import Norm
 from knn_desktop.core.parallel import CHUNK, Tick, spans
 from knn_desktop.core.search.neighbours import nearest_first
@@ -15,6 +15,7 @@ Limits = Callable[[Ints, Floats], Floats]
 """From some queries (q,) and their k-th distances in the tree, to how far to look for each."""
 
 NUDGE_FROM = 2000  # points
+_LEAF = 48  # points
 _NUDGE = 1e-12
 _NEAR_ZERO = 1e-15
 _HIGHEST_POWER = 8
@@ -25,6 +26,9 @@ class Found(NamedTuple):
     distances: Floats  # (q, K) ascending
     positions: Ints  # (q, K)
     horizon: Floats  # (q,) how near any other point can be
+
+    def take(self, chosen: Bools) -> "Found":
+        return Found._make(part[chosen] for part in self)
 
 
 class PointTree:
@@ -49,32 +53,29 @@ class PointTree:
             self._true_points = points
             nudges = np.random.default_rng(0).uniform(-_NUDGE, _NUDGE, points.shape)
             points = points + nudges * (np.abs(points) + _NEAR_ZERO)
-        self._tree = cKDTree(points, balanced_tree=False, compact_nodes=False)
+        self._tree = cKDTree(points, _LEAF, balanced_tree=False, compact_nodes=False)
 
-    def within_limits(
-        self, queries: Floats, k: int, limits: Limits, tick: Tick, at_most: int | None = None
-    ) -> Iterator[Found]:
-        """Some `queries` at a time, with enough points to pass their limits. Queries that need
-        more than `at_most` points are passed over.
-        """
+    def within_limits(self, queries: Floats, k: int, limits: Limits, tick: Tick) -> Iterator[Found]:
+        """Some `queries` at a time, with enough points to pass their limits."""
         size = self._tree.n
-        pending, count = np.arange(len(queries)), min(at_most or k + 1, size)
+        pending, count = np.arange(len(queries)), min(k + 1, size)
         while len(pending):
             unfinished = []
             for span in spans(len(pending), CHUNK // 2 // (count * queries.shape[1])):
                 tick()
-                found = Found(pending[span], *self._nearest(queries[pending[span]], count))
+                found = self.nearest(queries, pending[span], count)
                 enough = found.horizon > limits(found.queries, found.distances[:, min(k, size) - 1])
                 if count == size or enough.all():
                     yield found
                     continue
                 if enough.any():
-                    yield Found._make(part[enough] for part in found)
-                if at_most is None:
-                    unfinished.append(found.queries[~enough])
+                    yield found.take(enough)
+                unfinished.append(found.queries[~enough])
             pending, count = np.concatenate([pending[:0], *unfinished]), min(3 * count, size)
 
-    def _nearest(self, queries: Floats, count: int) -> tuple[Floats, Ints, Floats]:
+    def nearest(self, queries: Floats, some: Ints, count: int) -> Found:
+        """Up to `count` points for each of `some` of the `queries`."""
+        queries, count = queries[some], min(count, self._tree.n)
         found = self._tree.query(queries, count, p=self.norm.power)
         distances, positions = (array.reshape(-1, count) for array in found)
         horizon = distances[:, -1]
@@ -85,4 +86,5 @@ class PointTree:
             distances = self.norm.length(np.abs(gaps))
             order = nearest_first(count, distances)
             distances, positions = distances.take(order), positions.take(order)
-        return distances, positions, horizon if count < self._tree.n else horizon + np.inf
+        horizon = horizon if count < self._tree.n else horizon + np.inf
+        return Found(some, distances, positions, horizon)
