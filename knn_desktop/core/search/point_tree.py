@@ -15,7 +15,7 @@ Limits = Callable[[Ints, Floats], Floats]
 """From some queries (q,) and their k-th distances in the tree, to how far to look for each."""
 
 NUDGE_FROM = 2000  # points
-_LEAF = 48  # points
+_LEAF = 32  # points
 _NUDGE = 1e-12
 _NEAR_ZERO = 1e-15
 _HIGHEST_POWER = 8
@@ -53,6 +53,8 @@ class PointTree:
             self._true_points = points
             nudges = np.random.default_rng(0).uniform(-_NUDGE, _NUDGE, points.shape)
             points = points + nudges * (np.abs(points) + _NEAR_ZERO)
+        self._order = _by_square(points)
+        points = points.take(self._order, axis=0)
         self._tree = cKDTree(points, _LEAF, balanced_tree=False, compact_nodes=False)
 
     def within_limits(self, queries: Floats, k: int, limits: Limits, tick: Tick) -> Iterator[Found]:
@@ -78,7 +80,7 @@ class PointTree:
         queries, count = queries[some], min(count, self._tree.n)
         found = self._tree.query(queries, count, p=self.norm.power)
         distances, positions = (array.reshape(-1, count) for array in found)
-        horizon = distances[:, -1]
+        horizon, positions = distances[:, -1], self._order.take(positions)
         if self._true_points is not None:
             extent = np.abs(queries).sum(axis=1) + queries.shape[1] * (horizon + _NEAR_ZERO)
             horizon = horizon - 2 * _NUDGE * extent
@@ -88,3 +90,11 @@ class PointTree:
             distances, positions = distances.take(order), positions.take(order)
         horizon = horizon if count < self._tree.n else horizon + np.inf
         return Found(some, distances, positions, horizon)
+
+
+def _by_square(points: Floats) -> Ints:
+    """An order that puts near `points` (N, D) near in memory, where a tree reads them faster."""
+    squares = np.zeros(len(points), dtype=np.uint16)  # 16 bits get a radix sort
+    for column in points.T[:2]:
+        squares = squares << 8 | (column * 127 + 128).astype(np.uint8)
+    return np.argsort(squares, kind="stable")
