@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from knn_desktop.ui.window import MainWindow
 
 PAUSE_MS = 2000
+_LANE = "recovery"
 _CELLS_PER_MS = 1000  # a large table is copied less often: 30 million cells every half minute
 
 
@@ -49,7 +50,7 @@ class Recovery:
         self._own = Copy(self._folder / f"{uuid.uuid4().hex}{SUFFIX}")
         self._offered: list[Copy] = []
         self._timer = QTimer(window, singleShot=True)
-        self._timer.timeout.connect(self.write)
+        self._timer.timeout.connect(self._write_when_free)
         controller.watch(lambda: controller.is_modified and controller.document, self._changed)
 
     def _changed(self) -> None:
@@ -59,6 +60,13 @@ class Recovery:
         elif not self._timer.isActive():
             table = self._controller.document.table
             self._timer.start(PAUSE_MS + table.rows * len(table.columns) // _CELLS_PER_MS)
+
+    def _write_when_free(self) -> None:
+        # On a slow disk, waiting copies would pile up, each holding its table in memory.
+        if any(job.lane == _LANE for job in self._controller.jobs.running):
+            self._timer.start()
+        else:
+            self.write()
 
     def write(self, replaces: Copy | None = None) -> None:
         controller, own = self._controller, self._own
@@ -82,9 +90,7 @@ class Recovery:
         self._in_turn(work)
 
     def _in_turn(self, work: Callable[[Job], None]) -> None:
-        self._controller.jobs.start(
-            "recovery", "", work, lambda _: None, self._failed, supersede=False
-        )
+        self._controller.jobs.start(_LANE, "", work, lambda _: None, self._failed, supersede=False)
 
     def _failed(self, error: Exception) -> None:
         logging.getLogger(__name__).warning("No recovery copy", exc_info=error)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from knn_desktop.app import opening
 from knn_desktop.app.samples import SAMPLES
 from knn_desktop.data.options import ReadOptions
+from knn_desktop.ui import recovery
 from knn_desktop.ui.dialogs.help import HelpDialog
 from knn_desktop.ui.dialogs.importing import ImportDialog
 from knn_desktop.ui.launch import catch_exceptions
@@ -190,6 +191,25 @@ def test_after_a_crash_both_windows_work_is_offered_back(launch, profile, sample
     assert other.settle().banners == ""  # a living window's copies are its own
     app.press("Discard")
     assert len(list(profile.recovery.glob("*.knn"))) == 1
+
+
+def test_recovery_copies_do_not_pile_up_behind_a_slow_disk(launch, qtbot, monkeypatch):
+    disk_is_free, copied = threading.Event(), []
+
+    def write_slowly(path, document, view, progress):
+        copied.append(document.settings.k)
+        disk_is_free.wait(30)
+
+    monkeypatch.setattr(recovery, "PAUSE_MS", 0)
+    monkeypatch.setattr(recovery, "write_project", write_slowly)
+    app = launch(threads=True).sample("Foods")
+    for k in range(5, 10):
+        app.controller.edits.settings(k=k)
+        qtbot.waitUntil(lambda: bool(copied))
+        qtbot.wait(10)
+    disk_is_free.set()
+    qtbot.waitUntil(lambda: 9 in copied)
+    assert copied == [5, 9]
 
 
 def test_help_has_the_tour_the_shortcuts_and_the_log(app, profile):
