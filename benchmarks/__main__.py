@@ -5,9 +5,12 @@ import multiprocessing
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
+import psutil
+
 from benchmarks.harness import Comparison, Skipped, all_cases, run_case
 
 COLUMNS = ["Case", "Work", "Ours", "Peer", "Peer's time", "Ratio", "Target", "Peak", "Check"]
+NOTABLE_THEFT = 0.05
 
 
 def main() -> int:
@@ -20,8 +23,9 @@ def main() -> int:
 
     print_row(COLUMNS)
     print_row(["---"] * len(COLUMNS))
-    failed = False
+    failed, disturbed = False, []
     for name in names:
+        busy, stolen = processor_seconds()
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             try:
                 for comparison, peak in process.submit(run_case, name).result():
@@ -31,9 +35,20 @@ def main() -> int:
             except AssertionError as error:
                 failed = True
                 print_row([name, f"WRONG RESULT: {error}", *[""] * (len(COLUMNS) - 2)])
+        busy_after, stolen_after = processor_seconds()
+        if (share := (stolen_after - stolen) / max(1, busy_after - busy)) > NOTABLE_THEFT:
+            disturbed.append(f"{name} {share:.0%}")
     print("\nTimes are medians. Ratio is the peer's time over ours. Peak is the memory of the")
     print("case's whole process so far, with its data and any peers.")
+    if disturbed:
+        print(f"The host withheld processor time, so repeat these: {', '.join(disturbed)}.")
     return int(failed)
+
+
+def processor_seconds() -> tuple[float, float]:
+    """The time that this machine has asked for, and the part that a virtual one was not given."""
+    times = psutil.cpu_times()
+    return sum(times) - times.idle, getattr(times, "steal", 0.0)
 
 
 def cells(row: Comparison) -> list[str]:
