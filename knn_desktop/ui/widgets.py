@@ -48,6 +48,7 @@ def set_flag(widget: QWidget, name: str, value: object) -> None:
     if widget.property(name) != value:
         widget.setProperty(name, value)
         widget.style().polish(widget)
+        widget.update()
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False, scale: float = 1) -> QLabel:

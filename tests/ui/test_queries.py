@@ -140,6 +140,21 @@ def test_typing_moves_the_query_and_text_is_refused(foods):
     assert (field.text(), foods.panel.form.problem.text()) == ("6", "")
 
 
+def test_a_slider_stops_looking_blank_even_if_its_handle_stays_put(app, write):
+    app.open(write("x,y,class\n0,1,a\n2,2,a\n10,9,b\n8,7,b\n")).click(5, 5)
+    editor = app.panel.form.editors["x"]
+
+    def on_screen():
+        area = editor.slider.rect().translated(editor.slider.mapTo(app.window, QPoint()))
+        return app.window.screen().grabWindow(app.window.winId()).copy(area).toImage()
+
+    filled = on_screen()
+    app.type(editor.field, " ")
+    assert app.fields["x"] is None and on_screen() != filled
+    app.type(editor.field, "5")
+    assert on_screen() == filled
+
+
 def test_categories_are_clicked_and_chosen_by_name(app):
     app.sample("Tax").click(100, 0.8)
     assert app.fields["marital_status"] == "Married"
