@@ -1,5 +1,6 @@
 """Work in bounded chunks, spread over the processor's cores."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -37,6 +38,13 @@ def spans(stop: int, size: int, start: int = 0) -> list[slice]:
     """Consecutive slices of at most `size` (but at least 1) that cover `start` to `stop`."""
     size = max(1, size)
     return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def even_spans(stop: int, size: int) -> list[slice]:
+    """Like `spans`, but if it takes several, of a size that leaves no core idle at the end."""
+    if stop > (size := max(1, size)):
+        size = math.ceil(stop / CORES / math.ceil(stop / size / CORES))
+    return spans(stop, size)
 
 
 def in_parallel(

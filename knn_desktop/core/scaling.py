@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset, Floats, Ints
-from knn_desktop.core.parallel import CHUNK, in_parallel, spans
+from knn_desktop.core.parallel import CHUNK, even_spans, in_parallel
 from knn_desktop.core.progress import Progress
 from knn_desktop.core.settings import Scaling
 
@@ -52,7 +52,7 @@ class NumberSummary:
     def learn(cls, dataset: Dataset, features: Ints, rows: Ints, progress: Progress) -> Self:
         blocks = in_parallel(
             lambda span, _: [_summarise(column) for column in dataset.gather(features[span], rows)],
-            spans(len(features), CHUNK // len(rows)),
+            even_spans(len(features), CHUNK // len(rows)),
             progress,
         )
         table = np.array([line for block in blocks for line in block]).reshape(-1, 11).T[..., None]

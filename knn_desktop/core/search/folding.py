@@ -31,7 +31,8 @@ def fold(
         hashes ^= _bits(column)
         hashes ^= hashes >> np.uint64(32)
         hashes *= _MIXER
-        if position.bit_count() == 1 and _nearly_distinct(hashes):  # Most tables end here, early.
+        # Most tables end here, early. A sample spares the long sort while twins still abound.
+        if position.bit_count() == 1 and all(map(_nearly_distinct, (hashes[::32], hashes))):
             return None
     if _nearly_distinct(hashes):
         return None

@@ -36,8 +36,12 @@ class Scan:
         """Entries that are `barred` (N,) do not count towards k."""
         self._model, self._store, self._k, self._barred = model, store, min(k, len(store)), barred
         self._precision: Precision = np.float64 if isinstance(model.metric, Cosine) else np.float32
-        self.block_size = min(max(_BLOCK, CHUNK // len(store)), MOST_PAIRS // (4 * self._k))
+        wanted = max(self._usual_block(), CHUNK // len(store))
+        self.block_size = min(wanted, MOST_PAIRS // (4 * self._k))
         self._prepare(progress)
+
+    def _usual_block(self) -> int:
+        return _BLOCK
 
     def _prepare(self, progress: Progress) -> None:
         if self._precision is np.float32 and len(self._model.numbers):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from knn_desktop.core.dataset import Dataset, Floats, Ints
 from knn_desktop.core.levels import Levels
 from knn_desktop.core.memo import Memo
-from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
+from knn_desktop.core.parallel import CHUNK, Tick, even_spans, in_parallel, spans
 from knn_desktop.core.progress import Progress, no_progress
 from knn_desktop.core.scaling import Statistics
 from knn_desktop.core.search.folding import Groups
@@ -90,7 +90,7 @@ class Store:
             def fill(span: slice, _: Tick) -> None:
                 singles[span] = self.standardised(numbers[span], slice(None))
 
-            in_parallel(fill, spans(len(numbers), CHUNK // len(self)), progress)
+            in_parallel(fill, even_spans(len(numbers), CHUNK // len(self)), progress)
             return singles
 
         return self._singles.get(None, build, progress)
@@ -132,7 +132,7 @@ class Store:
                     np.vstack([points, norms]).reshape(-1, *entries.shape).transpose(2, 0, 1)
                 )
 
-            in_parallel(fill, spans(count, CHUNK // panels[0].size), lambda _: tick())
+            in_parallel(fill, even_spans(count, CHUNK // panels[0].size), lambda _: tick())
             return panels
 
         return self._panels.get((numbers.tobytes(), weights.tobytes()), build, lambda _: tick())

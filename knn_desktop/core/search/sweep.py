@@ -31,9 +31,14 @@ _STRETCH = 4608  # panels between one limit and the next
 _FEWEST_LOTS = 144
 _LONGEST_ROW = 8192  # scores
 _FEWEST_IN_A_BLOCK = 16  # queries
+_FEW_NUMBERS, _LONG_BLOCK = 20, 1056
 
 
 class Sweep(Scan):
+    def _usual_block(self) -> int:
+        """With few numbers, more queries fit the cache, and threads wait less on each other."""
+        return _LONG_BLOCK if len(self._model.numbers) <= _FEW_NUMBERS else super()._usual_block()
+
     def _prepare(self, progress: Progress) -> None:
         """Which layout is needed shows only in each block of queries."""
 
