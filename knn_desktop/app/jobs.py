@@ -126,6 +126,9 @@ class Jobs:
             if delay:
                 self._lesser.release()
 
+    def is_busy(self, lane: str) -> bool:
+        return any(job.lane == lane for job in self.running)
+
     def has_begun(self, lane: str, within: float) -> bool:
         """Whether the lane has a job that is less than `within` seconds old."""
         since = time.monotonic() - within

@@ -40,10 +40,15 @@ def spans(stop: int, size: int, start: int = 0) -> list[slice]:
     return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 
+def even_count(total: int, size: int) -> int:
+    """Into how many parts of at most `size` to cut `total`, so that no core idles at the end."""
+    return CORES * math.ceil(total / size / CORES)
+
+
 def even_spans(stop: int, size: int) -> list[slice]:
-    """Like `spans`, but if it takes several, of a size that leaves no core idle at the end."""
+    """Like `spans`, but if it takes several, they are shared evenly among the cores."""
     if stop > (size := max(1, size)):
-        size = math.ceil(stop / CORES / math.ceil(stop / size / CORES))
+        size = math.ceil(stop / even_count(stop, size))
     return spans(stop, size)
 
 

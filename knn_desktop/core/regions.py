@@ -1,6 +1,5 @@
 """Decision regions: at each pixel, the answer that the query gets when it is dragged there."""
 
-import math
 from copy import copy
 from dataclasses import dataclass
 from typing import Self
@@ -12,7 +11,7 @@ from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import NO_CLASS, Floats, Ints
 from knn_desktop.core.memo import Memo
 from knn_desktop.core.model import Model
-from knn_desktop.core.parallel import CHUNK, CORES, Tick, in_parallel, spans
+from knn_desktop.core.parallel import CHUNK, Tick, even_count, in_parallel, spans
 from knn_desktop.core.planes import FeaturePlane, Plane
 from knn_desktop.core.progress import Progress, no_progress, portion
 from knn_desktop.core.queries import Queries
@@ -115,7 +114,7 @@ class Regions:
             4 * CHUNK // max(16, classifier.k, len(classifier.dataset.classes), view.dimensions)
         )
         # Threads get in each other's way on small blocks. Dealing gives each a share of the crowds.
-        count = CORES * math.ceil(patches.size / pixels / CORES)
+        count = even_count(patches.size, pixels)
         blocks = [patches[first::count] for first in range(min(count, len(patches)))]
         in_parallel(paint, blocks, portion(progress, 0.3, 1))
 

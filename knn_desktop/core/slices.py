@@ -27,12 +27,12 @@ class Slice:
     ) -> None:
         """`probe` is the query at some point of the plane, and moves by `directions` (2, F)."""
         self._model, self._probe = model, probe
-        self._norm = Norm(model.metric.power)
+        norm = Norm(model.metric.power)
         steps = directions[:, model.numbers[probe.numbers]] / probe.units.T
         self._projection = (
             SphereProjection(probe, steps)
             if isinstance(model.metric, Cosine)
-            else FlatProjection(probe, steps, self._norm)
+            else FlatProjection(probe, steps, norm)
         )
 
         def project(span: slice, _: Tick) -> Floats:
@@ -53,7 +53,7 @@ class Slice:
         self._rows = rows
         self.dimensions = len(points)
         labels = None if model.settings.rote else model.dataset.labels[rows]
-        self._search = PatchSearch(points, self._norm, labels)
+        self._search = PatchSearch(points, norm, labels)
         self.patch_side = self._search.side
 
     def neighbours(self, offsets: Floats, k: int, tick: Tick) -> Iterator[tuple[Ints, Neighbours]]:

@@ -63,7 +63,7 @@ class Recovery:
 
     def _write_when_free(self) -> None:
         # On a slow disk, waiting copies would pile up, each holding its table in memory.
-        if any(job.lane == _LANE for job in self._controller.jobs.running):
+        if self._controller.jobs.is_busy(_LANE):
             self._timer.start()
         else:
             self.write()

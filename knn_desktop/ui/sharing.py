@@ -117,9 +117,7 @@ class Sharing:
         figures.when_drawn(lambda: self._window.bridge.post(write))
 
     def may_stop(self) -> bool:
-        if not (
-            self._figures or any(job.lane == "report" for job in self._controller.jobs.running)
-        ):
+        if not (self._figures or self._controller.jobs.is_busy("report")):
             return True
         question = "A report is still being prepared. Close without it?"
         return self._choosers.ask(question, Button.Yes | Button.Cancel) == Button.Yes

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from knn_desktop.core.dataset import Bools, Ints
 from knn_desktop.core.distances import Norm
 from knn_desktop.core.model import Model
-from knn_desktop.core.parallel import CHUNK, CORES, Tick, in_parallel, spans
+from knn_desktop.core.parallel import CHUNK, Tick, even_count, in_parallel, spans
 from knn_desktop.core.progress import Progress, portion
 from knn_desktop.core.queries import Queries
 from knn_desktop.core.search.folding import fold
@@ -60,8 +60,7 @@ class Search:
     def run(self, consume: Consumer) -> None:
         count = len(self.positions)
         largest = max(1, min(self.method.block_size, 4 * CHUNK // self.model.width))
-        rounds = math.ceil(count / largest / CORES)  # Equal shares leave no core idle at the end.
-        share = math.ceil(count / rounds / CORES / 32) * 32  # whole vectors for the processor
+        share = math.ceil(count / even_count(count, largest) / 32) * 32  # whole SIMD vectors
         size = min(largest, share)
         blocks = [self.positions[span] for span in spans(count, size)]
         in_parallel(lambda block, tick: self._search(block, consume, tick), blocks, self.progress)
