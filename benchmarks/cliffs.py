@@ -8,13 +8,14 @@ import numpy as np
 
 from benchmarks.harness import Comparison, case, reference_file, timed
 from benchmarks.workloads import K, contest, gaussians, prepared, scikit_learn
-from knn_desktop.core.classifier import Classifier
-from knn_desktop.core.dataset import Dataset, Feature, FeatureKind, Floats, Ints
-from knn_desktop.core.evaluation import evaluate
+from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
+from knn_desktop.core.evaluate.cross_validation import evaluate
 from knn_desktop.core.holdout import Folds, LeaveOneOut
-from knn_desktop.core.planes import ComponentPlane, FeaturePlane
-from knn_desktop.core.regions import Regions
+from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane
+from knn_desktop.core.plane.regions import Regions
+from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.settings import Distance, Settings
+from knn_desktop.util.arrays import Floats, Ints
 
 
 def on_numbers(rows: int, features: int, queries: int, distance: str = "euclidean") -> Comparison:

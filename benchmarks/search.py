@@ -15,16 +15,17 @@ from benchmarks.workloads import (
     same_reach,
     scikit_learn,
 )
-from knn_desktop.core.classifier import Classifier
-from knn_desktop.core.dataset import Dataset, Floats
+from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.evaluate.splits import Split
+from knn_desktop.core.evaluate.tuning import k_curve
 from knn_desktop.core.holdout import Folds
-from knn_desktop.core.parallel import in_parallel, spans
-from knn_desktop.core.planes import FeaturePlane
-from knn_desktop.core.progress import no_progress
-from knn_desktop.core.regions import Regions
-from knn_desktop.core.search.product import aligned, as_coefficients
-from knn_desktop.core.splits import Split
-from knn_desktop.core.tuning import k_curve
+from knn_desktop.core.plane.planes import FeaturePlane
+from knn_desktop.core.plane.regions import Regions
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.search.screens.product import aligned, as_coefficients
+from knn_desktop.util.arrays import Floats
+from knn_desktop.util.parallel import in_parallel, spans
+from knn_desktop.util.progress import no_progress
 
 
 @case

@@ -57,9 +57,9 @@ class Window:
         from PySide6.QtCore import QEventLoop, Qt, QTimer
         from PySide6.QtTest import QTest
 
-        from knn_desktop.ui.canvas.canvas import Canvas
-        from knn_desktop.ui.launch import start
-        from knn_desktop.ui.profile import Profile
+        from knn_desktop.ui.kit.preferences import Preferences
+        from knn_desktop.ui.plot.canvas import Canvas
+        from knn_desktop.ui.shell.launch import start
 
         self.painted_at = 0.0
         paint_now = Canvas.paint_now
@@ -71,7 +71,7 @@ class Window:
 
         Canvas.paint_now = note_the_time
         self._folder = tempfile.TemporaryDirectory()
-        self.app, self.window = start(["knn-desktop"], Profile(Path(self._folder.name)))
+        self.app, self.window = start(["knn-desktop"], Preferences(Path(self._folder.name)))
         self.window.showNormal()
         self.window.resize(1366, 768)
         self._wait_for_events = QEventLoop.ProcessEventsFlag.WaitForMoreEvents
@@ -102,7 +102,7 @@ class Window:
 
     def open(self, path: Path) -> float:
         """The seconds until the rows are on the plot."""
-        from knn_desktop.ui.canvas.points import PointsLayer
+        from knn_desktop.ui.plot.layers.points import PointsLayer
 
         points = next(layer for layer in self.canvas.layers if isinstance(layer, PointsLayer))
         start, before = time.perf_counter(), self.controller.history
@@ -230,7 +230,7 @@ def click() -> Iterator[Comparison]:
 
 @case
 def stalls() -> Iterator[Comparison]:
-    from knn_desktop.app.view import Tab
+    from knn_desktop.app.state.view import Tab
 
     path, window = csv_file(), Window()
     controller, data, canvas = window.controller, window.workspace.tabs.data, window.canvas
@@ -340,8 +340,8 @@ app = QApplication([]); window = QMainWindow(); window.resize(1366, 768); window
 """
 _OURS = """
 import pathlib, sys
-from knn_desktop.ui.launch import Profile, start
-app, window = start(["knn-desktop"], Profile(pathlib.Path(sys.argv[1])))
+from knn_desktop.ui.shell.launch import Preferences, start
+app, window = start(["knn-desktop"], Preferences(pathlib.Path(sys.argv[1])))
 """
 
 

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from benchmarks.harness import Comparison, timed
-from knn_desktop.core.classifier import Classifier
-from knn_desktop.core.dataset import Dataset, Floats, Ints
-from knn_desktop.core.results import Predictions
+from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.results import Predictions
 from knn_desktop.core.settings import Settings
+from knn_desktop.util.arrays import Floats, Ints
 
 K = 10
 

@@ -9,7 +9,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
 
-from knn_desktop.ui.profile import Profile
+from knn_desktop.ui.kit.preferences import Preferences
 from tests.ui.driver import Driver
 
 IMAGES = Path(__file__).with_name("images")
@@ -39,6 +39,6 @@ if __name__ == "__main__":
     application.setFont(QFont("DejaVu Sans", 9))
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
-        driver = Driver(Profile(Path(home)))
+        driver = Driver(Preferences(Path(home)))
         take_all(driver, IMAGES)
         driver.close()

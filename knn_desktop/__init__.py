@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 __version__ = "1.0.0"
 
 if TYPE_CHECKING:
-    from knn_desktop.app.scripting import Analysis, load
-    from knn_desktop.core.classifier import Classifier
+    from knn_desktop.app.api import Analysis, load
     from knn_desktop.core.dataset import Dataset
-    from knn_desktop.core.errors import InputError
-    from knn_desktop.core.evaluation import evaluate
+    from knn_desktop.core.evaluate.cross_validation import evaluate
+    from knn_desktop.core.evaluate.tuning import k_curve
     from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
+    from knn_desktop.core.predict.classifier import Classifier
     from knn_desktop.core.settings import Settings
-    from knn_desktop.core.tuning import k_curve
+    from knn_desktop.util.errors import InputError
 
 __all__ = [
     "Analysis",
@@ -35,14 +35,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    "app.scripting": ("Analysis", "load"),
-    "core.classifier": ("Classifier",),
+    "app.api": ("Analysis", "load"),
+    "core.predict.classifier": ("Classifier",),
     "core.dataset": ("Dataset",),
-    "core.errors": ("InputError",),
-    "core.evaluation": ("evaluate",),
+    "util.errors": ("InputError",),
+    "core.evaluate.cross_validation": ("evaluate",),
     "core.holdout": ("Folds", "LastRows", "LeaveOneOut", "RandomShare"),
     "core.settings": ("Settings",),
-    "core.tuning": ("k_curve",),
+    "core.evaluate.tuning": ("k_curve",),
 }
 
 

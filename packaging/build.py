@@ -16,7 +16,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from knn_desktop import __version__
-from knn_desktop.data.reading import SUFFIXES
+from knn_desktop.data.read.reading import SUFFIXES
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent

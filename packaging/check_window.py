@@ -10,10 +10,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from knn_desktop.app.samples import RESOURCES, SAMPLES
-from knn_desktop.ui.launch import start
-from knn_desktop.ui.profile import Profile
-from knn_desktop.ui.theme import icon
+from knn_desktop.app.state.samples import RESOURCES, SAMPLES
+from knn_desktop.ui.kit.preferences import Preferences
+from knn_desktop.ui.kit.theme import icon
+from knn_desktop.ui.shell.launch import start
 
 
 def wait_for(what: str, condition: Callable[[], object]) -> None:
@@ -24,7 +24,7 @@ def wait_for(what: str, condition: Callable[[], object]) -> None:
         time.sleep(0.01)
 
 
-def check(profile: Profile) -> None:
+def check(profile: Preferences) -> None:
     _app, window = start(["knn-desktop", "-platform", "offscreen"], profile)
     sys.excepthook = sys.__excepthook__
     assert RESOURCES.is_relative_to(sys.prefix), f"{RESOURCES} is not an installed copy."
@@ -51,4 +51,4 @@ def check(profile: Profile) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        check(Profile(Path(folder)))
+        check(Preferences(Path(folder)))

@@ -6,7 +6,7 @@ from contents import licences, trimmed, unused_modules
 from PyInstaller.utils.hooks import collect_submodules
 
 from knn_desktop import __version__
-from knn_desktop.data.reading import SUFFIXES
+from knn_desktop.data.read.reading import SUFFIXES
 
 root = Path(SPECPATH).parent
 icon = {"win32": f"{root}/build/icon.ico", "darwin": f"{root}/build/icon.icns"}.get(sys.platform)

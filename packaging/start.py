@@ -6,6 +6,6 @@ from pathlib import Path
 if Path(sys.executable).stem.lower() == "knn":
     from knn_desktop.cli import main
 else:
-    from knn_desktop.ui.launch import main
+    from knn_desktop.ui.shell.launch import main
 
 main()

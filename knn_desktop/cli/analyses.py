@@ -4,27 +4,27 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import replace
 
-from knn_desktop.app.advice import giveaway
-from knn_desktop.app.answer import answer
-from knn_desktop.app.measuring import (
+from knn_desktop.app.analysis.advice import giveaway
+from knn_desktop.app.analysis.answer import answer
+from knn_desktop.app.analysis.measuring import (
     OPTIMISTIC,
     describe_plan,
     measure_model,
     tune_all,
     tune_k,
 )
-from knn_desktop.app.model import Model
-from knn_desktop.app.reasons import UNFAMILIAR, context_of, explanation_text
-from knn_desktop.app.summary import COLUMN_HEADER, class_counts, column_rows, summary_of
-from knn_desktop.app.wording import describe_settings, percent, tally
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.reasons import UNFAMILIAR, context_of, explanation_text
+from knn_desktop.app.analysis.summary import COLUMN_HEADER, class_counts, column_rows, summary_of
+from knn_desktop.app.analysis.wording import describe_settings, percent, tally
 from knn_desktop.cli.loading import model_of, open_input, plan_of, with_query
 from knn_desktop.cli.options import Input, Testing
 from knn_desktop.cli.terminal import progress_bar, say, say_json, say_table, warn
-from knn_desktop.core.errors import InputError
-from knn_desktop.core.review import find_suspects
+from knn_desktop.core.explain.review import find_suspects
 from knn_desktop.core.settings import Settings, square_root_k
-from knn_desktop.core.words import counted, listed
 from knn_desktop.data.options import ReadOptions
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.text import counted, listed
 
 _CANDIDATES_SHOWN = 10
 

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from knn_desktop import __version__
 from knn_desktop.cli.options import Input, Json, Overwrite, Testing, with_groups
 from knn_desktop.cli.terminal import warn
-from knn_desktop.core.errors import InputError
+from knn_desktop.util.errors import InputError
 
 app = typer.Typer(
     add_completion=False,

@@ -6,21 +6,21 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from knn_desktop.app.advice import giveaway
-from knn_desktop.app.document import Document, Plan
-from knn_desktop.app.model import Model
-from knn_desktop.app.opening import Opened, open_source
-from knn_desktop.app.overrides import Overrides
-from knn_desktop.app.scripting import make_query
+from knn_desktop.app.analysis.advice import giveaway
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.api import make_query
+from knn_desktop.app.project.opening import Opened, open_source
+from knn_desktop.app.state.document import Document, Plan
+from knn_desktop.app.state.overrides import Overrides
 from knn_desktop.cli.options import Input, Testing
 from knn_desktop.cli.terminal import progress_bar, warn
-from knn_desktop.core.errors import InputError
 from knn_desktop.core.holdout import Folds, Holdout, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.core.settings import Distance, Settings
-from knn_desktop.core.words import listed
-from knn_desktop.data.matching import read_second
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
-from knn_desktop.data.table import Table
+from knn_desktop.data.second_file.matching import read_second
+from knn_desktop.data.table.table import Table
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.text import listed
 
 _KINDS = ColumnKind.CATEGORY, ColumnKind.NUMBER, ColumnKind.LETTERS, ColumnKind.DATE
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import typer
 
-from knn_desktop.app.files import is_among
-from knn_desktop.app.opening import Opened
-from knn_desktop.app.predicting import classify_blank_rows, classify_table
-from knn_desktop.app.project import SUFFIX, is_project, write_project
+from knn_desktop.app.analysis.predicting import classify_blank_rows, classify_table
+from knn_desktop.app.controller.files import is_among
+from knn_desktop.app.project.file import SUFFIX, is_project, write_project
+from knn_desktop.app.project.opening import Opened
 from knn_desktop.cli.loading import (
     assignments,
     model_of,
@@ -21,8 +21,8 @@ from knn_desktop.cli.loading import (
 )
 from knn_desktop.cli.options import Input, Testing
 from knn_desktop.cli.terminal import progress_bar, say_json, warn
-from knn_desktop.core.errors import InputError
-from knn_desktop.data.matching import MissingFeatures
+from knn_desktop.data.second_file.matching import MissingFeatures
+from knn_desktop.util.errors import InputError
 
 
 def predict(
@@ -80,7 +80,7 @@ def report(
     overwrite: bool,
     json: bool,
 ) -> None:
-    from knn_desktop.ui.figures import write_report_offscreen
+    from knn_desktop.ui.plot.figures import write_report_offscreen
 
     opened = _complete(source, testing, values, row)
     _protect(output, overwrite, source.file, *opened.document.sources)

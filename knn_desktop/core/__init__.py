@@ -1,0 +1,1 @@
+"""Nearest-neighbour prediction on arrays. It knows neither tables nor files."""

@@ -10,13 +10,10 @@ from enum import StrEnum
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from knn_desktop.core.errors import InputError
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
-Bools = NDArray[np.bool_]
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.errors import InputError
 
 NO_CLASS = -1
 """The label of a row that does not train, and the prediction of a query that gets no answer."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from knn_desktop.core.errors import InputError
+from knn_desktop.util.errors import InputError
 
 
 @dataclass(frozen=True)

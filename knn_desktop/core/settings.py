@@ -6,7 +6,7 @@ from enum import StrEnum
 from numbers import Integral
 from typing import Any, TypeVar
 
-from knn_desktop.core.errors import InputError
+from knn_desktop.util.errors import InputError
 
 Choice = TypeVar("Choice", bound=StrEnum)
 

@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from knn_desktop.core.dataset import NO_CLASS, Bools, Floats, Ints
-from knn_desktop.core.parallel import CHUNK, spans
+from knn_desktop.core.dataset import NO_CLASS
 from knn_desktop.core.search.neighbours import TIE, Neighbours
 from knn_desktop.core.settings import Votes
+from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.parallel import CHUNK, spans
 
 VOTE_RULES: dict[Votes, Callable[[Floats], Floats]] = {
     Votes.EQUAL: np.ones_like,

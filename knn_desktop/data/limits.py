@@ -1,6 +1,6 @@
 """The most that a table may hold, and the refusals that say so."""
 
-from knn_desktop.core.errors import InputError
+from knn_desktop.util.errors import InputError
 
 MAX_BYTES = 1_000_000_000
 MAX_ROWS = 5_000_000

@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-from knn_desktop.app.jobs import Jobs
-from knn_desktop.app.live import Live, Request
-from knn_desktop.core.errors import InputError
+from knn_desktop.app.runtime.jobs import Jobs
+from knn_desktop.app.runtime.reactive import Reactive, Request
+from knn_desktop.util.errors import InputError
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_saves_are_never_superseded_and_outlast_closing(jobs):
 
 
 def test_a_result_runs_only_when_its_key_changes():
-    live, state, runs = Live(Jobs(), pytest.fail), {"key": 1}, []
+    live, state, runs = Reactive(Jobs(), pytest.fail), {"key": 1}, []
     result = live.derive(
         "lane", "", lambda: Request(key := state["key"], lambda job: runs.append(key) or key)
     )
@@ -78,7 +78,7 @@ def test_a_result_runs_only_when_its_key_changes():
 
 
 def test_an_outdated_value_is_never_current_whatever_the_order(jobs, calls):
-    live, state, seen = Live(jobs, pytest.fail), {"key": 1}, []
+    live, state, seen = Reactive(jobs, pytest.fail), {"key": 1}, []
     live.derive("first", "", lambda: seen.append((state["key"], second.current)))
     second = live.derive("second", "", lambda: Request(key := state["key"], lambda job: key))
     for state["key"] in 1, 2:
@@ -91,8 +91,8 @@ def test_an_outdated_value_is_never_current_whatever_the_order(jobs, calls):
 def test_a_queued_request_lets_recent_work_finish_and_skips_to_the_newest(
     monkeypatch, jobs, calls, late_after, shown
 ):
-    monkeypatch.setattr("knn_desktop.app.live.LATE_AFTER", late_after)
-    live, state, seen = Live(jobs, pytest.fail), {"key": 1}, []
+    monkeypatch.setattr("knn_desktop.app.runtime.reactive.LATE_AFTER", late_after)
+    live, state, seen = Reactive(jobs, pytest.fail), {"key": 1}, []
     result = live.derive("", "", lambda: Request(key := state["key"], lambda job: key, queues=True))
     live.watch(lambda: result.value, lambda: seen.append((result.value, result.current)))
     for state["key"] in 1, 2, 3:
@@ -102,7 +102,7 @@ def test_a_queued_request_lets_recent_work_finish_and_skips_to_the_newest(
 
 
 def test_cancelled_work_stays_outdated_until_resumed(jobs, calls):
-    live = Live(jobs, pytest.fail)
+    live = Reactive(jobs, pytest.fail)
     result = live.derive("lane", "", lambda: Request(1, lambda job: "done"))
     live.refresh()
     live.cancel(result.lane)
@@ -118,7 +118,7 @@ def test_a_failure_reaches_the_user(error, reported):
         raise error
 
     reports = []
-    live = Live(Jobs(), reports.append)
+    live = Reactive(Jobs(), reports.append)
     result = live.derive("lane", "", lambda: Request(1, fail))
     live.refresh()
     assert (result.error, len(reports)) == (error, reported)

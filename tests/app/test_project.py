@@ -10,18 +10,18 @@ from pathlib import Path
 
 import pytest
 
-from knn_desktop.app import project
-from knn_desktop.app.answer import answer
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.document import Plan, Query
-from knn_desktop.app.jobs import Jobs
-from knn_desktop.app.measuring import measure_model
-from knn_desktop.app.model import Model
-from knn_desktop.app.project import read_project, write_project
-from knn_desktop.app.view import Tab
-from knn_desktop.core.errors import InputError
+from knn_desktop.app.analysis.answer import answer
+from knn_desktop.app.analysis.measuring import measure_model
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.project import file as project
+from knn_desktop.app.project.file import read_project, write_project
+from knn_desktop.app.runtime.jobs import Jobs
+from knn_desktop.app.state.document import Plan, Query
+from knn_desktop.app.state.view import Tab
 from knn_desktop.core.holdout import RandomShare
 from knn_desktop.data.options import ColumnKind
+from knn_desktop.util.errors import InputError
 
 VERSION_1 = Path(__file__).with_name("version-1.knn")
 TABLE = """Shop report
@@ -157,7 +157,7 @@ def test_damaged_bytes_give_a_message_or_the_same_work(saved):
 INTERRUPTED = """
 import os, resource, signal, sys
 from pathlib import Path
-from knn_desktop.app.project import read_project, write_project
+from knn_desktop.app.project.file import read_project, write_project
 path = Path(sys.argv[1])
 work, progress = read_project(path), lambda share: None
 if sys.argv[2] == "kill":

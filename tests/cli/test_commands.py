@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from knn_desktop.app.project import read_project
+from knn_desktop.app.project.file import read_project
 from knn_desktop.core.holdout import Folds
 from tests.data.helpers import write_workbook
 

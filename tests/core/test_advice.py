@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from knn_desktop.core.advice import distance_contrast, dominant_feature, unfamiliar
-from knn_desktop.core.classifier import Classifier
+from knn_desktop.core.explain.advice import distance_contrast, dominant_feature, unfamiliar
+from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.settings import Settings
 from tests.core.tables import (
     NAN,

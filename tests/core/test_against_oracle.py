@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from knn_desktop.core.classifier import Classifier
-from knn_desktop.core.evaluation import evaluate
+from knn_desktop.core.evaluate.cross_validation import evaluate
 from knn_desktop.core.holdout import LeaveOneOut
+from knn_desktop.core.predict.classifier import Classifier
 from tests.core.oracle import Oracle
 from tests.core.tables import (
     assert_explains_like,

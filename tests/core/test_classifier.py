@@ -6,10 +6,10 @@ from itertools import count
 import numpy as np
 import pytest
 
-from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import NO_CLASS, Dataset
-from knn_desktop.core.errors import Cancelled, InputError
+from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.settings import Settings
+from knn_desktop.util.errors import Cancelled, InputError
 from tests.core.tables import NAN, blobs, for_every_model, mixed, mixed_queries, table
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -138,8 +138,8 @@ def test_leaving_out_a_row_that_does_not_train_changes_nothing():
 
 def test_only_a_change_of_model_refits():
     classifier = Classifier(blobs())
-    assert classifier.with_settings(Settings(k=9, votes="inverse")).model() is classifier.model()
-    assert classifier.with_settings(Settings(scaling="none")).model() is not classifier.model()
+    assert classifier.with_settings(Settings(k=9, votes="inverse")).metric() is classifier.metric()
+    assert classifier.with_settings(Settings(scaling="none")).metric() is not classifier.metric()
 
 
 @pytest.mark.parametrize(

@@ -6,21 +6,21 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from knn_desktop.core import evaluation
-from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import NO_CLASS
-from knn_desktop.core.errors import InputError
-from knn_desktop.core.evaluation import (
+from knn_desktop.core.evaluate import cross_validation as evaluation
+from knn_desktop.core.evaluate.cross_validation import (
     compare_errors,
     estimate_accuracy,
     evaluate,
     scoring_classifier,
 )
+from knn_desktop.core.evaluate.scores import roc_curve, score, wilson_interval
+from knn_desktop.core.evaluate.tuning import k_curve, search_settings
+from knn_desktop.core.explain.review import find_suspects
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
-from knn_desktop.core.review import find_suspects
-from knn_desktop.core.scores import roc_curve, score, wilson_interval
+from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.settings import Settings, Votes
-from knn_desktop.core.tuning import k_curve, search_settings
+from knn_desktop.util.errors import InputError
 from tests.core.oracle import Oracle
 from tests.core.tables import blobs, mixed, table
 

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knn_desktop.core.classifier import Classifier
+from knn_desktop.core.predict.classifier import Classifier
 from tests.core.tables import every_model, mixed, mixed_queries
 
 seeds, models = st.integers(0, 10**6), st.sampled_from(every_model())

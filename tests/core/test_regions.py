@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from knn_desktop.core.classifier import Classifier
-from knn_desktop.core.planes import ComponentPlane, FeaturePlane
-from knn_desktop.core.regions import Regions
+from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane
+from knn_desktop.core.plane.regions import Regions
+from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.search import point_tree
 from knn_desktop.core.settings import Distance, Settings
 from tests.core.tables import NAN, blobs, for_every_model, mixed, table

@@ -4,22 +4,17 @@ import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import Dataset
-from knn_desktop.core.evaluation import evaluate
+from knn_desktop.core.evaluate.cross_validation import evaluate
 from knn_desktop.core.holdout import LeaveOneOut
-from knn_desktop.core.progress import no_progress
-from knn_desktop.core.search import (
-    engine,
-    folding,
-    point_tree,
-    scan,
-    screen,
-    store,
-    survivors,
-    sweep,
-)
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.search import dispatch as engine
+from knn_desktop.core.search import duplicates as folding
+from knn_desktop.core.search import packed_rows as store
+from knn_desktop.core.search import point_tree, scan, survivors, sweep
+from knn_desktop.core.search.screens import base as screen
 from knn_desktop.core.settings import Settings
+from knn_desktop.util.progress import no_progress
 from tests.core.oracle import Oracle
 from tests.core.tables import (
     NAN,

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from knn_desktop.core.errors import InputError
 from knn_desktop.core.holdout import Folds, LastRows, RandomShare
 from knn_desktop.core.settings import Distance, Settings, Votes, applies, default_k, square_root_k
+from knn_desktop.util.errors import InputError
 
 
 def test_plain_strings_and_a_mapping_are_accepted():
@@ -62,7 +62,10 @@ def test_which_fields_apply(settings, idle):
 
 @pytest.mark.parametrize(
     ("modules", "heavy"),
-    [("settings holdout", "numpy"), ("regions geometry tuning advice", "scipy")],
+    [
+        ("settings holdout", "numpy"),
+        ("plane.regions plane.geometry evaluate.tuning explain.advice", "scipy"),
+    ],
 )
 def test_heavy_imports_wait_until_they_are_needed(modules, heavy):
     imports = ", ".join(f"knn_desktop.core.{module}" for module in modules.split())

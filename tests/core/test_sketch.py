@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.search import single, sketch
 from knn_desktop.core.settings import Settings
 from tests.core.oracle import Oracle

@@ -8,16 +8,16 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 
-from knn_desktop.core import geometry, planes
-from knn_desktop.core.axes import default_axes, rank_axes
-from knn_desktop.core.classifier import Classifier
 from knn_desktop.core.dataset import Dataset
-from knn_desktop.core.errors import InputError
-from knn_desktop.core.geometry import neighbourhood_outline, voronoi_applies, voronoi_edges
-from knn_desktop.core.linear import LinearClassifier
-from knn_desktop.core.planes import ComponentPlane, FeaturePlane
-from knn_desktop.core.queries import Queries
+from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.plane import geometry, planes
+from knn_desktop.core.plane.axes import default_axes, rank_axes
+from knn_desktop.core.plane.geometry import neighbourhood_outline, voronoi_applies, voronoi_edges
+from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.linear import LinearClassifier
 from knn_desktop.core.settings import Settings
+from knn_desktop.util.errors import InputError
 from tests.core.tables import NAN, blobs, mixed, table
 
 pytestmark = pytest.mark.filterwarnings("error")

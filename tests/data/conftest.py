@@ -1,6 +1,6 @@
 import pytest
 
-from knn_desktop.data.formats import source
+from knn_desktop.data.read.formats import source
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import math
 import xlsxwriter
 
 from knn_desktop.data.options import ReadOptions
-from knn_desktop.data.reading import read_text
+from knn_desktop.data.read.reading import read_text
 
 
 def table_of(*lines, **options):

@@ -3,7 +3,7 @@
 import pytest
 
 from knn_desktop.data.options import ColumnKind
-from knn_desktop.data.reading import read_table, read_text
+from knn_desktop.data.read.reading import read_table, read_text
 from tests.data.helpers import column_of_cells, contents, said, table_of, values
 
 

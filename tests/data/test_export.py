@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from python_calamine import CalamineWorkbook
 
-from knn_desktop.core.errors import Cancelled, InputError
-from knn_desktop.data.atomic import replacing
-from knn_desktop.data.export import write_rows, write_table
+from knn_desktop.data.write.atomic import replacing
+from knn_desktop.data.write.export import write_rows, write_table
+from knn_desktop.util.errors import Cancelled, InputError
 from tests.data.helpers import table_of
 
 RISKY = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " \t=1"]

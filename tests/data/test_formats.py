@@ -10,9 +10,9 @@ from datetime import date
 import pytest
 import xlsxwriter
 
-from knn_desktop.core.errors import InputError
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
-from knn_desktop.data.reading import preview_table, read_table
+from knn_desktop.data.read.reading import preview_table, read_table
+from knn_desktop.util.errors import InputError
 from tests.data.helpers import contents, roles, said, table_of, write_workbook
 
 ACCENTED = "température °C;café\n1,5;crème\n2,5;thé – €\n"
@@ -40,7 +40,7 @@ def test_one_accent_at_the_end_of_a_long_file(saved):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 @pytest.mark.parametrize("block", range(40, 52, 2))
 def test_the_encoding_is_told_wherever_a_block_ends(saved, monkeypatch, encoding, block):
-    monkeypatch.setattr("knn_desktop.data.formats.source.BLOCK_BYTES", block)
+    monkeypatch.setattr("knn_desktop.data.read.formats.source.BLOCK_BYTES", block)
     path = saved(("x,kind\n" + "1.5,tea\n" * 9 + "2,é€€é€\n" * 9).encode(encoding))
     assert read_table(path).target.levels == ("tea", "é€€é€")
 
@@ -58,7 +58,7 @@ def test_the_system_locale_changes_nothing(saved, locale):
     script = (
         "import contextlib, locale, pathlib, sys\n"
         "with contextlib.suppress(locale.Error): locale.setlocale(locale.LC_ALL, '')\n"
-        "from knn_desktop.data.reading import read_table\n"
+        "from knn_desktop.data.read.reading import read_table\n"
         "table = read_table(pathlib.Path(sys.argv[1]))\n"
         "print(ascii([(c.name, c.values.tolist(), c.levels) for c in table.columns]))"
     )

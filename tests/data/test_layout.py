@@ -2,9 +2,9 @@
 
 import pytest
 
-from knn_desktop.core.errors import InputError
 from knn_desktop.data.options import Role
-from knn_desktop.data.reading import read_table, read_text
+from knn_desktop.data.read.reading import read_table, read_text
+from knn_desktop.util.errors import InputError
 from tests.data.helpers import contents, said, table_of
 
 HEADER, ROWS = "x,y,kind", ["1.5,20,a", "2.5,10,b", "4,35,a"]

@@ -2,10 +2,15 @@ import numpy as np
 import pytest
 
 from knn_desktop.core.dataset import NO_CLASS
-from knn_desktop.core.errors import InputError
-from knn_desktop.data.features import dataset_of
-from knn_desktop.data.matching import MissingFeatures, match_columns, read_second, with_test_rows
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.second_file.matching import (
+    MissingFeatures,
+    match_columns,
+    read_second,
+    with_test_rows,
+)
+from knn_desktop.data.table.to_dataset import dataset_of
+from knn_desktop.util.errors import InputError
 from tests.data.helpers import table_of
 
 TRAINING = ["id,Leaf width,colour,class", "1,1.5,red,yes", "2,2.5,blue,no", "3,4,red,no"]

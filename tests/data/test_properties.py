@@ -9,13 +9,13 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knn_desktop.core.errors import InputError
-from knn_desktop.data.cutting import Cutter
-from knn_desktop.data.formats import source
-from knn_desktop.data.formats.splitting import Dialect
-from knn_desktop.data.grid import Block, join_row
+from knn_desktop.data.cells.cutting import Cutter
+from knn_desktop.data.cells.grid import Block, join_row
 from knn_desktop.data.options import Role
-from knn_desktop.data.reading import read_table, read_text
+from knn_desktop.data.read.formats import source
+from knn_desktop.data.read.formats.splitting import Dialect
+from knn_desktop.data.read.reading import read_table, read_text
+from knn_desktop.util.errors import InputError
 from tests.data.helpers import contents, write_workbook
 
 LABELS = ["red", "None", "+", "-", "<=50K", "café", "a, b", 'say "hi"', "x;y", "two words", "it's"]

@@ -6,10 +6,10 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from knn_desktop.core.errors import Cancelled, InputError
 from knn_desktop.data import limits
 from knn_desktop.data.options import ReadOptions, Role
-from knn_desktop.data.reading import read_table
+from knn_desktop.data.read.reading import read_table
+from knn_desktop.util.errors import Cancelled, InputError
 from tests.data.helpers import said, table_of, write_workbook
 
 

@@ -3,9 +3,14 @@ import random
 import pytest
 
 from knn_desktop.core.dataset import NO_CLASS, FeatureKind
-from knn_desktop.core.errors import InputError
-from knn_desktop.data.features import dataset_of, features_by_column, features_of, giveaway_features
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table.to_dataset import (
+    dataset_of,
+    features_by_column,
+    features_of,
+    giveaway_features,
+)
+from knn_desktop.util.errors import InputError
 from tests.data.helpers import column_of_cells, roles, said, table_of, values
 
 SCATTERED = random.Random(0).sample(range(10, 900), 60)

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knn_desktop.core.errors import InputError
-from knn_desktop.data import storage
+from knn_desktop.app.project import table_file as storage
+from knn_desktop.app.project.table_file import load_table, store_table
 from knn_desktop.data.options import ColumnKind, Role
-from knn_desktop.data.storage import load_table, store_table
+from knn_desktop.util.errors import InputError
 from tests.data.helpers import contents, table_of
 
 TABLE = (

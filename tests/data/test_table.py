@@ -4,9 +4,9 @@ import math
 
 import pytest
 
-from knn_desktop.core.errors import InputError
 from knn_desktop.data.options import ColumnKind, Role
-from knn_desktop.data.search import find_rows
+from knn_desktop.data.table.find import find_rows
+from knn_desktop.util.errors import InputError
 from tests.data.helpers import column_of_cells, contents, roles, said, table_of, values
 
 LINES = [

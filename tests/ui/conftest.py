@@ -7,13 +7,13 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from knn_desktop.ui.profile import Profile
+from knn_desktop.ui.kit.preferences import Preferences
 from tests.ui.driver import Driver
 
 
 @pytest.fixture
 def profile(qapp, tmp_path):
-    return Profile(tmp_path / "profile")
+    return Preferences(tmp_path / "profile")
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
-from knn_desktop.app.samples import SAMPLES
-from knn_desktop.ui.window import MainWindow
+from knn_desktop.app.state.samples import SAMPLES
+from knn_desktop.ui.shell.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier

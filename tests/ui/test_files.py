@@ -10,13 +10,13 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from knn_desktop.app import opening
-from knn_desktop.app.samples import SAMPLES
+from knn_desktop.app.project import opening
+from knn_desktop.app.state.samples import SAMPLES
 from knn_desktop.data.options import ReadOptions
-from knn_desktop.ui import recovery
+from knn_desktop.ui.commands import recovery
 from knn_desktop.ui.dialogs.help import HelpDialog
 from knn_desktop.ui.dialogs.importing import ImportDialog
-from knn_desktop.ui.launch import catch_exceptions
+from knn_desktop.ui.shell.launch import catch_exceptions
 from tests.ui.driver import LEFT, PLAIN, column, text_of
 
 SMALL = "x,y,class\n1,1,a\n1,2,a\n9,9,b\n8,7,b\n"
@@ -165,10 +165,10 @@ CRASH = """
 import os, sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from knn_desktop.ui.profile import Profile
+from knn_desktop.ui.kit.preferences import Preferences
 from tests.ui.driver import Driver
 application = QApplication([])
-windows = [Driver(Profile(Path(sys.argv[1]))).sample(title) for title in ("Foods", "Iris")]
+windows = [Driver(Preferences(Path(sys.argv[1]))).sample(title) for title in ("Foods", "Iris")]
 for window in windows:
     window.click(2, 2)
 while len(list(Path(sys.argv[1]).glob("recovery/[!.]*.knn"))) < 2:
@@ -220,7 +220,9 @@ def test_help_has_the_tour_the_shortcuts_and_the_log(app, profile):
 
 
 def test_the_window_shows_before_the_heavy_imports():
-    script = "import sys, knn_desktop.ui.launch; print({'numpy', 'pyqtgraph'} & set(sys.modules))"
+    script = (
+        "import sys, knn_desktop.ui.shell.launch; print({'numpy', 'pyqtgraph'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 

@@ -5,11 +5,11 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
 
-from knn_desktop.app.answer import answer
-from knn_desktop.ui.canvas.points import FadingPointsLayer
-from knn_desktop.ui.canvas.regions import RegionsLayer
-from knn_desktop.ui.marks import class_colour
-from knn_desktop.ui.theme import DARK, LIGHT, theme
+from knn_desktop.app.analysis.answer import answer
+from knn_desktop.ui.kit.marks import class_colour
+from knn_desktop.ui.kit.theme import DARK, LIGHT, theme
+from knn_desktop.ui.plot.layers.points import FadingPointsLayer
+from knn_desktop.ui.plot.layers.regions import RegionsLayer
 from tests.ui.driver import column, text_of
 
 

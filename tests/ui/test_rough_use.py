@@ -9,18 +9,18 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from knn_desktop.app.answer import answer
-from knn_desktop.app.measuring import measure_model
-from knn_desktop.app.model import Model
-from knn_desktop.app.samples import SAMPLES
-from knn_desktop.app.view import Tab
-from knn_desktop.app.wording import measure, percent
-from knn_desktop.core.errors import InputError
-from knn_desktop.core.evaluation import estimate_accuracy
+from knn_desktop.app.analysis.answer import answer
+from knn_desktop.app.analysis.measuring import measure_model
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.wording import measure, percent
+from knn_desktop.app.state.samples import SAMPLES
+from knn_desktop.app.state.view import Tab
+from knn_desktop.core.evaluate.cross_validation import estimate_accuracy
 from knn_desktop.data.options import ColumnKind, Role
-from knn_desktop.ui.actions import ACTIONS
-from knn_desktop.ui.table.grid import Grid
-from knn_desktop.ui.widgets import Choice
+from knn_desktop.ui.kit.grid import Grid
+from knn_desktop.ui.kit.widgets import Choice
+from knn_desktop.ui.shell.actions import ACTIONS
+from knn_desktop.util.errors import InputError
 from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, column
 
 SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "4")))
@@ -142,7 +142,7 @@ def assert_shown_is_fresh(app):
     if document.query:
         fresh = answer(model, document.query)
         assert app.panel.verdict.headline == (
-            model.spoken(fresh.prediction) if fresh.prediction else "No answer"
+            model.headline(fresh.prediction) if fresh.prediction else "No answer"
         )
         if fresh.voters:
             shown = zip(

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from knn_desktop.core.dataset import Floats, Ints
+from knn_desktop.util.arrays import Floats, Ints
 
 TIE = 1 + 1e-9
 """Distances, vote totals and mean distances within this factor count as equal."""

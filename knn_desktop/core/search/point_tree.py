@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.core.dataset import Bools, Floats, Ints
-from knn_desktop.core.distances import Norm
-from knn_desktop.core.parallel import CHUNK, Tick, spans
+from knn_desktop.core.metric.distances import Norm
 from knn_desktop.core.search.neighbours import nearest_first
+from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.parallel import CHUNK, Tick, spans
 
 Limits = Callable[[Ints, Floats], Floats]
 """From some queries (q,) and their k-th distances in the tree, to how far to look for each."""

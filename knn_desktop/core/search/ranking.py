@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from knn_desktop.core.dataset import Ints
-from knn_desktop.core.model import Model
-from knn_desktop.core.parallel import Tick
-from knn_desktop.core.probe import Probe
+from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.search.neighbours import Neighbours, nearest_first
-from knn_desktop.core.search.store import Store
+from knn_desktop.core.search.packed_rows import PackedRows
+from knn_desktop.util.arrays import Ints
+from knn_desktop.util.parallel import Tick
 
 
 def rank(
-    model: Model,
-    store: Store,
+    metric: FittedMetric,
+    store: PackedRows,
     probe: Probe,
     entries: Ints,
     excluded: Ints | None,
@@ -24,9 +24,9 @@ def rank(
     rows, counts = store.rows[entries], store.counts[entries] * real
     if excluded is not None:
         counts -= (rows == store.standing_for(excluded)[:, None]) & real
-    distances = np.where(counts > 0, model.distances(probe, rows, tick), np.inf)
-    if model.settings.rote:
+    distances = np.where(counts > 0, metric.distances(probe, rows, tick), np.inf)
+    if metric.settings.rote:
         counts[distances > 0] = 0
     order = nearest_first(k, distances)
     rows, distances, counts = rows.take(order), distances.take(order), counts.take(order)
-    return Neighbours.among(rows, distances, counts, k, model.dataset.labels, probe.class_sizes)
+    return Neighbours.among(rows, distances, counts, k, metric.dataset.labels, probe.class_sizes)

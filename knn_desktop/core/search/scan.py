@@ -10,17 +10,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from knn_desktop.core.dataset import Bools, Ints
-from knn_desktop.core.distances import Cosine
-from knn_desktop.core.model import Model
-from knn_desktop.core.parallel import CHUNK, Tick, spans
-from knn_desktop.core.probe import Probe
-from knn_desktop.core.progress import Progress
-from knn_desktop.core.search.cosine_screen import CosineScreen
-from knn_desktop.core.search.norm_screen import NormScreen
-from knn_desktop.core.search.screen import Precision, Scores, Screen
-from knn_desktop.core.search.store import Store
+from knn_desktop.core.metric.distances import Cosine
+from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.probe import Probe
+from knn_desktop.core.search.packed_rows import PackedRows
+from knn_desktop.core.search.screens.base import Precision, RoughScores, Screen
+from knn_desktop.core.search.screens.cosine import CosineScreen
+from knn_desktop.core.search.screens.norm import NormScreen
 from knn_desktop.core.search.survivors import MOST_PAIRS, Crowded, Leaders, Survivors, Tile
+from knn_desktop.util.arrays import Bools, Ints
+from knn_desktop.util.parallel import CHUNK, Tick, spans
+from knn_desktop.util.progress import Progress
 
 _LARGEST_GROUP = 16
 _BLOCK = 448  # queries; rows of 512 would all fall into the same few sets of the cache
@@ -31,11 +31,18 @@ _WORTH_A_BATCH = 4000  # pairs
 
 class Scan:
     def __init__(
-        self, model: Model, store: Store, k: int, progress: Progress, barred: Bools | None = None
+        self,
+        metric: FittedMetric,
+        store: PackedRows,
+        k: int,
+        progress: Progress,
+        barred: Bools | None = None,
     ) -> None:
         """Entries that are `barred` (N,) do not count towards k."""
-        self._model, self._store, self._k, self._barred = model, store, min(k, len(store)), barred
-        self._precision: Precision = np.float64 if isinstance(model.metric, Cosine) else np.float32
+        self._metric, self._store, self._k, self._barred = metric, store, min(k, len(store)), barred
+        self._precision: Precision = (
+            np.float64 if isinstance(metric.formula, Cosine) else np.float32
+        )
         wanted = max(self._usual_block(), CHUNK // len(store))
         self.block_size = min(wanted, MOST_PAIRS // (4 * self._k))
         self._prepare(progress)
@@ -44,7 +51,7 @@ class Scan:
         return _BLOCK
 
     def _prepare(self, progress: Progress) -> None:
-        if self._precision is np.float32 and len(self._model.numbers):
+        if self._precision is np.float32 and len(self._metric.numbers):
             self._store.singles(progress)
 
     def candidates(self, probe: Probe, tick: Tick) -> Iterator[tuple[Ints, Ints]]:
@@ -68,9 +75,9 @@ class Scan:
                 yield from ((queries[some], table) for some, table in _batches(sizes, entries))
 
     def _screen(self, probe: Probe, precision: Precision, tick: Tick) -> Screen:
-        if isinstance(self._model.metric, Cosine):
-            return CosineScreen(self._model, self._store, probe)
-        return NormScreen(self._model, self._store, probe, precision, tick)
+        if isinstance(self._metric.formula, Cosine):
+            return CosineScreen(self._metric, self._store, probe)
+        return NormScreen(self._metric, self._store, probe, precision, tick)
 
     def _scan(self, screen: Screen, count: int, tick: Tick) -> tuple[Ints, Ints]:
         """How many entries each of `count` queries keeps, and those, query by query."""
@@ -94,16 +101,16 @@ class Scan:
         assert limits is not None
         return kept.within(limits, size)
 
-    def _scores(self, screen: Screen, entries: slice) -> Scores:
+    def _scores(self, screen: Screen, entries: slice) -> RoughScores:
         scores = screen.scores(entries)
         if self._barred is not None:
             scores[self._barred[entries]] = np.inf
         return scores
 
 
-def limits_for(screen: Screen, leaders: Leaders) -> Scores:
+def limits_for(screen: Screen, leaders: Leaders) -> RoughScores:
     limits = screen.limits(leaders.kth()).astype(screen.precision)
-    loosened: Scores = np.nextafter(np.where(np.isnan(limits), np.inf, limits), np.inf)
+    loosened: RoughScores = np.nextafter(np.where(np.isnan(limits), np.inf, limits), np.inf)
     return loosened
 
 

@@ -13,14 +13,14 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_desktop.core.dataset import Bools, Floats, Ints
-from knn_desktop.core.distances import Norm
-from knn_desktop.core.model import Model
-from knn_desktop.core.parallel import CHUNK, Tick, in_parallel, spans
-from knn_desktop.core.probe import Probe
-from knn_desktop.core.progress import Progress
+from knn_desktop.core.metric.distances import Norm
+from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.search.neighbours import TIE
-from knn_desktop.core.search.store import FIRST_STAGE, Store
+from knn_desktop.core.search.packed_rows import FIRST_STAGE, PackedRows
+from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.parallel import CHUNK, Tick, in_parallel, spans
+from knn_desktop.util.progress import Progress
 
 Result = TypeVar("Result")
 Shorts = NDArray[np.uint16]
@@ -41,17 +41,19 @@ _USUAL_RADIUS = 180  # Half the squared distance of two points within it fits in
 _FARTHEST = 255
 
 
-def can_sketch(model: Model, store: Store, probe: Probe) -> bool:
-    return model.metric == Norm(2) and len(probe.numbers) > 0 and len(store) >= SKETCH_FROM
+def can_sketch(metric: FittedMetric, store: PackedRows, probe: Probe) -> bool:
+    return metric.formula == Norm(2) and len(probe.numbers) > 0 and len(store) >= SKETCH_FROM
 
 
 class Sketch:
     """One query among the rounded rows. A score is half a squared distance, in steps."""
 
-    def __init__(self, model: Model, store: Store, probe: Probe, progress: Progress) -> None:
+    def __init__(
+        self, metric: FittedMetric, store: PackedRows, probe: Probe, progress: Progress
+    ) -> None:
         numbers = probe.numbers
-        units = model.units(numbers)
-        mismatches = model.weights[model.levels.features[probe.categories]].sum()
+        units = metric.units(numbers)
+        mismatches = metric.weights[metric.levels.features[probe.categories]].sum()
         scale, self._points = store.sketches.get(
             (numbers.tobytes(), units.tobytes(), mismatches),
             lambda: _draw(store, numbers, units, mismatches, progress),
@@ -69,7 +71,7 @@ class Sketch:
 
         terms = np.square(probe.tables[:, 0] * scale) / 2
         self._terms = np.fmin(terms, _HIGHEST // 2).astype(np.uint16)
-        self._cells = [store.cells(model.levels)[category] for category in probe.categories]
+        self._cells = [store.cells(metric.levels)[category] for category in probe.categories]
         self._count = len(store)
 
     def search(
@@ -128,7 +130,7 @@ class Sketch:
 
 
 def _draw(
-    store: Store, numbers: Ints, units: Floats, mismatches: float, progress: Progress
+    store: PackedRows, numbers: Ints, units: Floats, mismatches: float, progress: Progress
 ) -> tuple[float, Floats]:
     """The steps in one unit, and blocks (B, A + 1, W) of points with half their squared norms."""
 

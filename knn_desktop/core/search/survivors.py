@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from knn_desktop.core.dataset import Floats, Ints
-from knn_desktop.core.parallel import CHUNK
-from knn_desktop.core.search.screen import Precision, Scores
+from knn_desktop.core.search.screens.base import Precision, RoughScores
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.parallel import CHUNK
 
 MOST_PAIRS = 4 * CHUNK
 """The candidates that a block of queries may hold at once."""
@@ -25,11 +25,11 @@ class Tile:
     """The scores of consecutive entries, dealt out into groups."""
 
     start: int
-    scores: Scores  # (members, groups * Q)
-    best: Scores  # (groups, Q)
+    scores: RoughScores  # (members, groups * Q)
+    best: RoughScores  # (groups, Q)
 
     @classmethod
-    def of(cls, start: int, scores: Scores, members: int) -> Self:
+    def of(cls, start: int, scores: RoughScores, members: int) -> Self:
         """From `scores` (T, Q). A last, short tile is made up with infinite scores."""
         if short := -len(scores) % members:
             scores = np.vstack([scores, np.full((short, scores.shape[1]), np.inf, scores.dtype)])
@@ -48,7 +48,7 @@ class Leaders:
         self._k, self._next = k, 0
         self._best = np.full((-(-4 * k // groups) * groups, count), np.inf, precision)
 
-    def admit(self, best: Scores) -> None:
+    def admit(self, best: RoughScores) -> None:
         """The best score of each of some groups: (groups, Q)."""
         lots = self._best[self._next : self._next + len(best)]
         np.fmin(lots, best[: len(lots)], out=lots)
@@ -67,9 +67,9 @@ class Survivors:
         self._count, self._held = count, 0  # queries, and scores
         self._tiles: list[tuple[int, int, int]] = []  # the start, the groups, and the pairs kept
         self._places: list[Ints] = []  # the group * count + the query
-        self._scores: list[Scores] = []  # (members, pairs)
+        self._scores: list[RoughScores] = []  # (members, pairs)
 
-    def admit(self, tile: Tile, limits: Scores) -> None:
+    def admit(self, tile: Tile, limits: RoughScores) -> None:
         (places,) = (~(tile.best > limits)).ravel().nonzero()
         self._tiles.append((tile.start, len(tile.best), len(places)))
         self._places.append(places)
@@ -78,7 +78,7 @@ class Survivors:
         if self._held > 8 * MOST_PAIRS and self._count > 1:
             raise Crowded
 
-    def within(self, limits: Scores, size: int) -> tuple[Ints, Ints]:
+    def within(self, limits: RoughScores, size: int) -> tuple[Ints, Ints]:
         starts, strides, pairs = np.transpose(self._tiles)
         groups, queries = np.divmod(np.concatenate(self._places).astype(np.int32), self._count)
         scores = np.hstack(self._scores)

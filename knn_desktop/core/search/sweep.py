@@ -9,14 +9,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from knn_desktop.core.dataset import Ints
-from knn_desktop.core.parallel import CHUNK, Tick, spans
-from knn_desktop.core.progress import Progress
-from knn_desktop.core.search.norm_screen import NormScreen
-from knn_desktop.core.search.product import aligned
+from knn_desktop.core.search.packed_rows import ABREAST, Singles
 from knn_desktop.core.search.scan import Scan, limits_for
-from knn_desktop.core.search.screen import Scores, Screen
-from knn_desktop.core.search.store import ABREAST, Singles
+from knn_desktop.core.search.screens.base import RoughScores, Screen
+from knn_desktop.core.search.screens.norm import NormScreen
+from knn_desktop.core.search.screens.product import aligned
 from knn_desktop.core.search.survivors import (
     MOST_PAIRS,
     Crowded,
@@ -25,6 +22,9 @@ from knn_desktop.core.search.survivors import (
     Tile,
     by_query,
 )
+from knn_desktop.util.arrays import Ints
+from knn_desktop.util.parallel import CHUNK, Tick, spans
+from knn_desktop.util.progress import Progress
 
 _TILE = 3 * CHUNK // 4  # scores
 _STRETCH = 4608  # panels between one limit and the next
@@ -37,7 +37,7 @@ _FEW_NUMBERS, _LONG_BLOCK = 20, 1056
 class Sweep(Scan):
     def _usual_block(self) -> int:
         """With few numbers, more queries fit the cache, and threads wait less on each other."""
-        return _LONG_BLOCK if len(self._model.numbers) <= _FEW_NUMBERS else super()._usual_block()
+        return _LONG_BLOCK if len(self._metric.numbers) <= _FEW_NUMBERS else super()._usual_block()
 
     def _prepare(self, progress: Progress) -> None:
         """Which layout is needed shows only in each block of queries."""
@@ -69,7 +69,9 @@ def _sweep(screen: NormScreen, size: int, k: int, tick: Tick) -> tuple[Ints, Int
 
 
 @np.errstate()  # which also puts the buffer's size back
-def _fill_with_minima(best: Scores, panels: Singles, coefficients: Scores, tick: Tick) -> None:
+def _fill_with_minima(
+    best: RoughScores, panels: Singles, coefficients: RoughScores, tick: Tick
+) -> None:
     """Each panel's best score for each query: (panels, Q).
 
     The scores of several panels lie abreast, as numpy finds minima twice as fast in longer rows.
@@ -89,7 +91,12 @@ def _fill_with_minima(best: Scores, panels: Singles, coefficients: Scores, tick:
 
 
 def _rescore(
-    panels: Singles, coefficients: Scores, opened: Ints, queries: Ints, limits: Scores, tick: Tick
+    panels: Singles,
+    coefficients: RoughScores,
+    opened: Ints,
+    queries: Ints,
+    limits: RoughScores,
+    tick: Tick,
 ) -> Iterator[Ints]:
     """The queries and entries (2, n) within the limits, from pairs of a panel and a query."""
     factors, size, held = coefficients.T.copy()[:, None], panels.shape[2], 0

@@ -6,10 +6,10 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QTabWidget, QTextBrowser, QWidget
 
 from knn_desktop import __version__
-from knn_desktop.app.samples import RESOURCES
-from knn_desktop.ui.actions import ACTIONS
-from knn_desktop.ui.profile import Profile
-from knn_desktop.ui.widgets import STRETCH, button, column, row
+from knn_desktop.app.state.samples import RESOURCES
+from knn_desktop.ui.kit.preferences import Preferences
+from knn_desktop.ui.kit.widgets import STRETCH, button, column, row
+from knn_desktop.ui.shell.actions import ACTIONS
 
 _GESTURES = {
     "Click, or drag the marker": "Place the query",
@@ -24,7 +24,7 @@ _GESTURES = {
 
 
 class HelpDialog(QDialog):
-    def __init__(self, parent: QWidget, profile: Profile) -> None:
+    def __init__(self, parent: QWidget, profile: Preferences) -> None:
         super().__init__(parent)
         self.setWindowTitle("Help")
         tour, shortcuts, about = (QTextBrowser(openLinks=False) for _ in range(3))

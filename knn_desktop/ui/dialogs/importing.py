@@ -8,16 +8,16 @@ from typing import Any
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.live import Request
-from knn_desktop.app.opening import Source
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.project.opening import Source
+from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.data.options import ReadOptions
-from knn_desktop.data.reading import preview_table
-from knn_desktop.data.table import Table
-from knn_desktop.ui.file_commands import FileCommands
-from knn_desktop.ui.table.fields import column_field, row_field
-from knn_desktop.ui.table.grid import Grid
-from knn_desktop.ui.widgets import (
+from knn_desktop.data.read.reading import preview_table
+from knn_desktop.data.table.table import Table
+from knn_desktop.ui.commands.files import FileCommands
+from knn_desktop.ui.kit.grid import Grid
+from knn_desktop.ui.kit.grid_fields import column_field, row_field
+from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
     button,

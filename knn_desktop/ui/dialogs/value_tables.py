@@ -2,18 +2,18 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.live import Request
-from knn_desktop.app.model import Model
-from knn_desktop.app.results import derive_from_model
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.results import derive_from_model
+from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.core.dataset import FeatureKind
-from knn_desktop.core.errors import InputError
-from knn_desktop.core.results import ValueTable
+from knn_desktop.core.predict.results import ValueTable
 from knn_desktop.core.settings import Distance
-from knn_desktop.ui.table.fields import longest
-from knn_desktop.ui.table.grid import Cell, Field, Grid
-from knn_desktop.ui.theme import theme, translucent
-from knn_desktop.ui.widgets import STRETCH, Choice, button, column, label, row
+from knn_desktop.ui.kit.grid import Cell, Field, Grid
+from knn_desktop.ui.kit.grid_fields import longest
+from knn_desktop.ui.kit.theme import theme, translucent
+from knn_desktop.ui.kit.widgets import STRETCH, Choice, button, column, label, row
+from knn_desktop.util.errors import InputError
 
 _ABOUT = (
     "Two values are close when they divide among the classes in the same way: their difference "

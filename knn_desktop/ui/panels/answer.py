@@ -3,14 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
-from knn_desktop.app.answer import Answer, title_of
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.reasons import UNFAMILIAR
-from knn_desktop.app.wording import percent
-from knn_desktop.ui.panels.neighbours import NeighbourList, Why
-from knn_desktop.ui.panels.query_form import QueryForm
-from knn_desktop.ui.panels.verdict import Verdict
-from knn_desktop.ui.widgets import (
+from knn_desktop.app.analysis.answer import Answer, title_of
+from knn_desktop.app.analysis.reasons import UNFAMILIAR
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
     button,
@@ -22,6 +19,9 @@ from knn_desktop.ui.widgets import (
     scrolling,
     show_text,
 )
+from knn_desktop.ui.panels.neighbours import NeighbourList, Why
+from knn_desktop.ui.panels.query_form import QueryForm
+from knn_desktop.ui.panels.verdict import Verdict
 
 _INVITATION = (
     "Click anywhere on the plot to classify that spot.\n\n"

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.model import Model
-from knn_desktop.core.dataset import Floats
-from knn_desktop.core.errors import InputError
-from knn_desktop.ui.widgets import Choice, SharedUndo, row, set_flag
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.ui.kit.widgets import Choice, SharedUndo, row, set_flag
+from knn_desktop.util.arrays import Floats
+from knn_desktop.util.errors import InputError
 
-Complain = Callable[[str], None]
+ShowProblem = Callable[[str], None]
 _STOPS = 200
 
 
@@ -22,7 +22,7 @@ class TextEditor(QLineEdit):
     """Applies as it is typed. A mistake is only pointed out once the typing is finished."""
 
     def __init__(
-        self, controller: Controller, name: str, places: list[int], complain: Complain
+        self, controller: Controller, name: str, places: list[int], report_error: ShowProblem
     ) -> None:
         super().__init__(placeholderText="blank")
         self.setAccessibleName(name)
@@ -30,7 +30,7 @@ class TextEditor(QLineEdit):
             controller,
             name,
             places,
-            complain,
+            report_error,
         )
         self._typing = object()
         self._applying = False
@@ -76,7 +76,7 @@ class _Slider(QSlider):
 
 class NumberEditor(QWidget):
     def __init__(
-        self, controller: Controller, model: Model, place: int, complain: Complain
+        self, controller: Controller, model: Model, place: int, report_error: ShowProblem
     ) -> None:
         super().__init__()
         self._controller, self._place = controller, place
@@ -90,7 +90,7 @@ class NumberEditor(QWidget):
         )
         extent, step = self._high - self._low, self._column.step
         self._stops = max(1, min(_STOPS, round(extent / step) if step else _STOPS))
-        self.field = TextEditor(controller, self._feature.name, [place], complain)
+        self.field = TextEditor(controller, self._feature.name, [place], report_error)
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0000000") + 22)
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(self._stops)

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.data.features import features_by_column
+from knn_desktop.app.controller.controller import Controller
 from knn_desktop.data.options import ColumnKind, Role
-from knn_desktop.data.table import Column
+from knn_desktop.data.table.table import Column
+from knn_desktop.data.table.to_dataset import features_by_column
 from knn_desktop.ui.dialogs.column import ColumnDialog
-from knn_desktop.ui.table.grid import Index
-from knn_desktop.ui.theme import theme
-from knn_desktop.ui.widgets import STRETCH, as_tooltip, button, column, label, row
+from knn_desktop.ui.kit.grid import CellIndex
+from knn_desktop.ui.kit.theme import theme
+from knn_desktop.ui.kit.widgets import STRETCH, as_tooltip, button, column, label, row
 
 _DETAIL = Qt.ItemDataRole.AccessibleDescriptionRole
 _TICK = 34  # pixels that the tick box and its margins take
@@ -26,7 +26,7 @@ _TICK = 34  # pixels that the tick box and its margins take
 class _WithDetail(QStyledItemDelegate):
     """Sets a column's kind, weight or reason in the room that its name leaves."""
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: CellIndex) -> None:
         super().paint(painter, option, index)
         metrics = option.fontMetrics
         room = option.rect.adjusted(_TICK + metrics.horizontalAdvance(index.data()), 0, -4, 0)

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from knn_desktop.app.controller import Controller
+from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.settings import square_root_k
-from knn_desktop.ui.widgets import STRETCH, NumberBox, button, column, describe, row
+from knn_desktop.ui.kit.widgets import STRETCH, NumberBox, button, column, describe, row
 
 _TIP = "How many of the nearest rows vote."
 _EVERY_UP_TO = 40  # beyond this the slider takes ever longer strides

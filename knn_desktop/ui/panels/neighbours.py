@@ -6,17 +6,17 @@ from textwrap import shorten
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.answer import Answer
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.jobs import Job
-from knn_desktop.app.live import Request
-from knn_desktop.app.reasons import Part, parts_of
-from knn_desktop.app.results import PATIENCE
-from knn_desktop.app.wording import measure
-from knn_desktop.ui.table.fields import longest
-from knn_desktop.ui.table.grid import Cell, Field, Grid
-from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
-from knn_desktop.ui.widgets import STRETCH, column, label
+from knn_desktop.app.analysis.answer import Answer
+from knn_desktop.app.analysis.reasons import Part, parts_of
+from knn_desktop.app.analysis.wording import measure
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.results import PATIENCE
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.reactive import Request
+from knn_desktop.ui.kit.grid import Cell, Field, Grid
+from knn_desktop.ui.kit.grid_fields import longest
+from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
+from knn_desktop.ui.kit.widgets import STRETCH, column, label
 
 _MEASURED = 30  # distances, to size their column
 _FILLED = "A value of this row was blank, so the median stands in."

@@ -3,13 +3,12 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.document import Query
-from knn_desktop.app.model import Model
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.state.document import Query
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.data.options import ColumnKind
-from knn_desktop.ui.panels.editors import Editor, LevelEditor, NumberEditor, TextEditor
-from knn_desktop.ui.widgets import (
+from knn_desktop.ui.kit.widgets import (
     STRETCH,
     as_tooltip,
     button,
@@ -21,6 +20,7 @@ from knn_desktop.ui.widgets import (
     scrolling,
     show_text,
 )
+from knn_desktop.ui.panels.editors import Editor, LevelEditor, NumberEditor, TextEditor
 
 _MOST = 40  # controls at a time; the filter reaches the rest
 _FILTER_FROM = 10
@@ -114,14 +114,14 @@ class QueryForm(QWidget):
             self._soon.start()
 
     def _editor(self, model: Model, name: str) -> Editor:
-        def complain(text: str) -> None:
+        def report_error(text: str) -> None:
             show_text(self.problem, text)
 
         if (place := model.positions.get(name)) is None:
             places = [model.positions[part] for part in model.parts_of(model.table.column(name))]
-            return TextEditor(self._controller, name, places, complain)
+            return TextEditor(self._controller, name, places, report_error)
         if model.dataset.features[place].kind is FeatureKind.NUMBER:
-            return NumberEditor(self._controller, model, place, complain)
+            return NumberEditor(self._controller, model, place, report_error)
         return LevelEditor(self._controller, model, place)
 
     def _present(self) -> None:

@@ -6,15 +6,12 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QToolButton, QWidget
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.measuring import describe_estimate
-from knn_desktop.app.wording import CATEGORIES, DISTANCES, SCALINGS, VOTES, percent
+from knn_desktop.app.analysis.measuring import describe_estimate
+from knn_desktop.app.analysis.wording import CATEGORIES, DISTANCES, SCALINGS, VOTES, percent
+from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.settings import Categories, Distance, applies, in_effect
-from knn_desktop.core.words import counted
-from knn_desktop.ui.panels.features import FeatureList
-from knn_desktop.ui.panels.k_control import KControl
-from knn_desktop.ui.theme import icon
-from knn_desktop.ui.widgets import (
+from knn_desktop.ui.kit.theme import icon
+from knn_desktop.ui.kit.widgets import (
     Choice,
     NumberBox,
     button,
@@ -25,6 +22,9 @@ from knn_desktop.ui.widgets import (
     scrolling,
     switch,
 )
+from knn_desktop.ui.panels.features import FeatureList
+from knn_desktop.ui.panels.k_control import KControl
+from knn_desktop.util.text import counted
 
 _TIPS = {
     "distance": "How the differences in all features add up to one distance.",

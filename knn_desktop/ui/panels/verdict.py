@@ -4,11 +4,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.answer import Answer
-from knn_desktop.app.wording import percent
-from knn_desktop.ui.marks import class_colour, draw_mark
-from knn_desktop.ui.theme import theme
-from knn_desktop.ui.widgets import as_tooltip
+from knn_desktop.app.analysis.answer import Answer
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.ui.kit.marks import class_colour, draw_mark
+from knn_desktop.ui.kit.theme import theme
+from knn_desktop.ui.kit.widgets import as_tooltip
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -33,7 +33,7 @@ class Verdict(QWidget):
         self._outdated, self._shares = outdated, []
         self.headline, self.votes = "No answer" if answer else "…", ""
         if answer and answer.prediction is not None:
-            self.headline, self.votes = answer.model.spoken(answer.prediction), answer.verdict
+            self.headline, self.votes = answer.model.headline(answer.prediction), answer.verdict
             voted = [(name, share) for name, share in answer.shares.items() if share]
             self._shares = [(name, answer.model.mark(name), share) for name, share in voted]
         shares = ", ".join(f"{name} {percent(share, 0)}" for name, _, share in self._shares[:30])

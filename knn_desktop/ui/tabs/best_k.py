@@ -3,14 +3,14 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.measuring import OPTIMISTIC, describe_plan
-from knn_desktop.app.wording import describe_settings, percent
+from knn_desktop.app.analysis.measuring import OPTIMISTIC, describe_plan
+from knn_desktop.app.analysis.wording import describe_settings, percent
+from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.settings import square_root_k
-from knn_desktop.ui.table.grid import Field, Grid
-from knn_desktop.ui.tabs.charts import KChart
-from knn_desktop.ui.theme import theme
-from knn_desktop.ui.widgets import button, column, holder, label, row, switch
+from knn_desktop.ui.kit.grid import Field, Grid
+from knn_desktop.ui.kit.theme import theme
+from knn_desktop.ui.kit.widgets import button, column, holder, label, row, switch
+from knn_desktop.ui.plot.charts import KChart
 
 _SEARCHED = {"k": "000", "Distance": "Chebyshev", "Scaling": "Min-max", "Votes": "1 / distance²"}
 

@@ -4,16 +4,16 @@ import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.measuring import Measurement
-from knn_desktop.app.view import Selection
-from knn_desktop.app.wording import percent
-from knn_desktop.core.words import counted
-from knn_desktop.ui.table.fields import class_field, longest
-from knn_desktop.ui.table.grid import Cell, Field, Grid
-from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
-from knn_desktop.ui.theme import theme, translucent
-from knn_desktop.ui.widgets import column, holder, label, row
+from knn_desktop.app.analysis.measuring import Measurement
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.state.view import Selection
+from knn_desktop.ui.kit.grid import Cell, Field, Grid
+from knn_desktop.ui.kit.grid_fields import class_field, longest
+from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
+from knn_desktop.ui.kit.theme import theme, translucent
+from knn_desktop.ui.kit.widgets import column, holder, label, row
+from knn_desktop.util.text import counted
 
 
 class Confusion(QWidget):

@@ -8,21 +8,21 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from knn_desktop.app.answer import Answer
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.document import Document
-from knn_desktop.app.live import Request
-from knn_desktop.app.wording import measure
-from knn_desktop.core.dataset import Floats, Ints
-from knn_desktop.core.words import counted
+from knn_desktop.app.analysis.answer import Answer
+from knn_desktop.app.analysis.wording import measure
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.runtime.reactive import Request
+from knn_desktop.app.state.document import Document
 from knn_desktop.data.options import Role
-from knn_desktop.data.search import find_rows
-from knn_desktop.data.table import Column, Table
-from knn_desktop.ui.menus import add_entry
-from knn_desktop.ui.table.fields import column_field
-from knn_desktop.ui.table.grid import Cell, Field
-from knn_desktop.ui.table.linked import Content, LinkedGrid
-from knn_desktop.ui.widgets import column, holder, label, row, switch
+from knn_desktop.data.table.find import find_rows
+from knn_desktop.data.table.table import Column, Table
+from knn_desktop.ui.kit.grid import Cell, Field
+from knn_desktop.ui.kit.grid_fields import column_field
+from knn_desktop.ui.kit.linked_grid import Content, LinkedGrid
+from knn_desktop.ui.kit.widgets import column, holder, label, row, switch
+from knn_desktop.ui.shell.menus import add_entry
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.text import counted
 
 _TYPING_PAUSE = 0.15
 _FOLLOW_MS = 150

@@ -5,24 +5,24 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QTabWidget, QWidget
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.measuring import Measurement
-from knn_desktop.app.wording import percent
-from knn_desktop.ui.choosers import Choosers
-from knn_desktop.ui.table.fields import class_field
-from knn_desktop.ui.table.grid import Field, Grid
-from knn_desktop.ui.tabs.charts import RocChart
+from knn_desktop.app.analysis.measuring import Measurement
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.ui.kit.grid import Field, Grid
+from knn_desktop.ui.kit.grid_fields import class_field
+from knn_desktop.ui.kit.prompts import Prompts
+from knn_desktop.ui.kit.theme import theme
+from knn_desktop.ui.kit.widgets import STRETCH, Choice, column, empty, holder, label, row, scrolling
+from knn_desktop.ui.plot.charts import RocChart
 from knn_desktop.ui.tabs.confusion import Confusion
 from knn_desktop.ui.tabs.plan_bar import PlanBar
-from knn_desktop.ui.theme import theme
-from knn_desktop.ui.widgets import STRETCH, Choice, column, empty, holder, label, row, scrolling
 
 
 class EvaluationTab(QWidget):
-    def __init__(self, controller: Controller, choosers: Choosers) -> None:
+    def __init__(self, controller: Controller, prompts: Prompts) -> None:
         super().__init__()
         self._controller, self._result = controller, controller.studies.evaluation
-        self.plan = PlanBar(controller, choosers)
+        self.plan = PlanBar(controller, prompts)
         self.accuracy = label(scale=1.5)
         self._headline, self._notes = label(role="muted", wrap=True), label(role="muted", wrap=True)
         self._figures = QGridLayout()

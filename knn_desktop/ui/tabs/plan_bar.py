@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.controller import Controller
+from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
-from knn_desktop.ui.choosers import Choosers
-from knn_desktop.ui.tabs.sheets import SheetChoice
-from knn_desktop.ui.widgets import (
+from knn_desktop.ui.kit.prompts import Prompts
+from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
     NumberBox,
@@ -18,6 +17,7 @@ from knn_desktop.ui.widgets import (
     row,
     switch,
 )
+from knn_desktop.ui.tabs.sheets import SheetChoice
 
 _METHODS = {
     Folds: "Stratified folds",
@@ -30,9 +30,9 @@ _UNITS = {Folds: "folds", RandomShare: "% of the rows", LastRows: "rows"}
 
 
 class PlanBar(QWidget):
-    def __init__(self, controller: Controller, choosers: Choosers) -> None:
+    def __init__(self, controller: Controller, prompts: Prompts) -> None:
         super().__init__()
-        self._controller, self._choosers = controller, choosers
+        self._controller, self._prompts = controller, prompts
         self.method = Choice("Test on", self._pick, _METHODS, "Which rows are held out and scored.")
         self.amount = NumberBox(
             "Amount held out", self._set_amount, (1, 1), tip="How much is held out."
@@ -94,7 +94,7 @@ class PlanBar(QWidget):
         self._render()
 
     def _choose_file(self) -> None:
-        if path := self._choosers.to_read("Choose a test file"):
+        if path := self._prompts.to_read("Choose a test file"):
             self._controller.studies.test_on_file(path)
 
     def _set_amount(self, amount: float) -> None:

@@ -6,17 +6,15 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.predicting import Batch
-from knn_desktop.app.wording import NO_ANSWER, percent
-from knn_desktop.core.words import counted
-from knn_desktop.data.matching import MissingFeatures
-from knn_desktop.ui.choosers import TABLES, Choosers
-from knn_desktop.ui.table.fields import class_field, column_field, row_field
-from knn_desktop.ui.table.grid import Cell, Field
-from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
-from knn_desktop.ui.tabs.sheets import SheetChoice
-from knn_desktop.ui.widgets import (
+from knn_desktop.app.analysis.predicting import Batch
+from knn_desktop.app.analysis.wording import NO_ANSWER, percent
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.data.second_file.matching import MissingFeatures
+from knn_desktop.ui.kit.grid import Cell, Field
+from knn_desktop.ui.kit.grid_fields import class_field, column_field, row_field
+from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
+from knn_desktop.ui.kit.prompts import TABLES, Prompts
+from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
     button,
@@ -28,6 +26,8 @@ from knn_desktop.ui.widgets import (
     scrolling,
     switch,
 )
+from knn_desktop.ui.tabs.sheets import SheetChoice
+from knn_desktop.util.text import counted
 
 _INVITATION = "Choose a file with the same features, and each of its rows gets an answer."
 _ON_THE_PLOT = "The plot shows them over the faded training rows."
@@ -35,9 +35,9 @@ _MAX_MAPPED = 100  # a file that lacks more than this is the wrong file
 
 
 class PredictionsTab(QWidget):
-    def __init__(self, controller: Controller, choosers: Choosers) -> None:
+    def __init__(self, controller: Controller, prompts: Prompts) -> None:
         super().__init__()
-        self._controller, self._choosers = controller, choosers
+        self._controller, self._prompts = controller, prompts
         self._result = controller.studies.batch
         self.summary = label(wrap=True)
         chooser = button("Choose a file…", self.choose)
@@ -73,7 +73,7 @@ class PredictionsTab(QWidget):
         controller.watch(lambda: (self._result.state, controller.model), self._show_state)
 
     def choose(self) -> None:
-        if path := self._choosers.to_read("Classify a file"):
+        if path := self._prompts.to_read("Classify a file"):
             self._controller.studies.classify_file(path)
 
     def _show_state(self) -> None:
@@ -129,7 +129,7 @@ class PredictionsTab(QWidget):
     def _export(self) -> None:
         batch = self._result.current
         if batch and (
-            path := self._choosers.to_write(
+            path := self._prompts.to_write(
                 "Export predictions", "-predicted", TABLES, batch.table.name
             )
         ):

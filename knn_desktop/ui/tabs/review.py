@@ -7,19 +7,19 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.wording import percent
-from knn_desktop.core.dataset import Ints
-from knn_desktop.core.words import counted
-from knn_desktop.ui.sharing import Sharing
-from knn_desktop.ui.table.fields import class_field, row_field
-from knn_desktop.ui.table.grid import Cell, Field
-from knn_desktop.ui.table.linked import NOTHING, Content, LinkedGrid
-from knn_desktop.ui.widgets import STRETCH, button, column, label, row
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.ui.commands.export import ExportCommands
+from knn_desktop.ui.kit.grid import Cell, Field
+from knn_desktop.ui.kit.grid_fields import class_field, row_field
+from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
+from knn_desktop.ui.kit.widgets import STRETCH, button, column, label, row
+from knn_desktop.util.arrays import Ints
+from knn_desktop.util.text import counted
 
 
 class ReviewTab(QWidget):
-    def __init__(self, controller: Controller, sharing: Sharing) -> None:
+    def __init__(self, controller: Controller, sharing: ExportCommands) -> None:
         super().__init__()
         self._controller, self._result = controller, controller.studies.suspects
         self.grid = LinkedGrid(controller, "Suspect rows", self._open)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from knn_desktop.data.table import Table
-from knn_desktop.ui.widgets import Choice
+from knn_desktop.data.table.table import Table
+from knn_desktop.ui.kit.widgets import Choice
 
 
 class SheetChoice(Choice):

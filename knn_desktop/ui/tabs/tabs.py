@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QTabWidget
 
-from knn_desktop.app.controller import Controller
-from knn_desktop.app.view import Tab
-from knn_desktop.ui.choosers import Choosers
-from knn_desktop.ui.sharing import Sharing
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.state.view import Tab
+from knn_desktop.ui.commands.export import ExportCommands
+from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.tabs.best_k import BestKTab
 from knn_desktop.ui.tabs.data import DataTab
 from knn_desktop.ui.tabs.evaluation import EvaluationTab
@@ -14,13 +14,13 @@ from knn_desktop.ui.tabs.review import ReviewTab
 
 
 class Tabs(QTabWidget):
-    def __init__(self, controller: Controller, choosers: Choosers, sharing: Sharing) -> None:
+    def __init__(self, controller: Controller, prompts: Prompts, sharing: ExportCommands) -> None:
         super().__init__()
         self._controller = controller
         self.data = DataTab(controller)
-        self.evaluation = EvaluationTab(controller, choosers)
+        self.evaluation = EvaluationTab(controller, prompts)
         self.best_k = BestKTab(controller)
-        self.predictions: PredictionsTab = PredictionsTab(controller, choosers)
+        self.predictions: PredictionsTab = PredictionsTab(controller, prompts)
         self.review = ReviewTab(controller, sharing)
         self.addTab(self.data, "Data")
         self.addTab(self.evaluation, "Evaluation")

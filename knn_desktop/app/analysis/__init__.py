@@ -1,0 +1,1 @@
+"""Pure functions that the window, the command and scripts share."""

@@ -1,0 +1,181 @@
+"""The table as the plot shows it: two axes, and a place for every row."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.state.document import Fields
+from knn_desktop.app.state.view import Zoom
+from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.plane.axes import default_axes
+from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane, Plane
+from knn_desktop.data.options import ColumnKind
+from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.progress import Progress
+
+JITTER = 0.32  # of the space between two levels, to either side
+SNAP_PIXELS = 4
+_FEW_STEPS = 30
+_STACKED = 2  # rows per position
+_PER_LINE = 60  # the marks that fit side by side along a continuous axis
+_MARGIN = 0.07
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    low: float
+    high: float
+    feature: str | None = None
+    ticks: tuple[str, ...] = ()  # the name of each position, for categories
+    step: float = 0.0
+    is_date: bool = False
+    jitter: float = 0.0  # the space between two levels, where rows are spread around them
+
+    @property
+    def places(self) -> float:
+        """How many positions rows can take, where those are few."""
+        steps = (self.high - self.low) / self.step + 1 if self.step else math.inf
+        return len(self.ticks) or (steps if steps <= _FEW_STEPS else math.inf)
+
+    def spread(self, values: Floats, seed: int) -> Floats:
+        """Where to draw rows with these values. Each row always moves by the same amount."""
+        if not self.jitter:
+            return values
+        return values + self.jitter * np.random.default_rng(seed).uniform(
+            -JITTER, JITTER, len(values)
+        )
+
+    def snap(self, value: float, pixel: float, *, free: bool = False) -> float:
+        """Where a click at `value` lands, when a pixel is `pixel` units wide."""
+        if self.ticks:
+            return min(max(round(value), 0), len(self.ticks) - 1)
+        if not free and self.step >= SNAP_PIXELS * pixel:
+            return float(f"{round(value / self.step) * self.step:.15g}")
+        # Digits finer than half a pixel would only be noise in the query form.
+        return round(value, -math.floor(math.log10(pixel / 2)))
+
+    def stride(self, pixel: float) -> float:
+        """How far an arrow key moves the query."""
+        if self.ticks:
+            return 1.0
+        return max(self.step, 10.0 ** math.ceil(math.log10(2 * pixel)))
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    dataset: Dataset
+    legend: Mapping[str, int]  # each class's mark
+    marks: Ints  # (rows,)
+    plane: Plane
+    x: Axis
+    y: Axis
+    xs: Floats  # (rows,) where each row is drawn, jitter included
+    ys: Floats
+    filled: Bools  # (rows,) drawn hollow, at a filled-in value
+
+    @property
+    def is_strip(self) -> bool:
+        """With one feature there is nothing to plot upwards, so the rows are only spread out."""
+        return self.x.feature is not None and self.x.feature == self.y.feature
+
+    @property
+    def whole(self) -> Zoom:
+        return self.x.low, self.x.high, self.y.low, self.y.high
+
+    def project(self, vector: Floats) -> tuple[float, float]:
+        x, y = self.plane.project(vector)
+        return x, math.nan if self.is_strip else y
+
+    def fields_at(self, model: Model, vector: Floats, x: float, y: float) -> Fields:
+        """The fields that change when a query is dragged to (x, y)."""
+        placed = self.plane.place(vector, np.array([x]), np.array([y]))[0]
+        fields = model.fields(placed)
+        if self.x.feature and self.y.feature:
+            return {name: fields[name] for name in (self.x.feature, self.y.feature)}
+        moved = (placed != vector) & ~np.isnan(placed)
+        return {name: fields[name] for name, index in model.positions.items() if moved[index]}
+
+    def locate(self, records: Floats) -> tuple[Floats, Floats, Bools]:
+        """Where to draw records (n, features), and which of them are blank on an axis. Like a
+        query, those go in the margin."""
+        places = np.array([self.plane.project(record) for record in records]).reshape(-1, 2)
+        xs, ys = (
+            self.x.spread(places[:, 0], 0),
+            self.y.spread(places[:, 1] * (not self.is_strip), 1),
+        )
+        margins = (axis.low + (axis.high - axis.low) * _MARGIN / 4 for axis in (self.x, self.y))
+        xs, ys = (np.nan_to_num(at, nan=edge) for at, edge in zip((xs, ys), margins, strict=True))
+        return xs, ys, np.isnan(places).any(axis=1)
+
+    def rows_within(self, box: Zoom) -> Ints:
+        left, right, bottom, top = box
+        rows = np.flatnonzero((self.xs >= left) & (self.xs <= right))
+        ys = self.ys[rows]
+        return rows[(ys >= bottom) & (ys <= top)]
+
+    def row_near(self, x: float, y: float, reach_x: float, reach_y: float) -> int | None:
+        rows = self.rows_within((x - reach_x, x + reach_x, y - reach_y, y + reach_y))
+        if not len(rows):
+            return None
+        gaps = np.hypot((self.xs[rows] - x) / reach_x, (self.ys[rows] - y) / reach_y)
+        return int(rows[gaps.argmin()])
+
+
+def first_axes(model: Model) -> tuple[str, str]:
+    x, y = (model.dataset.features[index].name for index in default_axes(model.dataset))
+    return x, y
+
+
+def feature_scene(model: Model, names: tuple[str, str]) -> Scene:
+    indices = [model.positions[name] for name in names]
+    plane = FeaturePlane(model.dataset, *indices)
+    x, y = (_feature_axis(model, plane, side, index) for side, index in enumerate(indices))
+    xs, ys = plane.coordinates
+    if names[0] == names[1]:
+        y, ys = Axis("", -0.5, 0.5, names[1], ("",), jitter=1), np.zeros(len(ys))
+    if len(xs) > _STACKED * min(x.places * y.places, _PER_LINE * min(x.places, y.places)):
+        # Most rows would hide behind others.
+        x, y = (a if a.ticks or a.places == math.inf else _with_jitter(a) for a in (x, y))
+    return _scene(model, plane, x, y, x.spread(xs, 0), y.spread(ys, 1))
+
+
+def _feature_axis(model: Model, plane: FeaturePlane, side: int, index: int) -> Axis:
+    feature, column = model.dataset.features[index], model.column(index)
+    if positions := plane.positions(side):
+        ticks = (*feature.levels, "(blank)")[:positions]
+        return Axis(feature.name, -0.5, positions - 0.5, feature.name, ticks, jitter=1)
+    extent, is_date = _extent(plane.coordinates[side]), column.kind is ColumnKind.DATE
+    return Axis(feature.name, *extent, feature.name, (), column.step, is_date)
+
+
+def _with_jitter(axis: Axis) -> Axis:
+    room = JITTER * axis.step
+    title = f"{axis.title} (jittered)"
+    return replace(axis, title=title, low=axis.low - room, high=axis.high + room, jitter=axis.step)
+
+
+def component_scene(model: Model, progress: Progress) -> Scene:
+    plane = ComponentPlane(model.classifier, progress)
+    xs, ys = plane.coordinates
+    x, y = (
+        Axis(f"Component {side + 1} ({percent(plane.variance[side], 0)} of variance)", *_extent(at))
+        for side, at in enumerate((xs, ys))
+    )
+    return _scene(model, plane, x, y, xs, ys)
+
+
+def _scene(model: Model, plane: Plane, x: Axis, y: Axis, xs: Floats, ys: Floats) -> Scene:
+    dataset = model.dataset
+    legend = {name: model.mark(name) for name in dataset.classes}
+    return Scene(dataset, legend, model.marks(dataset.labels), plane, x, y, xs, ys, plane.filled)
+
+
+def _extent(values: Floats) -> tuple[float, float]:
+    low, high = (float(np.nan_to_num(end.reduce(values))) for end in (np.fmin, np.fmax))
+    margin = (high - low) * _MARGIN or max(1.0, abs(low) * 1e-6)
+    return low - margin, high + margin

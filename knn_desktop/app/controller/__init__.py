@@ -1,0 +1,1 @@
+"""One window's live state, and the intents that change it."""

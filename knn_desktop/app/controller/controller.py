@@ -1,0 +1,25 @@
+"""The one object that widgets talk to: state to read, results to show, and intents to send."""
+
+from knn_desktop.app.controller.edits import Edits
+from knn_desktop.app.controller.files import Files
+from knn_desktop.app.controller.overlays import Overlays
+from knn_desktop.app.controller.queries import QueryEdits
+from knn_desktop.app.controller.results import Results
+from knn_desktop.app.controller.state import WindowState
+from knn_desktop.app.controller.studies import Studies
+from knn_desktop.app.runtime.jobs import Jobs
+
+
+class Controller(WindowState):
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs)
+        self.results = Results(self)
+        self.overlays = Overlays(self, self.results)
+        self.studies = Studies(self)
+        self.queries = QueryEdits(self, self.results)
+        self.edits = Edits(self)
+        self.files = Files(self)
+
+    def close(self) -> None:
+        super().close()
+        self.jobs.close(finish=("save", "export"))

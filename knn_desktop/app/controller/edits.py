@@ -1,0 +1,125 @@
+"""Intents that change the settings, the columns or the rows. All of them can be undone."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.controller.state import Remedy, WindowState
+from knn_desktop.app.state.document import Document
+from knn_desktop.app.state.view import Selection
+from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table.table import Table
+from knn_desktop.util.errors import InputError
+
+_PATIENCE = 0.05
+
+
+class Edits:
+    def __init__(self, state: WindowState) -> None:
+        self._state = state
+
+    def settings(self, gesture: object = None, **changes: Any) -> None:
+        """Apply settings, or say why they cannot be and leave everything as it is."""
+        state = self._state
+        try:
+            document = replace(state.document, settings=replace(state.document.settings, **changes))
+            if state.model:
+                state.model = Model.of(document, state.model)
+        except InputError as error:
+            rows = len(state.model.classifier.training_rows) if state.model else 0
+            fix = Remedy(f"Use all {rows:,} rows", lambda: self.settings(k=rows))
+            state.report_error(error, *([fix] if (changes.get("k") or 0) > rows else []))
+        else:
+            state.change(document, gesture)
+
+    def weight(self, features: Sequence[str], weight: float) -> None:
+        weights = dict(self._state.document.settings.weights) | dict.fromkeys(features, weight)
+        self.settings(weights=tuple((name, by) for name, by in weights.items() if by != 1))
+
+    def plan(self, **changes: Any) -> None:
+        document = self._state.document
+        self._state.change(replace(document, plan=replace(document.plan, **changes)))
+
+    def roles(self, roles: Mapping[str, Role]) -> None:
+        def assign(table: Table) -> Table:
+            for name, role in roles.items():
+                table = table.with_role(name, role)
+            return table
+
+        self._change_table(assign)
+
+    def target(self, name: str) -> None:
+        def choose(document: Document) -> Document:
+            # The axes and the selected misses were about the old classes.
+            state = self._state
+            state.view = replace(state.view, axes=None, zoom=None, selection=Selection())
+            return document
+
+        self._change_table(lambda t: t.with_role(name, Role.TARGET), choose)
+
+    def kind(self, name: str, kind: ColumnKind, levels: Sequence[str] | None = None) -> None:
+        self._change_table(lambda table: table.with_kind(name, kind, levels))
+
+    def cells(self, column: str, texts: Mapping[int, str]) -> None:
+        """Edit cells of one column, by row. Relabelling is an edit of the class column."""
+        current = self._state.document.table.column(column)
+        texts = {row: text for row, text in texts.items() if text != current.text(row)}
+
+        def write(table: Table) -> Table:
+            for row, text in texts.items():
+                table = table.with_cell(row, column, text)
+            return table
+
+        marks = {(row, column) for row in texts}
+        self._change_table(write, lambda d: replace(d, edited=d.edited | marks))
+
+    def relabel(self, labels: Mapping[int, str]) -> None:
+        if target := self._state.document.table.target:
+            self.cells(target.name, labels)
+
+    def exclude(self, rows: Iterable[int], excluded: bool = True) -> None:
+        document = self._state.document
+        now = document.excluded.union(rows) if excluded else document.excluded.difference(rows)
+        self._state.change(replace(document, excluded=now))
+
+    def add_query_as_row(self, label: str) -> None:
+        model, query = self._state.model, self._state.document.query
+        if not (model and query and (target := model.table.target)):
+            return
+        parts: dict[str, list[str]] = {}
+        for index, value in enumerate(model.vector(query).tolist()):
+            parts.setdefault(model.column(index).name, []).append(model.text(index, value))
+        cells = {name: "".join(texts) if all(texts) else "" for name, texts in parts.items()}
+        cells[target.name] = label
+        self._change_table(
+            lambda table: table.with_row(cells), lambda d: replace(d, added=d.added + 1)
+        )
+
+    def _change_table(
+        self,
+        edit: Callable[[Table], Table],
+        mark: Callable[[Document], Document] = lambda document: document,
+    ) -> None:
+        """Respelling a long column takes a while, so tables change in the background."""
+        state = self._state
+        history, before = state.history, state.document.table
+
+        def done(table: Table) -> None:
+            if state.history is not history:
+                return
+            if state.document.table is not before:
+                self._change_table(edit, mark)
+            elif table is not before:
+                state.change(mark(replace(state.document, table=table)))
+
+        state.jobs.start(
+            "edit",
+            "Changing the table",
+            lambda job: edit(before),
+            done,
+            state.report_error,
+            supersede=False,
+            patience=_PATIENCE,
+        )
+        state.refresh()

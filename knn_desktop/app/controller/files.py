@@ -1,0 +1,165 @@
+"""Intents that read and write files. A failed or cancelled one leaves the open work as it was."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from knn_desktop.app.controller.state import Notice, Remedy, WindowState
+from knn_desktop.app.project.file import write_project
+from knn_desktop.app.project.opening import (
+    Opened,
+    Source,
+    open_sample,
+    open_source,
+    read_source,
+    reopened,
+    with_model,
+)
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.state.samples import Sample
+from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.table.table import Table
+from knn_desktop.util.errors import InputError
+
+T = TypeVar("T")
+
+
+def is_among(path: Path, others: Iterable[Path | None]) -> bool:
+    """Whether writing to `path` would replace one of `others`, under any name."""
+    return path.exists() and any(o and o.exists() and path.samefile(o) for o in others)
+
+
+class Files:
+    def __init__(self, state: WindowState) -> None:
+        self._state = state
+        self._pasted: str | None = None
+        self.refused: Source | None = None  # the last source that could not be read
+
+    @property
+    def source(self) -> Source | None:
+        return (self._state.document.source or self._pasted) if self._state.is_open else None
+
+    @property
+    def can_reread(self) -> bool:
+        return self.source is not None
+
+    def open(self, source: Source, options: ReadOptions | None = None) -> None:
+        def done(opened: Opened) -> None:
+            self._pasted = source if isinstance(source, str) else None
+            self._show(opened)
+
+        def failed(error: Exception) -> None:
+            self.refused = source
+            if isinstance(error, InputError):
+                self._state.tell(
+                    Notice(
+                        "refused",
+                        str(error) if name in str(error) else f"Cannot open {name}. {error}",
+                    )
+                )
+            else:
+                self._state.report_error(error)
+
+        def read(job: Job) -> Opened:
+            return with_model(open_source(source, options, job))
+
+        name = source.name if isinstance(source, Path) else "the pasted table"
+        self._load(f"Opening {name}", read, done, failed)
+
+    def open_sample(self, sample: Sample) -> None:
+        self._load(f"Opening {sample.title}", lambda job: open_sample(sample), self._show)
+
+    def recover(self, path: Path, project: Path | None, then: Callable[[], None]) -> None:
+        """Open a recovery file as the unsaved work on `project`."""
+
+        def done(opened: Opened) -> None:
+            self._pasted = None
+            self._show(Opened(opened.document, opened.view, project), saved=False)
+            then()
+
+        self._load("Recovering", partial(open_source, path, None), done)
+
+    def reread(self, options: ReadOptions | None = None) -> None:
+        """Read the source again, keeping the settings. History starts afresh, to free the old."""
+        state, source = self._state, self.source
+        if source is None:
+            return
+        if state.document.is_corrected:
+            again = Remedy("Discard them and read again", lambda: self._reread(source, options))
+            text = "Reading the file again would discard your edited, excluded and added rows."
+            state.tell(Notice("input", text, "warning", (again,)))
+        else:
+            self._reread(source, options)
+
+    def _reread(self, source: Source, options: ReadOptions | None) -> None:
+        state = self._state
+        asked = options or state.document.table.options
+
+        def done(table: Table) -> None:
+            saved = not state.is_modified and state.project is None
+            self._show(reopened(state.document, state.view, table, state.project), saved=saved)
+
+        self._load("Reading again", partial(read_source, source, asked), done)
+
+    def _load(
+        self,
+        label: str,
+        read: Callable[[Job], T],
+        done: Callable[[T], None],
+        failed: Callable[[Exception], None] | None = None,
+    ) -> None:
+        """The user can work on during a slow load, and has not agreed to lose what they correct."""
+        state = self._state
+
+        def rows() -> object:
+            return state.is_open and (state.document.table, state.document.excluded)
+
+        before = rows()
+
+        def finish(loaded: T) -> None:
+            if rows() == before:
+                done(loaded)
+            else:
+                text = "The file has been read, but you changed the open table meanwhile."
+                go_on = Remedy("Discard the changes and go on", partial(done, loaded))
+                state.tell(Notice("input", text, "warning", (go_on,)))
+
+        state.run("load", label, read, finish, failed)
+
+    def _show(self, opened: Opened, *, saved: bool = True) -> None:
+        self.refused = None
+        self._state.open(
+            opened.document, opened.view, opened.project, saved=saved, model=opened.model
+        )
+
+    def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
+        state = self._state
+        history, document, view = state.history, state.document, state.view
+
+        def done() -> None:
+            if state.history is history:
+                state.project, state.saved = path.absolute(), document
+            then()
+
+        self._write(
+            "save", f"Saving {path.name}", partial(write_project, path, document, view), done
+        )
+
+    def export(self, path: Path, write: Callable[[Job], object]) -> None:
+        self._write(
+            "export", f"Writing {path.name}", write, lambda: self._state.confirm(f"Wrote {path}")
+        )
+
+    def _write(
+        self, lane: str, label: str, write: Callable[[Job], object], then: Callable[[], None]
+    ) -> None:
+        """A failure stays on show until a later write succeeds."""
+        state = self._state
+
+        def done(_: object) -> None:
+            state.notices.pop(lane, None)
+            then()
+            state.refresh()
+
+        state.run(lane, label, write, done, partial(state.report_error, topic=lane))

@@ -1,0 +1,86 @@
+"""Intents that place, change and remove queries."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from knn_desktop.app.controller.results import Results
+from knn_desktop.app.controller.state import WindowState
+from knn_desktop.app.state.document import Fields, Plan, Query
+
+
+class QueryEdits:
+    def __init__(self, state: WindowState, results: Results) -> None:
+        self._state, self._results = state, results
+
+    @property
+    def _active(self) -> Query:
+        return self._state.document.query or Query()
+
+    def show(self, query: Query, gesture: object = None, *, add: bool = False) -> None:
+        self._state.change(self._state.document.with_query(query, add=add), gesture)
+
+    def place(self, x: float, y: float, gesture: object = None, *, add: bool = False) -> None:
+        """The one rule of a click or a drag: set the plotted features and leave the rest."""
+        model, scene = self._state.model, self._results.scene.current
+        if model and scene:
+            query = Query() if add else self._active
+            fields = scene.fields_at(model, model.vector(query), x, y)
+            self.show(query.with_fields(fields), gesture, add=add)
+
+    def position(self) -> tuple[float, float] | None:
+        """Where the active query stands, taking the middle of an axis on which it is blank."""
+        model, scene = self._state.model, self._results.scene.current
+        if not (model and scene):
+            return None
+        left, right, bottom, top = self._state.view.zoom or scene.whole
+        x, y = scene.project(model.vector(self._active))
+        middle_x, middle_y = (left + right) / 2, (bottom + top) / 2
+        return (middle_x if math.isnan(x) else x), (middle_y if math.isnan(y) else y)
+
+    def set(self, fields: Fields, gesture: object = None) -> None:
+        self.show(self._active.with_fields(fields), gesture)
+
+    def forget(self, names: Collection[str]) -> None:
+        """Take back values that were set: they become blank, or a row's own again."""
+        query = self._active
+        fields = {name: value for name, value in query.fields.items() if name not in names}
+        self.show(replace(query, fields=fields, changed=query.row is None or bool(fields)))
+
+    def type(self, typed: Mapping[str, str], gesture: object = None) -> None:
+        """Raises InputError for text that a feature cannot take, and changes nothing."""
+        if model := self._state.model:
+            self.set(model.parse(typed), gesture)
+
+    def open_row(self, row: int, plan: Plan | None = None, *, add: bool = False) -> None:
+        selection = self._state.view.selection
+        if plan is None and row in selection:
+            plan = selection.plan
+        self.show(Query(row=row, plan=plan), add=add)
+
+    def fill(self) -> None:
+        if model := self._state.model:
+            known = model.fields(model.vector(self._active))
+            typical = model.fields(model.classifier.typical())
+            self.set({name: typical[name] for name, value in known.items() if value is None})
+
+    def move_to_nearest(self) -> None:
+        """Give the query its nearest neighbour's values, on the features that it has."""
+        if (answer := self._results.answer) and answer.voters:
+            model = answer.model
+            nearest = model.fields(model.dataset.record(int(answer.explanation.rows[0])))
+            self.set({name: nearest[name] for name in answer.features_used})
+
+    def clear(self) -> None:
+        if self._state.document.query:
+            self.show(Query())
+
+    def add(self) -> None:
+        self.show(Query(), add=True)
+
+    def remove(self) -> None:
+        self._state.change(self._state.document.without_query())
+
+    def activate(self, index: int) -> None:
+        if count := len((document := self._state.document).queries):
+            self._state.change(replace(document, active=index % count))

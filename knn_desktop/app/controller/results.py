@@ -1,0 +1,193 @@
+"""The results that follow every click: the scene, the answers, and how good the model is.
+
+Each is worked out only once something has asked for it, and again only when its key changes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import TypeVar
+
+import numpy as np
+
+from knn_desktop.app.analysis.advice import Advice, advise
+from knn_desktop.app.analysis.answer import Answer, answer
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.reasons import Context, context_of
+from knn_desktop.app.analysis.scene import Scene, component_scene, feature_scene, first_axes
+from knn_desktop.app.controller.state import WindowState
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.reactive import Request, Result
+from knn_desktop.core.evaluate.cross_validation import Estimate, estimate_accuracy
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.settings import Votes
+from knn_desktop.util.arrays import Bools, Floats
+
+T = TypeVar("T")
+
+PATIENCE = 0.025
+_AFTER_THE_ANSWER = 0.3  # long enough that a drag skips the lesser results
+
+
+def derive_from_model(
+    state: WindowState, lane: str, label: str, request: Callable[[Model], Request[T] | None]
+) -> Result[T]:
+    return state.derive(lane, label, lambda: request(state.model) if state.model else None)
+
+
+@dataclass(frozen=True)
+class PlaneContext:
+    """All that decides the answers across the plot: the active query, less its place on it."""
+
+    scene: Scene
+    classifier: Classifier
+    leave_out: int | None
+    off_plane: tuple[str, ...]
+    vector: Floats = field(compare=False)
+
+
+class Results:
+    def __init__(self, state: WindowState) -> None:
+        self._state = state
+        self._last_plane_context: tuple[object, PlaneContext] | None = None
+
+    @cached_property
+    def scene(self) -> Result[Scene]:
+        state = self._state
+
+        def request(model: Model) -> Request[Scene]:
+            if state.view.components:
+                metric = replace(model.classifier.settings, k=None, votes=Votes.EQUAL)
+                return Request((model.dataset, metric), lambda job: component_scene(model, job))
+            axes = self.axes
+            patience = PATIENCE * model.is_small
+            return Request(
+                (model.dataset, axes),
+                lambda job: feature_scene(model, axes or first_axes(model)),
+                patience=patience,
+            )
+
+        def keep_the_pick() -> None:
+            # Once picked, the axes stay put while the user works on the columns.
+            scene = result.current
+            if scene and scene.x.feature and scene.y.feature and self.axes is None:
+                state.show(axes=(scene.x.feature, scene.y.feature), zoom=None)
+
+        result = derive_from_model(state, "scene", "Placing the rows", request)
+        state.watch(lambda: result.current, keep_the_pick)
+        return result
+
+    @property
+    def axes(self) -> tuple[str, str] | None:
+        """The chosen axes, where the model still has them and no better pair has appeared."""
+        model, axes = self._state.model, self._state.view.axes
+        if not (model and axes and all(name in model.positions for name in axes)):
+            return None
+        return None if axes[0] == axes[1] and len(model.positions) > 1 else axes
+
+    @cached_property
+    def answers(self) -> Result[tuple[Answer, ...]]:
+        def request(model: Model) -> Request[tuple[Answer, ...]] | None:
+            queries = self._state.document.queries
+            known = [one for one in result.value or () if one.model is model]
+
+            def work(job: Job) -> tuple[Answer, ...]:
+                if not queries:
+                    model.classifier.prepare(job)
+                return tuple(
+                    next((one for one in known if one.query == query), None)
+                    or answer(model, query, job)
+                    for query in queries
+                )
+
+            if not queries:
+                return self.low_priority(model, (model, queries), work)
+            # Beside other work on a large table, waiting for the answer would stall the window.
+            is_quick = model.is_small or not self._state.jobs.running
+            is_a_move = bool(known) and not model.is_small
+            return Request((model, queries), work, patience=PATIENCE * is_quick, queues=is_a_move)
+
+        result = derive_from_model(self._state, "answer", "Finding neighbours", request)
+        return result
+
+    @property
+    def answer(self) -> Answer | None:
+        """The active query's latest answer, which may be outdated."""
+        answers, document = self.answers.value or (), self._state.document
+        return (
+            answers[document.active] if document.query and document.active < len(answers) else None
+        )
+
+    @property
+    def plane_context(self) -> PlaneContext | None:
+        model, scene = self._state.model, self.scene.current
+        if not (model and scene):
+            return None
+        active = self.answer
+        if self._state.document.query and not (active and active.model is model):
+            return None
+        if self._last_plane_context is None or self._last_plane_context[0] != (
+            model,
+            scene,
+            active,
+        ):
+            self._last_plane_context = (model, scene, active), _plane_context(model, scene, active)
+        return self._last_plane_context[1]
+
+    @cached_property
+    def context(self) -> Result[Context]:
+        def request(model: Model) -> Request[Context] | None:
+            if not (self.answers.current and (active := self.answer)):
+                return None
+            return self.low_priority(model, active, partial(context_of, active), PATIENCE)
+
+        return derive_from_model(self._state, "context", "Looking around the query", request)
+
+    @cached_property
+    def accuracy(self) -> Result[Estimate]:
+        return derive_from_model(self._state, "accuracy", "Measuring accuracy", self._estimate)
+
+    @cached_property
+    def query_accuracy(self) -> Result[Estimate]:
+        """The accuracy with just the features that the active query has, where it lacks some."""
+
+        def request(model: Model) -> Request[Estimate] | None:
+            active = self.answer
+            if not active or active.model is not model or active.prediction is None:
+                return None
+            return None if active.given.all() else self._estimate(model, active.given)
+
+        return derive_from_model(self._state, "accuracy", "Measuring accuracy", request)
+
+    @cached_property
+    def advice(self) -> Result[tuple[Advice, ...]]:
+        def request(model: Model) -> Request[tuple[Advice, ...]] | None:
+            key = model.dataset, replace(model.classifier.settings, k=None)
+            return self.low_priority(model, key, partial(advise, model))
+
+        return derive_from_model(self._state, "advice", "Checking the features", request)
+
+    def _estimate(self, model: Model, only: Bools | None = None) -> Request[Estimate] | None:
+        key = model, None if only is None else only.tobytes()
+        return self.low_priority(
+            model, key, lambda job: estimate_accuracy(model.classifier, only=only, progress=job)
+        )
+
+    def low_priority(
+        self, model: Model, key: object, work: Callable[[Job], T], patience: float = 0
+    ) -> Request[T] | None:
+        """Work that, on a large table, must not compete with the plot or the answer."""
+        if model.is_small:
+            return Request(key, work, patience=patience)
+        plotted = self.scene.value or self.scene.error
+        return Request(key, work, _AFTER_THE_ANSWER) if plotted else None
+
+
+def _plane_context(model: Model, scene: Scene, active: Answer | None) -> PlaneContext:
+    vector = active.vector if active else np.full(len(model.positions), np.nan)
+    vector = scene.plane.place(vector, np.zeros(1), np.zeros(1))[0]
+    # Rounded, since moving within the components' plane leaves noise in the last digits.
+    off_plane = tuple(f"{value:.12g}" for value in vector.tolist())
+    if active:
+        return PlaneContext(scene, active.classifier, active.leave_out, off_plane, vector)
+    return PlaneContext(scene, model.classifier, None, off_plane, vector)

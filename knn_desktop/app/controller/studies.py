@@ -1,0 +1,142 @@
+"""The longer analyses. Each follows the document while its tab is showing."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TypeVar
+
+from knn_desktop.app.analysis.measuring import Measurement, measure_model, tune_all, tune_k
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.predicting import Batch, classify_blank_rows, classify_table
+from knn_desktop.app.controller.results import derive_from_model
+from knn_desktop.app.controller.state import WindowState
+from knn_desktop.app.runtime.reactive import Request, Result
+from knn_desktop.app.state.view import Tab
+from knn_desktop.core.evaluate.tuning import Candidate, KCurve
+from knn_desktop.core.explain.review import Suspects, find_suspects
+from knn_desktop.core.settings import Distance, Scaling, Votes
+from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.second_file.matching import read_second
+from knn_desktop.data.table.table import Table
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class SecondFile:
+    path: Path
+    table: Table
+    mapping: Mapping[str, str | None] = field(default_factory=dict)
+
+
+class Studies:
+    def __init__(self, state: WindowState) -> None:
+        self._state = state
+        self.second: SecondFile | None = None  # None classifies the rows whose class is blank
+        self._searched: object = None
+        self._far_k = 0
+        state.watch(lambda: state.history, self._forget)
+
+    def _forget(self) -> None:
+        self.second = self._searched = None
+        self._state.refresh()
+
+    def _in_tab(
+        self, tab: Tab, label: str, request: Callable[[Model], Request[T] | None]
+    ) -> Result[T]:
+        state = self._state
+        return derive_from_model(
+            state, tab, label, lambda model: request(model) if state.view.tab is tab else None
+        )
+
+    @cached_property
+    def evaluation(self) -> Result[Measurement]:
+        def request(model: Model) -> Request[Measurement]:
+            plan = self._state.document.plan
+            return Request((model, plan), partial(measure_model, model, plan))
+
+        return self._in_tab(Tab.EVALUATION, "Evaluating", request)
+
+    @cached_property
+    def curve(self) -> Result[KCurve]:
+        def request(model: Model) -> Request[KCurve]:
+            plan, balanced = self._state.document.plan, self._state.view.balanced
+            if result.value and model.classifier.k > len(result.value.ks):
+                self._far_k = model.classifier.k  # draw again, to reach it
+            settings = replace(model.classifier.settings, k=None)
+            key = model.dataset, settings, plan, balanced, self._far_k
+            return Request(key, partial(tune_k, model, plan, balanced, None))
+
+        result = self._in_tab(Tab.BEST_K, "Trying every k", request)
+        return result
+
+    def _search_inputs(self, model: Model) -> object:
+        """All that the search depends on, which leaves out the settings that it varies."""
+        varied = {"distance": Distance.EUCLIDEAN, "scaling": Scaling.MINMAX, "votes": Votes.EQUAL}
+        fixed = replace(model.classifier.settings, k=None, **varied)  # type: ignore[arg-type]
+        return model.dataset, fixed, self._state.document.plan, self._state.view.balanced
+
+    @cached_property
+    def candidates(self) -> Result[list[Candidate]]:
+        def request(model: Model) -> Request[list[Candidate]] | None:
+            if (key := self._search_inputs(model)) != self._searched:
+                return None
+            plan, balanced = self._state.document.plan, self._state.view.balanced
+            return Request(key, partial(tune_all, model, plan, balanced, None))
+
+        return derive_from_model(self._state, "search", "Searching the settings", request)
+
+    def search_settings(self) -> None:
+        if model := self._state.model:
+            self._searched = self._search_inputs(model)
+            self._state.show(tab=Tab.BEST_K)
+            if self.candidates.cancelled:
+                self.candidates.retry()
+
+    @cached_property
+    def batch(self) -> Result[Batch]:
+        def request(model: Model) -> Request[Batch] | None:
+            if second := self.second:
+                work = partial(classify_table, model, second.table, second.mapping)
+                return Request((model, second), work)
+            target = model.table.target
+            return (
+                Request(model, partial(classify_blank_rows, model))
+                if target and target.blanks
+                else None
+            )
+
+        return self._in_tab(Tab.PREDICTIONS, "Classifying", request)
+
+    @property
+    def shown_batch(self) -> Batch | None:
+        return self.batch.value if self._state.view.tab is Tab.PREDICTIONS else None
+
+    @cached_property
+    def suspects(self) -> Result[tuple[Model, Suspects]]:
+        def request(model: Model) -> Request[tuple[Model, Suspects]]:
+            return Request(model, lambda job: (model, find_suspects(model.classifier, job)))
+
+        return self._in_tab(Tab.REVIEW, "Reviewing the labels", request)
+
+    def classify(self, second: SecondFile | None) -> None:
+        self.second = second
+        self.batch.clear()
+        self._state.show(tab=Tab.PREDICTIONS)
+
+    def classify_file(self, path: Path, sheet: str | None = None) -> None:
+        self._read(path, sheet, lambda table: self.classify(SecondFile(path, table)))
+
+    def test_on_file(self, path: Path, sheet: str | None = None) -> None:
+        def use(table: Table) -> None:
+            document = self._state.document
+            plan = replace(document.plan, test=table, test_source=path.absolute())
+            self._state.change(replace(document, plan=plan))
+
+        self._read(path, sheet, use)
+
+    def _read(self, path: Path, sheet: str | None, use: Callable[[Table], None]) -> None:
+        state = self._state
+        work = partial(read_second, path, state.document.table, ReadOptions(sheet=sheet))
+        state.run("load", f"Reading {path.name}", work, use)

@@ -1,0 +1,1 @@
+"""Background jobs, and results that follow their inputs."""

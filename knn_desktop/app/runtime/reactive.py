@@ -1,0 +1,183 @@
+"""Results that follow their inputs, and watchers that redraw only what has changed."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from knn_desktop.app.runtime.jobs import Job, Jobs
+from knn_desktop.util.errors import InputError
+
+T = TypeVar("T")
+
+LATE_AFTER = 0.2  # seconds; greying a result any sooner would make a drag flicker
+_NOTHING = object()
+
+
+@dataclass(frozen=True)
+class Request(Generic[T]):
+    """Work, and the inputs that it depends on. It runs again only when `key` changes."""
+
+    key: object
+    work: Callable[[Job], T]
+    delay: float = 0.0
+    patience: float = 0.0
+    queues: bool = False  # behind recent work, so that a fast drag still gets some results
+
+
+class Result(Generic[T]):
+    """The newest value of one background computation. An outdated value stays until replaced."""
+
+    def __init__(
+        self, live: "Reactive", lane: str, label: str, request: Callable[[], Request[T] | None]
+    ) -> None:
+        self._live, self.lane, self._label, self._request = live, lane, label, request
+        self.clear()
+
+    def clear(self) -> None:
+        self._live.jobs.stop(self.lane)
+        self.value: T | None = None
+        self.error: Exception | None = None
+        self.cancelled = False
+        self._checked = self._live.generation
+        self._asked: object = _NOTHING
+        self._answered: object = _NOTHING
+        self._waiting_since = time.monotonic()
+
+    @property
+    def current(self) -> T | None:
+        """The value, unless it is outdated."""
+        self.update()  # whoever asks may come earlier in the refresh than this result does
+        return self.value if self._asked == self._answered is not _NOTHING else None
+
+    @property
+    def late(self) -> bool:
+        """Whether the value has been outdated for long enough to show it."""
+        waited = time.monotonic() - self._waiting_since
+        return self.current is None and (self.cancelled or waited > LATE_AFTER)
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        """All that a widget showing this result depends on."""
+        return id(self.value), self._answered, self.error, self.cancelled, self.late
+
+    def retry(self) -> None:
+        self._asked = _NOTHING
+        self._live.refresh()
+
+    def update(self) -> None:
+        if self._checked == self._live.generation:
+            return
+        self._checked = self._live.generation
+        request = self._request()
+        key = request.key if request else _NOTHING
+        if key == self._asked:
+            return
+        if request and request.queues and self._live.jobs.has_begun(self.lane, LATE_AFTER):
+            return
+        if self._asked == self._answered:
+            self._waiting_since = time.monotonic()
+        self._asked, self.error, self.cancelled = key, None, False
+        if request is None or key == self._answered:
+            self._live.jobs.stop(self.lane)
+            return
+        self._live.jobs.start(
+            self.lane,
+            self._label,
+            request.work,
+            partial(self._deliver, key),
+            self._fail,
+            draft=partial(self._deliver, _NOTHING),
+            delay=request.delay,
+            patience=request.patience,
+        )
+
+    def _deliver(self, key: object, value: T | None) -> None:
+        self.value, self._answered, self._waiting_since = value, key, time.monotonic()
+        self._live.refresh()
+
+    def _fail(self, error: Exception) -> None:
+        self.error = error
+        if not isinstance(error, InputError):
+            self._live.report(error)
+        self._deliver(_NOTHING, None)
+
+
+class Reactive:
+    """Keeps results and watchers up to date with whatever state they read."""
+
+    def __init__(self, jobs: Jobs, report: Callable[[Exception], None]) -> None:
+        self.jobs = jobs
+        self.report = report
+        self._results: list[Result[Any]] = []
+        self._watchers: list[Callable[[], None]] = []
+        self._refreshing = False
+        self.generation = 0  # counts the changes of state
+
+    def derive(self, lane: str, label: str, request: Callable[[], Request[T] | None]) -> Result[T]:
+        """A result that is worked out whenever `request` asks for something new."""
+        result = Result(self, f"{lane}-{len(self._results)}", label, request)
+        self._results.append(result)
+        self.generation += 1
+        return result
+
+    def watch(self, inputs: Callable[[], object], render: Callable[[], None]) -> None:
+        """Call `render` at the next refresh, and then whenever `inputs` returns something new."""
+        seen: object = _NOTHING
+
+        def check() -> None:
+            nonlocal seen
+            if (now := inputs()) != seen:
+                seen = now
+                render()
+
+        self._watchers.append(check)
+
+    def refresh(self) -> None:
+        self.generation += 1
+        if self._refreshing:
+            return
+        self._refreshing = True
+        try:
+            seen = None
+            while seen != self.generation:
+                seen = self.generation
+                self._call_each(result.update for result in self._results)
+                if seen == self.generation:
+                    self._call_each(self._watchers)
+        finally:
+            self._refreshing = False
+
+    def _call_each(self, steps: Iterable[Callable[[], None]]) -> None:
+        """One broken view must not keep the others, or the banner that reports it, from drawing."""
+        for step in steps:
+            try:
+                step()
+            except Exception as error:
+                self.report(error)
+
+    def cancel(self, lane: str) -> None:
+        self.jobs.stop(lane)
+        for result in self._results:
+            result.cancelled |= result.lane == lane
+        self.refresh()
+
+    @property
+    def has_cancelled(self) -> bool:
+        return any(result.cancelled for result in self._results)
+
+    def resume(self) -> None:
+        for result in self._results:
+            if result.cancelled:
+                result.retry()
+
+    def clear(self) -> None:
+        """Forget every result, since nothing of one table should show beside another."""
+        for result in self._results:
+            result.clear()
+
+    def close(self) -> None:
+        self.clear()
+        self._results.clear()
+        self._watchers.clear()

@@ -1,0 +1,1 @@
+"""The user's work and view, as immutable values."""

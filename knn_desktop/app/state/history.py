@@ -1,0 +1,57 @@
+"""Undo and redo, as a list of documents."""
+
+from dataclasses import dataclass
+
+from knn_desktop.app.state.document import Document
+
+MAX_STEPS = 200
+
+
+@dataclass(frozen=True)
+class _Step:
+    document: Document
+    gesture: object = None
+
+
+class History:
+    def __init__(self, document: Document) -> None:
+        self._past = [_Step(document)]
+        self._future: list[_Step] = []
+        self._displaced: list[_Step] = []
+
+    @property
+    def document(self) -> Document:
+        return self._past[-1].document
+
+    @property
+    def can_undo(self) -> bool:
+        return len(self._past) > 1
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def record(self, document: Document, gesture: object = None) -> None:
+        """Add a step. Changes in a row with the same `gesture`, such as a drag, are one step."""
+        last = self._past[-1]
+        if document == last.document:
+            self._past[-1] = _Step(document, last.gesture)
+        elif gesture is not None and gesture is last.gesture:
+            self._past[-1] = _Step(document, gesture)
+        else:
+            self._past = [*self._past[-MAX_STEPS:], _Step(document, gesture)]
+            self._displaced, self._future = self._future, []
+
+    def retract(self, gesture: object) -> None:
+        """Take back the last step, if `gesture` made it, as if it had never been."""
+        if gesture is not None and self.can_undo and self._past[-1].gesture is gesture:
+            self._past.pop()
+            self._future = self._displaced
+
+    def undo(self) -> None:
+        if self.can_undo:
+            self._future.append(self._past.pop())
+
+    def redo(self) -> None:
+        if self.can_redo:
+            self._past.append(self._future.pop())

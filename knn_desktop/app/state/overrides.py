@@ -1,0 +1,69 @@
+"""Column and model choices given by name, as the command line and scripts give them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from knn_desktop.app.state.document import Document
+from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table.table import Table
+from knn_desktop.data.table.to_dataset import features_by_column
+from knn_desktop.util.errors import InputError
+
+
+@dataclass(frozen=True)
+class Overrides:
+    target: str | None = None
+    features: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
+    ordinals: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    weights: Mapping[str, float] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def apply(self, document: Document) -> Document:
+        table = self._with_roles(self._with_kinds(document.table))
+        weights = dict(document.settings.weights)
+        for name, weight in self.weights.items():
+            weights |= dict.fromkeys(_features_named(table, name), weight)
+        settings = replace(document.settings, weights=tuple(weights.items()), **self.settings)
+        return replace(document, table=table, settings=settings)
+
+    def _with_kinds(self, table: Table) -> Table:
+        if self.target is not None:
+            table = table.with_role(self.target, Role.TARGET)
+        for name, kind in self.kinds.items():
+            table = table.with_kind(name, kind)
+        for name, levels in self.ordinals.items():
+            table = table.with_kind(name, ColumnKind.ORDINAL, levels)
+        return table
+
+    def _with_roles(self, table: Table) -> Table:
+        wanted = [table.column(name).name for name in self.features]
+        ignored = [table.column(name).name for name in self.ignore]
+        if (target := table.target) and target.name in wanted + ignored:
+            raise InputError(
+                f"“{target.name}” is the class column, so it cannot also be "
+                f"{'a feature' if target.name in wanted else 'ignored'}. Name another target."
+            )
+        if wanted:
+            current = [column.name for column in table.columns if column.role is Role.FEATURE]
+            ignored += [name for name in current if name not in wanted]
+        else:  # giving a column a kind is asking for it to count
+            retyped = (table.column(name) for name in (*self.kinds, *self.ordinals))
+            wanted = [column.name for column in retyped if column is not target]
+        for name in wanted:
+            table = table.with_role(name, Role.FEATURE)
+        for name in ignored:
+            table = table.with_role(name, Role.IGNORED)
+        return table
+
+
+def _features_named(table: Table, name: str) -> list[str]:
+    """A feature by its own name, or all those of a column."""
+    parts = {c.name: [f.name for f in features] for c, features in features_by_column(table)}
+    if any(name in names for names in parts.values()):
+        return [name]
+    if (column := table.column(name)).name not in parts:
+        raise InputError(f"“{column.name}” is not a feature, so it cannot have a weight.")
+    return parts[column.name]

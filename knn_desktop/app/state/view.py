@@ -1,0 +1,55 @@
+"""What the user is looking at. None of it has an undo."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from knn_desktop.app.state.document import Plan
+from knn_desktop.util.arrays import Ints
+
+Zoom = tuple[float, float, float, float]
+"""Left, right, bottom and top, in the axes' units."""
+
+
+class Tab(StrEnum):
+    DATA = "data"
+    EVALUATION = "evaluation"
+    BEST_K = "best-k"
+    PREDICTIONS = "predictions"
+    REVIEW = "review"
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The rows selected in every view at once."""
+
+    rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    plan: Plan | None = None  # the evaluation whose confusion matrix they came from
+
+    @cached_property
+    def _mask(self) -> np.ndarray:
+        mask = np.zeros(self.rows.max(initial=0) + 1, bool)
+        mask[self.rows] = True
+        return mask
+
+    def __contains__(self, row: int) -> bool:
+        return row < len(self._mask) and bool(self._mask[row])
+
+
+@dataclass(frozen=True)
+class View:
+    axes: tuple[str, str] | None = None  # None until a pair has been picked
+    components: bool = False  # plot principal components instead
+    zoom: Zoom | None = None  # None fits the data
+    regions: bool = True
+    voronoi: bool = False
+    boundary: bool = False
+    compare: bool = False
+    compare_ks: tuple[int, int] = (15, 1)
+    tab: Tab = Tab.DATA
+    balanced: bool = False  # Best k aims at balanced accuracy
+    positive: str | None = None  # the class that is screened for
+    hover: int | None = None
+    selection: Selection = field(default_factory=Selection)

@@ -1,0 +1,85 @@
+"""Measures of how well answers match the true classes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.core.dataset import NO_CLASS
+from knn_desktop.util.arrays import Bools, Floats, Ints
+
+Z_95 = 1.959963984540054
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A row with no answer counts as wrong. A measure that is undefined is NaN."""
+
+    confusion: Ints  # (C, C + 1) true class by answer; the last column is "no answer"
+    total: int
+    correct: int
+    answered: int
+    accuracy: float
+    interval: tuple[float, float]  # Wilson's, at 95%
+    balanced_accuracy: float  # the mean recall of the classes that were tested
+    kappa: float
+    precision: Floats  # (C,)
+    recall: Floats  # (C,)
+    f1: Floats  # (C,)
+    support: Ints  # (C,)
+
+
+@dataclass(frozen=True, eq=False)
+class Roc:
+    false_positive_rates: Floats  # (points,)
+    true_positive_rates: Floats  # (points,)
+    area: float
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def score(truth: Ints, predicted: Ints, class_count: int) -> Scores:
+    columns = np.where(predicted == NO_CLASS, class_count, predicted)
+    cells = np.bincount(
+        truth * (class_count + 1) + columns, minlength=class_count * (class_count + 1)
+    )
+    confusion = cells.reshape(class_count, class_count + 1)
+    hits, support, answers = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)[:-1]
+    total = support.sum()
+    accuracy, by_chance = hits.sum() / total, (support / total) @ (answers / total)
+    recall = hits / support
+    return Scores(
+        confusion=confusion,
+        total=int(total),
+        correct=int(hits.sum()),
+        answered=int(answers.sum()),
+        accuracy=float(accuracy),
+        interval=wilson_interval(float(accuracy), int(total)),
+        balanced_accuracy=float(np.nansum(recall) / np.count_nonzero(support))
+        if total
+        else math.nan,
+        kappa=float((accuracy - by_chance) / (1 - by_chance)),
+        precision=hits / answers,
+        recall=recall,
+        f1=2 * hits / (support + answers),
+        support=support,
+    )
+
+
+def wilson_interval(share: float, count: float) -> tuple[float, float]:
+    """The 95% interval for a `share` seen in `count` trials."""
+    if not count:
+        return math.nan, math.nan
+    pull = Z_95**2 / count
+    middle = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(max(0, pull * share * (1 - share)) + pull**2 / 4) / (1 + pull)
+    return max(0.0, min(share, middle - half)), min(1.0, max(share, middle + half))
+
+
+@np.errstate(invalid="ignore")
+def roc_curve(is_positive: Bools, shares: Floats) -> Roc:
+    """From the positive class's `shares` (n,) of each vote, with a point per distinct share."""
+    _, steps = np.unique(-np.round(shares, 12), return_inverse=True)
+    true = np.concatenate([[0], np.bincount(steps, is_positive).cumsum()])
+    false = np.concatenate([[0], np.bincount(steps, ~is_positive).cumsum()])
+    true_rates, false_rates = true / true[-1], false / false[-1]
+    return Roc(false_rates, true_rates, float(np.trapezoid(true_rates, false_rates)))

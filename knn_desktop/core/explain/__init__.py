@@ -1,0 +1,1 @@
+"""Why an answer or a model is as it is."""

@@ -1,0 +1,157 @@
+"""Signs in the data that a model, or one of its answers, should not be trusted."""
+
+import numpy as np
+
+from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.search.dispatch import find_neighbours
+from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.settings import Scaling, in_effect
+from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.parallel import CHUNK, Tick, in_parallel, spans
+from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.sampling import sample
+
+DOMINANT_SHARE = 0.5  # of the distance
+DOMINANT_RATIO = 10  # times the mean share of the other features
+
+LOW_CONTRAST = 0.7  # the ratio of nearest to farthest from which "near" means little
+MANY_FEATURES = 20
+
+FAMILIAR_PERCENT = 99  # of training rows, which an unfamiliar query outreaches
+UNFAMILIAR_MARGIN = 1.25
+
+_SAMPLE_ROWS = 200
+_LONELIEST = 6
+
+
+def dominant_feature(
+    classifier: Classifier, progress: Progress = no_progress
+) -> tuple[int, float] | None:
+    """The unscaled number that makes up most of the distance between rows, and its share."""
+    if classifier.settings.rote or in_effect(classifier.settings).scaling is not Scaling.NONE:
+        return None
+    metric, dataset = classifier.metric(progress), classifier.dataset
+    rows = sample(classifier.training_rows, _SAMPLE_ROWS)
+    values = dataset.records(rows).T
+    probe = metric.probe(values)
+    features = metric.features_in(probe)
+    rivals = int((np.fmax.reduce(values, 1) > np.fmin.reduce(values, 1))[features].sum()) - 1
+    if rivals < 1:
+        return None
+    partners = np.random.default_rng(0).choice(rows, (len(rows), 1 + 200 // max(20, rivals)))
+    with np.errstate(all="ignore"):
+        parts = metric.formula.contributions(probe, *metric.compare(probe, partners))
+        shares = np.nansum(parts / parts.sum(axis=0), axis=(1, 2))
+        feature, share = int(features[shares.argmax()]), float(shares.max() / shares.sum())
+    dominant = share >= DOMINANT_SHARE and share >= DOMINANT_RATIO * (1 - share) / rivals
+    is_number = dataset.features[feature].kind is FeatureKind.NUMBER
+    return (feature, share) if dominant and is_number else None
+
+
+def distance_contrast(classifier: Classifier, progress: Progress = no_progress) -> float | None:
+    """The typical ratio of a row's nearest distance to its farthest, if that is worryingly high."""
+    if classifier.settings.rote or len(classifier.dataset.features) < MANY_FEATURES:
+        return None
+    metric = classifier.metric(portion(progress, 0, 0.4))
+    rows = sample(classifier.training_rows, 30)
+    reaches = _reaches(
+        metric,
+        rows,
+        np.ones((1, len(metric.weights)), dtype=np.bool_),
+        1,
+        portion(progress, 0.4, 0.8),
+    )
+    others = sample(classifier.training_rows, _SAMPLE_ROWS)
+    farthest = _distances(
+        metric, classifier.dataset.records(rows).T, others, portion(progress, 0.8, 1)
+    ).max(axis=1)
+    ratios = (reaches[0] / np.where(farthest > 0, farthest, np.inf))[~np.isnan(reaches[0])]
+    typical = float(np.median(ratios)) if len(ratios) else 0
+    return min(typical, 1) if typical >= LOW_CONTRAST else None
+
+
+def unfamiliar(
+    classifier: Classifier, queries: Floats, reach: Floats, progress: Progress = no_progress
+) -> Bools:
+    """Which `queries` (Q, F) are farther from their k-th neighbour, at `reach` (Q,), than nearly
+    all training rows are from theirs on the same features.
+    """
+    verdicts = np.asarray(reach) > 0
+    if not verdicts.any() or len(classifier.training_rows) < 3:
+        return np.zeros_like(verdicts)
+    metric, k = classifier.metric(portion(progress, 0, 0.1)), classifier.k
+    patterns, pattern_of = _features_used(metric, queries, portion(progress, 0.1, 0.2))
+    rows = sample(classifier.training_rows, _SAMPLE_ROWS)
+    rank = len(rows) * (100 - FAMILIAR_PERCENT) // 100  # of the row that sets the standard
+    everything = np.ones((1, patterns.shape[1]), dtype=np.bool_)
+    by_loneliness = np.argsort(
+        -_reaches(metric, rows, everything, k, portion(progress, 0.2, 0.3))[0]
+    )
+
+    # The loneliest few rows are enough to clear most queries, which spares measuring them all.
+    for some, start in ((rows[by_loneliness[: rank + _LONELIEST]], 0.3), (rows, 0.6)):
+        share = portion(progress, start, start + 0.3)
+        standards = np.full(len(patterns), np.inf)
+        doubted = np.unique(pattern_of[verdicts])
+        for span in spans(len(doubted), 2 * CHUNK // (len(some) * patterns.shape[1])):
+            step = portion(share, span.start / len(doubted), span.stop / len(doubted))
+            found = _reaches(metric, some, patterns[doubted[span]], k, step)
+            standards[doubted[span]] = np.sort(np.nan_to_num(found), axis=1)[:, -1 - rank]
+        verdicts &= reach > standards[pattern_of] * UNFAMILIAR_MARGIN
+
+    # Where rows lie in piles on a grid, a query between two piles is nothing strange.
+    for pattern in np.intersect1d(pattern_of[verdicts], np.flatnonzero(standards == 0)):
+        values = _filled(metric, rows[:30], patterns[[pattern]])
+        gaps = _distances(metric, values, rows, portion(progress, 0.9, 0.9))
+        step_size = gaps[gaps > 0].min() if gaps.any() else 0
+        verdicts &= (pattern_of != pattern) | (reach > step_size * UNFAMILIAR_MARGIN)
+    return verdicts
+
+
+def _features_used(metric: FittedMetric, queries: Floats, progress: Progress) -> tuple[Bools, Ints]:
+    """The distinct sets of features (P, F) that the queries are compared on, and each query's."""
+    keys: dict[bytes, int] = {}
+    pattern_of = np.empty(len(queries), dtype=np.intp)
+    for span in spans(len(queries), min(16384, CHUNK // metric.width)):
+        progress(span.start / len(queries))
+        used = metric.probe(queries[span].T).used.T
+        pattern_of[span] = [keys.setdefault(row.tobytes(), len(keys)) for row in used]
+    return np.frombuffer(b"".join(keys), np.bool_).reshape(len(keys), -1), pattern_of
+
+
+def _filled(metric: FittedMetric, rows: Ints, patterns: Bools) -> Floats:
+    """Rows as training sees them, with just the features of each pattern in turn: (F, P * rows)."""
+    values, numbers = metric.dataset.records(rows).T, metric.training.numbers
+    values[numbers] = np.where(np.isnan(values[numbers]), metric.scales.fill, values[numbers])
+    return np.where(patterns.T[..., None], values[:, None], np.nan).reshape(len(values), -1)
+
+
+def _reaches(
+    metric: FittedMetric, rows: Ints, patterns: Bools, k: int, progress: Progress
+) -> Floats:
+    """From training rows to their k-th nearest others, on each of `patterns` (P, F): (P, rows)."""
+
+    def measure() -> Floats:
+        reaches = np.full(len(patterns) * len(rows), np.nan)
+        values, excluded = _filled(metric, rows, patterns), np.tile(rows, len(patterns))
+
+        def record(positions: Ints, neighbours: Neighbours) -> None:
+            reaches[positions] = neighbours.reach
+
+        queries = Queries(values, np.arange(len(reaches)), excluded, unlearned=False)
+        find_neighbours(metric, queries, k, record, progress)
+        return reaches.reshape(len(patterns), -1)
+
+    return metric.typical_reaches.get((rows.tobytes(), patterns.tobytes(), k), measure, progress)
+
+
+def _distances(metric: FittedMetric, queries: Floats, rows: Ints, progress: Progress) -> Floats:
+    """From each of `queries` (F, Q) to each of `rows`: (Q, rows)."""
+
+    def measure(values: Floats, tick: Tick) -> Floats:
+        return metric.distances(metric.probe(values), np.tile(rows, (values.shape[1], 1)), tick)
+
+    return in_parallel(measure, [queries], progress)[0]

@@ -1,0 +1,1 @@
+"""What "near" means: scales, levels and distances."""

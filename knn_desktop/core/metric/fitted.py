@@ -1,0 +1,144 @@
+"""A fitted model: it turns queries into probes, and measures their exact distances to rows."""
+
+import numpy as np
+
+from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.metric.distances import formula_for
+from knn_desktop.core.metric.probe import Probe
+from knn_desktop.core.metric.scaling import Scales, scales_for
+from knn_desktop.core.metric.training import Training
+from knn_desktop.core.search.packed_rows import PackedRows
+from knn_desktop.core.settings import Categories, Distance, Settings
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.memo import Memo
+from knn_desktop.util.parallel import CHUNK, Tick, spans
+from knn_desktop.util.progress import Progress, portion
+
+
+class FittedMetric:
+    """Everything but k and the votes. `settings` are those in effect."""
+
+    def __init__(
+        self,
+        training: Training,
+        settings: Settings,
+        progress: Progress,
+        exemplar_weights: Floats | None = None,
+    ) -> None:
+        self.training = training
+        self.dataset = training.dataset
+        self.settings = settings
+        self.formula = formula_for(settings)
+        self.exemplar_weights = exemplar_weights  # (dataset rows,)
+        self.binned = settings.distance is Distance.PEBLS
+        self.numbers = training.numbers[:0] if self.binned else training.numbers  # (A,)
+        self.folded_stores: Memo[PackedRows | None] = Memo(4)  # by the features compared
+        self.typical_reaches: Memo[Floats] = Memo(32)
+
+        features, weights = self.dataset.features, dict(settings.weights)
+        self.weights = np.array([weights.get(feature.name, 1.0) for feature in features])  # (F,)
+        steps = [
+            max(1, len(feature.levels) - 1) if feature.kind is FeatureKind.ORDINAL else 0
+            for feature in (features[index] for index in training.numbers)
+        ]
+        self._ordinal_steps = np.array(steps, dtype=np.float64)[:, None]
+        training.statistics(progress=portion(progress, 0, 0.6))
+        self._scaled_on = training.scale_statistics(portion(progress, 0.6, 0.8))
+        self.levels = training.levels(self.binned, portion(progress, 0.8, 0.9))
+        if settings.categories is Categories.MVDM:
+            self.levels.class_counts(portion(progress, 0.9, 1))
+        self.scales = self._scales(None)
+        # The values that a probe holds for each query, by which blocks of queries are sized.
+        self.width = len(features) + len(self.levels.owner) + len(self.dataset.classes)
+
+    @np.errstate(all="ignore")
+    def probe(self, queries: Floats, left_out: Ints | None = None) -> Probe:
+        """`queries` (F, Q), each as seen by a model that never met its row in `left_out` (Q,).
+
+        PEBLS's bins and exemplar weights cannot forget a row; the classifier refits for those.
+        """
+        levels, count = self.levels, queries.shape[1]
+        scales = self.scales if left_out is None else self._scales(left_out)
+        cells, seen = levels.locate(queries[levels.features], left_out)
+        values = queries[self.numbers]
+        steps = self._ordinal_steps[: len(values)]
+        known = np.isfinite(values) & ((steps == 0) | (values < steps + 1))
+
+        used = np.zeros(queries.shape, dtype=np.bool_)
+        used[self.numbers] = known & np.isfinite(scales.spread[: len(values)])
+        used[levels.features] = seen
+        used &= self.weights[:, None] > 0
+        stretches = self.formula.stretches(self.weights[:, None] * used)
+        numbers = np.flatnonzero(used[self.numbers].any(axis=1))
+        categories = np.flatnonzero(used[levels.features].any(axis=1))
+
+        def per_query(learned: Floats) -> Floats:
+            return np.broadcast_to(learned[numbers], (len(numbers), count))
+
+        differences = levels.differences(
+            self.settings.categories, cells, left_out, self.formula.power
+        )
+        return Probe(
+            numbers=numbers,
+            categories=categories,
+            used=used,
+            values=np.where(known[numbers], values[numbers], per_query(scales.fill)),
+            units=per_query(scales.spread) / stretches[self.numbers[numbers]],
+            anchors=per_query(scales.anchor),
+            shifts=per_query(scales.shift),
+            fills=per_query(scales.fill),
+            stretches=stretches[levels.features[categories]],
+            tables=differences * stretches[levels.features[levels.owner]],
+            class_sizes=self._class_sizes(left_out, count),
+        )
+
+    def units(self, numbers: Ints) -> Floats:
+        """What a difference in each of `numbers` is divided by, with no row left out: (A, 1)."""
+        weights = self.weights[self.numbers[numbers], None]
+        return self.scales.spread[numbers] / self.formula.stretches(weights)
+
+    def features_in(self, probe: Probe) -> Ints:
+        """The dataset's features in the order of the probe's: numbers, then categories."""
+        return np.concatenate([self.numbers[probe.numbers], self.levels.features[probe.categories]])
+
+    def compare(self, probe: Probe, rows: Ints) -> tuple[Floats, Floats]:
+        """What a metric needs of `rows` (Q, K): numbers (A, Q, K) and differences (B, Q, K)."""
+        features = self.numbers[probe.numbers]
+        if len(rows) > rows.shape[1]:  # numpy is quickest with the longer axis innermost.
+            numbers = self.dataset.gather(features, rows.T.copy()).swapaxes(1, 2)
+        else:
+            numbers = self.dataset.gather(features, rows)
+        if (blank := np.isnan(numbers)).any():
+            np.copyto(numbers, probe.fills[..., None], where=blank)
+        cells = self.levels.stored[probe.categories[:, None, None], rows]
+        return numbers, probe.tables[cells, np.arange(len(probe))[:, None]]
+
+    def distances(self, probe: Probe, rows: Ints, tick: Tick) -> Floats:
+        """From each query to its own `rows` (Q, K)."""
+        distances = np.empty(rows.shape)
+        features = len(probe.numbers) + len(probe.categories)
+        pairs = (
+            CHUNK // max(1, features) * (8 if features > 100 else 1)
+        )  # Each column costs a call.
+        for queries in spans(len(rows), pairs // rows.shape[1]):
+            part = probe.take(queries)
+            for columns in spans(rows.shape[1], pairs):
+                tick()
+                compared = self.compare(part, rows[queries, columns])
+                distances[queries, columns] = self.formula.distances(part, *compared)
+        if self.exemplar_weights is not None:
+            distances *= self.exemplar_weights[rows]
+        return distances
+
+    def _scales(self, left_out: Ints | None) -> Scales:
+        statistics = self.training.statistics(left_out)
+        scaled_on = self._scaled_on or statistics
+        return scales_for(self.settings.scaling, statistics, scaled_on, self._ordinal_steps)
+
+    def _class_sizes(self, left_out: Ints | None, count: int) -> Ints:
+        sizes = self.training.class_sizes[:, None]
+        if left_out is None:
+            return np.broadcast_to(sizes, (len(sizes), count))
+        return np.where(
+            np.arange(len(sizes))[:, None] == self.dataset.labels[left_out], sizes - 1, sizes
+        )

@@ -1,0 +1,139 @@
+"""Features that are compared level by level: categories and, under PEBLS, everything else too.
+
+The levels of all B such features are numbered in one run of L "cells", so that one table (L, Q)
+holds the difference of every stored value from each of Q queries.
+"""
+
+import heapq
+
+import numpy as np
+
+from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.metric.codings import Coding
+from knn_desktop.core.predict.results import ValueTable
+from knn_desktop.core.settings import Categories
+from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.memo import Memo
+from knn_desktop.util.progress import Progress, no_progress
+
+_MOST_LEVELS_IN_A_TABLE = 200
+
+
+class Levels:
+    """The cell of every row, and how many training rows of each class each cell holds."""
+
+    def __init__(
+        self, dataset: Dataset, codings: dict[int, Coding], rows: Ints, progress: Progress
+    ) -> None:
+        self.features = np.array(list(codings), dtype=np.intp)  # (B,)
+        self.codings = list(codings.values())
+        self._dataset, self._rows = dataset, rows
+        self._sizes = np.array([c.size for c in self.codings], dtype=np.intp)
+        self.starts = np.concatenate([[0], np.cumsum(self._sizes)])  # (B + 1,)
+        self.owner = np.repeat(np.arange(len(codings)), self._sizes)  # (L,) each cell's feature
+        cell_type = np.min_scalar_type(len(self.owner))
+        self.stored = np.empty((len(codings), len(dataset.labels)), cell_type)  # (B, rows)
+        self.totals = np.zeros(len(self.owner), dtype=np.intp)  # (L,)
+        for index, (feature, coding) in enumerate(codings.items()):
+            progress(index / len(codings))
+            cells = coding.cells(dataset.features[feature].values)
+            valid = (cells >= 0) & (cells < coding.size)
+            own = np.where(valid, cells, 0).astype(np.intp)
+            self.stored[index] = own + self.starts[index]
+            self.totals[self.span(index)] = np.bincount(own[rows], valid[rows], coding.size)
+        self._class_counts: Memo[Floats] = Memo()
+        self._first_levels: Memo[Ints] = Memo()
+
+    def span(self, index: int) -> slice:
+        """The cells of one feature."""
+        return slice(self.starts[index], self.starts[index + 1])
+
+    def commonest(self, index: int, count: int) -> Ints:
+        """Up to `count` of one feature's cells that hold training rows, counted from its first."""
+        totals = self.totals[self.span(index)]
+        cells = np.argsort(-totals, kind="stable")[:count]
+        return cells[totals[cells] > 0]
+
+    def class_counts(self, progress: Progress = no_progress) -> Floats:
+        """Training rows by class and cell: (C, L)."""
+
+        def count() -> Floats:
+            labels = self._dataset.labels[self._rows]
+            counts = np.zeros((len(self._dataset.classes), len(self.owner)))
+            for index, (cells, size) in enumerate(zip(self.stored, self._sizes, strict=True)):
+                progress(index / len(self.stored))
+                pairs = labels * size + cells[self._rows] - self.starts[index]
+                found = np.bincount(pairs, minlength=len(counts) * size)
+                counts[:, self.span(index)] = found.reshape(-1, size)
+            return counts
+
+        return self._class_counts.get(None, count, progress)
+
+    def locate(self, values: Floats, left_out: Ints | None) -> tuple[Ints, Bools]:
+        """The cells of queries' `values` (B, Q), and where training rows share them."""
+        own = np.reshape(
+            [c.cells(v) for c, v in zip(self.codings, values, strict=True)], values.shape
+        )
+        valid = ~np.isnan(values) & (own >= 0) & (own < self._sizes[:, None])
+        cells = np.where(valid, own, 0).astype(np.intp) + self.starts[:-1, None]
+        return cells, valid & (self._remaining(cells, left_out) > 0)
+
+    def differences(
+        self, rule: Categories, cells: Ints, left_out: Ints | None, power: float
+    ) -> Floats:
+        """How far every cell is from the queries' `cells` (B, Q) of the same feature: (L, Q)."""
+        if rule is Categories.MVDM:
+            return self._value_differences(cells, left_out)
+        every_cell = np.arange(len(self.owner))[:, None]
+        differs: Floats = (cells[self.owner] != every_cell).astype(np.float64)
+        if rule is Categories.MATCH:
+            return differs
+        # Two indicators differ, unless one of the levels is the first, which has none.
+        first = self._first_level(left_out)
+        has_first = (cells == first)[self.owner] | (first[self.owner] == every_cell)
+        differs[~has_first] *= 2 ** (1 / power)
+        return differs
+
+    def value_table(self, feature: int) -> ValueTable | None:
+        """Of the commonest cells; None for a feature that is not one of these."""
+        if feature not in self.features:
+            return None
+        index = self.features.tolist().index(feature)
+        seen = np.sort(self.commonest(index, _MOST_LEVELS_IN_A_TABLE))
+        counts = self.class_counts()[:, self.span(index)][:, seen]
+        differences = np.zeros((len(seen), len(seen)))
+        for shares in counts / counts.sum(axis=0):
+            differences += np.abs(shares - shares[:, None])
+        names = self.codings[index].names()
+        return ValueTable(
+            tuple(names[cell] for cell in seen), counts.T.astype(np.intp), differences
+        )
+
+    def _remaining(self, cells: Ints, left_out: Ints | None) -> Ints:
+        totals = self.totals[cells]
+        return totals if left_out is None else totals - (cells == self.stored[:, left_out])
+
+    def _first_level(self, left_out: Ints | None) -> Ints:
+        """The cell of each feature's first training level in code-point order: (B, 1 or Q)."""
+
+        def first_two() -> Ints:
+            found = np.repeat(self.starts[:-1], 2).reshape(-1, 2)
+            for index, coding in enumerate(self.codings):
+                seen = np.flatnonzero(self.totals[self.span(index)][:-1])
+                leading = heapq.nsmallest(2, seen, key=coding.names().__getitem__)
+                found[index, : len(leading)] += np.array(leading, dtype=np.intp)
+            return found
+
+        first, second = self._first_levels.get(None, first_two).T[..., None]
+        return np.asarray(np.where(self._remaining(first, left_out) > 0, first, second))
+
+    def _value_differences(self, cells: Ints, left_out: Ints | None) -> Floats:
+        differences = np.zeros((len(self.owner), cells.shape[1]))
+        for label, counts in enumerate(self.class_counts()):
+            shares = np.repeat((counts / np.maximum(self.totals, 1))[:, None], cells.shape[1], 1)
+            if left_out is not None:
+                gone = self.stored[:, left_out].astype(np.intp)
+                kept = counts[gone] - (self._dataset.labels[left_out] == label)
+                np.put_along_axis(shares, gone, kept / np.maximum(self.totals[gone] - 1, 1), 0)
+            differences += np.abs(shares - np.take_along_axis(shares, cells, 0)[self.owner])
+        return differences

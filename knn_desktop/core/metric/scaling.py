@@ -1,0 +1,129 @@
+"""What numbers learn from the training rows: medians, ranges, means and deviations.
+
+Arrays have a row per feature (A of them), and either one column or, where each of Q queries leaves
+out a training row of its own, a column per query.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.settings import Scaling
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.parallel import CHUNK, even_spans, in_parallel
+from knn_desktop.util.progress import Progress
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Of the non-blank values; NaN where there are none."""
+
+    count: Floats
+    low: Floats
+    high: Floats
+    median: Floats
+    pivot: Floats  # Sums are taken from here, so that a huge offset costs no digits.
+    total: Floats
+    squares: Floats
+
+
+@dataclass(frozen=True)
+class Scales:
+    """A value x stands at (x - anchor - shift) / spread, and a blank is read as `fill`."""
+
+    anchor: Floats
+    shift: Floats
+    spread: Floats  # infinite for a feature that is left out
+    fill: Floats
+
+
+@dataclass(frozen=True)
+class NumberSummary:
+    """Enough about each column to give its statistics with or without any one of its values."""
+
+    count: Floats  # (A, 1)
+    ends: Floats  # (4, A, 1) the two lowest and the two highest values
+    middle: Floats  # (3, A, 1) the values around the median
+    median: Floats  # (A, 1)
+    inner: Floats  # (2, A, 1) the sum and sum of squares, from the median, without the extremes
+
+    @classmethod
+    def learn(cls, dataset: Dataset, features: Ints, rows: Ints, progress: Progress) -> Self:
+        blocks = in_parallel(
+            lambda span, _: [_summarise(column) for column in dataset.gather(features[span], rows)],
+            even_spans(len(features), CHUNK // len(rows)),
+            progress,
+        )
+        table = np.array([line for block in blocks for line in block]).reshape(-1, 11).T[..., None]
+        return cls(table[0], table[1:5], table[5:8], table[8], table[9:])
+
+    @np.errstate(all="ignore")
+    def statistics(self, without: Floats | None = None) -> Statistics:
+        """The statistics, if need be `without` (A, Q) one row's values for each query."""
+        lowest, next_lowest, next_highest, highest = self.ends
+        below, above = lowest - self.median, highest - self.median
+        if without is None:
+            total, squares = self.inner[0] + below + above, self.inner[1] + below**2 + above**2
+            return Statistics(self.count, lowest, highest, self.median, self.median, total, squares)
+
+        # An extreme is never added and then subtracted: an outlier would swamp the rest.
+        is_lowest, is_highest = without == lowest, without == highest
+        below, above = np.where(is_lowest, 0, below), np.where(is_highest, 0, above)
+        blank = np.isnan(without)
+        removed = np.where(blank | is_lowest | is_highest, 0, without - self.median)
+        first, second = np.where(self.middle[:2] < without, self.middle[:2], self.middle[1:])
+        median = np.where(self.count % 2, (first + second) / 2, first)
+        return Statistics(
+            count=self.count - ~blank,
+            low=np.where(is_lowest, next_lowest, lowest),
+            high=np.where(is_highest, next_highest, highest),
+            median=np.where(blank, self.median, median),
+            pivot=self.median,
+            total=self.inner[0] + below + above - removed,
+            squares=self.inner[1] + below**2 + above**2 - removed**2,
+        )
+
+
+def _summarise(column: Floats) -> list[float]:
+    """Sorting first makes even the rounding of the sums independent of the rows' order."""
+    column.sort()
+    count = int(np.searchsorted(column, np.nan))
+    if not count:
+        return [0, *[np.nan] * 10]
+    values = column[:count]
+    middle = (count - 2) // 2
+    marks = values.take([0, 1, count - 2, count - 1, middle, middle + 1, middle + 2], mode="clip")
+    median = (values[(count - 1) // 2] + values[count // 2]) / 2
+    inner = values[1:-1] - median
+    return [count, *marks, median, inner.sum(), inner @ inner]
+
+
+@np.errstate(all="ignore")
+def scales_for(
+    scaling: Scaling, training: Statistics, scaled_on: Statistics, ordinal_steps: Floats
+) -> Scales:
+    """`ordinal_steps` (A, 1) is m - 1 for an ordinal with m levels, and 0 for a number."""
+    zero = np.zeros_like(scaled_on.low)
+    varies = scaled_on.high > scaled_on.low
+    match scaling:
+        case Scaling.MINMAX:
+            anchor, shift = scaled_on.low, zero
+            spread = np.where(varies, scaled_on.high - scaled_on.low, np.inf)
+        case Scaling.ZSCORE:
+            anchor, shift = scaled_on.pivot, scaled_on.total / scaled_on.count
+            variance = (scaled_on.squares - shift * scaled_on.total) / (scaled_on.count - 1)
+            spread = np.where(varies, np.sqrt(variance), np.inf)
+        case Scaling.NONE:
+            anchor, shift, spread = zero, zero, zero + 1
+
+    ordinal = ordinal_steps > 0
+    spread = np.where(ordinal, ordinal_steps, spread)
+    usable = (training.count > 0) & (spread > 0) & (spread < np.inf)
+    return Scales(
+        anchor=np.where(usable & ~ordinal, anchor, 0),
+        shift=np.where(usable & ~ordinal, shift, 0),
+        spread=np.where(usable, spread, np.inf),
+        fill=np.where(usable, training.median, 0),
+    )

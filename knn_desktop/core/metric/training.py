@@ -1,0 +1,107 @@
+"""The training rows, and what can be learned from them whatever the settings."""
+
+import numpy as np
+
+from knn_desktop.core.dataset import Dataset, FeatureKind
+from knn_desktop.core.metric.codings import BinCoding, CategoryCoding, Coding, OrdinalCoding
+from knn_desktop.core.metric.levels import Levels
+from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.metric.scaling import NumberSummary, Statistics
+from knn_desktop.core.search.packed_rows import PackedRows
+from knn_desktop.util.arrays import Bools, Ints
+from knn_desktop.util.memo import Memo
+from knn_desktop.util.parallel import CHUNK, spans
+from knn_desktop.util.progress import Progress, no_progress
+
+
+class Training:
+    """Learns on first need. Classifiers that differ only in their settings share one."""
+
+    def __init__(self, dataset: Dataset, rows: Ints, scale_rows: Ints | None = None) -> None:
+        self.dataset = dataset
+        self.rows = rows  # ascending
+        self.scale_rows = scale_rows
+        self.numbers = dataset.features_of(FeatureKind.NUMBER, FeatureKind.ORDINAL)  # (A,)
+        self.class_sizes = np.bincount(dataset.labels[rows], minlength=len(dataset.classes))
+        self._summaries: Memo[NumberSummary] = Memo(2)
+        self._levels: Memo[Levels] = Memo(2)
+        self._store: Memo[PackedRows] = Memo()
+
+    def __contains__(self, row: int) -> bool:
+        position = np.searchsorted(self.rows, row)
+        return bool(position < len(self.rows) and self.rows[position] == row)
+
+    def without(self, row: int | None) -> Ints:
+        """The training rows but one."""
+        return self.rows if row is None else self.rows[self.rows != row]
+
+    def keeps_its_bins(self, left_out: Ints) -> Bools:
+        """Whether every other row stays in its PEBLS bins when each of `left_out` (Q,) goes."""
+        before, after = self.statistics(), self.statistics(left_out)
+        same_fill = (before.median == after.median) | (before.count == len(self.rows))
+        same = (before.low == after.low) & (before.high == after.high) & same_fill
+        return np.asarray((same | (before.count == 0)).all(axis=0))
+
+    def statistics(
+        self, left_out: Ints | None = None, progress: Progress = no_progress
+    ) -> Statistics:
+        """Of the numbers and ordinals, without one training row per query if `left_out` (Q,)."""
+        without = None if left_out is None else self.dataset.gather(self.numbers, left_out)
+        return self._summary("training", self.rows, progress).statistics(without)
+
+    def scale_statistics(self, progress: Progress = no_progress) -> Statistics | None:
+        """Of the rows that set the scales, where those are not simply the training rows."""
+        if self.scale_rows is None:
+            return None
+        return self._summary("scale", self.scale_rows, progress).statistics()
+
+    def levels(self, binned: bool, progress: Progress = no_progress) -> Levels:
+        """The categories' levels; if `binned`, those of the numbers and ordinals too."""
+        return self._levels.get(
+            binned,
+            lambda: Levels(self.dataset, self._codings(binned, progress), self.rows, progress),
+            progress,
+        )
+
+    def store(self, progress: Progress = no_progress) -> PackedRows:
+        """Every training row, laid out for searching."""
+        statistics = self.statistics(progress=progress)
+        return self._store.get(
+            None, lambda: PackedRows(self.dataset, self.numbers, statistics, self.rows), progress
+        )
+
+    def unseen(self, queries: Queries, binned: bool, progress: Progress) -> Bools:
+        """Where queries hold a level that counts as blank, as no training row has it: (Q, F)."""
+        features, levels = self.dataset.features, self.levels(binned, progress)
+        known = np.array([len(feature.levels) for feature in features])[:, None]
+        has_levels = self.dataset.features_of(FeatureKind.CATEGORY, FeatureKind.ORDINAL)
+        unseen = np.zeros((len(queries), len(features)), dtype=np.bool_)
+        for span in spans(len(queries), CHUNK // len(features)) if len(has_levels) else []:
+            progress(0.0)
+            block = queries.take(span)
+            values = block.values()
+            usable = values < known
+            usable[levels.features] = levels.locate(values[levels.features], block.excluded)[1]
+            unseen[span, has_levels] = (~usable & ~np.isnan(values))[has_levels].T
+        return unseen
+
+    def _summary(self, name: str, rows: Ints, progress: Progress) -> NumberSummary:
+        return self._summaries.get(
+            name, lambda: NumberSummary.learn(self.dataset, self.numbers, rows, progress), progress
+        )
+
+    def _codings(self, binned: bool, progress: Progress) -> dict[int, Coding]:
+        features = self.dataset.features
+        codings: dict[int, Coding] = {
+            index: CategoryCoding(features[index])
+            for index in self.dataset.features_of(FeatureKind.CATEGORY).tolist()
+        }
+        if binned:
+            found = self.statistics(progress=progress)
+            figures = np.hstack([found.low, found.high, found.median]).tolist()
+            for index, (low, high, median) in zip(self.numbers.tolist(), figures, strict=True):
+                if features[index].kind is FeatureKind.ORDINAL:
+                    codings[index] = OrdinalCoding(features[index], median)
+                else:
+                    codings[index] = BinCoding(low, high, median)
+        return codings

@@ -1,0 +1,1 @@
+"""The geometry of a two-dimensional view."""

@@ -1,0 +1,111 @@
+"""Shapes to draw over a plot of two numbers: a neighbourhood's outline and the Voronoi diagram."""
+
+import numpy as np
+
+from knn_desktop.core.metric.distances import Norm, formula_for
+from knn_desktop.core.plane.planes import FeaturePlane, Plane
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.settings import in_effect
+from knn_desktop.util.arrays import Floats
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import Progress, no_progress
+
+MOST_VORONOI_POINTS = 20_000
+_OUTLINE_POINTS = 240  # a multiple of 8, so that the corners of diamonds and boxes are among them
+_FAR = 100  # how far open edges reach, in widths of the data
+
+
+def neighbourhood_outline(
+    classifier: Classifier,
+    plane: Plane,
+    query: Floats,
+    radius: float,
+    *,
+    leave_out: int | None = None,
+) -> Floats | None:
+    """The closed curve (n, 2) at distance `radius` from a query of just the two plotted numbers."""
+    norm = _plain_norm(classifier)
+    if norm is None or not isinstance(plane, FeaturePlane) or not _stays_in(plane, query):
+        return None
+    units = _units(classifier, plane, query, leave_out)
+    if not np.isfinite(units).all():
+        return None
+    angles = np.arange(_OUTLINE_POINTS + 1) % _OUTLINE_POINTS * (2 * np.pi / _OUTLINE_POINTS)
+    rays = np.array([np.cos(angles), np.sin(angles)])
+    outline: Floats = plane.project(query) + (rays / norm.length(np.abs(rays))).T * radius * units
+    return outline
+
+
+def voronoi_applies(classifier: Classifier, plane: Plane, query: Floats) -> bool:
+    """Whether the diagram's cells would be the regions for k = 1."""
+    return (
+        _plain_norm(classifier) == Norm(2)
+        and isinstance(plane, FeaturePlane)
+        and _stays_in(plane, query)
+    )
+
+
+def voronoi_edges(
+    classifier: Classifier,
+    plane: Plane,
+    *,
+    leave_out: int | None = None,
+    progress: Progress = no_progress,
+) -> Floats:
+    """The segments (n, 2 ends, x and y) between the training rows' cells, in the file's units."""
+    from scipy.spatial import Voronoi
+
+    if not isinstance(plane, FeaturePlane) or plane.directions is None:
+        raise InputError("A Voronoi diagram needs two number features as its axes.")
+    rows = classifier.training.without(leave_out)
+    classifier.metric(progress)
+    query = plane.place(np.full(len(classifier.dataset.features), np.nan), np.zeros(1), np.zeros(1))
+    units = _units(classifier, plane, query[0], leave_out)
+    values = classifier.dataset.gather(np.array([plane.x, plane.y]), rows)
+    if np.isnan(values).all(axis=1).any():
+        return np.empty((0, 2, 2))
+    centre = np.nanmedian(values, axis=1)
+    xs, ys = np.nan_to_num(values.T - centre).T / units[:, None]
+    progress(0.3)
+    too_many = len(np.unique(xs)) > MOST_VORONOI_POINTS  # saves the slower count of pairs
+    sites = np.empty(0) if too_many else np.unique(xs + 1j * ys)
+    if too_many or len(sites) > MOST_VORONOI_POINTS:
+        raise InputError(
+            f"A Voronoi diagram is drawn for up to {MOST_VORONOI_POINTS:,} distinct points."
+        )
+    if len(sites) < 2:
+        return np.empty((0, 2, 2))
+    progress(0.5)
+
+    # Four distant sites close every cell, and keep points on one line from being a special case.
+    size = np.abs(sites).max()
+    sites = np.r_[sites / size, _FAR * np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])]
+    diagram = Voronoi(np.column_stack([sites.real, sites.imag]))
+    between_rows = (diagram.ridge_points < len(sites) - 4).all(axis=1)
+    edges = diagram.vertices[np.array(diagram.ridge_vertices)[between_rows]]
+    in_file_units: Floats = centre + edges * size * np.where(np.isfinite(units), units, 1)
+    return in_file_units
+
+
+def _plain_norm(classifier: Classifier) -> Norm | None:
+    """The distance, if it is a norm of the numbers themselves."""
+    metric = formula_for(in_effect(classifier.settings))
+    if isinstance(metric, Norm) and not metric.squared and not classifier.settings.rote:
+        return metric
+    return None
+
+
+def _stays_in(plane: FeaturePlane, query: Floats) -> bool:
+    """Whether the axes are two numbers, and the query has nothing else."""
+    others = np.delete(query, [plane.x, plane.y])
+    return plane.directions is not None and bool(np.isnan(others).all())
+
+
+def _units(
+    classifier: Classifier, plane: FeaturePlane, query: Floats, leave_out: int | None
+) -> Floats:
+    """The lengths along x and y that are at distance 1; infinite for a feature left out."""
+    metric, probe = classifier.probe(query, leave_out)
+    units = np.full(len(query), np.inf)
+    units[metric.numbers[probe.numbers]] = probe.units[:, 0]
+    return units[[plane.x, plane.y]]

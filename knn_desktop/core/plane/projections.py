@@ -1,0 +1,85 @@
+"""Few coordinates for rows and pixels that still give the full model's distances between them.
+
+Wherever a query is dragged within a plane, all that a row differs off the plane is one number. That
+becomes the row's last coordinate, in which every pixel has 0.
+
+A projection is made from a probe of the query at some origin in the plane, and the `steps` (2, A)
+by which its scaled numbers change per unit of x and of y.
+"""
+
+import numpy as np
+
+from knn_desktop.core.metric.distances import Norm, unit_vectors
+from knn_desktop.core.metric.probe import Probe
+from knn_desktop.util.arrays import Floats
+
+
+class FlatProjection:
+    """For the norms. Only the Euclidean one can be turned to lie along a slanting plane."""
+
+    def __init__(self, probe: Probe, steps: Floats, norm: Norm) -> None:
+        self._probe, self._norm = probe, norm
+        self._moves = steps.any(axis=0)
+        moving = steps[:, self._moves]
+        turns = norm.power == 2 and moving.shape[1] > 2
+        self._basis = np.linalg.qr(moving.T)[0].T if turns else None
+        self._steps = moving.T if self._basis is None else self._basis @ moving.T
+
+    def rows(self, numbers: Floats, categories: Floats) -> Floats:
+        """From what `Model.compare` gives for n rows, to (D + 1, n)."""
+        offsets = (numbers[:, 0] - self._probe.values) / self._probe.units
+        within = offsets[self._moves]
+        if self._basis is None:
+            offsets[self._moves] = 0
+        else:
+            within = self._basis @ within
+            offsets[self._moves] -= self._basis.T @ within
+        off_plane = self._norm.length(np.concatenate([np.abs(offsets), categories[:, 0]]))
+        return np.vstack([within, off_plane])
+
+    def pixels(self, offsets: Floats) -> tuple[Floats, Floats]:
+        """From `offsets` (2, n) to coordinates (D, n), and the sizes that their rounding is of."""
+        points = self._steps @ offsets
+        return points, np.abs(points).sum(axis=0)
+
+    def distances(self, gaps: Floats) -> Floats:
+        """The model's distances, from those between projected points."""
+        return gaps
+
+
+class SphereProjection:
+    """For cosine. The dragged query stays within three dimensions, and all vectors have length 1.
+
+    The query's category indicators never change, so together they count as one more number.
+    """
+
+    def __init__(self, probe: Probe, steps: Floats) -> None:
+        self._probe = probe
+        self._indicators = float(np.linalg.norm(probe.stretches))
+        start = probe.vectors(probe.values[..., None])[:, 0, 0]
+        spanning = np.column_stack([np.vstack([steps, start]), [0, 0, self._indicators]]).T
+        self._basis = np.linalg.qr(spanning)[0].T  # (3, A + 1)
+        self._steps, self._start = np.hsplit(self._basis @ spanning, [2])
+        self._extent = np.abs(self._start).sum() + np.abs(probe.shifts / probe.units).sum()
+
+    def rows(self, numbers: Floats, categories: Floats) -> Floats:
+        # A row's indicators have a part along the query's, and a part across them.
+        weights, differs = np.square(self._probe.stretches[:, 0]), categories[:, 0] > 0
+        matched, unmatched = weights @ ~differs, weights @ differs
+        length = self._indicators or 1
+        along, across = matched / length, np.sqrt(unmatched * (matched + length**2)) / length
+        scaled = self._probe.vectors(numbers)[:, 0]
+        vectors, rest = unit_vectors(np.vstack([scaled, along]), across[None])
+        within = self._basis @ vectors
+        off_plane = np.linalg.norm(np.vstack([vectors - self._basis.T @ within, rest]), axis=0)
+        is_zero = ~vectors.any(axis=0) & (rest[0] == 0)  # which is at right angles to everything
+        return np.vstack([within, np.where(is_zero, 1, off_plane)])
+
+    def pixels(self, offsets: Floats) -> tuple[Floats, Floats]:
+        moves = self._steps @ offsets
+        points = self._start + moves
+        lengths = np.linalg.norm(points, axis=0)
+        return points / lengths, (self._extent + np.abs(moves).sum(axis=0)) / lengths
+
+    def distances(self, gaps: Floats) -> Floats:
+        return gaps**2 / 2

@@ -1,0 +1,85 @@
+"""The training rows as seen from a plane, searched for the neighbours of pixels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from knn_desktop.core.metric.distances import Cosine, Norm
+from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.probe import Probe
+from knn_desktop.core.plane.patches import PatchSearch
+from knn_desktop.core.plane.projections import FlatProjection, SphereProjection
+from knn_desktop.core.search.duplicates import fold
+from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.parallel import CHUNK, Tick, in_parallel, spans
+from knn_desktop.util.progress import Progress, portion
+
+_RELIABLE_FROM = 2e-6
+"""Below this share of a pixel's coordinates, their rounding could make or break a tie."""
+
+_FAR = 1e20
+
+
+class Slice:
+    def __init__(
+        self, metric: FittedMetric, probe: Probe, directions: Floats, rows: Ints, progress: Progress
+    ) -> None:
+        """`probe` is the query at some point of the plane, and moves by `directions` (2, F)."""
+        self._metric, self._probe = metric, probe
+        norm = Norm(metric.formula.power)
+        steps = directions[:, metric.numbers[probe.numbers]] / probe.units.T
+        self._projection = (
+            SphereProjection(probe, steps)
+            if isinstance(metric.formula, Cosine)
+            else FlatProjection(probe, steps, norm)
+        )
+
+        def project(span: slice, _: Tick) -> Floats:
+            return self._projection.rows(*metric.compare(probe, rows[None, span]))
+
+        blocks = spans(len(rows), CHUNK // len(metric.weights))
+        points = np.hstack(in_parallel(project, blocks, portion(progress, 0, 0.6)))
+        if not points[-1].any():
+            points = points[:-1]
+        self._size = float(max(points.max(initial=0), -points.min(initial=0))) or 1.0
+        self._counts: Ints | None = None
+        columns = [*points, metric.dataset.labels[rows]]
+        duplicates = fold(lambda: columns, len(rows), portion(progress, 0.6, 1))
+        if duplicates is not None:
+            points, rows = points[:, duplicates.first], rows[duplicates.first]
+            self._counts = duplicates.sizes
+        points /= self._size
+        self._rows = rows
+        self.dimensions = len(points)
+        labels = None if metric.settings.rote else metric.dataset.labels[rows]
+        self._search = PatchSearch(points, norm, labels)
+        self.patch_side = self._search.side
+
+    def neighbours(self, offsets: Floats, k: int, tick: Tick) -> Iterator[tuple[Ints, Neighbours]]:
+        """For pixels at `offsets` (2, patches, pixels in each) from the probe, some at a time,
+        with their flat positions. Pixels too near a row for this to be exact are passed over.
+        """
+        points, magnitudes = self._projection.pixels(offsets.reshape(2, -1))
+        magnitudes /= self._size
+        usable = magnitudes < _FAR  # unlike a zero vector under cosine, or an absurd zoom
+        magnitudes[~usable] = np.inf
+        pixels = np.zeros((self.dimensions, len(usable)))
+        pixels[: len(points)] = np.where(usable, points / self._size, 0)
+        patches = pixels.reshape(-1, *offsets.shape[1:])
+        for positions, distances, entries in self._search.nearest(patches, k, tick):
+            sure = distances[:, 0] > _RELIABLE_FROM * magnitudes[positions] + 1 / _FAR
+            if not sure.all():
+                positions, distances, entries = positions[sure], distances[sure], entries[sure]
+            if len(positions):
+                distances = self._projection.distances(distances * self._size)
+                yield positions, self._select(distances, entries, k)
+
+    def _select(self, distances: Floats, entries: Ints, k: int) -> Neighbours:
+        counts = np.broadcast_to(np.intp(not self._metric.settings.rote), entries.shape)
+        if self._counts is not None:
+            counts = counts * self._counts.take(entries)
+        sizes = self._probe.class_sizes
+        sizes = np.broadcast_to(sizes, (len(sizes), len(entries)))
+        labels = self._metric.dataset.labels
+        return Neighbours.among(self._rows.take(entries), distances, counts, k, labels, sizes)

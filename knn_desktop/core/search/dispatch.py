@@ -1,0 +1,170 @@
+"""Runs a search: groups the queries, picks a method for each group, and ranks its candidates."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knn_desktop.core.metric.distances import Norm
+from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.search.duplicates import fold
+from knn_desktop.core.search.kdtree import Tree
+from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.search.packed_rows import PANEL, PackedRows
+from knn_desktop.core.search.ranking import rank
+from knn_desktop.core.search.scan import Scan
+from knn_desktop.core.search.sweep import Sweep
+from knn_desktop.util.arrays import Bools, Ints
+from knn_desktop.util.parallel import CHUNK, Tick, even_count, in_parallel, spans
+from knn_desktop.util.progress import Progress, portion
+
+Consumer = Callable[[Ints, Neighbours], None]
+"""Takes some queries' positions (q,) and their neighbours, on any thread. Queries with nothing to
+compare never arrive."""
+
+FOLD_FROM = 32
+"""The queries that make it worth looking for duplicate rows."""
+
+GROUP_FROM = 256
+"""The queries with the same blanks that make a search of their own worthwhile."""
+
+
+def renumbered(consume: Consumer, positions: Ints) -> Consumer:
+    """The consumer for a search of just the queries at `positions`."""
+    return lambda some, neighbours: consume(positions[some], neighbours)
+
+
+def find_neighbours(
+    metric: FittedMetric, queries: Queries, k: int, consume: Consumer, progress: Progress
+) -> None:
+    for search in plan_searches(metric, queries, k, progress):
+        search.run(consume)
+
+
+@dataclass(frozen=True)
+class Search:
+    """One method at work on one group of queries."""
+
+    metric: FittedMetric
+    store: PackedRows
+    method: Scan | Tree
+    queries: Queries
+    positions: Ints  # which of the queries
+    k: int
+    progress: Progress
+
+    def run(self, consume: Consumer) -> None:
+        count = len(self.positions)
+        largest = max(1, min(self.method.block_size, 4 * CHUNK // self.metric.width))
+        share = math.ceil(count / even_count(count, largest) / 32) * 32  # whole SIMD vectors
+        size = min(largest, share)
+        blocks = [self.positions[span] for span in spans(count, size)]
+        in_parallel(lambda block, tick: self._search(block, consume, tick), blocks, self.progress)
+
+    def _search(self, positions: Ints, consume: Consumer, tick: Tick) -> None:
+        block = self.queries.take(positions)
+        probe = self.metric.probe(block.values(), block.excluded if block.unlearned else None)
+        usable = np.flatnonzero(probe.used.any(axis=0))
+        if not len(usable):
+            return
+        if len(usable) < len(probe):
+            probe, block, positions = probe.take(usable), block.take(usable), positions[usable]
+        for some, entries in self.method.candidates(probe, tick):
+            part = probe if len(some) == len(probe) else probe.take(some)
+            excluded = block.take(some).excluded
+            consume(
+                positions[some],
+                rank(self.metric, self.store, part, entries, excluded, self.k, tick),
+            )
+
+
+def plan_searches(
+    metric: FittedMetric, queries: Queries, k: int, progress: Progress
+) -> Iterator[Search]:
+    """Searches that together cover the queries. Each is prepared only when it is asked for."""
+    wanted = k + (queries.excluded is not None)
+    done = 0
+    for positions, present, alike in _groups(queries, progress):
+        share = portion(progress, done / len(queries), (done + len(positions)) / len(queries))
+        done += len(positions)
+        setting_up = portion(share, 0, 0.05)
+        present &= metric.weights > 0
+        present[metric.numbers] &= np.isfinite(metric.scales.spread[: len(metric.numbers), 0])
+        store = metric.training.store(setting_up)
+        if len(positions) >= FOLD_FROM:
+            store = _folded_store(metric, present, setting_up) or store
+        numbers = np.flatnonzero(present[metric.numbers])
+        is_plain = alike and 0 < len(numbers) == present.sum() and isinstance(metric.formula, Norm)
+        sizes = len(store), len(positions), len(numbers), k
+        method: Scan | Tree
+        if is_plain and tree_is_faster(*sizes):
+            method = Tree(metric, store, wanted, numbers, setting_up)
+        elif is_plain and metric.formula.power == 2 and sweep_is_faster(*sizes):
+            method = Sweep(metric, store, wanted, setting_up)
+        else:
+            method = Scan(metric, store, wanted, setting_up)
+        yield Search(metric, store, method, queries, positions, k, portion(share, 0.05, 1))
+
+
+def tree_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
+    """Building a tree costs about 1,500 scans, and its searches slow down with each dimension."""
+    return queries >= 1500 and dimensions < 16 and entries >= 40 * (k + 4) * 2**dimensions
+
+
+def sweep_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
+    """Its layout costs some hundred scans to make, and it scores k panels twice for each query."""
+    return queries >= 1000 and dimensions <= 60 and entries >= 16 * PANEL * k
+
+
+def _groups(queries: Queries, progress: Progress) -> Iterator[tuple[Ints, Bools, bool]]:
+    """Positions, the features (F,) that any of those queries has, and whether all have them."""
+    if not len(queries):
+        return
+    parts = []
+    for span in spans(len(queries), CHUNK // len(queries.columns)):
+        progress(0.0)
+        parts.append(~np.isnan(queries.take(span).values()))
+    present = np.hstack(parts)
+    varying = present[present.any(axis=1) & ~present.all(axis=1)]
+    pooled = np.ones(len(queries), dtype=np.bool_)
+    if len(varying) and (
+        patterns := fold(lambda: np.packbits(varying, axis=0), len(queries), progress)
+    ):
+        for pattern in np.flatnonzero(patterns.sizes >= GROUP_FROM):
+            positions = np.flatnonzero(patterns.of == pattern)
+            pooled[positions] = False
+            yield positions, present[:, positions[0]].copy(), True
+    if pooled.any():
+        yield (
+            np.flatnonzero(pooled),
+            np.logical_or.reduce(present, 1, where=pooled),
+            not len(varying),
+        )
+
+
+def _folded_store(metric: FittedMetric, present: Bools, progress: Progress) -> PackedRows | None:
+    """The training rows with those that agree on the `present` features as one, if many do."""
+    training, dataset = metric.training, metric.dataset
+
+    def columns() -> Iterator[NDArray[Any]]:
+        for feature in metric.numbers[present[metric.numbers]]:
+            yield dataset.features[feature].values[training.rows]
+        for index in np.flatnonzero(present[metric.levels.features]):
+            yield metric.levels.stored[index][training.rows]
+        yield dataset.labels[training.rows]
+        if metric.exemplar_weights is not None:
+            yield metric.exemplar_weights[training.rows]
+
+    def build() -> PackedRows | None:
+        duplicates = fold(columns, len(training.rows), progress)
+        if duplicates is None:
+            return None
+        return PackedRows(
+            dataset, training.numbers, training.statistics(), training.rows, duplicates
+        )
+
+    return metric.folded_stores.get(present.tobytes(), build, progress)

@@ -1,0 +1,59 @@
+"""Folding identical rows into one, so that mass ties cost no more than distinct rows."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knn_desktop.util.arrays import Ints
+from knn_desktop.util.progress import Progress
+
+_FEW_TWINS = 3
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well spread
+
+
+@dataclass(frozen=True)
+class Groups:
+    of: Ints  # (n,) each item's group
+    first: Ints  # (groups,) the first item in each
+    sizes: Ints  # (groups,)
+
+
+def fold(
+    columns: Callable[[], Iterable[NDArray[Any]]], count: int, progress: Progress
+) -> Groups | None:
+    """The groups of `count` items that agree in every column; None if too few items have twins."""
+    hashes = np.zeros(count, dtype=np.uint64)
+    for position, column in enumerate(columns(), 1):
+        progress(0.0)
+        hashes ^= _bits(column)
+        hashes ^= hashes >> np.uint64(32)
+        hashes *= _MIXER
+        # Most tables end here, early. A sample spares the long sort while twins still abound.
+        if position.bit_count() == 1 and all(map(_nearly_distinct, (hashes[::32], hashes))):
+            return None
+    if _nearly_distinct(hashes):
+        return None
+    progress(0.0)
+    _, keys, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+    first = np.full(len(sizes), count)
+    np.minimum.at(first, keys, np.arange(count))
+    leaders = first[keys]
+    for bits in map(_bits, columns()):  # Different rows may, very rarely, hash alike.
+        progress(0.0)
+        if not np.array_equal(bits, bits[leaders]):
+            return None
+    return Groups(keys, first, sizes)
+
+
+def _bits(column: NDArray[Any]) -> NDArray[np.uint64]:
+    return np.asarray(column + 0.0).view(np.uint64)  # Adding makes -0 into 0.
+
+
+def _nearly_distinct(hashes: NDArray[np.uint64]) -> bool:
+    """Whether the group of an item picked at random is small."""
+    ordered = np.sort(hashes)
+    sizes = np.diff(np.flatnonzero(ordered[1:] != ordered[:-1]), prepend=-1, append=len(hashes) - 1)
+    return bool(sizes @ sizes <= _FEW_TWINS * len(hashes))

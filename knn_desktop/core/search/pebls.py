@@ -1,0 +1,43 @@
+"""PEBLS's exemplar weights, which push away the rows that mislead their neighbours."""
+
+from dataclasses import replace
+from threading import Lock
+
+import numpy as np
+
+from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.search.dispatch import Search, plan_searches
+from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.progress import Progress
+
+
+def exemplar_weights(metric: FittedMetric, progress: Progress) -> Floats:
+    """(1 + uses) / (1 + correct uses) for every row of the dataset, from a model without them."""
+    queries = Queries.from_rows(metric.dataset, metric.training.rows, left_out=True)
+    uses = np.ones((2, len(metric.dataset.labels)))
+    for search in plan_searches(metric, replace(queries, unlearned=False), 1, progress):
+        uses[:, metric.training.rows] += _count_uses(metric, search)
+    weights: Floats = uses[0] / uses[1]
+    return weights
+
+
+def _count_uses(metric: FittedMetric, search: Search) -> Floats:
+    """Each training row's uses and correct uses by the search's queries: (2, training rows)."""
+    rows, labels = metric.training.rows, metric.dataset.labels
+    # Duplicates are found as one, so their uses gather on the row that stands for them all.
+    gathered = np.zeros((2, len(labels)))
+    own_uses = np.zeros(len(labels))
+    lock = Lock()
+
+    def count(positions: Ints, neighbours: Neighbours) -> None:
+        query, column = np.nonzero(neighbours.counts)
+        user, used = rows[positions[query]], neighbours.rows[query, column]
+        with lock:
+            np.add.at(gathered[0], used, 1)
+            np.add.at(gathered[1], used[labels[user] == labels[used]], 1)
+            own_uses[user[search.store.standing_for(user) == used]] = 1
+
+    search.run(count)
+    return gathered[:, search.store.standing_for(rows)] - own_uses[rows]

@@ -1,0 +1,1 @@
+"""Rough distances with error bounds, by which a scan rules rows out."""

@@ -1,0 +1,72 @@
+"""What a scan needs of a distance: quick, rough scores, and a proof of how rough they are.
+
+A tile of scores has a row for each of T stored entries and a column for each of Q queries.
+"""
+
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knn_desktop.core.metric.levels import Levels
+from knn_desktop.core.metric.probe import Probe
+from knn_desktop.core.search.packed_rows import PackedRows
+from knn_desktop.util.arrays import Bools, Floats
+from knn_desktop.util.parallel import CHUNK
+
+RoughScores = NDArray[np.floating[Any]]
+Precision = type[np.floating[Any]]  # float32 or float64
+
+TILE = 2 * CHUNK  # scores
+_MOST_INDICATORS = 16  # per category
+
+
+class Screen(Protocol):
+    precision: Precision
+
+    def tile_length(self, queries: int) -> int:
+        """The entries to score at once."""
+
+    def scores(self, entries: slice) -> RoughScores:
+        """(T, Q), rising with distance. NaN means that only the exact distance can tell."""
+
+    def limits(self, kth_scores: Floats) -> Floats:
+        """The highest score (Q,) that a neighbour can have, if k entries score `kth_scores`."""
+
+
+def tile_length(queries: int, width: int) -> int:
+    """For entries of `width` values each. Long tiles divide evenly into a product's panels."""
+    length = min(TILE // queries, 4 * TILE // max(1, width))
+    return length - length % 192 if length > 384 else length
+
+
+class CategoryTerms:
+    """The categories' terms in a score, given a `table` (L, Q) of them by cell.
+
+    Terms that are `added` go into a matrix product as indicators, where there are few levels.
+    The others are looked up.
+    """
+
+    def __init__(
+        self, levels: Levels, store: PackedRows, probe: Probe, table: RoughScores, added: bool
+    ) -> None:
+        self._stored, self._table = store.cells(levels), np.ascontiguousarray(table)
+        as_indicators = np.zeros(len(levels.features), dtype=np.bool_)
+        if added and len(probe) > 4:
+            as_indicators[probe.categories] = True
+            as_indicators &= np.diff(levels.starts) <= _MOST_INDICATORS
+        self._looked_up = probe.categories[~as_indicators[probe.categories]]
+        cells = np.flatnonzero(as_indicators[levels.owner] & (levels.totals > 0))
+        self._owners = levels.owner[cells]
+        self._cells = cells.astype(levels.stored.dtype)[:, None]
+        self.coefficients = self._table[cells]  # (indicators, Q)
+
+    def indicators(self, entries: slice) -> Bools:
+        """(indicators, T)."""
+        matches: Bools = self._stored[self._owners, entries] == self._cells
+        return matches
+
+    def look_up(self, entries: slice, scores: RoughScores, combine: np.ufunc) -> None:
+        """Bring the terms that have no indicators into `scores` (T, Q)."""
+        for feature in self._looked_up:
+            combine(scores, self._table.take(self._stored[feature, entries], axis=0), out=scores)

@@ -1,0 +1,175 @@
+"""The pass over all of a grid's cells, in which pandas' C parser does the bulk of the work."""
+
+import csv
+import io
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from knn_desktop.data.cells.cutting import Cutter
+from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, CellGrid, Cells, streamed, trim
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.progress import Progress, no_progress
+
+Item = TypeVar("Item")
+_Part = tuple[Ints, Ints, list[str]]  # rows, and each one's index into the texts
+
+_MOST_JUDGED = 5_000
+_SWAP_MARKS = bytes.maketrans(b".,", b",.")
+
+
+def watched(items: Sequence[Item], progress: Progress, every: int = 20_000) -> Iterator[Item]:
+    """The items of a long list, with progress on the way."""
+    for start in range(0, len(items), every):
+        progress(start / len(items))
+        yield from items[start : start + every]
+
+
+@dataclass(frozen=True, eq=False)
+class Spellings:
+    """Cells grouped by their text, so that each spelling is judged once."""
+
+    texts: list[str]  # distinct and trimmed
+    codes: Ints  # an index into `texts` for each of `rows`
+    rows: Ints
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    def tally(self) -> dict[str, int]:
+        """Spellings with their counts, thinned evenly where they are too many to judge."""
+        stride = len(self.texts) // _MOST_JUDGED + 1
+        return dict(zip(self.texts[::stride], self.counts[::stride].tolist(), strict=True))
+
+
+class _Gatherer:
+    def __init__(self) -> None:
+        self._index: dict[str, int] = {}
+        self._codes = [np.empty(0, np.intp)]
+        self._rows = [np.empty(0, np.intp)]
+
+    def add(self, rows: Ints, codes: Ints, texts: list[str]) -> None:
+        index = self._index
+        known = [index.setdefault(trim(text), len(index)) for text in texts]
+        self._codes.append(np.array(known, np.intp)[codes])
+        self._rows.append(rows)
+
+    def spellings(self) -> Spellings:
+        return Spellings(list(self._index), np.concatenate(self._codes), np.concatenate(self._rows))
+
+
+def scan(
+    grid: CellGrid,
+    texts: Collection[int],
+    numbers: Collection[int] = (),
+    mark: str = ".",
+    expected: Collection[str] = (),
+    progress: Progress = no_progress,
+) -> tuple[dict[int, Spellings], dict[int, Floats]]:
+    """Read the columns at the positions in `texts` and `numbers`.
+
+    A column in `numbers` gives the values of its plain numbers, and spellings for just those
+    other cells that are not empty. Naming such cells in `expected` only makes this faster.
+    """
+    values = dict(zip(numbers, np.empty((len(numbers), grid.rows)), strict=True))
+    gatherers = {position: _Gatherer() for position in (*texts, *numbers)}
+    # Each call to pandas has a cost for every column, but a long column of text holds the GIL.
+    together = 1 if grid.width < 10 else 3 + grid.width // 400
+
+    def read_block(index: int) -> dict[int, _Part]:
+        block, first = Block.joined(grid.blocks[index : index + together]), grid.first_rows[index]
+        parsed = _parse(block, grid.width, texts, mark, expected)
+        cutter, rows = Cutter(block, grid.width), np.arange(block.rows)
+        parts = {
+            position: (first + rows, *_spelled(parsed[position], cutter, position))
+            for position in texts
+        }
+        for position in numbers:
+            found, into = parsed[position], values[position][first : first + block.rows]
+            if found.dtype.kind in "if":
+                into[:] = found
+            else:
+                into[:] = [_plain_number(cell, mark) for cell in cutter.cells(rows, position)]
+            if not (finite := np.isfinite(into)).all():
+                odd = cutter.filled(rows[~finite], position)
+                parts[position] = (first + odd, *cutter.spellings(odd, position))
+        return parts
+
+    for parts in streamed(read_block, watched(range(0, len(grid.blocks), together), progress, 1)):
+        for position, part in parts.items():
+            gatherers[position].add(*part)
+    return {position: gatherers.pop(position).spellings() for position in list(gatherers)}, values
+
+
+def spellings_of(cells: Cells, progress: Progress = no_progress) -> Spellings:
+    """Every cell of one column, edits included."""
+    grid, gatherer = cells.grid, _Gatherer()
+
+    def read_block(index: int) -> _Part:
+        block = grid.blocks[index]
+        rows = np.arange(block.rows)
+        spelled = Cutter(block, grid.width).spellings(rows, cells.position)
+        return grid.first_rows[index] + rows, *spelled
+
+    for part in streamed(read_block, watched(range(len(grid.blocks)), progress, 1)):
+        gatherer.add(*part)
+    found = gatherer.spellings()
+    if not cells.edits:
+        return found
+    index = {text: code for code, text in enumerate(found.texts)}
+    codes = np.resize(found.codes, max(cells.grid.rows, max(cells.edits) + 1))
+    for row, text in cells.edits.items():
+        codes[row] = index.setdefault(text, len(index))
+    codes, used = pd.factorize(codes)
+    texts = list(index)
+    return Spellings([texts[code] for code in used], codes, np.arange(len(codes)))
+
+
+def _parse(
+    block: Block,
+    width: int,
+    texts: Collection[int],
+    mark: str,
+    expected: Collection[str],
+) -> dict[int, np.ndarray]:
+    frame = pd.read_csv(
+        io.BytesIO(block.data),
+        sep=CELL_END.decode(),
+        lineterminator=ROW_END.decode(),
+        quoting=csv.QUOTE_NONE,
+        header=None,
+        names=list(map(str, range(width))),
+        dtype={str(position): object for position in texts},
+        decimal=mark,
+        keep_default_na=False,
+        na_values=["", *expected],  # a list for each column would take a fifth longer
+        skip_blank_lines=False,
+        low_memory=False,
+    )
+    return {int(str(name)): column.to_numpy() for name, column in frame.items()}
+
+
+def _spelled(cells: np.ndarray, cutter: Cutter, position: int) -> tuple[Ints, list[str]]:
+    """A parsed column's texts and each row's, with those back that the parser took for blanks."""
+    codes, distinct = pd.factorize(cells)
+    texts = distinct.tolist()
+    if len(blanks := np.flatnonzero(codes < 0)):
+        blank_codes, markers = cutter.spellings(blanks, position)
+        codes[blanks] = blank_codes + len(texts)
+        codes, order = pd.factorize(codes)
+        texts = np.array(texts + markers, object)[order].tolist()
+    return codes, texts
+
+
+def _plain_number(cell: bytes, mark: str) -> float:
+    try:
+        value = float(cell if mark == "." else cell.translate(_SWAP_MARKS))
+    except ValueError:
+        return math.nan
+    return math.nan if b"_" in cell else value  # Python alone reads 1_2 as twelve

@@ -1,0 +1,57 @@
+"""The notes that say how a column was read where its cells allow another reading."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from knn_desktop.data.notes import Fix, Note, quoted
+from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.parse.blanks import markers_of
+from knn_desktop.data.parse.coding import Rules
+from knn_desktop.data.parse.dates import read_date, weigh_order, write_date
+from knn_desktop.data.parse.numerals import OTHER_MARK, NumberStyle, short_number, weigh
+
+
+def assumptions(
+    name: str, kind: ColumnKind, counts: Mapping[str, int], rules: Rules, is_sure: bool = True
+) -> list[Note]:
+    """`is_sure` says whether the rest of the file gives good reason for its decimal mark."""
+    if kind is ColumnKind.NUMBER:
+        unit = rules.number.unit
+        notes = [Note(f"{quoted(name)} is read as numbers in {unit}.")] if unit else []
+        return notes + _decimal_mark(name, counts, rules, is_sure)
+    if kind is ColumnKind.DATE:
+        return _date_order(name, counts, rules)
+    markers = markers_of(rules.options)
+    if "NA" in counts and rules.blanks != markers:
+        fix = Fix("Read NA as blank", replace(rules.options, blanks=markers))
+        return [Note(f"In {quoted(name)}, “NA” is read as a code like the others.", fix=fix)]
+    return []
+
+
+def _decimal_mark(name: str, counts: Mapping[str, int], rules: Rules, is_sure: bool) -> list[Note]:
+    style = rules.number
+    if is_sure and style.decimal == "." and not any("," in text for text in counts):
+        return []
+    mark, example, _ = weigh(counts)
+    if not example:
+        return []
+    as_thousands = style.decimal not in example
+    text = f"In {quoted(name)}, {quoted(example)} is read as {short_number(style.read(example))}"
+    if mark:
+        has_fractions = any(mark in cell for cell in counts)
+        return [Note(f"{text}, like the rest of the column.", has_fractions)] * as_thousands
+    if rules.options.decimal:
+        return []
+    other = NumberStyle(OTHER_MARK[style.decimal], style.unit)
+    value = short_number(other.read(example))
+    fix = Fix(f"Read as {value}", replace(rules.options, decimal=other.decimal))
+    return [Note(f"{text}, but could be {value}.", as_thousands or not is_sure, fix)]
+
+
+def _date_order(name: str, counts: Mapping[str, int], rules: Rules) -> list[Note]:
+    shown, example = weigh_order(counts)
+    if not example or shown is not None or rules.options.day_first is not None:
+        return []
+    taken, other = (write_date(read_date(example, day_first)) for day_first in (True, False))
+    text = f"In {quoted(name)}, {quoted(example)} is read as {taken}, but could be {other}."
+    return [Note(text, True, Fix("Read the month first", replace(rules.options, day_first=False)))]

@@ -1,0 +1,118 @@
+"""Turning a column's spellings into values, once its kind is known."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_desktop.data.cells.scan import Spellings, watched
+from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.options import ColumnKind, ReadOptions
+from knn_desktop.data.parse.blanks import MISSING_NUMBER
+from knn_desktop.data.parse.dates import read_date
+from knn_desktop.data.parse.labels import index_labels, join_spellings, plain_label
+from knn_desktop.data.parse.numerals import NumberStyle
+from knn_desktop.util.arrays import Bools, Floats
+from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.text import counted, listed
+
+MEASURED = (ColumnKind.NUMBER, ColumnKind.DATE)
+"""The kinds whose values are quantities. The others index their levels."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How one column's cells are read, whichever kind it is given."""
+
+    options: ReadOptions  # as the user asked
+    blanks: tuple[str, ...]
+    number: NumberStyle
+    day_first: bool
+
+    def is_blank(self, text: str) -> bool:
+        return not text or text in self.blanks
+
+    def measure(self, kind: ColumnKind) -> Callable[[str], float]:
+        if kind is ColumnKind.DATE:
+            return lambda text: read_date(text, self.day_first)
+        return self.number.read
+
+
+class CodedValues(NamedTuple):
+    values: Floats
+    levels: tuple[str, ...]
+    notes: tuple[Note, ...]
+
+
+def code(
+    name: str,
+    kind: ColumnKind,
+    spellings: Spellings,
+    rules: Rules,
+    progress: Progress = no_progress,
+) -> CodedValues:
+    if kind in MEASURED:
+        return code_measures(name, kind, spellings, rules, np.empty(len(spellings.rows)), progress)
+    labels = [
+        "" if rules.is_blank(text) else plain_label(text)
+        for text in watched(spellings.texts, portion(progress, 0, 0.3))
+    ]
+    notes: list[Note] = []
+    if kind is ColumnKind.LETTERS:
+        labels, notes = _one_length(name, labels, spellings)
+    elif kind is not ColumnKind.TEXT:
+        counts: Counter[str] = Counter()
+        for label, count in zip(labels, spellings.counts.tolist(), strict=True):
+            counts[label] += count
+        joined, notes = join_spellings(name, counts, rules.options)
+        labels = [joined.get(label, label) for label in labels]
+    indices, levels = index_labels(labels, portion(progress, 0.3, 1))
+    return CodedValues(indices[spellings.codes], levels, tuple(notes))
+
+
+def code_measures(
+    name: str,
+    kind: ColumnKind,
+    spellings: Spellings,
+    rules: Rules,
+    values: Floats,
+    progress: Progress,
+) -> CodedValues:
+    """Read numbers or dates into `values`, which holds those of any rows that are not spelled."""
+    measure = rules.measure(kind)
+    found = np.array([measure(text) for text in watched(spellings.texts, progress)])
+    values[spellings.rows] = found[spellings.codes]
+    for marker in map(measure, rules.blanks):
+        if not math.isnan(marker):  # -999 also stands for -999.0
+            values[values == marker] = np.nan
+    quiet = {"", *(MISSING_NUMBER if rules.options.blanks is None else rules.blanks)}
+    bad = np.isnan(found)
+    bad[bad] = [spellings.texts[at] not in quiet for at in np.flatnonzero(bad)]
+    return CodedValues(values, (), tuple(_lost_cells(name, f"a {kind}", bad, spellings)))
+
+
+def _one_length(name: str, labels: list[str], spellings: Spellings) -> tuple[list[str], list[Note]]:
+    """Strings of another length cannot be lined up with the rest, so they become blank."""
+    lengths = np.array([len(label) for label in labels])
+    usual = np.bincount(lengths, spellings.counts * (lengths > 0)).argmax()
+    bad = (lengths != usual) & (lengths > 0)
+    kept = [label if len(label) == usual else "" for label in labels]
+    return kept, _lost_cells(name, f"{usual} letters long", bad, spellings)
+
+
+def _lost_cells(name: str, wanted: str, bad: Bools, spellings: Spellings) -> list[Note]:
+    cells = np.flatnonzero(bad[spellings.codes])
+    if not len(cells):
+        return []
+    places = (
+        f"row {spellings.rows[at] + 1} {quoted(spellings.texts[spellings.codes[at]])}"
+        for at in cells
+    )
+    text = (
+        f"{quoted(name)} has {counted(len(cells), 'cell')} read as blank for not being {wanted}: "
+        f"{listed(places, len(cells))}."
+    )
+    return [Note(text, warning=True)]

@@ -1,0 +1,132 @@
+"""Text with commas, semicolons, tabs, bars or runs of spaces between its cells."""
+
+import re
+from itertools import chain
+
+from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, split_row
+from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.parse.numerals import is_numeral
+from knn_desktop.data.read.formats.source import FileContent, Source
+from knn_desktop.data.read.formats.splitting import Dialect, without_empty_cells
+from knn_desktop.util.errors import InputError
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat")
+
+_DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+_NAMES = {**_DELIMITERS, "\\t": "\t", "pipe": "|", "spaces": " ", "whitespace": " "}
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?')
+_QUOTED = re.compile(r'"[^"]*"')
+_SAMPLE_LINES = 40
+_SAMPLE_CHARACTERS = 4_000
+
+
+def recognises(content: FileContent) -> bool:
+    return True
+
+
+def read(content: FileContent) -> Source:
+    dialect = _dialect(content)
+    blocks = dialect.blocks(content.chunks())
+    first = next(blocks, b"")
+    blocks = chain([first], blocks)
+    notes = []
+    if dialect.delimiter == "\t" and _tabs_are_padding(first, content.options.skip_rows or 0):
+        blocks = map(without_empty_cells, blocks)
+        notes.append(Note("Repeated tabs count as one, which gives every row the same width."))
+    if dialect.delimiter == " ":
+        blocks = map(_rejoin_comment_marks, blocks)
+    reading = ReadOptions(encoding=content.encoding, delimiter=dialect.delimiter)
+    return Source(blocks, reading, notes=tuple(notes))
+
+
+def first_rows(content: FileContent) -> list[list[str]]:
+    """The cells of the first few lines, for formats that are told apart by their header."""
+    text = "\n".join(content.head[: (content.options.skip_rows or 0) + _SAMPLE_LINES])
+    rows = b"".join(_dialect(content).blocks([text.encode()])).split(ROW_END)
+    return [split_row(row) for row in rows]
+
+
+def _dialect(content: FileContent) -> Dialect:
+    lines = [line for line in content.head[content.options.skip_rows :] if line.strip()]
+    sample = [line for line in lines if not line.startswith("#")] or lines
+    sample = sample[:: len(sample) // _SAMPLE_LINES + 1]
+    if content.options.delimiter:
+        candidates = [_named(content.options.delimiter)]
+    elif lines and (hint := _EXCEL_HINT.fullmatch(lines[0].strip(" "))):
+        candidates = [_named(hint[1])]
+    else:
+        candidates = _likely_delimiters(sample)
+    delimiter = candidates[0] if len(candidates) == 1 else _most_consistent(sample, candidates)
+    text, edge = "\n".join(lines), re.escape(delimiter) + r"\n"
+
+    def wrapped(quote: str) -> int:
+        return len(
+            re.findall(f"{quote}(?<![^{edge} ]{quote})[^{quote}\n]*{quote}(?![^{edge}])", text)
+        )
+
+    return Dialect(
+        delimiter,
+        quotes="'" if wrapped("'") > max(wrapped('"'), text.count("'") / 4) else '"',
+        backslashes=re.search(rf'\\"(?![{edge}]|"[^{edge}]|\Z)', text) is not None,
+    )
+
+
+def _named(delimiter: str) -> str:
+    character = _NAMES.get(delimiter.lower(), delimiter)
+    if len(character) != 1 or not character.isascii() or character in '"\r\n\0':
+        raise InputError(
+            f"{quoted(delimiter)} is not a delimiter. "
+            f"Give one plain character, or one of {', '.join(_DELIMITERS)}."
+        )
+    return character
+
+
+def _likely_delimiters(lines: list[str]) -> list[str]:
+    """Those on the most lines. Spaces are common inside cells, so they need a clear case."""
+    bare = [line[:_SAMPLE_CHARACTERS].strip(" ") for line in lines]
+    bare = _QUOTED.sub("_", "\n".join(bare)).split("\n")
+    seen = {d: sum(d in line for line in bare) for d in _DELIMITERS.values()}
+    spaces = seen.pop(" ")
+    most = max(seen.values())
+    likely = [d for d, count in seen.items() if count >= 0.8 * most > 0]
+    if spaces > len(bare) / 2 and (spaces > 2 * most or _spaces_part_cells(bare, likely)):
+        return [" "]
+    return likely or [","]
+
+
+def _spaces_part_cells(lines: list[str], rivals: list[str]) -> bool:
+    """Whether the other delimiters are only a part of cells, as the comma is in `1,5 2,5 a`."""
+    if "\t" in rivals:  # some files mix the two, which leaves several numbers between tabs
+        cells = (cell for line in lines for cell in line.split("\t") if not is_numeral(cell))
+        crowded = sum(sum(map(is_numeral, cell.split())) > 2 for cell in cells)
+        return crowded > len(lines) / 2
+    words = " ".join(lines).split()
+    joined = [word for word in words if any(rival in word for rival in rivals)]
+    unexplained = sum(word.endswith(",") or not is_numeral(word) for word in joined)
+    return unexplained < len(lines) / 2
+
+
+def _most_consistent(lines: list[str], candidates: list[str]) -> str:
+    import clevercsv
+
+    sample = "\n".join(lines)[:_SAMPLE_CHARACTERS]
+    # Left in, decimal commas can make rows look as regular as the real delimiter does.
+    sample = re.sub(r"(?<=\d),(?=\d)", "", sample)
+    found = clevercsv.Sniffer().sniff(sample.rpartition("\n")[0] or sample, candidates)
+    return found.delimiter if found and found.delimiter in candidates else candidates[0]
+
+
+def _rejoin_comment_marks(block: bytes) -> bytes:
+    """The space after a comment's # is not a delimiter."""
+    if b"#" not in block:
+        return block
+    return (ROW_END + block).replace(ROW_END + b"#" + CELL_END, ROW_END + b"# ")[1:]
+
+
+def _tabs_are_padding(data: bytes, skipped: int) -> bool:
+    """Whether rows differ in width as they are, and agree once empty cells are dropped."""
+    block, collapsed = Block.of(data), Block.of(without_empty_cells(data))
+    before, after = block.widths()[skipped:], collapsed.widths()[skipped:]
+    rows = after > 1  # not titles or empty lines
+    return len(set(after[rows])) == 1 < len(set(before[rows]))

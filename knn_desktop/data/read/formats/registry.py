@@ -1,0 +1,36 @@
+"""The file formats, told apart by their content. To add one, write its module and list it here."""
+
+from typing import Protocol
+
+from knn_desktop.data.read.formats import arff, delimited, orange, workbook
+from knn_desktop.data.read.formats.source import FileContent, Source
+from knn_desktop.util.errors import InputError
+
+
+class Format(Protocol):
+    @property
+    def SUFFIXES(self) -> tuple[str, ...]: ...
+
+    def recognises(self, content: FileContent) -> bool: ...
+
+    def read(self, content: FileContent) -> Source: ...
+
+
+FORMATS: tuple[Format, ...] = (workbook, arff, orange, delimited)
+"""The first that recognises a file reads it."""
+
+_NOT_TABLES = {
+    "a picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"),
+    "a PDF document": (b"%PDF-",),
+    "compressed; unpack it first": (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!"),
+    "a Parquet file; export it as CSV first": (b"PAR1\x15",),
+    "a web page or XML": (b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"),
+    "JSON": (b'{"', b'[{"', b"{\n", b"[\n", b"{\r", b"[\r"),
+}
+
+
+def open_source(content: FileContent) -> Source:
+    for what, signatures in _NOT_TABLES.items():
+        if content.read(0, 100).lstrip().startswith(signatures):
+            raise InputError(f"The file is not a table: it is {what}.")
+    return next(format for format in FORMATS if format.recognises(content)).read(content)

@@ -1,0 +1,86 @@
+"""Guessing the class column from its name, its place and its values."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
+
+from knn_desktop.data.names import PROSE_WORDS, words_of
+from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.table.column import Column
+
+CLASS_NAMES = {"class", "classes", "label", "labels", "target"}
+
+_OUTCOMES = "classification outcome diagnosis species variety survived churn attrition exited"
+_HINTS = "y type category result response quality grade group status decision default"
+_NAME_SCORES = {
+    **dict.fromkeys(CLASS_NAMES, 6.0),
+    **dict.fromkeys(_OUTCOMES.split(), 4.0),
+    **dict.fromkeys(_HINTS.split(), 1.5),
+}
+_FIRST_SCORE, _LAST_SCORE = 2.0, 3.0
+_MOST_NUMBERED_CLASSES = 40
+
+
+def guess_class(columns: Sequence[Column]) -> Column | None:
+    """Takes columns whose `reason` says which are ids, constants and the like."""
+    filled = [column for column in columns if column.blanks < len(column.values)]
+    named = [column for column in filled if "".join(words_of(column.heading)) in CLASS_NAMES]
+    if len(named) == 1:
+        return named[0]
+    # A constant label may be the class of a file that has only one, which is worth being told.
+    usable = [c for c in filled if not _is_remark(c) and (not c.reason or len(c.levels) == 1)]
+    places = _place_scores(usable, filled)
+    vocabularies = {column: _vocabulary(column) for column in usable}
+    shared = Counter(vocabularies.values())
+    is_coded = all(column.levels and max(map(len, column.levels)) == 1 for column in usable)
+
+    def score(column: Column) -> float:
+        total = _name_score(column) + places.get(column, 0)
+        if column.kind is ColumnKind.CATEGORY:
+            total += 0.25 * (column is usable[-1]) if column.reason else 1
+        elif total and column.step == 1 and (count := _few_values(column)):
+            total -= _FIRST_SCORE * (count > 10 or count == len(column.values))
+        else:
+            return 0
+        # One of many columns with the same values, such as yes and no, is likely a feature.
+        # So is one with several codes, in a table of nothing but single letters.
+        is_typical = shared[vocabularies[column]] > max(2, len(usable) / 2)
+        is_typical |= is_coded and len(column.levels) > 2
+        return total - 1.5 * is_typical - 0.5 * bool(column.blanks)
+
+    if named:
+        return max(reversed(named), key=lambda column: column in usable and score(column))
+    best = max(reversed(usable), key=score, default=None)
+    return best if best and score(best) > 0 else None
+
+
+def _place_scores(usable: list[Column], filled: list[Column]) -> dict[Column, float]:
+    varied = [column for column in usable if not column.reason] or usable
+    places = dict.fromkeys(varied[:1], _FIRST_SCORE)
+    # Unnamed constants at the end, like the corner of a picture, show that features stand there.
+    if not all(c.reason and c.kind is ColumnKind.NUMBER and not c.heading for c in filled[-2:]):
+        places |= dict.fromkeys(varied[-1:] + usable[-1:], _LAST_SCORE)
+    return places
+
+
+def _is_remark(column: Column) -> bool:
+    return not PROSE_WORDS.isdisjoint(words_of(column.heading)[-1:]) and not _name_score(column)
+
+
+def _name_score(column: Column) -> float:
+    first, *rest = words_of(column.heading) or [""]
+    if not rest:
+        return _NAME_SCORES.get(first, 0)
+    return max(0.6 * _NAME_SCORES.get(rest[-1], 0), 3.5 * (_NAME_SCORES.get(first, 0) >= 4))
+
+
+def _few_values(column: Column) -> int:
+    """The number of different values, or 0 if there are too many for them to number classes."""
+    count = len(pd.unique(column.known_values()))
+    return count if count <= min(_MOST_NUMBERED_CLASSES, max(2, len(column.values) / 2)) else 0
+
+
+def _vocabulary(column: Column) -> tuple[object, ...]:
+    known = column.known_values()
+    return column.levels or (known.min(), known.max())

@@ -1,0 +1,132 @@
+"""Guessing what each column is for: the class, the rows' names, a feature, or nothing."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from knn_desktop.data.names import words_of
+from knn_desktop.data.notes import Note
+from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.parse.numerals import is_numeral
+from knn_desktop.data.read.guess_class import CLASS_NAMES, guess_class
+from knn_desktop.data.table.column import Column
+from knn_desktop.util.arrays import Floats
+
+_ID_WORDS = {"id", "uuid", "guid", "identifier"}
+_ID_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed0", "key", "serial", "obs", "case"}
+_NUMBERING_WORDS = {"no", "nr", "num", "number", "#", "code"}
+_WORD_IN_ID = re.compile(r"(?:paid|oid|acid|lipid|fluid|liquid|solid|humid|\b(?:aid|bid|mid))$")
+_DATE_WORDS = {"date", "datetime", "timestamp"}
+_ID, _ROW_NUMBER, _NAME = "an id", "a running number", "a name or id"
+
+
+def with_roles(
+    columns: Sequence[Column], declared: Mapping[str, Role], has_header: bool
+) -> tuple[list[Column], list[Note]]:
+    """Give every column its default role. `declared` holds those that the file itself gives."""
+    judged = []
+    for position, column in enumerate(columns):
+        reason = _reason(column, position == 0, has_header)
+        if declared.get(column.name) is Role.IGNORED:
+            reason = "marked so in the file"
+        judged.append(replace(column, reason=reason, role=Role.IGNORED) if reason else column)
+    marked = [column for column in judged if declared.get(column.name) is Role.TARGET]
+    target = marked[0] if marked else guess_class([c for c in judged if c.name not in declared])
+    notes = []
+    if target and (problem := target.class_problem()):
+        notes.append(Note(problem, warning=True))
+    elif target:
+        judged[judged.index(target)] = target.as_role(Role.TARGET)
+    for other in marked[1:]:
+        judged[judged.index(other)] = replace(other, role=Role.IGNORED, reason="another class")
+    names = filter(names_rows, judged)
+    if name := max(names, key=lambda column: "name" in words_of(column.heading), default=None):
+        judged[judged.index(name)] = replace(name, role=Role.NAME)
+    return judged, notes
+
+
+def _reason(column: Column, is_first: bool, has_header: bool) -> str:
+    """Why the column should not be a feature, if it should not."""
+    known, words = column.known_values(), words_of(column.heading)
+    if not len(known):
+        return "empty"
+    is_whole = column.kind is not ColumnKind.NUMBER or column.step == 1
+    named_id = _ID_WORDS.intersection(words[-1:]) or (words[:1] == ["id"] and is_first)
+    if named_id and is_whole and words[0] not in CLASS_NAMES:
+        return _ID
+    if has_header and not column.heading and len(known) < len(column.values) / 2:
+        return "unnamed and mostly empty"
+    # A spreadsheet's serial numbers, or 20240131, are dates as well.
+    is_dated = column.kind is ColumnKind.NUMBER and not _DATE_WORDS.isdisjoint(words[-1:])
+    if column.kind is ColumnKind.DATE or (is_dated and known.min() > 10_000):
+        return "a date"
+    if column.kind is ColumnKind.TEXT:
+        return _text_reason(column)
+    # In a category, blank is one more level; and a table of a few rows proves nothing.
+    is_flag = column.blanks and column.kind is not ColumnKind.NUMBER
+    if len(column.values) > 3 and not is_flag and _is_constant(known):
+        return "the same in every row"
+    if is_first and has_header and not column.heading and is_whole and _share_distinct(known) == 1:
+        return "row names"
+    if column.kind is ColumnKind.NUMBER and is_whole:
+        return _numbering_reason(known, words, is_first)
+    return ""
+
+
+def _is_constant(values: Floats) -> bool:
+    return all((some == values[0]).all() for some in (values[:1_000], values))
+
+
+def _text_reason(column: Column) -> str:
+    some = column.levels[:: len(column.levels) // 100 + 1]
+    if sum(len(text.split()) for text in some) > 6 * len(some):
+        return "free text"
+    if len(column.levels) > 0.9 * (len(column.values) - column.blanks):
+        return _NAME
+    is_mixed = sum(map(is_numeral, some)) > len(some) / 2
+    return "a mix of numbers and text" if is_mixed else "too many different values"
+
+
+def _share_distinct(values: Floats) -> float:
+    some = values[:20_000]
+    return len(pd.unique(some)) / len(some)
+
+
+def _numbering_reason(values: Floats, words: list[str], is_first: bool) -> str:
+    """Whole numbers are not ids just for being all different: that takes a name or a pattern."""
+    count, share = len(values), _share_distinct(values)
+    if share < 0.9:
+        return ""
+    rises, span = bool((np.diff(values) > 0).all()), values.max() - values.min() + 1
+    counts_rows = share == 1 and span == count and values.min() in (0, 1)
+    name, last = "".join(words), "".join(words[-1:])
+    if name in _ID_NAMES and (counts_rows or is_first or count >= 20):
+        return _ID
+    if (
+        name.endswith("id")
+        and not _WORD_IN_ID.search(last)
+        and (counts_rows or (is_first and count >= 20))
+    ):
+        return _ID
+    # "cell number" may as well be a measurement, so its place or its values must agree.
+    is_assigned = counts_rows or (count >= 20 and (rises or np.median(values) >= 1_000_000))
+    if last in _NUMBERING_WORDS and (is_first or is_assigned):
+        return _ID
+    if values.min() >= 1e15:  # too long for a float to hold exactly, so hardly a measurement
+        return _ID
+    if is_first and not words:
+        if (counts_rows and rises and count >= 5) or (rises and count >= 20):
+            return _ROW_NUMBER
+        if count >= 50 and np.median(values) >= 100_000:
+            return _ID
+    is_dense = rises and span <= 1.1 * count and is_first and count >= 100
+    return _ROW_NUMBER if is_dense or (counts_rows and count >= (20 if is_first else 100)) else ""
+
+
+def names_rows(column: Column) -> bool:
+    """Whether this is an unused column of short texts that tell the rows apart."""
+    is_distinct = len(column.levels) > max(1, 0.8 * len(column.values))
+    return column.role is Role.IGNORED and column.reason != "free text" and is_distinct

@@ -1,0 +1,126 @@
+"""Whether a row names the columns or is the first row of data."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from knn_desktop.data.names import name_key
+from knn_desktop.data.parse.blanks import is_non_value
+from knn_desktop.data.parse.dates import is_date
+from knn_desktop.data.parse.numerals import is_numeral
+
+Row = Sequence[str]
+
+_COLUMNS_JUDGED = 60
+
+
+@dataclass(frozen=True)
+class Familiar:
+    """What a training table tells about a second file. Names and labels are by `name_key`."""
+
+    names: frozenset[str]
+    labels: frozenset[str]
+    delimiter: str | None
+    decimal: str | None
+
+    def is_header(self, row: Row) -> bool | None:
+        keys = [name_key(cell) for cell in row]
+        names = sum(key in self.names and not is_measure(key) for key in keys)
+        labels = sum(key in self.labels and not is_measure(key) for key in keys)
+        if names == labels:
+            return True if len(keys) > 1 and self.names.issuperset(keys) else None
+        return names > labels
+
+
+def is_measure(cell: str) -> bool:
+    return is_numeral(cell) or is_date(cell)
+
+
+def is_word(cell: str) -> bool:
+    return not is_non_value(cell) and not is_measure(cell)
+
+
+def _columns(row: Row, body: Sequence[Row]) -> list[tuple[str, list[str]]]:
+    """Each cell with the filled cells below it. In a wide table, just those at the two ends."""
+    half = _COLUMNS_JUDGED // 2
+    others = [other for other in body if other != row]
+    if len(body) - len(others) > max(1, len(body) / 10):
+        others = list(body)  # a header may be repeated further down, but not that often
+    return [
+        (
+            cell,
+            [other[at] for other in others if at < len(other) and other[at] not in ("", "?", "NA")],
+        )
+        for at, cell in enumerate(row)
+        if at < half or at >= len(row) - half
+    ]
+
+
+def _are_measures(cells: list[str]) -> bool:
+    some = [cell for cell in cells[:: len(cells) // 20 + 1] if not is_non_value(cell)]
+    return sum(map(is_measure, some)) > 0.7 * len(some)
+
+
+def words_over_measures(row: Row, body: Sequence[Row]) -> int:
+    """How many columns of numbers have a word in this row; 0 if any has a number."""
+    tops = [cell for cell, below in _columns(row, body) if _are_measures(below)]
+    return 0 if any(map(is_measure, tops)) else sum(map(is_word, tops))
+
+
+def gives_units(row: Row, body: Sequence[Row]) -> bool:
+    """Whether a row under the header describes the columns: `cm`, `kg`, `-`."""
+    columns = _columns(row, body)
+    if len(body) < 2 or any(is_measure(cell) or cell in below for cell, below in columns):
+        return False
+    words = words_over_measures(row, body)
+    return words > 1 or sum(bool(cell.strip("-:=")) for cell, _ in columns) <= words
+
+
+def header_score(row: Row, body: Sequence[Row]) -> float:
+    """Above 0 for a header and below 0 for data: each column says whether the cell belongs."""
+    if all(other == row for other in body):
+        return -sum(map(is_measure, row))
+    numbered = _is_numbering(row) and not _is_numbering(body[0])
+    score = 0.0
+    for cell, below in _columns(row, body):
+        if not cell or not below:
+            continue
+        if cell in ("?", "NA", "NaN", "nan"):
+            score -= 0.5
+        elif not _are_measures(below):
+            score += _label_score(cell, below)
+        elif is_word(cell):
+            score += -1 if below.count(cell) > 1 else 1
+        elif is_measure(cell) and not numbered:
+            score -= 1
+    if numbered and score == 0:
+        return -1 if len(row) <= 4 and row[0] == "1" else 1
+    return score
+
+
+def _label_score(cell: str, below: list[str]) -> float:
+    counts = Counter(map(str.casefold, below))
+    if cell.casefold() in counts:
+        return -1
+    lengths = set(map(len, below))
+    if len(below) > 2 and len(lengths) == 1 and min(lengths) >= 10:
+        return -1 if len(cell) in lengths else 1
+    # The share of labels seen only once estimates how often a real label is new.
+    once = sum(count == 1 for count in counts.values())
+    return 0.9 if len(below) >= 4 and once <= len(below) / 10 else 0
+
+
+def _is_numbering(row: Row) -> bool:
+    """Whether the row's numbers could be names: 0, 1, 2; years; or a spectrum's wavelengths."""
+    try:
+        numbers = [float(cell) for cell in row if is_numeral(cell)]
+    except ValueError:
+        return False
+    steps = {after - before for before, after in pairwise(numbers)}
+    if len(numbers) >= 12:
+        return min(steps) > 0 or max(steps) < 0
+    are_years = all(1900 <= number <= 2100 and number.is_integer() for number in numbers)
+    return (are_years and min(steps, default=1) > 0 and bool(numbers)) or (
+        len(numbers) >= 3 and steps == {1} and numbers[0] in (0, 1)
+    )

@@ -1,0 +1,125 @@
+"""From a grid of cells to columns of values.
+
+A sample picks out the columns of plain numbers, which are parsed at full speed. All other columns,
+and any that the sample misjudged, are grouped by spelling and judged on that.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.data.cells.grid import CellGrid, Cells
+from knn_desktop.data.cells.scan import Spellings, scan, spellings_of
+from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.options import ColumnKind, ReadOptions
+from knn_desktop.data.parse.assumptions import assumptions
+from knn_desktop.data.parse.blanks import markers_of
+from knn_desktop.data.parse.coding import CodedValues, Rules, code, code_measures
+from knn_desktop.data.parse.numerals import NumberStyle, is_plain, weigh
+from knn_desktop.data.read.conventions import Conventions
+from knn_desktop.data.read.formats.source import Declared, Source
+from knn_desktop.data.read.guess_kinds import guess_kind, holds_measures
+from knn_desktop.data.read.header import Familiar
+from knn_desktop.data.table.column import Column
+from knn_desktop.util.arrays import Floats
+from knn_desktop.util.progress import Progress, portion
+from knn_desktop.util.text import listed
+
+_SAMPLE_CELLS = 10_000
+
+
+@dataclass(frozen=True)
+class Interpreted:
+    columns: list[Column]
+    decimal: str
+    notes: list[Note]
+
+
+def interpret(
+    grid: CellGrid,
+    heads: Sequence[Declared],
+    source: Source,
+    options: ReadOptions,
+    familiar: Familiar | None,
+    progress: Progress,
+) -> Interpreted:
+    """Takes the name of every column, with its kind where the file declares one."""
+    samples = [Counter(cells) for cells in grid.sample(max(20, _SAMPLE_CELLS // grid.width))]
+    evidence = []
+    for sample in samples:
+        progress(0)
+        evidence.append(weigh(sample))
+    conventions = Conventions.of(evidence, options, source.reading, familiar)
+    mark, markers = conventions.decimal, markers_of(options)
+    plain, expected = set(), set(markers)
+    for position, (head, sample) in enumerate(zip(heads, samples, strict=True)):
+        odd = {text for text in sample if not is_plain(text, mark)}
+        strays = sum(sample[text] for text in odd if text and text not in markers)
+        is_mostly_plain = len(odd) < len(sample) and strays <= sample.total() / 50
+        if is_mostly_plain and head.kind in (None, ColumnKind.NUMBER):
+            plain.add(position)
+            expected |= odd
+    others = [position for position in range(grid.width) if position not in plain]
+    spelled, numbers = scan(grid, others, plain, mark, expected, portion(progress, 0, 0.8))
+
+    columns = []
+    seen: set[str] = set()
+    for position, head in enumerate(heads):
+        step = portion(progress, *(0.8 + 0.2 * (position + n) / grid.width for n in (0, 1)))
+        step(0)
+        reader = _ColumnReader(head, Cells(grid, position), conventions, step)
+        spellings, column = spelled.pop(position), None
+        if position in plain:
+            column = reader.from_numbers(numbers.pop(position), spellings, samples[position])
+            if column is None:
+                spellings = spellings_of(reader.cells, step)
+        columns.append(column := column or reader.from_spellings(spellings))
+        if spellings.texts and column.blanks:
+            seen.update(marker for marker in column.rules.blanks if marker in spellings.texts)
+    found = [quoted(marker) for marker in markers if marker in seen and marker]
+    notes = [Note(f"Read as blank: {listed(found, len(found))}.")] if found else []
+    return Interpreted(columns, mark, notes)
+
+
+@dataclass(frozen=True)
+class _ColumnReader:
+    head: Declared
+    cells: Cells
+    conventions: Conventions
+    progress: Progress
+
+    def from_numbers(self, values: Floats, odd: Spellings, sample: Counter[str]) -> Column | None:
+        """Complete a column of plain numbers, unless its other cells show that it is not one."""
+        odd_counts = odd.tally()
+        counts = {**sample, **odd_counts}
+        rules = self.conventions.rules(counts, weigh(counts))
+        if rules.number != NumberStyle(self.conventions.decimal):
+            return None
+        if odd.texts and self.head.kind is None:
+            known = values[np.isfinite(values)]
+            if len(odd_counts) < len(odd.texts) or not holds_measures(
+                ColumnKind.NUMBER, odd_counts, rules, known
+            ):
+                return None
+        coding = code_measures(self.head.name, ColumnKind.NUMBER, odd, rules, values, self.progress)
+        return self._column(ColumnKind.NUMBER, coding, counts, rules)
+
+    def from_spellings(self, spellings: Spellings) -> Column:
+        counts = spellings.tally()
+        rules = self.conventions.rules(counts, weigh(counts))
+        thinned = len(counts) < len(spellings.texts)
+        kind = self.head.kind
+        # A file may declare dates in a pattern of its own, such as a bare year.
+        if not kind or (kind is ColumnKind.DATE and not holds_measures(kind, counts, rules)):
+            kind = guess_kind(self.head.name, counts, thinned, rules)
+        coding = code(self.head.name, kind, spellings, rules, self.progress)
+        return self._column(kind, coding, counts, rules)
+
+    def _column(
+        self, kind: ColumnKind, coding: CodedValues, counts: Mapping[str, int], rules: Rules
+    ) -> Column:
+        name = self.head.name
+        notes = (*assumptions(name, kind, counts, rules, self.conventions.is_sure), *coding.notes)
+        return Column(name, kind, coding.values, coding.levels, self.cells, rules, name, notes)

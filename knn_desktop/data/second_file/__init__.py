@@ -1,0 +1,1 @@
+"""Matching a second file with the training table."""

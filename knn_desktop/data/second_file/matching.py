@@ -1,0 +1,202 @@
+"""Lining up a second file with the training table, so that its rows can be classified."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import MappingProxyType
+
+import numpy as np
+
+from knn_desktop.core.dataset import NO_CLASS, Dataset, Feature
+from knn_desktop.data.names import name_key
+from knn_desktop.data.notes import quoted
+from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
+from knn_desktop.data.read.header import Familiar
+from knn_desktop.data.read.reading import read_table
+from knn_desktop.data.second_file.recoding import recode, true_classes
+from knn_desktop.data.table.column import LABELLED
+from knn_desktop.data.table.table import Column, Table
+from knn_desktop.data.table.to_dataset import features_by_column
+from knn_desktop.util.arrays import Floats
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.text import counted, listed
+
+_INHERITED = "encoding", "delimiter", "header", "skip_rows"
+
+
+class MissingFeatures(InputError):
+    """`names` are the features that the second file lacks; `spare`, its unmatched columns."""
+
+    def __init__(self, message: str, names: Sequence[str], spare: Sequence[str]) -> None:
+        super().__init__(message)
+        self.names, self.spare = tuple(names), tuple(spare)
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    values: Floats  # (rows, features); a level that training never saw is len(levels)
+    truth: tuple[str | None, ...] | None
+    row_notes: dict[int, str]
+    notes: tuple[str, ...]
+    columns: dict[str, str]  # from the training table's names to the second file's
+
+
+def read_second(
+    path: Path, training: Table, options: ReadOptions = AUTOMATIC, progress: Progress = no_progress
+) -> Table:
+    """Read rows to classify. What the file leaves open is settled by the training table."""
+    familiar = Familiar(
+        names=frozenset(name_key(column.name) for column in training.columns),
+        labels=frozenset(
+            name_key(level)
+            for column in training.columns
+            if column.kind in LABELLED
+            for level in column.levels[:1_000]
+        ),
+        delimiter=training.reading.delimiter,
+        decimal=training.reading.decimal,
+    )
+    if options.blanks is None:
+        options = replace(options, blanks=training.options.blanks)
+    orders = {c.rules.day_first for c in training.columns if c.kind is ColumnKind.DATE}
+    if options.day_first is None and len(orders) == 1:
+        options = replace(options, day_first=orders.pop())
+    asked = training.options
+    options = replace(options, decimal=options.decimal or asked.decimal)
+    # What the training file needed is tried too, but a file that reads well without it is left so.
+    inherited = replace(options, **{name: getattr(asked, name) for name in _INHERITED})
+    readings: list[Table] = []
+    for attempt in dict.fromkeys([options, inherited]):
+        try:
+            readings.append(read_table(path, attempt, progress, familiar))
+        except InputError as error:
+            if attempt == inherited and not readings:
+                raise InputError(f"{path.name}: {error}") from error
+
+    def fit(second: Table) -> tuple[int, bool]:
+        is_doubtful = bool(asked.encoding) and second.reading.encoding == "cp1252"
+        return len(_pairs(training, second)[0]), not is_doubtful
+
+    return max(readings, key=fit)
+
+
+def match_columns(
+    training: Table, second: Table, mapping: Mapping[str, str | None] = MappingProxyType({})
+) -> Match:
+    """`mapping` gives a training column's match in the second file, or None to go without it."""
+    chosen = {training.column(old).name: new and second.column(new) for old, new in mapping.items()}
+    found, notes = _pairs(training, second)
+    pairs = {name: column for name, column in (found | chosen).items() if column}
+    used = features_by_column(training)
+    _require([c.name for c, _ in used if c.name not in pairs | chosen], pairs, training, second)
+
+    values = np.full((second.rows, sum(len(features) for _, features in used)), np.nan)
+    row_notes: defaultdict[int, list[str]] = defaultdict(list)
+    start = 0
+    for column, features in used:
+        if other := pairs.get(column.name):
+            recoded = recode(other, column)
+            values[:, start : start + len(features)] = recoded.values
+            notes += recoded.notes
+            for row, note in recoded.row_notes.items():
+                row_notes[row].append(note)
+        else:
+            notes.append(f"{quoted(column.name)} is left out of every comparison.")
+        start += len(features)
+
+    truth = None
+    if (target := training.target) and target.name in pairs:
+        truth = true_classes(pairs[target.name], target)
+        if unknown := sorted(filter(None, set(truth) - set(target.levels))):
+            labels = listed(map(quoted, unknown), len(unknown))
+            notes.append(f"No training row has the class {labels}, so it cannot be predicted.")
+    return Match(
+        values,
+        truth if truth and any(truth) else None,
+        {row: "; ".join(row_notes[row]) + "." for row in sorted(row_notes)},
+        tuple(notes),
+        {name: column.name for name, column in pairs.items()},
+    )
+
+
+def _pairs(training: Table, second: Table) -> tuple[dict[str, Column], list[str]]:
+    if second.has_header:
+        named = _by_name(training, second)
+        if training.has_header or named:
+            return named, []
+    everything = list(training.columns)
+    layouts = (
+        everything,
+        [column for column in everything if column.role is not Role.TARGET],
+        [column for column in everything if column.role in (Role.FEATURE, Role.TARGET)],
+        [column for column in everything if column.role is Role.FEATURE],
+    )
+    # An empty column may stand for blanks, or be left by a trailing separator or a gap.
+    filled = [column for column in second.columns if column.blanks < second.rows]
+    to_last = second.columns[: second.columns.index(filled[-1]) + 1 if filled else 0]
+    for columns in (second.columns, to_last, filled):
+        for layout in layouts:
+            if len(layout) == len(columns):
+                names = listed((column.name for column in layout), len(layout), 8)
+                note = f"With no header to go by, columns are matched by position: {names}."
+                return {old.name: new for old, new in zip(layout, columns, strict=True)}, [note]
+    return {}, []
+
+
+def _by_name(training: Table, second: Table) -> dict[str, Column]:
+    """Exact names first; then, among the rest, names that differ only in case and spaces."""
+    spare = {column.name: column for column in second.columns}
+    pairs = {c.name: spare.pop(c.name) for c in training.columns if c.name in spare}
+    for key in (name_key, lambda name: name_key(name).replace("_", "")):
+        loose = defaultdict(list)
+        for name in spare:
+            loose[key(name)].append(name)
+        for column in training.columns:
+            if column.name not in pairs and len(loose[key(column.name)]) == 1:
+                pairs[column.name] = spare.pop(loose[key(column.name)].pop())
+    for name, column in pairs.items():
+        twins = [other for other in spare.values() if other.heading == column.heading != ""]
+        if twins and training.column(name).role is Role.FEATURE:
+            raise InputError(
+                f"{second.name} has more than one column called {quoted(column.heading)}. "
+                "Rename the one that is not the feature."
+            )
+    return pairs
+
+
+def _require(absent: list[str], pairs: dict[str, Column], training: Table, second: Table) -> None:
+    if not absent:
+        return
+    taken = set(pairs.values())
+    spare = [column.name for column in second.columns if column not in taken]
+    if pairs or (second.has_header and training.has_header):
+        message = f"{second.name} has no column for {listed(map(quoted, absent), len(absent))}."
+        if spare:
+            message += f" Its unmatched columns are {listed(map(quoted, spare), len(spare))}."
+    else:
+        message = (
+            f"With no header to go by, columns are matched by position; but {second.name} has "
+            f"{counted(len(second.columns), 'column')} and {training.name} has "
+            f"{len(training.columns)}."
+        )
+    raise MissingFeatures(message, absent, spare)
+
+
+def with_test_rows(dataset: Dataset, match: Match) -> Dataset:
+    """The dataset with the matched rows, and their true classes, added at the end."""
+    if match.truth is None:
+        raise InputError("The test file has no class column, so its rows cannot be scored.")
+    classes = tuple(sorted({*dataset.classes, *filter(None, match.truth)}))
+    index: dict[str | None, int] = {label: at for at, label in enumerate(classes)}
+    moved = np.array([*(index[label] for label in dataset.classes), NO_CLASS], np.intp)
+    added = np.array([index.get(label, NO_CLASS) for label in match.truth], np.intp)
+    features = tuple(map(_extended, dataset.features, match.values.T))
+    return Dataset(features, np.concatenate([moved[dataset.labels], added]), classes)
+
+
+def _extended(feature: Feature, values: Floats) -> Feature:
+    if feature.levels:  # a level that training never saw counts as blank in a query
+        values = np.where(values < len(feature.levels), values, np.nan)
+    return replace(feature, values=np.concatenate([feature.values, values]))

@@ -1,0 +1,120 @@
+"""Reading a second file's column the way its match in the training table was read."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_desktop.data.cells.scan import spellings_of
+from knn_desktop.data.notes import quoted
+from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.parse.coding import MEASURED
+from knn_desktop.data.parse.labels import label_key, plain_label
+from knn_desktop.data.parse.numerals import is_plain
+from knn_desktop.data.table.column import Column
+from knn_desktop.util.arrays import Floats
+from knn_desktop.util.text import counted
+
+
+class Recoded(NamedTuple):
+    values: Floats  # (rows, the training column's features)
+    row_notes: dict[int, str]
+    notes: list[str]
+
+
+def recode(column: Column, like: Column) -> Recoded:
+    if like.kind in MEASURED:
+        return _measures(column, like)
+    spellings = spellings_of(column.cells)
+    texts = ["" if _is_blank(text, column, like) else text for text in spellings.texts]
+    if like.kind is ColumnKind.LETTERS:
+        values, problem = _letters(texts, like), f"is not {like.feature_count} letters long"
+        is_odd = np.isnan(values[:, 0])
+    else:
+        index = {level: at for at, level in enumerate(like.levels)}
+        found = map(_level_finder(like), texts)
+        values = np.array([[index.get(level, len(index)) if level else np.nan] for level in found])
+        is_odd, problem = values[:, 0] == len(index), "was never seen in training"
+    is_odd &= np.array(texts, object) != ""
+    rows = np.flatnonzero(is_odd[spellings.codes]).tolist()
+    odd = {row: texts[spellings.codes[row]] for row in rows}
+    return _noted(values[spellings.codes], odd, like, problem)
+
+
+def true_classes(column: Column, target: Column) -> tuple[str | None, ...]:
+    """Each row's class, spelled as in training where it is known there."""
+    spellings, find = spellings_of(column.cells), _level_finder(target)
+    labels = [None if _is_blank(text, column, target) else find(text) for text in spellings.texts]
+    return tuple(np.array(labels, object)[spellings.codes])
+
+
+def _is_blank(text: str, column: Column, like: Column) -> bool:
+    was_asked = column.rules.options.blanks is not None
+    return (column if was_asked else like).rules.is_blank(text)
+
+
+def _measures(column: Column, like: Column) -> Recoded:
+    rules, notes = column.rules, []
+    if column.kind is not like.kind:  # too few good cells to tell, so training lends its unit
+        unit = rules.number.unit or like.rules.number.unit
+        rules = replace(rules, number=replace(rules.number, unit=unit))
+    values = replace(column, rules=rules).as_kind(like.kind).values
+    texts = {row: column.text(row) for row in np.flatnonzero(np.isnan(values)).tolist()}
+    units = (like.rules.number.unit, rules.number.unit)
+    if units[0] != units[1] and (all(units) or "%" in units) and len(texts) < len(values):
+        old, new = (unit or "plain numbers" for unit in units)
+        notes.append(f"{quoted(like.name)} is in {old} in training but in {new} here, unconverted.")
+    odd = {row: text for row, text in texts.items() if not rules.is_blank(text)}
+    recoded = _noted(values[:, None], odd, like, f"is not a {like.kind}")
+    return recoded._replace(notes=notes + recoded.notes)
+
+
+def _noted(values: Floats, odd: dict[int, str], like: Column, problem: str) -> Recoded:
+    row_notes = {row: f"{like.name}: {quoted(text)} {problem}" for row, text in odd.items()}
+    notes = [
+        f"In {counted(len(odd), 'row')}, {quoted(like.name)} is left out because its value "
+        f"{problem}; the first is row {row + 1}, {quoted(text)}."
+        for row, text in list(odd.items())[:1]
+    ]
+    return Recoded(values, row_notes, notes)
+
+
+def _level_finder(like: Column) -> Callable[[str], str]:
+    """Finds the one level that a text can only mean, such as `Yes` for `yes` or `01` for `1`."""
+
+    def key(label: str) -> str | float:
+        number = label.replace(",", ".")
+        return float(number) if len(label) < 16 and is_plain(number, ".") else label_key(label)
+
+    levels, similar = set(like.levels), defaultdict(list)
+    if like.rules.options.join_case is not False:
+        for level in like.levels:
+            similar[key(level)].append(level)
+
+    def find(text: str) -> str:
+        label = plain_label(text)
+        candidates = similar.get(key(label), [])
+        return candidates[0] if label not in levels and len(candidates) == 1 else label
+
+    return find
+
+
+def _letters(texts: list[str], like: Column) -> Floats:
+    indices = [
+        {letter.swapcase(): at for at, letter in enumerate(letters)}
+        | {letter: at for at, letter in enumerate(letters)}
+        for _, letters in like.letters
+    ]
+    unseen = [len(letters) for _, letters in like.letters]
+    return np.array(
+        [
+            list(map(dict.get, indices, text, unseen))
+            if len(text) == len(indices)
+            else [math.nan] * len(indices)
+            for text in texts
+        ],
+        float,
+    )

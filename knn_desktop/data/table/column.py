@@ -1,0 +1,228 @@
+"""One column of a table: its cells as spelled, and the values that they were read as."""
+
+import math
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from knn_desktop.data.cells.grid import Cells, trim
+from knn_desktop.data.cells.scan import spellings_of
+from knn_desktop.data.limits import MAX_CLASSES
+from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.parse.assumptions import assumptions
+from knn_desktop.data.parse.coding import MEASURED, Rules, code
+from knn_desktop.data.parse.dates import write_date
+from knn_desktop.data.parse.labels import natural_order, plain_label
+from knn_desktop.data.parse.numerals import OTHER_MARK, NumberStyle, short_number, weigh
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.text import listed
+
+LABELLED = (ColumnKind.CATEGORY, ColumnKind.ORDINAL)
+"""The kinds that a class column can have."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: ColumnKind
+    values: Floats  # (rows,) a number, days since 1970, or an index into `levels`; NaN is blank
+    levels: tuple[str, ...]
+    cells: Cells
+    rules: Rules
+    heading: str  # as the file spells it; empty where it gives none
+    notes: tuple[Note, ...] = ()
+    role: Role = Role.FEATURE
+    reason: str = ""  # why it is not a feature by default
+    former_kind: ColumnKind | None = None  # what it was before its role changed that
+    is_kind_chosen: bool = False  # by the user, rather than guessed
+
+    def __post_init__(self) -> None:
+        self.values.flags.writeable = False
+
+    @cached_property
+    def blanks(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.values)))
+
+    @cached_property
+    def step(self) -> float:
+        """The precision of a number column, such as 0.1; or 0 where it has none."""
+        if self.kind is not ColumnKind.NUMBER:
+            return 0.0
+        sample = self.values[:: len(self.values) // 5_000 + 1]
+        sample = sample[~np.isnan(sample)].clip(-1e16, 1e16)
+        for digits in range(9 if len(sample) else 0):
+            if np.allclose(sample.round(digits), sample, rtol=1e-14, atol=0):
+                return 1 / float(10**digits)
+        return 0.0
+
+    @property
+    def feature_count(self) -> int:
+        """How many features the column gives when it is used."""
+        return len(self.levels[0]) if self.kind is ColumnKind.LETTERS and self.levels else 1
+
+    @cached_property
+    def letters(self) -> list[tuple[Floats, tuple[str, ...]]]:
+        """The values and levels at each position of a column of letters."""
+        if not self.levels:
+            return []
+        places, rows = [], self.level_indices()
+        for place in np.array(self.levels).view(np.uint32).reshape(len(self.levels), -1).T:
+            indices, letters = pd.factorize(place, sort=True)
+            places.append((np.append(indices, np.nan)[rows], tuple(map(chr, letters))))
+        return places
+
+    def text(self, row: int) -> str:
+        return self.cells.text(row)
+
+    def texts(self, start: int, stop: int) -> list[str]:
+        return [self.text(row) for row in range(start, min(stop, len(self.values)))]
+
+    def parse(self, text: str) -> float:
+        """A typed number or date, or NaN for a blank."""
+        text = trim(text)
+        if self.rules.is_blank(text):
+            return math.nan
+        if self.kind is ColumnKind.DATE:
+            value, wanted = self.rules.measure(self.kind)(text), "a date such as 2024-12-31"
+        else:
+            value, wanted = self._typed_number(text), "a number"
+        if math.isnan(value):
+            raise InputError(f"{quoted(self.name)} needs {wanted}, not {quoted(text)}.")
+        return value
+
+    def _typed_number(self, text: str) -> float:
+        style = self.rules.number
+        mark, ambiguous, unit = weigh({text: 1})
+        if ambiguous and (other := OTHER_MARK[style.decimal]) in text:
+            raise InputError(
+                f"For {quoted(self.name)}, {quoted(text)} reads two ways. "
+                f"Type {text.replace(other, '')} or {text.replace(other, style.decimal)}."
+            )
+        return NumberStyle(mark or style.decimal, style.unit if unit else "").read(text)
+
+    def format(self, value: float) -> str:
+        if math.isnan(value):
+            return ""
+        if self.kind is ColumnKind.NUMBER:
+            return short_number(float(f"{value:.15g}")).replace(".", self.rules.number.decimal)
+        return write_date(value) if self.kind is ColumnKind.DATE else self.levels[int(value)]
+
+    def as_kind(self, kind: ColumnKind) -> "Column":
+        """Read the same cells as another kind."""
+        if kind is self.kind:
+            return self
+        column = self._reread(kind)
+        is_ordinal = kind is ColumnKind.ORDINAL
+        return column.in_order(natural_order(column.levels)) if is_ordinal else column
+
+    def _reread(self, kind: ColumnKind) -> "Column":
+        spellings = spellings_of(self.cells)
+        values, levels, notes = code(self.name, kind, spellings, self.rules)
+        notes = (*assumptions(self.name, kind, spellings.tally(), self.rules), *notes)
+        return replace(self, kind=kind, values=values, levels=levels, notes=notes)
+
+    def in_order(self, levels: Sequence[str]) -> "Column":
+        """The same labels under these levels, which may include some that no cell has."""
+        order = tuple(plain_label(trim(level)) for level in levels)
+        index = {level: at for at, level in enumerate(order)}
+        if len(index) < len(order) or "" in index:
+            raise InputError(f"The order for {quoted(self.name)} has a repeated or empty level.")
+        present = (self.levels[int(at)] for at in pd.unique(self.known_values()))
+        if absent := [level for level in present if level not in index]:
+            names = listed(map(quoted, absent), len(absent))
+            raise InputError(f"The order for {quoted(self.name)} leaves out {names}.")
+        moved = np.array([*(index.get(level, np.nan) for level in self.levels), np.nan])
+        return replace(self, values=moved[self.level_indices()], levels=order)
+
+    def known_values(self) -> Floats:
+        return self.values[~np.isnan(self.values)] if self.blanks else self.values
+
+    def level_indices(self) -> Ints:
+        """Each row's index into `levels`, with -1 for a blank."""
+        return np.fmax(self.values, -1).astype(np.intp)
+
+    def class_problem(self) -> str | None:
+        """Why this column cannot be the class, if it cannot."""
+        count = len(self.levels)
+        if self.kind in MEASURED:
+            known = self.known_values()
+            distinct = pd.unique(known)
+            count = len(distinct)
+            fractions = self.kind is ColumnKind.NUMBER and bool((distinct % 1).any())
+            half = len(known) / 2
+            if count > (min(20, max(2, half)) if fractions else max(50, half)):
+                return (
+                    f"{quoted(self.name)} holds continuous numbers ({count:,} different values), "
+                    "not classes. Choose a column of labels, or group these into ranges first."
+                    + f" The limit is {MAX_CLASSES:,} classes."
+                    * (count > MAX_CLASSES)
+                )
+        if count > MAX_CLASSES:
+            return (
+                f"{quoted(self.name)} has {count:,} different values; "
+                f"the limit is {MAX_CLASSES:,} classes."
+            )
+        return None
+
+    def as_role(self, role: Role) -> "Column":
+        """Take a role, and another kind for as long as the role needs one."""
+        if role is self.role:
+            return self
+        if role is Role.TARGET and (problem := self.class_problem()):
+            raise InputError(problem)
+        own = self.former_kind or self.kind
+        needs_labels = (role is Role.TARGET and own not in LABELLED) or (
+            role is Role.FEATURE and own is ColumnKind.TEXT
+        )
+        column = self.as_kind(ColumnKind.CATEGORY if needs_labels else own)
+        return replace(column, role=role, former_kind=own if needs_labels else None)
+
+    def with_text(self, row: int, text: str) -> "Column":
+        """Change a cell, or add one just past the end."""
+        text, column = trim(text), self
+        if self.kind in MEASURED:
+            value = self.parse(text)
+            if not math.isnan(value) and self.rules.measure(self.kind)(text) != value:
+                text = self.rules.number.write(value)  # so that the cell reads back as typed
+        elif self.rules.is_blank(text):
+            value = math.nan
+        else:
+            column = self._with_level(plain_label(text))
+            value = column.levels.index(plain_label(text))
+        values = np.concatenate([column.values[:row], [value], column.values[row + 1 :]])
+        column = replace(column, values=values, cells=self.cells.with_text(row, text))
+        is_repair = row < len(self.values) and np.isnan(self.values[row]) and self.text(row)
+        if is_repair and self.notes and self.kind not in LABELLED:
+            return column._reread(self.kind)  # so that its warning no longer lists the cell
+        return column if self.kind in (*MEASURED, ColumnKind.ORDINAL) else column._pruned()
+
+    def _with_level(self, label: str) -> "Column":
+        if label in self.levels:
+            return self
+        if self.kind is ColumnKind.ORDINAL:
+            levels = listed(map(quoted, self.levels), len(self.levels))
+            raise InputError(f"{quoted(self.name)} needs one of {levels}, not {quoted(label)}.")
+        if self.kind is ColumnKind.LETTERS and len(label) != self.feature_count:
+            raise InputError(
+                f"{quoted(self.name)} needs {self.feature_count} letters, not {len(label)}."
+            )
+        if self.role is Role.TARGET and len(self.levels) >= MAX_CLASSES:
+            raise InputError(f"{quoted(label)} would pass the limit of {MAX_CLASSES:,} classes.")
+        at = bisect(self.levels, label)
+        levels_with = (*self.levels[:at], label, *self.levels[at:])
+        return replace(self, values=self.values + (self.values >= at), levels=levels_with)
+
+    def _pruned(self) -> "Column":
+        """Drop a level whose last cell was changed, so that a corrected typo leaves no class."""
+        used = np.bincount(self.level_indices() + 1, minlength=len(self.levels) + 1)[1:]
+        if used.all():
+            return self
+        at = int(used.argmin())
+        levels = self.levels[:at] + self.levels[at + 1 :]
+        return replace(self, values=self.values - (self.values > at), levels=levels)

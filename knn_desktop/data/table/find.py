@@ -1,0 +1,46 @@
+"""Finding the rows that contain a text."""
+
+from bisect import bisect_right
+
+import numpy as np
+
+from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block
+from knn_desktop.data.parse.labels import plain_label
+from knn_desktop.data.table.table import Table
+from knn_desktop.util.arrays import Ints
+from knn_desktop.util.progress import Progress, no_progress
+
+
+def find_rows(table: Table, text: str, progress: Progress = no_progress) -> Ints:
+    """The rows in which one cell contains the text, whatever its letter case."""
+    wanted = _folded(text.strip())
+    if not wanted:
+        return np.arange(table.rows)
+    grid = table.columns[0].cells.grid
+    found = np.zeros(table.rows, bool)
+    needle = wanted.encode(errors="replace")
+    if CELL_END not in needle and ROW_END not in needle:
+        for block, first in zip(grid.blocks, grid.first_rows, strict=False):
+            progress(first / grid.rows)
+            found[first : first + block.rows][_rows_with(needle, block)] = True
+    for row in set().union(*(column.cells.edits for column in table.columns)):
+        found[row] = any(wanted in _folded(column.text(row)) for column in table.columns)
+    return np.flatnonzero(found)
+
+
+def _folded(text: str) -> str:
+    return plain_label(text).casefold()
+
+
+def _rows_with(needle: bytes, block: Block) -> list[int]:
+    if block.data.isascii():
+        data = block.data.lower()
+    else:  # folding can change a row's length
+        block = Block.of(data := _folded(block.data.decode()).encode())
+    rows, starts = [], block.starts.tolist()
+    at = data.find(needle)
+    while at >= 0:
+        following = bisect_right(starts, at)
+        rows.append(following - 1)
+        at = data.find(needle, starts[following])
+    return rows

@@ -1,0 +1,174 @@
+"""A table as an immutable value. An edit shares every column that it does not touch."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+
+from knn_desktop.data.limits import check_features, check_rows
+from knn_desktop.data.names import name_key
+from knn_desktop.data.notes import Fix, Note, quoted
+from knn_desktop.data.options import ColumnKind, ReadOptions, Role
+from knn_desktop.data.parse.coding import MEASURED
+from knn_desktop.data.read.guess_roles import names_rows
+from knn_desktop.data.table.column import LABELLED, Column
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.text import listed
+
+__all__ = ["Column", "Fix", "Note", "Table"]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    options: ReadOptions  # as asked
+    reading: ReadOptions  # as understood
+    sheets: tuple[str, ...] = ()
+    file_notes: tuple[Note, ...] = ()
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].values)
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        """The notes on the file, then those on each column as it is now read."""
+        return (*self.file_notes, *(note for column in self.columns for note in column.notes))
+
+    @property
+    def has_header(self) -> bool:
+        return bool(self.reading.header)
+
+    @property
+    def target(self) -> Column | None:
+        return self._holder(Role.TARGET)
+
+    @property
+    def name_column(self) -> Column | None:
+        return self._holder(Role.NAME)
+
+    def has_cells_of(self, other: "Table") -> bool:
+        """Whether both were read from the same rows of text."""
+        ours, theirs = (table.columns[0].cells.grid.blocks for table in (self, other))
+        return b"".join(block.data for block in ours) == b"".join(block.data for block in theirs)
+
+    def _holder(self, role: Role) -> Column | None:
+        return next((column for column in self.columns if column.role is role), None)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        loose = {name_key(column.name): column for column in reversed(self.columns)}
+        return loose | {column.name: column for column in self.columns}
+
+    def find(self, name: str) -> Column | None:
+        """The column of this name, or else of this name apart from letter case and spaces."""
+        return self._by_name.get(name) or self._by_name.get(name_key(name))
+
+    def column(self, name: str) -> Column:
+        if column := self.find(name):
+            return column
+        names = [column.name for column in self.columns]
+        near = get_close_matches(name, names)
+        hint = (
+            f"Did you mean {' or '.join(map(quoted, near))}?"
+            if near
+            else f"Its columns are {listed(map(quoted, names), len(names))}."
+        )
+        raise InputError(f"{self.name} has no column {quoted(name)}. {hint}")
+
+    def with_role(self, name: str, role: Role) -> "Table":
+        """There is one class column and one name column: the old one takes its default role."""
+        column = self.column(name)
+        changed = [column.as_role(role)]
+        old = self._holder(role) if role in (Role.TARGET, Role.NAME) else None
+        if old and old is not column:
+            old = _demoted(old)
+            was_name = not self.name_column and role is Role.TARGET and names_rows(old)
+            changed.append(replace(old, role=Role.NAME) if was_name else old)
+        return self._with(changed)
+
+    def with_kind(
+        self, name: str, kind: ColumnKind, levels: Sequence[str] | None = None
+    ) -> "Table":
+        """Read a column's cells as another kind. `levels` is the order of an ordinal."""
+        old = self.column(name)
+        if old.role is Role.TARGET and kind not in LABELLED:
+            raise InputError(
+                f"{quoted(old.name)} is the class column, so it holds labels. "
+                "Choose another class column first."
+            )
+        column = old.as_kind(kind)
+        if kind in MEASURED and column.blanks == self.rows > old.blanks:
+            raise InputError(f"No cell of {quoted(old.name)} is a {kind}.")
+        if kind is ColumnKind.ORDINAL and levels is not None:
+            column = column.in_order(levels)
+        role = column.role
+        if kind is ColumnKind.TEXT and role is Role.FEATURE:
+            role = Role.IGNORED
+        elif old.kind is ColumnKind.TEXT is not kind and role is Role.IGNORED and not old.reason:
+            role = Role.FEATURE  # it was only ignored for having been made text
+        return self._with([replace(column, role=role, former_kind=None, is_kind_chosen=True)])
+
+    def with_cell(self, row: int, name: str, text: str) -> "Table":
+        if not 0 <= row < self.rows:
+            raise InputError(f"There is no row {row + 1}: the rows run from 1 to {self.rows:,}.")
+        return self._with([self.column(name).with_text(row, text)])
+
+    def with_row(self, cells: Mapping[str, str]) -> "Table":
+        """Add a row at the end. Columns that are not named get a blank."""
+        check_rows(self.rows + 1)
+        texts = {self.column(name).name: text for name, text in cells.items()}
+        return self._with(
+            column.with_text(self.rows, texts.get(column.name, "")) for column in self.columns
+        )
+
+    def with_columns_like(self, other: "Table") -> "Table":
+        """Take over the kinds, roles and ordinal orders of an earlier reading, where they fit."""
+        changed, notes = [], []
+        for old in other.columns:
+            if column := self.find(old.name):
+                if self.options != other.options and _is_new_guess(column, old):
+                    continue
+                try:
+                    changed.append(_like(column, old))
+                except InputError as error:
+                    text = f"{quoted(old.name)} could not keep its settings. {error}"
+                    notes.append(Note(text, warning=True))
+            elif old.role in (Role.FEATURE, Role.TARGET):
+                notes.append(Note(f"The column {quoted(old.name)} is gone.", warning=True))
+        kept = {column.name for column in changed}
+        for role in {Role.TARGET, Role.NAME}.intersection(column.role for column in changed):
+            if (guessed := self._holder(role)) and guessed.name not in kept:
+                changed.append(_demoted(guessed))
+        return replace(self._with(changed), file_notes=(*self.file_notes, *notes))
+
+    def _with(self, changed: Iterable[Column]) -> "Table":
+        new = {column.name: column for column in changed}
+        columns = tuple(new.get(column.name, column) for column in self.columns)
+        check_features(sum(c.feature_count for c in columns if c.role is Role.FEATURE))
+        return replace(self, columns=columns)
+
+
+def _demoted(column: Column) -> Column:
+    is_text = (column.former_kind or column.kind) is ColumnKind.TEXT
+    return column.as_role(Role.IGNORED if column.reason or is_text else Role.FEATURE)
+
+
+def _is_new_guess(column: Column, old: Column) -> bool:
+    """New reading options are meant to change what is guessed, so an old guess gives way."""
+    was_guessed = not old.is_kind_chosen and old.role is not Role.TARGET
+    return was_guessed and (old.former_kind or old.kind) is not (column.former_kind or column.kind)
+
+
+def _like(column: Column, old: Column) -> Column:
+    new = column.as_kind(old.kind)
+    if old.kind in MEASURED and new.blanks > max(column.blanks, len(new.values) / 2):
+        raise InputError(f"Most of its cells are no longer a {old.kind}.")
+    if old.kind is ColumnKind.ORDINAL:
+        new = new.in_order(old.levels)
+    if old.role is Role.TARGET and (problem := new.class_problem()):
+        raise InputError(problem)
+    return replace(
+        new, role=old.role, former_kind=old.former_kind, is_kind_chosen=old.is_kind_chosen
+    )

@@ -1,1 +1,0 @@
-"""The scatterplot: a canvas, and one file per layer that is painted on it."""

@@ -1,0 +1,127 @@
+"""Exporting and copying."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtGui import QGuiApplication
+
+from knn_desktop.app.analysis.reasons import explanation_text, write_neighbours
+from knn_desktop.app.analysis.report import Findings, gather, write_report
+from knn_desktop.app.controller.command import command_for, quoted_line
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.state.view import View
+from knn_desktop.data.write.atomic import replacing
+from knn_desktop.data.write.export import write_table
+from knn_desktop.ui.kit.prompts import TABLES, Button, Prompts
+from knn_desktop.ui.plot.figures import Figures
+from knn_desktop.ui.plot.images import Panes, as_image, as_png, as_svg
+from knn_desktop.ui.plot.plot import Plot
+from knn_desktop.util.errors import InputError
+
+if TYPE_CHECKING:
+    from knn_desktop.ui.shell.window import MainWindow
+
+
+class ExportCommands:
+    def __init__(
+        self, window: "MainWindow", controller: Controller, prompts: Prompts, plot: Plot
+    ) -> None:
+        self._window, self._controller, self._prompts, self._plot = (
+            window,
+            controller,
+            prompts,
+            plot,
+        )
+        self._figures: list[Figures] = []
+
+    @property
+    def _panes(self) -> Panes:
+        compare = self._plot.compare
+        if self._controller.view.compare:
+            return list(zip(compare.canvases, compare.captions, strict=True))
+        return [(self._plot.canvas, "")]
+
+    def copy_plot(self) -> None:
+        QGuiApplication.clipboard().setImage(as_image(self._panes))
+        self._controller.confirm("Copied the plot")
+
+    def copy_explanation(self) -> None:
+        def copy(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._controller.confirm("Copied the explanation")
+
+        if answer := self._controller.results.answer:
+            self._controller.run("copy", "Copying", lambda job: explanation_text(answer), copy)
+
+    def copy_command(self) -> None:
+        def copy(words: list[str]) -> None:
+            QGuiApplication.clipboard().setText(line := quoted_line(words))
+            self._controller.confirm(f"Copied: {line}")
+
+        try:
+            self._controller.run("copy", "Checking the file", command_for(self._controller), copy)
+        except InputError as error:
+            self._controller.report_error(error)
+
+    def export_plot(self) -> None:
+        if path := self._prompts.to_write(
+            "Export plot", "", {".png": "PNG image", ".svg": "SVG drawing"}
+        ):
+            content = (as_svg if path.suffix.lower() == ".svg" else as_png)(self._panes)
+
+            def write(job: Job) -> None:
+                with replacing(path) as file:
+                    file.write(content)
+
+            self._controller.files.export(path, write)
+
+    def export_neighbours(self) -> None:
+        answer = self._controller.results.answer
+        if answer and (path := self._prompts.to_write("Export neighbours", "-neighbours", TABLES)):
+            self._controller.files.export(path, partial(write_neighbours, path, answer))
+
+    def export_table(self) -> None:
+        document = self._controller.document
+        if path := self._prompts.to_write("Export corrected table", "-corrected", TABLES):
+            kept = np.delete(np.arange(document.table.rows), list(document.excluded))
+            self._controller.files.export(
+                path, lambda job: write_table(path, document.table, rows=kept, progress=job)
+            )
+
+    def export_report(self) -> None:
+        controller, model = self._controller, self._controller.model
+        if model and (
+            path := self._prompts.to_write("Export report", "-report", {".html": "Web page"})
+        ):
+            work = partial(gather, controller.document, model, controller.view)
+            controller.run(
+                "report", "Preparing the report", work, partial(self._draw, path, controller.view)
+            )
+
+    def _draw(self, path: Path, view: View, findings: Findings) -> None:
+        figures = Figures(findings, view, self._window.post)
+        self._figures.append(figures)
+
+        def write() -> None:
+            if figures in self._figures:
+                self._figures.remove(figures)
+                pictures = figures.pictures()
+                figures.close()
+                self._controller.files.export(
+                    path, lambda job: write_report(path, findings, pictures)
+                )
+
+        figures.when_drawn(lambda: self._window.bridge.post(write))
+
+    def may_stop(self) -> bool:
+        if not (self._figures or self._controller.jobs.is_busy("report")):
+            return True
+        question = "A report is still being prepared. Close without it?"
+        return self._prompts.ask(question, Button.Yes | Button.Cancel) == Button.Yes
+
+    def close(self) -> None:
+        while self._figures:
+            self._figures.pop().close()

@@ -1,0 +1,78 @@
+"""Opening and saving, with a question before anything unsaved is lost."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QGuiApplication
+
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.project.file import SUFFIX
+from knn_desktop.app.project.opening import Source
+from knn_desktop.app.state.samples import RESOURCES, Sample
+from knn_desktop.data.options import ReadOptions
+from knn_desktop.ui.kit.prompts import Button, Prompts
+
+if TYPE_CHECKING:
+    from knn_desktop.ui.shell.window import MainWindow
+
+
+class FileCommands:
+    def __init__(self, window: "MainWindow", controller: Controller, prompts: Prompts) -> None:
+        self._window, self._controller, self._prompts = window, controller, prompts
+        controller.watch(lambda: (self._name, controller.is_modified), self._show_title)
+        controller.watch(lambda: self._path, self._remember)
+
+    @property
+    def _path(self) -> Path | None:
+        controller = self._controller
+        return (controller.project or controller.document.source) if controller.is_open else None
+
+    @property
+    def _name(self) -> str:
+        controller = self._controller
+        return (controller.project or controller.document.table).name if controller.is_open else ""
+
+    def _show_title(self) -> None:
+        if name := self._name.replace("[*]", "[*][*]"):  # Qt's place for the unsaved mark
+            self._window.setWindowTitle(f"{name}[*] – kNN Desktop")
+            self._window.setWindowModified(self._controller.is_modified)
+
+    def _remember(self) -> None:
+        if self._path and not self._path.is_relative_to(RESOURCES):
+            self._window.profile.remember(self._path)
+
+    def choose(self) -> None:
+        if path := self._prompts.to_read("Open", SUFFIX):
+            self.open(path)
+
+    def open(self, source: Source, options: ReadOptions | None = None) -> None:
+        self.replace_work(partial(self._controller.files.open, source, options))
+
+    def open_sample(self, sample: Sample) -> None:
+        self.replace_work(partial(self._controller.files.open_sample, sample))
+
+    def paste(self) -> None:
+        data = QGuiApplication.clipboard().mimeData()
+        files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []
+        self.open(Path(files[0]) if files else QGuiApplication.clipboard().text())
+
+    def replace_work(self, proceed: Callable[[], object]) -> None:
+        if self.may_discard(then=proceed):
+            proceed()
+
+    def may_discard(self, then: Callable[[], object]) -> bool:
+        """If the user would rather save, this is False, and `then` runs once the save is done."""
+        if not self._controller.is_modified:
+            return True
+        buttons = Button.Save | Button.Discard | Button.Cancel
+        answer = self._prompts.ask(f"Save your work on {self._name}?", buttons)
+        if answer == Button.Save:
+            self.save(then=lambda: self._window.bridge.post(then))
+        return answer == Button.Discard
+
+    def save(self, *, rename: bool = False, then: Callable[[], None] = lambda: None) -> None:
+        path = None if rename else self._controller.project
+        if path := path or self._prompts.to_write("Save", "", {SUFFIX: "kNN Desktop project"}):
+            self._controller.files.save(path, then)

@@ -1,0 +1,140 @@
+"""Keeping a copy of unsaved work, and offering it back after a crash.
+
+Each window writes a project of its own under a lock. A copy whose lock is free was left by a
+window that died.
+"""
+
+import logging
+import time
+import uuid
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLockFile, QSettings, QTimer
+
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.state import Notice, Remedy
+from knn_desktop.app.project.file import SUFFIX, write_project
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.ui.commands.files import FileCommands
+
+if TYPE_CHECKING:
+    from knn_desktop.ui.shell.window import MainWindow
+
+PAUSE_MS = 2000
+_LANE = "recovery"
+_CELLS_PER_MS = 1000  # a large table is copied less often: 30 million cells every half minute
+
+
+class Copy:
+    """One window's files in the recovery folder."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.about = QSettings(str(path.with_suffix(".ini")), QSettings.Format.IniFormat)
+        self.lock = QLockFile(str(path.with_suffix(".lock")))
+        self.lock.setStaleLockTime(0)  # only a dead owner frees it, however old it is
+
+    def erase(self) -> None:
+        for file in self.path.parent.glob(f"*{self.path.stem}*"):
+            if file.suffix != ".lock":
+                file.unlink(missing_ok=True)
+
+
+class Recovery:
+    def __init__(self, window: "MainWindow", controller: Controller, files: FileCommands) -> None:
+        self._controller, self._files = controller, files
+        self._folder = window.profile.recovery
+        self._own = Copy(self._folder / f"{uuid.uuid4().hex}{SUFFIX}")
+        self._offered: list[Copy] = []
+        self._timer = QTimer(window, singleShot=True)
+        self._timer.timeout.connect(self._write_when_free)
+        controller.watch(lambda: controller.is_modified and controller.document, self._changed)
+
+    def _changed(self) -> None:
+        if not self._controller.is_modified:
+            self._timer.stop()
+            self._in_turn(lambda job: self._own.erase())
+        elif not self._timer.isActive():
+            table = self._controller.document.table
+            self._timer.start(PAUSE_MS + table.rows * len(table.columns) // _CELLS_PER_MS)
+
+    def _write_when_free(self) -> None:
+        # On a slow disk, waiting copies would pile up, each holding its table in memory.
+        if self._controller.jobs.is_busy(_LANE):
+            self._timer.start()
+        else:
+            self.write()
+
+    def write(self, replaces: Copy | None = None) -> None:
+        controller, own = self._controller, self._own
+        document, view = controller.document, controller.view
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            self._failed(error)
+            return
+        if not own.lock.isLocked():
+            own.lock.tryLock(0)
+        own.about.setValue("name", (controller.project or document.table).name)
+        own.about.setValue("project", str(controller.project or ""))
+        own.about.sync()
+
+        def work(job: Job) -> None:
+            write_project(own.path, document, view, job)
+            if replaces:
+                replaces.erase()
+
+        self._in_turn(work)
+
+    def _in_turn(self, work: Callable[[Job], None]) -> None:
+        self._controller.jobs.start(_LANE, "", work, lambda _: None, self._failed, supersede=False)
+
+    def _failed(self, error: Exception) -> None:
+        logging.getLogger(__name__).warning("No recovery copy", exc_info=error)
+        text = f"Unsaved work cannot be kept safe from a crash. {error}"
+        if text not in self._controller.dismissed:
+            self._controller.tell(Notice("recovery", text, "warning"))
+
+    def offer(self) -> None:
+        for path in sorted(self._folder.glob(f"[!.]*{SUFFIX}")):
+            copy = Copy(path)
+            if path == self._own.path or not copy.lock.tryLock(0):
+                continue
+            self._offered.append(copy)
+            when = time.strftime("%d %B at %H:%M", time.localtime(path.stat().st_mtime))
+            text = f"Unsaved work on {copy.about.value('name', 'a table')} is left from {when}."
+            remedies = (
+                Remedy("Recover", partial(self._recover, copy)),
+                Remedy("Discard", partial(self._discard, copy)),
+            )
+            self._controller.tell(Notice(path.stem, text, "warning", remedies, lasting=True))
+
+    def _recover(self, copy: Copy) -> None:
+        def take_over() -> None:
+            self._withdraw(copy)
+            self.write(replaces=copy)
+
+        project = str(copy.about.value("project", ""))
+        self._files.replace_work(
+            lambda: self._controller.files.recover(
+                copy.path, Path(project) if project else None, take_over
+            )
+        )
+
+    def _discard(self, copy: Copy) -> None:
+        copy.erase()
+        self._withdraw(copy)
+
+    def _withdraw(self, copy: Copy) -> None:
+        self._controller.notices.pop(copy.path.stem, None)
+        self._controller.refresh()
+
+    def close(self) -> None:
+        """After a clean exit there is nothing to recover. Untouched copies are offered again."""
+        self._timer.stop()
+        self._own.erase()
+        for copy in self._own, *self._offered:
+            copy.lock.unlock()

@@ -1,0 +1,1 @@
+"""Widgets, colours and other parts that the whole window uses."""

@@ -1,0 +1,273 @@
+"""A table whose cells are functions of the line number, so that its length costs nothing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    QRectF,
+    QSize,
+    Qt,
+)
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from knn_desktop.ui.kit.marks import draw_mark
+from knn_desktop.ui.kit.theme import theme, translucent
+from knn_desktop.ui.kit.widgets import as_tooltip
+from knn_desktop.util.arrays import Floats, Ints
+
+CellIndex = QModelIndex | QPersistentModelIndex
+Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
+_ROOT = QModelIndex()
+_MARK = 15
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    mark: int | None = None  # a class, whose mark goes before the text
+    hollow: bool = False
+    bar: float = 0.0  # a share, drawn behind the text
+    fill: QColor | None = None
+    ink: str = "text"  # a colour of the theme
+    struck: bool = False
+    tip: str = ""
+    value: str | None = None  # what an editor starts with, where that is not the text
+
+
+@dataclass(frozen=True)
+class Field:
+    title: str
+    cell: Callable[[int], Cell | str]
+    sample: str = ""  # as wide as its cells; a field without one takes the room that is left
+    right: bool = False
+    marked: bool = False
+    sort_key: Callable[[], Floats | Ints] | None = None
+    edit: Callable[[int, str], None] | None = None
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, grid: "Grid") -> None:
+        super().__init__(grid)
+        self._grid = grid
+
+    def rowCount(self, parent: CellIndex = _ROOT) -> int:
+        return self._grid.count
+
+    def columnCount(self, parent: CellIndex = _ROOT) -> int:
+        return len(self._grid.fields)
+
+    def data(self, index: CellIndex, role: int = Role.DisplayRole) -> str | None:
+        if role in (Role.DisplayRole, Role.EditRole, Role.AccessibleTextRole):
+            cell = self._grid.cell(index.row(), index.column())
+            return cell.value if role == Role.EditRole and cell.value is not None else cell.text
+        if role == Role.ToolTipRole:
+            cell = self._grid.cell(index.row(), index.column())
+            cut = (
+                self._grid.fontMetrics().horizontalAdvance(cell.text)
+                + _MARK
+                + 2 * self._grid.padding
+            )
+            return as_tooltip(
+                cell.tip or cell.text[:1000] * (cut > self._grid.columnWidth(index.column()))
+            )
+        return None
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role not in _HEADER_ROLES or section >= len(self._grid.fields):
+            return None
+        field = self._grid.fields[section]
+        if role == Role.TextAlignmentRole:
+            return (Align.AlignRight if field.right else Align.AlignLeft) | Align.AlignVCenter
+        if role == Role.ToolTipRole:
+            return as_tooltip(field.title)
+        return self._grid.indent(section) + " ".join(field.title.split())
+
+    def flags(self, index: CellIndex) -> Qt.ItemFlag:
+        return _EDITABLE if index.isValid() and self._grid.fields[index.column()].edit else _FIXED
+
+    def setData(self, index: CellIndex, value: Any, role: int = Role.EditRole) -> bool:
+        if edit := self._grid.fields[index.column()].edit:
+            edit(self._grid.item_at(index.row()), str(value))
+        return edit is not None
+
+
+_HEADER_ROLES = frozenset({Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole})
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
+_FLUSH_LEFT, _FLUSH_RIGHT = (
+    int(side | Align.AlignVCenter | Qt.TextFlag.TextDontClip)
+    for side in (Align.AlignLeft, Align.AlignRight)
+)
+
+
+class _Painter(QStyledItemDelegate):
+    """Paints a cell with one call into Python, where Qt's own delegate would make seven."""
+
+    def __init__(self, grid: "Grid") -> None:
+        super().__init__(grid)
+        self._grid = grid
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: CellIndex) -> None:
+        grid, colours, box, state = self._grid, theme(), option.rect, option.state
+        line, place = index.row(), index.column()
+        cell, field = grid.cell(line, place), grid.fields[place]
+        selected = QStyle.StateFlag.State_Selected in state
+        if fill := cell.fill or grid.line_colour(line, selected):
+            painter.fillRect(box, fill)
+        if cell.bar:
+            bar = QRectF(box.x(), box.y() + 3, box.width() * cell.bar, box.height() - 6)
+            painter.fillRect(bar, translucent(colours.accent, 0.25))
+        if grid.frames_cell and (
+            selected if cell.fill else QStyle.StateFlag.State_HasFocus in state
+        ):
+            painter.setPen(QColor(colours.accent))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(box.adjusted(0, 0, -1, -1))
+        if indent := grid.indent(place):
+            box = box.adjusted(option.fontMetrics.horizontalAdvance(indent), 0, 0, 0)
+        if cell.mark is not None:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            at = QPointF(box.x() + grid.padding + 5, box.y() + box.height() / 2)
+            draw_mark(painter, at, cell.mark, 10, colours, cell.hollow)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        if not cell.text:
+            return
+        room = box.adjusted(grid.padding + _MARK * (cell.mark is not None), 0, -grid.padding, 0)
+        text = " ".join(cell.text[:300].split())
+        text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+        painter.setPen(QColor(colours.faint if grid.outdated else getattr(colours, cell.ink)))
+        painter.drawText(room, _FLUSH_RIGHT if field.right else _FLUSH_LEFT, text)
+        if cell.struck:
+            painter.drawLine(box.left(), box.center().y(), box.right(), box.center().y())
+
+
+class Grid(QTableView):
+    def __init__(self, name: str, opened: Callable[[int], object] | None = None) -> None:
+        """`opened` hears of a double-click or Enter, with the line's item."""
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
+        self.fields: Sequence[Field] = ()
+        self.count = 0
+        self.padding = 6
+        self._wanted_height = 0
+        self.outdated = self.frames_cell = False
+        self._opened = opened
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Painter(self))
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setEditTriggers(self.EditTrigger.EditKeyPressed)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.line_height = self.fontMetrics().height() + 6
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(self.line_height)
+        self.verticalHeader().setDefaultSectionSize(self.line_height)
+        header = self.horizontalHeader()
+        header.setMinimumSectionSize(16)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setSectionsClickable(False)
+        # Otherwise the header checks every row whenever the selection changes.
+        header.setSelectionModel(QItemSelectionModel(self._model, self))
+        self.setMinimumHeight(3 * self.line_height + 4)
+        self.doubleClicked.connect(self._open)
+
+    def tighten(self) -> None:
+        """For a narrow panel."""
+        self.padding = 4
+        self.horizontalHeader().setProperty("tight", True)
+
+    def indent(self, place: int) -> str:
+        """Keeps a left-aligned field clear of a right-aligned one before it."""
+        return (
+            " " * 2 * (place > 0 and self.fields[place - 1].right and not self.fields[place].right)
+        )
+
+    def item_at(self, line: int) -> int:
+        return line
+
+    def cell(self, line: int, place: int) -> Cell:
+        cell = self.fields[place].cell(self.item_at(line))
+        return Cell(cell) if isinstance(cell, str) else cell
+
+    def line_colour(self, line: int, selected: bool) -> QColor | None:
+        return QColor(theme().selection) if selected else None
+
+    def fill(self, fields: Sequence[Field], count: int) -> None:
+        reshaped = [(f.title, f.sample) for f in fields] != [
+            (f.title, f.sample) for f in self.fields
+        ]
+        if reshaped or count != self.count:
+            across = self.horizontalScrollBar().value()
+            self._model.beginResetModel()
+            self.fields, self.count = fields, count
+            self._model.endResetModel()
+            self.horizontalScrollBar().setValue(across)
+        self.fields = fields
+        if reshaped:
+            self._fit(range(len(fields)))
+        self.viewport().update()
+
+    def fit_lines(self, most: int, least: int) -> None:
+        """Be as tall as the lines need, up to `most` of them, or `least` where room is short."""
+        header = self.horizontalHeader()
+        across = (
+            header.length() > self.viewport().width()
+            and self.horizontalScrollBar().sizeHint().height()
+        )
+        around = header.sizeHint().height() + across + 2 * self.frameWidth()
+        tallest, shortest = (around + self.line_height * min(self.count, n) for n in (most, least))
+        self.setFixedHeight(tallest)
+        self.setMinimumHeight(shortest)
+        self._wanted_height = shortest
+
+    def sizeHint(self) -> QSize:
+        hint = super().sizeHint()
+        return QSize(hint.width(), self._wanted_height or hint.height())
+
+    def show_outdated(self, outdated: bool) -> None:
+        self.outdated = outdated
+        self.viewport().update()
+
+    def _fit(self, places: Sequence[int]) -> None:
+        advance = self.fontMetrics().horizontalAdvance
+        loose = [place for place, field in enumerate(self.fields) if not field.sample]
+        for place in places:
+            field = self.fields[place]
+            width = max(advance(field.sample) + _MARK * field.marked, advance(field.title))
+            self.setColumnWidth(
+                place, min(width, 220) + advance(self.indent(place)) + 2 * self.padding + 3
+            )
+        if loose:
+            left = self.viewport().width() - self.horizontalHeader().length()
+            share = (left + sum(map(self.columnWidth, loose))) // len(loose)
+            for place in loose:
+                self.setColumnWidth(place, max(share, 52))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit(())
+
+    def _open(self, index: CellIndex) -> None:
+        if self._opened and index.isValid():
+            self._opened(self.item_at(index.row()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and self.state() != self.State.EditingState
+        ):
+            self._open(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's search as you type would walk through every row."""

@@ -1,0 +1,40 @@
+"""What is remembered between runs, all in one folder: preferences, the log, and unsaved work."""
+
+import logging
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths
+
+_RECENT_KEPT = 8
+
+
+class Preferences:
+    def __init__(self, folder: Path | None = None) -> None:
+        base = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+        self.folder = folder or Path(base) / "knn-desktop"
+        self.log = self.folder / "knn-desktop.log"
+        self.recovery = self.folder / "recovery"
+        self.settings = QSettings(str(self.folder / "preferences.ini"), QSettings.Format.IniFormat)
+
+    def start_log(self) -> None:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            handler = RotatingFileHandler(self.log, maxBytes=2**20, backupCount=2, encoding="utf-8")
+        except OSError as error:  # a read-only home is no reason not to start
+            logging.getLogger(__name__).warning("Cannot write the log: %s", error)
+            return
+        logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s: %(message)s")
+
+    @property
+    def theme(self) -> str:
+        return str(self.settings.value("theme", "system"))
+
+    @property
+    def recent(self) -> list[Path]:
+        names = self.settings.value("recent", [], list)
+        return [Path(name) for name in names] if isinstance(names, list) else []
+
+    def remember(self, path: Path) -> None:
+        paths = dict.fromkeys([path, *self.recent])
+        self.settings.setValue("recent", [str(one) for one in paths][:_RECENT_KEPT])

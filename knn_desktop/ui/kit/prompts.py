@@ -1,0 +1,69 @@
+"""The only modal dialogs: choosing a file, and confirming a loss."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.files import is_among
+from knn_desktop.data.read.reading import SUFFIXES
+
+if TYPE_CHECKING:
+    from knn_desktop.ui.shell.window import MainWindow
+
+Button = QMessageBox.StandardButton
+TABLES = {".csv": "CSV", ".xlsx": "Excel workbook"}
+
+
+class Prompts:
+    def __init__(self, window: "MainWindow", controller: Controller) -> None:
+        self._window, self._controller = window, controller
+
+    @property
+    def _folder(self) -> Path:
+        return Path(str(self._window.profile.settings.value("folder", "")) or Path.cwd())
+
+    def _chosen(self, name: str) -> Path | None:
+        if name:
+            self._window.profile.settings.setValue("folder", str(Path(name).parent))
+        return Path(name) if name else None
+
+    def to_read(self, title: str, *more_suffixes: str) -> Path | None:
+        patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, *more_suffixes))
+        kinds = f"Tables ({patterns});;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(self._window, title, str(self._folder), kinds)
+        return self._chosen(name)
+
+    def to_write(
+        self, title: str, ending: str, kinds: dict[str, str], after: str = ""
+    ) -> Path | None:
+        """`kinds` names each suffix. It suggests the name `after`, or the table's, and `ending`."""
+        controller = self._controller
+        filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
+        first = next(iter(kinds))
+        stem = Path(after or controller.project or controller.document.table.name).stem
+        name, kind = QFileDialog.getSaveFileName(
+            self._window, title, str(self._folder / f"{stem}{ending}{first}"), ";;".join(filters)
+        )
+        if (path := self._chosen(name)) is None:
+            return None
+        warning = ""
+        if path.suffix.lower() not in kinds:  # so the file dialog has not asked about this name
+            path = path.with_name(path.name + filters.get(kind, first))
+            warning = f"{path.name} exists already." if path.exists() else ""
+        second, document = controller.studies.second, controller.document
+        if is_among(path, (*document.sources, second.path if second else None)):
+            warning = f"{path.name} is one of the files that this analysis reads."
+        if warning and self.ask(f"{warning} Replace it?", Button.Yes | Button.Cancel) != Button.Yes:
+            return None
+        return path
+
+    def ask(self, question: str, buttons: Button) -> Button:
+        box = QMessageBox(QMessageBox.Icon.Question, "kNN Desktop", question, buttons, self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setDefaultButton(Button.Save if buttons & Button.Save else Button.Cancel)
+        answer = Button(box.exec())
+        box.deleteLater()
+        return answer

@@ -1,0 +1,222 @@
+"""Small widgets and layouts with our habits: plain text, tooltips and accessible names."""
+
+import html
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
+
+from knn_desktop.ui.kit.theme import icon
+
+STRETCH = None
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""For a layout: a widget or layout, one with its stretch factor, or STRETCH."""
+
+
+def as_tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML, so make it so, with the text escaped."""
+    return f"<qt>{html.escape(text)}</qt>" if text else ""
+
+
+def as_caption(text: str) -> str:
+    """Buttons, menus and tabs read an ampersand as a shortcut's mark."""
+    return " ".join(text.split()).replace("&", "&&")
+
+
+def describe(widget: QWidget, name: str, tip: str = "") -> None:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(as_tooltip(tip))
+
+
+def set_flag(widget: QWidget, name: str, value: object) -> None:
+    """Change a property that the style sheet looks at."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False, scale: float = 1) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    if wrap:  # one very long word must not widen the panel
+        policy = made.sizePolicy()
+        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+        made.setSizePolicy(policy)
+    if scale != 1:
+        font = made.font()
+        font.setPointSizeF(font.pointSizeF() * scale)
+        font.setWeight(font.Weight.DemiBold)
+        made.setFont(font)
+    return made
+
+
+def show_text(widget: QLabel, text: str) -> None:
+    """Set a label that takes no room while it is empty."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+def button(text: str, run: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:
+    made = QPushButton(as_caption(text), autoDefault=False)
+    made.setProperty("role", role)
+    made.clicked.connect(lambda: run())
+    describe(made, text, tip)
+    return made
+
+
+def icon_button(name: str, tip: str, run: Callable[[], object]) -> QToolButton:
+    made = QToolButton()
+    made.setIcon(icon(name))
+    made.clicked.connect(lambda: run())
+    describe(made, tip, tip)
+    return made
+
+
+def switch(text: str, run: Callable[[bool], object], tip: str = "") -> QCheckBox:
+    """`run` hears only the user, never `setChecked`."""
+    made = QCheckBox(text)
+    made.clicked.connect(lambda: run(made.isChecked()))
+    describe(made, text, tip)
+    return made
+
+
+class Choice(QComboBox):
+    """A list of values. `pick` hears only the user."""
+
+    def __init__(
+        self,
+        name: str,
+        pick: Callable[[Any], object],
+        options: Mapping[Any, str] | None = None,
+        tip: str = "",
+    ) -> None:
+        super().__init__(maxVisibleItems=20, minimumContentsLength=6)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setIconSize(QSize(0, 0))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._options: list[tuple[Any, str]] = []
+        self.activated.connect(lambda: pick(self.value))
+        describe(self, name, tip)
+        if options:
+            self.offer(options)
+            self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents)
+
+    def offer(self, options: Mapping[Any, str]) -> None:
+        if list(options.items()) != self._options:
+            self._options = list(options.items())
+            self.clear()
+            self.addItems(list(options.values()))
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
+
+    def show_value(self, value: object) -> None:
+        values = [option for option, _ in self._options]
+        self.setCurrentIndex(values.index(value) if value in values else -1)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a panel must not change a setting
+
+
+class NumberBox(QDoubleSpinBox):
+    """A number that applies on Enter, on leaving, or on an arrow. `change` hears only the user."""
+
+    def __init__(
+        self,
+        name: str,
+        change: Callable[[float], object],
+        limits: tuple[float, float],
+        decimals: int = 0,
+        tip: str = "",
+    ) -> None:
+        super().__init__(decimals=decimals)
+        self.setKeyboardTracking(False)
+        self.setRange(*limits)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("000000") + 30)
+        self.valueChanged.connect(change)
+        self.installEventFilter(SharedUndo(self))
+        describe(self, name, tip)
+
+    def show_value(self, value: float, most: float | None = None) -> None:
+        self.blockSignals(True)
+        self.setMaximum(self.maximum() if most is None else most)
+        self.setValue(value)
+        self.blockSignals(False)
+
+
+class SharedUndo(QObject):
+    """Makes Undo in a field undo the document, where the field would undo only its own text."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() is QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            keys = QKeySequence.StandardKey
+            return event.matches(keys.Undo) or event.matches(keys.Redo)
+        return False
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: tuple[Item, ...], margin: int, gap: int
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(gap)
+    for item in items:
+        part, stretch = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, stretch)
+        else:
+            box.addWidget(part, stretch)
+    return box
+
+
+def row(*items: Item, margin: int = 0, gap: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin, gap)
+
+
+def column(*items: Item, margin: int = 0, gap: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin, gap)
+
+
+def holder(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def empty(layout: QLayout) -> None:
+    """Remove a layout's widgets."""
+    while layout.count() and (item := layout.takeAt(0)):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()

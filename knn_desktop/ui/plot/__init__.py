@@ -1,0 +1,1 @@
+"""The scatterplot and the charts."""

@@ -1,0 +1,152 @@
+"""A pair of axes with layers painted between them. The zoom belongs to the view, not to it."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QShowEvent,
+    QWheelEvent,
+)
+
+from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.ui.kit.theme import Theme
+from knn_desktop.ui.plot.axes import AxesView
+from knn_desktop.ui.plot.frame import Frame
+from knn_desktop.ui.plot.labels import Labels
+from knn_desktop.ui.plot.layers.base import Layer
+from knn_desktop.ui.plot.legend import Legend
+from knn_desktop.ui.plot.pointer import Pointer
+
+_LEGEND_INSET = 14
+
+
+class Canvas(AxesView):
+    def __init__(
+        self,
+        controller: Controller,
+        layers: Sequence[Callable[["Canvas"], Layer]],
+        fixed_theme: Theme | None = None,
+    ) -> None:
+        super().__init__("Plot", fixed_theme)
+        self.controller = controller
+        self.labels = Labels()
+        self.pointer = Pointer(self)
+        self._legend = Legend({}, self.fontMetrics(), 0)
+        self.layers = [make(self) for make in layers]
+        self.setAccessibleDescription("Click, or use the arrow keys, to place the query.")
+        self.item.vb.sigResized.connect(self._resized)
+        controller.watch(lambda: (self._described, self.theme, self._span), self._describe)
+        controller.watch(lambda: self.frame, self._follow_zoom)
+        controller.watch(
+            lambda: [layer.inputs() for layer in self.layers] if self.isVisible() else None,
+            self.viewport().update,
+        )
+        controller.watch(lambda: controller.results.answers.value, self._show_answer)
+
+    @property
+    def shown(self) -> Scene | None:
+        return self.controller.results.scene.value
+
+    @property
+    def _described(self) -> Scene | None:
+        """Laying out axes is slow, so a canvas on a hidden page goes without."""
+        return self.shown if self.isWindow() or self.isVisibleTo(self.window()) else None
+
+    @property
+    def frame(self) -> Frame | None:
+        scene = self.shown
+        return self.frame_for(self.controller.view.zoom or scene.whole) if scene else None
+
+    @property
+    def _span(self) -> int:
+        """Canvases side by side share one legend, of which each paints its part."""
+        return int((self.parentWidget() or self).width())
+
+    @property
+    def _offset(self) -> int:
+        return int(self.x()) if self.parentWidget() else 0
+
+    def _show_answer(self) -> None:
+        if not self.pointer.is_dragging:  # A drag is smoother with one paint for each step.
+            self.paint_now()
+
+    def paint_now(self) -> None:
+        """The eye is on the plot, so a new answer shows here before the panels are brought up."""
+        if self.isVisible() and self.controller.results.answers.value:
+            self.viewport().repaint()
+
+    def _resized(self) -> None:
+        self.controller.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.controller.refresh()
+
+    def _describe(self) -> None:
+        scene = self._described
+        classes = scene.legend if scene else {}
+        self._legend = Legend(classes, self.fontMetrics(), self._span - 2 * _LEGEND_INSET)
+        self.describe((scene.x, scene.y) if scene else None, self._legend.height)
+
+    def _follow_zoom(self) -> None:
+        if frame := self.frame:
+            self.show_range(frame.zoom)
+
+    def paint_inside(self, painter: QPainter) -> None:
+        frame, scene = self.frame, self.shown
+        if not (frame and scene):
+            error = self.controller.results.scene.error
+            painter.setPen(QColor(self.theme.muted))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(self.rect(), flags, str(error or self.controller.problem))
+            return
+        self._legend.paint(painter, _LEGEND_INSET - self._offset, self.theme)
+        self.labels = Labels()
+        for layer in self.layers:
+            painter.save()
+            try:
+                painter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
+                layer.paint(painter, frame, scene)
+            finally:
+                painter.restore()
+        self.labels.paint(painter, frame.rect, self.theme)
+        if self.hasFocus() and self.pointer.by_keyboard and not self.exporting:
+            painter.setPen(QPen(QColor(self.theme.accent), 1))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(frame.rect)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.pointer.press(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer.move(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.pointer.release(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.pointer.double_click(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.pointer.zoom(0.9985 ** event.angleDelta().y(), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(self.pointer.key(event))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        tabbed = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
+        self.pointer.by_keyboard = event.reason() in tabbed
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.viewport().update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.controller.show(hover=None)

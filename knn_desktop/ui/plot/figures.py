@@ -1,0 +1,91 @@
+"""The report's pictures, drawn off screen in the light theme, whatever the window is doing."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.report import Findings, gather, write_report
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.runtime.jobs import Jobs, Post
+from knn_desktop.app.state.document import Document
+from knn_desktop.app.state.view import Selection, Tab, View
+from knn_desktop.core.settings import square_root_k
+from knn_desktop.ui.kit.theme import LIGHT
+from knn_desktop.ui.plot.axes import AxesView
+from knn_desktop.ui.plot.canvas import Canvas
+from knn_desktop.ui.plot.charts import KChart, RocChart
+from knn_desktop.ui.plot.images import as_png
+from knn_desktop.ui.plot.plot import LAYERS
+from knn_desktop.util.progress import Progress
+
+
+def _off_screen(view: AxesView, width: int, height: int) -> None:
+    view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    view.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+    view.resize(width, height)
+    view.show()
+
+
+class Figures:
+    """Has a controller of its own, so that the user can work on while it draws."""
+
+    def __init__(self, findings: Findings, view: View, post: Post | None) -> None:
+        self._findings = findings
+        self._controller = controller = Controller(Jobs(post))
+        self._canvas = Canvas(controller, LAYERS, LIGHT)
+        _off_screen(self._canvas, 820, 520)
+        plain = replace(view, hover=None, selection=Selection(), tab=Tab.DATA, compare=False)
+        controller.open(findings.document, plain, model=findings.model)
+
+    def when_drawn(self, then: Callable[[], None]) -> None:
+        def check() -> None:
+            if not self._controller.jobs.running:
+                then()
+
+        self._controller.watch(lambda: bool(self._controller.jobs.running), check)
+        self._controller.refresh()
+
+    def pictures(self) -> dict[str, bytes]:
+        findings, views = self._findings, {"plot": self._canvas}
+        charts: dict[str, AxesView] = {}
+        if findings.curve:
+            classifier = findings.model.classifier
+            charts["curve"] = chart = KChart(fixed_theme=LIGHT)
+            _off_screen(chart, 820, 300)
+            chart.plot(
+                findings.curve,
+                classifier.k,
+                square_root_k(len(classifier.training_rows)),
+                findings.balanced,
+            )
+        if findings.screening:
+            charts["roc"] = roc = RocChart(LIGHT)
+            _off_screen(roc, 340, 300)
+            roc.plot(findings.screening.roc)
+        pictures = {name: as_png([(view, "")]) for name, view in (views | charts).items()}
+        for view in charts.values():
+            view.deleteLater()
+        return pictures
+
+    def close(self) -> None:
+        self._controller.close()
+        self._canvas.hide()
+        self._canvas.deleteLater()
+
+
+def write_report_offscreen(path: Path, document: Document, view: View, progress: Progress) -> None:
+    """For the command line, which has no display and no application yet."""
+    findings = gather(document, Model.of(document), view, progress)
+    if QApplication.instance() is None:
+        # Windows' offscreen platform has no fonts, and its own needs no display.
+        QApplication(["knn"] + ["-platform", "offscreen"] * (os.name != "nt"))
+    figures = Figures(findings, view, None)
+    try:
+        write_report(path, findings, figures.pictures())
+    finally:
+        figures.close()

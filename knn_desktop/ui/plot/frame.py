@@ -1,0 +1,53 @@
+"""Between the axes' units and pixels."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from PySide6.QtCore import QPointF, QRectF
+
+from knn_desktop.app.state.view import Zoom
+from knn_desktop.util.arrays import Floats
+
+Place = TypeVar("Place", float, Floats)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The plotting area of a canvas, in its pixels, and the part of the plane that it shows."""
+
+    zoom: Zoom
+    left: float
+    top: float
+    width: float
+    height: float
+    ratio: float  # device pixels per pixel
+
+    @property
+    def rect(self) -> QRectF:
+        return QRectF(self.left, self.top, self.width, self.height)
+
+    @property
+    def pixel(self) -> tuple[float, float]:
+        """A pixel's width and height in the axes' units."""
+        left, right, bottom, top = self.zoom
+        return (right - left) / self.width, (top - bottom) / self.height
+
+    @property
+    def at_origin(self) -> "Frame":
+        return replace(self, left=0, top=0)
+
+    def to_pixels(self, x: Place, y: Place) -> tuple[Place, Place]:
+        wide, high = self.pixel
+        return self.left + (x - self.zoom[0]) / wide, self.top + (self.zoom[3] - y) / high
+
+    def point(self, x: float, y: float) -> QPointF:
+        return QPointF(*self.to_pixels(float(x), float(y)))
+
+    def to_units(self, point: QPointF) -> tuple[float, float]:
+        wide, high = self.pixel
+        x, y = point.x() - self.left, point.y() - self.top
+        return self.zoom[0] + x * wide, self.zoom[3] - y * high
+
+    def rect_of(self, zoom: Zoom) -> QRectF:
+        left, right, bottom, top = zoom
+        return QRectF(self.point(left, top), self.point(right, bottom))

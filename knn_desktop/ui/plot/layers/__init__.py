@@ -1,0 +1,1 @@
+"""One module for each layer that is painted on the scatterplot."""

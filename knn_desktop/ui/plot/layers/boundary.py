@@ -1,0 +1,30 @@
+"""The boundary of the least-squares linear classifier."""
+
+from PySide6.QtGui import QColor, QPen
+
+from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.reactive import Request
+from knn_desktop.ui.plot.frame import Frame
+from knn_desktop.ui.plot.layers.base import Picture, PictureLayer
+from knn_desktop.ui.plot.layers.segments import segments_picture
+
+
+class BoundaryLayer(PictureLayer):
+    task = "Drawing the linear boundary"
+
+    @property
+    def wanted(self) -> bool:
+        return self.controller.view.boundary
+
+    def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
+        linear, at = self.controller.overlays.linear.current, self.controller.results.plane_context
+        if not (linear and at):
+            return None
+        theme = self.canvas.theme
+
+        def work(job: Job) -> Picture:
+            segments = linear.boundary(scene.plane, at.vector, frame.zoom[:2], frame.zoom[2:])
+            return segments_picture(scene, frame, segments, QPen(QColor(theme.text), 1.8))
+
+        return Request((frame, linear, at, theme), work)

@@ -1,0 +1,75 @@
+"""The selection and the row under the mouse, which the plot shares with the tables."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.controller.results import PATIENCE
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.reactive import Request
+from knn_desktop.ui.kit.marks import draw_mark
+from knn_desktop.ui.kit.theme import translucent
+from knn_desktop.ui.plot.frame import Frame
+from knn_desktop.ui.plot.labels import Rank
+from knn_desktop.ui.plot.layers.base import Layer, Picture, PictureLayer
+from knn_desktop.ui.plot.layers.points import QUICK_ROWS, mark_size
+from knn_desktop.ui.plot.layers.scatter import Brushes, scatter
+
+
+class SelectionLayer(PictureLayer):
+    task = "Drawing the selection"
+
+    @property
+    def wanted(self) -> bool:
+        return len(self.controller.view.selection.rows) > 0
+
+    @property
+    def opacity(self) -> float:
+        return 1 if len(self.controller.view.selection.rows) <= QUICK_ROWS else 0.45
+
+    def request(self, frame: Frame, scene: Scene) -> Request[Picture]:
+        selection, theme = self.controller.view.selection, self.canvas.theme
+        rows, radius = selection.rows, mark_size(len(scene.xs)) / 2 + 4
+
+        def halo(painter: QPainter, at: QPointF, style: int) -> None:
+            painter.setPen(QPen(QColor(theme.accent), 1.6))
+            painter.setBrush(translucent(theme.accent, 0.18))
+            painter.drawEllipse(at, radius, radius)
+
+        def work(job: Job) -> Picture:
+            brushes = Brushes(halo, lambda style: QColor(theme.accent), 2 * radius)
+            return scatter(
+                scene, frame, scene.xs[rows], scene.ys[rows], np.zeros_like(rows), brushes, job
+            )
+
+        return Request(
+            (frame, scene, selection, theme), work, patience=PATIENCE * (len(rows) <= QUICK_ROWS)
+        )
+
+
+class HoverLayer(Layer):
+    def inputs(self) -> object:
+        return self.controller.view.hover, self.canvas.pointer.band
+
+    def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
+        row, model, theme = self.controller.view.hover, self.controller.model, self.canvas.theme
+        painter.setPen(QPen(QColor(theme.accent), 1))
+        if band := self.canvas.pointer.band:
+            painter.setBrush(translucent(theme.accent, 0.12))
+            painter.drawRect(band)
+        if row is None or self.canvas.exporting or not (model and model.dataset is scene.dataset):
+            return
+        at = frame.point(scene.xs[row], scene.ys[row])
+        painter.setPen(QPen(QColor(theme.accent), 2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(at, 11, 11)
+        draw_mark(painter, at, int(scene.marks[row]), 12, theme, bool(scene.filled[row]))
+        label = model.label(row) or ("excluded" if row in model.excluded else "no class")
+        parts = (
+            f"Row {row + 1:,}",
+            model.row_name(row),
+            label,
+            "filled in" * bool(scene.filled[row]),
+        )
+        self.canvas.labels.add(Rank.HOVER, " · ".join(filter(None, parts)), [at], 11)

@@ -1,0 +1,117 @@
+"""The vote itself: a line to each neighbour, its distance, and the neighbourhood's outline."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from knn_desktop.app.analysis.answer import Answer, Group
+from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.wording import measure
+from knn_desktop.core.plane.geometry import neighbourhood_outline
+from knn_desktop.ui.kit.marks import draw_mark
+from knn_desktop.ui.kit.theme import translucent
+from knn_desktop.ui.plot.frame import Frame
+from knn_desktop.ui.plot.labels import Rank
+from knn_desktop.ui.plot.layers.base import OUTDATED, Layer
+from knn_desktop.ui.plot.layers.points import mark_size
+from knn_desktop.ui.plot.layers.queries import marker_points, query_places
+
+MAX_RINGS = 600
+_ALONG = 0.55, 0.7, 0.4, 0.82  # where on its line a distance may stand
+
+
+class NeighboursLayer(Layer):
+    def inputs(self) -> object:
+        return self.controller.results.answers.state
+
+    def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
+        answers = self.controller.results.answers
+        places, markers = (
+            query_places(self.controller, scene),
+            marker_points(self.controller, frame, scene),
+        )
+        for index, answer in enumerate((answers.value or ())[: len(places)]):
+            if answer.model.dataset is not scene.dataset or not answer.voters:
+                continue
+            active = index == self.controller.document.active
+            painter.setOpacity(OUTDATED if answers.late else 1 if active else 0.6)
+            self._outline(painter, frame, scene, answer)
+            size = max(mark_size(len(scene.xs)), 7)
+            rings = [_ring(frame, scene, group, size / 2 + 3.5) for group in answer.groups]
+            for group, ring in zip(answer.groups, rings, strict=True):
+                start = _line_start(places[index], markers[index], ring.center())
+                self._line(painter, start, ring, group, labelled=not answers.late)
+            self._rings(painter, frame, scene, answer, rings, size)
+
+    def _outline(self, painter: QPainter, frame: Frame, scene: Scene, answer: Answer) -> None:
+        radius = float(answer.explanation.distances[-1])
+        curve = neighbourhood_outline(
+            answer.classifier, scene.plane, answer.vector, radius, leave_out=answer.leave_out
+        )
+        if curve is not None and not (scene.x.jitter or scene.y.jitter):
+            xs, ys = frame.to_pixels(curve[:, 0], curve[:, 1])
+            painter.setPen(QPen(QColor(self.canvas.theme.muted), 1, Qt.PenStyle.DashLine))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawPolygon(QPolygonF(list(map(QPointF, xs.tolist(), ys.tolist()))))
+
+    def _line(
+        self, painter: QPainter, start: QPointF, ring: QRectF, group: Group, labelled: bool
+    ) -> None:
+        line = QLineF(start, ring.center())
+        radius = min(ring.width(), ring.height()) / 2
+        if line.length() > radius:
+            line.setLength(line.length() - radius)
+            painter.setPen(QPen(translucent(self.canvas.theme.text, 0.75), 1.2))
+            painter.drawLine(line)
+            self.canvas.labels.keep_off(line)
+        if not labelled:
+            return
+        labels, text = self.canvas.labels, measure(group.distance)
+        if len(group.rows) > 1:
+            text = f"{len(group.rows):,} rows at {text}"
+        if line.length() > 45 and len(group.rows) == 1:
+            labels.add(Rank.DISTANCE, text, [line.pointAt(share) for share in _ALONG])
+        else:
+            labels.add(Rank.DISTANCE, text, [ring.center()], ring.height() / 2 + 1)
+
+    def _rings(
+        self,
+        painter: QPainter,
+        frame: Frame,
+        scene: Scene,
+        answer: Answer,
+        rings: list[QRectF],
+        size: float,
+    ) -> None:
+        theme, rows = self.canvas.theme, answer.explanation.rows[:MAX_RINGS]
+        grouped = np.isin(rows, np.concatenate([group.rows[:MAX_RINGS] for group in answer.groups]))
+        radius = size / 2 + 2.5
+        for row, has_ring in zip(rows.tolist(), grouped.tolist(), strict=True):
+            at = frame.point(scene.xs[row], scene.ys[row])
+            draw_mark(painter, at, int(scene.marks[row]), size, theme, bool(scene.filled[row]))
+            if not has_ring:
+                painter.setPen(QPen(QColor(theme.muted), 1))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawEllipse(at, radius, radius)
+        painter.setPen(QPen(QColor(theme.text), 1.3))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for ring in rings:
+            painter.drawRoundedRect(ring, radius + 1, radius + 1)
+            self.canvas.labels.keep_clear(ring.center(), radius)
+
+
+def _ring(frame: Frame, scene: Scene, group: Group, radius: float) -> QRectF:
+    """One ring around identical rows, however far the jitter has spread them."""
+    xs, ys = scene.xs[group.rows], scene.ys[group.rows]
+    box = frame.rect_of((xs.min(), xs.max(), ys.min(), ys.max()))
+    return box.adjusted(-radius, -radius, radius, radius)
+
+
+def _line_start(place: tuple[float, float], marker: QPointF, end: QPointF) -> QPointF:
+    """From a query that is drawn as a line, each neighbour is reached the shortest way."""
+    blank_x, blank_y = map(math.isnan, place)
+    if blank_x == blank_y:
+        return marker
+    return QPointF(end.x(), marker.y()) if blank_x else QPointF(marker.x(), end.y())

@@ -1,0 +1,59 @@
+"""The rows, by colour and shape."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+
+from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.controller.results import PATIENCE
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.reactive import Request
+from knn_desktop.ui.kit.marks import class_colour, draw_mark
+from knn_desktop.ui.kit.theme import Theme
+from knn_desktop.ui.plot.frame import Frame
+from knn_desktop.ui.plot.layers.base import Picture, PictureLayer
+from knn_desktop.ui.plot.layers.scatter import Brushes, scatter
+from knn_desktop.util.arrays import Bools, Ints
+
+QUICK_ROWS = 3_000  # few enough to draw within the frame
+
+
+def mark_size(rows: int) -> float:
+    return float(np.interp(np.log10(max(rows, 1)), (1.3, 2.5, 3.5, 4.3), (12, 8, 6, 5)).round())
+
+
+def class_styles(labels: Ints, hollow: Bools | bool) -> Ints:
+    return (labels + 1) * 2 + hollow
+
+
+def class_brushes(size: float, theme: Theme) -> Brushes:
+    def draw(painter: QPainter, at: QPointF, style: int) -> None:
+        draw_mark(painter, at, style // 2 - 1, size, theme, hollow=bool(style % 2))
+
+    return Brushes(draw, lambda style: class_colour(style // 2 - 1, theme), size)
+
+
+class PointsLayer(PictureLayer):
+    task = "Drawing the rows"
+
+    def request(self, frame: Frame, scene: Scene) -> Request[Picture]:
+        theme, rows = self.canvas.theme, len(scene.xs)
+        size = mark_size(rows) - (frame.width < 400)
+
+        def work(job: Job) -> Picture:
+            styles = class_styles(scene.marks, scene.filled)
+            return scatter(
+                scene, frame, scene.xs, scene.ys, styles, class_brushes(size, theme), job
+            )
+
+        return Request((frame, scene, theme), work, patience=PATIENCE * (rows <= QUICK_ROWS))
+
+
+class FadingPointsLayer(PointsLayer):
+    """The rows step back while neighbours or predictions are drawn over them."""
+
+    @property
+    def opacity(self) -> float:
+        if self.controller.studies.shown_batch:
+            return 0.3
+        return 0.8 if any(one.voters for one in self.controller.results.answers.value or ()) else 1

@@ -1,0 +1,31 @@
+"""The rows of the Predictions tab, marked by predicted class, and hollow if blank on an axis."""
+
+from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.reactive import Request
+from knn_desktop.ui.plot.frame import Frame
+from knn_desktop.ui.plot.layers.base import Picture, PictureLayer
+from knn_desktop.ui.plot.layers.points import class_brushes, class_styles, mark_size
+from knn_desktop.ui.plot.layers.scatter import scatter
+
+
+class PredictionsLayer(PictureLayer):
+    task = "Drawing the predictions"
+
+    @property
+    def wanted(self) -> bool:
+        return self.controller.studies.shown_batch is not None
+
+    def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
+        batch, theme = self.controller.studies.shown_batch, self.canvas.theme
+        if batch is None or batch.model.dataset is not scene.dataset:
+            return None
+
+        def work(job: Job) -> Picture:
+            xs, ys, filled = scene.locate(batch.values)
+            styles = class_styles(batch.model.marks(batch.predictions.labels), filled)
+            return scatter(
+                scene, frame, xs, ys, styles, class_brushes(mark_size(len(xs)) + 1, theme), job
+            )
+
+        return Request((frame, scene, batch, theme), work)

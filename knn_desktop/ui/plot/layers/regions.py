@@ -1,0 +1,110 @@
+"""The decision regions: at each pixel, the answer that the active query would get there."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtGui import QImage
+
+from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.controller.results import PlaneContext
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.reactive import Request
+from knn_desktop.core.plane.regions import RegionGrid, Regions
+from knn_desktop.ui.kit.marks import class_colour
+from knn_desktop.ui.kit.theme import Theme
+from knn_desktop.ui.plot.frame import Frame
+from knn_desktop.ui.plot.layers.base import OUTDATED, Picture, PictureLayer, image_of
+from knn_desktop.ui.plot.layers.points import PointsLayer
+from knn_desktop.util.arrays import Floats
+from knn_desktop.util.progress import Progress
+
+if TYPE_CHECKING:
+    from knn_desktop.ui.plot.canvas import Canvas
+
+GridPainter = Callable[[Floats, Floats, Progress], RegionGrid]
+_DRAFT_STEPS = 16, 4  # device pixels per cell, before the final pass at 1
+_FAINTEST, _STRONGEST = 14, 52  # opacity out of 255, at a tied and at a unanimous vote
+
+
+class RegionsLayer(PictureLayer):
+    task = "Painting the regions"
+
+    def __init__(self, canvas: "Canvas") -> None:
+        super().__init__(canvas)
+        self._kept: tuple[PlaneContext, Regions] | None = None
+
+    @property
+    def wanted(self) -> bool:
+        return self.controller.view.regions
+
+    @property
+    def opacity(self) -> float:
+        return OUTDATED if self.picture.late else 1
+
+    def plane_context(self) -> PlaneContext | None:
+        return self.controller.results.plane_context
+
+    def grid_painter(self, at: PlaneContext) -> GridPainter:
+        """Panning, zooming and moving k all reuse the search structure."""
+        kept = self._kept
+        if kept is None or replace(kept[0], classifier=at.classifier) != at:
+            kept = at, Regions(at.classifier, at.scene.plane, at.vector, leave_out=at.leave_out)
+        elif kept[0] != at:
+            kept = at, kept[1].with_classifier(at.classifier)
+        self._kept = kept
+        return kept[1].paint
+
+    def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
+        at, model, theme = self.plane_context(), self.controller.model, self.canvas.theme
+        if not (at and model):
+            return None
+        points = next(one for one in self.canvas.layers if isinstance(one, PointsLayer)).picture
+        if not (points.value and points.value.scene is scene):  # the rows come first
+            return None
+        paint = self.grid_painter(at)
+
+        def work(job: Job) -> Picture:
+            labels = [model.mark(name) for name in at.classifier.dataset.classes]
+
+            def picture(step: int) -> Picture:
+                grid = paint(*_cell_centres(frame, step), job)
+                return Picture(scene, frame, _coloured(grid, labels, theme, edges=step == 1))
+
+            for step in _DRAFT_STEPS:
+                job.publish(picture(step))
+            return picture(1)
+
+        # A table's first regions take turns with its other first jobs, which caps the memory.
+        return Request((frame, at, theme), work, delay=0 if self.picture.value else 0.001)
+
+
+def _cell_centres(frame: Frame, step: int) -> tuple[Floats, Floats]:
+    left, right, bottom, top = frame.zoom
+    columns, lines = (
+        max(1, round(size * frame.ratio / step)) for size in (frame.width, frame.height)
+    )
+    xs = left + (np.arange(columns) + 0.5) * (right - left) / columns
+    return xs, top - (np.arange(lines) + 0.5) * (top - bottom) / lines
+
+
+def _coloured(grid: RegionGrid, labels: list[int], theme: Theme, edges: bool) -> QImage:
+    # The extra, clear colour is for "no answer", whose label -1 picks the last.
+    colours = np.array(
+        [*(class_colour(label, theme).getRgb() for label in labels), (0,) * 4], np.uint8
+    )
+    found = grid.labels
+    rgba = colours.view(np.uint32)[:, 0][found].view(np.uint8).reshape(*found.shape, 4)
+    alpha = (_FAINTEST + (_STRONGEST - _FAINTEST) * grid.margins).astype(np.uint8)
+    if edges:
+        across, down = found[:, 1:] != found[:, :-1], found[1:] != found[:-1]
+        # Two steps of opacity soften the stairs of a slanting boundary.
+        contacts = np.zeros(found.shape, np.uint8)
+        contacts[:, 1:] += across
+        contacts[:, :-1] += across
+        contacts[1:] += down
+        contacts[:-1] += down
+        alpha = np.maximum(alpha, np.array([0, 125, 160, 160, 160], np.uint8)[contacts])
+    rgba[..., 3] = np.where(found < 0, 0, alpha)
+    return image_of(rgba)

@@ -1,0 +1,147 @@
+"""The plot with its bar: the axes, the best pairs, and the overlays."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
+
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.ui.kit.widgets import Choice, button, column, holder, icon_button, label, row
+from knn_desktop.ui.plot.canvas import Canvas
+from knn_desktop.ui.plot.chips import Chips
+from knn_desktop.ui.plot.compare import Compare
+from knn_desktop.ui.plot.layers.boundary import BoundaryLayer
+from knn_desktop.ui.plot.layers.highlight import HoverLayer, SelectionLayer
+from knn_desktop.ui.plot.layers.names import NamesLayer
+from knn_desktop.ui.plot.layers.neighbours import NeighboursLayer
+from knn_desktop.ui.plot.layers.points import FadingPointsLayer
+from knn_desktop.ui.plot.layers.predictions import PredictionsLayer
+from knn_desktop.ui.plot.layers.queries import QueriesLayer
+from knn_desktop.ui.plot.layers.regions import RegionsLayer
+from knn_desktop.ui.plot.layers.voronoi import VoronoiLayer
+from knn_desktop.ui.shell.menus import add_entry
+
+LAYERS = (  # from the bottom up
+    RegionsLayer,
+    VoronoiLayer,
+    BoundaryLayer,
+    SelectionLayer,
+    FadingPointsLayer,
+    PredictionsLayer,
+    NamesLayer,
+    NeighboursLayer,
+    HoverLayer,
+    QueriesLayer,
+)
+_PAIRS_SHOWN = 12
+
+
+class Plot(QWidget):
+    def __init__(self, controller: Controller, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._controller = controller
+        self.canvas: Canvas = Canvas(controller, LAYERS)
+        Chips(self.canvas)
+        self.compare = Compare(controller)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.canvas)
+        self._pages.addWidget(self.compare)
+        self.choices = [
+            Choice(f"{name} axis", partial(self._pick, side), tip=f"The feature plotted {way}.")
+            for side, (name, way) in enumerate((("x", "across"), ("y", "upwards")))
+        ]
+        self.best = QMenu(self)
+        best = _menu_button("Best axes", self.best, "Pairs of features that separate the classes.")
+        overlays = QMenu(self, toolTipsVisible=True)
+        overlays.addActions(
+            [actions[name] for name in ("Regions", "Voronoi diagram", "Linear boundary")]
+        )
+        self._overlays = _menu_button(
+            "Overlays", overlays, "Regions, Voronoi diagram and linear boundary."
+        )
+        self._comparing = button(
+            "Compare", actions["Compare"].trigger, actions["Compare"].toolTip()
+        )
+        self._comparing.setCheckable(True)
+        fit = icon_button("fit", "Fit the data", actions["Fit the data"].trigger)
+        x, y = self.choices
+        self._bar = holder(
+            row(
+                label("x", "muted"),
+                (x, 1),
+                label("y", "muted"),
+                (y, 1),
+                best,
+                self._overlays,
+                self._comparing,
+                fit,
+                margin=6,
+            )
+        )
+        self.setLayout(column(self._bar, (self._pages, 1), gap=0))
+        view = controller.results.scene
+        controller.watch(lambda: (view.value, view.error, bool(controller.model)), self._show_axes)
+        controller.watch(lambda: controller.overlays.ranking.state, self._list_pairs)
+        controller.watch(lambda: controller.view.compare, self._show_page)
+
+    def _show_axes(self) -> None:
+        model, scene = self._controller.model, self._controller.results.scene.value
+        self._bar.setEnabled(model is not None)
+        names: dict[str | None, str] = {name: name for name in model.positions} if model else {}
+        for side, choice in enumerate(self.choices):
+            axis = (scene.x, scene.y)[side] if scene else None
+            choice.offer(
+                names
+                if axis and axis.feature
+                else {None: f"Component {side + 1}" if axis else ""} | names
+            )
+            choice.show_value(axis and axis.feature)
+
+    def _pick(self, side: int, name: str | None) -> None:
+        controller = self._controller
+        if name is None or controller.model is None:
+            return
+        axes = list(controller.results.axes or [*controller.model.positions, name][:2])
+        if axes[1 - side] == name:
+            axes.reverse()
+        axes[side] = name
+        self._use_axes(tuple(axes))
+
+    def _use_axes(self, axes: tuple[str, ...]) -> None:
+        self._controller.show(axes=axes, components=False, zoom=None)
+
+    def _list_pairs(self) -> None:
+        controller, menu = self._controller, self.best
+        menu.clear()
+        if controller.model is None:
+            return
+        features, pairs = controller.model.dataset.features, controller.overlays.ranking.current
+        menu.addAction(
+            "Accuracy with the pair alone" if pairs else "No pairs ranked yet"
+        ).setEnabled(False)
+        for pair in (pairs or ())[:_PAIRS_SHOWN]:
+            x, y = features[pair.x].name, features[pair.y].name
+            add_entry(
+                menu, f"{percent(pair.score, 0)}  {x}  ×  {y}", partial(self._use_axes, (x, y))
+            )
+        menu.addSeparator()
+        components = add_entry(
+            menu, "Principal components", lambda: controller.show(components=True, zoom=None)
+        )
+        components.setEnabled(sum(feature.kind is FeatureKind.NUMBER for feature in features) > 1)
+
+    def _show_page(self) -> None:
+        comparing = self._controller.view.compare
+        self._comparing.setChecked(comparing)
+        self._overlays.setEnabled(not comparing)
+        self._pages.setCurrentIndex(int(comparing))
+        self.setFocusProxy(self.compare if comparing else self.canvas)
+
+
+def _menu_button(text: str, menu: QMenu, tip: str) -> QPushButton:
+    made = button(text, lambda: None, tip, "menu")
+    made.setMenu(menu)
+    return made

@@ -1,0 +1,67 @@
+"""Problems and advice, each with its cause and a button that fixes it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFrame, QWidget
+
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.notices import notices_of
+from knn_desktop.app.controller.state import Notice, Remedy
+from knn_desktop.ui.kit.preferences import Preferences
+from knn_desktop.ui.kit.widgets import as_tooltip, button, column, empty, icon_button, label, row
+
+_SHOWN = 3
+_LONGEST = 400  # characters; the tooltip has the rest
+
+
+class Banners(QWidget):
+    def __init__(
+        self, controller: Controller, profile: Preferences, show_import: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self._controller = controller
+        self._layout = column(gap=1)
+        self.setLayout(self._layout)
+        log = QUrl.fromLocalFile(profile.log)
+        self._extras = {
+            "reading": Remedy("Details…", show_import),
+            "refused": Remedy("Import options…", show_import),
+            "bug": Remedy("Show the log", lambda: QDesktopServices.openUrl(log)),
+        }
+        controller.watch(
+            lambda: [(n.text, [r.label for r in n.remedies]) for n in notices_of(controller)],
+            self._render,
+        )
+
+    def _render(self) -> None:
+        empty(self._layout)
+        for notice in notices_of(self._controller)[:_SHOWN]:
+            self._layout.addWidget(self._banner(notice))
+
+    def _remedies(self, notice: Notice) -> list[Remedy]:
+        return [*notice.remedies, *filter(None, [self._extras.get(notice.topic)])]
+
+    def _run(self, topic: str, index: int) -> None:
+        """Looked up now, since a notice can be replaced by one that reads the same."""
+        notice = next(one for one in notices_of(self._controller) if one.topic == topic)
+        self._remedies(notice)[index].run()
+
+    def _banner(self, notice: Notice) -> QFrame:
+        frame = QFrame()
+        frame.setProperty("role", notice.level)
+        shortened = len(notice.text) > _LONGEST
+        text = label(notice.text[:_LONGEST] + "…" * shortened, wrap=True)
+        text.setToolTip(as_tooltip(notice.text if shortened else ""))
+        text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        buttons = [
+            button(remedy.label, partial(self._run, notice.topic, index))
+            for index, remedy in enumerate(self._remedies(notice))
+        ]
+        close = icon_button("close", "Dismiss", lambda: self._controller.dismiss(notice))
+        layout = row((text, 1), *buttons, close)
+        layout.setContentsMargins(12, 4, 4, 4)
+        frame.setLayout(layout)
+        return frame

@@ -1,0 +1,80 @@
+"""The status bar: the table in brief, and progress and Cancel for work that takes a while."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from knn_desktop.app.analysis.summary import summary_of
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.ui.kit.widgets import button, holder, label, row
+
+SHOW_AFTER = 0.3  # seconds
+_CONFIRM_MS = 6000
+_USERS_OWN = (
+    "load",
+    "save",
+    "export",
+    "edit",
+)  # lanes of work that was asked for outright, shown first
+
+
+class Status(QStatusBar):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._controller = controller
+        self._summary = label(role="muted")
+        self._summary.setContentsMargins(8, 0, 0, 0)
+        self._task = label(role="muted")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Progress")
+        self._bar.setFixedWidth(140)
+        self._progress = holder(
+            row(self._task, self._bar, button("Cancel", self._cancel, role="link"))
+        )
+        self._resume = button("Resume cancelled work", controller.resume, role="link")
+        self.addWidget(self._summary, 1)
+        self.addPermanentWidget(self._resume)
+        self.addPermanentWidget(self._progress)
+        self.setMinimumHeight(self.sizeHint().height())
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._tick)
+        controller.watch(lambda: controller.is_open and controller.document.table, self._summarise)
+        controller.watch(lambda: controller.confirmation, self._confirm)
+        controller.watch(lambda: bool(controller.jobs.running), self._timer.start)
+        controller.watch(lambda: (self._shown, controller.has_cancelled), self._render)
+
+    def _confirm(self) -> None:
+        if text := self._controller.confirmation[0]:
+            self.showMessage(f" {text}", _CONFIRM_MS)
+
+    def _summarise(self) -> None:
+        if self._controller.is_open:
+            self._summary.setText(summary_of(self._controller.document.table))
+
+    @property
+    def _shown(self) -> Job | None:
+        since = time.monotonic() - SHOW_AFTER
+        slow = [job for job in self._controller.jobs.running if job.label and job.started < since]
+        return min(slow, key=lambda job: (job.lane not in _USERS_OWN, -job.started), default=None)
+
+    def _tick(self) -> None:
+        self._controller.refresh()  # results become late by time alone
+        self._render()
+        if not self._controller.jobs.running:
+            self._timer.stop()
+
+    def _render(self) -> None:
+        job = self._shown
+        self._progress.setVisible(job is not None)
+        self._resume.setVisible(job is None and self._controller.has_cancelled)
+        if job:
+            self._task.setText(f"{job.label}…")
+            self._bar.setUpdatesEnabled(False)  # or it has the whole window painted on the spot
+            self._bar.setValue(round(100 * job.share))
+            self._bar.setUpdatesEnabled(True)
+
+    def _cancel(self) -> None:
+        if job := self._shown:
+            self._controller.cancel(job.lane)

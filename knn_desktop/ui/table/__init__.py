@@ -1,1 +1,0 @@
-"""Virtual tables: only the cells on screen are ever worked out."""

@@ -1,0 +1,35 @@
+"""A small cache for results that are slow to build and wanted by several threads."""
+
+from collections.abc import Callable, Hashable
+from threading import Lock
+from typing import Generic, TypeVar
+
+from knn_desktop.util.progress import Progress, no_progress
+
+Value = TypeVar("Value")
+
+
+class Memo(Generic[Value]):
+    """Keeps the latest `size` values. A build that is cancelled leaves nothing behind."""
+
+    def __init__(self, size: int = 1) -> None:
+        self._size = size
+        self._values: dict[Hashable, Value] = {}
+        self._building = Lock()
+
+    def get(
+        self, key: Hashable, build: Callable[[], Value], progress: Progress = no_progress
+    ) -> Value:
+        values = self._values
+        if key in values:
+            return values[key]
+        while not self._building.acquire(timeout=0.05):
+            progress(0.0)  # so that waiting for another thread's build can be cancelled too
+        try:
+            if key not in self._values:
+                # Replaced, never changed in place, so that readers need no lock.
+                entries = [*self._values.items(), (key, build())]
+                self._values = dict(entries[-self._size :])
+            return self._values[key]
+        finally:
+            self._building.release()

@@ -1,0 +1,136 @@
+"""Work in bounded chunks, spread over the processor's cores."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cache
+from threading import Lock, local
+from typing import Any, TypeVar
+
+import numpy as np
+
+from knn_desktop.util.progress import Progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Tick = Callable[[], None]
+"""Called often from inside a long piece of work. It raises when the work should stop."""
+
+CHUNK = 2**18
+"""The values in a working array: enough to hide Python's overhead, few enough to stay in cache."""
+
+CORES = min(
+    8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+)
+_SECONDS_BETWEEN_REPORTS = 0.02
+_BUFFER = 1024  # With its usual buffer, numpy copies the operands of any shorter broadcast loop.
+
+# Once glibc has freed one large buffer it keeps smaller ones for reuse, instead of fetching fresh
+# pages for every chunk.
+np.empty(30_000_000, np.uint8)
+
+
+def spans(stop: int, size: int, start: int = 0) -> list[slice]:
+    """Consecutive slices of at most `size` (but at least 1) that cover `start` to `stop`."""
+    size = max(1, size)
+    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def even_count(total: int, size: int) -> int:
+    """Into how many parts of at most `size` to cut `total`, so that no core idles at the end."""
+    return CORES * math.ceil(total / size / CORES)
+
+
+def even_spans(stop: int, size: int) -> list[slice]:
+    """Like `spans`, but if it takes several, they are shared evenly among the cores."""
+    if stop > (size := max(1, size)):
+        size = math.ceil(stop / even_count(stop, size))
+    return spans(stop, size)
+
+
+def in_parallel(
+    work: Callable[[Item, Tick], Result], items: Sequence[Item], progress: Progress
+) -> list[Result]:
+    """Each item's result, in order. The first failure or cancellation stops all the rest."""
+    reported = time.monotonic()
+    failures: list[BaseException] = []
+    waiting = iter(range(len(items)))
+    results: dict[int, Result] = {}
+
+    def tick() -> None:
+        nonlocal reported
+        if failures:
+            raise failures[0]
+        if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
+            reported = time.monotonic()
+            progress(len(results) / len(items))
+
+    @np.errstate(all="ignore")  # Infinity and NaN have meanings throughout the core.
+    def take_turns() -> None:
+        np.setbufsize(_BUFFER)
+        try:
+            for index in waiting:
+                tick()
+                results[index] = work(items[index], tick)
+        except BaseException as error:
+            failures.append(error)
+
+    progress(0.0)
+    count = min(CORES, len(items)) - 1
+    with _single_threaded_blas.held() if count > 0 else nullcontext():
+        helpers = [_helpers.pool.submit(take_turns) for _ in range(count)]
+        take_turns()
+        wait([helper for helper in helpers if not helper.cancel()])
+    try:
+        if failures:
+            raise failures[0]
+    finally:
+        failures.clear()  # Their tracebacks lead back here, and would keep large arrays alive.
+    return [results[index] for index in range(len(items))]
+
+
+class _Helpers(local):
+    """Each calling thread keeps its own, which share its priority and wait on no other job."""
+
+    def __init__(self) -> None:
+        self.pool = ThreadPoolExecutor(max(1, CORES - 1), "helper")
+
+
+_helpers = _Helpers()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+class _BlasLimit:
+    """BLAS's own threads would fight ours. Its limit is global, so overlapping jobs share it."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._holders = 0
+        self._limit = ExitStack()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self._lock:
+            if not self._holders:
+                self._limit.enter_context(_blas().limit(limits=1))
+            self._holders += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._holders -= 1
+                if not self._holders:
+                    self._limit.close()
+
+
+_single_threaded_blas = _BlasLimit()
