@@ -62,6 +62,7 @@ def write_table(
     extra: Mapping[str, Sequence[Cell]] = MappingProxyType({}),
     rows: Ints | None = None,
     guard: bool = True,
+    bom: bool = False,
     progress: Progress = no_progress,
 ) -> None:
     """Write the cells as the file spelled them, then `extra`, with a value per written row."""
@@ -88,6 +89,7 @@ def write_table(
         header,
         lines(),
         guard=guard,
+        bom=bom,
         delimiter=delimiter,
         decimal=decimal,
         progress=progress,
@@ -128,6 +130,7 @@ def write_rows(
     rows: Iterable[Sequence[Cell]],
     *,
     guard: bool = True,
+    bom: bool = False,
     delimiter: str = ",",
     decimal: str = ".",
     progress: Progress = no_progress,
@@ -145,6 +148,8 @@ def write_rows(
             yield row
 
     if not isinstance(path, Path):
+        if bom:
+            path.write("\ufeff")
         form.write(path, lines())
         return
     if path.suffix.lower() in (".xls", ".ods", ".xlsm", ".json", ".knn"):
@@ -154,7 +159,7 @@ def write_rows(
             _check_fits_excel(total + 1, len(header))
             _write_workbook(file, lines())
         else:
-            stream = io.TextIOWrapper(file, "utf-8", "replace", newline="")
+            stream = io.TextIOWrapper(file, "utf-8-sig" if bom else "utf-8", "replace", newline="")
             form.write(stream, lines())
             stream.detach()
 
