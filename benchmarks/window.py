@@ -230,7 +230,7 @@ def click() -> Iterator[Comparison]:
 
 @case
 def stalls() -> Iterator[Comparison]:
-    from knn_desktop.app.state.view import Tab
+    from knn_desktop.app.state.tabs import Tab
 
     path, window = csv_file(), Window()
     controller, data, canvas = window.controller, window.workspace.tabs.data, window.canvas
@@ -340,7 +340,8 @@ app = QApplication([]); window = QMainWindow(); window.resize(1366, 768); window
 """
 _OURS = """
 import pathlib, sys
-from knn_desktop.ui.shell.launch import Preferences, start
+from knn_desktop.ui.kit.preferences import Preferences
+from knn_desktop.ui.shell.launch import start
 app, window = start(["knn-desktop"], Preferences(pathlib.Path(sys.argv[1])))
 """
 

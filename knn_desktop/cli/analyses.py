@@ -1,11 +1,11 @@
 """The commands that print a result."""
 
-import dataclasses
 from collections.abc import Sequence
 from dataclasses import replace
 
 from knn_desktop.app.analysis.advice import giveaway
 from knn_desktop.app.analysis.answer import answer
+from knn_desktop.app.analysis.listings import listing_for
 from knn_desktop.app.analysis.measuring import (
     OPTIMISTIC,
     describe_plan,
@@ -17,14 +17,15 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.reasons import UNFAMILIAR, context_of, explanation_text
 from knn_desktop.app.analysis.summary import COLUMN_HEADER, class_counts, column_rows, summary_of
 from knn_desktop.app.analysis.wording import describe_settings, percent, tally
+from knn_desktop.app.project.records import settings_record
+from knn_desktop.app.state.tabs import Tab
 from knn_desktop.cli.loading import model_of, open_input, plan_of, with_query
 from knn_desktop.cli.options import Input, Testing
 from knn_desktop.cli.terminal import progress_bar, say, say_json, say_table, warn
-from knn_desktop.core.explain.review import find_suspects
 from knn_desktop.core.settings import Settings, square_root_k
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.text import counted, listed
+from knn_desktop.util.text import listed
 
 _CANDIDATES_SHOWN = 10
 
@@ -174,10 +175,12 @@ def tune(
     if json:
         say_json(
             {
-                "best": _settings_json(best),
+                "best": settings_record(best),
                 "aim": "balanced_accuracy" if balanced else "accuracy",
                 "curve": [{"k": k, "accuracy": held, "training": own} for k, held, own in points],
-                "candidates": [_settings_json(c.settings) | {"score": c.score} for c in candidates],
+                "candidates": [
+                    settings_record(c.settings) | {"score": c.score} for c in candidates
+                ],
                 "notes": notes,
             }
         )
@@ -198,28 +201,22 @@ def tune(
         say_table(["k", "held out", "training"], rows)
 
 
-def review(source: Input, json: bool) -> None:
+def listing(tab: Tab, source: Input, json: bool) -> None:
     model = model_of(open_input(source).document)
-    with progress_bar("Reviewing") as progress:
-        found = find_suspects(model.classifier, progress)
-    suspects = zip(found.rows.tolist(), found.suggested, found.suggested_shares, strict=True)
-    rows = [(row + 1, model.label(row), model.dataset.classes[to], by) for row, to, by in suspects]
-    header = "row", "class", "suggested", "share"
+    with progress_bar(tab.caption) as progress:
+        found = listing_for(tab, model, progress)
     if json:
-        say_json({"rows": [dict(zip(header, row, strict=True)) for row in rows]})
+        say_json({"rows": [dict(zip(found.header, row, strict=True)) for row in found.rows]})
         return
-    say(f"{counted(len(rows), 'row')} of {len(model.classifier.training_rows):,} outvoted.")
-    if rows:
-        say_table(header, ((*row[:3], percent(row[3], 0)) for row in rows))
+    say(found.summary)
+    if found.rows:
+        columns, lines = range(len(found.header)), range(len(found.rows))
+        say_table(found.header, ([found.text(line, at) for at in columns] for line in lines))
 
 
 def _settings_text(model: Model, settings: Settings) -> str:
     described = describe_settings(settings, model.idle_settings)
     return "; ".join(f"{title} = {text}" for title, text in described.items())
-
-
-def _settings_json(settings: Settings) -> dict[str, object]:
-    return dataclasses.asdict(settings) | {"weights": dict(settings.weights)}
 
 
 def _reading_text(reading: ReadOptions) -> str:

@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from knn_desktop import __version__
+from knn_desktop.app.state.tabs import Tab
 from knn_desktop.cli.options import Input, Json, Overwrite, Testing, with_groups
 from knn_desktop.cli.terminal import warn
 from knn_desktop.util.errors import InputError
@@ -117,13 +118,18 @@ def tune(
     analyses.tune(source, testing, max_k, everything, balanced, json)
 
 
-@app.command()
-@with_groups
-def review(source: Input, json: Json = False) -> None:
-    """List the rows that their neighbours outvote."""
-    from knn_desktop.cli import analyses
+def _add_listing(tab: Tab) -> None:
+    @app.command(tab.command, help=tab.purpose)
+    @with_groups
+    def listing(source: Input, json: Json = False) -> None:
+        from knn_desktop.cli import analyses
 
-    analyses.review(source, json)
+        analyses.listing(tab, source, json)
+
+
+for _tab in Tab:
+    if _tab.listing:
+        _add_listing(_tab)
 
 
 @app.command()
@@ -164,7 +170,7 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     try:
-        app(arguments, prog_name="knn")
+        app(arguments, prog_name="knn", windows_expand_args=False)
     except InputError as error:
         warn(f"Error: {error}")
         sys.exit(2)

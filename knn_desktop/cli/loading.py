@@ -1,7 +1,6 @@
 """From the options to a document."""
 
 import csv
-import dataclasses
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +14,7 @@ from knn_desktop.app.state.overrides import Overrides
 from knn_desktop.cli.options import Input, Testing
 from knn_desktop.cli.terminal import progress_bar, warn
 from knn_desktop.core.holdout import Folds, Holdout, LastRows, LeaveOneOut, RandomShare
-from knn_desktop.core.settings import Distance, Settings
+from knn_desktop.core.settings import Distance
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.second_file.matching import read_second
 from knn_desktop.data.table.table import Table
@@ -26,19 +25,8 @@ _KINDS = ColumnKind.CATEGORY, ColumnKind.NUMBER, ColumnKind.LETTERS, ColumnKind.
 
 
 def open_input(source: Input) -> Opened:
-    options = ReadOptions(
-        encoding=source.encoding,
-        delimiter=source.delimiter,
-        decimal=source.decimal,
-        header=source.header,
-        skip_rows=source.skip_rows,
-        sheet=source.sheet,
-        blanks=None if source.blank is None else tuple(source.blank),
-        join_case=source.join_case,
-        day_first=source.day_first,
-    )
     with progress_bar("Reading") as progress:
-        opened = open_source(source.file, options, progress)
+        opened = open_source(source.file, source.reading.options(), progress)
     warn(*(f"Note: {note.text}" for note in opened.document.table.notes))
     return replace(opened, document=_overrides(source, opened.document).apply(opened.document))
 
@@ -59,8 +47,7 @@ def _overrides(source: Input, document: Document) -> Overrides:
     def names(given: list[str] | None) -> list[str]:
         return [n for text in given or () for n in ([text] if text in columns else _split(text))]
 
-    fields = (field.name for field in dataclasses.fields(Settings) if field.name != "weights")
-    settings = {name: value for name in fields if (value := getattr(source, name)) is not None}
+    settings = {name: value for name, value in vars(source.settings).items() if value is not None}
     distance = settings.get("distance", document.settings.distance)
     if "power" in settings and distance is not Distance.MINKOWSKI:
         warn("Note: --power has no effect without --distance minkowski.")

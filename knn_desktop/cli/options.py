@@ -3,14 +3,16 @@
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from knn_desktop.core.settings import Categories, Distance, Scaling, Votes
+from knn_desktop.cli.reading import Reading
+from knn_desktop.core.declarations import Declaration
+from knn_desktop.core.settings import DECLARATIONS
 
 
 def _names(help: str) -> Any:
@@ -21,19 +23,25 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Allow the output to replace an input.")]
 
 
+def _option_for(declared: Declaration) -> tuple[str, Any, None]:
+    flags = [f"-{declared.name}", declared.flag] if len(declared.name) == 1 else []
+    option = Option(*flags, help=declared.tip, case_sensitive=False)
+    return declared.name, Annotated[declared.kind | None, option], None
+
+
+SettingOptions = dataclasses.make_dataclass(
+    "SettingOptions",
+    [_option_for(one) for one in DECLARATIONS.values() if one.kind is not dict],
+    frozen=True,
+)
+
+
 @dataclass(frozen=True)
 class Input:
     file: Annotated[Path, Argument(help="A table, or a saved project.")]
-    delimiter: Annotated[str | None, Option(help="A character, or tab or space.")] = None
-    decimal: Annotated[str | None, Option(help="The decimal mark: . or ,")] = None
-    encoding: Annotated[str | None, Option(help="Such as utf-8 or cp1252.")] = None
-    header: Annotated[bool | None, Option(help="Whether the first row names the columns.")] = None
-    skip_rows: Annotated[int | None, Option(min=0, help="Lines to skip at the top.")] = None
-    sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None
+    reading: Reading
+    settings: SettingOptions  # type: ignore[valid-type]
     second_sheet: Annotated[str | None, Option(help="The sheet to classify or test on.")] = None
-    blank: Annotated[list[str] | None, Option(help="Text that means blank. Repeatable.")] = None
-    join_case: Annotated[bool | None, Option(help="Join spellings that differ in case.")] = None
-    day_first: Annotated[bool | None, Option(help="Whether 01/02/2024 is in February.")] = None
     target: Annotated[str | None, Option(metavar="NAME", help="The class column.")] = None
     features: Annotated[list[str] | None, _names("Use only these columns.")] = None
     ignore: Annotated[list[str] | None, _names("Leave these columns out.")] = None
@@ -47,14 +55,6 @@ class Input:
     weight: Annotated[
         list[str] | None, Option(metavar="NAME=W", help="A feature's weight. Repeatable.")
     ] = None
-    k: Annotated[int | None, Option("-k", "--k", help="How many neighbours vote.")] = None
-    distance: Annotated[Distance | None, Option(case_sensitive=False)] = None
-    power: Annotated[float | None, Option(help="Minkowski's p, 1 or more.")] = None
-    scaling: Annotated[Scaling | None, Option(case_sensitive=False)] = None
-    categories: Annotated[Categories | None, Option(case_sensitive=False)] = None
-    votes: Annotated[Votes | None, Option(case_sensitive=False)] = None
-    exemplar_weights: Annotated[bool | None, Option(help="PEBLS distrusts misleading rows.")] = None
-    rote: Annotated[bool | None, Option(help="Answer only from exact matches.")] = None
 
 
 @dataclass(frozen=True)
@@ -72,22 +72,30 @@ class Testing:
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each parameter that is a group, and hand the command the group."""
-    groups: dict[str, Any] = {}
-    flat: list[inspect.Parameter] = []
-    for parameter in inspect.signature(command).parameters.values():
-        if dataclasses.is_dataclass(parameter.annotation):
-            groups[parameter.name] = parameter.annotation
-            flat += inspect.signature(groups[parameter.name]).parameters.values()
-        else:
-            flat.append(parameter)
 
     @functools.wraps(command)
     def regrouped(**values: Any) -> None:
-        for name, group in groups.items():
-            values[name] = group(**{f.name: values.pop(f.name) for f in dataclasses.fields(group)})
-        command(**values)
+        _call(command, values)
 
-    flat = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in flat]
+    flat = [one.replace(kind=inspect.Parameter.KEYWORD_ONLY) for one in _flattened(command)]
     regrouped.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     regrouped.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
     return regrouped
+
+
+def _flattened(function: Any) -> Iterator[inspect.Parameter]:
+    for parameter in inspect.signature(function).parameters.values():
+        if dataclasses.is_dataclass(parameter.annotation):
+            yield from _flattened(parameter.annotation)
+        else:
+            yield parameter
+
+
+def _call(function: Any, values: Mapping[str, Any]) -> Any:
+    arguments = {
+        name: _call(one.annotation, values)
+        if dataclasses.is_dataclass(one.annotation)
+        else values[name]
+        for name, one in inspect.signature(function).parameters.items()
+    }
+    return function(**arguments)

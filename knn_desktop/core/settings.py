@@ -1,14 +1,16 @@
-"""The choices that make a model. This module imports no numpy, so `knn --help` can use it."""
+"""The choices that make a model. This module imports no numpy, so `knn --help` can use it.
+
+A field of `Settings` is all that a new setting needs. The window, the command line, the copied
+command and the project file are built from the fields' declarations.
+"""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any
 
-from knn_desktop.util.errors import InputError
-
-Choice = TypeVar("Choice", bound=StrEnum)
+from knn_desktop.core.declarations import Declaration, Place, Stage, declared, setting
 
 
 class Distance(StrEnum):
@@ -41,47 +43,78 @@ class Votes(StrEnum):
 
 @dataclass(frozen=True)
 class Settings:
-    k: int | None = None  # None: the default for the data
-    distance: Distance = Distance.EUCLIDEAN
-    power: float = 3.0  # Minkowski's p
-    scaling: Scaling = Scaling.MINMAX
-    categories: Categories = Categories.MATCH
-    votes: Votes = Votes.EQUAL
-    exemplar_weights: bool = True  # PEBLS only
-    rote: bool = False
-    weights: tuple[tuple[str, float], ...] = ()  # (feature name, weight); the others weigh 1
+    """The choices that make a model. A choice among names takes the name as text.
+
+    >>> Settings(k=3, distance="manhattan", weights={"age": 2}).weights
+    (('age', 2.0),)
+    """
+
+    k: int | None = setting(
+        None, int, "k", "How many of the nearest rows vote.", Stage.VOTE, Place.OWN, least=1
+    )
+    distance: Distance | str = setting(
+        Distance.EUCLIDEAN,
+        Distance,
+        "Distance",
+        "How the differences in all features add up to one distance.",
+        place=Place.MAIN,
+        titles={"pebls": "PEBLS"},
+    )
+    power: float = setting(
+        3.0,
+        float,
+        "Power",
+        "Minkowski's p: the higher, the more the largest difference counts.",
+        least=1,
+    )
+    scaling: Scaling | str = setting(
+        Scaling.MINMAX,
+        Scaling,
+        "Scaling",
+        "How numbers in different units are made comparable.",
+        place=Place.MAIN,
+        titles={"minmax": "Min-max", "zscore": "Z-score"},
+    )
+    categories: Categories | str = setting(
+        Categories.MATCH,
+        Categories,
+        "Categories",
+        "How far apart two different categories are.",
+        titles={"dummy": "Dummy coding", "mvdm": "Value differences"},
+    )
+    votes: Votes | str = setting(
+        Votes.EQUAL,
+        Votes,
+        "Votes",
+        "Whether nearer neighbours get a bigger say.",
+        Stage.VOTE,
+        Place.MAIN,
+        titles={"inverse": "1 / distance", "inverse-square": "1 / distance²"},
+    )
+    exemplar_weights: bool = setting(
+        True, bool, "Exemplar weights", "Under PEBLS, move rows that often mislead farther away."
+    )
+    rote: bool = setting(
+        False, bool, "Rote learner", "Answer only when a stored row matches the query exactly."
+    )
+    weights: Mapping[str, float] | tuple[tuple[str, float], ...] = setting(
+        (), dict, "Weights", "How much each feature counts in the distance.", place=Place.OWN
+    )
 
     def __post_init__(self) -> None:
-        if self.k is not None and not (isinstance(self.k, Integral) and self.k >= 1):
-            raise InputError(f"k must be a whole number of at least 1, not {self.k}.")
-        if not 1 <= self.power < math.inf:
-            raise InputError(f"The power p must be a number of at least 1, not {self.power:g}.")
-        weights = {name: float(weight) for name, weight in dict(self.weights).items()}
-        for name, weight in weights.items():
-            if not 0 <= weight < math.inf:
-                raise InputError(f"The weight of {name} must be 0 or more, not {weight:g}.")
-        tidied = {
-            "k": None if self.k is None else int(self.k),
-            "distance": _choose(Distance, self.distance),
-            "scaling": _choose(Scaling, self.scaling),
-            "categories": _choose(Categories, self.categories),
-            "votes": _choose(Votes, self.votes),
-            "weights": tuple(weights.items()),
-        }
-        for field, value in tidied.items():
-            object.__setattr__(self, field, value)
+        for name, declaration in DECLARATIONS.items():
+            object.__setattr__(self, name, declaration.checked(getattr(self, name)))
+
+    def key(self, stage: Stage) -> "Settings":
+        """A cache key for work that depends on the settings up to `stage`, and on no later one."""
+        later = {name: one.default for name, one in DECLARATIONS.items() if one.stage > stage}
+        return replace(in_effect(self), **later)
 
 
-def _choose(choices: type[Choice], name: str) -> Choice:
-    try:
-        return choices(name)
-    except ValueError:
-        setting = choices.__name__.lower()
-        raise InputError(f"{setting} must be one of {', '.join(choices)}, not {name}.") from None
-
+DECLARATIONS: dict[str, Declaration] = declared(Settings)
 
 # What some distances decide for themselves, whatever the user chose.
-_FIXED_BY_DISTANCE: dict[Distance, dict[str, Any]] = {
+_FIXED_BY_DISTANCE: dict[str, dict[str, Any]] = {
     Distance.COSINE: {"categories": Categories.MATCH},
     Distance.GOWER: {"scaling": Scaling.MINMAX, "categories": Categories.MATCH},
     Distance.PEBLS: {"scaling": Scaling.MINMAX, "categories": Categories.MVDM},
@@ -118,7 +151,7 @@ def in_effect(settings: Settings) -> Settings:
     return replace(settings, **_fixed(settings))
 
 
-def default_k(training_rows: int, distance: Distance = Distance.EUCLIDEAN) -> int:
+def default_k(training_rows: int, distance: str = Distance.EUCLIDEAN) -> int:
     """The largest odd number within both 5 and the square root of the rows; 1 for PEBLS."""
     if distance == Distance.PEBLS:
         return 1

@@ -12,7 +12,7 @@ from knn_desktop.core.settings import Votes
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
 
-VOTE_RULES: dict[Votes, Callable[[Floats], Floats]] = {
+VOTE_RULES: dict[str, Callable[[Floats], Floats]] = {
     Votes.EQUAL: np.ones_like,
     Votes.INVERSE: lambda distances: 1 / distances,
     Votes.INVERSE_SQUARE: lambda distances: 1 / distances**2,
@@ -27,7 +27,7 @@ class Verdicts:
 
 
 @np.errstate(divide="ignore", over="ignore")
-def vote_weights(distances: Floats, votes: Votes) -> Floats:
+def vote_weights(distances: Floats, votes: str) -> Floats:
     """For `distances` (Q, K), nearest first. Infinite weights share the whole vote, at 1 each."""
     weights = VOTE_RULES[votes](distances)
     exact = np.flatnonzero(np.isinf(weights[:, 0]))
@@ -35,7 +35,7 @@ def vote_weights(distances: Floats, votes: Votes) -> Floats:
     return weights
 
 
-def vote(neighbours: Neighbours, votes: Votes) -> Verdicts:
+def vote(neighbours: Neighbours, votes: str) -> Verdicts:
     weights = vote_weights(neighbours.distances, votes) * neighbours.counts
     totals = _by_class(neighbours, weights)
     leading = _leading(totals)
@@ -51,13 +51,13 @@ def vote(neighbours: Neighbours, votes: Votes) -> Verdicts:
 
 
 @np.errstate(invalid="ignore")
-def mean_distances(neighbours: Neighbours, votes: Votes) -> Floats:
+def mean_distances(neighbours: Neighbours, votes: str) -> Floats:
     """Of each class's voters: (C, Q), NaN where it has none."""
     voters, distances = _voters(neighbours, votes)
     return _by_class(neighbours, distances) / _by_class(neighbours, voters)
 
 
-def vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: Votes) -> Ints:
+def vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: str) -> Ints:
     """The labels (ks, Q) for ascending `ks`, by running totals over the largest k's neighbours."""
     voting, first = neighbours.counts > 0, neighbours.labels[:, :1]
     labels = np.tile(np.where(voting[:, 0], first[:, 0], NO_CLASS), (len(ks), 1))
@@ -67,7 +67,7 @@ def vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: Votes) -> Ints:
     return labels
 
 
-def _vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: Votes) -> Ints:
+def _vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: str) -> Ints:
     ranks = neighbours.ranks()
     # The first of the ks at which each votes.
     joins = np.searchsorted(ks, np.arange(ks[-1] + 2)).take(ranks, mode="clip")
@@ -101,7 +101,7 @@ def _running(neighbours: Neighbours, joins: Ints, amounts: Floats, steps: int) -
     return totals.swapaxes(0, 1)
 
 
-def _voters(neighbours: Neighbours, votes: Votes) -> tuple[Floats, Floats]:
+def _voters(neighbours: Neighbours, votes: str) -> tuple[Floats, Floats]:
     """How many rows with a vote each neighbour stands for, and their summed distance: (Q, K)."""
     voters = np.where(vote_weights(neighbours.distances, votes) > 0, neighbours.counts, 0.0)
     return voters, np.where(voters > 0, neighbours.distances, 0) * voters

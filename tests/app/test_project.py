@@ -18,7 +18,7 @@ from knn_desktop.app.project import file as project
 from knn_desktop.app.project.file import read_project, write_project
 from knn_desktop.app.runtime.jobs import Jobs
 from knn_desktop.app.state.document import Plan, Query
-from knn_desktop.app.state.view import Tab
+from knn_desktop.app.state.tabs import Tab
 from knn_desktop.core.holdout import RandomShare
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.util.errors import InputError
@@ -112,7 +112,7 @@ def test_a_version_1_file_opens_for_good():
 
 def test_a_newer_version_is_refused_by_name(saved):
     with pytest.raises(InputError, match="newer kNN Desktop"):
-        read_project(rewritten(saved, {"version": 2, "settings": "of a shape to come"}))
+        read_project(rewritten(saved, {"version": 20, "settings": "of a shape to come"}))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from knn_desktop.app.analysis.measuring import measure_model
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.app.state.samples import SAMPLES
-from knn_desktop.app.state.view import Tab
+from knn_desktop.app.state.tabs import Tab
 from knn_desktop.core.evaluate.cross_validation import estimate_accuracy
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.ui.kit.grid import Grid

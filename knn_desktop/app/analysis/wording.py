@@ -2,27 +2,19 @@
 
 import math
 from collections.abc import Collection, Mapping
+from typing import Any
 
+from knn_desktop.core.declarations import Declaration
 from knn_desktop.core.settings import (
-    Categories,
-    Choice,
-    Distance,
-    Scaling,
+    DECLARATIONS,
     Settings,
-    Votes,
     applies,
 )
 from knn_desktop.util.text import listed
 
-
-def _titles(choices: type[Choice], **special: str) -> dict[Choice, str]:
-    return {choice: special.get(choice.name, choice.capitalize()) for choice in choices}
-
-
-DISTANCES = _titles(Distance, PEBLS="PEBLS")
-SCALINGS = _titles(Scaling, MINMAX="Min-max", ZSCORE="Z-score")
-CATEGORIES = _titles(Categories, DUMMY="Dummy coding", MVDM="Value differences")
-VOTES = _titles(Votes, INVERSE="1 / distance", INVERSE_SQUARE="1 / distance²")
+DISTANCES, SCALINGS, CATEGORIES, VOTES = (
+    DECLARATIONS[name].choices for name in ("distance", "scaling", "categories", "votes")
+)
 NO_ANSWER = "(no answer)"
 
 
@@ -46,19 +38,20 @@ def tally(counts: Mapping[str, int], most: int = 3) -> str:
 
 def describe_settings(settings: Settings, idle: Collection[str] = ()) -> dict[str, str]:
     """Each setting that has an effect, by its name in the window. `settings.k` must be set."""
-    described = {
-        "k": ("k", str(settings.k)),
-        "distance": ("Distance", DISTANCES[settings.distance]),
-        "power": ("Power", f"{settings.power:g}"),
-        "scaling": ("Scaling", SCALINGS[settings.scaling]),
-        "categories": ("Categories", CATEGORIES[settings.categories]),
-        "votes": ("Votes", VOTES[settings.votes]),
-        "exemplar_weights": ("Exemplar weights", "On" if settings.exemplar_weights else "Off"),
-        "rote": ("Rote learner", "On" if settings.rote else ""),
-        "weights": ("Weights", ", ".join(f"{name} × {by:g}" for name, by in settings.weights)),
+    texts = {
+        one.title: _setting_text(one, getattr(settings, name))
+        for name, one in DECLARATIONS.items()
+        if applies(settings, name) and name not in idle
     }
-    return {
-        title: text
-        for name, (title, text) in described.items()
-        if text and applies(settings, name) and name not in idle
-    }
+    return {title: text for title, text in texts.items() if text}
+
+
+def _setting_text(declaration: Declaration, value: Any) -> str:
+    """Empty for a setting that is not in use."""
+    if value is None:
+        return ""
+    if declaration.kind is dict:
+        return ", ".join(f"{name} × {by:g}" for name, by in value)
+    if declaration.kind is bool:
+        return "On" if value else "Off" if declaration.default else ""
+    return f"{value:g}" if declaration.kind is float else declaration.choices.get(value, str(value))

@@ -4,17 +4,17 @@ import csv
 import dataclasses
 import io
 import os
+import re
 import shlex
-import subprocess
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.document import Plan, Query
-from knn_desktop.app.state.view import Tab
+from knn_desktop.app.state.tabs import Tab
 from knn_desktop.core.holdout import Folds, LastRows, RandomShare
-from knn_desktop.core.settings import Settings
+from knn_desktop.core.settings import DECLARATIONS
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.read.reading import read_table
 from knn_desktop.data.table.table import Table
@@ -23,7 +23,15 @@ from knn_desktop.util.progress import Progress
 
 
 def quoted_line(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return " ".join(map(quoted_for_windows, words)) if os.name == "nt" else shlex.join(words)
+
+
+def quoted_for_windows(word: str) -> str:
+    """In double quotes, unless the shell would leave the word alone: `>50K` would redirect."""
+    if re.fullmatch(r"[\w./:\\-]+", word):
+        return word
+    # A doubled quote keeps the shell inside the quotes. Backslashes before a quote are doubled.
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
 
 
 def command_for(controller: Controller) -> Callable[[Progress], list[str]]:
@@ -54,8 +62,8 @@ def _analysis(controller: Controller, model: Model) -> tuple[str, list[str]]:
     view, document, second = controller.view, controller.document, controller.studies.second
     if view.tab is Tab.BEST_K:
         return "tune", _plan(document.plan) + ["--balanced"] * view.balanced
-    if view.tab is Tab.REVIEW:
-        return "review", []
+    if view.tab.listing:
+        return view.tab.command, []
     if view.tab is Tab.PREDICTIONS and second:
         mapped = [f"--map={name}={other or ''}" for name, other in second.mapping.items()]
         return "predict", [str(second.path.absolute()), *mapped, *_sheet(second.table)]
@@ -148,14 +156,16 @@ def _columns(table: Table, fresh: Table) -> list[str]:
 
 
 def _settings(model: Model) -> list[str]:
-    settings, usual = model.classifier.settings, Settings()
     words = ["-k", str(model.classifier.k)]
-    for name in ("distance", "power", "scaling", "categories", "votes"):
-        if (value := getattr(settings, name)) != getattr(usual, name):
-            words += _option(f"--{name}", value)
-    words += ["--no-exemplar-weights"] * (not settings.exemplar_weights)
-    words += ["--rote"] * settings.rote
-    for name, weight in settings.weights:
-        if name in model.positions:
-            words += _option("--weight", f"{name}={weight!r}")
+    for name, declared in DECLARATIONS.items():
+        value = getattr(model.classifier.settings, name)
+        if name == "k" or value == declared.default:
+            continue
+        if declared.kind is dict:
+            pairs = (f"{feature}={by!r}" for feature, by in value if feature in model.positions)
+            words += [word for pair in pairs for word in _option("--weight", pair)]
+        elif declared.kind is bool:
+            words.append(declared.flag if value else declared.flag.replace("--", "--no-"))
+        else:
+            words += _option(declared.flag, value)
     return words

@@ -1,7 +1,7 @@
 """The longer analyses. Each follows the document while its tab is showing."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
@@ -12,7 +12,8 @@ from knn_desktop.app.analysis.predicting import Batch, classify_blank_rows, clas
 from knn_desktop.app.controller.results import derive_from_model
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.reactive import Request, Result
-from knn_desktop.app.state.view import Tab
+from knn_desktop.app.state.document import SecondFile
+from knn_desktop.app.state.tabs import Tab
 from knn_desktop.core.evaluate.tuning import Candidate, KCurve
 from knn_desktop.core.explain.review import Suspects, find_suspects
 from knn_desktop.core.settings import Distance, Scaling, Votes
@@ -21,13 +22,6 @@ from knn_desktop.data.second_file.matching import read_second
 from knn_desktop.data.table.table import Table
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class SecondFile:
-    path: Path
-    table: Table
-    mapping: Mapping[str, str | None] = field(default_factory=dict)
 
 
 class Studies:

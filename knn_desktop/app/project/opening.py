@@ -86,5 +86,6 @@ def reopened(document: Document, view: View, table: Table, project: Path | None)
         queries,
         min(document.active, max(0, len(queries) - 1)),
         document.plan,
+        second=document.second,
     )
     return Opened(fresh, replace(view, hover=None, selection=View().selection), project)

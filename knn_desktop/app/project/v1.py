@@ -7,20 +7,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-FORMAT = "knn-desktop-project"
-VERSION = 1
-
-Index = Annotated[int, Meta(ge=0)]
-Positive = Annotated[int, Meta(ge=1)]
+_Index = Annotated[int, Meta(ge=0)]
+_Positive = Annotated[int, Meta(ge=1)]
 
 
-class Header(Struct):
-    format: str
-    version: Positive
-
-
-class StoredSettings(Struct):
-    k: Positive | None
+class SettingsV1(Struct):
+    k: _Positive | None
     distance: Literal[
         "euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "gower", "pebls"
     ]
@@ -33,26 +25,26 @@ class StoredSettings(Struct):
     weights: tuple[tuple[str, float], ...]
 
 
-class StoredPlan(Struct):
+class PlanV1(Struct):
     method: Literal["folds", "leave-one-out", "random-share", "last-rows"]
-    count: Positive | None = None
+    count: _Positive | None = None
     share: float | None = None
-    seed: Index | None = None
-    test: Index | None = None  # the number of a table in the archive
+    seed: _Index | None = None
+    test: _Index | None = None  # the number of a table in the archive
     test_source: str | None = None
     scale_on_all_rows: bool = False
 
 
-class StoredQuery(Struct):
+class QueryV1(Struct):
     fields: dict[str, float | str | None]
-    row: Index | None
+    row: _Index | None
     name: str
     truth: str | None
     changed: bool
-    plan: StoredPlan | None
+    plan: PlanV1 | None
 
 
-class StoredView(Struct):
+class ViewV1(Struct):
     axes: tuple[str, str] | None
     components: bool
     zoom: tuple[float, float, float, float] | None
@@ -60,20 +52,20 @@ class StoredView(Struct):
     voronoi: bool
     boundary: bool
     compare: bool
-    compare_ks: tuple[Positive, Positive]
+    compare_ks: tuple[_Positive, _Positive]
     tab: Literal["data", "evaluation", "best-k", "predictions", "review"]
     balanced: bool
     positive: str | None
 
 
-class StoredProject(Header):
+class ProjectV1(Struct):
     tables: Annotated[int, Meta(ge=1, le=100)]
     source: str | None
-    settings: StoredSettings
-    queries: list[StoredQuery]
-    active: Index
-    plan: StoredPlan
-    excluded: list[Index]
-    edited: list[tuple[Index, str]]
-    added: Index
-    view: StoredView
+    settings: SettingsV1
+    queries: list[QueryV1]
+    active: _Index
+    plan: PlanV1
+    excluded: list[_Index]
+    edited: list[tuple[_Index, str]]
+    added: _Index
+    view: ViewV1

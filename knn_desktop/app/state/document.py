@@ -23,6 +23,15 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class SecondFile:
+    """A table whose rows are to be answered. `mapping` says where absent features are."""
+
+    path: Path
+    table: Table
+    mapping: Mapping[str, str | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Query:
     """A record to classify: `fields`, over the values of `row` where it has one."""
 
@@ -49,6 +58,7 @@ class Document:
     excluded: frozenset[int] = frozenset()
     edited: frozenset[tuple[int, str]] = frozenset()  # (row, column name)
     added: int = 0  # this many rows at the table's end came from queries
+    second: SecondFile | None = None  # None answers the rows whose target is blank
 
     @property
     def query(self) -> Query | None:
@@ -57,7 +67,7 @@ class Document:
     @property
     def sources(self) -> tuple[Path | None, ...]:
         """The files that its tables came from, which no export should replace unasked."""
-        return self.source, self.plan.test_source
+        return self.source, self.plan.test_source, self.second.path if self.second else None
 
     @property
     def is_corrected(self) -> bool:

@@ -1,24 +1,16 @@
 """What the user is looking at. None of it has an undo."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
 from knn_desktop.app.state.document import Plan
+from knn_desktop.app.state.tabs import Tab
 from knn_desktop.util.arrays import Ints
 
 Zoom = tuple[float, float, float, float]
 """Left, right, bottom and top, in the axes' units."""
-
-
-class Tab(StrEnum):
-    DATA = "data"
-    EVALUATION = "evaluation"
-    BEST_K = "best-k"
-    PREDICTIONS = "predictions"
-    REVIEW = "review"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +32,8 @@ class Selection:
 
 @dataclass(frozen=True)
 class View:
+    """A project stores every field by its name, unless it is marked as not saved."""
+
     axes: tuple[str, str] | None = None  # None until a pair has been picked
     components: bool = False  # plot principal components instead
     zoom: Zoom | None = None  # None fits the data
@@ -51,5 +45,5 @@ class View:
     tab: Tab = Tab.DATA
     balanced: bool = False  # Best k aims at balanced accuracy
     positive: str | None = None  # the class that is screened for
-    hover: int | None = None
-    selection: Selection = field(default_factory=Selection)
+    hover: int | None = field(default=None, metadata={"saved": False})
+    selection: Selection = field(default_factory=Selection, metadata={"saved": False})

@@ -163,7 +163,11 @@ def query_cost(classifier: Classifier, k: int) -> float:
     """Roughly the nanoseconds that one query of many takes. Samples are sized by this."""
     rows, features = len(classifier.training_rows), classifier.dataset.features
     distance = in_effect(classifier.settings).distance
-    per_number = {Distance.EUCLIDEAN: 0.015, Distance.COSINE: 0.1, Distance.MINKOWSKI: 1.5}
+    per_number: dict[str, float] = {
+        Distance.EUCLIDEAN: 0.015,
+        Distance.COSINE: 0.1,
+        Distance.MINKOWSKI: 1.5,
+    }
     per_row = 0.2 + sum(
         min(0.02 * len(feature.levels), 0.6) if feature.levels else per_number.get(distance, 0.2)
         for feature in features

@@ -142,7 +142,7 @@ def _ks(classifier: Classifier, split: Split, max_k: int | None) -> Ints:
 
 
 def _hits(
-    classifier: Classifier, rows: Queries, ks: Ints, votes: Sequence[Votes], progress: Progress
+    classifier: Classifier, rows: Queries, ks: Ints, votes: Sequence[str], progress: Progress
 ) -> Floats:
     """How many of the dataset's `rows` of each class are answered rightly: (votes, ks, C)."""
     dataset = classifier.dataset

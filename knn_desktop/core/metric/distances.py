@@ -125,7 +125,7 @@ Formula = Norm | Cosine
 
 
 def formula_for(settings: Settings) -> Formula:
-    metrics: dict[Distance, Formula] = {
+    metrics: dict[str, Formula] = {
         Distance.EUCLIDEAN: Norm(2),
         Distance.MANHATTAN: Norm(1),
         Distance.CHEBYSHEV: Norm(math.inf),

@@ -78,9 +78,7 @@ class Levels:
         cells = np.where(valid, own, 0).astype(np.intp) + self.starts[:-1, None]
         return cells, valid & (self._remaining(cells, left_out) > 0)
 
-    def differences(
-        self, rule: Categories, cells: Ints, left_out: Ints | None, power: float
-    ) -> Floats:
+    def differences(self, rule: str, cells: Ints, left_out: Ints | None, power: float) -> Floats:
         """How far every cell is from the queries' `cells` (B, Q) of the same feature: (L, Q)."""
         if rule is Categories.MVDM:
             return self._value_differences(cells, left_out)

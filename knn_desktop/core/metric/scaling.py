@@ -102,7 +102,7 @@ def _summarise(column: Floats) -> list[float]:
 
 @np.errstate(all="ignore")
 def scales_for(
-    scaling: Scaling, training: Statistics, scaled_on: Statistics, ordinal_steps: Floats
+    scaling: str, training: Statistics, scaled_on: Statistics, ordinal_steps: Floats
 ) -> Scales:
     """`ordinal_steps` (A, 1) is m - 1 for an ordinal with m levels, and 0 for a number."""
     zero = np.zeros_like(scaled_on.low)
@@ -115,7 +115,7 @@ def scales_for(
             anchor, shift = scaled_on.pivot, scaled_on.total / scaled_on.count
             variance = (scaled_on.squares - shift * scaled_on.total) / (scaled_on.count - 1)
             spread = np.where(varies, np.sqrt(variance), np.inf)
-        case Scaling.NONE:
+        case _:
             anchor, shift, spread = zero, zero, zero + 1
 
     ordinal = ordinal_steps > 0

@@ -9,7 +9,6 @@ from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.predict.results import Difference, Explanation
 from knn_desktop.core.search.neighbours import TIE, Neighbours
-from knn_desktop.core.settings import Votes
 from knn_desktop.core.voting import mean_distances, nearest_on_average, vote, vote_weights
 from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.text import listed
@@ -21,7 +20,7 @@ def explanation_of(
     used: Bools,
     neighbours: Neighbours | None,
     k: int,
-    votes: Votes,
+    votes: str,
 ) -> Explanation:
     """`neighbours` is None where the `query` (F,) has nothing to compare."""
     notes = list(_unused_features(metric, query, used))
@@ -124,7 +123,7 @@ def _unused_features(metric: FittedMetric, query: Floats, used: Bools) -> Iterat
 
 
 def _tie_note(
-    classes: Sequence[str], neighbours: Neighbours, shares: Floats, winner: int, votes: Votes
+    classes: Sequence[str], neighbours: Neighbours, shares: Floats, winner: int, votes: str
 ) -> str:
     leading = shares * TIE >= shares.max()
     nearest = nearest_on_average(leading[:, None], mean_distances(neighbours, votes))[:, 0]

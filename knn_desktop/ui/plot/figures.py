@@ -13,7 +13,8 @@ from knn_desktop.app.analysis.report import Findings, gather, write_report
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.runtime.jobs import Jobs, Post
 from knn_desktop.app.state.document import Document
-from knn_desktop.app.state.view import Selection, Tab, View
+from knn_desktop.app.state.tabs import Tab
+from knn_desktop.app.state.view import Selection, View
 from knn_desktop.core.settings import square_root_k
 from knn_desktop.ui.kit.theme import LIGHT
 from knn_desktop.ui.plot.axes import AxesView

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QDialog, QDockWidget, QSplitter, QWidget
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.runtime.jobs import Jobs
 from knn_desktop.app.state.history import History
-from knn_desktop.app.state.view import Selection, Tab
+from knn_desktop.app.state.tabs import Tab
+from knn_desktop.app.state.view import Selection
 from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.commands.files import FileCommands
 from knn_desktop.ui.commands.recovery import Recovery

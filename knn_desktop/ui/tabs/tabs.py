@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QTabWidget
 
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.state.view import Tab
+from knn_desktop.app.state.tabs import Tab
 from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.tabs.best_k import BestKTab

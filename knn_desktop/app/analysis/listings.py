@@ -1,0 +1,42 @@
+"""Results that are one table, which a tab shows and a command prints."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.state.tabs import Tab
+from knn_desktop.core.explain.review import find_suspects
+from knn_desktop.util.progress import Progress
+from knn_desktop.util.text import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    summary: str
+    header: tuple[str, ...]  # also the JSON keys
+    rows: Sequence[tuple[Any, ...]]
+    formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)  # by column
+
+    def text(self, line: int, column: int) -> str:
+        return self.formats.get(self.header[column], str)(self.rows[line][column])
+
+
+def listing_for(tab: Tab, model: Model, progress: Progress) -> Listing:
+    listing: Listing = resolve_name(tab.listing)(model, progress)
+    return listing
+
+
+def suspect_rows(model: Model, progress: Progress) -> Listing:
+    found = find_suspects(model.classifier, progress)
+    suspects = zip(found.rows.tolist(), found.suggested, found.suggested_shares, strict=True)
+    rows = [(row + 1, model.label(row), model.dataset.classes[to], by) for row, to, by in suspects]
+    return Listing(
+        f"{counted(len(rows), 'row')} of {len(model.classifier.training_rows):,} outvoted.",
+        ("row", "class", "suggested", "share"),
+        rows,
+        {"share": partial(percent, decimals=0)},
+    )

@@ -1,0 +1,27 @@
+"""Brings `project.json` of any released version up to the current one, a version at a time."""
+
+from typing import Any
+
+import msgspec
+
+from knn_desktop.app.project.v1 import ProjectV1
+from knn_desktop.app.project.v2 import ProjectV2
+
+VERSION = 2
+Record = dict[str, Any]
+
+
+def _from_1(record: Record) -> Record:
+    # Converting to the frozen types checks the record as its own release did.
+    migrated: Record = msgspec.to_builtins(msgspec.convert(record, ProjectV1))
+    migrated["settings"]["weights"] = dict(migrated["settings"]["weights"])
+    return migrated
+
+
+_STEPS = {1: _from_1}
+
+
+def migrate(record: Record, version: int) -> ProjectV2:
+    for step in range(version, VERSION):
+        record = _STEPS[step](record)
+    return msgspec.convert(record, ProjectV2)

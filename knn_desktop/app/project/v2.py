@@ -1,0 +1,51 @@
+"""`project.json`, version 2.
+
+Settings and the view are stored by their fields' names, so a new one is saved with no change here.
+A name that has been released must keep its meaning, or be changed by a migration.
+"""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+_Index = Annotated[int, Meta(ge=0)]
+_Positive = Annotated[int, Meta(ge=1)]
+
+
+class PlanV2(Struct):
+    method: Literal["folds", "leave-one-out", "random-share", "last-rows"]
+    count: _Positive | None = None
+    share: float | None = None
+    seed: _Index | None = None
+    test: _Index | None = None  # the number of a table in the archive
+    test_source: str | None = None
+    scale_on_all_rows: bool = False
+
+
+class QueryV2(Struct):
+    fields: dict[str, float | str | None]
+    row: _Index | None
+    name: str
+    truth: str | None
+    changed: bool
+    plan: PlanV2 | None
+
+
+class SecondFileV2(Struct):
+    table: _Index
+    source: str
+    mapping: dict[str, str | None]
+
+
+class ProjectV2(Struct):
+    tables: Annotated[int, Meta(ge=1, le=100)]
+    source: str | None
+    settings: dict[str, Any]
+    queries: list[QueryV2]
+    active: _Index
+    plan: PlanV2
+    excluded: list[_Index]
+    edited: list[tuple[_Index, str]]
+    added: _Index
+    view: dict[str, Any]
+    second: SecondFileV2 | None = None

@@ -1,0 +1,38 @@
+"""The tabs under the plot. This module imports no numpy, so `knn --help` can use it."""
+
+from enum import StrEnum
+from typing import Self
+
+
+class Tab(StrEnum):
+    """Each tab's stored id, its title, and the command that repeats what it shows.
+
+    A tab that shows one table needs nothing else but a `listing`: the name, as "module:function",
+    of a function from a `Model` and a progress callback to a `Listing`. The window then makes its
+    page, and `knn` its command, with `purpose` as the help.
+    """
+
+    DATA = "data", "Data", "classify"
+    EVALUATION = "evaluation", "Evaluation", "evaluate"
+    BEST_K = "best-k", "Best k", "tune"
+    PREDICTIONS = "predictions", "Predictions", "predict"
+    REVIEW = (
+        "review",
+        "Review",
+        "review",
+        "List the rows that their neighbours outvote.",
+        "knn_desktop.app.analysis.listings:suspect_rows",
+    )
+
+    caption: str
+    command: str
+    purpose: str
+    listing: str
+
+    def __new__(
+        cls, id: str, caption: str = "", command: str = "", purpose: str = "", listing: str = ""
+    ) -> Self:
+        tab = str.__new__(cls, id)
+        tab._value_ = id
+        tab.caption, tab.command, tab.purpose, tab.listing = caption, command, purpose, listing
+        return tab
