@@ -13,7 +13,8 @@ from zipfile import BadZipFile, ZipFile
 import msgspec
 import numpy as np
 
-from knn_desktop.data.cells.grid import BLOCK_BYTES, ROW_END, Block, CellGrid, Cells
+from knn_desktop.data.cells.column_cells import Cells, FileCells
+from knn_desktop.data.cells.grid import BLOCK_BYTES, ROW_END, Block, CellGrid
 from knn_desktop.data.limits import MAX_BYTES, MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, check_features
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
@@ -62,7 +63,8 @@ class _StoredTable(msgspec.Struct):
 def store_table(
     table: Table, archive: ZipFile, folder: str, progress: Progress = no_progress
 ) -> None:
-    grid = table.columns[0].cells.grid
+    grid = table.grid
+    assert grid
     record = _StoredTable(
         table.name.encode(errors="replace").decode(),
         table.rows,
@@ -90,6 +92,8 @@ def store_table(
 
 
 def _stored(column: Column) -> _StoredColumn:
+    source = column.cells.source
+    assert isinstance(source, FileCells)
     return _StoredColumn(
         column.name,
         column.heading,
@@ -98,7 +102,7 @@ def _stored(column: Column) -> _StoredColumn:
         column.is_kind_chosen,
         column.role,
         column.reason,
-        column.cells.position,
+        source.position,
         dict(column.cells.edits),
         column.rules.blanks,
         column.rules.number.decimal,
@@ -225,7 +229,7 @@ def _column(
         stored.kind,
         values,
         tuple(levels),
-        Cells(grid, stored.position, stored.edits),
+        Cells(FileCells(grid, stored.position), stored.edits),
         Rules(options, stored.blanks, style, stored.day_first),
         stored.heading,
         stored.notes,

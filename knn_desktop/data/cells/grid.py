@@ -7,9 +7,9 @@ and a million rows take no more memory than their file.
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from typing import TypeVar
@@ -133,20 +133,3 @@ class CellGrid:
         """The cells, column by column, of rows from all over the table; always the same rows."""
         rows = np.random.default_rng(0).choice(self.rows, min(size, self.rows), replace=False)
         return list(zip(*(split_row(self.row(row)) for row in sorted(rows)), strict=True))
-
-
-@dataclass(frozen=True, eq=False)
-class Cells:
-    """One column of a grid, with the user's edits on top. An added row is an edit past its end."""
-
-    grid: CellGrid
-    position: int
-    edits: Mapping[int, str] = field(default_factory=dict)
-
-    def text(self, row: int) -> str:
-        if row in self.edits:
-            return self.edits[row]
-        return trim(self.grid.row(row).split(CELL_END, self.position + 1)[self.position].decode())
-
-    def with_text(self, row: int, text: str) -> "Cells":
-        return replace(self, edits={**self.edits, row: text})

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from knn_desktop.data.cells.cutting import Cutter
-from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, CellGrid, Cells, streamed, trim
+from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, CellGrid, streamed, trim
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import Progress, no_progress
 
@@ -107,28 +107,18 @@ def scan(
     return {position: gatherers.pop(position).spellings() for position in list(gatherers)}, values
 
 
-def spellings_of(cells: Cells, progress: Progress = no_progress) -> Spellings:
-    """Every cell of one column, edits included."""
-    grid, gatherer = cells.grid, _Gatherer()
+def scan_column(grid: CellGrid, position: int, progress: Progress) -> Spellings:
+    """Every cell of one column."""
+    gatherer = _Gatherer()
 
     def read_block(index: int) -> _Part:
         block = grid.blocks[index]
         rows = np.arange(block.rows)
-        spelled = Cutter(block, grid.width).spellings(rows, cells.position)
-        return grid.first_rows[index] + rows, *spelled
+        return grid.first_rows[index] + rows, *Cutter(block, grid.width).spellings(rows, position)
 
     for part in streamed(read_block, watched(range(len(grid.blocks)), progress, 1)):
         gatherer.add(*part)
-    found = gatherer.spellings()
-    if not cells.edits:
-        return found
-    index = {text: code for code, text in enumerate(found.texts)}
-    codes = np.resize(found.codes, max(cells.grid.rows, max(cells.edits) + 1))
-    for row, text in cells.edits.items():
-        codes[row] = index.setdefault(text, len(index))
-    codes, used = pd.factorize(codes)
-    texts = list(index)
-    return Spellings([texts[code] for code in used], codes, np.arange(len(codes)))
+    return gatherer.spellings()
 
 
 def _parse(

@@ -15,6 +15,8 @@ def assumptions(
     name: str, kind: ColumnKind, counts: Mapping[str, int], rules: Rules, is_sure: bool = True
 ) -> list[Note]:
     """`is_sure` says whether the rest of the file gives good reason for its decimal mark."""
+    if rules.is_declared:
+        return []
     if kind is ColumnKind.NUMBER:
         unit = rules.number.unit
         notes = [Note(f"{quoted(name)} is read as numbers in {unit}.")] if unit else []

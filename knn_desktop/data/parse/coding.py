@@ -11,7 +11,7 @@ import numpy as np
 from knn_desktop.data.cells.scan import Spellings, watched
 from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions
-from knn_desktop.data.parse.blanks import MISSING_NUMBER
+from knn_desktop.data.parse.blanks import DEFAULT_MARKERS, MISSING_NUMBER
 from knn_desktop.data.parse.dates import read_date
 from knn_desktop.data.parse.labels import index_labels, join_spellings, plain_label
 from knn_desktop.data.parse.numerals import NumberStyle
@@ -22,6 +22,8 @@ from knn_desktop.util.text import counted, listed
 MEASURED = (ColumnKind.NUMBER, ColumnKind.DATE)
 """The kinds whose values are quantities. The others index their levels."""
 
+_LISTED_MARKERS = set(DEFAULT_MARKERS) - set(MISSING_NUMBER)
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -31,6 +33,8 @@ class Rules:
     blanks: tuple[str, ...]
     number: NumberStyle
     day_first: bool
+    is_declared: bool = False  # whether the file declares the column's type, so nothing is guessed
+    levels: tuple[str, ...] | None = None  # the only labels allowed, if the file declares them
 
     def is_blank(self, text: str) -> bool:
         return not text or text in self.blanks
@@ -63,7 +67,12 @@ def code(
     notes: list[Note] = []
     if kind is ColumnKind.LETTERS:
         labels, notes = _one_length(name, labels, spellings)
-    elif kind is not ColumnKind.TEXT:
+    elif rules.levels is not None:
+        allowed = {"", *map(plain_label, rules.levels)}
+        bad = np.array([label not in allowed for label in labels], bool)
+        labels = [label if label in allowed else "" for label in labels]
+        notes = _lost_cells(name, "a declared level", bad, spellings)
+    elif kind is not ColumnKind.TEXT and (rules.options.join_case or not rules.is_declared):
         counts: Counter[str] = Counter()
         for label, count in zip(labels, spellings.counts.tolist(), strict=True):
             counts[label] += count
@@ -88,7 +97,7 @@ def code_measures(
     for marker in map(measure, rules.blanks):
         if not math.isnan(marker):  # -999 also stands for -999.0
             values[values == marker] = np.nan
-    quiet = {"", *(MISSING_NUMBER if rules.options.blanks is None else rules.blanks)}
+    quiet = {"", *rules.blanks} - (set() if rules.options.blanks else _LISTED_MARKERS)
     bad = np.isnan(found)
     bad[bad] = [spellings.texts[at] not in quiet for at in np.flatnonzero(bad)]
     return CodedValues(values, (), tuple(_lost_cells(name, f"a {kind}", bad, spellings)))

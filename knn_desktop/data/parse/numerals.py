@@ -65,6 +65,12 @@ def is_numeral(text: str) -> bool:
 class NumberStyle:
     decimal: str = "."
     unit: str = ""  # dropped without scaling: 12% is 12
+    is_fraction: bool = False  # a workbook's percentage, where 12% is 0.12
+
+    @property
+    def is_clock(self) -> bool:
+        """Whether the cells are durations or times of day, whose values are seconds."""
+        return ":" in self.unit
 
     def read(self, text: str) -> float:
         """NaN for anything but a finite number in this style."""

@@ -8,7 +8,8 @@ from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.parse.blanks import markers_of, na_is_a_code
 from knn_desktop.data.parse.coding import Rules
 from knn_desktop.data.parse.dates import weigh_order
-from knn_desktop.data.parse.numerals import OTHER_MARK, Evidence, NumberStyle
+from knn_desktop.data.parse.numerals import OTHER_MARK, Evidence, NumberStyle, weigh
+from knn_desktop.data.read.formats.source import Declared
 from knn_desktop.data.read.header import Familiar
 
 
@@ -36,12 +37,15 @@ class Conventions:
         likely = "," if has_commas and reading.delimiter == ";" else "."
         return cls(options, known or likely, bool(known) or reading.delimiter in (",", " "))
 
-    def rules(self, counts: Mapping[str, int], evidence: Evidence) -> Rules:
+    def rules(self, head: Declared, counts: Mapping[str, int]) -> Rules:
         blanks = markers_of(self.options)
-        if self.options.blanks is None and na_is_a_code(counts):
+        if head.blanks is not None:
+            blanks = head.blanks
+        elif self.options.blanks is None and head.kind is None and na_is_a_code(counts):
             blanks = tuple(marker for marker in blanks if marker != "NA")
+        evidence = weigh(counts)
         day_first = weigh_order(counts)[0]
         if day_first is None:
             day_first = self.options.day_first is not False
         style = NumberStyle(evidence.mark or self.decimal, evidence.unit)
-        return Rules(self.options, blanks, style, day_first)
+        return Rules(self.options, blanks, style, day_first, head.kind is not None, head.levels)

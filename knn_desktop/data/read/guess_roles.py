@@ -11,8 +11,9 @@ from knn_desktop.data.names import words_of
 from knn_desktop.data.notes import Note
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.numerals import is_numeral
+from knn_desktop.data.read.formats.source import Declared
 from knn_desktop.data.read.guess_class import CLASS_NAMES, guess_class
-from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.column import FREE_TEXT, Column
 from knn_desktop.util.arrays import Floats
 
 _ID_WORDS = {"id", "uuid", "guid", "identifier"}
@@ -24,16 +25,20 @@ _ID, _ROW_NUMBER, _NAME = "an id", "a running number", "a name or id"
 
 
 def with_roles(
-    columns: Sequence[Column], declared: Mapping[str, Role], has_header: bool
+    columns: Sequence[Column], declared: Mapping[str, Declared], has_header: bool
 ) -> tuple[list[Column], list[Note]]:
     """Give every column its default role. `declared` holds those that the file itself gives."""
     judged = []
     for position, column in enumerate(columns):
-        reason = _reason(column, position == 0, has_header)
-        if declared.get(column.name) is Role.IGNORED:
-            reason = "marked so in the file"
+        head = declared.get(column.name)
+        if head is None or head.role is Role.TARGET:
+            reason = _reason(column, position == 0, has_header)
+        elif head.role is Role.FEATURE:
+            reason = _text_reason(column) if column.kind is ColumnKind.TEXT else ""
+        else:
+            reason = head.reason or "marked so in the file"
         judged.append(replace(column, reason=reason, role=Role.IGNORED) if reason else column)
-    marked = [column for column in judged if declared.get(column.name) is Role.TARGET]
+    marked = [c for c in judged if c.name in declared and declared[c.name].role is Role.TARGET]
     target = marked[0] if marked else guess_class([c for c in judged if c.name not in declared])
     notes = []
     if target and (problem := target.class_problem()):
@@ -42,7 +47,7 @@ def with_roles(
         judged[judged.index(target)] = target.as_role(Role.TARGET)
     for other in marked[1:]:
         judged[judged.index(other)] = replace(other, role=Role.IGNORED, reason="another class")
-    names = filter(names_rows, judged)
+    names = (column for column in judged if column.can_name_rows)
     if name := max(names, key=lambda column: "name" in words_of(column.heading), default=None):
         judged[judged.index(name)] = replace(name, role=Role.NAME)
     return judged, notes
@@ -83,7 +88,7 @@ def _is_constant(values: Floats) -> bool:
 def _text_reason(column: Column) -> str:
     some = column.levels[:: len(column.levels) // 100 + 1]
     if sum(len(text.split()) for text in some) > 6 * len(some):
-        return "free text"
+        return FREE_TEXT
     if len(column.levels) > 0.9 * (len(column.values) - column.blanks):
         return _NAME
     is_mixed = sum(map(is_numeral, some)) > len(some) / 2
@@ -124,9 +129,3 @@ def _numbering_reason(values: Floats, words: list[str], is_first: bool) -> str:
             return _ID
     is_dense = rises and span <= 1.1 * count and is_first and count >= 100
     return _ROW_NUMBER if is_dense or (counts_rows and count >= (20 if is_first else 100)) else ""
-
-
-def names_rows(column: Column) -> bool:
-    """Whether this is an unused column of short texts that tell the rows apart."""
-    is_distinct = len(column.levels) > max(1, 0.8 * len(column.values))
-    return column.role is Role.IGNORED and column.reason != "free text" and is_distinct

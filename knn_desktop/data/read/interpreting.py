@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.data.cells.grid import CellGrid, Cells
-from knn_desktop.data.cells.scan import Spellings, scan, spellings_of
+from knn_desktop.data.cells.column_cells import Cells, FileCells
+from knn_desktop.data.cells.grid import CellGrid
+from knn_desktop.data.cells.scan import Spellings, scan
 from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.parse.assumptions import assumptions
@@ -69,12 +70,12 @@ def interpret(
     for position, head in enumerate(heads):
         step = portion(progress, *(0.8 + 0.2 * (position + n) / grid.width for n in (0, 1)))
         step(0)
-        reader = _ColumnReader(head, Cells(grid, position), conventions, step)
+        reader = _ColumnReader(head, Cells(FileCells(grid, position)), conventions, step)
         spellings, column = spelled.pop(position), None
         if position in plain:
             column = reader.from_numbers(numbers.pop(position), spellings, samples[position])
             if column is None:
-                spellings = spellings_of(reader.cells, step)
+                spellings = reader.cells.spellings(step)
         columns.append(column := column or reader.from_spellings(spellings))
         if spellings.texts and column.blanks:
             seen.update(marker for marker in column.rules.blanks if marker in spellings.texts)
@@ -94,7 +95,7 @@ class _ColumnReader:
         """Complete a column of plain numbers, unless its other cells show that it is not one."""
         odd_counts = odd.tally()
         counts = {**sample, **odd_counts}
-        rules = self.conventions.rules(counts, weigh(counts))
+        rules = self.conventions.rules(self.head, counts)
         if rules.number != NumberStyle(self.conventions.decimal):
             return None
         if odd.texts and self.head.kind is None:
@@ -108,12 +109,9 @@ class _ColumnReader:
 
     def from_spellings(self, spellings: Spellings) -> Column:
         counts = spellings.tally()
-        rules = self.conventions.rules(counts, weigh(counts))
+        rules = self.conventions.rules(self.head, counts)
         thinned = len(counts) < len(spellings.texts)
-        kind = self.head.kind
-        # A file may declare dates in a pattern of its own, such as a bare year.
-        if not kind or (kind is ColumnKind.DATE and not holds_measures(kind, counts, rules)):
-            kind = guess_kind(self.head.name, counts, thinned, rules)
+        kind = self.head.kind or guess_kind(self.head.name, counts, thinned, rules)
         coding = code(self.head.name, kind, spellings, rules, self.progress)
         return self._column(kind, coding, counts, rules)
 

@@ -21,7 +21,7 @@ from knn_desktop.data.read.guess_roles import with_roles
 from knn_desktop.data.read.header import Familiar
 from knn_desktop.data.read.interpreting import interpret
 from knn_desktop.data.read.sifting import Sifted, sift
-from knn_desktop.data.table.table import Table
+from knn_desktop.data.table.table import Column, Table
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.text import listed
@@ -143,10 +143,13 @@ def _table(
         options if options.blanks is not None else replace(options, blanks=source.reading.blanks)
     )
     read = interpret(sifted.grid, heads, source, in_force, familiar, progress)
-    columns = [replace(c, heading=h) for c, h in zip(read.columns, spelled, strict=True)]
+    columns = [
+        replace(_typed(head, sifted.grid.rows) or column, heading=heading)
+        for head, column, heading in zip(heads, read.columns, spelled, strict=True)
+    ]
     if not familiar:  # where rows are to be classified, an empty column still holds a place
         columns = [c for c in columns if c.heading or c.blanks < sifted.grid.rows] or columns
-        roles = {head.name: head.role for head in heads if head.role}
+        roles = {head.name: head for head in heads if head.role}
         columns, role_notes = with_roles(columns, roles, has_header)
         check_features(sum(c.feature_count for c in columns if c.role is Role.FEATURE))
         notes += role_notes
@@ -163,6 +166,13 @@ def _table(
         notes.append(Note("The text is not UTF-8, so it is read as Windows-1252."))
     all_notes = (*source.notes, *sifted.notes, *notes, *read.notes)
     return Table(name, tuple(columns), options, reading, source.sheets, all_notes)
+
+
+def _typed(head: Declared, rows: int) -> Column | None:
+    """The column whose values the format hands over. A preview takes just the first rows."""
+    if head.values is None:
+        return None
+    return Column.of_values(head.name, replace(head.values, values=head.values.values[:rows]))
 
 
 def _names(headings: Sequence[str]) -> tuple[list[str], list[Note]]:

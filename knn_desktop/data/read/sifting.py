@@ -56,6 +56,8 @@ class Sifted:
 def sift(
     source: Source, options: ReadOptions, familiar: Familiar | None, most_rows: int | None
 ) -> Sifted:
+    if source.declared and all(head.values for head in source.declared):
+        source = _with_empty_cells(source)
     skipped = (source.reading if source.declared else options).skip_rows or 0
     lines_skipped, blocks = _after(skipped, source.blocks)
     first = Block.of(next(blocks, b""))
@@ -68,7 +70,7 @@ def sift(
     else:
         layout = find_layout(head, options, familiar)
     header_start = first.row(layout.top)[:8] if head else b""
-    sieve = _Sieve(layout, head, header_start, source.line_word, line=lines_skipped + 1)
+    sieve = _Sieve(layout, head, header_start, source.line_word, lines_skipped + 1, source)
     kept: list[Block] = []
     rows = 0
     examined = streamed(sieve.examine, chain([first.data], blocks))
@@ -90,6 +92,14 @@ def sift(
         raise InputError("The file has a header but no rows of data.")
     layout = replace(layout, top=layout.top + (options.skip_rows or 0))
     return Sifted(CellGrid(tuple(kept), layout.width), layout, (*layout.notes, *notes))
+
+
+def _with_empty_cells(source: Source) -> Source:
+    """Rows of empty cells, for a format that hands over only values."""
+    rows = min(head.values.rows for head in source.declared if head.values)
+    check_rows(rows)
+    row = join_row([" "] * len(source.declared))
+    return replace(source, blocks=iter([row * rows]), reading=replace(source.reading, skip_rows=0))
 
 
 def _after(count: int, blocks: Iterator[bytes]) -> tuple[int, Iterator[bytes]]:
@@ -119,6 +129,7 @@ class _Sieve:
     header_start: bytes  # the header's first few bytes, by which to spot a repeat of it
     line_word: str
     line: int  # the number of the next block's first line
+    source: Source
     first_long_cell: int = 0  # the first line with a break inside a cell
     counts: defaultdict[Skip, int] = field(default_factory=lambda: defaultdict(int))
     places: defaultdict[Skip, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -143,7 +154,9 @@ class _Sieve:
         for at in np.flatnonzero(doubtful).tolist():
             row = split_row(block.row(at))
             verdict: Skip | Row | None
-            if not any(row) or at == top < start:
+            if self.source.declared:
+                verdict = self._declared(row) if block.row(at) else None
+            elif not any(row) or at == top < start:
                 verdict = None
             elif at < start:
                 verdict = Skip.TITLE if at < top else Skip.UNITS
@@ -182,6 +195,16 @@ class _Sieve:
                 rows = rows[codes.take(starts[rows] + ahead, mode="clip") == code]
             doubtful[rows] = True
         return block, doubtful
+
+    def _declared(self, row: Row) -> Skip | Row | None:
+        width = self.layout.width
+        if len(row) == width:
+            return row
+        if not any(row):
+            return None
+        if extent(row) <= width and (len(row) > width or self.source.pads_short_rows):
+            return [*row, *[""] * width][:width]
+        return Skip.MALFORMED
 
     def _judge(self, row: Row, is_last: bool) -> Skip | Row:
         """Why the row is skipped; or the row, made to fit if only its last separator differs."""

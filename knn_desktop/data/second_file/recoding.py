@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.data.cells.scan import spellings_of
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.coding import MEASURED
@@ -28,7 +27,7 @@ class Recoded(NamedTuple):
 def recode(column: Column, like: Column) -> Recoded:
     if like.kind in MEASURED:
         return _measures(column, like)
-    spellings = spellings_of(column.cells)
+    spellings = column.cells.spellings()
     texts = ["" if _is_blank(text, column, like) else text for text in spellings.texts]
     if like.kind is ColumnKind.LETTERS:
         values, problem = _letters(texts, like), f"is not {like.feature_count} letters long"
@@ -46,7 +45,7 @@ def recode(column: Column, like: Column) -> Recoded:
 
 def true_classes(column: Column, target: Column) -> tuple[str | None, ...]:
     """Each row's class, spelled as in training where it is known there."""
-    spellings, find = spellings_of(column.cells), _level_finder(target)
+    spellings, find = column.cells.spellings(), _level_finder(target)
     labels = [None if _is_blank(text, column, target) else find(text) for text in spellings.texts]
     return tuple(np.array(labels, object)[spellings.codes])
 

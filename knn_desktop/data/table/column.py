@@ -9,22 +9,27 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from knn_desktop.data.cells.grid import Cells, trim
-from knn_desktop.data.cells.scan import spellings_of
-from knn_desktop.data.limits import MAX_CLASSES
+from knn_desktop.data.cells.column_cells import Cells
+from knn_desktop.data.cells.grid import trim
+from knn_desktop.data.limits import MAX_CLASSES, MAX_MAGNITUDE
 from knn_desktop.data.notes import Note, quoted
-from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.options import AUTOMATIC, ColumnKind, Role
 from knn_desktop.data.parse.assumptions import assumptions
 from knn_desktop.data.parse.coding import MEASURED, Rules, code
 from knn_desktop.data.parse.dates import write_date
 from knn_desktop.data.parse.labels import natural_order, plain_label
 from knn_desktop.data.parse.numerals import OTHER_MARK, NumberStyle, short_number, weigh
+from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
 
 LABELLED = (ColumnKind.CATEGORY, ColumnKind.ORDINAL)
 """The kinds that a class column can have."""
+
+FREE_TEXT, UNREAD_NUMBERS = "free text", "numbers that could not be read"
+NOT_NAMES = (FREE_TEXT, UNREAD_NUMBERS)
+"""The reasons for not using a column that also keep it from naming the rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +49,29 @@ class Column:
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False
+
+    @classmethod
+    def of_values(cls, name: str, typed: TypedValues) -> "Column":
+        """A column that has no text in any file: one of a binary format, or a derived one."""
+        rules = Rules(AUTOMATIC, (), NumberStyle(), day_first=True, is_declared=True)
+        column = cls(name, typed.kind, typed.values, (), Cells(typed), rules, name)
+        if typed.kind in MEASURED:
+            is_usable = not (np.abs(typed.values) > MAX_MAGNITUDE).any()
+            return column if is_usable else column._reread(typed.kind)
+        column = column._reread(typed.kind)
+        return column.in_order(typed.levels) if typed.kind is ColumnKind.ORDINAL else column
+
+    @property
+    def expression(self) -> str:
+        """What a derived column was calculated from; empty for any other."""
+        source = self.cells.source
+        return source.expression if isinstance(source, TypedValues) else ""
+
+    @property
+    def can_name_rows(self) -> bool:
+        """Whether this is an unused column of short texts that tell the rows apart."""
+        is_distinct = len(self.levels) > max(1, 0.8 * len(self.values))
+        return self.role is Role.IGNORED and self.reason not in NOT_NAMES and is_distinct
 
     @cached_property
     def blanks(self) -> int:
@@ -122,7 +150,7 @@ class Column:
         return column.in_order(natural_order(column.levels)) if is_ordinal else column
 
     def _reread(self, kind: ColumnKind) -> "Column":
-        spellings = spellings_of(self.cells)
+        spellings = self.cells.spellings()
         values, levels, notes = code(self.name, kind, spellings, self.rules)
         notes = (*assumptions(self.name, kind, spellings.tally(), self.rules), *notes)
         return replace(self, kind=kind, values=values, levels=levels, notes=notes)
@@ -157,11 +185,11 @@ class Column:
             fractions = self.kind is ColumnKind.NUMBER and bool((distinct % 1).any())
             half = len(known) / 2
             if count > (min(20, max(2, half)) if fractions else max(50, half)):
+                limit = f" The limit is {MAX_CLASSES:,} classes." if count > MAX_CLASSES else ""
                 return (
                     f"{quoted(self.name)} holds continuous numbers ({count:,} different values), "
                     "not classes. Choose a column of labels, or group these into ranges first."
-                    + f" The limit is {MAX_CLASSES:,} classes."
-                    * (count > MAX_CLASSES)
+                    + limit
                 )
         if count > MAX_CLASSES:
             return (

@@ -4,11 +4,12 @@ from bisect import bisect_right
 
 import numpy as np
 
+from knn_desktop.data.cells.column_cells import FileCells
 from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block
 from knn_desktop.data.parse.labels import plain_label
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import Progress, no_progress, portion
 
 
 def find_rows(table: Table, text: str, progress: Progress = no_progress) -> Ints:
@@ -16,14 +17,18 @@ def find_rows(table: Table, text: str, progress: Progress = no_progress) -> Ints
     wanted = _folded(text.strip())
     if not wanted:
         return np.arange(table.rows)
-    grid = table.columns[0].cells.grid
     found = np.zeros(table.rows, bool)
-    needle = wanted.encode(errors="replace")
-    if CELL_END not in needle and ROW_END not in needle:
+    grid, needle = table.grid, wanted.encode(errors="replace")
+    if grid and CELL_END not in needle and ROW_END not in needle:
         for block, first in zip(grid.blocks, grid.first_rows, strict=False):
             progress(first / grid.rows)
             found[first : first + block.rows][_rows_with(needle, block)] = True
-    for row in set().union(*(column.cells.edits for column in table.columns)):
+    for column in table.columns:
+        if not isinstance(source := column.cells.source, FileCells):
+            spellings = source.spellings(portion(progress, 1, 1))
+            matches = np.array([wanted in _folded(text) for text in spellings.texts])
+            found[: source.rows] |= matches[spellings.codes]
+    for row in table.edited_rows():
         found[row] = any(wanted in _folded(column.text(row)) for column in table.columns)
     return np.flatnonzero(found)
 

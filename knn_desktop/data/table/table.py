@@ -1,16 +1,18 @@
 """A table as an immutable value. An edit shares every column that it does not touch."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 
+from knn_desktop.data.cells.column_cells import FileCells
+from knn_desktop.data.cells.grid import CELL_END, CellGrid
 from knn_desktop.data.limits import check_features, check_rows
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import Fix, Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.coding import MEASURED
-from knn_desktop.data.read.guess_roles import names_rows
+from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import LABELLED, Column
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
@@ -48,10 +50,49 @@ class Table:
     def name_column(self) -> Column | None:
         return self._holder(Role.NAME)
 
+    @property
+    def unused(self) -> list[tuple[str, str]]:
+        """The name of every column that is neither a feature nor the class, with the reason."""
+        return [
+            (c.name, "the rows' names" if c.role is Role.NAME else c.reason or "switched off")
+            for c in self.columns
+            if c.role in (Role.NAME, Role.IGNORED)
+        ]
+
+    @cached_property
+    def grid(self) -> CellGrid | None:
+        """The file's text, if any column comes from it."""
+        sources = (column.cells.source for column in self.columns)
+        return next((source.grid for source in sources if isinstance(source, FileCells)), None)
+
+    def edited_rows(self) -> set[int]:
+        return set().union(*(column.cells.edits for column in self.columns))
+
+    def spelled_rows(self, rows: Iterable[int]) -> Iterator[list[str]]:
+        """Each row's cells as the file spelled them, with the user's edits."""
+        grid, edited = self.grid, self.edited_rows()
+        sources = [column.cells.source for column in self.columns]
+        positions = [source.position if isinstance(source, FileCells) else 0 for source in sources]
+        typed = [at for at, source in enumerate(sources) if not isinstance(source, FileCells)]
+        for row in rows:
+            if grid is None or row in edited:
+                yield [column.text(row) for column in self.columns]
+                continue
+            cells = grid.row(row).decode().split(CELL_END.decode())
+            cells = [cells[position] for position in positions]
+            for at in typed:
+                cells[at] = sources[at].text(row)
+            yield cells
+
     def has_cells_of(self, other: "Table") -> bool:
-        """Whether both were read from the same rows of text."""
-        ours, theirs = (table.columns[0].cells.grid.blocks for table in (self, other))
-        return b"".join(block.data for block in ours) == b"".join(block.data for block in theirs)
+        """Whether both were read from the same rows. Edits and derived columns do not count."""
+        return self._file_content() == other._file_content()
+
+    def _file_content(self) -> list[object]:
+        text = b"".join(block.data for block in self.grid.blocks) if self.grid else b""
+        sources = (column.cells.source for column in self.columns if not column.expression)
+        typed = (source for source in sources if isinstance(source, TypedValues))
+        return [text, *((source.values.tobytes(), source.levels) for source in typed)]
 
     def _holder(self, role: Role) -> Column | None:
         return next((column for column in self.columns if column.role is role), None)
@@ -84,7 +125,7 @@ class Table:
         old = self._holder(role) if role in (Role.TARGET, Role.NAME) else None
         if old and old is not column:
             old = _demoted(old)
-            was_name = not self.name_column and role is Role.TARGET and names_rows(old)
+            was_name = not self.name_column and role is Role.TARGET and old.can_name_rows
             changed.append(replace(old, role=Role.NAME) if was_name else old)
         return self._with(changed)
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from types import MappingProxyType
 from typing import BinaryIO, TextIO
 
-from knn_desktop.data.cells.grid import CELL_END, trim
+from knn_desktop.data.cells.grid import trim
 from knn_desktop.data.names import unique_names
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.numerals import is_numeral, is_plain, short_number
@@ -72,7 +72,7 @@ def write_table(
     as_numbers = _is_workbook(path)
 
     def lines() -> Iterator[list[Cell]]:
-        for at, (row, texts) in enumerate(zip(chosen, _original_rows(table, chosen), strict=True)):
+        for at, (row, texts) in enumerate(zip(chosen, table.spelled_rows(chosen), strict=True)):
             cells = (
                 [_typed(text, c, row) for text, c in zip(texts, table.columns, strict=True)]
                 if as_numbers
@@ -95,18 +95,6 @@ def write_table(
         progress=progress,
         total=len(chosen),
     )
-
-
-def _original_rows(table: Table, rows: Iterable[int]) -> Iterator[list[str]]:
-    grid = table.columns[0].cells.grid
-    positions = [column.cells.position for column in table.columns]
-    edited = set().union(*(column.cells.edits for column in table.columns))
-    for row in rows:
-        if row in edited:
-            yield [column.text(row) for column in table.columns]
-        else:
-            cells = grid.row(row).decode().split(CELL_END.decode())
-            yield [cells[position] for position in positions]
 
 
 def _typed(text: str, column: Column, row: int) -> Cell:

@@ -4,7 +4,7 @@ import codecs
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import BinaryIO
@@ -14,6 +14,7 @@ from charset_normalizer import from_bytes
 from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END
 from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
+from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress
 
@@ -91,20 +92,31 @@ class FileContent:
 
 @dataclass(frozen=True)
 class Declared:
-    """What a file itself says about a column."""
+    """What a file itself says about a column. Only what is None is guessed."""
 
     name: str
     kind: ColumnKind | None = None
     role: Role | None = None
+    levels: tuple[str, ...] | None = None  # any other label is read as blank, with a warning
+    blanks: tuple[str, ...] | None = None  # in place of those of the whole file
+    reason: str = ""  # why the file's role for it is not that of a feature
+    values: TypedValues | None = None  # one for each row, in place of the cells' text
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A file's lines as blocks of cells, titles and broken lines included."""
+    """A file's lines as blocks of cells, titles and broken lines included.
+
+    With `declared` columns, `reading.skip_rows` lines precede the data, and every later line that
+    is not empty is a row. If all of them have their values, there need be no blocks.
+    `notes` and `fraction_positions` are read after the last block, so they may grow until then.
+    """
 
     blocks: Iterator[bytes]
     reading: ReadOptions  # what the format worked out
-    declared: tuple[Declared, ...] = ()  # with these, `reading.skip_rows` lines precede the data
+    declared: tuple[Declared, ...] = ()
     line_word: str = "line"
     sheets: tuple[str, ...] = ()
-    notes: tuple[Note, ...] = ()
+    notes: Sequence[Note] = ()
+    pads_short_rows: bool = False  # whether a declared format lets a row omit its last cells
+    fraction_positions: Collection[int] = ()  # the columns in which 17% is 0.17, as in a workbook
