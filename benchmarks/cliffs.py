@@ -51,7 +51,7 @@ def with_categories(table: Floats, labels: Ints, first: int, levels: int) -> Dat
         Feature(feature.name, FeatureKind.CATEGORY, feature.values, names)
         for feature in numbers.features[first:]
     ]
-    return Dataset((*numbers.features[:first], *categories), numbers.labels, numbers.classes)
+    return Dataset((*numbers.features[:first], *categories), numbers.target)
 
 
 def one_hot(codes: Floats, levels: int) -> Floats:

@@ -7,16 +7,18 @@ vector of such values, one per feature. Rows count from 0 here, and from 1 where
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.core.targets import NO_CLASS, ClassTarget, NumberTarget, Target
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 
-NO_CLASS = -1
-"""The label of a row that does not train, and the prediction of a query that gets no answer."""
+LARGEST = 1e100
+"""The limit on a number's magnitude, which keeps sums of squares finite."""
 
 
 class FeatureKind(StrEnum):
@@ -37,38 +39,68 @@ class Feature:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Features and labels for every row of a table, including the rows that do not train."""
+    """The features and the target of every row of a table, including rows that do not train.
+
+    Scripts make one with `from_arrays`.
+    """
 
     features: tuple[Feature, ...]
-    labels: Ints  # (rows,) indices into `classes`, or NO_CLASS
-    classes: tuple[str, ...]  # in code-point order
+    target: Target | None
+    in_use: Bools | None = None  # (rows,) False for a row that is left out; None for all
 
     @classmethod
-    def from_arrays(cls, X: ArrayLike, y: ArrayLike, names: Sequence[str] | None = None) -> Self:
-        """A dataset of numbers `X` (rows, features), with a label of any type for each row."""
-        try:
-            table = np.asarray(X, dtype=np.float64)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"X must be a table of numbers: {error}") from error
-        targets = np.asarray(y).astype(str)
-        if table.ndim != 2 or targets.shape != table.shape[:1]:
+    def from_arrays(
+        cls,
+        X: ArrayLike,
+        y: ArrayLike,
+        names: Sequence[str] | None = None,
+        *,
+        numeric: bool = False,
+    ) -> Self:
+        """A copy of the numbers `X` (rows, features) and of the targets `y` (rows,).
+
+        The targets are classes of any type, or numbers to estimate if `numeric`. NaN and None are
+        blank, and a row with a blank target does not train.
+
+        >>> Dataset.from_arrays([[0, 1], [2, 3], [4, 5]], ["b", "a", None]).classes
+        ('a', 'b')
+        """
+        table = as_numbers(X, "X")
+        target = NumberTarget(as_numbers(y, "y").copy()) if numeric else _class_target(y)
+        if table.ndim != 2 or target.values.shape != table.shape[:1]:
             raise InputError("X must have rows and columns, and y one label for each row.")
-        if np.isinf(table).any():
-            raise InputError("X holds an infinite value. Use NaN for a blank.")
         if names is None:
             names = [f"column_{position + 1}" for position in range(table.shape[1])]
         if len(names) != table.shape[1]:
             raise InputError(f"There are {len(names)} names for {table.shape[1]} features.")
-        classes, labels = np.unique(targets, return_inverse=True)
         features = tuple(
             Feature(name, FeatureKind.NUMBER, column)
-            for name, column in zip(names, np.ascontiguousarray(table.T), strict=True)
+            for name, column in zip(names, table.T.copy(), strict=True)
         )
-        return cls(features, labels, tuple(classes.tolist()))
+        return cls(features, target)
 
-    def labelled_rows(self) -> Ints:
-        """The rows that can train."""
-        return np.flatnonzero(self.labels != NO_CLASS)
+    def __len__(self) -> int:
+        return len(self.features[0].values)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The classes in code-point order; none unless the target is a class."""
+        return self.target.classes if isinstance(self.target, ClassTarget) else ()
+
+    @property
+    def labels(self) -> Ints:
+        """Each row's class: (rows,). Only for a class target."""
+        assert isinstance(self.target, ClassTarget)
+        return self.target.labels
+
+    @cached_property
+    def trains(self) -> Bools:
+        """Which rows are in use and have their target, if there is one: (rows,)."""
+        known = np.ones(len(self), np.bool_) if self.target is None else self.target.known
+        return known if self.in_use is None else known & self.in_use
+
+    def training_rows(self) -> Ints:
+        return np.flatnonzero(self.trains)
 
     def features_of(self, *kinds: FeatureKind) -> Ints:
         """The positions of the features of these kinds."""
@@ -88,3 +120,32 @@ class Dataset:
     def record(self, row: int) -> Floats:
         """A row as a query: (features,)."""
         return np.array([feature.values[row] for feature in self.features])
+
+
+def as_numbers(values: ArrayLike, name: str) -> Floats:
+    """A caller's array as floats. Raises InputError for text and for infinity."""
+    try:
+        numbers = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold only numbers: {error}") from error
+    if np.isinf(numbers).any():
+        raise InputError(f"{name} holds an infinite value. Use NaN for a blank.")
+    return numbers
+
+
+def _class_target(y: ArrayLike) -> ClassTarget:
+    given = np.asarray(y)
+    if given.dtype.kind in "biu":
+        known = np.ones(given.shape, np.bool_)
+    else:  # Beside text, numpy would spell a NaN as the label "nan".
+        known = np.vectorize(_is_label, otypes=[bool])(np.asarray(y, dtype=object))
+    classes, indices = np.unique(given[known].astype(str), return_inverse=True)
+    labels = np.full(given.shape, NO_CLASS)
+    labels[known] = indices
+    return ClassTarget(labels, tuple(classes.tolist()))
+
+
+def _is_label(value: object) -> bool:
+    # NaN differs from itself, and pandas' NA compares as neither True nor False.
+    same: Any = value == value
+    return value is not None and isinstance(same, bool | np.bool_) and bool(same)

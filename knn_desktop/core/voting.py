@@ -3,20 +3,47 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
-from knn_desktop.core.dataset import NO_CLASS
+from knn_desktop.core.metric.training import Training
 from knn_desktop.core.search.neighbours import TIE, Neighbours
 from knn_desktop.core.settings import Votes
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
 
-VOTE_RULES: dict[str, Callable[[Floats], Floats]] = {
-    Votes.EQUAL: np.ones_like,
-    Votes.INVERSE: lambda distances: 1 / distances,
-    Votes.INVERSE_SQUARE: lambda distances: 1 / distances**2,
+UNANSWERED = -1
+"""The prediction for a query that gets no answer."""
+
+VOTE_RULES: dict[str, Callable[[Neighbours], Floats]] = {
+    Votes.EQUAL: lambda found: np.ones_like(found.distances),
+    Votes.INVERSE: lambda found: 1 / found.distances,
+    Votes.INVERSE_SQUARE: lambda found: 1 / found.distances**2,
 }
+
+
+@dataclass(frozen=True)
+class Voters:
+    """Neighbours with their classes."""
+
+    neighbours: Neighbours
+    labels: Ints  # (Q, K)
+    class_sizes: Ints  # (C, Q) training rows, for tied votes
+
+    @classmethod
+    def of(cls, neighbours: Neighbours, training: Training, left_out: Ints | None = None) -> Self:
+        """`left_out` (Q,) is the training row that does not count for each query."""
+        labels, sizes = training.dataset.labels, training.class_sizes[:, None]
+        if left_out is not None:
+            sizes = sizes - (np.arange(len(sizes))[:, None] == labels[left_out])
+        shape = len(sizes), len(neighbours)
+        return cls(neighbours, labels.take(neighbours.rows), np.broadcast_to(sizes, shape))
+
+    def take(self, queries: Ints) -> "Voters":
+        return Voters(
+            self.neighbours.take(queries), self.labels[queries], self.class_sizes[:, queries]
+        )
 
 
 @dataclass(frozen=True)
@@ -27,70 +54,70 @@ class Verdicts:
 
 
 @np.errstate(divide="ignore", over="ignore")
-def vote_weights(distances: Floats, votes: str) -> Floats:
-    """For `distances` (Q, K), nearest first. Infinite weights share the whole vote, at 1 each."""
-    weights = VOTE_RULES[votes](distances)
+def vote_weights(neighbours: Neighbours, votes: str) -> Floats:
+    """Of each row: (Q, K). Infinite weights share the whole vote, at 1 each."""
+    weights = VOTE_RULES[votes](neighbours)
     exact = np.flatnonzero(np.isinf(weights[:, 0]))
     weights[exact] = np.isinf(weights[exact])
     return weights
 
 
-def vote(neighbours: Neighbours, votes: str) -> Verdicts:
-    weights = vote_weights(neighbours.distances, votes) * neighbours.counts
-    totals = _by_class(neighbours, weights)
+def vote(voters: Voters, votes: str) -> Verdicts:
+    weights = vote_weights(voters.neighbours, votes) * voters.neighbours.counts
+    totals = _by_class(voters, weights)
     leading = _leading(totals)
     labels, ties = leading.argmax(axis=0), leading.sum(axis=0) > 1
     if ties.any():
-        tied = neighbours.take(np.flatnonzero(ties))
+        tied = voters.take(np.flatnonzero(ties))
         means = mean_distances(tied, votes)
         labels[ties] = _settle(leading[:, ties], means, tied.class_sizes)
     cast = totals.sum(axis=0)
     answered = cast > 0
     shares = totals / np.where(answered, cast, 1)
-    return Verdicts(np.where(answered, labels, NO_CLASS), shares, ties & answered)
+    return Verdicts(np.where(answered, labels, UNANSWERED), shares, ties & answered)
 
 
 @np.errstate(invalid="ignore")
-def mean_distances(neighbours: Neighbours, votes: str) -> Floats:
+def mean_distances(voters: Voters, votes: str) -> Floats:
     """Of each class's voters: (C, Q), NaN where it has none."""
-    voters, distances = _voters(neighbours, votes)
-    return _by_class(neighbours, distances) / _by_class(neighbours, voters)
+    counts, distances = _counted(voters, votes)
+    return _by_class(voters, distances) / _by_class(voters, counts)
 
 
-def vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: str) -> Ints:
+def vote_for_each_k(voters: Voters, ks: Ints, votes: str) -> Ints:
     """The labels (ks, Q) for ascending `ks`, by running totals over the largest k's neighbours."""
-    voting, first = neighbours.counts > 0, neighbours.labels[:, :1]
-    labels = np.tile(np.where(voting[:, 0], first[:, 0], NO_CLASS), (len(ks), 1))
-    contested = np.flatnonzero((voting & (neighbours.labels != first)).any(axis=1))
-    for span in spans(len(contested), CHUNK // (len(ks) * len(neighbours.class_sizes))):
-        labels[:, contested[span]] = _vote_for_each_k(neighbours.take(contested[span]), ks, votes)
+    voting, first = voters.neighbours.counts > 0, voters.labels[:, :1]
+    labels = np.tile(np.where(voting[:, 0], first[:, 0], UNANSWERED), (len(ks), 1))
+    contested = np.flatnonzero((voting & (voters.labels != first)).any(axis=1))
+    for span in spans(len(contested), CHUNK // (len(ks) * len(voters.class_sizes))):
+        labels[:, contested[span]] = _vote_for_each_k(voters.take(contested[span]), ks, votes)
     return labels
 
 
-def _vote_for_each_k(neighbours: Neighbours, ks: Ints, votes: str) -> Ints:
-    ranks = neighbours.ranks()
+def _vote_for_each_k(voters: Voters, ks: Ints, votes: str) -> Ints:
+    ranks = voters.neighbours.ranks()
     # The first of the ks at which each votes.
     joins = np.searchsorted(ks, np.arange(ks[-1] + 2)).take(ranks, mode="clip")
-    weights = vote_weights(neighbours.distances, votes) * neighbours.counts
-    totals = _running(neighbours, joins, weights, len(ks))
+    weights = vote_weights(voters.neighbours, votes) * voters.neighbours.counts
+    totals = _running(voters, joins, weights, len(ks))
     leading = _leading(totals)
     labels, ties = leading.argmax(axis=0), leading.sum(axis=0, dtype=np.int16) > 1
     if ties.any():
         some = np.flatnonzero(ties.any(axis=0))
-        tied, where = neighbours.take(some), ties[:, some]
-        voters, distances = (
+        tied, where = voters.take(some), ties[:, some]
+        counts, distances = (
             _running(tied, joins[some], amounts, len(ks))[:, where]
-            for amounts in _voters(tied, votes)
+            for amounts in _counted(tied, votes)
         )
         sizes = tied.class_sizes[:, np.nonzero(where)[1]]
-        labels[ties] = _settle(leading[:, ties], distances / voters, sizes)
+        labels[ties] = _settle(leading[:, ties], distances / counts, sizes)
     return np.asarray(labels)
 
 
-def _running(neighbours: Neighbours, joins: Ints, amounts: Floats, steps: int) -> Floats:
+def _running(voters: Voters, joins: Ints, amounts: Floats, steps: int) -> Floats:
     """Each class's total of the `amounts` (Q, K) that have joined by each step: (C, steps, Q)."""
-    classes, count = neighbours.class_sizes.shape
-    slots = (joins * classes + neighbours.labels) * count + np.arange(count)[:, None]
+    classes, count = voters.class_sizes.shape
+    slots = (joins * classes + voters.labels) * count + np.arange(count)[:, None]
     added = np.bincount(slots.ravel(), amounts.ravel(), (steps + 1) * classes * count)
     totals = added.reshape(-1, classes, count)[:steps].astype(np.float64, copy=False)
     if steps < classes * count:  # Adding whole layers is several times quicker than cumsum.
@@ -101,15 +128,15 @@ def _running(neighbours: Neighbours, joins: Ints, amounts: Floats, steps: int) -
     return totals.swapaxes(0, 1)
 
 
-def _voters(neighbours: Neighbours, votes: str) -> tuple[Floats, Floats]:
+def _counted(voters: Voters, votes: str) -> tuple[Floats, Floats]:
     """How many rows with a vote each neighbour stands for, and their summed distance: (Q, K)."""
-    voters = np.where(vote_weights(neighbours.distances, votes) > 0, neighbours.counts, 0.0)
-    return voters, np.where(voters > 0, neighbours.distances, 0) * voters
+    counts = np.where(vote_weights(voters.neighbours, votes) > 0, voters.neighbours.counts, 0.0)
+    return counts, np.where(counts > 0, voters.neighbours.distances, 0) * counts
 
 
-def _by_class(neighbours: Neighbours, amounts: Floats) -> Floats:
-    classes, count = neighbours.class_sizes.shape
-    slots = neighbours.labels * count + np.arange(count)[:, None]
+def _by_class(voters: Voters, amounts: Floats) -> Floats:
+    classes, count = voters.class_sizes.shape
+    slots = voters.labels * count + np.arange(count)[:, None]
     totals = np.bincount(slots.ravel(), amounts.ravel(), classes * count)
     return totals.reshape(classes, count).astype(np.float64, copy=False)
 

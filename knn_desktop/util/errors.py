@@ -2,7 +2,11 @@
 
 
 class InputError(ValueError):
-    """A problem with the user's file, settings or query. The message names the cause."""
+    """A problem with the user's file, settings or query. The message names the cause.
+
+    >>> issubclass(InputError, ValueError)
+    True
+    """
 
 
 class Cancelled(Exception):

@@ -29,10 +29,6 @@ CORES = min(
 _SECONDS_BETWEEN_REPORTS = 0.02
 _BUFFER = 1024  # With its usual buffer, numpy copies the operands of any shorter broadcast loop.
 
-# Once glibc has freed one large buffer it keeps smaller ones for reuse, instead of fetching fresh
-# pages for every chunk.
-np.empty(30_000_000, np.uint8)
-
 
 def spans(stop: int, size: int, start: int = 0) -> list[slice]:
     """Consecutive slices of at most `size` (but at least 1) that cover `start` to `stop`."""

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from knn_desktop.core.dataset import NO_CLASS, Dataset, Feature, FeatureKind
+from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
 from knn_desktop.core.settings import Categories, Distance, Scaling, Settings, Votes, applies
+from knn_desktop.core.targets import NO_CLASS, ClassTarget
 
 NAN = np.nan
 
@@ -25,7 +26,7 @@ def from_frame(frame, target, ordinals=None):
         kind = FeatureKind.ORDINAL if order else FeatureKind.CATEGORY
         features.append(Feature(str(name), kind, values, levels))
     labels, classes = pd.factorize(frame[target].astype("string"), sort=True)
-    return Dataset(tuple(features), labels, tuple(classes))
+    return Dataset(tuple(features), ClassTarget(labels, tuple(classes)))
 
 
 def sample_frame(name):
@@ -59,7 +60,7 @@ def mixed(seed, rows=36, blanks=0.12):
         Feature(name, kind, column, levels)
         for (name, kind, _, levels), column in zip(columns, values, strict=True)
     )
-    return Dataset(features, labels, ("a", "b", "c"))
+    return Dataset(features, ClassTarget(labels, ("a", "b", "c")))
 
 
 def mixed_queries(seed, count=12):

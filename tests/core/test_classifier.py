@@ -6,9 +6,10 @@ from itertools import count
 import numpy as np
 import pytest
 
-from knn_desktop.core.dataset import NO_CLASS, Dataset
+from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.settings import Settings
+from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.util.errors import Cancelled, InputError
 from tests.core.tables import NAN, blobs, for_every_model, mixed, mixed_queries, table
 
@@ -150,7 +151,7 @@ def test_only_a_change_of_model_refits():
         (lambda: Classifier(table("ab", x=[1, 2]), Settings(k=3)), "only 2 training rows"),
         (lambda: Classifier(table("ab", x=[1, 2])).explain([1, 2]), "one per feature"),
         (lambda: Classifier(table("ab", x=[1, 2])).explain([np.inf]), "infinite"),
-        (lambda: Dataset.from_arrays([["tall"]], ["a"]), "table of numbers"),
+        (lambda: Dataset.from_arrays([["tall"]], ["a"]), "only numbers"),
         (lambda: Dataset.from_arrays([[1], [2]], ["a"]), "one label for each row"),
         (lambda: Dataset.from_arrays([[np.inf]], ["a"]), "infinite"),
         (lambda: Dataset.from_arrays([[1]], ["a"], ["x", "y"]), "2 names for 1"),

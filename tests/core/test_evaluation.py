@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from knn_desktop.core.dataset import NO_CLASS
 from knn_desktop.core.evaluate import cross_validation as evaluation
 from knn_desktop.core.evaluate.cross_validation import (
     compare_errors,
@@ -20,6 +19,7 @@ from knn_desktop.core.explain.review import find_suspects
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.settings import Settings, Votes
+from knn_desktop.core.targets import NO_CLASS, ClassTarget
 from knn_desktop.util.errors import InputError
 from tests.core.oracle import Oracle
 from tests.core.tables import blobs, mixed, table
@@ -52,7 +52,7 @@ def test_each_row_is_scored_by_its_training_part_alone(holdout, on_all_rows):
 def test_changing_held_out_rows_cannot_change_what_a_fold_learned(settings):
     dataset = mixed(2)
     fold, _ = scoring_classifier(Classifier(dataset, settings), Folds(3), 0)
-    held_out = ~np.isin(np.arange(len(dataset.labels)), fold.training_rows)
+    held_out = ~np.isin(np.arange(len(dataset)), fold.training_rows)
     features = tuple(
         replace(f, values=np.where(held_out, 1 if f.levels else 1e9, f.values))
         for f in dataset.features
@@ -204,7 +204,9 @@ def test_review_finds_flipped_labels_and_lists_the_worst_first():
     flipped = np.arange(0, 300, 17)
     labels = clean.labels.copy()
     labels[flipped] = 1 - labels[flipped]
-    suspects = find_suspects(Classifier(replace(clean, labels=labels), Settings(k=7)))
+    suspects = find_suspects(
+        Classifier(replace(clean, target=ClassTarget(labels, clean.classes)), Settings(k=7))
+    )
     assert sorted(suspects.rows) == flipped.tolist()
     np.testing.assert_array_equal(suspects.suggested, clean.labels[suspects.rows])
     assert (np.diff(suspects.suggested_shares - suspects.own_shares) <= 1e-12).all()

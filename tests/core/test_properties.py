@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.targets import ClassTarget
 from tests.core.tables import every_model, mixed, mixed_queries
 
 seeds, models = st.integers(0, 10**6), st.sampled_from(every_model())
@@ -21,9 +22,11 @@ def assert_same_answers(first, second):
 @given(seeds, models)
 def test_the_order_of_rows(seed, settings):
     dataset, queries = mixed(seed), mixed_queries(seed)
-    order = np.random.default_rng(seed).permutation(len(dataset.labels))
+    order = np.random.default_rng(seed).permutation(len(dataset))
     features = tuple(replace(f, values=f.values[order]) for f in dataset.features)
-    shuffled = replace(dataset, features=features, labels=dataset.labels[order])
+    shuffled = replace(
+        dataset, features=features, target=ClassTarget(dataset.labels[order], dataset.classes)
+    )
     assert_same_answers(*(Classifier(d, settings).predict(queries) for d in (dataset, shuffled)))
 
 
@@ -56,12 +59,16 @@ def test_a_large_offset_on_whole_numbers(seed, settings):
 def test_rows_that_do_not_train(seed, settings):
     """Whatever becomes of the held-out rows, the training part gives the same answers."""
     dataset, queries = mixed(seed), mixed_queries(seed)
-    held_out = np.arange(len(dataset.labels)) % 4 == 0
+    held_out = np.arange(len(dataset)) % 4 == 0
     features = tuple(
         replace(f, values=np.where(held_out, 1 if f.levels else -1e6, f.values))
         for f in dataset.features
     )
-    spoiled = replace(dataset, features=features, labels=np.where(held_out, 2, dataset.labels))
+    spoiled = replace(
+        dataset,
+        features=features,
+        target=ClassTarget(np.where(held_out, 2, dataset.labels), dataset.classes),
+    )
     first, second = (
         Classifier(d, settings, training_rows=np.flatnonzero(~held_out)).predict(queries)
         for d in (dataset, spoiled)

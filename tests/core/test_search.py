@@ -49,7 +49,6 @@ def force(monkeypatch, method):
     monkeypatch.setattr(scan, "_HELD", 256)
     monkeypatch.setattr(scan, "MOST_PAIRS", 128)
     monkeypatch.setattr(engine, "GROUP_FROM", 4)
-    monkeypatch.setattr(engine, "FOLD_FROM", 1 if "folded" in method else np.inf)
     monkeypatch.setattr(engine, "tree_is_faster", lambda *_: "tree" in method)
     monkeypatch.setattr(engine, "sweep_is_faster", lambda *_: "sweep" in method)
     for name, value in (

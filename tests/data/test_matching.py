@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from knn_desktop.core.dataset import NO_CLASS
+from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.second_file.matching import (
     MissingFeatures,

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from knn_desktop.core.dataset import NO_CLASS, FeatureKind
+from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.to_dataset import (
     dataset_of,
@@ -135,7 +135,8 @@ def test_the_dataset_shares_values_and_leaves_rows_out():
     table = table_of("when,x,class", "1970-01-03,1,b", "1970-01-04,2,", "1970-01-05,3,a", ",4,b")
     table = table.with_role("when", Role.FEATURE).with_kind("class", ColumnKind.ORDINAL, "ba")
     dataset = dataset_of(table, excluded={3})
-    assert (dataset.classes, dataset.labels.tolist()) == (("a", "b"), [1, NO_CLASS, 0, NO_CLASS])
+    assert (dataset.classes, dataset.labels[[0, 2]].tolist()) == (("a", "b"), [1, 0])
+    assert dataset.training_rows().tolist() == [0, 2]
     assert (dataset.features[0].kind, dataset.features[0].values[0]) == (FeatureKind.NUMBER, 2)
     assert dataset.features[1].values is table.column("x").values
 

@@ -9,10 +9,11 @@ import numpy as np
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import percent, tally
 from knn_desktop.app.state.document import Query
-from knn_desktop.core.dataset import NO_CLASS, FeatureKind
+from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.results import Explanation
 from knn_desktop.core.settings import Votes
+from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import counted
@@ -52,7 +53,7 @@ class Answer:
     @property
     def prediction(self) -> str | None:
         label = self.explanation.prediction
-        return None if label == NO_CLASS else self.classifier.dataset.classes[label]
+        return None if label == UNANSWERED else self.classifier.dataset.classes[label]
 
     @property
     def shares(self) -> dict[str, float]:

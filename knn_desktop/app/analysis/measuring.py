@@ -7,11 +7,12 @@ import numpy as np
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import NO_ANSWER, percent
 from knn_desktop.app.state.document import Plan, Query
-from knn_desktop.core.dataset import NO_CLASS, Dataset
+from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluate.cross_validation import Estimate, Evaluation, evaluate
 from knn_desktop.core.evaluate.scores import Roc, roc_curve
 from knn_desktop.core.evaluate.tuning import Candidate, KCurve, k_curve, search_settings
 from knn_desktop.core.holdout import Folds, LastRows, RandomShare
+from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import counted
@@ -49,7 +50,7 @@ class Measurement:
     def rows_in_cell(self, truth: int, predicted: int) -> Ints:
         """The rows behind a cell of the confusion matrix, whose last column is “no answer”."""
         found = self.evaluation
-        label = NO_CLASS if predicted == len(found.classes) else predicted
+        label = UNANSWERED if predicted == len(found.classes) else predicted
         return found.rows[np.flatnonzero((found.truth == truth) & (found.predicted == label))]
 
     def query_for(self, row: int) -> Query:

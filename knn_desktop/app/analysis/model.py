@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from knn_desktop.app.state.document import Document, Fields, Plan, Query
-from knn_desktop.core.dataset import NO_CLASS, Dataset, FeatureKind
+from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.evaluate.cross_validation import scoring_classifier
 from knn_desktop.core.holdout import Holdout, LastRows
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.settings import Settings
+from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.second_file.matching import match_columns, with_test_rows
 from knn_desktop.data.table.table import Column, Table
@@ -71,8 +72,9 @@ class Model:
         return self._columns[feature]
 
     def label(self, row: int) -> str | None:
-        label = self.dataset.labels[row]
-        return None if label == NO_CLASS else self.dataset.classes[label]
+        """The class of a row that trains."""
+        dataset = self.dataset
+        return dataset.classes[dataset.labels[row]] if dataset.trains[row] else None
 
     def mark(self, name: str | None) -> int:
         """The number of a class's colour and shape. NO_CLASS for one that the table lacks."""
@@ -194,7 +196,7 @@ class Model:
         if plan.test is None:
             return self.classifier, plan.holdout
         dataset = with_test_rows(self.dataset, match_columns(self.table, plan.test))
-        if (dataset.labels[self.table.rows :] == NO_CLASS).all():
+        if not dataset.trains[self.table.rows :].any():
             raise InputError(f"No row of {plan.test.name} has a class to check the answer against.")
         return Classifier(dataset, self.fixed_settings), LastRows(plan.test.rows)
 
@@ -217,7 +219,7 @@ class Model:
         key = query.plan, query.row
         if (part := self._parts.get(key)) is None:
             classifier, holdout = self.evaluation_inputs(query.plan)
-            last = int(classifier.dataset.labelled_rows()[-1])
+            last = int(classifier.dataset.training_rows()[-1])
             part = scoring_classifier(
                 classifier,
                 holdout,

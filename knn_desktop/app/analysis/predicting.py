@@ -10,9 +10,9 @@ import numpy as np
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import percent, tally
 from knn_desktop.app.state.document import Query
-from knn_desktop.core.dataset import NO_CLASS
 from knn_desktop.core.explain.advice import unfamiliar
 from knn_desktop.core.predict.results import Predictions
+from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.data.second_file.matching import match_columns
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.write.export import write_table
@@ -40,13 +40,13 @@ class Batch:
 
     def predicted(self, index: int) -> str | None:
         label = self.predictions.labels[index]
-        return None if label == NO_CLASS else self.model.dataset.classes[label]
+        return None if label == UNANSWERED else self.model.dataset.classes[label]
 
     @property
     def confidence(self) -> Floats:
         """The winner's share, or NaN where there is no answer."""
         found = self.predictions
-        return np.where(found.labels == NO_CLASS, np.nan, found.shares.max(axis=1))
+        return np.where(found.labels == UNANSWERED, np.nan, found.shares.max(axis=1))
 
     def note(self, index: int) -> str:
         found, notes = self.predictions, []
@@ -55,7 +55,7 @@ class Batch:
         elif (unseen := np.flatnonzero(found.unseen[index])).size:
             names = listed(self.model.dataset.features[feature].name for feature in unseen)
             notes.append(f"Never seen in training, so left out: {names}.")
-        if found.labels[index] == NO_CLASS:
+        if found.labels[index] == UNANSWERED:
             notes.append(self._reason(index))
         if found.ties[index]:
             notes.append("The vote was a tie.")
@@ -80,7 +80,7 @@ class Batch:
         self, target: Path | TextIO, guard: bool = True, progress: Progress = no_progress
     ) -> None:
         found, indices = self.predictions, range(len(self.rows))
-        answered = (found.labels != NO_CLASS).tolist()
+        answered = (found.labels != UNANSWERED).tolist()
 
         def cells(values: Floats | Ints) -> list[Cell]:
             return [v if ok else None for v, ok in zip(values.tolist(), answered, strict=True)]
@@ -136,7 +136,7 @@ def _summary(
     model: Model, predictions: Predictions, far: Bools, truth: tuple[str | None, ...] | None
 ) -> tuple[str, ...]:
     labels, classes = predictions.labels, model.dataset.classes
-    counts = np.bincount(labels[labels != NO_CLASS], minlength=len(classes))
+    counts = np.bincount(labels[labels != UNANSWERED], minlength=len(classes))
     answers = {classes[label]: int(counts[label]) for label in np.argsort(-counts) if counts[label]}
     detail = f": {tally(answers)}" if answers else ""
     notes = [f"{counts.sum():,} of {counted(len(labels), 'row')} answered{detail}."]
@@ -144,6 +144,6 @@ def _summary(
         notes.append(f"{counted(int(far.sum()), 'row')} unfamiliar.")
     known = [(t, label) for t, label in zip(truth or (), labels.tolist(), strict=False) if t]
     if known:
-        right = sum(label != NO_CLASS and classes[label] == true for true, label in known)
+        right = sum(label != UNANSWERED and classes[label] == true for true, label in known)
         notes.append(f"{right:,} of {len(known):,} right ({percent(right / len(known))}).")
     return tuple(notes)

@@ -13,6 +13,7 @@ from knn_desktop.app.state.view import Zoom
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.plane.axes import default_axes
 from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane, Plane
+from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.progress import Progress
@@ -172,7 +173,8 @@ def component_scene(model: Model, progress: Progress) -> Scene:
 def _scene(model: Model, plane: Plane, x: Axis, y: Axis, xs: Floats, ys: Floats) -> Scene:
     dataset = model.dataset
     legend = {name: model.mark(name) for name in dataset.classes}
-    return Scene(dataset, legend, model.marks(dataset.labels), plane, x, y, xs, ys, plane.filled)
+    marks = model.marks(np.where(dataset.trains, dataset.labels, NO_CLASS))
+    return Scene(dataset, legend, marks, plane, x, y, xs, ys, plane.filled)
 
 
 def _extent(values: Floats) -> tuple[float, float]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.core.dataset import NO_CLASS
 from knn_desktop.core.evaluate.scores import Scores, score
 from knn_desktop.core.evaluate.splits import Split, Trial
 from knn_desktop.core.holdout import Folds, Holdout
@@ -14,7 +13,7 @@ from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.linear import LinearClassifier, linear_is_affordable
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Distance, in_effect
-from knn_desktop.core.voting import vote_for_each_k
+from knn_desktop.core.voting import UNANSWERED, vote_for_each_k
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.sampling import sample
@@ -52,7 +51,7 @@ def evaluate(
     dataset = classifier.dataset
     split = Split(classifier, holdout, scale_on_all_rows)
     truth = dataset.labels[split.rows]
-    predicted, linear = np.full((2, len(truth)), NO_CLASS)
+    predicted, linear = np.full((2, len(truth)), UNANSWERED)
     shares = np.zeros((len(truth), len(dataset.classes)))
     with_linear = baselines and linear_is_affordable(dataset)
     for trial in split.trials(progress):
@@ -150,10 +149,12 @@ def labels_for_each_k(
     classifier: Classifier, queries: Queries, ks: Ints, progress: Progress
 ) -> Ints:
     """The answers (ks, Q) at each of the ascending `ks`, from one search."""
-    labels = np.full((len(ks), len(queries)), NO_CLASS)
+    labels = np.full((len(ks), len(queries)), UNANSWERED)
 
     def record(positions: Ints, neighbours: Neighbours) -> None:
-        labels[:, positions] = vote_for_each_k(neighbours, ks, classifier.votes)
+        labels[:, positions] = vote_for_each_k(
+            classifier.voters(queries, positions, neighbours), ks, classifier.votes
+        )
 
     classifier.search(queries, int(ks[-1]), record, progress)
     return labels

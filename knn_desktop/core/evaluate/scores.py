@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.core.dataset import NO_CLASS
+from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Bools, Floats, Ints
 
 Z_95 = 1.959963984540054
@@ -38,7 +38,7 @@ class Roc:
 
 @np.errstate(invalid="ignore", divide="ignore")
 def score(truth: Ints, predicted: Ints, class_count: int) -> Scores:
-    columns = np.where(predicted == NO_CLASS, class_count, predicted)
+    columns = np.where(predicted == UNANSWERED, class_count, predicted)
     cells = np.bincount(
         truth * (class_count + 1) + columns, minlength=class_count * (class_count + 1)
     )

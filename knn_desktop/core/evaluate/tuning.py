@@ -151,7 +151,8 @@ def _hits(
 
     def count(positions: Ints, neighbours: Neighbours) -> None:
         truth = dataset.labels[rows.rows[positions]]
-        right = np.array([vote_for_each_k(neighbours, ks, rule) == truth for rule in votes])
+        voters = classifier.voters(rows, positions, neighbours)
+        right = np.array([vote_for_each_k(voters, ks, rule) == truth for rule in votes])
         by_class = right @ (truth[:, None] == np.arange(len(dataset.classes))).astype(np.float64)
         with lock:
             hits[...] += by_class

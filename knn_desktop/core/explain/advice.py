@@ -6,7 +6,6 @@ from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.search.dispatch import find_neighbours
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Scaling, in_effect
 from knn_desktop.util.arrays import Bools, Floats, Ints
@@ -58,7 +57,7 @@ def distance_contrast(classifier: Classifier, progress: Progress = no_progress) 
     metric = classifier.metric(portion(progress, 0, 0.4))
     rows = sample(classifier.training_rows, 30)
     reaches = _reaches(
-        metric,
+        classifier,
         rows,
         np.ones((1, len(metric.weights)), dtype=np.bool_),
         1,
@@ -88,7 +87,7 @@ def unfamiliar(
     rank = len(rows) * (100 - FAMILIAR_PERCENT) // 100  # of the row that sets the standard
     everything = np.ones((1, patterns.shape[1]), dtype=np.bool_)
     by_loneliness = np.argsort(
-        -_reaches(metric, rows, everything, k, portion(progress, 0.2, 0.3))[0]
+        -_reaches(classifier, rows, everything, k, portion(progress, 0.2, 0.3))[0]
     )
 
     # The loneliest few rows are enough to clear most queries, which spares measuring them all.
@@ -98,7 +97,7 @@ def unfamiliar(
         doubted = np.unique(pattern_of[verdicts])
         for span in spans(len(doubted), 2 * CHUNK // (len(some) * patterns.shape[1])):
             step = portion(share, span.start / len(doubted), span.stop / len(doubted))
-            found = _reaches(metric, some, patterns[doubted[span]], k, step)
+            found = _reaches(classifier, some, patterns[doubted[span]], k, step)
             standards[doubted[span]] = np.sort(np.nan_to_num(found), axis=1)[:, -1 - rank]
         verdicts &= reach > standards[pattern_of] * UNFAMILIAR_MARGIN
 
@@ -130,9 +129,12 @@ def _filled(metric: FittedMetric, rows: Ints, patterns: Bools) -> Floats:
 
 
 def _reaches(
-    metric: FittedMetric, rows: Ints, patterns: Bools, k: int, progress: Progress
+    classifier: Classifier, rows: Ints, patterns: Bools, k: int, progress: Progress
 ) -> Floats:
     """From training rows to their k-th nearest others, on each of `patterns` (P, F): (P, rows)."""
+
+    index = classifier.index(portion(progress, 0, 0))
+    metric = index.metric
 
     def measure() -> Floats:
         reaches = np.full(len(patterns) * len(rows), np.nan)
@@ -142,10 +144,10 @@ def _reaches(
             reaches[positions] = neighbours.reach
 
         queries = Queries(values, np.arange(len(reaches)), excluded, unlearned=False)
-        find_neighbours(metric, queries, k, record, progress)
+        index.search(queries, k, record, progress)
         return reaches.reshape(len(patterns), -1)
 
-    return metric.typical_reaches.get((rows.tobytes(), patterns.tobytes(), k), measure, progress)
+    return classifier.reaches.get((rows.tobytes(), patterns.tobytes(), k), measure, progress)
 
 
 def _distances(metric: FittedMetric, queries: Floats, rows: Ints, progress: Progress) -> Floats:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.core.dataset import NO_CLASS
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import Progress, no_progress
 
@@ -26,7 +26,7 @@ def find_suspects(classifier: Classifier, progress: Progress = no_progress) -> S
         Queries.from_rows(classifier.dataset, rows, left_out=True), progress
     )
     own = classifier.dataset.labels[rows]
-    outvoted = np.flatnonzero((answers.labels != own) & (answers.labels != NO_CLASS))
+    outvoted = np.flatnonzero((answers.labels != own) & (answers.labels != UNANSWERED))
     suggested = answers.labels[outvoted]
     theirs, mine = answers.shares[outvoted, suggested], answers.shares[outvoted, own[outvoted]]
     order = np.lexsort((answers.reach[outvoted], np.round(mine - theirs, 12)))

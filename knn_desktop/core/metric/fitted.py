@@ -1,4 +1,4 @@
-"""A fitted model: it turns queries into probes, and measures their exact distances to rows."""
+"""A metric fitted to the training rows. It turns queries into probes and measures distances."""
 
 import numpy as np
 
@@ -7,16 +7,14 @@ from knn_desktop.core.metric.distances import formula_for
 from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.metric.scaling import Scales, scales_for
 from knn_desktop.core.metric.training import Training
-from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.core.settings import Categories, Distance, Settings
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, Tick, spans
 from knn_desktop.util.progress import Progress, portion
 
 
 class FittedMetric:
-    """Everything but k and the votes. `settings` are those in effect."""
+    """`settings` are those in effect; k and the votes play no part."""
 
     def __init__(
         self,
@@ -32,8 +30,6 @@ class FittedMetric:
         self.exemplar_weights = exemplar_weights  # (dataset rows,)
         self.binned = settings.distance is Distance.PEBLS
         self.numbers = training.numbers[:0] if self.binned else training.numbers  # (A,)
-        self.folded_stores: Memo[PackedRows | None] = Memo(4)  # by the features compared
-        self.typical_reaches: Memo[Floats] = Memo(32)
 
         features, weights = self.dataset.features, dict(settings.weights)
         self.weights = np.array([weights.get(feature.name, 1.0) for feature in features])  # (F,)
@@ -89,7 +85,6 @@ class FittedMetric:
             fills=per_query(scales.fill),
             stretches=stretches[levels.features[categories]],
             tables=differences * stretches[levels.features[levels.owner]],
-            class_sizes=self._class_sizes(left_out, count),
         )
 
     def units(self, numbers: Ints) -> Floats:
@@ -134,11 +129,3 @@ class FittedMetric:
         statistics = self.training.statistics(left_out)
         scaled_on = self._scaled_on or statistics
         return scales_for(self.settings.scaling, statistics, scaled_on, self._ordinal_steps)
-
-    def _class_sizes(self, left_out: Ints | None, count: int) -> Ints:
-        sizes = self.training.class_sizes[:, None]
-        if left_out is None:
-            return np.broadcast_to(sizes, (len(sizes), count))
-        return np.where(
-            np.arange(len(sizes))[:, None] == self.dataset.labels[left_out], sizes - 1, sizes
-        )

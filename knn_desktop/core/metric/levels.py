@@ -5,18 +5,29 @@ holds the difference of every stored value from each of Q queries.
 """
 
 import heapq
+from dataclasses import dataclass
 
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.metric.codings import Coding
-from knn_desktop.core.predict.results import ValueTable
 from knn_desktop.core.settings import Categories
 from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.errors import InputError
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.progress import Progress, no_progress
 
+MOST_CLASS_COUNTS = 20_000_000  # levels x classes
 _MOST_LEVELS_IN_A_TABLE = 200
+
+
+@dataclass(frozen=True, eq=False)
+class ValueTable:
+    """How a feature's L levels or bins divide among the classes, and so how far apart they are."""
+
+    levels: tuple[str, ...]
+    counts: Ints  # (L, C)
+    differences: Floats  # (L, L)
 
 
 class Levels:
@@ -32,7 +43,7 @@ class Levels:
         self.starts = np.concatenate([[0], np.cumsum(self._sizes)])  # (B + 1,)
         self.owner = np.repeat(np.arange(len(codings)), self._sizes)  # (L,) each cell's feature
         cell_type = np.min_scalar_type(len(self.owner))
-        self.stored = np.empty((len(codings), len(dataset.labels)), cell_type)  # (B, rows)
+        self.stored = np.empty((len(codings), len(dataset)), cell_type)  # (B, rows)
         self.totals = np.zeros(len(self.owner), dtype=np.intp)  # (L,)
         for index, (feature, coding) in enumerate(codings.items()):
             progress(index / len(codings))
@@ -59,6 +70,13 @@ class Levels:
 
         def count() -> Floats:
             labels = self._dataset.labels[self._rows]
+            if len(self._dataset.classes) * len(self.owner) > MOST_CLASS_COUNTS:
+                raise InputError(
+                    f"Value differences for {len(self.owner):,} levels and "
+                    f"{len(self._dataset.classes):,} classes pass the limit of "
+                    f"{MOST_CLASS_COUNTS:,} pairs. Compare categories by matching, or leave out "
+                    "the feature with the most levels."
+                )
             counts = np.zeros((len(self._dataset.classes), len(self.owner)))
             for index, (cells, size) in enumerate(zip(self.stored, self._sizes, strict=True)):
                 progress(index / len(self.stored))

@@ -27,7 +27,6 @@ class Probe:
     fills: Floats  # (A, Q)
     stretches: Floats  # (B, Q) the factor that each category's weight makes; 0 if unused
     tables: Floats  # (L, Q) each cell's difference from the query, stretched
-    class_sizes: Ints  # (C, Q) training rows, for tied votes
 
     def __len__(self) -> int:
         return len(self.used.T)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.dataset import Dataset, as_numbers
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 
@@ -22,11 +22,9 @@ class Queries:
     @classmethod
     def from_table(cls, dataset: Dataset, table: ArrayLike, leave_out: int | None = None) -> Self:
         """From values (Q, F)."""
-        values = np.asarray(table, dtype=np.float64)
+        values = as_numbers(table, "A query")
         if values.ndim != 2 or values.shape[1] != len(dataset.features):
             raise InputError(f"A query needs {len(dataset.features)} values, one per feature.")
-        if np.isinf(values).any():
-            raise InputError("A query holds an infinite value.")
         excluded = None if leave_out is None else np.full(len(values), leave_out)
         return cls(values.T, np.arange(len(values)), excluded)
 
@@ -35,7 +33,7 @@ class Queries:
         cls, dataset: Dataset, rows: Ints, *, only: Bools | None = None, left_out: bool = False
     ) -> Self:
         """The dataset's own rows, with `only` (F,) some features, each perhaps `left_out`."""
-        blank = np.broadcast_to(np.nan, dataset.labels.shape)
+        blank = np.broadcast_to(np.nan, len(dataset))
         columns = [
             feature.values if only is None or only[index] else blank
             for index, feature in enumerate(dataset.features)

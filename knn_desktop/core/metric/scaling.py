@@ -9,9 +9,10 @@ from typing import Self
 
 import numpy as np
 
-from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.dataset import LARGEST, Dataset
 from knn_desktop.core.settings import Scaling
 from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.errors import InputError
 from knn_desktop.util.parallel import CHUNK, even_spans, in_parallel
 from knn_desktop.util.progress import Progress
 
@@ -26,7 +27,8 @@ class Statistics:
     median: Floats
     pivot: Floats  # Sums are taken from here, so that a huge offset costs no digits.
     total: Floats
-    squares: Floats
+    squares: Floats  # in `unit` squared
+    unit: Floats  # 1, unless the values are so small that their squares would vanish
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class NumberSummary:
     middle: Floats  # (3, A, 1) the values around the median
     median: Floats  # (A, 1)
     inner: Floats  # (2, A, 1) the sum and sum of squares, from the median, without the extremes
+    unit: Floats  # (A, 1) of the squares
 
     @classmethod
     def learn(cls, dataset: Dataset, features: Ints, rows: Ints, progress: Progress) -> Self:
@@ -56,17 +59,26 @@ class NumberSummary:
             even_spans(len(features), CHUNK // len(rows)),
             progress,
         )
-        table = np.array([line for block in blocks for line in block]).reshape(-1, 11).T[..., None]
-        return cls(table[0], table[1:5], table[5:8], table[8], table[9:])
+        table = np.array([line for block in blocks for line in block]).reshape(-1, 12).T[..., None]
+        for index in np.flatnonzero((np.abs(table[1:5, :, 0]) > LARGEST).any(axis=0)):
+            raise InputError(
+                f"“{dataset.features[features[index]].name}” has a number beyond ±{LARGEST:g}, "
+                "which is the limit. Correct it, or leave the column out."
+            )
+        return cls(table[0], table[1:5], table[5:8], table[8], table[9:11], table[11])
 
     @np.errstate(all="ignore")
     def statistics(self, without: Floats | None = None) -> Statistics:
         """The statistics, if need be `without` (A, Q) one row's values for each query."""
         lowest, next_lowest, next_highest, highest = self.ends
         below, above = lowest - self.median, highest - self.median
+        unit = self.unit
         if without is None:
-            total, squares = self.inner[0] + below + above, self.inner[1] + below**2 + above**2
-            return Statistics(self.count, lowest, highest, self.median, self.median, total, squares)
+            total = self.inner[0] + below + above
+            squares = self.inner[1] + (below / unit) ** 2 + (above / unit) ** 2
+            return Statistics(
+                self.count, lowest, highest, self.median, self.median, total, squares, unit
+            )
 
         # An extreme is never added and then subtracted: an outlier would swamp the rest.
         is_lowest, is_highest = without == lowest, without == highest
@@ -82,7 +94,11 @@ class NumberSummary:
             median=np.where(blank, self.median, median),
             pivot=self.median,
             total=self.inner[0] + below + above - removed,
-            squares=self.inner[1] + below**2 + above**2 - removed**2,
+            squares=self.inner[1]
+            + (below / unit) ** 2
+            + (above / unit) ** 2
+            - (removed / unit) ** 2,
+            unit=unit,
         )
 
 
@@ -91,13 +107,17 @@ def _summarise(column: Floats) -> list[float]:
     column.sort()
     count = int(np.searchsorted(column, np.nan))
     if not count:
-        return [0, *[np.nan] * 10]
+        return [0, *[np.nan] * 10, 1]
     values = column[:count]
     middle = (count - 2) // 2
     marks = values.take([0, 1, count - 2, count - 1, middle, middle + 1, middle + 2], mode="clip")
     median = (values[(count - 1) // 2] + values[count // 2]) / 2
     inner = values[1:-1] - median
-    return [count, *marks, median, inner.sum(), inner @ inner]
+    extent = values[-1] - values[0]
+    unit = extent if 0 < extent < 1 / LARGEST else 1
+    total = inner.sum()
+    inner /= unit
+    return [count, *marks, median, total, inner @ inner, unit]
 
 
 @np.errstate(all="ignore")
@@ -113,8 +133,9 @@ def scales_for(
             spread = np.where(varies, scaled_on.high - scaled_on.low, np.inf)
         case Scaling.ZSCORE:
             anchor, shift = scaled_on.pivot, scaled_on.total / scaled_on.count
-            variance = (scaled_on.squares - shift * scaled_on.total) / (scaled_on.count - 1)
-            spread = np.where(varies, np.sqrt(variance), np.inf)
+            unit = scaled_on.unit
+            squares = scaled_on.squares - (shift / unit) * (scaled_on.total / unit)
+            spread = np.where(varies, np.sqrt(squares / (scaled_on.count - 1)) * unit, np.inf)
         case _:
             anchor, shift, spread = zero, zero, zero + 1
 

@@ -1,5 +1,7 @@
 """The training rows, and what can be learned from them whatever the settings."""
 
+from functools import cached_property
+
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset, FeatureKind
@@ -7,7 +9,6 @@ from knn_desktop.core.metric.codings import BinCoding, CategoryCoding, Coding, O
 from knn_desktop.core.metric.levels import Levels
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.metric.scaling import NumberSummary, Statistics
-from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, spans
@@ -22,10 +23,13 @@ class Training:
         self.rows = rows  # ascending
         self.scale_rows = scale_rows
         self.numbers = dataset.features_of(FeatureKind.NUMBER, FeatureKind.ORDINAL)  # (A,)
-        self.class_sizes = np.bincount(dataset.labels[rows], minlength=len(dataset.classes))
         self._summaries: Memo[NumberSummary] = Memo(2)
         self._levels: Memo[Levels] = Memo(2)
-        self._store: Memo[PackedRows] = Memo()
+
+    @cached_property
+    def class_sizes(self) -> Ints:
+        """The training rows of each class: (C,)."""
+        return np.bincount(self.dataset.labels[self.rows], minlength=len(self.dataset.classes))
 
     def __contains__(self, row: int) -> bool:
         position = np.searchsorted(self.rows, row)
@@ -61,13 +65,6 @@ class Training:
             binned,
             lambda: Levels(self.dataset, self._codings(binned, progress), self.rows, progress),
             progress,
-        )
-
-    def store(self, progress: Progress = no_progress) -> PackedRows:
-        """Every training row, laid out for searching."""
-        statistics = self.statistics(progress=progress)
-        return self._store.get(
-            None, lambda: PackedRows(self.dataset, self.numbers, statistics, self.rows), progress
         )
 
     def unseen(self, queries: Queries, binned: bool, progress: Progress) -> Bools:

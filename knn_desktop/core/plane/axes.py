@@ -50,7 +50,7 @@ def default_axes(dataset: Dataset) -> tuple[int, int]:
 class _Sample:
     def __init__(self, dataset: Dataset, size: int) -> None:
         # Each class gets its true share, or luck alone could outscore a useful pair.
-        rows = np.random.default_rng(0).permutation(sample(dataset.labelled_rows(), 20 * size))
+        rows = np.random.default_rng(0).permutation(sample(dataset.training_rows(), 20 * size))
         rows = rows[np.argsort(dataset.labels[rows], kind="stable")]
         rows = rows[np.linspace(0, len(rows) - 1, min(size, len(rows))).round().astype(np.intp)]
         self.labels = np.unique(dataset.labels[rows], return_inverse=True)[1]  # (n,)

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from knn_desktop.core.dataset import NO_CLASS, Dataset, Feature, FeatureKind
+from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
@@ -45,7 +45,7 @@ class _Axis:
         self.filled = blank = np.isnan(feature.values)
         if not blank.any():
             return
-        trains = dataset.labels != NO_CLASS
+        trains = dataset.trains
         if feature.kind is FeatureKind.CATEGORY:
             self.positions = max(1, len(feature.levels) + int((blank & trains).any()))
             self.filled = np.zeros_like(blank)
@@ -128,7 +128,7 @@ class ComponentPlane:
             values = dataset.gather(self._numbers, np.arange(span.start, span.stop))
             return self._components @ self._scaled(values), np.logical_or.reduce(np.isnan(values))
 
-        every_row = spans(len(dataset.labels), CHUNK // len(self._numbers))
+        every_row = spans(len(dataset), CHUNK // len(self._numbers))
         points, filled = zip(*in_parallel(draw, every_row, portion(progress, 0.7, 1)), strict=True)
         xs, ys = np.hstack(points)
         self.coordinates: tuple[Floats, Floats] = (xs, ys)

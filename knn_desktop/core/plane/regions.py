@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_desktop.core.dataset import NO_CLASS
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.plane.planes import FeaturePlane, Plane
@@ -15,7 +14,7 @@ from knn_desktop.core.plane.slices import Slice
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.search.dispatch import renumbered
 from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.core.voting import vote
+from knn_desktop.core.voting import UNANSWERED, Voters, vote
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, Tick, even_count, in_parallel, spans
@@ -25,12 +24,14 @@ from knn_desktop.util.sampling import sample
 
 @dataclass(frozen=True, eq=False)
 class RegionGrid:
-    labels: Ints  # (H, W) NO_CLASS for no answer
+    labels: Ints  # (H, W) UNANSWERED for no answer
     margins: NDArray[np.float32]  # (H, W) the winner's share minus the runner-up's
 
     @classmethod
     def blank(cls, height: int, width: int) -> Self:
-        return cls(np.full((height, width), NO_CLASS), np.zeros((height, width), dtype=np.float32))
+        return cls(
+            np.full((height, width), UNANSWERED), np.zeros((height, width), dtype=np.float32)
+        )
 
 
 def lead(shares: Floats) -> Floats:
@@ -67,7 +68,7 @@ class Regions:
         metric, _ = self._classifier.probe(self._query, self._leave_out, portion(progress, 0, 0.1))
         columns, column_of = self._distinct(metric, 0, xs)
         rows, row_of = self._distinct(metric, 1, ys)
-        canvas = _Canvas(self._classifier, xs[columns], ys[rows])
+        canvas = _Canvas(self._classifier, self._leave_out, xs[columns], ys[rows])
         directions = self._plane.directions
         if directions is not None and not metric.binned:
             self._paint_by_slice(canvas, directions, portion(progress, 0.1, 0.95))
@@ -141,7 +142,14 @@ class Regions:
 class _Canvas:
     """A grid being painted, with its pixels numbered row by row."""
 
-    def __init__(self, classifier: Classifier, xs: Floats, ys: Floats) -> None:
+    def __init__(
+        self, classifier: Classifier, leave_out: int | None, xs: Floats, ys: Floats
+    ) -> None:
+        row = classifier.left_out(leave_out)
+        self._training, self._left_out = (
+            classifier.training,
+            None if row is None else np.array([row]),
+        )
         self._votes, self._xs, self._ys = classifier.votes, xs, ys
         self.grid = RegionGrid.blank(len(ys), len(xs))
         self.done = np.zeros(len(ys) * len(xs), dtype=np.bool_)
@@ -160,7 +168,7 @@ class _Canvas:
         return self._xs[columns], self._ys[rows]
 
     def paint(self, pixels: Ints, neighbours: Neighbours) -> None:
-        verdicts = vote(neighbours, self._votes)
+        verdicts = vote(Voters.of(neighbours, self._training, self._left_out), self._votes)
         self.grid.labels.ravel()[pixels] = verdicts.labels
         self.grid.margins.ravel()[pixels] = lead(verdicts.shares)
         self.done[pixels] = True

@@ -79,7 +79,4 @@ class Slice:
         counts = np.broadcast_to(np.intp(not self._metric.settings.rote), entries.shape)
         if self._counts is not None:
             counts = counts * self._counts.take(entries)
-        sizes = self._probe.class_sizes
-        sizes = np.broadcast_to(sizes, (len(sizes), len(entries)))
-        labels = self._metric.dataset.labels
-        return Neighbours.among(self._rows.take(entries), distances, counts, k, labels, sizes)
+        return Neighbours.among(self._rows.take(entries), distances, counts, k)

@@ -4,12 +4,19 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from knn_desktop.core.dataset import NO_CLASS, FeatureKind
+from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.predict.results import Difference, Explanation
-from knn_desktop.core.search.neighbours import TIE, Neighbours
-from knn_desktop.core.voting import mean_distances, nearest_on_average, vote, vote_weights
+from knn_desktop.core.search.neighbours import TIE
+from knn_desktop.core.voting import (
+    UNANSWERED,
+    Voters,
+    mean_distances,
+    nearest_on_average,
+    vote,
+    vote_weights,
+)
 from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.text import listed
 
@@ -18,28 +25,28 @@ def explanation_of(
     metric: FittedMetric,
     query: Floats,
     used: Bools,
-    neighbours: Neighbours | None,
+    voters: Voters | None,
     k: int,
     votes: str,
 ) -> Explanation:
-    """`neighbours` is None where the `query` (F,) has nothing to compare."""
+    """`voters` is None where the `query` (F,) has nothing to compare."""
     notes = list(_unused_features(metric, query, used))
-    if neighbours is None or not neighbours.counts.any():
+    if voters is None or not voters.neighbours.counts.any():
         nothing, shares = np.empty(0), np.zeros(len(metric.dataset.classes))
         reason = _reason(query, used)
         rows = np.empty(0, dtype=np.intp)
         return Explanation(
-            NO_CLASS, reason, shares, k, rows, nothing, nothing, None, False, used, tuple(notes)
+            UNANSWERED, reason, shares, k, rows, nothing, nothing, None, False, used, tuple(notes)
         )
 
-    verdict = vote(neighbours, votes)
+    neighbours, verdict = voters.neighbours, vote(voters, votes)
     prediction, shares = int(verdict.labels[0]), verdict.shares[:, 0]
     distances = neighbours.distances[0]
     # One sort of whole numbers orders tied rows quickly, even when they are a million.
     places = np.concatenate([[0], np.cumsum(distances[1:] > distances[:-1])])
-    size = len(metric.dataset.labels)
+    size = len(metric.dataset)
     rows = np.sort(places * size + neighbours.rows[0]) % size
-    weights = vote_weights(neighbours.distances, votes)[0]
+    weights = vote_weights(neighbours, votes)[0]
 
     if len(rows) > k and not metric.settings.rote:
         tied = np.count_nonzero(distances * TIE >= neighbours.reach[0])
@@ -58,7 +65,7 @@ def explanation_of(
         )
         notes.append(f"{matches} the whole vote.")
     if verdict.ties[0]:
-        notes.append(_tie_note(metric.dataset.classes, neighbours, shares, prediction, votes))
+        notes.append(_tie_note(metric.dataset.classes, voters, shares, prediction, votes))
     return Explanation(
         prediction=prediction,
         reason="",
@@ -123,11 +130,11 @@ def _unused_features(metric: FittedMetric, query: Floats, used: Bools) -> Iterat
 
 
 def _tie_note(
-    classes: Sequence[str], neighbours: Neighbours, shares: Floats, winner: int, votes: str
+    classes: Sequence[str], voters: Voters, shares: Floats, winner: int, votes: str
 ) -> str:
     leading = shares * TIE >= shares.max()
-    nearest = nearest_on_average(leading[:, None], mean_distances(neighbours, votes))[:, 0]
-    sizes = neighbours.class_sizes[nearest, 0]
+    nearest = nearest_on_average(leading[:, None], mean_distances(voters, votes))[:, 0]
+    sizes = voters.class_sizes[nearest, 0]
     if len(sizes) == 1:
         why = "its voters are nearer on average"
     elif np.count_nonzero(sizes == sizes.max()) == 1:

@@ -9,7 +9,7 @@ from knn_desktop.util.arrays import Bools, Floats, Ints
 class Explanation:
     """One answer and the vote behind it. Voters are listed nearest first, then by row."""
 
-    prediction: int  # NO_CLASS for no answer
+    prediction: int  # UNANSWERED for no answer
     reason: str  # why there is no answer
     shares: Floats  # (C,)
     k: int
@@ -35,19 +35,10 @@ class Difference:
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    labels: Ints  # (Q,) NO_CLASS for no answer
+    labels: Ints  # (Q,) UNANSWERED for no answer
     shares: Floats  # (Q, C)
     nearest_rows: Ints  # (Q,) -1 for no answer
     nearest_distances: Floats  # (Q,) NaN for no answer
     reach: Floats  # (Q,) the k-th neighbour's distance; NaN for no answer
     ties: Bools  # (Q,)
     unseen: Bools  # (Q, F) levels that no training row has, which counted as blank
-
-
-@dataclass(frozen=True, eq=False)
-class ValueTable:
-    """How a feature's L levels or bins divide among the classes, and so how far apart they are."""
-
-    levels: tuple[str, ...]
-    counts: Ints  # (L, C)
-    differences: Floats  # (L, L)

@@ -3,10 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knn_desktop.core.metric.distances import Norm
 from knn_desktop.core.metric.fitted import FittedMetric
@@ -26,8 +24,8 @@ Consumer = Callable[[Ints, Neighbours], None]
 """Takes some queries' positions (q,) and their neighbours, on any thread. Queries with nothing to
 compare never arrive."""
 
-FOLD_FROM = 32
-"""The queries that make it worth looking for duplicate rows."""
+RowsFor = Callable[[Bools, int, Progress], PackedRows]
+"""From the features (F,) that some queries have, and their number, to the rows to search."""
 
 GROUP_FROM = 256
 """The queries with the same blanks that make a search of their own worthwhile."""
@@ -36,13 +34,6 @@ GROUP_FROM = 256
 def renumbered(consume: Consumer, positions: Ints) -> Consumer:
     """The consumer for a search of just the queries at `positions`."""
     return lambda some, neighbours: consume(positions[some], neighbours)
-
-
-def find_neighbours(
-    metric: FittedMetric, queries: Queries, k: int, consume: Consumer, progress: Progress
-) -> None:
-    for search in plan_searches(metric, queries, k, progress):
-        search.run(consume)
 
 
 @dataclass(frozen=True)
@@ -83,7 +74,7 @@ class Search:
 
 
 def plan_searches(
-    metric: FittedMetric, queries: Queries, k: int, progress: Progress
+    metric: FittedMetric, rows_for: RowsFor, queries: Queries, k: int, progress: Progress
 ) -> Iterator[Search]:
     """Searches that together cover the queries. Each is prepared only when it is asked for."""
     wanted = k + (queries.excluded is not None)
@@ -94,9 +85,8 @@ def plan_searches(
         setting_up = portion(share, 0, 0.05)
         present &= metric.weights > 0
         present[metric.numbers] &= np.isfinite(metric.scales.spread[: len(metric.numbers), 0])
-        store = metric.training.store(setting_up)
-        if len(positions) >= FOLD_FROM:
-            store = _folded_store(metric, present, setting_up) or store
+        store = rows_for(present, len(positions), setting_up)
+
         numbers = np.flatnonzero(present[metric.numbers])
         is_plain = alike and 0 < len(numbers) == present.sum() and isinstance(metric.formula, Norm)
         sizes = len(store), len(positions), len(numbers), k
@@ -144,27 +134,3 @@ def _groups(queries: Queries, progress: Progress) -> Iterator[tuple[Ints, Bools,
             np.logical_or.reduce(present, 1, where=pooled),
             not len(varying),
         )
-
-
-def _folded_store(metric: FittedMetric, present: Bools, progress: Progress) -> PackedRows | None:
-    """The training rows with those that agree on the `present` features as one, if many do."""
-    training, dataset = metric.training, metric.dataset
-
-    def columns() -> Iterator[NDArray[Any]]:
-        for feature in metric.numbers[present[metric.numbers]]:
-            yield dataset.features[feature].values[training.rows]
-        for index in np.flatnonzero(present[metric.levels.features]):
-            yield metric.levels.stored[index][training.rows]
-        yield dataset.labels[training.rows]
-        if metric.exemplar_weights is not None:
-            yield metric.exemplar_weights[training.rows]
-
-    def build() -> PackedRows | None:
-        duplicates = fold(columns, len(training.rows), progress)
-        if duplicates is None:
-            return None
-        return PackedRows(
-            dataset, training.numbers, training.statistics(), training.rows, duplicates
-        )
-
-    return metric.folded_stores.get(present.tobytes(), build, progress)

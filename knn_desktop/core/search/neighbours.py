@@ -1,7 +1,6 @@
 """The result of a search, and the rule for who is in it."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,18 +29,15 @@ def nearest_first(k: int, distances: Floats) -> Ints:
 class Neighbours:
     """K columns for each of Q queries, nearest first. Columns with a count of 0 are padding."""
 
-    rows: Ints  # (Q, K) each standing for `counts` identical rows of one class
+    rows: Ints  # (Q, K) each standing for `counts` rows that were merged
     distances: Floats  # (Q, K)
     counts: Ints  # (Q, K)
-    labels: Ints  # (Q, K)
     reach: Floats  # (Q,) the k-th distance
-    class_sizes: Ints  # (C, Q)
+    beyond: Floats  # (Q,) of the first row that is left out; infinite if none, or not asked for
 
-    @classmethod
-    def among(
-        cls, rows: Ints, distances: Floats, counts: Ints, k: int, labels: Ints, class_sizes: Ints
-    ) -> Self:
-        """The k nearest of sorted candidates, and all tied with the k-th. `labels` is by row."""
+    @staticmethod
+    def among(rows: Ints, distances: Floats, counts: Ints, k: int) -> "Neighbours":
+        """The k nearest of sorted candidates, and all tied with the k-th."""
         if counts.shape[1] >= k and (counts[:, :k] == 1).all():
             reach, sure = distances[:, k - 1], k
         else:
@@ -53,20 +49,20 @@ class Neighbours:
         rows, distances, counts = rows[:, :width], distances[:, :width], counts[:, :width]
         if width > sure:
             counts = counts * (distances <= reach[:, None] * TIE)
-        return cls(rows, distances, counts, labels.take(rows), reach, class_sizes)
+        return Neighbours(rows, distances, counts, reach, np.full(len(reach), np.inf))
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, queries: Ints | slice) -> Self:
-        return type(self)(
-            self.rows[queries],
-            self.distances[queries],
-            self.counts[queries],
-            self.labels[queries],
-            self.reach[queries],
-            self.class_sizes[:, queries],
-        )
+    def take(self, queries: Ints | slice) -> "Neighbours":
+        return Neighbours(*(part[queries] for part in vars(self).values()))
+
+    def nearest(self, k: int) -> "Neighbours":
+        """The neighbours for a smaller k, with the distance `beyond` them."""
+        nearer = Neighbours.among(self.rows, self.distances, self.counts, k)
+        outside = (self.distances > nearer.reach[:, None] * TIE) & (self.counts > 0)
+        first = self.distances[np.arange(len(self)), outside.argmax(axis=1)]
+        return replace(nearer, beyond=np.where(outside.any(axis=1), first, self.beyond))
 
     def ranks(self) -> Ints:
         """The smallest k at which each neighbour votes: (Q, K)."""

@@ -42,7 +42,7 @@ class PackedRows:
         self._standing_for: Ints | None = None
         counts = None
         if duplicates is not None:
-            self._standing_for = np.zeros(len(dataset.labels), dtype=np.intp)
+            self._standing_for = np.zeros(len(dataset), dtype=np.intp)
             self._standing_for[rows] = rows[duplicates.first][duplicates.of]
             rows, counts = rows[duplicates.first], duplicates.sizes
         order = _in_stages(len(rows))

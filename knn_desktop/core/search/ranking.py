@@ -29,4 +29,4 @@ def rank(
         counts[distances > 0] = 0
     order = nearest_first(k, distances)
     rows, distances, counts = rows.take(order), distances.take(order), counts.take(order)
-    return Neighbours.among(rows, distances, counts, k, metric.dataset.labels, probe.class_sizes)
+    return Neighbours.among(rows, distances, counts, k)

@@ -15,26 +15,25 @@ from knn_desktop.util.progress import Progress, portion
 
 
 def neighbours_of(
-    metric: FittedMetric, probe: Probe, excluded: Ints | None, k: int, progress: Progress
-) -> Neighbours | None:
-    """None if the query has nothing to compare."""
-    if not probe.used.any():
-        return None
-    store = metric.training.store(portion(progress, 0, 0.1))
-
+    metric: FittedMetric,
+    store: PackedRows,
+    probe: Probe,
+    excluded: Ints | None,
+    k: int,
+    progress: Progress,
+) -> Neighbours:
     def judge(entries: Ints) -> tuple[Neighbours, float]:
         neighbours = rank(metric, store, probe, entries, excluded, k, lambda: progress(1.0))
         return neighbours, neighbours.reach[0]
 
     wanted = k + (excluded is not None)
-    return _search(metric, store, probe, wanted, judge, None, portion(progress, 0.1, 1))
+    return _search(metric, store, probe, wanted, judge, None, progress)
 
 
 def nearest_eligible(
-    metric: FittedMetric, probe: Probe, eligible: Bools, progress: Progress
+    metric: FittedMetric, store: PackedRows, probe: Probe, eligible: Bools, progress: Progress
 ) -> tuple[int, float] | None:
     """The row and distance of the nearest training row among the dataset's `eligible` rows."""
-    store = metric.training.store(portion(progress, 0, 0.1))
     allowed = eligible[store.rows]
     if not (allowed.any() and probe.used.any()):
         return None
@@ -45,7 +44,7 @@ def nearest_eligible(
         least = float(distances.min())
         return (int(rows[distances == least].min()), least), least
 
-    return _search(metric, store, probe, 1, judge, ~allowed, portion(progress, 0.1, 1))
+    return _search(metric, store, probe, 1, judge, ~allowed, progress)
 
 
 @np.errstate(all="ignore")

@@ -8,7 +8,8 @@ from types import MappingProxyType
 
 import numpy as np
 
-from knn_desktop.core.dataset import NO_CLASS, Dataset, Feature
+from knn_desktop.core.dataset import Dataset, Feature
+from knn_desktop.core.targets import NO_CLASS, ClassTarget
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
@@ -193,7 +194,8 @@ def with_test_rows(dataset: Dataset, match: Match) -> Dataset:
     moved = np.array([*(index[label] for label in dataset.classes), NO_CLASS], np.intp)
     added = np.array([index.get(label, NO_CLASS) for label in match.truth], np.intp)
     features = tuple(map(_extended, dataset.features, match.values.T))
-    return Dataset(features, np.concatenate([moved[dataset.labels], added]), classes)
+    target = ClassTarget(np.concatenate([moved[dataset.labels], added]), classes)
+    return Dataset(features, target, np.concatenate([dataset.trains, np.ones(len(added), bool)]))
 
 
 def _extended(feature: Feature, values: Floats) -> Feature:

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from knn_desktop.core.dataset import NO_CLASS, Dataset, Feature, FeatureKind
+from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
+from knn_desktop.core.targets import NO_CLASS, ClassTarget
 from knn_desktop.data.names import unique_names
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.coding import MEASURED
@@ -55,15 +56,16 @@ def dataset_of(table: Table, excluded: Collection[int] = ()) -> Dataset:
         detail = f" Left out: {listed(unused, len(unused), 5)}." if unused else ""
         raise InputError(f"{table.name} has no usable feature to compare rows by.{detail}")
     labels = target.level_indices()
-    labels[list(excluded)] = NO_CLASS
+    in_use = np.ones(table.rows, np.bool_)
+    in_use[list(excluded)] = False
     classes = tuple(sorted(target.levels))
     ranks = np.array([*map(classes.index, target.levels), NO_CLASS], np.intp)
-    return Dataset(features, ranks[labels], classes)
+    return Dataset(features, ClassTarget(ranks[labels], classes), in_use)
 
 
 def giveaway_features(dataset: Dataset) -> list[str]:
     """The features that alone predict the class all but perfectly, as a leaked answer does."""
-    rows = dataset.labelled_rows()
+    rows = dataset.training_rows()
     if len(rows) > _SAMPLE_ROWS:
         rows = np.random.default_rng(0).choice(rows, _SAMPLE_ROWS, replace=False)
     labels = dataset.labels[rows]

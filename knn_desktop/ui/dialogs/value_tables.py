@@ -7,7 +7,7 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.results import derive_from_model
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.core.dataset import FeatureKind
-from knn_desktop.core.predict.results import ValueTable
+from knn_desktop.core.metric.levels import ValueTable
 from knn_desktop.core.settings import Distance
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
 from knn_desktop.ui.kit.grid_fields import longest

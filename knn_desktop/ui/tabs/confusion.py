@@ -77,7 +77,7 @@ class Confusion(QWidget):
             Field(
                 "Row",
                 lambda at: f"{rows[at] - first + 1:,}",
-                f"{len(measured.dataset.labels):,}",
+                f"{len(measured.dataset):,}",
                 True,
             )
         ]

@@ -1,0 +1,150 @@
+"""The way in to the search: queries go in, and rows and distances come out."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.probe import Probe
+from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.search.dispatch import Consumer, Search, plan_searches, renumbered
+from knn_desktop.core.search.duplicates import Groups, fold
+from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.search.options import AUTOMATIC_SEARCH, SearchOptions
+from knn_desktop.core.search.packed_rows import PackedRows
+from knn_desktop.core.search.single import nearest_eligible, neighbours_of
+from knn_desktop.util.arrays import Bools, Ints
+from knn_desktop.util.memo import Memo
+from knn_desktop.util.progress import Progress, portion
+
+
+class NeighbourIndex:
+    """Finds the training rows nearest to queries. It knows nothing of targets or votes.
+
+    Many identical rows are searched as one only if the caller names, in `merge_by` (rows,), what
+    else they must agree on, such as their class.
+    """
+
+    def __init__(
+        self,
+        metric: FittedMetric,
+        merge_by: NDArray[Any] | None = None,
+        layouts: Memo[PackedRows] | None = None,
+        options: SearchOptions = AUTOMATIC_SEARCH,
+    ) -> None:
+        """Indexes of the same training rows may share their `layouts`, whatever their metrics."""
+        self.metric, self._merge_by, self._options = metric, merge_by, options
+        self._layouts = layouts or Memo()
+        self._merged: Memo[PackedRows | None] = Memo(4)  # by the features compared
+
+    def search(
+        self,
+        queries: Queries,
+        k: int,
+        consume: Consumer,
+        progress: Progress,
+        *,
+        with_beyond: bool = False,
+    ) -> None:
+        """Hand the neighbours of every query that has any to `consume`, on any thread."""
+        if not with_beyond:
+            for search in self.plan(queries, k, progress):
+                search.run(consume)
+            return
+        pending, wanted = np.arange(len(queries)), k_with_spare(k)
+        while len(pending):
+            tied: list[Ints] = []
+            cut = partial(_cut_to_k, k, wanted, consume, tied)
+            self.search(queries.take(pending), wanted, renumbered(cut, pending), progress)
+            pending, counts = np.hstack([np.empty((2, 0), np.intp), *tied])
+            wanted = max(2 * wanted, int(np.median(counts)) + 1 if len(counts) else 0)
+            pending.sort()
+            progress = portion(progress, 1, 1)
+
+    def search_one(
+        self,
+        probe: Probe,
+        excluded: Ints | None,
+        k: int,
+        progress: Progress,
+        *,
+        with_beyond: bool = False,
+    ) -> Neighbours | None:
+        """Lists duplicate rows one by one. None if the query has nothing to compare."""
+        if not probe.used.any():
+            return None
+        packed, rest = self.packed(portion(progress, 0, 0.1)), portion(progress, 0.1, 1)
+        wanted = k_with_spare(k) if with_beyond else k
+        while True:
+            found = neighbours_of(self.metric, packed, probe, excluded, wanted, rest)
+            if not with_beyond:
+                return found
+            nearest, count = found.nearest(k), int(found.counts.sum())
+            if np.isfinite(nearest.beyond[0]) or count < wanted:
+                return nearest
+            wanted = count + 1
+
+    def nearest_among(
+        self, probe: Probe, eligible: Bools, progress: Progress
+    ) -> tuple[int, float] | None:
+        """The row and distance of the nearest training row among the `eligible` (rows,)."""
+        packed = self.packed(portion(progress, 0, 0.1))
+        return nearest_eligible(self.metric, packed, probe, eligible, portion(progress, 0.1, 1))
+
+    def plan(self, queries: Queries, k: int, progress: Progress) -> Iterator[Search]:
+        """Searches that together cover the queries."""
+        return plan_searches(self.metric, self._rows_for, queries, k, progress)
+
+    def packed(self, progress: Progress) -> PackedRows:
+        """Every training row, laid out for searching."""
+        training = self.metric.training
+        return self._layouts.get(training, partial(self._pack, None), progress)
+
+    def _pack(self, duplicates: Groups | None) -> PackedRows:
+        training = self.metric.training
+        return PackedRows(
+            training.dataset, training.numbers, training.statistics(), training.rows, duplicates
+        )
+
+    def _rows_for(self, present: Bools, queries: int, progress: Progress) -> PackedRows:
+        """With the rows that agree on the `present` features as one, if many do."""
+        metric, rows, merge_by = self.metric, self.metric.training.rows, self._merge_by
+        if merge_by is None or queries < self._options.merge_from:
+            return self.packed(progress)
+
+        def columns() -> Iterator[NDArray[Any]]:
+            for feature in metric.numbers[present[metric.numbers]]:
+                yield metric.dataset.features[feature].values[rows]
+            for index in np.flatnonzero(present[metric.levels.features]):
+                yield metric.levels.stored[index][rows]
+            yield merge_by[rows]
+            if metric.exemplar_weights is not None:
+                yield metric.exemplar_weights[rows]
+
+        def build() -> PackedRows | None:
+            duplicates = fold(columns, len(rows), progress)
+            return None if duplicates is None else self._pack(duplicates)
+
+        return self._merged.get(present.tobytes(), build, progress) or self.packed(progress)
+
+
+def k_with_spare(k: int) -> int:
+    """How many rows to find so that one of them usually lies beyond the ties for k-th place."""
+    return k + 3 + k // 4
+
+
+def _cut_to_k(
+    k: int, wanted: int, consume: Consumer, tied: list[Ints], positions: Ints, found: Neighbours
+) -> None:
+    """Passes on the queries whose first row beyond the k-th was found, and lists the rest."""
+    nearest, counts = found.nearest(k), found.counts.sum(axis=1)
+    done = np.isfinite(nearest.beyond) | (counts < wanted)
+    if done.all():
+        consume(positions, nearest)
+        return
+    if done.any():
+        consume(positions[done], nearest.take(np.flatnonzero(done)))
+    tied.append(np.array([positions[~done], counts[~done]]))

@@ -1,0 +1,36 @@
+"""What is predicted: a class or a number for each row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.util.arrays import Bools, Floats, Ints
+
+NO_CLASS = -1
+"""The label of a row whose class is blank."""
+
+
+@dataclass(frozen=True, eq=False)
+class ClassTarget:
+    labels: Ints  # (rows,) indices into `classes`, or NO_CLASS
+    classes: tuple[str, ...]  # in code-point order
+
+    @property
+    def known(self) -> Bools:
+        return np.not_equal(self.labels, NO_CLASS)
+
+    @property
+    def values(self) -> Ints:
+        return self.labels
+
+
+@dataclass(frozen=True, eq=False)
+class NumberTarget:
+    values: Floats  # (rows,) NaN is blank
+
+    @property
+    def known(self) -> Bools:
+        return ~np.isnan(self.values)
+
+
+Target = ClassTarget | NumberTarget
