@@ -1,5 +1,6 @@
 """The file formats, told apart by their content. To add one, write its module and list it here."""
 
+import re
 from typing import Protocol
 
 from knn_desktop.data.read.formats import arff, delimited, orange, workbook
@@ -19,18 +20,34 @@ class Format(Protocol):
 FORMATS: tuple[Format, ...] = (workbook, arff, orange, delimited)
 """The first that recognises a file reads it."""
 
+_BINARY = (workbook,)
 _NOT_TABLES = {
     "a picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"),
     "a PDF document": (b"%PDF-",),
     "compressed; unpack it first": (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!"),
     "a Parquet file; export it as CSV first": (b"PAR1\x15",),
-    "a web page or XML": (b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"),
     "JSON": (b'{"', b'[{"', b"{\n", b"[\n", b"{\r", b"[\r"),
 }
+_MARKUP = re.compile(
+    rb"<(?:!doctype|\?xml|!--|(?:html|head|body|table|meta|style|div|script|workbook)[\s>])"
+    rb"|mime-version:",
+    re.IGNORECASE,
+)
+
+
+def is_binary(content: FileContent) -> bool:
+    """Whether these first bytes are of a file that can only be read whole."""
+    return any(format.recognises(content) for format in _BINARY)
 
 
 def open_source(content: FileContent) -> Source:
+    start = content.read(0, 1_000)
     for what, signatures in _NOT_TABLES.items():
-        if content.read(0, 100).lstrip().startswith(signatures):
+        if start.lstrip().startswith(signatures):
             raise InputError(f"The file is not a table: it is {what}.")
+    if not is_binary(content) and _MARKUP.match("".join(content.head[:20]).lstrip().encode()):
+        raise InputError(
+            "The file is not a table: it is a web page or XML, whatever its name says. Open it in "
+            "Excel or LibreOffice, and use Save As to save it again as .xlsx or CSV."
+        )
     return next(format for format in FORMATS if format.recognises(content)).read(content)

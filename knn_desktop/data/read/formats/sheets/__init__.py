@@ -1,0 +1,1 @@
+"""One reader for each kind of workbook. Each gives its sheets as text."""

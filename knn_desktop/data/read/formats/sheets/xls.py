@@ -1,0 +1,92 @@
+"""Excel's binary workbooks: .xls, and .xlsb."""
+
+import io
+from datetime import datetime, timedelta
+
+from knn_desktop.data.read.formats.sheets.number_formats import (
+    BUILT_IN,
+    clock,
+    moment,
+    number,
+    speller,
+)
+from knn_desktop.data.read.formats.sheets.sheet import Sheet
+from knn_desktop.util.progress import Progress
+
+
+class Xls:
+    """Read with xlrd, which gives number formats and error cells."""
+
+    def __init__(self, data: bytes, mark: str, progress: Progress) -> None:
+        import xlrd
+
+        self._mark, self._stored_bytes, self._progress = mark, len(data), progress
+        self._book = book = xlrd.open_workbook(
+            file_contents=data,
+            logfile=io.StringIO(),
+            formatting_info=True,
+            on_demand=True,
+            ragged_rows=True,
+        )
+        self.names: list[str] = book.sheet_names()
+        own = {key: form.format_str for key, form in book.format_map.items() if form.format_str}
+        codes = BUILT_IN | own
+        self._spellers = [
+            speller(codes.get(style.format_key, ""), mark, bool(book.datemode))
+            for style in book.xf_list
+        ]
+
+    def sheet(self, name: str) -> Sheet:
+        import xlrd
+
+        stored = self._book.sheet_by_name(name)
+        sheet = Sheet(name, self._mark, self._stored_bytes, bool(stored.visibility))
+        for row in range(stored.nrows):
+            if row % 500 == 0:
+                self._progress(row / stored.nrows)
+            cells = stored.row_values(row)
+            for column, kind in enumerate(stored.row_types(row)):
+                if kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+                    cells[column] = self._spellers[stored.cell_xf_index(row, column)](cells[column])
+                    if cells[column].endswith("%"):
+                        sheet.percent_columns.add(column)
+                elif kind == xlrd.XL_CELL_BOOLEAN:
+                    cells[column] = "TRUE" if cells[column] else "FALSE"
+                elif kind == xlrd.XL_CELL_ERROR:
+                    cells[column] = xlrd.error_text_from_code.get(cells[column], "#N/A")
+            sheet.add(row, cells)
+        sheet.merges = [(first, end - 1, column) for first, end, column, _ in stored.merged_cells]
+        self._book.unload_sheet(name)
+        return sheet
+
+
+class Xlsb:
+    """Read with python-calamine, which gives values alone."""
+
+    def __init__(self, data: bytes, mark: str, stored_bytes: int, progress: Progress) -> None:
+        from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+        self._mark, self._stored_bytes, self._progress = mark, stored_bytes, progress
+        self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        self.names = [sheet.name for sheet in sheets]
+        self._hidden = {s.name for s in sheets if s.visible != SheetVisibleEnum.Visible}
+
+    def sheet(self, name: str) -> Sheet:
+        stored = self._book.get_sheet_by_name(name)
+        sheet = Sheet(name, self._mark, self._stored_bytes, name in self._hidden)
+        for row, cells in enumerate(stored.iter_rows() if stored.end else ()):
+            if row % 500 == 0:
+                self._progress(row / (stored.total_height + 1))
+            if cells.count("") < len(cells):
+                sheet.add(row, [self._spelled(cell) for cell in cells])
+        return sheet
+
+    def _spelled(self, cell: object) -> str:
+        if isinstance(cell, float):
+            return number(cell, self._mark)
+        if isinstance(cell, bool):
+            return str(cell).upper()
+        if isinstance(cell, timedelta):
+            return clock(cell.total_seconds())
+        return moment(cell) if isinstance(cell, datetime) else str(cell)
