@@ -1,115 +1,80 @@
-"""Writing rows to CSV or to a workbook. Text stays text: no cell can run as a formula."""
+"""Exporting rows. The file's name chooses between a workbook, Parquet and CSV."""
 
-import csv
 import io
-import math
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from itertools import chain, zip_longest
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import MappingProxyType
-from typing import BinaryIO, TextIO
+from typing import TextIO, TypeVar
 
-from knn_desktop.data.cells.grid import trim
+import numpy as np
+
 from knn_desktop.data.names import unique_names
-from knn_desktop.data.options import ColumnKind
-from knn_desktop.data.parse.numerals import is_numeral, is_plain, short_number
-from knn_desktop.data.table.table import Column, Table
+from knn_desktop.data.table.table import Table
 from knn_desktop.data.write.atomic import replacing
+from knn_desktop.data.write.cells import Cell, Values, as_list
+from knn_desktop.data.write.delimited import CsvStyle
+from knn_desktop.data.write.workbook import Formatted, check_fits, sheet_cell, write_workbook
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress
 
-Cell = str | float | int | None
+__all__ = ["Cell", "Values", "write_rows", "write_table"]
 
-_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS, _EXCEL_DIGITS = 1_048_576, 16_384, 32_767, 15
-_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.,]*\s*\Z))")  # not a lone sign or a plain number
-_ZERO_PADDED = re.compile(r"[-+]?0\d")
+_NOT_WRITTEN = (
+    *(".xls", ".xlsm", ".xlsb", ".ods", ".json", ".knn"),
+    *(".sav", ".zsav", ".dta", ".sas7bdat", ".xpt", ".sqlite", ".sqlite3", ".db"),
+)
+_CELLS_AT_ONCE = 100_000
 
-
-@dataclass(frozen=True)
-class _Csv:
-    guard: bool
-    delimiter: str
-    decimal: str
-
-    def spell(self, cell: Cell) -> str:
-        if isinstance(cell, str):
-            is_risky = self.guard and _FORMULA.match(cell)
-            return f"'{cell}" if is_risky and not is_numeral(trim(cell)) else cell
-        if cell is None or math.isnan(cell):
-            return ""
-        return (
-            short_number(cell).replace(".", self.decimal) if isinstance(cell, float) else str(cell)
-        )
-
-    def write(self, stream: TextIO, rows: Iterable[Sequence[Cell]]) -> None:
-        # The writer quotes whichever of \r and \n its line ending has, and cells may hold either.
-        line = io.StringIO()
-        writer = csv.writer(line, delimiter=self.delimiter, lineterminator="\r\n")
-        for row in rows:
-            writer.writerow(map(self.spell, row))
-            stream.write(line.getvalue()[:-2] + "\n")
-            line.seek(0)
-            line.truncate()
+_Row = TypeVar("_Row")
 
 
 def write_table(
     path: Path | TextIO,
     table: Table,
     *,
-    extra: Mapping[str, Sequence[Cell]] = MappingProxyType({}),
+    extra: Mapping[str, Values] = MappingProxyType({}),
     rows: Ints | None = None,
     guard: bool = True,
     bom: bool = False,
     progress: Progress = no_progress,
 ) -> None:
-    """Write the cells as the file spelled them, then `extra`, with a value per written row."""
-    header = [column.heading if table.has_header else column.name for column in table.columns]
+    """Write the cells as the file spelled them, then `extra`, with a value per written row.
+
+    `guard` keeps a spreadsheet from running a CSV's text as formulas, and `bom` starts a CSV with
+    the byte-order mark by which Excel knows UTF-8.
+    """
+    suffix, chosen = _suffix(path), np.arange(table.rows) if rows is None else rows
+    # Parquet needs names that are given and distinct.
+    keeps_headings = table.has_header and suffix != ".parquet"
+    header = [column.heading if keeps_headings else column.name for column in table.columns]
     header += unique_names(extra, header)
-    chosen: Sequence[int] = range(table.rows) if rows is None else rows.tolist()
-    as_numbers = _is_workbook(path)
+    if isinstance(path, Path) and suffix == ".parquet":
+        from knn_desktop.data.write.parquet import column_array, values_array, write_parquet
 
-    def lines() -> Iterator[list[Cell]]:
-        for at, (row, texts) in enumerate(zip(chosen, table.spelled_rows(chosen), strict=True)):
-            cells = (
-                [_typed(text, c, row) for text, c in zip(texts, table.columns, strict=True)]
-                if as_numbers
-                else texts
-            )
-            yield [*cells, *(values[at] for values in extra.values())]
-
-    delimiter = (table.reading.delimiter or ",").replace(" ", "\t")
-    if isinstance(path, Path) and path.suffix.lower() in (".tsv", ".tab"):
-        delimiter = "\t"
-    decimal = table.reading.decimal or "."
-    write_rows(
-        path,
-        header,
-        lines(),
-        guard=guard,
-        bom=bom,
-        delimiter=delimiter,
-        decimal=decimal,
-        progress=progress,
-        total=len(chosen),
-    )
-
-
-def _typed(text: str, column: Column, row: int) -> Cell:
-    """A number where a spreadsheet would lose nothing of the cell, and otherwise its text."""
-    if column.kind is ColumnKind.NUMBER and is_plain(
-        number := trim(text), column.rules.number.decimal
-    ):
-        is_long_id = number.isdigit() and len(number) > _EXCEL_DIGITS
-        if not (is_long_id or _ZERO_PADDED.match(number) or math.isnan(column.values[row])):
-            return float(column.values[row])
-    return text
-
-
-def _is_workbook(path: Path | TextIO) -> bool:
-    return isinstance(path, Path) and path.suffix.lower() == ".xlsx"
+        columns = _watched(table.columns, len(table.columns), 1, progress)
+        arrays = [column_array(column, chosen) for column in columns]
+        arrays += map(values_array, extra.values())
+        with replacing(path) as file:
+            write_parquet(file, dict(zip(header, arrays, strict=True)))
+    elif isinstance(path, Path) and suffix == ".xlsx":
+        _to_workbook(path, header, _sheet_rows(table, chosen, extra), len(chosen), progress)
+    else:
+        delimiter = (table.reading.delimiter or ",").replace(" ", "\t")
+        if suffix in (".tsv", ".tab"):
+            delimiter = "\t"
+        style = CsvStyle(guard, delimiter, table.reading.decimal or ".", _is_terminal(path))
+        step = _CELLS_AT_ONCE // len(header) + 1
+        with _text_stream(path, bom) as stream:
+            _write_lines(stream, [style.line(header)])
+            for start in range(0, len(chosen), step):
+                progress(start / len(chosen))
+                part = slice(start, start + step)
+                own = map(style.line_of_texts, table.spelled_rows(chosen[part].tolist()))
+                added = (style.column(values[part]) for values in extra.values())
+                _write_lines(stream, map(delimiter.join, zip(own, *added, strict=True)))
 
 
 def write_rows(
@@ -124,61 +89,79 @@ def write_rows(
     progress: Progress = no_progress,
     total: int = 0,
 ) -> None:
-    """Write a workbook if the name ends in .xlsx, and otherwise CSV. `total` is for progress."""
-    form = _Csv(guard, delimiter, decimal)
-
-    def lines() -> Iterator[Sequence[Cell]]:
-        yield header
-        stride = 5_000 // (len(header) + 1) + 1
-        for done, row in enumerate(rows):
-            if done % stride == 0:
-                progress(done / total if total else 0)
-            yield row
-
-    if not isinstance(path, Path):
-        if bom:
-            path.write("\ufeff")
-        form.write(path, lines())
+    """Write rows that belong to no table. `total` is their number, for progress."""
+    suffix = _suffix(path)
+    if isinstance(path, Path) and suffix == ".xlsx":
+        _to_workbook(path, header, rows, total, progress)
         return
-    if path.suffix.lower() in (".xls", ".ods", ".xlsm", ".json", ".knn"):
-        raise InputError(f"Cannot write {path.suffix} files. Choose .xlsx or .csv.")
+    rows = _watched(rows, total, 5_000 // (len(header) + 1) + 1, progress)
+    if isinstance(path, Path) and suffix == ".parquet":
+        from knn_desktop.data.write.parquet import values_array, write_parquet
+
+        arrays = [values_array(column[1:]) for column in zip_longest(header, *rows)]
+        with replacing(path) as file:
+            write_parquet(file, dict(zip(unique_names(header), arrays, strict=True)))
+        return
+    style = CsvStyle(guard, delimiter, decimal, _is_terminal(path))
+    with _text_stream(path, bom) as stream:
+        for row in chain([header], rows):
+            _write_lines(stream, [style.line(row)])
+
+
+def _suffix(path: Path | TextIO) -> str:
+    suffix = path.suffix.lower() if isinstance(path, Path) else ""
+    if suffix in _NOT_WRITTEN:
+        raise InputError(f"Cannot write {suffix} files. Choose .xlsx or .csv, or .parquet.")
+    return suffix
+
+
+def _is_terminal(path: Path | TextIO) -> bool:
+    return path.is_char_device() if isinstance(path, Path) else path.isatty()
+
+
+@contextmanager
+def _text_stream(path: Path | TextIO, bom: bool) -> Iterator[TextIO]:
+    mark = "\ufeff" if bom and not _is_terminal(path) else ""
+    if not isinstance(path, Path):
+        path.write(mark)
+        yield path
+        return
     with replacing(path) as file:
-        if _is_workbook(path):
-            _check_fits_excel(total + 1, len(header))
-            _write_workbook(file, lines())
-        else:
-            stream = io.TextIOWrapper(file, "utf-8-sig" if bom else "utf-8", "replace", newline="")
-            form.write(stream, lines())
-            stream.detach()
+        stream = io.TextIOWrapper(file, "utf-8", "replace", newline="")
+        stream.write(mark)
+        yield stream
+        stream.detach()
 
 
-def _check_fits_excel(rows: int, columns: int, characters: int = 0) -> None:
-    for count, most, what in (
-        (rows, _EXCEL_ROWS, "rows"),
-        (columns, _EXCEL_COLUMNS, "columns"),
-        (characters, _EXCEL_CHARACTERS, "characters in a cell"),
-    ):
-        if count > most:
-            raise InputError(f"A workbook holds at most {most:,} {what}. Export to CSV instead.")
+def _write_lines(stream: TextIO, lines: Iterable[str]) -> None:
+    # A lone empty cell is quoted, or its row would be lost as an empty line.
+    stream.write("\n".join([line or '""' for line in lines]) + "\n")
 
 
-def _write_workbook(file: BinaryIO, rows: Iterable[Sequence[Cell]]) -> None:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
+def _sheet_rows(
+    table: Table, chosen: Ints, extra: Mapping[str, Values]
+) -> Iterator[list[Cell | Formatted]]:
+    rows, added = chosen.tolist(), [as_list(values) for values in extra.values()]
+    for at, (row, texts) in enumerate(zip(rows, table.spelled_rows(rows), strict=True)):
+        cells = (sheet_cell(text, c, row) for text, c in zip(texts, table.columns, strict=True))
+        yield [*cells, *(values[at] for values in added)]
 
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        for at, row in enumerate(rows):
-            _check_fits_excel(at + 1, len(row))
-            for position, cell in enumerate(row):
-                if isinstance(cell, str):
-                    if cell and sheet.write_string(at, position, cell, None if at else bold):
-                        _check_fits_excel(at + 1, len(row), len(cell))
-                elif cell is not None and math.isfinite(cell):
-                    sheet.write_number(at, position, cell)
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise OSError(str(error)) from None
+
+def _to_workbook(
+    path: Path,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Cell | Formatted]],
+    total: int,
+    progress: Progress,
+) -> None:
+    check_fits(total + 1, len(header))
+    watched = _watched(rows, total, 5_000 // (len(header) + 1) + 1, progress)
+    with replacing(path) as file:
+        write_workbook(file, chain([header], watched))
+
+
+def _watched(rows: Iterable[_Row], total: int, stride: int, progress: Progress) -> Iterator[_Row]:
+    for done, row in enumerate(rows):
+        if done % stride == 0:
+            progress(done / total if total else 0)
+        yield row
