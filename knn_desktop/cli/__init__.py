@@ -1,5 +1,5 @@
 """The `knn` command: the window's analyses with no display."""
 
-from knn_desktop.cli.commands import main
+from knn_desktop.cli.application import main
 
 __all__ = ["main"]

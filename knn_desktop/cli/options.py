@@ -19,6 +19,14 @@ def _names(help: str) -> Any:
     return Option(metavar="A,B", help=help)
 
 
+Output = Annotated[Path, Option("-o", "--output", help="The file to write.")]
+Values = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A query's value. Repeatable.")
+]
+Row = Annotated[int | None, Option(help="Take this row, from 1, as the query.")]
+Bom = Annotated[
+    bool, Option("--bom", help="Start a CSV with the mark that Excel needs for accents.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Allow the output to replace an input.")]
 

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from knn_desktop.util.progress import Progress, no_progress
 
@@ -32,7 +33,15 @@ def say_json(content: Mapping[str, object]) -> None:
     import msgspec
 
     encoded = msgspec.json.encode(content, enc_hook=lambda array: array.tolist())
-    print(msgspec.json.format(encoded).decode())
+    text = msgspec.json.format(encoded).decode()
+    print(_CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text))  # JSON allows 7F to 9F raw
+
+
+def say_written(output: Path, json: bool) -> None:
+    if json:
+        say_json({"output": str(output)})
+    else:
+        warn(f"Wrote {output}")
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -77,7 +77,12 @@ class Batch:
         return Query(self.model.fields(self.values[index]), name=name, truth=truth)
 
     def write(
-        self, target: Path | TextIO, guard: bool = True, progress: Progress = no_progress
+        self,
+        target: Path | TextIO,
+        guard: bool = True,
+        progress: Progress = no_progress,
+        *,
+        bom: bool = False,
     ) -> None:
         found, indices = self.predictions, range(len(self.rows))
         answered = (found.labels != UNANSWERED).tolist()
@@ -94,7 +99,9 @@ class Batch:
         extra["nearest_row"] = cells(found.nearest_rows + 1)
         extra["nearest_distance"] = cells(found.nearest_distances)
         extra["note"] = [self.note(index) for index in indices]
-        write_table(target, self.table, extra=extra, rows=self.rows, guard=guard, progress=progress)
+        write_table(
+            target, self.table, extra=extra, rows=self.rows, guard=guard, bom=bom, progress=progress
+        )
 
 
 def classify_table(

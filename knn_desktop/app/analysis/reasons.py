@@ -95,7 +95,9 @@ def context_of(answer: Answer, progress: Progress = no_progress) -> Context:
     return Context(answer, rival, bool(far[0]), unchanged)
 
 
-def write_neighbours(path: Path, answer: Answer, progress: Progress = no_progress) -> None:
+def write_neighbours(
+    path: Path, answer: Answer, progress: Progress = no_progress, *, bom: bool = False
+) -> None:
     """The voters' own cells, nearest first, with their part in the vote."""
     found = answer.explanation
     extra = {
@@ -106,7 +108,7 @@ def write_neighbours(path: Path, answer: Answer, progress: Progress = no_progres
     }
     if found.exemplar_weights is not None:
         extra["exemplar_weight"] = found.exemplar_weights.tolist()
-    write_table(path, answer.model.table, extra=extra, rows=found.rows, progress=progress)
+    write_table(path, answer.model.table, extra=extra, rows=found.rows, bom=bom, progress=progress)
 
 
 def explanation_text(answer: Answer) -> str:

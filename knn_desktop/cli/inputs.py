@@ -1,13 +1,17 @@
 """From the options to a document."""
 
 import csv
+import sys
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import typer
+
 from knn_desktop.app.analysis.advice import giveaway
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.api import make_query
+from knn_desktop.app.controller.files import is_among
 from knn_desktop.app.project.opening import Opened, open_source
 from knn_desktop.app.state.document import Document, Plan
 from knn_desktop.app.state.overrides import Overrides
@@ -89,7 +93,7 @@ def assignments(option: str, given: Sequence[str] | None, names: Collection[str]
 
 
 def with_query(
-    document: Document, model: Model, values: Sequence[str], row: int | None
+    document: Document, model: Model, values: Sequence[str] | None, row: int | None
 ) -> Document:
     if not values and row is None:
         return document
@@ -132,3 +136,19 @@ def _holdouts(testing: Testing) -> list[Holdout]:
     if testing.test_share is not None:
         chosen.append(RandomShare(testing.test_share))
     return chosen
+
+
+def complete_input(
+    source: Input, testing: Testing, values: Sequence[str] | None, row: int | None
+) -> Opened:
+    """The input with the options' query and test plan in its document."""
+    opened = open_input(source)
+    document = with_query(opened.document, model_of(opened.document), values, row)
+    return replace(opened, document=replace(document, plan=plan_of(source, testing, document)))
+
+
+def protect_inputs(output: Path, overwrite: bool, *inputs: Path | None) -> None:
+    if overwrite or not is_among(output, inputs):
+        return
+    if not (sys.stdin.isatty() and typer.confirm(f"{output} is an input. Replace it?", err=True)):
+        raise InputError(f"{output} is an input. Choose another name, or add --overwrite.")

@@ -1,0 +1,71 @@
+"""The `knn` program: its list of commands, and its entry point."""
+
+import io
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from knn_desktop import __version__
+from knn_desktop.app.state.tabs import Tab
+from knn_desktop.cli.commands.classify import classify
+from knn_desktop.cli.commands.evaluate import evaluate
+from knn_desktop.cli.commands.inspect import inspect
+from knn_desktop.cli.commands.listings import listing_command
+from knn_desktop.cli.commands.predict import predict
+from knn_desktop.cli.commands.report import report
+from knn_desktop.cli.commands.save import save
+from knn_desktop.cli.commands.tune import tune
+from knn_desktop.cli.options import with_groups
+from knn_desktop.cli.terminal import warn
+from knn_desktop.util.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"knn {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def knn(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Nearest-neighbour classification that shows its reasons. For the window, run knn-desktop."""
+
+
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    inspect,
+    classify,
+    predict,
+    evaluate,
+    tune,
+    *(listing_command(tab) for tab in Tab if tab.listing),
+    report,
+    save,
+)
+for _command in _COMMANDS:
+    app.command()(with_groups(_command))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    try:
+        app(arguments, prog_name="knn", windows_expand_args=False)
+    except InputError as error:
+        warn(f"Error: {error}")
+        sys.exit(2)

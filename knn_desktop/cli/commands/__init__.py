@@ -1,0 +1,4 @@
+"""One module for each command.
+
+Each imports the analysis inside its function, so that `knn --help` loads no numpy.
+"""

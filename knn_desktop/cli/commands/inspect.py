@@ -1,0 +1,65 @@
+"""`knn inspect`."""
+
+from knn_desktop.cli.options import Input, Json
+from knn_desktop.cli.terminal import say, say_json, say_table, warn
+from knn_desktop.data.options import ReadOptions
+from knn_desktop.util.errors import InputError
+
+
+def inspect(source: Input, json: Json = False) -> None:
+    """Show how a file was read, and each column's kind and role."""
+    from knn_desktop.app.analysis.advice import giveaway
+    from knn_desktop.app.analysis.model import Model
+    from knn_desktop.app.analysis.summary import (
+        COLUMN_HEADER,
+        class_counts,
+        column_rows,
+        summary_of,
+    )
+    from knn_desktop.app.analysis.wording import tally
+    from knn_desktop.cli.inputs import open_input
+
+    document = open_input(source).document
+    table = document.table
+    try:
+        advice = giveaway(Model.of(document))
+        warnings = [advice.text] if advice else []
+    except InputError as error:
+        warnings = [str(error)]
+    warn(*(f"Warning: {warning}" for warning in warnings))
+    if json:
+        columns = [
+            {"name": c.name, "kind": c.kind, "role": c.role, "blanks": c.blanks, "reason": c.reason}
+            for c in table.columns
+        ]
+        say_json(
+            {
+                "rows": table.rows,
+                "has_header": table.has_header,
+                "target": table.target.name if table.target else None,
+                "classes": class_counts(table),
+                "notes": [note.text for note in table.notes] + warnings,
+                "columns": columns,
+            }
+        )
+        return
+    say(summary_of(table))
+    say(_reading_text(table.reading))
+    if table.target:
+        say(f"Class column {table.target.name}: {tally(class_counts(table), most=30)}")
+    say()
+    say_table(COLUMN_HEADER, column_rows(table))
+
+
+def _reading_text(reading: ReadOptions) -> str:
+    delimiter = {"\t": "tab", " ": "spaces"}.get(reading.delimiter or "", reading.delimiter)
+    parts = {
+        "sheet": reading.sheet,
+        "encoding": reading.encoding,
+        "delimiter": delimiter and f"“{delimiter}”",
+        "decimal mark": f"“{reading.decimal}”",
+        "header": "yes" if reading.header else "no",
+        "lines skipped": reading.skip_rows,
+        "blank": " ".join(reading.blanks or ()),
+    }
+    return "Read with " + "; ".join(f"{name}: {value}" for name, value in parts.items() if value)

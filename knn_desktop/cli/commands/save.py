@@ -1,0 +1,25 @@
+"""`knn save`."""
+
+from knn_desktop.cli.options import Input, Json, Output, Row, Testing, Values
+from knn_desktop.cli.terminal import progress_bar, say_written
+from knn_desktop.util.errors import InputError
+
+
+def save(
+    source: Input,
+    testing: Testing,
+    output: Output,
+    values: Values = None,
+    row: Row = None,
+    json: Json = False,
+) -> None:
+    """Write a .knn project with these settings."""
+    from knn_desktop.app.project.file import SUFFIX, is_project, write_project
+    from knn_desktop.cli.inputs import complete_input
+
+    if not is_project(output):
+        raise InputError(f"A project's name ends in {SUFFIX}, and “{output.name}” does not.")
+    opened = complete_input(source, testing, values, row)
+    with progress_bar("Saving") as progress:
+        write_project(output, opened.document, opened.view, progress)
+    say_written(output, json)
