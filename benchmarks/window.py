@@ -134,7 +134,7 @@ class Window:
         """Places to click, none of them on the query's marker, where a click would only grab it."""
 
         def is_clear(at: Any) -> bool:
-            marker = self.canvas.frame.point(*self.controller.queries.position())
+            marker = self.canvas.frame.point(*self.controller.queries.position(self.canvas.shown))
             return bool((marker.toPoint() - at).manhattanLength() > 30)
 
         return itertools.islice(filter(is_clear, self.spots(2 * count)), count)
@@ -155,7 +155,7 @@ class Window:
         return self.stall
 
     def close(self) -> None:
-        assert "bug" not in self.controller.notices, self.controller.notices["bug"].text
+        assert "bug" not in self.controller.notices, self.controller.notices.get("bug")
         self.controller.saved = self.controller.document
         self.window.close()
 
@@ -252,7 +252,7 @@ def stalls() -> Iterator[Comparison]:
     def drag_row() -> None:
         controller.queries.open_row(123_456)
         window.pause(0.5)
-        window.drag(canvas.frame.point(*controller.queries.position()).toPoint())
+        window.drag(canvas.frame.point(*controller.queries.position(canvas.shown)).toPoint())
 
     def evaluate() -> None:
         controller.show(tab=Tab.EVALUATION)

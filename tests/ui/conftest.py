@@ -12,8 +12,8 @@ from tests.ui.driver import Driver
 
 
 @pytest.fixture
-def profile(qapp, tmp_path):
-    return Preferences(tmp_path / "profile")
+def preferences(qapp, tmp_path):
+    return Preferences(tmp_path / "preferences")
 
 
 @pytest.fixture
@@ -32,12 +32,12 @@ def user(monkeypatch):
 
 
 @pytest.fixture
-def launch(qtbot, profile, user, caplog):
+def launch(qtbot, preferences, user, caplog):
     """Opens windows. Afterwards, nothing may have been logged and no thread may be left."""
     drivers = []
 
     def start(threads=False):
-        drivers.append(Driver(profile, threads))
+        drivers.append(Driver(preferences, threads))
         return drivers[-1]
 
     gc.disable()  # as in the product, where only the window's thread collects

@@ -17,8 +17,8 @@ CTRL, ALT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.AltModifier
 
 
 class Driver:
-    def __init__(self, profile, threads=False):
-        self.window = MainWindow(profile, threads=threads)
+    def __init__(self, preferences, threads=False):
+        self.window = MainWindow(preferences, threads=threads)
         self.window.showNormal()
         self.window.resize(1366, 768)
         self.window.activateWindow()
@@ -29,8 +29,8 @@ class Driver:
         self.tabs = self.workspace.tabs
         self.settle()
 
-    def settle(self, patience=120):
-        deadline, quiet = time.monotonic() + patience, 0
+    def settle(self, timeout=120):
+        deadline, quiet = time.monotonic() + timeout, 0
         while quiet < 8:
             QApplication.processEvents()
             quiet = 0 if self.controller.jobs.running else quiet + 1
@@ -53,8 +53,11 @@ class Driver:
         self.controller.files.open_sample(next(s for s in SAMPLES if s.title == title))
         return self.settle()
 
+    def action(self, caption):
+        return next(a for a in self.window.menus.actions.values() if a.iconText() == caption)
+
     def do(self, name):
-        action = self.window.menus.actions[name]
+        action = self.action(name)
         assert action.isEnabled(), name
         action.trigger()
         return self.settle()

@@ -73,7 +73,7 @@ def test_a_new_class_recolours_no_other(foods):
 def test_text_in_a_number_cell_is_refused(foods):
     edit(foods, 12, 4, "lots")
     assert "needs a number" in foods.banners
-    assert not foods.workspace.can_undo
+    assert not foods.controller.can_undo
 
 
 def test_rows_are_relabelled_excluded_and_included(foods):
@@ -90,7 +90,7 @@ def test_rows_are_relabelled_excluded_and_included(foods):
 
 
 def test_a_query_joins_the_training_rows(foods):
-    menu = foods.window.menus.submenus["Add to the training rows as"]
+    menu = foods.window.menus.submenus["add-as-row"]
     menu.aboutToShow.emit()
     menu.actions()[2].trigger()
     grid = foods.settle().tabs.data.grid

@@ -74,7 +74,7 @@ def test_an_unexpected_exception_is_logged_and_the_app_lives_on(foods, monkeypat
     catch_exceptions(foods.window)
     with monkeypatch.context() as broken:
         broken.setattr(foods.controller.queries, "clear", lambda: 1 / 0)
-        foods.window.menus.actions["Clear"].trigger()
+        foods.action("Clear").trigger()
     assert "ZeroDivisionError" in foods.settle().banners
     assert "division by zero" in caplog.text
     caplog.clear()
@@ -177,9 +177,9 @@ os._exit(1)
 """
 
 
-def test_after_a_crash_both_windows_work_is_offered_back(launch, profile, samples):
+def test_after_a_crash_both_windows_work_is_offered_back(launch, preferences, samples):
     subprocess.run(
-        [sys.executable, "-c", CRASH, profile.folder], cwd=samples.parents[1], timeout=120
+        [sys.executable, "-c", CRASH, preferences.folder], cwd=samples.parents[1], timeout=120
     )
     app = launch()
     app.workspace.recovery.offer()
@@ -190,7 +190,7 @@ def test_after_a_crash_both_windows_work_is_offered_back(launch, profile, sample
     other.workspace.recovery.offer()
     assert other.settle().banners == ""  # a living window's copies are its own
     app.press("Discard")
-    assert len(list(profile.recovery.glob("*.knn"))) == 1
+    assert len(list(preferences.recovery.glob("*.knn"))) == 1
 
 
 def test_recovery_copies_do_not_pile_up_behind_a_slow_disk(launch, qtbot, monkeypatch):
@@ -212,11 +212,11 @@ def test_recovery_copies_do_not_pile_up_behind_a_slow_disk(launch, qtbot, monkey
     assert copied == [5, 9]
 
 
-def test_help_has_the_tour_the_shortcuts_and_the_log(app, profile):
+def test_help_has_the_tour_the_shortcuts_and_the_log(app, preferences):
     pages = app.do("About").window.findChild(HelpDialog).pages
     tour, shortcuts, about = (pages.widget(index).toPlainText() for index in range(3))
     assert "tomato" in tour and "Copy explanation" in shortcuts
-    assert str(profile.log) in about and "Fisher" in about
+    assert str(preferences.log) in about and "Fisher" in about
 
 
 def test_the_window_shows_before_the_heavy_imports():

@@ -58,7 +58,9 @@ def test_regions_follow_k_and_are_paler_where_the_vote_is_close(foods):
 
 def test_dragging_the_query_redraws_neither_points_nor_regions(foods):
     before = [picture(foods.canvas, kind) for kind in (FadingPointsLayer, RegionsLayer)]
+    assert None not in before
     foods.drag((6, 4), (3, 3))
+    assert foods.fields == {"sweetness": 3, "crunchiness": 3}
     assert [picture(foods.canvas, kind) for kind in (FadingPointsLayer, RegionsLayer)] == before
 
 
@@ -70,7 +72,7 @@ def test_an_overlay_comes_and_goes(foods, overlay):
 
 
 def test_voronoi_is_offered_only_where_it_applies(app):
-    action = app.sample("Iris").window.menus.actions["Voronoi diagram"]
+    action = app.sample("Iris").action("Voronoi diagram")
     assert action.isEnabled()
     app.do("Fill with typical values")
     assert not action.isEnabled()

@@ -50,7 +50,7 @@ def test_a_drag_is_one_step_of_undo(foods):
     assert foods.panel.verdict.headline == "vegetable"
     foods.keys("Ctrl+Z")
     assert foods.fields == {"sweetness": 6, "crunchiness": 4}
-    assert not foods.workspace.can_undo
+    assert not foods.controller.can_undo
     foods.keys("Ctrl+Shift+Z")
     assert foods.fields == {"sweetness": 2, "crunchiness": 9}
 
@@ -59,7 +59,7 @@ def test_dragging_the_background_pans_and_the_wheel_zooms(foods):
     left, right, _, _ = whole = foods.canvas.frame.zoom
     foods.drag((5, 8), (7, 8))
     assert foods.canvas.frame.zoom[:2] == pytest.approx((left - 2, right - 2), abs=0.03)
-    assert not foods.workspace.can_undo
+    assert not foods.controller.can_undo
     at = foods.pixel(6, 4)
     foods.wheel(at, 3)
     assert foods.canvas.frame.zoom[1] - foods.canvas.frame.zoom[0] < 0.7 * (right - left)
@@ -74,7 +74,7 @@ def test_a_double_click_opens_the_row_and_leaves_no_trace_of_its_first_click(foo
     assert foods.panel.truth.text() == "True class: vegetable, so this answer is wrong."
     foods.do("Undo")
     assert foods.panel.title.text() == "Answer: tomato"
-    assert not foods.workspace.can_undo
+    assert not foods.controller.can_undo
 
 
 def test_dragging_a_row_asks_what_if(app):

@@ -19,12 +19,11 @@ from knn_desktop.core.evaluate.cross_validation import estimate_accuracy
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.ui.kit.grid import Grid
 from knn_desktop.ui.kit.widgets import Choice
-from knn_desktop.ui.shell.actions import ACTIONS
 from knn_desktop.util.errors import InputError
 from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, column
 
 SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "4")))
-_SKIPPED = "Quit", "Open", "Save", "Export", "Search all"
+_SKIPPED = "quit", "open", "save", "export", "search-settings"
 
 
 class Monkey:
@@ -64,13 +63,11 @@ class Monkey:
         self.app.wheel(self.spot(), self.pick([-5, 2, 8]))
 
     def menu(self):
-        name = self.pick(
-            [action.name for action in ACTIONS if not action.name.startswith(_SKIPPED)]
-        )
-        self.app.window.menus.actions[name].trigger()
+        actions = self.app.window.menus.actions
+        actions[self.pick([name for name in actions if not name.startswith(_SKIPPED)])].trigger()
 
     def undo(self):
-        self.app.window.menus.actions[self.pick(["Undo", "Undo", "Redo"])].trigger()
+        self.app.window.menus.actions[self.pick(["undo", "undo", "redo"])].trigger()
 
     def _any(self, kind, test):
         found = [
@@ -149,7 +146,8 @@ def assert_shown_is_fresh(app):
                 *(column(app.panel.neighbours, title) for title in ("Row", "Distance")), strict=True
             )
             expected = [
-                (f"{n.row:,}", "≈" * n.filled + measure(n.distance)) for n in fresh.neighbours
+                (f"{n.row:,}", ("≈" if n.filled else "") + measure(n.distance))
+                for n in fresh.neighbours
             ]
             assert list(shown) == expected
 

@@ -46,7 +46,7 @@ def test_the_neighbours_export_as_a_table(foods, user, tmp_path):
     assert first.startswith("orange,7,3,fruit,1,13,1.4142") and len(rest) == 2
 
 
-def test_users_text_stays_text(launch, user, write, tmp_path):
+def test_users_text_stays_text(launch, qtbot, user, write, tmp_path):
     app = launch(threads=True).open(write(AWKWARD))
     app.controller.queries.open_row(0)
     for shown in app.do("Evaluation").window.findChildren(QLabel):
@@ -54,8 +54,7 @@ def test_users_text_stays_text(launch, user, write, tmp_path):
     assert "&lt;b&gt;" in app.panel.verdict.toolTip()
     user.file = tmp_path / "report.html"
     app.do("Export report")
-    while not user.file.exists():
-        app.settle()
+    qtbot.waitUntil(user.file.exists, timeout=60_000)
     page = user.file.read_text(encoding="utf-8")
     assert "<td>&lt;b&gt;</td>" in page and "<td>&lt;=50K</td>" in page
     assert page.count('src="data:image/png') == 3 and "http:" not in page

@@ -1,4 +1,4 @@
-"""The one object that widgets talk to: state to read, results to show, and intents to send."""
+"""The one object that widgets talk to: state to read, results to show, and commands to call."""
 
 from knn_desktop.app.controller.edits import Edits
 from knn_desktop.app.controller.files import Files
@@ -11,6 +11,8 @@ from knn_desktop.app.runtime.jobs import Jobs
 
 
 class Controller(WindowState):
+    """The state, with one attribute for each group of results and of commands."""
+
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
         self.results = Results(self)

@@ -1,18 +1,19 @@
-"""Intents that change the settings, the columns or the rows. All of them can be undone."""
+"""Commands that change the settings, the columns or the rows. All of them can be undone."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.controller.state import Remedy, WindowState
+from knn_desktop.app.controller.notices import Remedy
+from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.view import Selection
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
 
-_PATIENCE = 0.05
+_QUICK_WAIT = 0.05
 
 
 class Edits:
@@ -29,7 +30,7 @@ class Edits:
         except InputError as error:
             rows = len(state.model.classifier.training_rows) if state.model else 0
             fix = Remedy(f"Use all {rows:,} rows", lambda: self.settings(k=rows))
-            state.report_error(error, *([fix] if (changes.get("k") or 0) > rows else []))
+            state.notices.report_error(error, *([fix] if (changes.get("k") or 0) > rows else []))
         else:
             state.change(document, gesture)
 
@@ -50,13 +51,13 @@ class Edits:
         self._change_table(assign)
 
     def target(self, name: str) -> None:
-        def choose(document: Document) -> Document:
+        def reset_view(document: Document) -> Document:
             # The axes and the selected misses were about the old classes.
             state = self._state
             state.view = replace(state.view, axes=None, zoom=None, selection=Selection())
             return document
 
-        self._change_table(lambda t: t.with_role(name, Role.TARGET), choose)
+        self._change_table(lambda t: t.with_role(name, Role.TARGET), reset_view)
 
     def kind(self, name: str, kind: ColumnKind, levels: Sequence[str] | None = None) -> None:
         self._change_table(lambda table: table.with_kind(name, kind, levels))
@@ -99,9 +100,9 @@ class Edits:
     def _change_table(
         self,
         edit: Callable[[Table], Table],
-        mark: Callable[[Document], Document] = lambda document: document,
+        finish: Callable[[Document], Document] = lambda document: document,
     ) -> None:
-        """Respelling a long column takes a while, so tables change in the background."""
+        """Parsing a long column again is slow, so tables change in the background."""
         state = self._state
         history, before = state.history, state.document.table
 
@@ -109,17 +110,17 @@ class Edits:
             if state.history is not history:
                 return
             if state.document.table is not before:
-                self._change_table(edit, mark)
+                self._change_table(edit, finish)
             elif table is not before:
-                state.change(mark(replace(state.document, table=table)))
+                state.change(finish(replace(state.document, table=table)))
 
         state.jobs.start(
             "edit",
             "Changing the table",
             lambda job: edit(before),
             done,
-            state.report_error,
+            state.notices.report_error,
             supersede=False,
-            patience=_PATIENCE,
+            wait=_QUICK_WAIT,
         )
         state.refresh()

@@ -1,11 +1,12 @@
-"""Intents that read and write files. A failed or cancelled one leaves the open work as it was."""
+"""Commands that read and write files. A failed or cancelled one leaves the open work as it was."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from knn_desktop.app.controller.state import Notice, Remedy, WindowState
+from knn_desktop.app.controller.notices import Notice, Remedy
+from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.project.file import write_project
 from knn_desktop.app.project.opening import (
     Opened,
@@ -52,14 +53,14 @@ class Files:
         def failed(error: Exception) -> None:
             self.refused = source
             if isinstance(error, InputError):
-                self._state.tell(
+                self._state.notices.tell(
                     Notice(
                         "refused",
                         str(error) if name in str(error) else f"Cannot open {name}. {error}",
                     )
                 )
             else:
-                self._state.report_error(error)
+                self._state.notices.report_error(error)
 
         def read(job: Job) -> Opened:
             return with_model(open_source(source, options, job))
@@ -88,7 +89,7 @@ class Files:
         if state.document.is_corrected:
             again = Remedy("Discard them and read again", lambda: self._reread(source, options))
             text = "Reading the file again would discard your edited, excluded and added rows."
-            state.tell(Notice("input", text, "warning", (again,)))
+            state.notices.tell(Notice("input", text, "warning", (again,)))
         else:
             self._reread(source, options)
 
@@ -123,7 +124,7 @@ class Files:
             else:
                 text = "The file has been read, but you changed the open table meanwhile."
                 go_on = Remedy("Discard the changes and go on", partial(done, loaded))
-                state.tell(Notice("input", text, "warning", (go_on,)))
+                state.notices.tell(Notice("input", text, "warning", (go_on,)))
 
         state.run("load", label, read, finish, failed)
 
@@ -148,7 +149,10 @@ class Files:
 
     def export(self, path: Path, write: Callable[[Job], object]) -> None:
         self._write(
-            "export", f"Writing {path.name}", write, lambda: self._state.confirm(f"Wrote {path}")
+            "export",
+            f"Writing {path.name}",
+            write,
+            lambda: self._state.notices.confirm(f"Wrote {path}"),
         )
 
     def _write(
@@ -158,8 +162,8 @@ class Files:
         state = self._state
 
         def done(_: object) -> None:
-            state.notices.pop(lane, None)
+            state.notices.remove(lane)
             then()
             state.refresh()
 
-        state.run(lane, label, write, done, partial(state.report_error, topic=lane))
+        state.run(lane, label, write, done, partial(state.notices.report_error, topic=lane))

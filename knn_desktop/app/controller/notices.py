@@ -1,68 +1,92 @@
-"""Every banner that the state calls for, most urgent first."""
+"""Messages to the user: banners, and short confirmations in the status bar."""
 
-from functools import partial
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-from knn_desktop.app.analysis.advice import Change
-from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.controller.state import Notice, Remedy
-from knn_desktop.data.options import Role
+from knn_desktop.util.errors import InputError
 
-_NOTES_SHOWN = 2
-
-
-def notices_of(controller: Controller) -> list[Notice]:
-    notices = list(controller.notices.values())
-    if controller.is_open:
-        notices += (
-            _problem(controller) + _overlay(controller) + _reading(controller) + _advice(controller)
-        )
-    notices.sort(key=lambda notice: notice.level != "error")
-    return [notice for notice in notices if notice.text not in controller.dismissed]
+log = logging.getLogger(__name__)
 
 
-def _problem(controller: Controller) -> list[Notice]:
-    if not controller.problem:
-        return []
-    document = controller.document
+@dataclass(frozen=True)
+class Remedy:
+    """A button on a banner."""
+
+    label: str
+    run: Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A banner. A newer one on the same topic replaces it."""
+
+    topic: str
+    text: str
+    level: str = "error"  # or "warning" or "info"
     remedies: tuple[Remedy, ...] = ()
-    if target := document.table.target:
-        training = document.table.rows - target.blanks - len(document.excluded)
-        if (document.settings.k or 0) > training:
-            remedies = (Remedy("Use the default k", lambda: controller.edits.settings(k=None)),)
-    return [Notice("problem", controller.problem, "warning", remedies)]
+    lasting: bool = False  # it stays when another file is opened
+    details: tuple[str, ...] = ()  # the full list, where `text` has only its start
 
 
-def _overlay(controller: Controller) -> list[Notice]:
-    if not (error := controller.overlays.voronoi.error):
-        return []
-    hide = Remedy("Hide it", lambda: controller.show(voronoi=False))
-    return [Notice("voronoi", str(error), "warning", (hide,))]
+class Notices:
+    """The notices that were posted, newest first. `changed` is called after each change."""
 
+    def __init__(self, changed: Callable[[], None]) -> None:
+        self._changed = changed
+        self._by_topic: dict[str, Notice] = {}
+        self._logged: set[str] = set()
+        self.dismissed: frozenset[str] = frozenset()
+        self.confirmation = "", 0  # the number tells a repeated text from the one before
 
-def _reading(controller: Controller) -> list[Notice]:
-    notes = sorted(controller.document.table.notes, key=lambda note: not note.warning)
-    if not notes:
-        return []
-    shown, more = notes[:_NOTES_SHOWN], len(notes) - _NOTES_SHOWN
-    text = " ".join(note.text for note in shown) + (f" And {more} more." if more > 0 else "")
-    fixes = [note.fix for note in shown if note.fix and controller.files.can_reread]
-    remedies = (Remedy(fix.label, partial(controller.files.reread, fix.options)) for fix in fixes)
-    return [Notice("reading", text, "warning" if notes[0].warning else "info", tuple(remedies))]
+    def __iter__(self) -> Iterator[Notice]:
+        return reversed(self._by_topic.values())
 
+    def __contains__(self, topic: str) -> bool:
+        return topic in self._by_topic
 
-def _advice(controller: Controller) -> list[Notice]:
-    def apply(change: Change) -> None:
-        if change.ignore:
-            controller.edits.roles(dict.fromkeys(change.ignore, Role.IGNORED))
+    def get(self, topic: str) -> Notice | None:
+        return self._by_topic.get(topic)
+
+    def remove(self, topic: str) -> None:
+        """Takes effect at the next refresh, as `reset` does."""
+        self._by_topic.pop(topic, None)
+
+    def reset(self) -> None:
+        """Drop what was said about the previous table."""
+        self._by_topic = {topic: one for topic, one in self._by_topic.items() if one.lasting}
+        self.dismissed = frozenset()
+
+    def tell(self, notice: Notice) -> None:
+        self.remove(notice.topic)
+        self._by_topic[notice.topic] = notice
+        self.dismissed -= {notice.text}
+        self._changed()
+
+    def confirm(self, text: str) -> None:
+        """Say in the status bar that something is done."""
+        self.confirmation = text, self.confirmation[1] + 1
+        self._changed()
+
+    def dismiss(self, notice: Notice) -> None:
+        self.remove(notice.topic)
+        self.dismissed |= {notice.text}
+        self._logged.discard(notice.text)
+        self._changed()
+
+    def report_error(self, error: BaseException, *remedies: Remedy, topic: str = "input") -> None:
+        """Show a failure, and log it unless it is an InputError.
+
+        A notice on the topic "input" explains a refused change, so the next change removes it.
+        """
+        if isinstance(error, InputError):
+            notice = Notice(topic, str(error), remedies=remedies)
         else:
-            controller.edits.settings(**change.settings)
-
-    return [
-        Notice(
-            advice.topic,
-            advice.text,
-            "warning",
-            tuple(Remedy(change.label, partial(apply, change)) for change in advice.changes),
-        )
-        for advice in controller.results.advice.current or ()
-    ]
+            cause = f"{type(error).__name__}: {error}"
+            notice = Notice("bug", f"Something went wrong ({cause}). Your work is still open.")
+            if notice.text in self._logged:  # a fault in drawing recurs at every refresh
+                return
+            self._logged.add(notice.text)
+            log.error("Unexpected error", exc_info=error)
+        if self.get(notice.topic) != notice:
+            self.tell(notice)

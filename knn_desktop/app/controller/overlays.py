@@ -1,4 +1,4 @@
-"""The results behind the plot's extras, each worked out only while it is showing."""
+"""The results for the plot's overlays, each computed only while it is showing."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,9 +1,10 @@
-"""Intents that place, change and remove queries."""
+"""Commands that place, change and remove queries."""
 
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import Results
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.state.document import Fields, Plan, Query
@@ -20,18 +21,18 @@ class QueryEdits:
     def show(self, query: Query, gesture: object = None, *, add: bool = False) -> None:
         self._state.change(self._state.document.with_query(query, add=add), gesture)
 
-    def place(self, x: float, y: float, gesture: object = None, *, add: bool = False) -> None:
-        """The one rule of a click or a drag: set the plotted features and leave the rest."""
-        model, scene = self._state.model, self._results.scene.current
-        if model and scene:
+    def place(
+        self, scene: Scene, x: float, y: float, gesture: object = None, *, add: bool = False
+    ) -> None:
+        """A click or a drag sets the plotted features and leaves the others as they are."""
+        if model := self._state.model:
             query = Query() if add else self._active
             fields = scene.fields_at(model, model.vector(query), x, y)
             self.show(query.with_fields(fields), gesture, add=add)
 
-    def position(self) -> tuple[float, float] | None:
+    def position(self, scene: Scene) -> tuple[float, float] | None:
         """Where the active query stands, taking the middle of an axis on which it is blank."""
-        model, scene = self._state.model, self._results.scene.current
-        if not (model and scene):
+        if (model := self._state.model) is None:
             return None
         left, right, bottom, top = self._state.view.zoom or scene.whole
         x, y = scene.project(model.vector(self._active))

@@ -25,8 +25,8 @@ from knn_desktop.util.arrays import Bools, Floats
 
 T = TypeVar("T")
 
-PATIENCE = 0.025
-_AFTER_THE_ANSWER = 0.3  # long enough that a drag skips the lesser results
+QUICK_WAIT = 0.025  # seconds for which the window waits for a result that should be quick
+_LOW_PRIORITY_DELAY = 0.3  # seconds; long enough that these jobs do not start during a drag
 
 
 def derive_from_model(
@@ -37,7 +37,7 @@ def derive_from_model(
 
 @dataclass(frozen=True)
 class PlaneContext:
-    """All that decides the answers across the plot: the active query, less its place on it."""
+    """What the answers across the plot depend on: the model and the query's unplotted values."""
 
     scene: Scene
     classifier: Classifier
@@ -60,21 +60,21 @@ class Results:
                 metric = replace(model.classifier.settings, k=None, votes=Votes.EQUAL)
                 return Request((model.dataset, metric), lambda job: component_scene(model, job))
             axes = self.axes
-            patience = PATIENCE * model.is_small
+            wait = QUICK_WAIT if model.is_small else 0
             return Request(
                 (model.dataset, axes),
                 lambda job: feature_scene(model, axes or first_axes(model)),
-                patience=patience,
+                wait=wait,
             )
 
-        def keep_the_pick() -> None:
-            # Once picked, the axes stay put while the user works on the columns.
+        def keep_first_axes() -> None:
+            # Once picked, the axes do not change while the user works on the columns.
             scene = result.current
             if scene and scene.x.feature and scene.y.feature and self.axes is None:
                 state.show(axes=(scene.x.feature, scene.y.feature), zoom=None)
 
         result = derive_from_model(state, "scene", "Placing the rows", request)
-        state.watch(lambda: result.current, keep_the_pick)
+        state.watch(lambda: result.current, keep_first_axes)
         return result
 
     @property
@@ -105,7 +105,9 @@ class Results:
             # Beside other work on a large table, waiting for the answer would stall the window.
             is_quick = model.is_small or not self._state.jobs.running
             is_a_move = bool(known) and not model.is_small
-            return Request((model, queries), work, patience=PATIENCE * is_quick, queues=is_a_move)
+            return Request(
+                (model, queries), work, wait=QUICK_WAIT if is_quick else 0, queues=is_a_move
+            )
 
         result = derive_from_model(self._state, "answer", "Finding neighbours", request)
         return result
@@ -126,12 +128,9 @@ class Results:
         active = self.answer
         if self._state.document.query and not (active and active.model is model):
             return None
-        if self._last_plane_context is None or self._last_plane_context[0] != (
-            model,
-            scene,
-            active,
-        ):
-            self._last_plane_context = (model, scene, active), _plane_context(model, scene, active)
+        key = model, scene, active
+        if self._last_plane_context is None or self._last_plane_context[0] != key:
+            self._last_plane_context = key, _plane_context(model, scene, active)
         return self._last_plane_context[1]
 
     @cached_property
@@ -139,7 +138,7 @@ class Results:
         def request(model: Model) -> Request[Context] | None:
             if not (self.answers.current and (active := self.answer)):
                 return None
-            return self.low_priority(model, active, partial(context_of, active), PATIENCE)
+            return self.low_priority(model, active, partial(context_of, active), QUICK_WAIT)
 
         return derive_from_model(self._state, "context", "Looking around the query", request)
 
@@ -174,13 +173,13 @@ class Results:
         )
 
     def low_priority(
-        self, model: Model, key: object, work: Callable[[Job], T], patience: float = 0
+        self, model: Model, key: object, work: Callable[[Job], T], wait: float = 0
     ) -> Request[T] | None:
         """Work that, on a large table, must not compete with the plot or the answer."""
         if model.is_small:
-            return Request(key, work, patience=patience)
+            return Request(key, work, wait=wait)
         plotted = self.scene.value or self.scene.error
-        return Request(key, work, _AFTER_THE_ANSWER) if plotted else None
+        return Request(key, work, _LOW_PRIORITY_DELAY) if plotted else None
 
 
 def _plane_context(model: Model, scene: Scene, active: Answer | None) -> PlaneContext:

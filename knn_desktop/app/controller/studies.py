@@ -29,7 +29,7 @@ class Studies:
         self._state = state
         self.second: SecondFile | None = None  # None classifies the rows whose class is blank
         self._searched: object = None
-        self._far_k = 0
+        self._k_beyond_curve = 0
         state.watch(lambda: state.history, self._forget)
 
     def _forget(self) -> None:
@@ -57,9 +57,11 @@ class Studies:
         def request(model: Model) -> Request[KCurve]:
             plan, balanced = self._state.document.plan, self._state.view.balanced
             if result.value and model.classifier.k > len(result.value.ks):
-                self._far_k = model.classifier.k  # draw again, to reach it
+                self._k_beyond_curve = (
+                    model.classifier.k
+                )  # changes the key, so the curve is extended
             settings = replace(model.classifier.settings, k=None)
-            key = model.dataset, settings, plan, balanced, self._far_k
+            key = model.dataset, settings, plan, balanced, self._k_beyond_curve
             return Request(key, partial(tune_k, model, plan, balanced, None))
 
         result = self._in_tab(Tab.BEST_K, "Trying every k", request)

@@ -1,4 +1,4 @@
-"""Background work in named lanes. In a lane the newest request wins."""
+"""Background work in named lanes, each with one thread. A new job cancels its lane's older ones."""
 
 import os
 import sys
@@ -13,11 +13,11 @@ from typing import Any
 from knn_desktop.util.errors import Cancelled
 
 Post = Callable[[Callable[[], None]], None]
-"""Takes a call on any thread and makes it on the owner's."""
+"""Called on any thread, it has a function run on the thread that owns the jobs."""
 
 
-def _give_way() -> None:
-    """With every core busy, the window's thread goes first. Only Linux ranks single threads."""
+def _lower_thread_priority() -> None:
+    """Let the window's thread run first. Only Linux has a priority for each thread."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.nice(5)
@@ -54,7 +54,7 @@ class Jobs:
     def __init__(self, post: Post | None = None) -> None:
         self._post = post
         self._lanes: dict[str, ThreadPoolExecutor] = {}
-        self._lesser = threading.Lock()
+        self._low_priority_lock = threading.Lock()
         self._closed = False
         self.running: list[Job] = []
 
@@ -69,11 +69,14 @@ class Jobs:
         draft: Callable[[Any], None] | None = None,
         supersede: bool = True,
         delay: float = 0.0,
-        patience: float = 0.0,
+        wait: float = 0.0,
     ) -> None:
-        """Jobs with a `delay` are the lesser ones: they wait that long and then take turns.
-        `patience` is how long to wait here for the result, so that a quick one appears in the
-        same frame as its cause."""
+        """Run `work` on the lane's thread, and pass its result to `done` or its error to `failed`.
+
+        Low-priority jobs wait `delay` seconds, then run one at a time. The caller blocks for up to
+        `wait` seconds, so that a quick result appears in the same frame as its cause. Without
+        `supersede`, the job queues behind the lane's others instead of cancelling them.
+        """
         if self._closed:
             return
         if supersede:
@@ -94,7 +97,7 @@ class Jobs:
 
         def run() -> None:
             try:
-                with self._turn(job, delay if self._post else 0):
+                with self._scheduled(job, delay if self._post else 0):
                     outcome.append(partial(done, work(job)))
             except Exception as error:
                 outcome.append(partial(failed, error))
@@ -107,29 +110,29 @@ class Jobs:
             return
         if lane not in self._lanes:
             self._lanes[lane] = ThreadPoolExecutor(
-                1, f"knn-{lane}", None if lane.startswith("answer") else _give_way
+                1, f"knn-{lane}", None if lane.startswith("answer") else _lower_thread_priority
             )
         self._lanes[lane].submit(run)
-        if patience:
-            job.ended.wait(patience)
+        if wait:
+            job.ended.wait(wait)
             finish()
 
     @contextmanager
-    def _turn(self, job: Job, delay: float) -> Iterator[None]:
+    def _scheduled(self, job: Job, delay: float) -> Iterator[None]:
         job.stopped.wait(delay)
         job(0)
-        while delay and not self._lesser.acquire(timeout=0.02):
+        while delay and not self._low_priority_lock.acquire(timeout=0.02):
             job(0)
         try:
             yield
         finally:
             if delay:
-                self._lesser.release()
+                self._low_priority_lock.release()
 
     def is_busy(self, lane: str) -> bool:
         return any(job.lane == lane for job in self.running)
 
-    def has_begun(self, lane: str, within: float) -> bool:
+    def has_recent_job(self, lane: str, within: float) -> bool:
         """Whether the lane has a job that is less than `within` seconds old."""
         since = time.monotonic() - within
         return any(job.lane == lane and job.started > since for job in self.running)

@@ -21,35 +21,35 @@ class Request(Generic[T]):
 
     key: object
     work: Callable[[Job], T]
-    delay: float = 0.0
-    patience: float = 0.0
-    queues: bool = False  # behind recent work, so that a fast drag still gets some results
+    delay: float = 0.0  # this and `wait` are as in `Jobs.start`
+    wait: float = 0.0
+    queues: bool = False  # let a recent job finish first, so that a fast drag shows some results
 
 
 class Result(Generic[T]):
     """The newest value of one background computation. An outdated value stays until replaced."""
 
     def __init__(
-        self, live: "Reactive", lane: str, label: str, request: Callable[[], Request[T] | None]
+        self, reactive: "Reactive", lane: str, label: str, request: Callable[[], Request[T] | None]
     ) -> None:
-        self._live, self.lane, self._label, self._request = live, lane, label, request
+        self._reactive, self.lane, self._label, self._request = reactive, lane, label, request
         self.clear()
 
     def clear(self) -> None:
-        self._live.jobs.stop(self.lane)
+        self._reactive.jobs.stop(self.lane)
         self.value: T | None = None
         self.error: Exception | None = None
         self.cancelled = False
-        self._checked = self._live.generation
-        self._asked: object = _NOTHING
-        self._answered: object = _NOTHING
+        self._checked_generation = self._reactive.generation
+        self._requested_key: object = _NOTHING
+        self._value_key: object = _NOTHING
         self._waiting_since = time.monotonic()
 
     @property
     def current(self) -> T | None:
         """The value, unless it is outdated."""
-        self.update()  # whoever asks may come earlier in the refresh than this result does
-        return self.value if self._asked == self._answered is not _NOTHING else None
+        self.update()  # the caller may run earlier in a refresh than this result's own update
+        return self.value if self._requested_key == self._value_key is not _NOTHING else None
 
     @property
     def late(self) -> bool:
@@ -60,29 +60,29 @@ class Result(Generic[T]):
     @property
     def state(self) -> tuple[object, ...]:
         """All that a widget showing this result depends on."""
-        return id(self.value), self._answered, self.error, self.cancelled, self.late
+        return id(self.value), self._value_key, self.error, self.cancelled, self.late
 
     def retry(self) -> None:
-        self._asked = _NOTHING
-        self._live.refresh()
+        self._requested_key = _NOTHING
+        self._reactive.refresh()
 
     def update(self) -> None:
-        if self._checked == self._live.generation:
+        if self._checked_generation == self._reactive.generation:
             return
-        self._checked = self._live.generation
+        self._checked_generation = self._reactive.generation
         request = self._request()
         key = request.key if request else _NOTHING
-        if key == self._asked:
+        if key == self._requested_key:
             return
-        if request and request.queues and self._live.jobs.has_begun(self.lane, LATE_AFTER):
+        if request and request.queues and self._reactive.jobs.has_recent_job(self.lane, LATE_AFTER):
             return
-        if self._asked == self._answered:
+        if self._requested_key == self._value_key:
             self._waiting_since = time.monotonic()
-        self._asked, self.error, self.cancelled = key, None, False
-        if request is None or key == self._answered:
-            self._live.jobs.stop(self.lane)
+        self._requested_key, self.error, self.cancelled = key, None, False
+        if request is None or key == self._value_key:
+            self._reactive.jobs.stop(self.lane)
             return
-        self._live.jobs.start(
+        self._reactive.jobs.start(
             self.lane,
             self._label,
             request.work,
@@ -90,17 +90,17 @@ class Result(Generic[T]):
             self._fail,
             draft=partial(self._deliver, _NOTHING),
             delay=request.delay,
-            patience=request.patience,
+            wait=request.wait,
         )
 
     def _deliver(self, key: object, value: T | None) -> None:
-        self.value, self._answered, self._waiting_since = value, key, time.monotonic()
-        self._live.refresh()
+        self.value, self._value_key, self._waiting_since = value, key, time.monotonic()
+        self._reactive.refresh()
 
     def _fail(self, error: Exception) -> None:
         self.error = error
         if not isinstance(error, InputError):
-            self._live.report(error)
+            self._reactive.report(error)
         self._deliver(_NOTHING, None)
 
 
@@ -173,7 +173,7 @@ class Reactive:
                 result.retry()
 
     def clear(self) -> None:
-        """Forget every result, since nothing of one table should show beside another."""
+        """Forget every result, so that none from the previous table is shown."""
         for result in self._results:
             result.clear()
 

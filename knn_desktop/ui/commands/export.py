@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QGuiApplication
@@ -15,26 +14,20 @@ from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.state.view import View
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.data.write.export import write_table
+from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.prompts import TABLES, Button, Prompts
 from knn_desktop.ui.plot.figures import Figures
 from knn_desktop.ui.plot.images import Panes, as_image, as_png, as_svg
 from knn_desktop.ui.plot.plot import Plot
 from knn_desktop.util.errors import InputError
 
-if TYPE_CHECKING:
-    from knn_desktop.ui.shell.window import MainWindow
-
 
 class ExportCommands:
     def __init__(
-        self, window: "MainWindow", controller: Controller, prompts: Prompts, plot: Plot
+        self, controller: Controller, prompts: Prompts, plot: Plot, bridge: Bridge, *, threads: bool
     ) -> None:
-        self._window, self._controller, self._prompts, self._plot = (
-            window,
-            controller,
-            prompts,
-            plot,
-        )
+        self._controller, self._prompts, self._plot = controller, prompts, plot
+        self._bridge, self._threads = bridge, threads
         self._figures: list[Figures] = []
 
     @property
@@ -46,12 +39,12 @@ class ExportCommands:
 
     def copy_plot(self) -> None:
         QGuiApplication.clipboard().setImage(as_image(self._panes))
-        self._controller.confirm("Copied the plot")
+        self._controller.notices.confirm("Copied the plot")
 
     def copy_explanation(self) -> None:
         def copy(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
-            self._controller.confirm("Copied the explanation")
+            self._controller.notices.confirm("Copied the explanation")
 
         if answer := self._controller.results.answer:
             self._controller.run("copy", "Copying", lambda job: explanation_text(answer), copy)
@@ -59,12 +52,12 @@ class ExportCommands:
     def copy_command(self) -> None:
         def copy(words: list[str]) -> None:
             QGuiApplication.clipboard().setText(line := quoted_line(words))
-            self._controller.confirm(f"Copied: {line}")
+            self._controller.notices.confirm(f"Copied: {line}")
 
         try:
             self._controller.run("copy", "Checking the file", command_for(self._controller), copy)
         except InputError as error:
-            self._controller.report_error(error)
+            self._controller.notices.report_error(error)
 
     def export_plot(self) -> None:
         if path := self._prompts.to_write(
@@ -102,7 +95,7 @@ class ExportCommands:
             )
 
     def _draw(self, path: Path, view: View, findings: Findings) -> None:
-        figures = Figures(findings, view, self._window.post)
+        figures = Figures(findings, view, self._bridge.post if self._threads else None)
         self._figures.append(figures)
 
         def write() -> None:
@@ -114,9 +107,9 @@ class ExportCommands:
                     path, lambda job: write_report(path, findings, pictures)
                 )
 
-        figures.when_drawn(lambda: self._window.bridge.post(write))
+        figures.when_drawn(lambda: self._bridge.post(write))
 
-    def may_stop(self) -> bool:
+    def may_close(self) -> bool:
         if not (self._figures or self._controller.jobs.is_busy("report")):
             return True
         question = "A report is still being prepared. Close without it?"

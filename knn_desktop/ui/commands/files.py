@@ -3,24 +3,31 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project.file import SUFFIX
 from knn_desktop.app.project.opening import Source
 from knn_desktop.app.state.samples import RESOURCES, Sample
 from knn_desktop.data.options import ReadOptions
+from knn_desktop.ui.kit.bridge import Bridge
+from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.prompts import Button, Prompts
-
-if TYPE_CHECKING:
-    from knn_desktop.ui.shell.window import MainWindow
 
 
 class FileCommands:
-    def __init__(self, window: "MainWindow", controller: Controller, prompts: Prompts) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        controller: Controller,
+        prompts: Prompts,
+        preferences: Preferences,
+        bridge: Bridge,
+    ) -> None:
         self._window, self._controller, self._prompts = window, controller, prompts
+        self._preferences, self._bridge = preferences, bridge
         controller.watch(lambda: (self._name, controller.is_modified), self._show_title)
         controller.watch(lambda: self._path, self._remember)
 
@@ -41,7 +48,7 @@ class FileCommands:
 
     def _remember(self) -> None:
         if self._path and not self._path.is_relative_to(RESOURCES):
-            self._window.profile.remember(self._path)
+            self._preferences.remember(self._path)
 
     def choose(self) -> None:
         if path := self._prompts.to_read("Open", SUFFIX):
@@ -69,7 +76,7 @@ class FileCommands:
         buttons = Button.Save | Button.Discard | Button.Cancel
         answer = self._prompts.ask(f"Save your work on {self._name}?", buttons)
         if answer == Button.Save:
-            self.save(then=lambda: self._window.bridge.post(then))
+            self.save(then=lambda: self._bridge.post(then))
         return answer == Button.Discard
 
     def save(self, *, rename: bool = False, then: Callable[[], None] = lambda: None) -> None:

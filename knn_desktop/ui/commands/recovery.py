@@ -1,7 +1,7 @@
 """Keeping a copy of unsaved work, and offering it back after a crash.
 
 Each window writes a project of its own under a lock. A copy whose lock is free was left by a
-window that died.
+window that crashed.
 """
 
 import logging
@@ -10,32 +10,30 @@ import uuid
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLockFile, QSettings, QTimer
+from PySide6.QtCore import QLockFile, QObject, QSettings, QTimer
 
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.controller.state import Notice, Remedy
+from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.project.file import SUFFIX, write_project
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.ui.commands.files import FileCommands
-
-if TYPE_CHECKING:
-    from knn_desktop.ui.shell.window import MainWindow
 
 PAUSE_MS = 2000
 _LANE = "recovery"
 _CELLS_PER_MS = 1000  # a large table is copied less often: 30 million cells every half minute
 
 
-class Copy:
+class RecoveryCopy:
     """One window's files in the recovery folder."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.about = QSettings(str(path.with_suffix(".ini")), QSettings.Format.IniFormat)
         self.lock = QLockFile(str(path.with_suffix(".lock")))
-        self.lock.setStaleLockTime(0)  # only a dead owner frees it, however old it is
+        self.lock.setStaleLockTime(
+            0
+        )  # it is stale only once its process has ended, however old it is
 
     def erase(self) -> None:
         for file in self.path.parent.glob(f"*{self.path.stem}*"):
@@ -44,19 +42,21 @@ class Copy:
 
 
 class Recovery:
-    def __init__(self, window: "MainWindow", controller: Controller, files: FileCommands) -> None:
+    def __init__(
+        self, parent: QObject, controller: Controller, files: FileCommands, folder: Path
+    ) -> None:
         self._controller, self._files = controller, files
-        self._folder = window.profile.recovery
-        self._own = Copy(self._folder / f"{uuid.uuid4().hex}{SUFFIX}")
-        self._offered: list[Copy] = []
-        self._timer = QTimer(window, singleShot=True)
+        self._folder = folder
+        self._own = RecoveryCopy(self._folder / f"{uuid.uuid4().hex}{SUFFIX}")
+        self._offered: list[RecoveryCopy] = []
+        self._timer = QTimer(parent, singleShot=True)
         self._timer.timeout.connect(self._write_when_free)
         controller.watch(lambda: controller.is_modified and controller.document, self._changed)
 
     def _changed(self) -> None:
         if not self._controller.is_modified:
             self._timer.stop()
-            self._in_turn(lambda job: self._own.erase())
+            self._enqueue(lambda job: self._own.erase())
         elif not self._timer.isActive():
             table = self._controller.document.table
             self._timer.start(PAUSE_MS + table.rows * len(table.columns) // _CELLS_PER_MS)
@@ -68,7 +68,7 @@ class Recovery:
         else:
             self.write()
 
-    def write(self, replaces: Copy | None = None) -> None:
+    def write(self, replaces: RecoveryCopy | None = None) -> None:
         controller, own = self._controller, self._own
         document, view = controller.document, controller.view
         try:
@@ -87,20 +87,20 @@ class Recovery:
             if replaces:
                 replaces.erase()
 
-        self._in_turn(work)
+        self._enqueue(work)
 
-    def _in_turn(self, work: Callable[[Job], None]) -> None:
+    def _enqueue(self, work: Callable[[Job], None]) -> None:
         self._controller.jobs.start(_LANE, "", work, lambda _: None, self._failed, supersede=False)
 
     def _failed(self, error: Exception) -> None:
         logging.getLogger(__name__).warning("No recovery copy", exc_info=error)
         text = f"Unsaved work cannot be kept safe from a crash. {error}"
-        if text not in self._controller.dismissed:
-            self._controller.tell(Notice("recovery", text, "warning"))
+        if text not in self._controller.notices.dismissed:
+            self._controller.notices.tell(Notice("recovery", text, "warning"))
 
     def offer(self) -> None:
         for path in sorted(self._folder.glob(f"[!.]*{SUFFIX}")):
-            copy = Copy(path)
+            copy = RecoveryCopy(path)
             if path == self._own.path or not copy.lock.tryLock(0):
                 continue
             self._offered.append(copy)
@@ -110,9 +110,11 @@ class Recovery:
                 Remedy("Recover", partial(self._recover, copy)),
                 Remedy("Discard", partial(self._discard, copy)),
             )
-            self._controller.tell(Notice(path.stem, text, "warning", remedies, lasting=True))
+            self._controller.notices.tell(
+                Notice(path.stem, text, "warning", remedies, lasting=True)
+            )
 
-    def _recover(self, copy: Copy) -> None:
+    def _recover(self, copy: RecoveryCopy) -> None:
         def take_over() -> None:
             self._withdraw(copy)
             self.write(replaces=copy)
@@ -124,12 +126,12 @@ class Recovery:
             )
         )
 
-    def _discard(self, copy: Copy) -> None:
+    def _discard(self, copy: RecoveryCopy) -> None:
         copy.erase()
         self._withdraw(copy)
 
-    def _withdraw(self, copy: Copy) -> None:
-        self._controller.notices.pop(copy.path.stem, None)
+    def _withdraw(self, copy: RecoveryCopy) -> None:
+        self._controller.notices.remove(copy.path.stem)
         self._controller.refresh()
 
     def close(self) -> None:

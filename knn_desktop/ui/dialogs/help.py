@@ -1,16 +1,17 @@
 """The tour, the shortcuts, and About."""
 
+from collections.abc import Iterable
 from html import escape
+from pathlib import Path
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QTabWidget, QTextBrowser, QWidget
 
 from knn_desktop import __version__
 from knn_desktop.app.state.samples import RESOURCES
-from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.widgets import STRETCH, button, column, row
-from knn_desktop.ui.shell.actions import ACTIONS
 
+_NATIVE = QKeySequence.SequenceFormat.NativeText
 _GESTURES = {
     "Click, or drag the marker": "Place the query",
     "Alt+click": "Place it without snapping",
@@ -24,35 +25,38 @@ _GESTURES = {
 
 
 class HelpDialog(QDialog):
-    def __init__(self, parent: QWidget, profile: Preferences) -> None:
+    def __init__(self, parent: QWidget, log: Path, actions: Iterable[QAction]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Help")
         tour, shortcuts, about = (QTextBrowser(openLinks=False) for _ in range(3))
         tour.setMarkdown((RESOURCES / "help" / "tour.md").read_text(encoding="utf-8"))
-        shortcuts.setHtml(_shortcuts())
+        shortcuts.setHtml(_shortcuts(actions))
         about.setMarkdown((RESOURCES / "samples" / "CREDITS.md").read_text(encoding="utf-8"))
         about.textCursor().insertHtml(
             f"<h2>kNN Desktop {__version__}</h2>"
             "<p>Free software under the MIT licence. Built on Qt for Python (LGPL), pyqtgraph, "
             "NumPy, SciPy and pandas.</p>"
-            f"<p>The log is {escape(str(profile.log))}</p><p></p>"
+            f"<p>The log is {escape(str(log))}</p><p></p>"
         )
         self.pages = QTabWidget()
-        for title, page in ("Tour", tour), ("Shortcuts", shortcuts), ("About", about):
+        self._by_id = {"tour": tour, "shortcuts": shortcuts, "about": about}
+        for name, page in self._by_id.items():
             page.document().setDocumentMargin(14)
-            self.pages.addTab(page, title)
+            self.pages.addTab(page, name.title())
         self.setLayout(
             column((self.pages, 1), row(STRETCH, button("Close", self.close)), margin=10)
         )
         self.resize(640, 620)
 
+    def show_page(self, name: str) -> None:
+        self.pages.setCurrentWidget(self._by_id[name])
 
-def _shortcuts() -> str:
-    native = QKeySequence.SequenceFormat.NativeText
+
+def _shortcuts(actions: Iterable[QAction]) -> str:
     keys = {
-        QKeySequence(action.keys[0]).toString(native): action.name
-        for action in ACTIONS
-        if action.keys
+        action.shortcut().toString(_NATIVE): action.iconText()
+        for action in actions
+        if not action.shortcut().isEmpty()
     }
     lines = (
         f"<tr><td><b>{escape(key)}</b></td><td>{escape(meaning)}</td></tr>"

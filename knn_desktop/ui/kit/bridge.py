@@ -1,4 +1,4 @@
-"""The one way from a worker thread to the window's."""
+"""Lets a worker thread have a function called on the window's thread."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""A table whose cells are functions of the line number, so that its length costs nothing."""
+"""A table view that computes each cell when it is shown, so a long table is as quick as a short."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -45,14 +45,14 @@ class Cell:
 class Field:
     title: str
     cell: Callable[[int], Cell | str]
-    sample: str = ""  # as wide as its cells; a field without one takes the room that is left
+    sample: str = ""  # a text as wide as its cells; without one, it takes the remaining width
     right: bool = False
     marked: bool = False
     sort_key: Callable[[], Floats | Ints] | None = None
     edit: Callable[[int, str], None] | None = None
 
 
-class _Model(QAbstractTableModel):
+class _GridModel(QAbstractTableModel):
     def __init__(self, grid: "Grid") -> None:
         super().__init__(grid)
         self._grid = grid
@@ -69,14 +69,9 @@ class _Model(QAbstractTableModel):
             return cell.value if role == Role.EditRole and cell.value is not None else cell.text
         if role == Role.ToolTipRole:
             cell = self._grid.cell(index.row(), index.column())
-            cut = (
-                self._grid.fontMetrics().horizontalAdvance(cell.text)
-                + _MARK
-                + 2 * self._grid.padding
-            )
-            return as_tooltip(
-                cell.tip or cell.text[:1000] * (cut > self._grid.columnWidth(index.column()))
-            )
+            width = self._grid.fontMetrics().horizontalAdvance(cell.text)
+            is_cut = width + _MARK + 2 * self._grid.padding > self._grid.columnWidth(index.column())
+            return as_tooltip(cell.tip or (cell.text[:1000] if is_cut else ""))
         return None
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
@@ -107,7 +102,7 @@ _FLUSH_LEFT, _FLUSH_RIGHT = (
 )
 
 
-class _Painter(QStyledItemDelegate):
+class _CellPainter(QStyledItemDelegate):
     """Paints a cell with one call into Python, where Qt's own delegate would make seven."""
 
     def __init__(self, grid: "Grid") -> None:
@@ -139,7 +134,7 @@ class _Painter(QStyledItemDelegate):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if not cell.text:
             return
-        room = box.adjusted(grid.padding + _MARK * (cell.mark is not None), 0, -grid.padding, 0)
+        room = box.adjusted(grid.padding + (0 if cell.mark is None else _MARK), 0, -grid.padding, 0)
         text = " ".join(cell.text[:300].split())
         text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
         painter.setPen(QColor(colours.faint if grid.outdated else getattr(colours, cell.ink)))
@@ -150,7 +145,7 @@ class _Painter(QStyledItemDelegate):
 
 class Grid(QTableView):
     def __init__(self, name: str, opened: Callable[[int], object] | None = None) -> None:
-        """`opened` hears of a double-click or Enter, with the line's item."""
+        """`opened` is called with a line's item on a double-click or Enter."""
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
@@ -160,9 +155,9 @@ class Grid(QTableView):
         self._wanted_height = 0
         self.outdated = self.frames_cell = False
         self._opened = opened
-        self._model = _Model(self)
+        self._model = _GridModel(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(self))
+        self.setItemDelegate(_CellPainter(self))
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setEditTriggers(self.EditTrigger.EditKeyPressed)
@@ -181,15 +176,14 @@ class Grid(QTableView):
         self.doubleClicked.connect(self._open)
 
     def tighten(self) -> None:
-        """For a narrow panel."""
+        """Use less padding, for a narrow panel."""
         self.padding = 4
         self.horizontalHeader().setProperty("tight", True)
 
     def indent(self, place: int) -> str:
         """Keeps a left-aligned field clear of a right-aligned one before it."""
-        return (
-            " " * 2 * (place > 0 and self.fields[place - 1].right and not self.fields[place].right)
-        )
+        follows_right = place > 0 and self.fields[place - 1].right
+        return "  " if follows_right and not self.fields[place].right else ""
 
     def item_at(self, line: int) -> int:
         return line
@@ -219,11 +213,9 @@ class Grid(QTableView):
     def fit_lines(self, most: int, least: int) -> None:
         """Be as tall as the lines need, up to `most` of them, or `least` where room is short."""
         header = self.horizontalHeader()
-        across = (
-            header.length() > self.viewport().width()
-            and self.horizontalScrollBar().sizeHint().height()
-        )
-        around = header.sizeHint().height() + across + 2 * self.frameWidth()
+        around = header.sizeHint().height() + 2 * self.frameWidth()
+        if header.length() > self.viewport().width():
+            around += self.horizontalScrollBar().sizeHint().height()
         tallest, shortest = (around + self.line_height * min(self.count, n) for n in (most, least))
         self.setFixedHeight(tallest)
         self.setMinimumHeight(shortest)
@@ -242,7 +234,9 @@ class Grid(QTableView):
         loose = [place for place, field in enumerate(self.fields) if not field.sample]
         for place in places:
             field = self.fields[place]
-            width = max(advance(field.sample) + _MARK * field.marked, advance(field.title))
+            width = max(
+                advance(field.sample) + (_MARK if field.marked else 0), advance(field.title)
+            )
             self.setColumnWidth(
                 place, min(width, 220) + advance(self.indent(place)) + 2 * self.padding + 3
             )

@@ -29,9 +29,7 @@ def class_field(title: str, model: Model, label_of: Callable[[int], str | None])
 
 def column_field(table: Table, column: Column) -> Field:
     """A column's cells as the file spells them, by row."""
-    measured = _MEASURED_ROWS * (
-        len(table.columns) < 200
-    )  # in a wide table, cells are slow to find
+    measured = _MEASURED_ROWS if len(table.columns) < 200 else 0  # slow to find in a wide table
     rows = np.linspace(0, table.rows - 1, measured).astype(int).tolist()
     sample = longest([*map(column.text, rows), *column.levels[:50]] or ["-0.00000"])
     return Field(

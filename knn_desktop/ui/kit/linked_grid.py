@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QItemSelection, Qt
 from PySide6.QtGui import QColor, QMouseEvent
 
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.controller.results import PATIENCE
+from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.app.state.document import Plan
@@ -30,7 +30,7 @@ NOTHING = Content((), np.empty(0, np.intp))
 
 
 class LinkedGrid(Grid):
-    content = NOTHING  # Qt reports a selection before `__init__` is through
+    content = NOTHING  # Qt reports a selection before `__init__` has finished
 
     def __init__(self, controller: Controller, name: str, opened: Callable[[int], object]) -> None:
         super().__init__(name, opened)
@@ -48,7 +48,7 @@ class LinkedGrid(Grid):
         controller.watch(lambda: self._sorted.current, self._show_sorted)
         controller.watch(lambda: controller.view.selection, self._follow_selection)
         controller.watch(lambda: controller.view.hover, self.viewport().update)
-        controller.watch(lambda: controller.history, self._forget)
+        controller.watch(lambda: controller.history, self._reset_sort)
 
     def present(self, content: Content) -> None:
         self._given = content
@@ -58,7 +58,7 @@ class LinkedGrid(Grid):
         else:
             self._controller.refresh()
 
-    def _forget(self) -> None:
+    def _reset_sort(self) -> None:
         self._sort = None
         self._show(self._given)
         self.scrollToTop()
@@ -103,7 +103,7 @@ class LinkedGrid(Grid):
             order = np.argsort(-keys if descending else keys, kind="stable")  # blanks stay last
             return Content(content.fields, content.items[order], content.rows, content.plan)
 
-        return Request((content, self._sort), work, patience=PATIENCE)
+        return Request((content, self._sort), work, wait=QUICK_WAIT)
 
     def _show_sorted(self) -> None:
         if content := self._sorted.current:

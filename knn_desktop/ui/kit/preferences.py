@@ -4,7 +4,7 @@ import logging
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 
 _RECENT_KEPT = 8
 
@@ -34,6 +34,11 @@ class Preferences:
     def recent(self) -> list[Path]:
         names = self.settings.value("recent", [], list)
         return [Path(name) for name in names] if isinstance(names, list) else []
+
+    def layout(self, key: str) -> QByteArray:
+        """A widget's saved geometry or state; empty where there is none."""
+        value = self.settings.value(key)
+        return value if isinstance(value, QByteArray) else QByteArray()
 
     def remember(self, path: Path) -> None:
         paths = dict.fromkeys([path, *self.recent])

@@ -1,39 +1,36 @@
 """The only modal dialogs: choosing a file, and confirming a loss."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.files import is_among
 from knn_desktop.data.read.reading import SUFFIXES
-
-if TYPE_CHECKING:
-    from knn_desktop.ui.shell.window import MainWindow
+from knn_desktop.ui.kit.preferences import Preferences
 
 Button = QMessageBox.StandardButton
 TABLES = {".csv": "CSV", ".xlsx": "Excel workbook"}
 
 
 class Prompts:
-    def __init__(self, window: "MainWindow", controller: Controller) -> None:
-        self._window, self._controller = window, controller
+    def __init__(self, parent: QWidget, controller: Controller, preferences: Preferences) -> None:
+        self._parent, self._controller, self._settings = parent, controller, preferences.settings
 
     @property
     def _folder(self) -> Path:
-        return Path(str(self._window.profile.settings.value("folder", "")) or Path.cwd())
+        return Path(str(self._settings.value("folder", "")) or Path.cwd())
 
     def _chosen(self, name: str) -> Path | None:
         if name:
-            self._window.profile.settings.setValue("folder", str(Path(name).parent))
+            self._settings.setValue("folder", str(Path(name).parent))
         return Path(name) if name else None
 
     def to_read(self, title: str, *more_suffixes: str) -> Path | None:
         patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, *more_suffixes))
         kinds = f"Tables ({patterns});;All files (*)"
-        name, _ = QFileDialog.getOpenFileName(self._window, title, str(self._folder), kinds)
+        name, _ = QFileDialog.getOpenFileName(self._parent, title, str(self._folder), kinds)
         return self._chosen(name)
 
     def to_write(
@@ -45,7 +42,7 @@ class Prompts:
         first = next(iter(kinds))
         stem = Path(after or controller.project or controller.document.table.name).stem
         name, kind = QFileDialog.getSaveFileName(
-            self._window, title, str(self._folder / f"{stem}{ending}{first}"), ";;".join(filters)
+            self._parent, title, str(self._folder / f"{stem}{ending}{first}"), ";;".join(filters)
         )
         if (path := self._chosen(name)) is None:
             return None
@@ -61,7 +58,7 @@ class Prompts:
         return path
 
     def ask(self, question: str, buttons: Button) -> Button:
-        box = QMessageBox(QMessageBox.Icon.Question, "kNN Desktop", question, buttons, self._window)
+        box = QMessageBox(QMessageBox.Icon.Question, "kNN Desktop", question, buttons, self._parent)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setDefaultButton(Button.Save if buttons & Button.Save else Button.Cancel)
         answer = Button(box.exec())

@@ -1,11 +1,11 @@
-"""Small widgets and layouts with our habits: plain text, tooltips and accessible names."""
+"""Small widgets and layouts that all have plain text, tooltips and accessible names."""
 
 import html
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -88,8 +89,15 @@ def icon_button(name: str, tip: str, run: Callable[[], object]) -> QToolButton:
     return made
 
 
+def add_entry(menu: QMenu, text: str, run: Callable[[], object]) -> QAction:
+    """A menu entry whose text may be the user's."""
+    entry = menu.addAction(as_caption(text))
+    entry.triggered.connect(lambda: run())
+    return entry
+
+
 def switch(text: str, run: Callable[[bool], object], tip: str = "") -> QCheckBox:
-    """`run` hears only the user, never `setChecked`."""
+    """A check box. `run` is called when the user toggles it, and not by `setChecked`."""
     made = QCheckBox(text)
     made.clicked.connect(lambda: run(made.isChecked()))
     describe(made, text, tip)
@@ -97,7 +105,7 @@ def switch(text: str, run: Callable[[bool], object], tip: str = "") -> QCheckBox
 
 
 class Choice(QComboBox):
-    """A list of values. `pick` hears only the user."""
+    """A list of values. `pick` is called when the user chooses one, and not by `show_value`."""
 
     def __init__(
         self,
@@ -140,7 +148,7 @@ class Choice(QComboBox):
 
 
 class NumberBox(QDoubleSpinBox):
-    """A number that applies on Enter, on leaving, or on an arrow. `change` hears only the user."""
+    """`change` is called on Enter, on leaving or on an arrow, and not by `show_value`."""
 
     def __init__(
         self,

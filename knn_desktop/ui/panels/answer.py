@@ -48,7 +48,7 @@ class AnswerPanel(QWidget):
         self.warning.setProperty("role", "warning")
         self.warning.setMargin(6)
         closer = button("Move it to the nearest row", controller.queries.move_to_nearest)
-        self._guess = holder(column(self.warning, row(closer, STRETCH), gap=3))
+        self._unfamiliar = holder(column(self.warning, row(closer, STRETCH), gap=3))
         self._invitation = label(_INVITATION, "muted", wrap=True)
         self.neighbours, self.why, self.form = (
             NeighbourList(controller),
@@ -61,7 +61,7 @@ class AnswerPanel(QWidget):
                 self.truth,
                 self.before,
                 self.notes,
-                self._guess,
+                self._unfamiliar,
                 self.basis,
                 self.neighbours,
                 self.rival,
@@ -122,14 +122,10 @@ class AnswerPanel(QWidget):
             show_text(self.notes, str(result.error or ""))
             return
         outcome = "right" if answer.truth == answer.prediction else "wrong"
-        show_text(
-            self.truth,
-            f"True class: {answer.truth}, so this answer is {outcome}."
-            * (answer.truth is not None),
-        )
-        show_text(
-            self.notes, " ".join([answer.verdict] * (answer.prediction is None) + answer.notes)
-        )
+        truth = f"True class: {answer.truth}, so this answer is {outcome}."
+        show_text(self.truth, "" if answer.truth is None else truth)
+        reason = [answer.verdict] if answer.prediction is None else []
+        show_text(self.notes, " ".join(reason + answer.notes))
         self.notes.setEnabled(not result.late)
 
     def _show_basis(self) -> None:
@@ -152,4 +148,4 @@ class AnswerPanel(QWidget):
         )
         show_text(self.before, text)
         self.rival.setEnabled(not result.late)
-        self._guess.setVisible(bool(context and context.unfamiliar and not result.late))
+        self._unfamiliar.setVisible(bool(context and context.unfamiliar and not result.late))

@@ -22,16 +22,12 @@ class TextEditor(QLineEdit):
     """Applies as it is typed. A mistake is only pointed out once the typing is finished."""
 
     def __init__(
-        self, controller: Controller, name: str, places: list[int], report_error: ShowProblem
+        self, controller: Controller, name: str, places: list[int], show_problem: ShowProblem
     ) -> None:
         super().__init__(placeholderText="blank")
         self.setAccessibleName(name)
-        self._controller, self._name, self._places, self._complain = (
-            controller,
-            name,
-            places,
-            report_error,
-        )
+        self._controller, self._name, self._places = controller, name, places
+        self._show_problem = show_problem
         self._typing = object()
         self._applying = False
         self._shown: str | None = None
@@ -48,11 +44,11 @@ class TextEditor(QLineEdit):
         try:
             self._controller.queries.type({self._name: self.text()}, self._typing)
         except InputError as error:
-            problem = str(error) * finished
+            problem = str(error) if finished else ""
         finally:
             self._applying = False
         set_flag(self, "invalid", bool(problem))
-        self._complain(problem)
+        self._show_problem(problem)
         if finished:
             self._typing = object()
             self.setModified(bool(problem))
@@ -65,7 +61,7 @@ class TextEditor(QLineEdit):
             self.setCursorPosition(0)
             if self.property("invalid"):
                 set_flag(self, "invalid", False)
-                self._complain("")
+                self._show_problem("")
         self._shown = text
 
 
@@ -76,7 +72,7 @@ class _Slider(QSlider):
 
 class NumberEditor(QWidget):
     def __init__(
-        self, controller: Controller, model: Model, place: int, report_error: ShowProblem
+        self, controller: Controller, model: Model, place: int, show_problem: ShowProblem
     ) -> None:
         super().__init__()
         self._controller, self._place = controller, place
@@ -90,7 +86,7 @@ class NumberEditor(QWidget):
         )
         extent, step = self._high - self._low, self._column.step
         self._stops = max(1, min(_STOPS, round(extent / step) if step else _STOPS))
-        self.field = TextEditor(controller, self._feature.name, [place], report_error)
+        self.field = TextEditor(controller, self._feature.name, [place], show_problem)
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0000000") + 22)
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(self._stops)

@@ -24,7 +24,7 @@ _TICK = 34  # pixels that the tick box and its margins take
 
 
 class _WithDetail(QStyledItemDelegate):
-    """Sets a column's kind, weight or reason in the room that its name leaves."""
+    """Draws a column's kind, weight or reason to the right of its name."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: CellIndex) -> None:
         super().paint(painter, option, index)
@@ -60,7 +60,7 @@ class FeatureList(QWidget):
             button(
                 "All",
                 lambda: self._use_all(True),
-                "Use every column, bar those left out for a reason.",
+                "Use every column, except those left out for a reason.",
                 "link",
             ),
             button("None", lambda: self._use_all(False), "Untick every column.", "link"),

@@ -9,7 +9,7 @@ from knn_desktop.core.settings import square_root_k
 from knn_desktop.ui.kit.widgets import STRETCH, NumberBox, button, column, describe, row
 
 _TIP = "How many of the nearest rows vote."
-_EVERY_UP_TO = 40  # beyond this the slider takes ever longer strides
+_EVERY_UP_TO = 40  # beyond this the slider's steps grow geometrically
 
 
 class KControl(QWidget):
@@ -23,7 +23,7 @@ class KControl(QWidget):
         describe(self.slider, "k", _TIP)
         self.slider.valueChanged.connect(lambda stop: self._set(int(self._stops[stop])))
         self.slider.sliderPressed.connect(self._start_drag)
-        # The field takes any k, so that one too large gets a reason rather than a dead key.
+        # The field takes any k, so that one too large gets a message instead of being ignored.
         self.field = NumberBox("k", lambda k: self._set(int(k)), (1, 1e9), tip=_TIP)
         self.root = button(
             "√n",

@@ -10,7 +10,7 @@ from knn_desktop.app.analysis.answer import Answer
 from knn_desktop.app.analysis.reasons import Part, parts_of
 from knn_desktop.app.analysis.wording import measure
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.controller.results import PATIENCE
+from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
@@ -19,7 +19,7 @@ from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
 from knn_desktop.ui.kit.widgets import STRETCH, column, label
 
 _MEASURED = 30  # distances, to size their column
-_FILLED = "A value of this row was blank, so the median stands in."
+_FILLED = "A value of this row was blank, so the median is used."
 
 
 class NeighbourList(LinkedGrid):
@@ -39,11 +39,15 @@ class NeighbourList(LinkedGrid):
 
         def labelled(rank: int) -> Cell:
             filled = one(rank).filled
-            return Cell(one(rank).label, model.mark(one(rank).label), filled, tip=_FILLED * filled)
+            return Cell(
+                one(rank).label, model.mark(one(rank).label), filled, tip=_FILLED if filled else ""
+            )
 
         def distance(rank: int) -> Cell:
             filled = one(rank).filled
-            return Cell("≈" * filled + measure(one(rank).distance), tip=_FILLED * filled)
+            return Cell(
+                ("≈" if filled else "") + measure(one(rank).distance), tip=_FILLED if filled else ""
+            )
 
         widest = longest([measure(far) for far in answer.explanation.distances[:_MEASURED]])
         named = model.table.name_column is not None
@@ -56,7 +60,9 @@ class NeighbourList(LinkedGrid):
             ),
             Field("Row", lambda rank: f"{one(rank).row:,}", f"{model.table.rows:,}", True),
             *([Field("Name", lambda rank: one(rank).name)] if named else []),
-            Field("Class", labelled, longest(model.dataset.classes)[:9] * named, marked=True),
+            Field(
+                "Class", labelled, longest(model.dataset.classes)[:9] if named else "", marked=True
+            ),
             Field("Distance", distance, "0.0000".ljust(len(widest), "0"), True),
             Field("Vote", lambda rank: f"{one(rank).weight:.3g}", "0.00", True),
         ]
@@ -110,10 +116,11 @@ class Why(QWidget):
         )
 
         def work(job: Job) -> tuple[str, tuple[Part, ...]]:
-            job.stopped.wait(PATIENCE * (not answer.model.is_small))  # while the plot paints
+            if not answer.model.is_small:
+                job.stopped.wait(QUICK_WAIT)  # let the plot paint first
             return title, parts_of(answer, row)
 
-        return Request(subject, work, patience=PATIENCE * answer.model.is_small)
+        return Request(subject, work, wait=QUICK_WAIT if answer.model.is_small else 0)
 
     def _render(self) -> None:
         title, parts = (self._subject() and self._parts.value) or ("Why", ())

@@ -85,11 +85,10 @@ class QueryForm(QWidget):
         )
         names = [name for name in ordered if self.filter.text().casefold() in name.casefold()]
         self.filter.setVisible(len(ordered) > _FILTER_FROM)
-        show_text(
-            self._more, f"{len(names) - _MOST:,} more: find them by name." * (len(names) > _MOST)
-        )
+        hidden = len(names) - _MOST
+        show_text(self._more, f"{hidden:,} more: find them by name." if hidden > 0 else "")
         self._waiting = names[:_MOST]
-        self._add_some(_AT_ONCE * model.is_small)
+        self._add_some(_AT_ONCE if model.is_small else 0)
 
     def _add_some(self, count: int) -> None:
         """Controls are slow to make, so most come one at a time, between other events."""
@@ -114,14 +113,14 @@ class QueryForm(QWidget):
             self._soon.start()
 
     def _editor(self, model: Model, name: str) -> Editor:
-        def report_error(text: str) -> None:
+        def show_problem(text: str) -> None:
             show_text(self.problem, text)
 
         if (place := model.positions.get(name)) is None:
             places = [model.positions[part] for part in model.parts_of(model.table.column(name))]
-            return TextEditor(self._controller, name, places, report_error)
+            return TextEditor(self._controller, name, places, show_problem)
         if model.dataset.features[place].kind is FeatureKind.NUMBER:
-            return NumberEditor(self._controller, model, place, report_error)
+            return NumberEditor(self._controller, model, place, show_problem)
         return LevelEditor(self._controller, model, place)
 
     def _present(self) -> None:

@@ -78,7 +78,7 @@ class Verdict(QWidget):
                 class_colour(label, theme()),
             )
             left = part.right()
-            painter.fillRect(part.adjusted(part.left() > 0, 0, 0, 0), colour)
+            painter.fillRect(part.adjusted(1 if part.left() > 0 else 0, 0, 0, 0), colour)
             texts = f"{name}: {percent(share, 0)}", percent(share, 0), ""
             luminance = 0.3 * colour.redF() + 0.59 * colour.greenF() + 0.11 * colour.blueF()
             painter.setPen(QColor("#101318" if luminance > 0.48 else "white"))

@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.runtime.reactive import Result
 from knn_desktop.ui.kit.theme import Theme
 from knn_desktop.ui.plot.axes import AxesView
 from knn_desktop.ui.plot.frame import Frame
@@ -31,18 +32,22 @@ class Canvas(AxesView):
     def __init__(
         self,
         controller: Controller,
+        scene: Result[Scene],
         layers: Sequence[Callable[["Canvas"], Layer]],
         fixed_theme: Theme | None = None,
     ) -> None:
         super().__init__("Plot", fixed_theme)
         self.controller = controller
+        self._scene = scene
         self.labels = Labels()
         self.pointer = Pointer(self)
         self._legend = Legend({}, self.fontMetrics(), 0)
         self.layers = [make(self) for make in layers]
         self.setAccessibleDescription("Click, or use the arrow keys, to place the query.")
         self.item.vb.sigResized.connect(self._resized)
-        controller.watch(lambda: (self._described, self.theme, self._span), self._describe)
+        controller.watch(
+            lambda: (self._visible_scene, self.theme, self._legend_width), self._describe
+        )
         controller.watch(lambda: self.frame, self._follow_zoom)
         controller.watch(
             lambda: [layer.inputs() for layer in self.layers] if self.isVisible() else None,
@@ -52,11 +57,17 @@ class Canvas(AxesView):
 
     @property
     def shown(self) -> Scene | None:
-        return self.controller.results.scene.value
+        """The scene on screen, which may be outdated."""
+        return self._scene.value
 
     @property
-    def _described(self) -> Scene | None:
-        """Laying out axes is slow, so a canvas on a hidden page goes without."""
+    def current(self) -> Scene | None:
+        """The scene, unless it is outdated."""
+        return self._scene.current
+
+    @property
+    def _visible_scene(self) -> Scene | None:
+        """Laying out axes is slow, so a canvas on a hidden page skips it."""
         return self.shown if self.isWindow() or self.isVisibleTo(self.window()) else None
 
     @property
@@ -65,12 +76,12 @@ class Canvas(AxesView):
         return self.frame_for(self.controller.view.zoom or scene.whole) if scene else None
 
     @property
-    def _span(self) -> int:
+    def _legend_width(self) -> int:
         """Canvases side by side share one legend, of which each paints its part."""
         return int((self.parentWidget() or self).width())
 
     @property
-    def _offset(self) -> int:
+    def _legend_offset(self) -> int:
         return int(self.x()) if self.parentWidget() else 0
 
     def _show_answer(self) -> None:
@@ -78,7 +89,7 @@ class Canvas(AxesView):
             self.paint_now()
 
     def paint_now(self) -> None:
-        """The eye is on the plot, so a new answer shows here before the panels are brought up."""
+        """Show a new answer on the plot, where the user is looking, before the panels update."""
         if self.isVisible() and self.controller.results.answers.value:
             self.viewport().repaint()
 
@@ -90,9 +101,9 @@ class Canvas(AxesView):
         self.controller.refresh()
 
     def _describe(self) -> None:
-        scene = self._described
+        scene = self._visible_scene
         classes = scene.legend if scene else {}
-        self._legend = Legend(classes, self.fontMetrics(), self._span - 2 * _LEGEND_INSET)
+        self._legend = Legend(classes, self.fontMetrics(), self._legend_width - 2 * _LEGEND_INSET)
         self.describe((scene.x, scene.y) if scene else None, self._legend.height)
 
     def _follow_zoom(self) -> None:
@@ -102,12 +113,12 @@ class Canvas(AxesView):
     def paint_inside(self, painter: QPainter) -> None:
         frame, scene = self.frame, self.shown
         if not (frame and scene):
-            error = self.controller.results.scene.error
+            error = self._scene.error
             painter.setPen(QColor(self.theme.muted))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.rect(), flags, str(error or self.controller.problem))
             return
-        self._legend.paint(painter, _LEGEND_INSET - self._offset, self.theme)
+        self._legend.paint(painter, _LEGEND_INSET - self._legend_offset, self.theme)
         self.labels = Labels()
         for layer in self.layers:
             painter.save()

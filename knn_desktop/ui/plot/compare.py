@@ -22,8 +22,11 @@ class Compare(QWidget):
         super().__init__()
         self._controller = controller
         over = SelectionLayer, PointsLayer, HoverLayer, PaneMarkers
-        grounds = LinearRegions, partial(RegionsAtK, 0), partial(RegionsAtK, 1)
-        self.canvases = [Canvas(controller, (ground, *over)) for ground in grounds]
+        backgrounds = LinearRegions, partial(RegionsAtK, 0), partial(RegionsAtK, 1)
+        self.canvases = [
+            Canvas(controller, controller.results.scene, (background, *over))
+            for background in backgrounds
+        ]
         self.boxes = [
             NumberBox(f"k of the {side} plot", partial(self._set_k, pane), (1, 1))
             for pane, side in enumerate(("middle", "right"))

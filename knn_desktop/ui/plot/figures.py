@@ -38,7 +38,7 @@ class Figures:
     def __init__(self, findings: Findings, view: View, post: Post | None) -> None:
         self._findings = findings
         self._controller = controller = Controller(Jobs(post))
-        self._canvas = Canvas(controller, LAYERS, LIGHT)
+        self._canvas = Canvas(controller, controller.results.scene, LAYERS, LIGHT)
         _off_screen(self._canvas, 820, 520)
         plain = replace(view, hover=None, selection=Selection(), tab=Tab.DATA, compare=False)
         controller.open(findings.document, plain, model=findings.model)
@@ -84,7 +84,7 @@ def write_report_offscreen(path: Path, document: Document, view: View, progress:
     findings = gather(document, Model.of(document), view, progress)
     if QApplication.instance() is None:
         # Windows' offscreen platform has no fonts, and its own needs no display.
-        QApplication(["knn"] + ["-platform", "offscreen"] * (os.name != "nt"))
+        QApplication(["knn"] if os.name == "nt" else ["knn", "-platform", "offscreen"])
     figures = Figures(findings, view, None)
     try:
         write_report(path, findings, figures.pictures())

@@ -1,4 +1,4 @@
-"""Labels on the plot, which give way rather than overlap."""
+"""Labels on the plot, placed so that they do not overlap. One with no free place is left out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _BESIDE = (1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)
 
 
 class Rank(IntEnum):
-    """Who gets the room first."""
+    """The order in which labels are placed."""
 
     HOVER = 0
     DISTANCE = 1
@@ -23,7 +23,7 @@ class Rank(IntEnum):
     NAME = 3
 
 
-_BOXED = Rank.HOVER, Rank.QUERY  # these always show, if need be in another's place
+_BOXED = Rank.HOVER, Rank.QUERY  # these always show, if need be by hiding another label
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Labels:
             text = metrics.elidedText(label.text, Qt.TextElideMode.ElideRight, _LONGEST)
             padding = 12 if label.rank in _BOXED else 5
             size = metrics.horizontalAdvance(text) + padding, metrics.height() + padding / 3
-            if box := self._room(label, *size, area):
+            if box := self._free_box(label, *size, area):
                 self._taken.append(box)
                 placed = [one for one in placed if one[0] in _BOXED or not one[3].intersects(box)]
                 placed.append((label.rank, text, font, box))
@@ -76,7 +76,7 @@ class Labels:
             painter.setPen(QColor(theme.muted if rank is Rank.NAME else theme.text))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
-    def _room(self, label: _Label, width: float, height: float, area: QRectF) -> QRectF | None:
+    def _free_box(self, label: _Label, width: float, height: float, area: QRectF) -> QRectF | None:
         sides = (_BESIDE if label.rank is Rank.NAME else _AROUND) if label.gap else ((0, 0),)
         boxes = [
             QRectF(
@@ -91,8 +91,8 @@ class Labels:
         ]
         boxes = [box for box in boxes if area.contains(box)]
         if label.rank in _BOXED:
-            return min(boxes, key=self._clutter, default=None)
+            return min(boxes, key=self._overlaps, default=None)
         return next((box for box in boxes if not any(map(box.intersects, self._taken))), None)
 
-    def _clutter(self, box: QRectF) -> tuple[int, int]:
+    def _overlaps(self, box: QRectF) -> tuple[int, int]:
         return sum(map(box.intersects, self._taken)), sum(map(box.contains, self._lines))

@@ -9,7 +9,16 @@ from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.dataset import FeatureKind
-from knn_desktop.ui.kit.widgets import Choice, button, column, holder, icon_button, label, row
+from knn_desktop.ui.kit.widgets import (
+    Choice,
+    add_entry,
+    button,
+    column,
+    holder,
+    icon_button,
+    label,
+    row,
+)
 from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.chips import Chips
 from knn_desktop.ui.plot.compare import Compare
@@ -22,7 +31,6 @@ from knn_desktop.ui.plot.layers.predictions import PredictionsLayer
 from knn_desktop.ui.plot.layers.queries import QueriesLayer
 from knn_desktop.ui.plot.layers.regions import RegionsLayer
 from knn_desktop.ui.plot.layers.voronoi import VoronoiLayer
-from knn_desktop.ui.shell.menus import add_entry
 
 LAYERS = (  # from the bottom up
     RegionsLayer,
@@ -43,7 +51,7 @@ class Plot(QWidget):
     def __init__(self, controller: Controller, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._controller = controller
-        self.canvas: Canvas = Canvas(controller, LAYERS)
+        self.canvas: Canvas = Canvas(controller, controller.results.scene, LAYERS)
         Chips(self.canvas)
         self.compare = Compare(controller)
         self._pages = QStackedWidget()
@@ -56,17 +64,15 @@ class Plot(QWidget):
         self.best = QMenu(self)
         best = _menu_button("Best axes", self.best, "Pairs of features that separate the classes.")
         overlays = QMenu(self, toolTipsVisible=True)
-        overlays.addActions(
-            [actions[name] for name in ("Regions", "Voronoi diagram", "Linear boundary")]
-        )
+        overlays.addActions([actions[name] for name in ("regions", "voronoi", "boundary")])
         self._overlays = _menu_button(
             "Overlays", overlays, "Regions, Voronoi diagram and linear boundary."
         )
         self._comparing = button(
-            "Compare", actions["Compare"].trigger, actions["Compare"].toolTip()
+            "Compare", actions["compare"].trigger, actions["compare"].toolTip()
         )
         self._comparing.setCheckable(True)
-        fit = icon_button("fit", "Fit the data", actions["Fit the data"].trigger)
+        fit = icon_button("fit", "Fit the data", actions["fit"].trigger)
         x, y = self.choices
         self._bar = holder(
             row(
@@ -82,8 +88,10 @@ class Plot(QWidget):
             )
         )
         self.setLayout(column(self._bar, (self._pages, 1), gap=0))
-        view = controller.results.scene
-        controller.watch(lambda: (view.value, view.error, bool(controller.model)), self._show_axes)
+        scene = controller.results.scene
+        controller.watch(
+            lambda: (scene.value, scene.error, bool(controller.model)), self._show_axes
+        )
         controller.watch(lambda: controller.overlays.ranking.state, self._list_pairs)
         controller.watch(lambda: controller.view.compare, self._show_page)
 

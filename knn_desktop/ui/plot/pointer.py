@@ -24,7 +24,7 @@ _ARROWS = {
     Qt.Key.Key_Up: (0, 1),
     Qt.Key.Key_Down: (0, -1),
 }
-_ZOOM_LIMITS = 1e-6, 1e3  # of the data's extent; beyond them floats run out or nothing is seen
+_ZOOM_LIMITS = 1e-6, 1e3  # of the data's extent; limits of precision and of visibility
 
 
 class _Mode(Enum):
@@ -109,12 +109,10 @@ class Pointer:
         self._controller.queries.open_row(row, add=bool(event.modifiers() & Modifier.ShiftModifier))
 
     def key(self, event: QKeyEvent) -> bool:
-        frame, scene, at = (
-            self._canvas.frame,
-            self._canvas.shown,
-            self._controller.queries.position(),
-        )
-        if not (frame and scene and at and event.key() in _ARROWS):
+        frame, scene = self._canvas.frame, self._canvas.current
+        if not (frame and scene and event.key() in _ARROWS):
+            return False
+        if (at := self._controller.queries.position(scene)) is None:
             return False
         self.by_keyboard = True
         if not event.isAutoRepeat():
@@ -127,7 +125,7 @@ class Pointer:
             else value
             for axis, value, sign, pixel in steps
         )
-        self._controller.queries.place(x, y, self._nudging)
+        self._controller.queries.place(scene, x, y, self._nudging)
         return True
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
@@ -141,15 +139,15 @@ class Pointer:
             self._controller.show(zoom=_zoom_of(frame, QRectF(corner, frame.rect.size() * factor)))
 
     def _place(self, event: QMouseEvent, gesture: _Gesture, add: bool = False) -> None:
-        frame, scene = self._canvas.frame, self._canvas.shown
+        frame, scene = self._canvas.frame, self._canvas.current
         if frame and scene:
             free = bool(event.modifiers() & Modifier.AltModifier)
             (x, y), (wide, high) = frame.to_units(event.position()), frame.pixel
             x, y = scene.x.snap(x, wide, free=free), scene.y.snap(y, high, free=free)
-            self._controller.queries.place(x, y, gesture, add=add)
+            self._controller.queries.place(scene, x, y, gesture, add=add)
 
     def _select(self, gesture: _Gesture) -> None:
-        band, self.band, scene = self.band, None, self._controller.results.scene.current
+        band, self.band, scene = self.band, None, self._canvas.current
         rows = self._controller.view.selection.rows
         if band and scene:
             rows = scene.rows_within(_zoom_of(gesture.frame, band))
@@ -164,7 +162,7 @@ class Pointer:
         self._controller.show(selection=Selection(rows))
 
     def _row_at(self, at: QPointF) -> int | None:
-        frame, scene = self._canvas.frame, self._controller.results.scene.current
+        frame, scene = self._canvas.frame, self._canvas.current
         if not (frame and scene and frame.rect.contains(at)):
             return None
         wide, high = frame.pixel

@@ -11,61 +11,67 @@ if TYPE_CHECKING:
     from knn_desktop.ui.shell.workspace import Workspace
 
 Key = QKeySequence.StandardKey
-Test = Callable[["Workspace"], object]
+Condition = Callable[["Workspace"], object]
 
 
 @dataclass(frozen=True)
 class Action:
+    id: str  # how code refers to it, whatever its text
     text: str
     run: Callable[["Workspace"], object]
-    enabled: Test | None = None
+    enabled: Condition | None = None
     keys: tuple[str | Key, ...] = ()
-    checked: Test | None = None
+    checked: Condition | None = None
     icon: str = ""
     tip: str = ""
 
-    @property
-    def name(self) -> str:
-        return self.text.replace("&", "").rstrip("…")
+
+@dataclass(frozen=True)
+class Submenu:
+    """A menu whose entries are listed each time that it opens."""
+
+    id: str
+    text: str
 
 
-def _open(w: "Workspace") -> object:
+def _is_open(w: "Workspace") -> object:
     return w.controller.is_open
 
 
-def _model(w: "Workspace") -> object:
+def _has_model(w: "Workspace") -> object:
     return w.controller.model
 
 
-def _query(w: "Workspace") -> object:
+def _has_query(w: "Workspace") -> object:
     return w.controller.model and w.controller.document.query
 
 
-def _answer(w: "Workspace") -> object:
+def _has_answer(w: "Workspace") -> object:
     return w.controller.model and w.controller.results.answer
 
 
-def _source(w: "Workspace") -> object:
+def _has_source(w: "Workspace") -> object:
     return w.controller.files.can_reread
 
 
-def _overlay(text: str, field: str, key: str, tip: str, enabled: Test = _model) -> Action:
+def _overlay(text: str, field: str, key: str, tip: str, enabled: Condition = _has_model) -> Action:
     def shown(w: "Workspace") -> object:
         return getattr(w.controller.view, field)
 
     def toggle(w: "Workspace") -> None:
         w.controller.show(**{field: not shown(w)})
 
-    return Action(text, toggle, enabled, (key,), shown, tip=tip)
+    return Action(field, text, toggle, enabled, (key,), shown, tip=tip)
 
 
-def _tab(text: str, index: int) -> Action:
-    return Action(text, lambda w: w.tabs.go_to(index), _open, (f"Ctrl+{index + 1}",))
+def _tab(text: str, tab: str, number: int) -> Action:
+    return Action(f"tab-{tab}", text, lambda w: w.tabs.go_to(tab), _is_open, (f"Ctrl+{number}",))
 
 
-MENUS: dict[str, list[Action | str | None]] = {  # a string is a submenu, None a separator
+MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
     "&File": [
         Action(
+            "open",
             "&Open…",
             lambda w: w.files.choose(),
             None,
@@ -73,69 +79,124 @@ MENUS: dict[str, list[Action | str | None]] = {  # a string is a submenu, None a
             icon="open",
             tip="Open a table or a project.",
         ),
-        "Open &recent",
-        "Sa&mples",
-        Action("&Paste a table", lambda w: w.files.paste(), None, (Key.Paste,)),
-        Action("Re&load", lambda w: w.controller.files.reread(), _source, ("F5",)),
-        Action("&Import options…", lambda w: w.show_import(), _source, ("Ctrl+I",)),
+        Submenu("recent", "Open &recent"),
+        Submenu("samples", "Sa&mples"),
+        Action("paste", "&Paste a table", lambda w: w.files.paste(), None, (Key.Paste,)),
+        Action("reload", "Re&load", lambda w: w.controller.files.reread(), _has_source, ("F5",)),
+        Action(
+            "import-options",
+            "&Import options…",
+            lambda w: w.dialogs.show_import(),
+            _has_source,
+            ("Ctrl+I",),
+        ),
         None,
         Action(
+            "save",
             "&Save",
             lambda w: w.files.save(),
-            _open,
+            _is_open,
             (Key.Save,),
             icon="save",
             tip="Save the data, settings and queries as one project.",
         ),
-        Action("Save &as…", lambda w: w.files.save(rename=True), _open, ("Ctrl+Shift+S",)),
+        Action(
+            "save-as", "Save &as…", lambda w: w.files.save(rename=True), _is_open, ("Ctrl+Shift+S",)
+        ),
         None,
         Action(
+            "export-report",
             "&Export report…",
-            lambda w: w.sharing.export_report(),
-            _model,
+            lambda w: w.exports.export_report(),
+            _has_model,
             ("Ctrl+E",),
             icon="report",
             tip="Write a self-contained HTML report.",
         ),
-        Action("Export plo&t…", lambda w: w.sharing.export_plot(), _model),
-        Action("Export &neighbours…", lambda w: w.sharing.export_neighbours(), _answer),
-        Action("Export &corrected table…", lambda w: w.sharing.export_table(), _open),
+        Action("export-plot", "Export plo&t…", lambda w: w.exports.export_plot(), _has_model),
+        Action(
+            "export-neighbours",
+            "Export &neighbours…",
+            lambda w: w.exports.export_neighbours(),
+            _has_answer,
+        ),
+        Action(
+            "export-table", "Export &corrected table…", lambda w: w.exports.export_table(), _is_open
+        ),
         None,
-        Action("&Quit", lambda w: w.window.close(), None, ("Ctrl+Q",)),
+        Action("quit", "&Quit", lambda w: w.window.close(), None, ("Ctrl+Q",)),
     ],
     "&Edit": [
-        Action("&Undo", lambda w: w.undo(), lambda w: w.can_undo, (Key.Undo,), icon="undo"),
         Action(
+            "undo",
+            "&Undo",
+            lambda w: w.controller.undo(),
+            lambda w: w.controller.can_undo,
+            (Key.Undo,),
+            icon="undo",
+        ),
+        Action(
+            "redo",
             "&Redo",
-            lambda w: w.redo(),
-            lambda w: w.can_redo,
+            lambda w: w.controller.redo(),
+            lambda w: w.controller.can_redo,
             ("Ctrl+Shift+Z", "Ctrl+Y"),
             icon="redo",
         ),
         None,
         Action(
-            "Copy &explanation", lambda w: w.sharing.copy_explanation(), _answer, ("Ctrl+Shift+C",)
+            "copy-explanation",
+            "Copy &explanation",
+            lambda w: w.exports.copy_explanation(),
+            _has_answer,
+            ("Ctrl+Shift+C",),
         ),
-        Action("Copy &plot", lambda w: w.sharing.copy_plot(), _model),
-        Action("Copy as &command", lambda w: w.sharing.copy_command(), _model),
+        Action("copy-plot", "Copy &plot", lambda w: w.exports.copy_plot(), _has_model),
+        Action("copy-command", "Copy as &command", lambda w: w.exports.copy_command(), _has_model),
         None,
-        Action("Select &nothing", lambda w: w.select_nothing(), _open, ("Esc",)),
-        Action("&Find in the table", lambda w: w.tabs.find_row(), _open, (Key.Find,)),
+        Action(
+            "select-nothing",
+            "Select &nothing",
+            lambda w: w.controller.select_nothing(),
+            _is_open,
+            ("Esc",),
+        ),
+        Action("find", "&Find in the table", lambda w: w.tabs.find_row(), _is_open, (Key.Find,)),
     ],
     "&Query": [
-        Action("&Add a query", lambda w: w.controller.queries.add(), _model, ("Ctrl+N",)),
         Action(
+            "add-query",
+            "&Add a query",
+            lambda w: w.controller.queries.add(),
+            _has_model,
+            ("Ctrl+N",),
+        ),
+        Action(
+            "next-query",
             "&Next query",
             lambda w: w.controller.queries.activate(w.controller.document.active + 1),
-            _query,
+            _has_query,
             ("Ctrl+J",),
         ),
-        Action("&Type its values", lambda w: w.answer.form.focus_first(), _model, ("Ctrl+T",)),
-        Action("&Fill with typical values", lambda w: w.controller.queries.fill(), _model),
-        Action("&Clear", lambda w: w.controller.queries.clear(), _query),
-        Action("&Remove", lambda w: w.controller.queries.remove(), _query, ("Del",)),
+        Action(
+            "type-query",
+            "&Type its values",
+            lambda w: w.answer.form.focus_first(),
+            _has_model,
+            ("Ctrl+T",),
+        ),
+        Action(
+            "fill-query",
+            "&Fill with typical values",
+            lambda w: w.controller.queries.fill(),
+            _has_model,
+        ),
+        Action("clear-query", "&Clear", lambda w: w.controller.queries.clear(), _has_query),
+        Action(
+            "remove-query", "&Remove", lambda w: w.controller.queries.remove(), _has_query, ("Del",)
+        ),
         None,
-        "Add to the training rows a&s",
+        Submenu("add-as-row", "Add to the training rows a&s"),
     ],
     "&View": [
         _overlay(
@@ -165,67 +226,99 @@ MENUS: dict[str, list[Action | str | None]] = {  # a string is a submenu, None a
         ),
         None,
         Action(
-            "Zoom &in", lambda w: w.plot.canvas.pointer.zoom(0.8), _model, (Key.ZoomIn, "Ctrl+=")
+            "zoom-in",
+            "Zoom &in",
+            lambda w: w.plot.canvas.pointer.zoom(0.8),
+            _has_model,
+            (Key.ZoomIn, "Ctrl+="),
         ),
-        Action("Zoom &out", lambda w: w.plot.canvas.pointer.zoom(1.25), _model, (Key.ZoomOut,)),
         Action(
-            "&Fit the data", lambda w: w.controller.show(zoom=None), _model, ("Ctrl+0",), icon="fit"
+            "zoom-out",
+            "Zoom &out",
+            lambda w: w.plot.canvas.pointer.zoom(1.25),
+            _has_model,
+            (Key.ZoomOut,),
+        ),
+        Action(
+            "fit",
+            "&Fit the data",
+            lambda w: w.controller.show(zoom=None),
+            _has_model,
+            ("Ctrl+0",),
+            icon="fit",
         ),
         None,
         Action(
+            "focus-plot",
             "Go to the &plot",
             lambda w: w.plot.setFocus(Qt.FocusReason.TabFocusReason),
-            _model,
+            _has_model,
             ("F6",),
         ),
-        _tab("&Data", 0),
-        _tab("&Evaluation", 1),
+        _tab("&Data", "data", 1),
+        _tab("&Evaluation", "evaluation", 2),
         None,
-        "Pa&nels",
-        "&Theme",
+        Submenu("panels", "Pa&nels"),
+        Submenu("theme", "&Theme"),
     ],
     "&Model": [
-        Action("&Set k", lambda w: w.settings.k.type_in(), _model, ("Ctrl+K",)),
-        Action("&More neighbours", lambda w: w.settings.k.step(1), _model, ("Ctrl+Up",)),
-        Action("&Fewer neighbours", lambda w: w.settings.k.step(-1), _model, ("Ctrl+Down",)),
-        Action("&Value differences…", lambda w: w.show_value_tables(), _model),
+        Action("set-k", "&Set k", lambda w: w.settings.k.type_in(), _has_model, ("Ctrl+K",)),
+        Action(
+            "increase-k",
+            "&More neighbours",
+            lambda w: w.settings.k.step(1),
+            _has_model,
+            ("Ctrl+Up",),
+        ),
+        Action(
+            "decrease-k",
+            "&Fewer neighbours",
+            lambda w: w.settings.k.step(-1),
+            _has_model,
+            ("Ctrl+Down",),
+        ),
+        Action(
+            "value-tables",
+            "&Value differences…",
+            lambda w: w.dialogs.show_value_tables(),
+            _has_model,
+        ),
         None,
         Action(
+            "tab-best-k",
             "Best &k",
-            lambda w: w.tabs.go_to(2),
-            _model,
+            lambda w: w.tabs.go_to("best-k"),
+            _has_model,
             ("Ctrl+3",),
             icon="best-k",
             tip="Draw accuracy against k.",
         ),
-        Action("Search &all settings", lambda w: w.controller.studies.search_settings(), _model),
         Action(
+            "search-settings",
+            "Search &all settings",
+            lambda w: w.controller.studies.search_settings(),
+            _has_model,
+        ),
+        Action(
+            "classify-file",
             "&Classify a file…",
             lambda w: w.tabs.predictions.choose(),
-            _model,
+            _has_model,
             ("Ctrl+Shift+O",),
             icon="classify",
             tip="Answer every row of a second file.",
         ),
-        _tab("&Predictions", 3),
-        _tab("&Review labels", 4),
+        _tab("&Predictions", "predictions", 4),
+        _tab("&Review labels", "review", 5),
     ],
     "&Help": [
-        Action("&Tour", lambda w: w.show_help(0), None, ("F1",)),
-        Action("&Shortcuts", lambda w: w.show_help(1)),
-        Action("&About", lambda w: w.show_help(2)),
+        Action("tour", "&Tour", lambda w: w.dialogs.show_help("tour"), None, ("F1",)),
+        Action("shortcuts", "&Shortcuts", lambda w: w.dialogs.show_help("shortcuts")),
+        Action("about", "&About", lambda w: w.dialogs.show_help("about")),
     ],
 }
-TOOLBAR = (
-    "Open",
-    "Samples",
-    "Save",
-    None,
-    "Undo",
-    "Redo",
-    None,
-    "Best k",
-    "Classify a file",
-    "Export report",
+TOOLBAR = (  # groups of ids
+    ("open", "samples", "save"),
+    ("undo", "redo"),
+    ("tab-best-k", "classify-file", "export-report"),
 )
-ACTIONS = [entry for entries in MENUS.values() for entry in entries if isinstance(entry, Action)]

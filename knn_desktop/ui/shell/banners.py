@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QWidget
 
+from knn_desktop.app.controller.banners import notices_of
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.controller.notices import notices_of
-from knn_desktop.app.controller.state import Notice, Remedy
-from knn_desktop.ui.kit.preferences import Preferences
+from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.ui.kit.widgets import as_tooltip, button, column, empty, icon_button, label, row
 
 _SHOWN = 3
@@ -18,18 +18,17 @@ _LONGEST = 400  # characters; the tooltip has the rest
 
 
 class Banners(QWidget):
-    def __init__(
-        self, controller: Controller, profile: Preferences, show_import: Callable[[], None]
-    ) -> None:
+    def __init__(self, controller: Controller, log: Path, show_import: Callable[[], None]) -> None:
         super().__init__()
         self._controller = controller
         self._layout = column(gap=1)
         self.setLayout(self._layout)
-        log = QUrl.fromLocalFile(profile.log)
         self._extras = {
             "reading": Remedy("Details…", show_import),
             "refused": Remedy("Import options…", show_import),
-            "bug": Remedy("Show the log", lambda: QDesktopServices.openUrl(log)),
+            "bug": Remedy(
+                "Show the log", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(log))
+            ),
         }
         controller.watch(
             lambda: [(n.text, [r.label for r in n.remedies]) for n in notices_of(controller)],
@@ -53,14 +52,14 @@ class Banners(QWidget):
         frame = QFrame()
         frame.setProperty("role", notice.level)
         shortened = len(notice.text) > _LONGEST
-        text = label(notice.text[:_LONGEST] + "…" * shortened, wrap=True)
+        text = label(notice.text[:_LONGEST] + "…" if shortened else notice.text, wrap=True)
         text.setToolTip(as_tooltip(notice.text if shortened else ""))
         text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         buttons = [
             button(remedy.label, partial(self._run, notice.topic, index))
             for index, remedy in enumerate(self._remedies(notice))
         ]
-        close = icon_button("close", "Dismiss", lambda: self._controller.dismiss(notice))
+        close = icon_button("close", "Dismiss", lambda: self._controller.notices.dismiss(notice))
         layout = row((text, 1), *buttons, close)
         layout.setContentsMargins(12, 4, 4, 4)
         frame.setLayout(layout)

@@ -32,12 +32,14 @@ class Application(QApplication):
 
 
 def catch_exceptions(window: MainWindow) -> None:
-    """An unexpected exception goes to the log and a banner, and the app lives on."""
+    """An unexpected exception is logged and shown in a banner, and the program keeps running."""
 
     def report(kind: type, error: BaseException, trace: TracebackType | None) -> None:
         if window.has_workspace:
             # Not at once: this may be the middle of a paint, or of the very refresh that failed.
-            QTimer.singleShot(0, window, lambda: window.workspace.controller.report_error(error))
+            QTimer.singleShot(
+                0, window, lambda: window.workspace.controller.notices.report_error(error)
+            )
         else:
             logging.getLogger(__name__).error("Unexpected error", exc_info=error)
 
@@ -48,18 +50,18 @@ def _tune_for_threads() -> None:
     # Qt gives up the interpreter lock at many calls; a busy worker must hand it back quickly.
     sys.setswitchinterval(0.0005)
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_ARENA_MAX, 1)  # or glibc keeps each lane's freed arrays from all the others
+        mallopt(_M_ARENA_MAX, 1)  # so that memory freed on one thread can be reused on the others
 
 
-def start(arguments: list[str], profile: Preferences) -> tuple[Application, MainWindow]:
+def start(arguments: list[str], preferences: Preferences) -> tuple[Application, MainWindow]:
     _tune_for_threads()
     app = Application(arguments)
     app.setApplicationName("kNN Desktop")
     app.setApplicationVersion(__version__)
     app.setDesktopFileName("knn-desktop")
     app.setWindowIcon(icon("knn-desktop"))
-    profile.start_log()
-    window = MainWindow(profile)
+    preferences.start_log()
+    window = MainWindow(preferences)
     catch_exceptions(window)
     app.file_opened.connect(window.open_path)
     window.show()

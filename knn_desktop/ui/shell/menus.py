@@ -6,23 +6,20 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDockWidget, QMenu, QToolButton
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QToolButton
 
 from knn_desktop.app.state.samples import SAMPLES
+from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.theme import CHOICES, icon
-from knn_desktop.ui.kit.widgets import as_caption
-from knn_desktop.ui.shell.actions import ACTIONS, MENUS, TOOLBAR, Action
+from knn_desktop.ui.kit.widgets import add_entry
+from knn_desktop.ui.shell.actions import MENUS, TOOLBAR, Action
 
 if TYPE_CHECKING:
-    from knn_desktop.ui.shell.window import MainWindow
     from knn_desktop.ui.shell.workspace import Workspace
 
 
-def add_entry(menu: QMenu, text: str, run: Callable[[], object]) -> QAction:
-    """A menu entry whose text may be the user's."""
-    entry = menu.addAction(as_caption(text))
-    entry.triggered.connect(lambda: run())
-    return entry
+def _plain(text: str) -> str:
+    return text.replace("&", "").rstrip("…")
 
 
 def _refill(menu: QMenu, fill: Callable[[QMenu], None]) -> None:
@@ -31,40 +28,51 @@ def _refill(menu: QMenu, fill: Callable[[QMenu], None]) -> None:
 
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
-        self.actions = {action.name: self._make(action) for action in ACTIONS}
-        fillers = {
-            "Open recent": self._fill_recent,
-            "Samples": self._fill_samples,
-            "Add to the training rows as": self._fill_classes,
-            "Panels": self._fill_panels,
-            "Theme": self._fill_themes,
-        }
+    def __init__(
+        self,
+        window: QMainWindow,
+        preferences: Preferences,
+        workspace: Callable[[], "Workspace"],
+        choose_theme: Callable[[str], None],
+    ) -> None:
+        """The menus show before the workspace exists. Calling `workspace` builds it if need be."""
+        self._window, self._preferences = window, preferences
+        self._workspace, self._choose_theme = workspace, choose_theme
+        self._declared: list[Action] = []
+        self.actions: dict[str, QAction] = {}
         self.submenus: dict[str, QMenu] = {}
+        fillers = {
+            "recent": self._fill_recent,
+            "samples": self._fill_samples,
+            "add-as-row": self._fill_classes,
+            "panels": self._fill_panels,
+            "theme": self._fill_themes,
+        }
         for title, entries in MENUS.items():
             menu = window.menuBar().addMenu(title)
             for entry in entries:
                 if entry is None:
                     menu.addSeparator()
                 elif isinstance(entry, Action):
-                    menu.addAction(self.actions[entry.name])
+                    self._declared.append(entry)
+                    self.actions[entry.id] = self._make(entry)
+                    menu.addAction(self.actions[entry.id])
                 else:
-                    name = entry.replace("&", "")
-                    submenu = self.submenus[name] = QMenu(entry, window)
+                    submenu = self.submenus[entry.id] = QMenu(entry.text, window)
                     menu.addMenu(submenu)
-                    submenu.aboutToShow.connect(partial(_refill, submenu, fillers[name]))
+                    submenu.aboutToShow.connect(partial(_refill, submenu, fillers[entry.id]))
         self._build_toolbar()
 
     def _make(self, action: Action) -> QAction:
         made = QAction(action.text, self._window, checkable=action.checked is not None)
         made.setShortcuts([QKeySequence(key) for key in action.keys])
         made.setEnabled(action.enabled is None)
+        made.setIconText(_plain(action.text))
         made.setToolTip(action.tip)
         made.setIconVisibleInMenu(False)
         if action.icon:
             made.setIcon(icon(action.icon))
-        made.triggered.connect(lambda: action.run(self._window.workspace))
+        made.triggered.connect(lambda: action.run(self._workspace()))
         return made
 
     def _build_toolbar(self) -> None:
@@ -73,21 +81,24 @@ class Menus:
         bar.setMovable(False)
         bar.setIconSize(QSize(18, 18))
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for name in TOOLBAR:
-            if name is None:
+        for group in TOOLBAR:
+            if bar.actions():
                 bar.addSeparator()
-            elif name in self.actions:
-                self.actions[name].setIconText(name)
-                bar.addAction(self.actions[name])
-            else:
-                opener = QToolButton()
-                opener.setText(name)
-                opener.setIcon(icon(name.lower()))
-                opener.setToolButtonStyle(bar.toolButtonStyle())
-                opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-                opener.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-                opener.setMenu(self.submenus[name])
-                bar.addWidget(opener)
+            for name in group:
+                if name in self.actions:
+                    bar.addAction(self.actions[name])
+                else:
+                    bar.addWidget(self._submenu_button(name))
+
+    def _submenu_button(self, name: str) -> QToolButton:
+        opener = QToolButton()
+        opener.setText(_plain(self.submenus[name].title()))
+        opener.setIcon(icon(name))
+        opener.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        opener.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        opener.setMenu(self.submenus[name])
+        return opener
 
     def follow(self, workspace: "Workspace") -> None:
         def states() -> list[tuple[bool, bool]]:
@@ -96,7 +107,7 @@ class Menus:
                     not a.enabled or bool(a.enabled(workspace)),
                     bool(a.checked and a.checked(workspace)),
                 )
-                for a in ACTIONS
+                for a in self._declared
             ]
 
         def render() -> None:
@@ -107,17 +118,17 @@ class Menus:
         workspace.controller.watch(states, render)
 
     def _fill_recent(self, menu: QMenu) -> None:
-        for path in self._window.profile.recent:
-            add_entry(menu, str(path), partial(self._window.open_path, path))
+        for path in self._preferences.recent:
+            add_entry(menu, str(path), partial(self._workspace().files.open, path))
         if menu.isEmpty():
             menu.addAction("No recent files").setEnabled(False)
 
     def _fill_samples(self, menu: QMenu) -> None:
         for sample in SAMPLES:
-            add_entry(menu, sample.title, partial(self._window.workspace.files.open_sample, sample))
+            add_entry(menu, sample.title, partial(self._workspace().files.open_sample, sample))
 
     def _fill_classes(self, menu: QMenu) -> None:
-        controller = self._window.workspace.controller
+        controller = self._workspace().controller
         if controller.model and controller.document.query:
             for name in controller.model.dataset.classes:
                 add_entry(menu, name, partial(controller.edits.add_query_as_row, name))
@@ -130,6 +141,6 @@ class Menus:
 
     def _fill_themes(self, menu: QMenu) -> None:
         for choice, text in CHOICES.items():
-            entry = add_entry(menu, text, partial(self._window.choose_theme, choice))
+            entry = add_entry(menu, text, partial(self._choose_theme, choice))
             entry.setCheckable(True)
-            entry.setChecked(choice == self._window.profile.theme)
+            entry.setChecked(choice == self._preferences.theme)

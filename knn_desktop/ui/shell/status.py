@@ -12,12 +12,7 @@ from knn_desktop.ui.kit.widgets import button, holder, label, row
 
 SHOW_AFTER = 0.3  # seconds
 _CONFIRM_MS = 6000
-_USERS_OWN = (
-    "load",
-    "save",
-    "export",
-    "edit",
-)  # lanes of work that was asked for outright, shown first
+_REQUESTED_LANES = "load", "save", "export", "edit"  # work that the user asked for is shown first
 
 
 class Status(QStatusBar):
@@ -41,12 +36,12 @@ class Status(QStatusBar):
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._tick)
         controller.watch(lambda: controller.is_open and controller.document.table, self._summarise)
-        controller.watch(lambda: controller.confirmation, self._confirm)
+        controller.watch(lambda: controller.notices.confirmation, self._confirm)
         controller.watch(lambda: bool(controller.jobs.running), self._timer.start)
         controller.watch(lambda: (self._shown, controller.has_cancelled), self._render)
 
     def _confirm(self) -> None:
-        if text := self._controller.confirmation[0]:
+        if text := self._controller.notices.confirmation[0]:
             self.showMessage(f" {text}", _CONFIRM_MS)
 
     def _summarise(self) -> None:
@@ -57,10 +52,12 @@ class Status(QStatusBar):
     def _shown(self) -> Job | None:
         since = time.monotonic() - SHOW_AFTER
         slow = [job for job in self._controller.jobs.running if job.label and job.started < since]
-        return min(slow, key=lambda job: (job.lane not in _USERS_OWN, -job.started), default=None)
+        return min(
+            slow, key=lambda job: (job.lane not in _REQUESTED_LANES, -job.started), default=None
+        )
 
     def _tick(self) -> None:
-        self._controller.refresh()  # results become late by time alone
+        self._controller.refresh()  # a result can become late with no change of state
         self._render()
         if not self._controller.jobs.running:
             self._timer.stop()

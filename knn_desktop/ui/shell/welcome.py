@@ -1,8 +1,8 @@
 """What shows while no file is open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -12,35 +12,34 @@ from knn_desktop.app.state.samples import SAMPLES, Sample
 from knn_desktop.ui.kit.theme import icon
 from knn_desktop.ui.kit.widgets import STRETCH, button, column, holder, label, row
 
-if TYPE_CHECKING:
-    from knn_desktop.ui.shell.window import MainWindow
-
 _RECENT_SHOWN = 5
 
 
 class Welcome(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self,
+        recent: Iterable[Path],
+        choose_file: Callable[[], None],
+        open_path: Callable[[Path], None],
+        open_sample: Callable[[Sample], None],
+    ) -> None:
         super().__init__()
-        self._window = window
         logo = QLabel()
         logo.setPixmap(icon("knn-desktop").pixmap(64))
         pitch = "Open a table, click on the plot, and see which neighbours decide the class."
         heading = column(label("kNN Desktop", scale=2.2), label(pitch, "muted"), gap=2)
-        opener = button("Open a file…", lambda: window.workspace.files.choose(), role="primary")
+        opener = button("Open a file…", choose_file, role="primary")
         opener.setObjectName("open")
         hint = label("or drop one here: CSV, Excel, ODS, ARFF, Orange or a .knn project", "muted")
-        samples = [_card(s.title, s.blurb, partial(self._open_sample, s)) for s in SAMPLES]
+        samples = [_card(s.title, s.blurb, partial(open_sample, s)) for s in SAMPLES]
         sections = [column(_heading("Samples"), *samples, gap=0)]
-        if recent := [path for path in window.profile.recent if path.exists()][:_RECENT_SHOWN]:
-            cards = [_card(p.name, str(p.parent), partial(window.open_path, p)) for p in recent]
+        if existing := [path for path in recent if path.exists()][:_RECENT_SHOWN]:
+            cards = [_card(p.name, str(p.parent), partial(open_path, p)) for p in existing]
             sections.insert(0, column(_heading("Recent"), *cards, gap=0))
         top = row(logo, heading, STRETCH, margin=8, gap=16)
         page = holder(column(top, row(opener, hint, STRETCH, margin=8, gap=12), *sections, gap=14))
         self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH, margin=12))
         opener.setFocus()
-
-    def _open_sample(self, sample: Sample) -> None:
-        self._window.workspace.files.open_sample(sample)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         focused = self.focusWidget()

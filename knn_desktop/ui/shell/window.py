@@ -1,4 +1,4 @@
-"""The main window's shell, which shows at once while the workspace is imported behind it."""
+"""The main window, which shows at once while the workspace is imported on another thread."""
 
 import gc
 import threading
@@ -7,10 +7,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
+from PySide6.QtCore import QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
+from knn_desktop.app.state.samples import Sample
 from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.theme import apply_theme
@@ -26,33 +27,34 @@ _FIRST_PAINT_MS = 60
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, profile: Preferences, *, threads: bool = True) -> None:
+    def __init__(self, preferences: Preferences, *, threads: bool = True) -> None:
         """Without `threads` every job runs at once, which suits most tests."""
-        apply_theme(profile.theme)
+        apply_theme(preferences.theme)
         super().__init__()
-        self.profile = profile
-        self.bridge = Bridge(self)
-        self.post = self.bridge.post if threads else None
+        self.preferences = preferences
+        self._bridge = Bridge(self)
+        self._threads = threads
         self.setWindowTitle("kNN Desktop")
         self.setAcceptDrops(True)
-        self.welcome = Welcome(self)
-        self.pages = QStackedWidget()
-        self.pages.addWidget(self.welcome)
-        self.centre = column((self.pages, 1), gap=0)
-        self.setCentralWidget(holder(self.centre))
-        self.menus = Menus(self)
+        self.welcome = Welcome(
+            preferences.recent,
+            lambda: self.workspace.files.choose(),
+            self.open_path,
+            self.open_sample,
+        )
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self._centre = column((self._pages, 1), gap=0)
+        self.setCentralWidget(holder(self._centre))
+        self.menus = Menus(self, preferences, lambda: self.workspace, self.choose_theme)
         self._importer: threading.Thread | None = None
         self._collector: object = None
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
-        if not self.restoreGeometry(self.remembered("geometry")):
+        if not self.restoreGeometry(preferences.layout("geometry")):
             room = self.screen().availableSize()
             self.resize(room.boundedTo(_FIRST_SIZE))
             if room.height() < _FIRST_SIZE.height() + 50:  # no room left for a title bar
                 self.setWindowState(Qt.WindowState.WindowMaximized)
-
-    def remembered(self, key: str) -> QByteArray:
-        value = self.profile.settings.value(key)
-        return value if isinstance(value, QByteArray) else QByteArray()
 
     @cached_property
     def workspace(self) -> "Workspace":
@@ -60,7 +62,18 @@ class MainWindow(QMainWindow):
             self._importer.join()
         from knn_desktop.ui.shell.workspace import Workspace
 
-        return Workspace(self)
+        workspace = Workspace(
+            self,
+            self._pages,
+            self.preferences,
+            self.menus.actions,
+            self._bridge,
+            threads=self._threads,
+        )
+        self._centre.insertWidget(0, workspace.banners)
+        self.menus.follow(workspace)
+        workspace.controller.refresh()
+        return workspace
 
     @property
     def has_workspace(self) -> bool:
@@ -73,7 +86,7 @@ class MainWindow(QMainWindow):
             try:
                 import_module("knn_desktop.ui.shell.workspace")
             finally:
-                self.bridge.post(ready)
+                self._bridge.post(ready)
 
         def ready() -> None:
             from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -100,12 +113,15 @@ class MainWindow(QMainWindow):
     def open_path(self, path: Path) -> None:
         self.workspace.files.open(path)
 
+    def open_sample(self, sample: Sample) -> None:
+        self.workspace.files.open_sample(sample)
+
     def choose_theme(self, choice: str) -> None:
-        self.profile.settings.setValue("theme", choice)
+        self.preferences.settings.setValue("theme", choice)
         self._restyle()
 
     def _restyle(self) -> None:
-        apply_theme(self.profile.theme)
+        apply_theme(self.preferences.theme)
         if self.has_workspace:
             self.workspace.controller.refresh()
 
@@ -123,8 +139,8 @@ class MainWindow(QMainWindow):
         if self.has_workspace and not self.workspace.close():
             event.ignore()
             return
-        self.profile.settings.setValue("geometry", self.saveGeometry())
-        self.profile.settings.sync()
+        self.preferences.settings.setValue("geometry", self.saveGeometry())
+        self.preferences.settings.sync()
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

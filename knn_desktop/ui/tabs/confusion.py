@@ -57,10 +57,10 @@ class Confusion(QWidget):
                 )
                 return Cell(f"{number:,}", fill=fill, ink="text" if number else "faint")
 
-            return Field(header[predicted], cell, widest + " " * 10 * roomy, right=True)
+            return Field(header[predicted], cell, widest + " " * (10 if roomy else 0), right=True)
 
         self.matrix.verticalHeader().setDefaultSectionSize(
-            round(self.matrix.line_height * (1 + 0.6 * roomy))
+            round(self.matrix.line_height * (1.6 if roomy else 1))
         )
         truths = class_field("True class", measured.model, header.__getitem__)
         self.matrix.fill([truths, *map(field, range(len(header)))], len(counts))
@@ -94,7 +94,7 @@ class Confusion(QWidget):
         self._side.show()
         self._caption.setText(
             f"{counted(len(rows), 'row')} of “{header[truth]}” answered “{header[predicted]}”. "
-            + "Double-click one to see why." * (len(rows) > 0)
+            + ("Double-click one to see why." if len(rows) else "")
         )
         self._controller.show(selection=Selection(rows, measured.plan) if own else Selection())
 

@@ -19,8 +19,7 @@ from knn_desktop.data.table.table import Column, Table
 from knn_desktop.ui.kit.grid import Cell, Field
 from knn_desktop.ui.kit.grid_fields import column_field
 from knn_desktop.ui.kit.linked_grid import Content, LinkedGrid
-from knn_desktop.ui.kit.widgets import column, holder, label, row, switch
-from knn_desktop.ui.shell.menus import add_entry
+from knn_desktop.ui.kit.widgets import add_entry, column, holder, label, row, switch
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.text import counted
 

@@ -114,7 +114,7 @@ class PredictionsTab(QWidget):
             self._form.addWidget(choice, line, 1)
 
     def _go_on(self) -> None:
-        self.setFocus()  # or Qt would hand it to some setting when the form goes
+        self.setFocus()  # or Qt would move the focus to a setting when the form is hidden
         if second := self._controller.studies.second:
             mapping = {
                 **second.mapping,

@@ -19,7 +19,7 @@ from knn_desktop.util.text import counted
 
 
 class ReviewTab(QWidget):
-    def __init__(self, controller: Controller, sharing: ExportCommands) -> None:
+    def __init__(self, controller: Controller, exports: ExportCommands) -> None:
         super().__init__()
         self._controller, self._result = controller, controller.studies.suspects
         self.grid = LinkedGrid(controller, "Suspect rows", self._open)
@@ -29,7 +29,7 @@ class ReviewTab(QWidget):
         )
         self.exclude = button("Exclude", self._exclude, "Keep the selected rows out of training.")
         export = button(
-            "Export corrected table…", sharing.export_table, "The source file is never changed."
+            "Export corrected table…", exports.export_table, "The source file is never changed."
         )
         self.setLayout(
             column(
@@ -41,7 +41,7 @@ class ReviewTab(QWidget):
         )
         self.setFocusProxy(self.grid)
         self.grid.installEventFilter(self)
-        self._line: int | None = None  # where to go on from, once the list is redrawn
+        self._line: int | None = None  # the line to select once the list is redrawn
         controller.watch(lambda: (self._result.value, self._result.error), self._render)
         controller.watch(lambda: (self._result.state, controller.view.selection), self._show_state)
 

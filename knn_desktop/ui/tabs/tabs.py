@@ -14,14 +14,14 @@ from knn_desktop.ui.tabs.review import ReviewTab
 
 
 class Tabs(QTabWidget):
-    def __init__(self, controller: Controller, prompts: Prompts, sharing: ExportCommands) -> None:
+    def __init__(self, controller: Controller, prompts: Prompts, exports: ExportCommands) -> None:
         super().__init__()
         self._controller = controller
         self.data = DataTab(controller)
         self.evaluation = EvaluationTab(controller, prompts)
         self.best_k = BestKTab(controller)
         self.predictions: PredictionsTab = PredictionsTab(controller, prompts)
-        self.review = ReviewTab(controller, sharing)
+        self.review = ReviewTab(controller, exports)
         self.addTab(self.data, "Data")
         self.addTab(self.evaluation, "Evaluation")
         self.addTab(self.best_k, "Best k")
@@ -40,11 +40,11 @@ class Tabs(QTabWidget):
             if page := self.widget(index):
                 page.setEnabled(self._controller.model is not None)
 
-    def go_to(self, index: int) -> None:
-        self.setCurrentIndex(index)
+    def go_to(self, tab: str) -> None:
+        self._controller.show(tab=Tab(tab))
         self.currentWidget().setFocus()
 
     def find_row(self) -> None:
-        self.go_to(0)
+        self.go_to(Tab.DATA)
         self.data.search.setFocus()
         self.data.search.selectAll()

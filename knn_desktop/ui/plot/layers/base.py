@@ -43,7 +43,7 @@ class Picture:
 
 
 class PictureLayer(Layer):
-    """Has a worker draw an image. During a pan or zoom the last one stands in, moved and scaled."""
+    """Has a worker draw an image. During a pan or zoom the last one is moved and scaled."""
 
     task = "Drawing"
 
@@ -65,7 +65,7 @@ class PictureLayer(Layer):
     def _request(self) -> Request[Picture] | None:
         if not (self.canvas.isVisible() and self.wanted):
             return None
-        scene, frame = self.controller.results.scene.current, self.canvas.frame
+        scene, frame = self.canvas.current, self.canvas.frame
         return self.request(frame.at_origin, scene) if frame and scene else None
 
     def inputs(self) -> object:

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from knn_desktop.app.analysis.scene import Scene
-from knn_desktop.app.controller.results import PATIENCE
+from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.kit.marks import draw_mark
@@ -44,7 +44,9 @@ class SelectionLayer(PictureLayer):
             )
 
         return Request(
-            (frame, scene, selection, theme), work, patience=PATIENCE * (len(rows) <= QUICK_ROWS)
+            (frame, scene, selection, theme),
+            work,
+            wait=QUICK_WAIT if len(rows) <= QUICK_ROWS else 0,
         )
 
 
@@ -70,6 +72,6 @@ class HoverLayer(Layer):
             f"Row {row + 1:,}",
             model.row_name(row),
             label,
-            "filled in" * bool(scene.filled[row]),
+            "filled in" if scene.filled[row] else "",
         )
         self.canvas.labels.add(Rank.HOVER, " · ".join(filter(None, parts)), [at], 11)

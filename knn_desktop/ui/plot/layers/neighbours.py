@@ -110,7 +110,7 @@ def _ring(frame: Frame, scene: Scene, group: Group, radius: float) -> QRectF:
 
 
 def _line_start(place: tuple[float, float], marker: QPointF, end: QPointF) -> QPointF:
-    """From a query that is drawn as a line, each neighbour is reached the shortest way."""
+    """For a query that is drawn as a line, start at the line's point nearest to `end`."""
     blank_x, blank_y = map(math.isnan, place)
     if blank_x == blank_y:
         return marker

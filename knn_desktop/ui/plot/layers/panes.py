@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from knn_desktop.app.controller.results import PATIENCE, PlaneContext
+from knn_desktop.app.controller.results import QUICK_WAIT, PlaneContext
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.kit.marks import draw_mark
 from knn_desktop.ui.plot.canvas import Canvas
@@ -49,25 +49,25 @@ class RegionsAtK(RegionsLayer):
 
 
 class PaneMarkers(MarkersLayer):
-    """The active query carries the answer of this pane's model."""
+    """The active query is labelled with the answer of this pane's model."""
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.answer = self.controller.derive("pane", "Answering", self._request)
 
     def _request(self) -> Request[str] | None:
-        ground, model = self.canvas.layers[0], self.controller.model
-        assert isinstance(ground, RegionsLayer)
-        at = ground.plane_context() if self.canvas.isVisible() else None
+        background, model = self.canvas.layers[0], self.controller.model
+        assert isinstance(background, RegionsLayer)
+        at = background.plane_context() if self.canvas.isVisible() else None
         if not (at and model and (query := self.controller.document.query)):
             return None
         place = at.scene.plane.project(model.vector(query))
         if np.isnan(place).any():
             return None
-        paint, names = ground.grid_painter(at), (*at.classifier.dataset.classes, "no answer")
+        paint, names = background.grid_painter(at), (*at.classifier.dataset.classes, "no answer")
         xs, ys = np.array([place]).T
         return Request(
-            (at, place), lambda job: names[paint(xs, ys, job).labels[0, 0]], patience=PATIENCE
+            (at, place), lambda job: names[paint(xs, ys, job).labels[0, 0]], wait=QUICK_WAIT
         )
 
     def inputs(self) -> object:

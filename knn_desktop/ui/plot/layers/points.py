@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from knn_desktop.app.analysis.scene import Scene
-from knn_desktop.app.controller.results import PATIENCE
+from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.kit.marks import class_colour, draw_mark
@@ -38,7 +38,7 @@ class PointsLayer(PictureLayer):
 
     def request(self, frame: Frame, scene: Scene) -> Request[Picture]:
         theme, rows = self.canvas.theme, len(scene.xs)
-        size = mark_size(rows) - (frame.width < 400)
+        size = mark_size(rows) - (1 if frame.width < 400 else 0)
 
         def work(job: Job) -> Picture:
             styles = class_styles(scene.marks, scene.filled)
@@ -46,11 +46,11 @@ class PointsLayer(PictureLayer):
                 scene, frame, scene.xs, scene.ys, styles, class_brushes(size, theme), job
             )
 
-        return Request((frame, scene, theme), work, patience=PATIENCE * (rows <= QUICK_ROWS))
+        return Request((frame, scene, theme), work, wait=QUICK_WAIT if rows <= QUICK_ROWS else 0)
 
 
 class FadingPointsLayer(PointsLayer):
-    """The rows step back while neighbours or predictions are drawn over them."""
+    """The rows are faded while neighbours or predictions are drawn over them."""
 
     @property
     def opacity(self) -> float:

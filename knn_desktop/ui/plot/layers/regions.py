@@ -61,7 +61,7 @@ class RegionsLayer(PictureLayer):
         if not (at and model):
             return None
         points = next(one for one in self.canvas.layers if isinstance(one, PointsLayer)).picture
-        if not (points.value and points.value.scene is scene):  # the rows come first
+        if not (points.value and points.value.scene is scene):  # draw the points first
             return None
         paint = self.grid_painter(at)
 
@@ -76,7 +76,7 @@ class RegionsLayer(PictureLayer):
                 job.publish(picture(step))
             return picture(1)
 
-        # A table's first regions take turns with its other first jobs, which caps the memory.
+        # A table's first regions have low priority, which limits the peak memory.
         return Request((frame, at, theme), work, delay=0 if self.picture.value else 0.001)
 
 

@@ -88,7 +88,7 @@ def _stamp(scene: Scene, frame: Frame, half: float, style: int, brushes: Brushes
 
 
 def _rare(counts: Ints) -> np.ndarray:
-    """The styles that a density image would swallow, rarest first while there is room."""
+    """The styles that a density image would hide, rarest first, up to a limit on their marks."""
     order = np.argsort(counts)
     rare = np.zeros(len(counts), bool)
     rare[order] = (counts[order] < _RARE * counts.sum()) & (

@@ -1,0 +1,68 @@
+"""Every banner that the state calls for, most urgent first."""
+
+from functools import partial
+
+from knn_desktop.app.analysis.advice import Change
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.notices import Notice, Remedy
+from knn_desktop.data.options import Role
+
+_NOTES_SHOWN = 2
+
+
+def notices_of(controller: Controller) -> list[Notice]:
+    notices = list(controller.notices)
+    if controller.is_open:
+        notices += (
+            _problem(controller) + _overlay(controller) + _reading(controller) + _advice(controller)
+        )
+    notices.sort(key=lambda notice: notice.level != "error")
+    return [notice for notice in notices if notice.text not in controller.notices.dismissed]
+
+
+def _problem(controller: Controller) -> list[Notice]:
+    if not controller.problem:
+        return []
+    document = controller.document
+    remedies: tuple[Remedy, ...] = ()
+    if target := document.table.target:
+        training = document.table.rows - target.blanks - len(document.excluded)
+        if (document.settings.k or 0) > training:
+            remedies = (Remedy("Use the default k", lambda: controller.edits.settings(k=None)),)
+    return [Notice("problem", controller.problem, "warning", remedies)]
+
+
+def _overlay(controller: Controller) -> list[Notice]:
+    if not (error := controller.overlays.voronoi.error):
+        return []
+    hide = Remedy("Hide it", lambda: controller.show(voronoi=False))
+    return [Notice("voronoi", str(error), "warning", (hide,))]
+
+
+def _reading(controller: Controller) -> list[Notice]:
+    notes = sorted(controller.document.table.notes, key=lambda note: not note.warning)
+    if not notes:
+        return []
+    shown, more = notes[:_NOTES_SHOWN], len(notes) - _NOTES_SHOWN
+    text = " ".join(note.text for note in shown) + (f" And {more} more." if more > 0 else "")
+    fixes = [note.fix for note in shown if note.fix and controller.files.can_reread]
+    remedies = (Remedy(fix.label, partial(controller.files.reread, fix.options)) for fix in fixes)
+    return [Notice("reading", text, "warning" if notes[0].warning else "info", tuple(remedies))]
+
+
+def _advice(controller: Controller) -> list[Notice]:
+    def apply(change: Change) -> None:
+        if change.ignore:
+            controller.edits.roles(dict.fromkeys(change.ignore, Role.IGNORED))
+        else:
+            controller.edits.settings(**change.settings)
+
+    return [
+        Notice(
+            advice.topic,
+            advice.text,
+            "warning",
+            tuple(Remedy(change.label, partial(apply, change)) for change in advice.changes),
+        )
+        for advice in controller.results.advice.current or ()
+    ]

@@ -1,0 +1,55 @@
+"""The window's dialogs. Each is built when it is first opened, and then kept."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QDialog, QWidget
+
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.ui.commands.files import FileCommands
+from knn_desktop.ui.dialogs.help import HelpDialog
+from knn_desktop.ui.dialogs.importing import ImportDialog
+from knn_desktop.ui.dialogs.value_tables import ValueTablesDialog
+
+
+class Dialogs:
+    def __init__(
+        self,
+        parent: QWidget,
+        controller: Controller,
+        files: FileCommands,
+        log: Path,
+        actions: Iterable[QAction],
+    ) -> None:
+        self._parent, self._controller, self._files = parent, controller, files
+        self._log, self._actions = log, actions
+
+    @cached_property
+    def _import(self) -> ImportDialog:
+        return ImportDialog(self._parent, self._controller, self._files)
+
+    @cached_property
+    def _value_tables(self) -> ValueTablesDialog:
+        return ValueTablesDialog(self._parent, self._controller)
+
+    @cached_property
+    def _help(self) -> HelpDialog:
+        return HelpDialog(self._parent, self._log, self._actions)
+
+    def show_import(self) -> None:
+        self._show(self._import)
+
+    def show_value_tables(self) -> None:
+        self._show(self._value_tables)
+
+    def show_help(self, page: str) -> None:
+        self._help.show_page(page)
+        self._show(self._help)
+
+    def _show(self, dialog: QDialog) -> None:
+        dialog.show()
+        dialog.raise_()
+        dialog.activateWindow()
+        self._controller.refresh()
