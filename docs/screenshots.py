@@ -22,7 +22,7 @@ def take_all(app: Driver, folder: Path) -> None:
 
     app.sample("Foods")
     shoot("tomato")
-    confusion = app.sample("Breast cancer").do("Evaluation").tabs.evaluation.confusion
+    confusion = app.sample("Breast cancer").do("Evaluation").page("evaluation").confusion
     app.click_cell(confusion.matrix, 1, 1)
     app.click_cell(confusion.rows, 0, double=True)
     shoot("evaluation")

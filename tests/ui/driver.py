@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from knn_desktop.app.state.samples import SAMPLES
+from knn_desktop.app.state.tabs import Tab
 from knn_desktop.ui.shell.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -52,6 +53,9 @@ class Driver:
     def sample(self, title):
         self.controller.files.open_sample(next(s for s in SAMPLES if s.title == title))
         return self.settle()
+
+    def page(self, tab):
+        return self.tabs.page(Tab(tab))
 
     def action(self, caption):
         return next(a for a in self.window.menus.actions.values() if a.iconText() == caption)

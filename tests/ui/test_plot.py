@@ -76,7 +76,7 @@ def test_voronoi_is_offered_only_where_it_applies(app):
     assert action.isEnabled()
     app.do("Fill with typical values")
     assert not action.isEnabled()
-    app.do("Undo").choose(app.settings.choices["distance"], "Manhattan")
+    app.do("Undo").choose(app.settings.controls["distance"], "Manhattan")
     assert not action.isEnabled()
 
 

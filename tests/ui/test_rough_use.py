@@ -135,7 +135,7 @@ def assert_shown_is_fresh(app):
         assert app.settings.accuracy.text() == f"Accuracy {percent(accuracy)}"
     if controller.view.tab is Tab.EVALUATION and not controller.studies.evaluation.error:
         accuracy = measure_model(model, document.plan).evaluation.scores.accuracy
-        assert app.tabs.evaluation.accuracy.text() == f"{percent(accuracy)} accuracy"
+        assert app.page("evaluation").accuracy.text() == f"{percent(accuracy)} accuracy"
     if document.query:
         fresh = answer(model, document.query)
         assert app.panel.verdict.headline == (

@@ -17,12 +17,12 @@ def tick(app, name):
 
 
 def test_settings_apply_at_once_and_undo(foods):
-    foods.choose(foods.settings.choices["distance"], "Manhattan")
+    foods.choose(foods.settings.controls["distance"], "Manhattan")
     assert column(foods.panel.neighbours, "Distance") == ["2.00", "3.00", "5.00", "5.00", "5.00"]
-    foods.choose(foods.settings.choices["votes"], "1 / distance")
+    foods.choose(foods.settings.controls["votes"], "1 / distance")
     assert column(foods.panel.neighbours, "Vote")[:2] == ["0.5", "0.333"]
     foods.do("Undo").do("Undo")
-    assert foods.settings.choices["distance"].currentText() == "Euclidean"
+    assert foods.settings.controls["distance"].currentText() == "Euclidean"
 
 
 def test_the_k_slider_reaches_all_rows_in_one_step_of_undo(foods):
@@ -51,10 +51,10 @@ def test_k_above_the_rows_is_explained_and_changes_nothing(foods):
 
 def test_what_does_not_apply_is_disabled(app):
     app.sample("Penguins")
-    assert not app.settings.power.isEnabled()
-    app.choose(app.settings.choices["distance"], "Gower")
-    assert not app.settings.choices["scaling"].isEnabled()
-    assert not app.settings.choices["categories"].isEnabled()
+    assert not app.settings.controls["power"].isEnabled()
+    app.choose(app.settings.controls["distance"], "Gower")
+    assert not app.settings.controls["scaling"].isEnabled()
+    assert not app.settings.controls["categories"].isEnabled()
 
 
 def test_every_control_has_a_name_and_every_setting_a_tooltip(foods):
@@ -103,7 +103,7 @@ def test_a_kind_changes_and_changes_back_and_levels_are_ordered(app, write):
 
 def test_the_rote_learner_says_when_nothing_matches(foods):
     foods.press(foods.settings.expander)
-    foods.press(foods.settings.switches["rote"])
+    foods.press(foods.settings.controls["rote"])
     assert foods.panel.verdict.headline == "No answer"
     assert "match" in foods.panel.notes.text()
     foods.click(10, 9)
@@ -122,7 +122,7 @@ def test_dna_with_pebls(app, write):
     random = np.random.default_rng(0)
     strands = ["".join(random.choice(list("acgt"), 24)) for _ in range(60)]
     app.open(write("kind,dna\n" + "".join(f"{'+-'[s[3] < s[9]]},{s}\n" for s in strands)))
-    app.choose(app.settings.choices["distance"], "PEBLS")
+    app.choose(app.settings.controls["distance"], "PEBLS")
     app.type(app.panel.form.editors["dna"], strands[7])
     assert (app.answer.classifier.k, column(app.panel.neighbours, "Row")) == (1, ["8"])
     assert float(column(app.panel.neighbours, "W")[0]) >= 1
@@ -130,7 +130,7 @@ def test_dna_with_pebls(app, write):
 
 def test_a_dominant_feature_is_named_and_fixed(app):
     assert app.sample("Wine").banners == ""
-    app.choose(app.settings.choices["scaling"], "None")
+    app.choose(app.settings.controls["scaling"], "None")
     assert "“proline” makes up" in app.banners
     app.press("Scale the features")
     assert (app.banners, app.controller.document.settings.scaling) == ("", "minmax")

@@ -87,7 +87,7 @@ def test_the_command_follows_the_tab_and_needs_a_project_for_edits(foods, user, 
     foods.controller.edits.exclude([0])
     assert "Save the project first" in foods.do("Copy as command").banners
     user.file = tmp_path / "work.knn"
-    foods.do("Save").do("Review labels").do("Copy as command")
+    foods.do("Save").do("Review").do("Copy as command")
     assert shlex.split(QApplication.clipboard().text()) == ["knn", "review", str(user.file)]
 
 

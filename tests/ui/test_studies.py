@@ -17,15 +17,17 @@ def rows_of(path):
 
 def test_the_panel_and_the_tab_agree_on_accuracy(app):
     app.sample("Breast cancer").do("Evaluation")
-    assert app.tabs.evaluation.accuracy.text().split()[0] == app.settings.accuracy.text().split()[1]
+    assert (
+        app.page("evaluation").accuracy.text().split()[0] == app.settings.accuracy.text().split()[1]
+    )
     assert "All 30 features, 10 folds" in text_of(app.settings)
-    assert "Sensitivity to “malignant”" in text_of(app.tabs.evaluation)
-    app.choose(app.tabs.evaluation.positive, "benign")
-    assert "Sensitivity to “benign”" in text_of(app.tabs.evaluation)
+    assert "Sensitivity to “malignant”" in text_of(app.page("evaluation"))
+    app.choose(app.page("evaluation").positive, "benign")
+    assert "Sensitivity to “benign”" in text_of(app.page("evaluation"))
 
 
 def test_a_miss_opens_against_the_part_that_scored_it(app):
-    confusion = app.sample("Mixture").do("Evaluation").tabs.evaluation.confusion
+    confusion = app.sample("Mixture").do("Evaluation").page("evaluation").confusion
     app.click_cell(confusion.matrix, 0, 2)
     missed = app.controller.view.selection.rows
     assert len(missed) == int(column(confusion.matrix, "orange")[0]) > 0
@@ -38,7 +40,7 @@ def test_a_miss_opens_against_the_part_that_scored_it(app):
 
 
 def test_screening_for_cancer(app, reference, user, tmp_path):
-    tab = app.open(reference / "wisc_bc_data.csv").do("Evaluation").tabs.evaluation
+    tab = app.open(reference / "wisc_bc_data.csv").do("Evaluation").page("evaluation")
     app.choose(tab.plan.method, "The last rows")
     app.type(tab.plan.amount, "100")
     app.press(tab.plan.scale)
@@ -56,7 +58,7 @@ def test_a_test_file(foods, user, write):
     user.file = write(
         "sweetness,crunchiness,food_type\n6,4,vegetable\n9,2,fruit\n1,1,dairy\n", "test.csv"
     )
-    tab = foods.do("Evaluation").tabs.evaluation
+    tab = foods.do("Evaluation").page("evaluation")
     foods.choose(tab.plan.method, "A test file…")
     assert tab.accuracy.text() == "33.3% accuracy"
     foods.click_cell(tab.confusion.matrix, 3, 2)
@@ -66,14 +68,14 @@ def test_a_test_file(foods, user, write):
 
 
 def test_an_impossible_holdout_is_explained(foods):
-    tab = foods.do("Evaluation").tabs.evaluation
+    tab = foods.do("Evaluation").page("evaluation")
     foods.choose(tab.plan.method, "The last rows")
     foods.type(tab.plan.amount, "15")
     assert tab.accuracy.text() == "Cannot evaluate"
 
 
 def test_clicking_the_curve_sets_k(app):
-    chart = app.sample("Mixture").do("Best k").tabs.best_k.chart
+    chart = app.sample("Mixture").do("Best k").page("best-k").chart
     at = chart.frame.point(22, sum(chart.frame.zoom[2:]) / 2).toPoint()
     QTest.mouseClick(chart.viewport(), LEFT, PLAIN, at)
     assert app.answer.classifier.k == 22
@@ -82,18 +84,18 @@ def test_clicking_the_curve_sets_k(app):
 
 
 def test_the_winner_of_the_search_is_applied(app):
-    tab = app.sample("Iris").do("Search all settings").tabs.best_k
+    tab = app.sample("Iris").do("Search all settings").page("best-k")
     assert "optimistic" in text_of(tab)
     app.click_cell(tab.candidates, 3)
     app.press(tab.apply)
     assert app.settings.accuracy.text() == f"Accuracy {column(tab.candidates, 'Score')[3]}"
-    assert app.settings.choices["distance"].currentText() == column(tab.candidates, "Distance")[3]
+    assert app.settings.controls["distance"].currentText() == column(tab.candidates, "Distance")[3]
 
 
 def test_a_second_file_is_classified_explained_and_exported(foods, user, write, tmp_path):
     user.file = write(NEW, "new.csv")
     before = foods.canvas.grab().toImage()
-    tab = foods.do("Classify a file").tabs.predictions
+    tab = foods.do("Classify a file").page("predictions")
     assert column(tab.grid, "Predicted") == ["fruit", "vegetable", "(no answer)"]
     assert foods.canvas.grab().toImage() != before
     foods.sort(tab.grid, "Confidence")
@@ -124,7 +126,7 @@ def test_an_input_is_not_replaced_without_asking(foods, user, write):
 
 def test_an_absent_feature_is_named_and_mapped(foods, user, write):
     user.file = write("sugar,crunchiness\n6,4\n", "new.csv")
-    tab = foods.do("Classify a file").tabs.predictions
+    tab = foods.do("Classify a file").page("predictions")
     assert "sweetness" in tab.summary.text()
     assert not tab.export.isEnabled()
     foods.choose(tab.mapped["sweetness"], "It is “sugar”")
@@ -134,7 +136,7 @@ def test_an_absent_feature_is_named_and_mapped(foods, user, write):
 
 def test_rows_with_a_blank_class_are_classified(app, write):
     app.open(write("x,y,class\n1,1,a\n1,2,a\n8,9,\n9,9,b\n9,7,b\n")).do("Predictions")
-    grid = app.tabs.predictions.grid
+    grid = app.page("predictions").grid
     assert (column(grid, "Row"), column(grid, "Predicted")) == (["3"], ["b"])
 
 
@@ -154,7 +156,7 @@ def test_review_finds_fixes_and_exports_a_bad_label(app, write, user, tmp_path):
     lines[3] = lines[3].replace("a", "b")
     source = write(text := "x,y,class\n" + "\n".join(lines))
     app.open(source).controller.edits.settings(scaling="none")
-    tab = app.do("Review labels").tabs.review
+    tab = app.do("Review").page("review")
     assert (column(tab.grid, "Row"), column(tab.grid, "Suggested")) == (["4"], ["a"])
     app.click_cell(tab.grid, 0)
     app.controller.queries.add()
@@ -174,13 +176,13 @@ def test_review_finds_fixes_and_exports_a_bad_label(app, write, user, tmp_path):
 def test_the_positive_class_belongs_to_the_open_table(app, write):
     for classes in "01", "12":
         app.open(write("x,class\n" + "".join(f"{x / 2},{classes[x > 4]}\n" for x in range(9))))
-        app.choose(app.do("Evaluation").tabs.evaluation.positive, classes[1])
-        assert f"Sensitivity to “{classes[1]}”" in text_of(app.tabs.evaluation)
+        app.choose(app.do("Evaluation").page("evaluation").positive, classes[1])
+        assert f"Sensitivity to “{classes[1]}”" in text_of(app.page("evaluation"))
 
 
 def test_another_sheet_of_the_second_file(foods, user, tmp_path):
     header = ["sweetness", "crunchiness"]
     user.file = write_workbook(tmp_path / "new.xlsx", a=[header, [6, 4]], b=[header, [1, 9]])
-    tab = foods.do("Classify a file").tabs.predictions
+    tab = foods.do("Classify a file").page("predictions")
     foods.choose(tab.sheet, "b")
     assert column(tab.grid, "Predicted") == ["vegetable"]

@@ -59,7 +59,7 @@ def command_for(controller: Controller) -> Callable[[Progress], list[str]]:
 
 
 def _analysis(controller: Controller, model: Model) -> tuple[str, list[str]]:
-    view, document, second = controller.view, controller.document, controller.studies.second
+    view, document, second = controller.view, controller.document, controller.document.second
     if view.tab is Tab.BEST_K:
         return "tune", _plan(document.plan) + ["--balanced"] * view.balanced
     if view.tab.listing:

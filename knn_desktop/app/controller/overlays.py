@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.controller.results import Results, derive_from_model
+from knn_desktop.app.controller.results import Results, derive_from_model, key_for_any_k
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request, Result
+from knn_desktop.core.declarations import Stage
 from knn_desktop.core.evaluate.cross_validation import compare_errors
 from knn_desktop.core.plane.axes import AxisPair, rank_axes
 from knn_desktop.core.plane.geometry import voronoi_applies, voronoi_edges
@@ -55,7 +56,7 @@ class Overlays:
                     )
                 )
 
-            return Request((at.scene, at.leave_out, replace(at.classifier.settings, k=None)), work)
+            return Request((at.scene, at.leave_out, at.classifier.settings.key(Stage.METRIC)), work)
 
         return self._state.derive("voronoi", "Finding the Voronoi cells", request)
 
@@ -89,10 +90,8 @@ class Overlays:
             at, ks = self._results.plane_context, self.compared_ks
             if not (at and self._state.view.compare):
                 return None
-            only, settings = (
-                ~np.isnan(at.vector),
-                replace(model.classifier.settings, k=None, rote=False),
-            )
+            only = ~np.isnan(at.vector)
+            settings = key_for_any_k(replace(model.classifier.settings, rote=False))
 
             def work(job: Job) -> list[tuple[float, float]]:
                 return compare_errors(

@@ -18,15 +18,21 @@ from knn_desktop.app.analysis.scene import Scene, component_scene, feature_scene
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request, Result
+from knn_desktop.core.declarations import Stage
 from knn_desktop.core.evaluate.cross_validation import Estimate, estimate_accuracy
 from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.settings import Votes
+from knn_desktop.core.settings import Settings
 from knn_desktop.util.arrays import Bools, Floats
 
 T = TypeVar("T")
 
 QUICK_WAIT = 0.025  # seconds for which the window waits for a result that should be quick
 _LOW_PRIORITY_DELAY = 0.3  # seconds; long enough that these jobs do not start during a drag
+
+
+def key_for_any_k(settings: Settings) -> Settings:
+    """The cache key for work that depends on the vote, but chooses k itself."""
+    return replace(settings.key(Stage.VOTE), k=None)
 
 
 def derive_from_model(
@@ -57,7 +63,7 @@ class Results:
 
         def request(model: Model) -> Request[Scene]:
             if state.view.components:
-                metric = replace(model.classifier.settings, k=None, votes=Votes.EQUAL)
+                metric = model.classifier.settings.key(Stage.METRIC)
                 return Request((model.dataset, metric), lambda job: component_scene(model, job))
             axes = self.axes
             wait = QUICK_WAIT if model.is_small else 0
@@ -161,7 +167,7 @@ class Results:
     @cached_property
     def advice(self) -> Result[tuple[Advice, ...]]:
         def request(model: Model) -> Request[tuple[Advice, ...]] | None:
-            key = model.dataset, replace(model.classifier.settings, k=None)
+            key = model.dataset, key_for_any_k(model.classifier.settings)
             return self.low_priority(model, key, partial(advise, model))
 
         return derive_from_model(self._state, "advice", "Checking the features", request)

@@ -6,34 +6,35 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
+from knn_desktop.app.analysis.listings import Listing, listing_for
 from knn_desktop.app.analysis.measuring import Measurement, measure_model, tune_all, tune_k
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.predicting import Batch, classify_blank_rows, classify_table
-from knn_desktop.app.controller.results import derive_from_model
+from knn_desktop.app.controller.results import derive_from_model, key_for_any_k
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.app.state.document import SecondFile
 from knn_desktop.app.state.tabs import Tab
 from knn_desktop.core.evaluate.tuning import Candidate, KCurve
 from knn_desktop.core.explain.review import Suspects, find_suspects
-from knn_desktop.core.settings import Distance, Scaling, Votes
+from knn_desktop.core.settings import DECLARATIONS
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.second_file.matching import read_second
 from knn_desktop.data.table.table import Table
 
 T = TypeVar("T")
+_SEARCHED = "k", "distance", "scaling", "votes"
 
 
 class Studies:
     def __init__(self, state: WindowState) -> None:
         self._state = state
-        self.second: SecondFile | None = None  # None classifies the rows whose class is blank
         self._searched: object = None
         self._k_beyond_curve = 0
         state.watch(lambda: state.history, self._forget)
 
     def _forget(self) -> None:
-        self.second = self._searched = None
+        self._searched = None
         self._state.refresh()
 
     def _in_tab(
@@ -60,7 +61,7 @@ class Studies:
                 self._k_beyond_curve = (
                     model.classifier.k
                 )  # changes the key, so the curve is extended
-            settings = replace(model.classifier.settings, k=None)
+            settings = key_for_any_k(model.classifier.settings)
             key = model.dataset, settings, plan, balanced, self._k_beyond_curve
             return Request(key, partial(tune_k, model, plan, balanced, None))
 
@@ -69,8 +70,8 @@ class Studies:
 
     def _search_inputs(self, model: Model) -> object:
         """All that the search depends on, which leaves out the settings that it varies."""
-        varied = {"distance": Distance.EUCLIDEAN, "scaling": Scaling.MINMAX, "votes": Votes.EQUAL}
-        fixed = replace(model.classifier.settings, k=None, **varied)  # type: ignore[arg-type]
+        settings = model.classifier.settings
+        fixed = [getattr(settings, name) for name in DECLARATIONS if name not in _SEARCHED]
         return model.dataset, fixed, self._state.document.plan, self._state.view.balanced
 
     @cached_property
@@ -93,7 +94,7 @@ class Studies:
     @cached_property
     def batch(self) -> Result[Batch]:
         def request(model: Model) -> Request[Batch] | None:
-            if second := self.second:
+            if second := self._state.document.second:
                 work = partial(classify_table, model, second.table, second.mapping)
                 return Request((model, second), work)
             target = model.table.target
@@ -107,7 +108,19 @@ class Studies:
 
     @property
     def shown_batch(self) -> Batch | None:
-        return self.batch.value if self._state.view.tab is Tab.PREDICTIONS else None
+        """The latest batch, if its tab is showing and undo has not taken its file away."""
+        state = self._state
+        if not (
+            state.is_open and state.view.tab is Tab.PREDICTIONS and (batch := self.batch.value)
+        ):
+            return None
+        return batch if self._is_of_document(batch) else None
+
+    def _is_of_document(self, batch: Batch) -> bool:
+        if second := self._state.document.second:
+            return batch.table is second.table
+        target = self._state.document.table.target
+        return batch.table is batch.model.table and bool(target and target.blanks)
 
     @cached_property
     def suspects(self) -> Result[tuple[Model, Suspects]]:
@@ -116,13 +129,23 @@ class Studies:
 
         return self._in_tab(Tab.REVIEW, "Reviewing the labels", request)
 
+    def listing(self, tab: Tab) -> Result[Listing]:
+        """A new result, for a tab that declares a listing."""
+
+        def request(model: Model) -> Request[Listing]:
+            return Request(model, partial(listing_for, tab, model))
+
+        return self._in_tab(tab, f"Working on {tab.caption}", request)
+
     def classify(self, second: SecondFile | None) -> None:
-        self.second = second
+        """Answer the rows of a second file, or with None, the rows whose class is blank."""
+        state = self._state
         self.batch.clear()
-        self._state.show(tab=Tab.PREDICTIONS)
+        state.view = replace(state.view, tab=Tab.PREDICTIONS)
+        state.change(replace(state.document, second=second))
 
     def classify_file(self, path: Path, sheet: str | None = None) -> None:
-        self._read(path, sheet, lambda table: self.classify(SecondFile(path, table)))
+        self._read(path, sheet, lambda table: self.classify(SecondFile(path.absolute(), table)))
 
     def test_on_file(self, path: Path, sheet: str | None = None) -> None:
         def use(table: Table) -> None:

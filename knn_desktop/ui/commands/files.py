@@ -54,6 +54,10 @@ class FileCommands:
         if path := self._prompts.to_read("Open", SUFFIX):
             self.open(path)
 
+    def choose_second(self) -> None:
+        if path := self._prompts.to_read("Classify a file"):
+            self._controller.studies.classify_file(path)
+
     def open(self, source: Source, options: ReadOptions | None = None) -> None:
         self.replace_work(partial(self._controller.files.open, source, options))
 

@@ -50,8 +50,7 @@ class Prompts:
         if path.suffix.lower() not in kinds:  # so the file dialog has not asked about this name
             path = path.with_name(path.name + filters.get(kind, first))
             warning = f"{path.name} exists already." if path.exists() else ""
-        second, document = controller.studies.second, controller.document
-        if is_among(path, (*document.sources, second.path if second else None)):
+        if is_among(path, controller.document.sources):
             warning = f"{path.name} is one of the files that this analysis reads."
         if warning and self.ask(f"{warning} Replace it?", Button.Yes | Button.Cancel) != Button.Yes:
             return None

@@ -5,10 +5,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.core.settings import square_root_k
+from knn_desktop.core.settings import DECLARATIONS, square_root_k
 from knn_desktop.ui.kit.widgets import STRETCH, NumberBox, button, column, describe, row
 
-_TIP = "How many of the nearest rows vote."
+_TIP = DECLARATIONS["k"].tip
 _EVERY_UP_TO = 40  # beyond this the slider's steps grow geometrically
 
 
@@ -26,9 +26,9 @@ class KControl(QWidget):
         # The field takes any k, so that one too large gets a message instead of being ignored.
         self.field = NumberBox("k", lambda k: self._set(int(k)), (1, 1e9), tip=_TIP)
         self.root = button(
-            "√n",
+            "√n rule",
             lambda: self._set(square_root_k(self._rows)),
-            "Use the square root of the number of rows.",
+            "Set k to the odd number nearest to the square root of the number of rows.",
             "link",
         )
         self.setLayout(column(row(self.field, self.root, STRETCH, gap=2), self.slider, gap=2))
@@ -59,7 +59,7 @@ class KControl(QWidget):
         for control in self.field, self.slider, self.root:
             control.setEnabled(model is not None)
         if model is None:
-            self.root.setText("√n")
+            self.root.setText("√n rule")
             self.field.clear()
             return
         rows, k = self._rows, model.classifier.k
@@ -72,4 +72,4 @@ class KControl(QWidget):
         self.slider.setValue(int(np.abs(self._stops - k).argmin()))
         self.slider.blockSignals(False)
         self.field.show_value(k)
-        self.root.setText(f"√n = {square_root_k(rows):,}")
+        self.root.setText(f"√n rule: {square_root_k(rows):,}")

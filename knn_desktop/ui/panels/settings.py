@@ -1,15 +1,17 @@
-"""The settings panel. Every change applies at once."""
+"""The settings panel, built from the settings' declarations. Every change applies at once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 
 from knn_desktop.app.analysis.measuring import describe_estimate
-from knn_desktop.app.analysis.wording import CATEGORIES, DISTANCES, SCALINGS, VOTES, percent
+from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.core.settings import Categories, Distance, applies, in_effect
+from knn_desktop.core.declarations import Declaration, Place
+from knn_desktop.core.settings import DECLARATIONS, Categories, Distance, applies, in_effect
 from knn_desktop.ui.kit.theme import icon
 from knn_desktop.ui.kit.widgets import (
     Choice,
@@ -26,15 +28,7 @@ from knn_desktop.ui.panels.features import FeatureList
 from knn_desktop.ui.panels.k_control import KControl
 from knn_desktop.util.text import counted
 
-_TIPS = {
-    "distance": "How the differences in all features add up to one distance.",
-    "scaling": "How numbers in different units are made comparable.",
-    "votes": "Whether nearer neighbours get a bigger say.",
-    "categories": "How far apart two different categories are.",
-    "power": "Minkowski's p: the higher, the more the largest difference counts.",
-    "exemplar_weights": "Move stored rows that often mislead farther away.",
-    "rote": "Answer only when a stored row matches the query exactly.",
-}
+_MOST = 1e9  # for a number field whose setting has no upper limit
 
 
 class SettingsPanel(QWidget):
@@ -44,25 +38,10 @@ class SettingsPanel(QWidget):
         self.target = Choice("Class", controller.edits.target, tip="The column to predict.")
         self.target.setPlaceholderText("Choose a column")
         self.k = KControl(controller)
-        self.choices = {
-            name: self._choice(name, options)
-            for name, options in (
-                ("distance", DISTANCES),
-                ("scaling", SCALINGS),
-                ("votes", VOTES),
-                ("categories", CATEGORIES),
-            )
-        }
-        self.power = NumberBox(
-            "Power", lambda p: self._set("power", p), (1, 100), 2, _TIPS["power"]
-        )
-        self.switches = {
-            "exemplar_weights": switch(
-                "Exemplar weights",
-                lambda on: self._set("exemplar_weights", on),
-                _TIPS["exemplar_weights"],
-            ),
-            "rote": switch("Rote learner", lambda on: self._set("rote", on), _TIPS["rote"]),
+        self.controls = {
+            name: control
+            for name, declaration in DECLARATIONS.items()
+            if (control := _control(declaration, partial(self._set, name)))
         }
         self.value_tables = button(
             "Value differences…",
@@ -72,15 +51,19 @@ class SettingsPanel(QWidget):
         self.features = FeatureList(controller)
         self.accuracy, self._method = label(scale=1.25), label(role="muted", wrap=True)
 
-        front = _form(
-            {"Class": self.target, "k": self.k}
-            | {n.title(): self.choices[n] for n in ("distance", "scaling", "votes")}
-        )
-        rest = _form({"Categories": self.choices["categories"], "Power": self.power})
+        front, rest = _form(), _form()
+        front.addRow("Class", self.target)
+        front.addRow("k", self.k)
+        for name, control in self.controls.items():
+            form = front if DECLARATIONS[name].place is Place.MAIN else rest
+            if isinstance(control, QCheckBox):
+                form.addRow(control)
+            else:
+                form.addRow(DECLARATIONS[name].title, control)
         weights = button(
             "Feature weights…", self.features.edit, "Make some features count for more than others."
         )
-        self.advanced = holder(column(rest, *self.switches.values(), weights, self.value_tables))
+        self.advanced = holder(column(rest, weights, self.value_tables))
         self.advanced.hide()
         self.expander = QToolButton()
         self.expander.setText("Advanced")
@@ -113,9 +96,6 @@ class SettingsPanel(QWidget):
         )
         controller.watch(lambda: controller.results.accuracy.state, self._show_accuracy)
 
-    def _choice(self, name: str, options: Mapping[Any, str]) -> Choice:
-        return Choice(name.title(), lambda value: self._set(name, value), options, _TIPS[name])
-
     def _set(self, name: str, value: object) -> None:
         self._controller.edits.settings(**{name: value})
 
@@ -135,18 +115,15 @@ class SettingsPanel(QWidget):
         settings, model = self._controller.document.settings, self._controller.model
         used = in_effect(settings)
         idle = model.idle_settings if model else frozenset()
-        for name, choice in self.choices.items():
-            choice.show_value(getattr(settings if settings.rote else used, name))
-        for name, box in self.switches.items():
-            box.setChecked(getattr(used, name))
-        self.power.show_value(settings.power)
-        for name, control in {
-            **self.choices,
-            **self.switches,
-            "power": self.power,
-            "k": self.k,
-        }.items():
-            control.setEnabled(applies(settings, name) and name not in idle)
+        for name, control in self.controls.items():
+            if isinstance(control, QCheckBox):
+                control.setChecked(getattr(used, name))
+            elif isinstance(control, NumberBox):
+                control.show_value(getattr(settings, name) or 0)
+            else:
+                control.show_value(getattr(settings if settings.rote else used, name))
+        for name, widget in (*self.controls.items(), ("k", self.k)):
+            widget.setEnabled(applies(settings, name) and name not in idle)
         binned = used.distance is Distance.PEBLS
         self.value_tables.setEnabled(
             binned or (used.categories is Categories.MVDM and "categories" not in idle)
@@ -168,9 +145,26 @@ class SettingsPanel(QWidget):
             self._method.setText(str(result.error or " "))
 
 
-def _form(rows: Mapping[str, QWidget]) -> QFormLayout:
+def _control(
+    declared: Declaration, change: Callable[[Any], None]
+) -> Choice | NumberBox | QCheckBox | None:
+    """The control for a setting, unless it has one that is written for it."""
+    if declared.place is Place.OWN:
+        return None
+    if declared.choices:
+        return Choice(declared.title, change, declared.choices, declared.tip)
+    if declared.kind is bool:
+        return switch(declared.title, change, declared.tip)
+    return NumberBox(
+        declared.title,
+        lambda value: change(declared.kind(value)),
+        (declared.least, min(declared.most, _MOST)),
+        0 if declared.kind is int else 2,
+        declared.tip,
+    )
+
+
+def _form() -> QFormLayout:
     form = QFormLayout(horizontalSpacing=8, verticalSpacing=6)
     form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    for title, control in rows.items():
-        form.addRow(title, control)
     return form

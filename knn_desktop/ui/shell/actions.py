@@ -1,11 +1,13 @@
 """Everything in the menus and the toolbar, declared as data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
+
+from knn_desktop.app.state.tabs import Tab
 
 if TYPE_CHECKING:
     from knn_desktop.ui.shell.workspace import Workspace
@@ -64,8 +66,12 @@ def _overlay(text: str, field: str, key: str, tip: str, enabled: Condition = _ha
     return Action(field, text, toggle, enabled, (key,), shown, tip=tip)
 
 
-def _tab(text: str, tab: str, number: int) -> Action:
-    return Action(f"tab-{tab}", text, lambda w: w.tabs.go_to(tab), _is_open, (f"Ctrl+{number}",))
+def _tab(number: int, tab: Tab) -> Action:
+    keys = (f"Ctrl+{number}",) if number < 10 else ()
+    action = Action(f"tab-{tab}", tab.caption, lambda w: w.tabs.go_to(tab), _is_open, keys)
+    if tab is Tab.BEST_K:  # it is in the toolbar too
+        return replace(action, icon="best-k", tip="Draw accuracy against k.")
+    return action
 
 
 MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
@@ -255,8 +261,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             _has_model,
             ("F6",),
         ),
-        _tab("&Data", "data", 1),
-        _tab("&Evaluation", "evaluation", 2),
+        *(_tab(number, tab) for number, tab in enumerate(Tab, 1)),
         None,
         Submenu("panels", "Pa&nels"),
         Submenu("theme", "&Theme"),
@@ -285,15 +290,6 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         ),
         None,
         Action(
-            "tab-best-k",
-            "Best &k",
-            lambda w: w.tabs.go_to("best-k"),
-            _has_model,
-            ("Ctrl+3",),
-            icon="best-k",
-            tip="Draw accuracy against k.",
-        ),
-        Action(
             "search-settings",
             "Search &all settings",
             lambda w: w.controller.studies.search_settings(),
@@ -302,14 +298,12 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         Action(
             "classify-file",
             "&Classify a file…",
-            lambda w: w.tabs.predictions.choose(),
+            lambda w: w.files.choose_second(),
             _has_model,
             ("Ctrl+Shift+O",),
             icon="classify",
             tip="Answer every row of a second file.",
         ),
-        _tab("&Predictions", "predictions", 4),
-        _tab("&Review labels", "review", 5),
     ],
     "&Help": [
         Action("tour", "&Tour", lambda w: w.dialogs.show_help("tour"), None, ("F1",)),

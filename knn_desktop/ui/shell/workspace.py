@@ -45,7 +45,7 @@ class Workspace:
         self.dialogs = Dialogs(window, controller, self.files, preferences.log, actions.values())
         self.plot = Plot(controller, actions)
         self.exports = ExportCommands(controller, prompts, self.plot, bridge, threads=threads)
-        self.tabs = Tabs(controller, prompts, self.exports)
+        self.tabs = Tabs(controller, prompts, self.files, self.exports)
         self.settings = SettingsPanel(controller, self.dialogs.show_value_tables)
         self.answer = AnswerPanel(controller)
         self.banners = Banners(controller, preferences.log, self.dialogs.show_import)

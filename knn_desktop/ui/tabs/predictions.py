@@ -1,5 +1,6 @@
 """The Predictions tab: an answer for every row of a second file."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from knn_desktop.app.analysis.predicting import Batch
 from knn_desktop.app.analysis.wording import NO_ANSWER, percent
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.state.document import SecondFile
 from knn_desktop.data.second_file.matching import MissingFeatures
 from knn_desktop.ui.kit.grid import Cell, Field
 from knn_desktop.ui.kit.grid_fields import class_field, column_field, row_field
@@ -35,12 +37,14 @@ _MAX_MAPPED = 100  # a file that lacks more than this is the wrong file
 
 
 class PredictionsTab(QWidget):
-    def __init__(self, controller: Controller, prompts: Prompts) -> None:
+    def __init__(
+        self, controller: Controller, prompts: Prompts, choose_file: Callable[[], None]
+    ) -> None:
         super().__init__()
         self._controller, self._prompts = controller, prompts
         self._result = controller.studies.batch
         self.summary = label(wrap=True)
-        chooser = button("Choose a file…", self.choose)
+        chooser = button("Choose a file…", choose_file)
         self._blanks = button(
             "",
             partial(controller.studies.classify, None),
@@ -67,28 +71,34 @@ class PredictionsTab(QWidget):
         self.setLayout(column(bar, self.summary, (self.grid, 1), (self._mapping, 1), margin=8))
         self.setFocusProxy(chooser)
         controller.watch(
-            lambda: (self._result.value, self._result.error, controller.studies.second),
+            lambda: (self._batch, self._result.error, self._second),
             self._render,
         )
-        controller.watch(lambda: (self._result.state, controller.model), self._show_state)
+        controller.watch(
+            lambda: (self._result.state, self._batch, controller.model), self._show_state
+        )
 
-    def choose(self) -> None:
-        if path := self._prompts.to_read("Classify a file"):
-            self._controller.studies.classify_file(path)
+    @property
+    def _second(self) -> SecondFile | None:
+        return self._controller.document.second if self._controller.is_open else None
+
+    @property
+    def _batch(self) -> Batch | None:
+        return self._controller.studies.shown_batch
 
     def _show_state(self) -> None:
         model = self._controller.model
         blanks = model.table.target.blanks if model and model.table.target else 0
         self._blanks.setVisible(blanks > 0)
         self._blanks.setText(f"{counted(blanks, 'row')} without a class")
-        self.export.setEnabled(self._result.value is not None and not self._result.late)
+        self.export.setEnabled(self._batch is not None and not self._result.late)
         self.grid.show_outdated(self._result.late)
 
     def _render(self) -> None:
         batch, error, second = (
-            self._result.value,
+            self._batch,
             self._result.error,
-            self._controller.studies.second,
+            self._second,
         )
         self.sheet.present(*(second.path, second.table) if second else (None, None))
         self._mapping.setVisible(isinstance(error, MissingFeatures))
@@ -115,7 +125,7 @@ class PredictionsTab(QWidget):
 
     def _go_on(self) -> None:
         self.setFocus()  # or Qt would move the focus to a setting when the form is hidden
-        if second := self._controller.studies.second:
+        if second := self._second:
             mapping = {
                 **second.mapping,
                 **{name: choice.value for name, choice in self.mapped.items()},
@@ -123,7 +133,7 @@ class PredictionsTab(QWidget):
             self._controller.studies.classify(replace(second, mapping=mapping))
 
     def _open(self, index: int) -> None:
-        if batch := self._result.value:
+        if batch := self._batch:
             self._controller.queries.show(batch.query_for(index))
 
     def _export(self) -> None:
