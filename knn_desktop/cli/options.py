@@ -49,7 +49,12 @@ class Input:
     file: Annotated[Path, Argument(help="A table, or a saved project.")]
     reading: Reading
     settings: SettingOptions  # type: ignore[valid-type]
-    second_sheet: Annotated[str | None, Option(help="The sheet to classify or test on.")] = None
+    second_sheet: Annotated[
+        str | None,
+        Option(
+            "--second-sheet", "--second-table", help="The sheet or table to classify or test on."
+        ),
+    ] = None
     target: Annotated[str | None, Option(metavar="NAME", help="The class column.")] = None
     features: Annotated[list[str] | None, _names("Use only these columns.")] = None
     ignore: Annotated[list[str] | None, _names("Leave these columns out.")] = None

@@ -17,6 +17,7 @@ class ReadOptions:
     blanks: tuple[str, ...] | None = None  # replaces the usual markers; empty is always blank
     join_case: bool | None = None
     day_first: bool | None = None  # settles the dates that read both ways
+    table: str | None = None  # of a database
 
 
 AUTOMATIC = ReadOptions()

@@ -55,9 +55,10 @@ def _reading_text(reading: ReadOptions) -> str:
     delimiter = {"\t": "tab", " ": "spaces"}.get(reading.delimiter or "", reading.delimiter)
     parts = {
         "sheet": reading.sheet,
+        "table": reading.table,
         "encoding": reading.encoding,
         "delimiter": delimiter and f"“{delimiter}”",
-        "decimal mark": f"“{reading.decimal}”",
+        "decimal mark": reading.decimal and f"“{reading.decimal}”",
         "header": "yes" if reading.header else "no",
         "lines skipped": reading.skip_rows,
         "blank": " ".join(reading.blanks or ()),

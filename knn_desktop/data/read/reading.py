@@ -14,8 +14,7 @@ from knn_desktop.data.options import AUTOMATIC, ReadOptions, Role
 from knn_desktop.data.parse.blanks import markers_of
 from knn_desktop.data.parse.labels import plain_label
 from knn_desktop.data.parse.numerals import OTHER_MARK
-from knn_desktop.data.read.formats import workbook
-from knn_desktop.data.read.formats.registry import FORMATS, open_source
+from knn_desktop.data.read.formats.registry import FORMATS, is_binary, open_source
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.guess_roles import with_roles
 from knn_desktop.data.read.header import Familiar
@@ -105,8 +104,9 @@ def _content(
             raise InputError(f"{origin} is a folder, not a file.")
         check_bytes(size := origin.stat().st_size)
         with origin.open("rb") as file:
-            if size and file.seekable() and not start_only:
-                yield FileContent(file, size, options, progress)
+            whole = FileContent(file, size, options, progress, origin)
+            if size and file.seekable() and (not start_only or is_binary(whole)):
+                yield whole
             else:  # A pipe has no size, so it is read up to the limit.
                 data = _start_of(file) if start_only else file.read(MAX_BYTES + 1)
                 check_bytes(len(data))
@@ -118,9 +118,11 @@ def _content(
 
 
 def _start_of(file: BinaryIO) -> bytes:
-    """The first lines of a text file. A workbook can only be read whole."""
+    """The first lines of a text file. A binary one can only be read whole."""
+    if file.seekable():
+        file.seek(0)
     data = file.read(BLOCK_BYTES)
-    if workbook.recognises(FileContent.of(data, AUTOMATIC, no_progress)):
+    if is_binary(FileContent.of(data, AUTOMATIC, no_progress)):
         return data + file.read()
     data += file.readline(BLOCK_BYTES)
     return data + b"\0" if file.read(1) == b"\0" and len(data) % 2 else data  # UTF-16's line end

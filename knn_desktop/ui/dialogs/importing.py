@@ -37,6 +37,7 @@ _ENCODINGS = (
 )
 _OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
     "sheet": ("Sheet", {}),
+    "table": ("Table", {}),
     "encoding": ("Encoding", {name: name for name in _ENCODINGS.split()}),
     "delimiter": (
         "Delimiter",
@@ -66,7 +67,8 @@ class ImportDialog(QDialog):
         self.blanks.textEdited.connect(self._set_blanks)
         forms = QFormLayout(), QFormLayout()
         for index, (name, choice) in enumerate(self.choices.items()):
-            forms[index > 4].addRow(_OPTIONS[name][0], choice)
+            forms[index > 5].addRow(_OPTIONS[name][0], choice)
+        self._first_form = forms[0]
         forms[1].addRow("Blanks", self.blanks)
         self.grid = Grid("Preview")
         self.problem = label(role="problem", wrap=True)
@@ -128,7 +130,7 @@ class ImportDialog(QDialog):
         for name, choice in self.choices.items():
             options = (
                 {sheet: sheet for sheet in table.sheets}
-                if table and name == "sheet"
+                if table and name in ("sheet", "table")
                 else _OPTIONS[name][1]
             )
             found, asked = (
@@ -146,6 +148,9 @@ class ImportDialog(QDialog):
             choice.setEnabled(
                 table is None or found is not None or name not in ("sheet", "encoding", "delimiter")
             )
+        is_database = bool((table.reading if table else self._options).table)
+        self._first_form.setRowVisible(self.choices["table"], is_database)
+        self._first_form.setRowVisible(self.choices["sheet"], not is_database)
         if table and not (self.blanks.isModified() and self._options.blanks is not None):
             self.blanks.setText(", ".join(table.reading.blanks or ()))
             self.blanks.setCursorPosition(0)

@@ -41,4 +41,7 @@ def other_parts_note(name: str, others: Sequence[str], word: str, options: ReadO
         f"Read the {word} {quoted(name)}. "
         f"The {_WHOLES[word]} also has {listed(map(quoted, others), len(others))}."
     )
-    return Note(text, fix=Fix(f"Read {quoted(others[0])}", replace(options, sheet=others[0])))
+    chosen = (
+        replace(options, table=others[0]) if word == "table" else replace(options, sheet=others[0])
+    )
+    return Note(text, fix=Fix(f"Read {quoted(others[0])}", chosen))

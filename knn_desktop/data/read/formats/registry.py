@@ -5,6 +5,7 @@ from typing import Protocol
 
 from knn_desktop.data.read.formats import arff, delimited, orange, workbook
 from knn_desktop.data.read.formats.source import FileContent, Source
+from knn_desktop.data.read.formats.typed.formats import TYPED_FORMATS
 from knn_desktop.util.errors import InputError
 
 
@@ -17,15 +18,15 @@ class Format(Protocol):
     def read(self, content: FileContent) -> Source: ...
 
 
-FORMATS: tuple[Format, ...] = (workbook, arff, orange, delimited)
+_BINARY: tuple[Format, ...] = (*TYPED_FORMATS, workbook)
+FORMATS: tuple[Format, ...] = (*_BINARY, arff, orange, delimited)
 """The first that recognises a file reads it."""
 
-_BINARY = (workbook,)
 _NOT_TABLES = {
     "a picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"),
     "a PDF document": (b"%PDF-",),
     "compressed; unpack it first": (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!"),
-    "a Parquet file; export it as CSV first": (b"PAR1\x15",),
+    "an Arrow or Feather file; save it as Parquet first": (b"ARROW1\0",),
     "JSON": (b'{"', b'[{"', b"{\n", b"[\n", b"{\r", b"[\r"),
 }
 _MARKUP = re.compile(
@@ -50,4 +51,7 @@ def open_source(content: FileContent) -> Source:
             "The file is not a table: it is a web page or XML, whatever its name says. Open it in "
             "Excel or LibreOffice, and use Save As to save it again as .xlsx or CSV."
         )
-    return next(format for format in FORMATS if format.recognises(content)).read(content)
+    source = next(format for format in FORMATS if format.recognises(content)).read(content)
+    if content.options.table is not None and source.reading.table is None:
+        raise InputError("The file is not a database, so it has no table to choose.")
+    return source

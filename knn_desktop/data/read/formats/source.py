@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import BinaryIO
 
 from charset_normalizer import from_bytes
@@ -36,6 +37,7 @@ class FileContent:
     size: int
     options: ReadOptions
     progress: Progress
+    path: Path | None = None  # of a file on disk
 
     @classmethod
     def of(cls, data: bytes, options: ReadOptions, progress: Progress) -> "FileContent":

@@ -1,0 +1,1 @@
+"""The formats that store values with their types, and no text to parse."""

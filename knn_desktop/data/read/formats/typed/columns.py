@@ -1,0 +1,139 @@
+"""Columns as a typed format stores them, and the Source that they make together."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import repeat
+
+import numpy as np
+import pandas as pd
+
+from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END, join_row, trim
+from knn_desktop.data.limits import MAX_CLASSES, check_bytes, check_columns, check_rows
+from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.options import ColumnKind, ReadOptions
+from knn_desktop.data.parse.labels import plain_label
+from knn_desktop.data.parse.numerals import is_plain
+from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.read.formats.expansion import check_cells
+from knn_desktop.data.read.formats.sheets.number_formats import clock
+from knn_desktop.data.read.formats.source import Declared, Source
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.text import listed
+
+EXACT = 2**53  # whole numbers from here on lose digits as floats
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Cells of text, whose kind is worked out as it is for a CSV."""
+
+    codes: Ints  # (rows,) an index into `texts`, or -1 for a blank
+    texts: Sequence[str]
+    are_strings: bool = True  # whether the file stores them as text
+
+    @classmethod
+    def of(cls, cells: Sequence[str | None], are_strings: bool = True) -> "Texts":
+        codes, texts = pd.factorize(np.array(cells, object))
+        return cls(codes, texts.tolist(), are_strings)
+
+    @classmethod
+    def spelling(cls, values: Floats, spell: Callable[[float], str]) -> "Texts":
+        codes, distinct = pd.factorize(np.where(np.isfinite(values), values, np.nan))
+        return cls(codes, [spell(value) for value in distinct.tolist()], are_strings=False)
+
+    @property
+    def rows(self) -> int:
+        return len(self.codes)
+
+
+Stored = TypedValues | Texts
+
+
+def check_shape(rows: int, columns: int) -> None:
+    check_rows(rows)
+    check_columns(columns)
+    check_cells(rows * columns)
+
+
+def numbers(values: Floats) -> TypedValues:
+    return TypedValues(ColumnKind.NUMBER, values)
+
+
+def dates(days: Floats) -> TypedValues:
+    return TypedValues(ColumnKind.DATE, days)
+
+
+def durations(seconds: Floats) -> Texts:
+    """Also times of day. As text they keep the look of a clock, and are still read as numbers."""
+    is_whole = not (np.nan_to_num(seconds, posinf=0, neginf=0) % 1).any()
+    return Texts.spelling(seconds, lambda s: clock(s, "h:mm:ss" if is_whole else "h:mm:ss.000"))
+
+
+def labels(cells: Texts, is_ordered: bool = False) -> TypedValues:
+    """A category, or an ordinal in the order of the texts."""
+    cleaned = np.array([plain_label(trim(text)) or None for text in cells.texts], object)
+    merged, levels = pd.factorize(cleaned)
+    values = np.append(np.where(merged < 0, np.nan, merged), np.nan)[cells.codes]
+    if is_ordered:
+        return TypedValues(ColumnKind.ORDINAL, values, tuple(levels))
+    kind = ColumnKind.CATEGORY if len(levels) <= MAX_CLASSES else ColumnKind.TEXT
+    return TypedValues(kind, values, tuple(levels))
+
+
+def source_of(
+    columns: Sequence[tuple[Declared, Stored]],
+    unread: Sequence[str] = (),
+    notes: Sequence[Note] = (),
+) -> Source:
+    """`unread` names the columns whose values a table cannot hold."""
+    if not columns:
+        raise InputError("The file has no column of numbers, dates or text.")
+    stored = [cells for _, cells in columns]
+    if not stored[0].rows:
+        raise InputError("The file has a header but no rows of data.")
+    if unread:
+        names = listed(map(quoted, unread), len(unread))
+        text = f"Left out {names}: a table cannot hold lists, records or binary data."
+        notes = [*notes, Note(text, warning=True)]
+    # Where a file has number types, digits stored as text are codes. Where it has none, as
+    # after a plain import of a CSV, its types say nothing.
+    if any(isinstance(c, TypedValues) and c.kind is ColumnKind.NUMBER for c in stored):
+        stored = [labels(c) if isinstance(c, Texts) and _are_codes(c) else c for c in stored]
+    declared = tuple(
+        replace(head, kind=cells.kind, values=cells) if isinstance(cells, TypedValues) else head
+        for (head, _), cells in zip(columns, stored, strict=True)
+    )
+    return Source(_blocks(stored), ReadOptions(skip_rows=0), declared, "row", notes=notes)
+
+
+def _are_codes(cells: Texts) -> bool:
+    if not cells.are_strings or not cells.texts:
+        return False
+    return all(text.isdecimal() and is_plain(text, ".") for text in cells.texts)
+
+
+def _blocks(stored: Sequence[Stored]) -> Iterator[bytes]:
+    """Rows with the cells of text in their places, and the other cells empty."""
+    texts = {at: cells for at, cells in enumerate(stored) if isinstance(cells, Texts)}
+    if not texts:
+        return
+    # Each cell carries the separators up to the next text, so a row is joined in one step.
+    places = list(texts)
+    endings = [CELL_END * gap for gap in np.diff([*places, len(stored) - 1]).tolist()]
+    endings[-1] += ROW_END
+    blank = b" " if len(stored) == 1 else b""  # an empty line would be no row
+    spelled, size, longest = [], 0, len(stored)
+    for cells, ending in zip(texts.values(), endings, strict=True):
+        encoded = [(join_row([text])[:-1] or blank) + ending for text in (*cells.texts, "")]
+        lengths = np.array([len(cell) for cell in encoded])
+        check_bytes(size := size + int(lengths[cells.codes].sum()))
+        longest += int(lengths.mean())
+        spelled.append(np.array(encoded, object))
+    step = BLOCK_BYTES // longest + 1
+    for start in range(0, stored[0].rows, step):
+        parts = (
+            cells[column.codes[start : start + step]].tolist()
+            for cells, column in zip(spelled, texts.values(), strict=True)
+        )
+        yield b"".join(map(b"".join, zip(repeat(CELL_END * places[0]), *parts, strict=False)))
