@@ -13,6 +13,7 @@ from knn_desktop.app.state.document import Query
 from knn_desktop.app.state.overrides import Overrides
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.settings import Settings
+from knn_desktop.data.options import ReadOptions
 from knn_desktop.util.errors import InputError
 
 
@@ -51,11 +52,17 @@ def load(
     target: str | None = None,
     features: Sequence[str] = (),
     ignore: Sequence[str] = (),
+    sheet: str | None = None,
+    table: str | None = None,
     **settings: Any,
 ) -> Analysis:
-    """Open a table or a project. Further keywords are the fields of `Settings`."""
+    """Open a table or a project. Further keywords are the fields of `Settings`.
+
+    `sheet` chooses within a workbook, and `table` within an SQLite database.
+    """
     if unknown := settings.keys() - {field.name for field in dataclasses.fields(Settings)}:
         raise TypeError(f"load() got an unexpected keyword argument {min(unknown)!r}")
     weights = dict(settings.pop("weights", ()))
     overrides = Overrides(target, features, ignore, weights=weights, settings=settings)
-    return Analysis(Model.of(overrides.apply(open_source(Path(path)).document)))
+    opened = open_source(Path(path), ReadOptions(sheet=sheet, table=table))
+    return Analysis(Model.of(overrides.apply(opened.document)))
