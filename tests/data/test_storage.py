@@ -1,15 +1,20 @@
 import io
 import json
 import struct
+from dataclasses import fields, replace
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knn_desktop.app.project import table_file as storage
 from knn_desktop.app.project.table_file import load_table, store_table
-from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.app.project.table_records import OptionsRecord
+from knn_desktop.data.options import ColumnKind, ReadOptions, Role
+from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.table.column import Column
 from knn_desktop.util.errors import InputError
 from tests.data.helpers import contents, table_of
 
@@ -61,6 +66,23 @@ def test_a_table_comes_back_whole_and_can_still_be_changed():
     assert described(table.with_role("heat", Role.TARGET)) == described(
         TABLE.with_role("heat", Role.TARGET)
     )
+
+
+@pytest.mark.parametrize("from_file", [(), TABLE.columns])
+def test_typed_and_derived_columns_come_back(from_file):
+    numbers = TypedValues(ColumnKind.NUMBER, np.array([0.1, np.nan, 3, 3]), expression="price / 2")
+    labels = TypedValues(ColumnKind.ORDINAL, np.array([1, 0, np.nan, 1.0]), ("low", "high"))
+    typed = Column.of_values("half", numbers), Column.of_values("level", labels)
+    table = replace(TABLE, columns=(*from_file, *typed)).with_row({"half": "7"})
+    table = table.with_kind("half", ColumnKind.CATEGORY)
+    back = loaded(stored(table))
+    assert contents(back) == contents(table)
+    assert back.column("half").expression == "price / 2"
+    assert contents(back.with_kind("half", ColumnKind.NUMBER))["half"] == [0.1, None, 3, 3, 7]
+
+
+def test_every_reading_option_has_a_place_in_the_record():
+    assert {one.name for one in fields(ReadOptions)} <= set(OptionsRecord.__struct_fields__)
 
 
 def test_a_table_of_many_blocks(monkeypatch):

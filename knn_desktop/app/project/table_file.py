@@ -1,25 +1,28 @@
-"""A table inside a project's zip. It holds what was understood, so nothing is guessed again.
-
-The records below are version 1 of the format, which every later release must open: a field may be
-added, with a default, but none may be renamed, removed or given another meaning.
-"""
+"""A table inside a project's zip. It holds what was understood, so nothing is guessed again."""
 
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import IO, Annotated
+from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 import msgspec
 import numpy as np
 
-from knn_desktop.data.cells.column_cells import Cells, FileCells
+from knn_desktop.app.project.table_records import (
+    ColumnRecord,
+    NoteRecord,
+    OptionsRecord,
+    TableRecord,
+)
+from knn_desktop.data.cells.column_cells import Cells, CellSource, FileCells
 from knn_desktop.data.cells.grid import BLOCK_BYTES, ROW_END, Block, CellGrid
-from knn_desktop.data.limits import MAX_BYTES, MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, check_features
+from knn_desktop.data.limits import MAX_BYTES, MAX_CLASSES, check_features
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.coding import MEASURED, Rules
 from knn_desktop.data.parse.numerals import NumberStyle
+from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import LABELLED
 from knn_desktop.data.table.table import Column, Note, Table
 from knn_desktop.util.arrays import Floats
@@ -28,55 +31,18 @@ from knn_desktop.util.progress import Progress, no_progress, portion
 
 _PARTS = ("table.json", "levels.jsonl", "cells.txt", "values.f64")
 _FLOAT = np.dtype("<f8")
-_Index = Annotated[int, msgspec.Meta(ge=0)]
-_RowCount = Annotated[int, msgspec.Meta(ge=1, le=MAX_ROWS)]
-
-
-class _StoredColumn(msgspec.Struct):
-    name: str
-    heading: str
-    kind: ColumnKind
-    former_kind: ColumnKind | None
-    is_kind_chosen: bool
-    role: Role
-    reason: str
-    position: _Index
-    edits: dict[_Index, str]
-    blanks: tuple[str, ...]
-    decimal: Annotated[str, msgspec.Meta(pattern=r"\A[.,]\Z")]
-    unit: str
-    day_first: bool
-    notes: tuple[Note, ...]
-
-
-class _StoredTable(msgspec.Struct):
-    name: str
-    rows: _RowCount
-    width: Annotated[int, msgspec.Meta(ge=1, le=MAX_COLUMNS)]
-    options: ReadOptions
-    reading: ReadOptions
-    sheets: tuple[str, ...]
-    notes: tuple[Note, ...]
-    columns: Annotated[list[_StoredColumn], msgspec.Meta(min_length=1, max_length=MAX_COLUMNS)]
+_TYPED_PART = "typed.f64"
 
 
 def store_table(
     table: Table, archive: ZipFile, folder: str, progress: Progress = no_progress
 ) -> None:
-    grid = table.grid
-    assert grid
-    record = _StoredTable(
-        table.name.encode(errors="replace").decode(),
-        table.rows,
-        grid.width,
-        table.options,
-        table.reading,
-        table.sheets,
-        table.file_notes,
-        [_stored(column) for column in table.columns],
-    )
+    blocks = table.grid.blocks if table.grid else ()
+    sources = (column.cells.source for column in table.columns)
+    typed = [source for source in sources if isinstance(source, TypedValues)]
     done = 0
-    total = sum(len(block.data) for block in grid.blocks) + 8 * table.rows * len(table.columns)
+    total = sum(len(block.data) for block in blocks)
+    total += _FLOAT.itemsize * table.rows * (len(table.columns) + len(typed))
 
     def write(name: str, pieces: Iterable[bytes]) -> None:
         nonlocal done
@@ -85,31 +51,53 @@ def store_table(
                 progress(min(done / total, 1))
                 done += file.write(piece)
 
-    write("table.json", [msgspec.json.encode(record)])
+    write("table.json", [msgspec.json.encode(_table_record(table))])
     write("levels.jsonl", (line for column in table.columns for line in _level_lines(column)))
-    write("cells.txt", (block.data for block in grid.blocks))
+    write("cells.txt", (block.data for block in blocks))
     write("values.f64", (piece for column in table.columns for piece in _pieces(column.values)))
+    if typed:
+        write(_TYPED_PART, (piece for source in typed for piece in _pieces(source.values)))
 
 
-def _stored(column: Column) -> _StoredColumn:
-    source = column.cells.source
-    assert isinstance(source, FileCells)
-    return _StoredColumn(
-        column.name,
-        column.heading,
-        column.kind,
-        column.former_kind,
-        column.is_kind_chosen,
-        column.role,
-        column.reason,
-        source.position,
-        dict(column.cells.edits),
-        column.rules.blanks,
-        column.rules.number.decimal,
-        column.rules.number.unit,
-        column.rules.day_first,
-        column.notes,
-    )
+def _table_record(table: Table) -> TableRecord:
+    fields = {
+        "name": table.name.encode(errors="replace").decode(),
+        "rows": table.rows,
+        "width": table.grid.width if table.grid else 0,
+        "options": table.options,
+        "reading": table.reading,
+        "sheets": table.sheets,
+        "notes": table.file_notes,
+        "columns": [_column_fields(column) for column in table.columns],
+        "not_data": dict(table.not_data),
+    }
+    return msgspec.convert(msgspec.to_builtins(fields), TableRecord)
+
+
+def _column_fields(column: Column) -> dict[str, Any]:
+    source, rules, typed = column.cells.source, column.rules, None
+    if isinstance(source, TypedValues):
+        typed = {name: getattr(source, name) for name in ("kind", "rows", "levels", "expression")}
+    return {
+        "name": column.name,
+        "heading": column.heading,
+        "kind": column.kind,
+        "former_kind": column.former_kind,
+        "is_kind_chosen": column.is_kind_chosen,
+        "role": column.role,
+        "reason": column.reason,
+        "position": source.position if isinstance(source, FileCells) else 0,
+        "edits": dict(column.cells.edits),
+        "blanks": rules.blanks,
+        "decimal": rules.number.decimal,
+        "unit": rules.number.unit,
+        "day_first": rules.day_first,
+        "notes": column.notes,
+        "is_fraction": rules.number.is_fraction,
+        "is_declared": rules.is_declared,
+        "declared_levels": rules.levels,
+        "typed": typed,
+    }
 
 
 def _level_lines(column: Column) -> Iterator[bytes]:
@@ -157,7 +145,7 @@ def _load(archive: ZipFile, folder: str, progress: Progress) -> Table:
         if part.file_size > most * MAX_BYTES:
             raise InputError("The project's table is too large: the limit is 1 GB of data.")
     table_part, levels_part, cells_part, values_part = parts
-    record = msgspec.json.decode(archive.read(table_part), type=_StoredTable)
+    record = msgspec.json.decode(archive.read(table_part), type=TableRecord)
     size = _FLOAT.itemsize * record.rows * len(record.columns)
     _expect(values_part.file_size == size, "its values do not fit its rows and columns")
 
@@ -170,25 +158,67 @@ def _load(archive: ZipFile, folder: str, progress: Progress) -> Table:
             levels[name] += more
     with archive.open(cells_part) as file:
         grid = _grid(file, record, cells_part.file_size, portion(progress, 0, 0.5))
-    columns = []
+    typed = _typed_sources(archive, folder, record, portion(progress, 0.5, 0.6))
+    options, columns = _options(record.options), []
     with archive.open(values_part) as file:
         for done, stored in enumerate(record.columns):
-            values = np.empty(record.rows)
-            for piece in np.array_split(values, values.nbytes // BLOCK_BYTES + 1):
-                progress(0.5 + 0.5 * done / len(record.columns))
-                piece[:] = np.frombuffer(file.read(piece.nbytes), _FLOAT)
-            columns.append(_column(stored, values, levels[stored.name], grid, record.options))
+            share = 0.6 + 0.4 * done / len(record.columns)
+            values = _floats(file, record.rows, portion(progress, share, share))
+            source = typed.get(stored.name) or FileCells(grid, stored.position)
+            columns.append(_column(stored, values, levels[stored.name], source, options))
     for role in (Role.TARGET, Role.NAME):
         _expect(sum(c.role is role for c in columns) <= 1, f"it has two {role} columns")
     check_features(sum(c.feature_count for c in columns if c.role is Role.FEATURE))
     _expect(record.reading.decimal in (None, ".", ","), "its decimal mark is unknown")
     _expect(len(record.reading.delimiter or ",") == 1, "its delimiter is not one character")
+    _expect(max(record.not_data, default=0) < record.rows, "it names a row that it does not hold")
+    reading, notes = _options(record.reading), _notes(record.notes)
     return Table(
-        record.name, tuple(columns), record.options, record.reading, record.sheets, record.notes
+        record.name, tuple(columns), options, reading, record.sheets, notes, record.not_data
     )
 
 
-def _grid(file: IO[bytes], record: _StoredTable, size: int, progress: Progress) -> CellGrid:
+def _options(record: OptionsRecord) -> ReadOptions:
+    return msgspec.convert(msgspec.to_builtins(record), ReadOptions)
+
+
+def _notes(records: tuple[NoteRecord, ...]) -> tuple[Note, ...]:
+    return tuple(msgspec.convert(msgspec.to_builtins(records), list[Note]))
+
+
+def _floats(file: IO[bytes], count: int, progress: Progress) -> Floats:
+    values = np.empty(count)
+    for piece in np.array_split(values, values.nbytes // BLOCK_BYTES + 1):
+        progress(0)
+        piece[:] = np.frombuffer(file.read(piece.nbytes), _FLOAT)
+    return values
+
+
+def _typed_sources(
+    archive: ZipFile, folder: str, record: TableRecord, progress: Progress
+) -> dict[str, TypedValues]:
+    typed = {column.name: column.typed for column in record.columns if column.typed}
+    if not typed:
+        return {}
+    part, counts = archive.getinfo(_member(folder, _TYPED_PART)), [t.rows for t in typed.values()]
+    fits = max(counts) <= record.rows and part.file_size == _FLOAT.itemsize * sum(counts)
+    _expect(fits, "its typed values do not fit its rows")
+    sources = {}
+    with archive.open(part) as file:
+        for name, one in typed.items():
+            kind, values = ColumnKind(one.kind), _floats(file, one.rows, progress)
+            fits = kind in MEASURED or _are_indices(values, len(one.levels))
+            _expect(fits, f"the typed values of {quoted(name)} do not fit")
+            sources[name] = TypedValues(kind, values, one.levels, one.expression)
+    return sources
+
+
+def _are_indices(values: Floats, count: int) -> bool:
+    known = values[~np.isnan(values)]
+    return bool(((known >= 0) & (known < count) & (known == known.round())).all())
+
+
+def _grid(file: IO[bytes], record: TableRecord, size: int, progress: Progress) -> CellGrid:
     blocks, rest, rows = [], b"", 0
     while piece := file.read(BLOCK_BYTES):
         progress(file.tell() / size)
@@ -199,42 +229,50 @@ def _grid(file: IO[bytes], record: _StoredTable, size: int, progress: Progress) 
             _expect((block.widths() == record.width).all(), "a row has the wrong number of cells")
             _expect("\0" not in block.data.decode(), "its cells are not text")
             blocks.append(block)
-    _expect(blocks and not rest, "its cells are cut short")
+    _expect((blocks or not record.width) and not rest, "its cells are cut short")
     return CellGrid(tuple(blocks), record.width)
 
 
 def _column(
-    stored: _StoredColumn, values: Floats, levels: list[str], grid: CellGrid, options: ReadOptions
+    stored: ColumnRecord,
+    values: Floats,
+    levels: list[str],
+    source: CellSource,
+    options: ReadOptions,
 ) -> Column:
     def expect(condition: object, what: str) -> None:
         _expect(condition, f"the {what} of {quoted(stored.name)} do not fit")
 
-    added = sum(row >= grid.rows for row in stored.edits)
-    expect(stored.position < grid.width and grid.rows + added == len(values), "cells")
+    kind, role = ColumnKind(stored.kind), Role(stored.role)
+    added = sum(row >= source.rows for row in stored.edits)
+    expect(not isinstance(source, FileCells) or source.position < source.grid.width, "cells")
+    expect(source.rows + added == len(values), "cells")
     expect(max(stored.edits, default=0) < len(values), "edits")
-    if stored.kind in MEASURED:
+    if kind in MEASURED:
         expect(not levels and not np.isinf(values).any(), "values")
     else:
-        known = values[~np.isnan(values)]
-        expect(((known >= 0) & (known < len(levels)) & (known == known.round())).all(), "values")
-        ordered = sorted(levels) if stored.kind is ColumnKind.ORDINAL else levels
+        expect(_are_indices(values, len(levels)), "values")
+        ordered = sorted(levels) if kind is ColumnKind.ORDINAL else levels
         expect(all(before < after for before, after in pairwise(["", *ordered])), "levels")
-    if stored.kind is ColumnKind.LETTERS:
+    if kind is ColumnKind.LETTERS:
         expect(len(set(map(len, levels))) <= 1, "levels")
-    if stored.role is Role.TARGET:
-        expect(stored.kind in LABELLED and len(levels) <= MAX_CLASSES, "classes")
-    style = NumberStyle(stored.decimal, stored.unit)
+    if role is Role.TARGET:
+        expect(kind in LABELLED and len(levels) <= MAX_CLASSES, "classes")
+    style = NumberStyle(stored.decimal, stored.unit, stored.is_fraction)
+    rules = Rules(
+        options, stored.blanks, style, stored.day_first, stored.is_declared, stored.declared_levels
+    )
     return Column(
         stored.name,
-        stored.kind,
+        kind,
         values,
         tuple(levels),
-        Cells(FileCells(grid, stored.position), stored.edits),
-        Rules(options, stored.blanks, style, stored.day_first),
+        Cells(source, stored.edits),
+        rules,
         stored.heading,
-        stored.notes,
-        stored.role,
+        _notes(stored.notes),
+        role,
         stored.reason,
-        stored.former_kind,
+        ColumnKind(stored.former_kind) if stored.former_kind else None,
         stored.is_kind_chosen,
     )

@@ -1,7 +1,7 @@
 """A table as an immutable value. An edit shares every column that it does not touch."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 
@@ -28,6 +28,8 @@ class Table:
     reading: ReadOptions  # as understood
     sheets: tuple[str, ...] = ()
     file_notes: tuple[Note, ...] = ()
+    # A second file keeps a row for every line. These hold no data, each for the reason given.
+    not_data: Mapping[int, str] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:
