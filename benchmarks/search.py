@@ -1,6 +1,6 @@
 """The core's speed targets: one query, many queries, choosing k, and regions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import cycle
 
 import numpy as np
@@ -22,9 +22,6 @@ from knn_desktop.core.holdout import Folds
 from knn_desktop.core.plane.planes import FeaturePlane
 from knn_desktop.core.plane.regions import Regions
 from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.search.screens.product import aligned, as_coefficients
-from knn_desktop.util.arrays import Floats
-from knn_desktop.util.parallel import in_parallel, spans
 from knn_desktop.util.progress import no_progress
 
 
@@ -75,24 +72,6 @@ def many_queries() -> Iterator[Comparison]:
     peer_seconds, (squares, _) = timed(lambda: index.search(singles, K), 3)
     check = same_reach(ours, np.sqrt(squares), tolerance=1e-4)
     yield Comparison(work, seconds, "faiss", peer_seconds, 2, check)
-
-    seconds, _ = timed(bare_product(table, queries))
-    yield Comparison("Only the float32 matrix product, in tiles that stay in cache", seconds)
-
-
-def bare_product(table: Floats, queries: Floats) -> Callable[[], object]:
-    """The least that any exact search by matrix product has to do."""
-    rows = np.column_stack([table, np.square(table).sum(axis=1)]).astype(np.float32)
-    panels = np.ascontiguousarray(rows.reshape(-1, 32, rows.shape[1]).swapaxes(1, 2))
-
-    def multiply(block: slice, _: object) -> None:
-        asked = queries[block].T
-        factors = as_coefficients([-2 * asked, np.ones_like(asked[:1])], np.float32)
-        scores = aligned((12, 32, asked.shape[1]), factors.dtype)
-        for tile in spans(len(panels), len(scores)):
-            np.matmul(panels[tile].swapaxes(1, 2), factors, out=scores[: tile.stop - tile.start])
-
-    return lambda: in_parallel(multiply, spans(len(queries), 512), no_progress)
 
 
 @case

@@ -56,7 +56,7 @@ def elaborate_work(folder):
     queries.open_row(3, Plan(RandomShare(0.3, 4)), add=True)
     controller.studies.test_on_file(folder / "test.csv")
     controller.show(axes=("price", "heat"), zoom=(0, 9, -1, 3), boundary=True, tab=Tab.EVALUATION)
-    assert not controller.notices
+    assert not list(controller.notices)
     return controller.document, controller.view
 
 

@@ -1,5 +1,7 @@
 """Every search method gives the oracle's neighbours, also on data made to trip it up."""
 
+import math
+
 import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
@@ -7,12 +9,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluate.cross_validation import evaluate
 from knn_desktop.core.holdout import LeaveOneOut
+from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.search import dispatch as engine
-from knn_desktop.core.search import duplicates as folding
-from knn_desktop.core.search import packed_rows as store
-from knn_desktop.core.search import point_tree, scan, survivors, sweep
-from knn_desktop.core.search.screens import base as screen
+from knn_desktop.core.search import duplicates
+from knn_desktop.core.search.options import SearchMethod, SearchOptions
 from knn_desktop.core.settings import Settings
 from knn_desktop.util.progress import no_progress
 from tests.core.oracle import Oracle
@@ -29,39 +29,35 @@ from tests.core.tables import (
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-METHODS = [
-    "scan",
-    "folded scan",
-    "crowded scan",
-    "sweep",
-    "folded sweep",
-    "crowded sweep",
-    "tree",
-    "folded tree",
-]
+SCANS = SearchMethod.SCAN_16, SearchMethod.SCAN_32, SearchMethod.SCAN_64
 
 
-def force(monkeypatch, method):
-    """Use this method wherever it can work, with stages and tiles small enough for small data."""
-    monkeypatch.setattr(store, "FIRST_STAGE", 16)
-    monkeypatch.setattr(point_tree, "NUDGE_FROM", 1)
-    monkeypatch.setattr(screen, "TILE", 512)
-    monkeypatch.setattr(scan, "_HELD", 256)
-    monkeypatch.setattr(scan, "MOST_PAIRS", 128)
-    monkeypatch.setattr(engine, "GROUP_FROM", 4)
-    monkeypatch.setattr(engine, "tree_is_faster", lambda *_: "tree" in method)
-    monkeypatch.setattr(engine, "sweep_is_faster", lambda *_: "sweep" in method)
-    for name, value in (
-        ("_FEWEST_IN_A_BLOCK", 1),
-        ("_FEWEST_LOTS", 1),
-        ("_STRETCH", 1),
-        ("_TILE", 64),
-    ):
-        monkeypatch.setattr(sweep, name, value)
-    monkeypatch.setattr(store, "PANEL", 3)
-    if "crowded" in method:  # which retries in float64, and then with ever fewer queries
-        monkeypatch.setattr(survivors, "MOST_PAIRS", 8)
-        monkeypatch.setattr(sweep, "MOST_PAIRS", 16)
+def forcing(method, merged=False, chunk=512):
+    """Options with sizes small enough that a small table takes several tiles and groups."""
+    return SearchOptions(method, 1 if merged else math.inf, group_from=4, chunk=chunk)
+
+
+def every_way(settings):
+    """Options for each method that can serve a table of numbers under these settings."""
+    methods = {"cosine": SCANS[2:], "pebls": SCANS[1:], "manhattan": (*SCANS, SearchMethod.TREE)}
+    return [
+        forcing(method, merged, chunk)
+        for method in methods.get(settings.distance, (*SCANS[1:], SearchMethod.TREE))
+        for merged, chunk in [(False, 512), (True, 16)]
+    ]
+
+
+def methods_that_run(classifier, queries):
+    ran = set()
+    classifier.search(queries, classifier.k, lambda _, found: ran.add(found.method), no_progress)
+    return ran
+
+
+def forced(dataset, settings, options, queries):
+    """A classifier whose search of `queries` is shown to use the method that `options` name."""
+    classifier = Classifier(dataset, settings, search_options=options)
+    assert methods_that_run(classifier, Queries.from_table(dataset, queries)) == {options.method}
+    return classifier
 
 
 def hard_data(kind, rng, shape):
@@ -110,7 +106,7 @@ def assert_predicts_like(predictions, expected, k):
 @pytest.mark.parametrize("kind", HARD)
 @pytest.mark.parametrize("distance", ["euclidean", "manhattan", "chebyshev", "minkowski"])
 @pytest.mark.parametrize(("k", "scaling"), [(3, "none"), (8, "zscore"), (170, "minmax")])
-def test_hard_data(monkeypatch, kind, distance, k, scaling):
+def test_hard_data(kind, distance, k, scaling):
     rng = np.random.default_rng(k)
     values = hard_data(kind, rng, (178, 3))
     dataset = Dataset.from_arrays(values[:170], rng.integers(0, 3, 170))
@@ -118,22 +114,24 @@ def test_hard_data(monkeypatch, kind, distance, k, scaling):
     queries = values[166:]
     oracle = Oracle(dataset, settings)
     expected = [oracle.answer(query) for query in queries]
-    for method in METHODS:
-        with monkeypatch.context() as patch:
-            force(patch, method)
-            classifier = Classifier(dataset, settings)
-            assert_predicts_like(classifier.predict(queries), expected, k)
-            assert_explains_like(classifier.explain(queries[-1]), expected[-1])
+    for options in every_way(settings):
+        classifier = forced(dataset, settings, options, queries)
+        assert_predicts_like(classifier.predict(queries), expected, k)
+        assert_explains_like(classifier.explain(queries[-1]), expected[-1])
 
 
 @pytest.mark.parametrize("kind", HARD)
 @pytest.mark.parametrize("scaling", ["none", "minmax", "zscore"])
-def test_cosine_on_hard_data(monkeypatch, kind, scaling):
+def test_cosine_on_hard_data(kind, scaling):
     """Angles here are too small for the oracle's own rounding, so all rows are ranked instead."""
-    force(monkeypatch, "scan")
     rng = np.random.default_rng(0)
     dataset = Dataset.from_arrays(hard_data(kind, rng, (170, 3)), rng.integers(0, 3, 170))
-    few, every = (Classifier(dataset, Settings(k, "cosine", scaling=scaling)) for k in (3, 170))
+    few, every = (
+        forced(
+            dataset, Settings(k, "cosine", scaling=scaling), forcing(SCANS[2]), dataset.records([0])
+        )
+        for k in (3, 170)
+    )
     for row in range(0, 170, 25):
         ranked = every.explain(dataset.record(row), leave_out=row)
         expected = ranked.rows[ranked.distances <= ranked.distances[2] * (1 + 1e-9)]
@@ -141,22 +139,21 @@ def test_cosine_on_hard_data(monkeypatch, kind, scaling):
 
 
 @for_every_model
-def test_mixed_tables_by_every_method(monkeypatch, settings):
+def test_mixed_tables_by_every_method(settings):
     dataset = mixed(7, rows=90)
     queries = np.repeat(mixed_queries(7, 8), 4, axis=0)
     queries = np.vstack([queries, dataset.records(range(6)) * [NAN, 1, NAN, 1, NAN, NAN, NAN]])
     oracle = Oracle(dataset, settings)
     expected = [oracle.answer(query) for query in queries]
-    for method in ["scan", "crowded scan", "folded tree"]:
-        with monkeypatch.context() as patch:
-            force(patch, method)
-            predictions = Classifier(dataset, settings).predict(queries)
-            assert_predicts_like(predictions, expected, oracle.k)
+    for options in every_way(settings):
+        classifier = Classifier(dataset, settings, search_options=options)
+        assert options.method in methods_that_run(classifier, Queries.from_table(dataset, queries))
+        assert_predicts_like(classifier.predict(queries), expected, oracle.k)
 
 
 @pytest.mark.parametrize("scaling", ["minmax", "zscore"])
-@pytest.mark.parametrize("distance", ["euclidean", "minkowski", "cosine", "pebls"])
-def test_leave_one_out_by_every_method(monkeypatch, distance, scaling):
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan", "minkowski", "cosine", "pebls"])
+def test_leave_one_out_by_every_method(distance, scaling):
     rng = np.random.default_rng(1)
     values = rng.choice([0, 0, 1, 5, 5, NAN], (64, 2))
     values[0, 0], values[1, 1] = 90, -3e9  # Without either of these rows the scales change hugely.
@@ -166,10 +163,11 @@ def test_leave_one_out_by_every_method(monkeypatch, distance, scaling):
         Oracle(dataset, settings, np.delete(np.arange(64), row)).answer(values[row])
         for row in range(64)
     ]
-    for method in METHODS:
-        with monkeypatch.context() as patch:
-            force(patch, method)
-            found = evaluate(Classifier(dataset, settings), LeaveOneOut(), baselines=False)
+    for options in every_way(settings):
+        classifier = Classifier(dataset, settings, search_options=options)
+        own_rows = Queries.from_rows(dataset, np.arange(64), left_out=True)
+        assert options.method in methods_that_run(classifier, own_rows)
+        found = evaluate(classifier, LeaveOneOut(), baselines=False)
         assert found.predicted.tolist() == [answer.prediction for answer in expected]
         for shares, answer in zip(found.shares, expected, strict=True):
             assert_shares_like(shares, answer)
@@ -199,29 +197,42 @@ def test_a_category_with_many_levels(distance):
     assert_predicts_like(Classifier(dataset, settings).predict(queries), expected, 5)
 
 
-@pytest.mark.parametrize("method", ["scan", "tree"])
-def test_a_very_high_power_is_nearly_chebyshev(monkeypatch, method):
-    force(monkeypatch, method)
+@pytest.mark.parametrize("method", [SearchMethod.SCAN_32, SearchMethod.TREE])
+def test_a_very_high_power_is_nearly_chebyshev(method):
     values = np.random.default_rng(0).normal(size=(120, 3)) * [1e-3, 1e-3, 1e-2]
     dataset, queries = Dataset.from_arrays(values[:100], np.arange(100) % 2), values[100:] * 20
     steep, largest = (
-        Classifier(dataset, Settings(3, distance, power=1e6, scaling="none")).predict(queries)
+        forced(
+            dataset, Settings(3, distance, power=1e6, scaling="none"), forcing(method), queries
+        ).predict(queries)
         for distance in ("minkowski", "chebyshev")
     )
     assert steep.reach == pytest.approx(largest.reach, rel=1e-5)
 
 
-@pytest.mark.parametrize("method", ["scan", "sweep", "tree"])
-@pytest.mark.parametrize("distance", ["euclidean", "minkowski", "cosine"])
-def test_an_absurd_query_gets_an_answer_and_spoils_no_other(monkeypatch, method, distance):
-    force(monkeypatch, method)
-    dataset = blobs()
-    classifier = Classifier(dataset, Settings(distance=distance))
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan", "minkowski", "cosine"])
+def test_an_absurd_query_gets_an_answer_and_spoils_no_other(distance):
+    dataset, settings = blobs(), Settings(distance=distance)
     queries = dataset.records(range(8)).copy()
     queries[:3, 0] = [1e30, -1e200, 1.7e308]
-    predictions = classifier.predict(queries)
-    assert predictions.shares.sum(axis=1) == pytest.approx(np.ones(8))
-    assert predictions.labels.tolist() == [classifier.explain(q).prediction for q in queries]
+    for options in every_way(settings):
+        classifier = forced(dataset, settings, options, queries)
+        predictions = classifier.predict(queries)
+        assert predictions.shares.sum(axis=1) == pytest.approx(np.ones(8))
+        assert predictions.labels.tolist() == [classifier.explain(q).prediction for q in queries]
+
+
+@pytest.mark.parametrize("features", [3, 40])
+def test_a_large_manhattan_search_is_rounded_unless_outliers_make_that_coarse(features):
+    rng = np.random.default_rng(0)
+    values, queries = rng.normal(size=(5000, features)), rng.normal(0, 2, (20, features))
+    for outlier, method in [(1, SearchMethod.SCAN_16), (1e4, SearchMethod.SCAN_32)]:
+        values[0, 0] = outlier
+        dataset = Dataset.from_arrays(values, np.arange(5000) % 2)
+        classifier = Classifier(dataset, Settings(7, "manhattan", scaling="none"))
+        assert methods_that_run(classifier, Queries.from_table(dataset, queries)) == {method}
+        distances = np.abs(values - queries[:, None]).sum(axis=2)
+        assert classifier.predict(queries).reach == pytest.approx(np.sort(distances)[:, 6])
 
 
 @pytest.mark.parametrize("features", [2, 12])
@@ -240,8 +251,8 @@ def test_scikit_learn_agrees_where_nothing_ties(features, votes, distance):
     np.testing.assert_allclose(ours.shares[clear], theirs[clear], atol=1e-5)
 
 
-def test_rows_that_only_hash_alike_are_not_folded(monkeypatch):
+def test_rows_that_only_hash_alike_are_not_merged(monkeypatch):
     columns = [np.arange(60) % 3, np.arange(60) % 2]
-    assert folding.fold(lambda: columns, 60, no_progress).sizes.tolist() == [10] * 6
-    monkeypatch.setattr(folding, "_MIXER", np.uint64(0))
-    assert folding.fold(lambda: columns, 60, no_progress) is None
+    assert duplicates.fold(lambda: columns, 60, no_progress).sizes.tolist() == [10] * 6
+    monkeypatch.setattr(duplicates, "_MIXER", np.uint64(0))
+    assert duplicates.fold(lambda: columns, 60, no_progress) is None

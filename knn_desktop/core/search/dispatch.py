@@ -12,10 +12,10 @@ from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.search.duplicates import fold
 from knn_desktop.core.search.kdtree import Tree
 from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.core.search.packed_rows import PANEL, PackedRows
+from knn_desktop.core.search.options import SearchMethod, SearchOptions
+from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.core.search.ranking import rank
 from knn_desktop.core.search.scan import Scan
-from knn_desktop.core.search.sweep import Sweep
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.parallel import CHUNK, Tick, even_count, in_parallel, spans
 from knn_desktop.util.progress import Progress, portion
@@ -26,9 +26,6 @@ compare never arrive."""
 
 RowsFor = Callable[[Bools, int, Progress], PackedRows]
 """From the features (F,) that some queries have, and their number, to the rows to search."""
-
-GROUP_FROM = 256
-"""The queries with the same blanks that make a search of their own worthwhile."""
 
 
 def renumbered(consume: Consumer, positions: Ints) -> Consumer:
@@ -41,7 +38,7 @@ class Search:
     """One method at work on one group of queries."""
 
     metric: FittedMetric
-    store: PackedRows
+    packed: PackedRows
     method: Scan | Tree
     queries: Queries
     positions: Ints  # which of the queries
@@ -64,54 +61,63 @@ class Search:
             return
         if len(usable) < len(probe):
             probe, block, positions = probe.take(usable), block.take(usable), positions[usable]
-        for some, entries in self.method.candidates(probe, tick):
+        for candidates in self.method.candidates(probe, tick):
+            some = candidates.queries
             part = probe if len(some) == len(probe) else probe.take(some)
             excluded = block.take(some).excluded
             consume(
                 positions[some],
-                rank(self.metric, self.store, part, entries, excluded, self.k, tick),
+                rank(self.metric, self.packed, part, candidates, excluded, self.k, tick),
             )
 
 
 def plan_searches(
-    metric: FittedMetric, rows_for: RowsFor, queries: Queries, k: int, progress: Progress
+    metric: FittedMetric,
+    rows_for: RowsFor,
+    queries: Queries,
+    k: int,
+    options: SearchOptions,
+    progress: Progress,
 ) -> Iterator[Search]:
     """Searches that together cover the queries. Each is prepared only when it is asked for."""
     wanted = k + (queries.excluded is not None)
     done = 0
-    for positions, present, alike in _groups(queries, progress):
+    for positions, present, alike in _groups(queries, options.group_from, progress):
         share = portion(progress, done / len(queries), (done + len(positions)) / len(queries))
         done += len(positions)
         setting_up = portion(share, 0, 0.05)
         present &= metric.weights > 0
         present[metric.numbers] &= np.isfinite(metric.scales.spread[: len(metric.numbers), 0])
-        store = rows_for(present, len(positions), setting_up)
+        packed = rows_for(present, len(positions), setting_up)
 
         numbers = np.flatnonzero(present[metric.numbers])
-        is_plain = alike and 0 < len(numbers) == present.sum() and isinstance(metric.formula, Norm)
-        sizes = len(store), len(positions), len(numbers), k
-        method: Scan | Tree
-        if is_plain and tree_is_faster(*sizes):
-            method = Tree(metric, store, wanted, numbers, setting_up)
-        elif is_plain and metric.formula.power == 2 and sweep_is_faster(*sizes):
-            method = Sweep(metric, store, wanted, setting_up)
+        suits_tree = (
+            alike and 0 < len(numbers) == present.sum() and isinstance(metric.formula, Norm)
+        )
+        if options.method is None:
+            wants_tree = _tree_is_faster(len(packed), len(positions), len(numbers), k)
         else:
-            method = Scan(metric, store, wanted, setting_up)
-        yield Search(metric, store, method, queries, positions, k, portion(share, 0.05, 1))
+            wants_tree = options.method is SearchMethod.TREE
+        method: Scan | Tree
+        if suits_tree and wants_tree:
+            method = Tree(metric, packed, wanted, numbers, setting_up)
+        else:
+            method = Scan(metric, packed, wanted, options, setting_up)
+        yield Search(metric, packed, method, queries, positions, k, portion(share, 0.05, 1))
 
 
-def tree_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
+def _tree_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
     """Building a tree costs about 1,500 scans, and its searches slow down with each dimension."""
     return queries >= 1500 and dimensions < 16 and entries >= 40 * (k + 4) * 2**dimensions
 
 
-def sweep_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
-    """Its layout costs some hundred scans to make, and it scores k panels twice for each query."""
-    return queries >= 1000 and dimensions <= 60 and entries >= 16 * PANEL * k
+def _groups(
+    queries: Queries, group_from: int, progress: Progress
+) -> Iterator[tuple[Ints, Bools, bool]]:
+    """Queries grouped by their blanks, with the rare patterns pooled.
 
-
-def _groups(queries: Queries, progress: Progress) -> Iterator[tuple[Ints, Bools, bool]]:
-    """Positions, the features (F,) that any of those queries has, and whether all have them."""
+    Gives each group's positions, the features (F,) that any member has, and whether all have them.
+    """
     if not len(queries):
         return
     parts = []
@@ -124,7 +130,7 @@ def _groups(queries: Queries, progress: Progress) -> Iterator[tuple[Ints, Bools,
     if len(varying) and (
         patterns := fold(lambda: np.packbits(varying, axis=0), len(queries), progress)
     ):
-        for pattern in np.flatnonzero(patterns.sizes >= GROUP_FROM):
+        for pattern in np.flatnonzero(patterns.sizes >= group_from):
             positions = np.flatnonzero(patterns.of == pattern)
             pooled[positions] = False
             yield positions, present[:, positions[0]].copy(), True

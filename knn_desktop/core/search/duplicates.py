@@ -1,4 +1,4 @@
-"""Folding identical rows into one, so that mass ties cost no more than distinct rows."""
+"""Finding identical rows, so that a search can treat each group of them as one entry."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.progress import Progress
 
-_FEW_TWINS = 3
+_SMALL_GROUP = 3  # items
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well spread
 
 
@@ -24,14 +24,12 @@ class Groups:
 def fold(
     columns: Callable[[], Iterable[NDArray[Any]]], count: int, progress: Progress
 ) -> Groups | None:
-    """The groups of `count` items that agree in every column; None if too few items have twins."""
+    """The groups of `count` items that agree in every column; None if few are duplicates."""
     hashes = np.zeros(count, dtype=np.uint64)
     for position, column in enumerate(columns(), 1):
         progress(0.0)
-        hashes ^= _bits(column)
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= _MIXER
-        # Most tables end here, early. A sample spares the long sort while twins still abound.
+        add_to_hashes(hashes, column)
+        # Most tables end here, early. Testing a sample first avoids most of the long sorts.
         if position.bit_count() == 1 and all(map(_nearly_distinct, (hashes[::32], hashes))):
             return None
     if _nearly_distinct(hashes):
@@ -40,12 +38,19 @@ def fold(
     _, keys, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
     first = np.full(len(sizes), count)
     np.minimum.at(first, keys, np.arange(count))
-    leaders = first[keys]
+    firsts = first[keys]
     for bits in map(_bits, columns()):  # Different rows may, very rarely, hash alike.
         progress(0.0)
-        if not np.array_equal(bits, bits[leaders]):
+        if not np.array_equal(bits, bits[firsts]):
             return None
     return Groups(keys, first, sizes)
+
+
+def add_to_hashes(hashes: NDArray[np.uint64], column: NDArray[Any]) -> None:
+    """Mix each item's value in `column` into its hash, in place."""
+    hashes ^= _bits(column)
+    hashes ^= hashes >> np.uint64(32)
+    hashes *= _MIXER
 
 
 def _bits(column: NDArray[Any]) -> NDArray[np.uint64]:
@@ -56,4 +61,4 @@ def _nearly_distinct(hashes: NDArray[np.uint64]) -> bool:
     """Whether the group of an item picked at random is small."""
     ordered = np.sort(hashes)
     sizes = np.diff(np.flatnonzero(ordered[1:] != ordered[:-1]), prepend=-1, append=len(hashes) - 1)
-    return bool(sizes @ sizes <= _FEW_TWINS * len(hashes))
+    return bool(sizes @ sizes <= _SMALL_GROUP * len(hashes))

@@ -1,4 +1,4 @@
-"""The way in to the search: queries go in, and rows and distances come out."""
+"""The search's interface: it takes queries, and returns rows and distances."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -15,7 +15,7 @@ from knn_desktop.core.search.duplicates import Groups, fold
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.search.options import AUTOMATIC_SEARCH, SearchOptions
 from knn_desktop.core.search.packed_rows import PackedRows
-from knn_desktop.core.search.single import nearest_eligible, neighbours_of
+from knn_desktop.core.search.single import SingleSearch
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.progress import Progress, portion
@@ -77,9 +77,10 @@ class NeighbourIndex:
         if not probe.used.any():
             return None
         packed, rest = self.packed(portion(progress, 0, 0.1)), portion(progress, 0.1, 1)
+        search = SingleSearch(self.metric, packed, probe, self._options)
         wanted = k_with_spare(k) if with_beyond else k
         while True:
-            found = neighbours_of(self.metric, packed, probe, excluded, wanted, rest)
+            found = search.neighbours(excluded, wanted, rest)
             if not with_beyond:
                 return found
             nearest, count = found.nearest(k), int(found.counts.sum())
@@ -92,11 +93,12 @@ class NeighbourIndex:
     ) -> tuple[int, float] | None:
         """The row and distance of the nearest training row among the `eligible` (rows,)."""
         packed = self.packed(portion(progress, 0, 0.1))
-        return nearest_eligible(self.metric, packed, probe, eligible, portion(progress, 0.1, 1))
+        search = SingleSearch(self.metric, packed, probe, self._options)
+        return search.nearest_among(eligible, portion(progress, 0.1, 1))
 
     def plan(self, queries: Queries, k: int, progress: Progress) -> Iterator[Search]:
         """Searches that together cover the queries."""
-        return plan_searches(self.metric, self._rows_for, queries, k, progress)
+        return plan_searches(self.metric, self._rows_for, queries, k, self._options, progress)
 
     def packed(self, progress: Progress) -> PackedRows:
         """Every training row, laid out for searching."""
@@ -110,7 +112,7 @@ class NeighbourIndex:
         )
 
     def _rows_for(self, present: Bools, queries: int, progress: Progress) -> PackedRows:
-        """With the rows that agree on the `present` features as one, if many do."""
+        """The rows to search. Many that agree in the `present` features are merged."""
         metric, rows, merge_by = self.metric, self.metric.training.rows, self._merge_by
         if merge_by is None or queries < self._options.merge_from:
             return self.packed(progress)

@@ -1,4 +1,4 @@
-"""Candidates from a KD-tree, which wins when many queries have only a few numbers."""
+"""Candidates from a KD-tree, which is fastest when many queries have only a few numbers."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,10 @@ import numpy as np
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.search.neighbours import TIE
+from knn_desktop.core.search.options import SearchMethod
 from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.core.search.point_tree import PointTree
+from knn_desktop.core.search.ranking import Candidates
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.parallel import CHUNK, Tick
 from knn_desktop.util.progress import Progress
@@ -18,34 +20,33 @@ _FAR = 1e30
 
 class Tree:
     def __init__(
-        self, metric: FittedMetric, store: PackedRows, k: int, numbers: Ints, progress: Progress
+        self, metric: FittedMetric, packed: PackedRows, k: int, numbers: Ints, progress: Progress
     ) -> None:
         """For queries that have just `numbers`, as positions among the model's."""
-        self._store, self._k, self._numbers = store, k, numbers
+        self._packed, self._k, self._numbers = packed, k, numbers
         self._power = metric.formula.power
         units = metric.units(numbers)
-        self._units = units * (store.radii[numbers] / units).max()  # No point lies beyond 1.
+        self._units = units * (packed.radii[numbers] / units).max()  # No point lies beyond 1.
         self.block_size = min(4096, CHUNK // k)
 
         def build() -> PointTree:
             progress(0.0)
-            return PointTree(self._points(store.values(numbers, slice(None))).T, self._power)
+            return PointTree(self._points(packed.values(numbers, slice(None))).T, self._power)
 
         key = (numbers.tobytes(), self._units.tobytes(), self._power)
-        self._tree = store.trees.get(key, build, progress)
+        self._tree = packed.trees.get(key, build, progress)
 
-    def candidates(self, probe: Probe, tick: Tick) -> Iterator[tuple[Ints, Ints]]:
-        """Some of the probe's queries (q,) at a time, with their entries (q, K)."""
-        store, numbers = self._store, self._numbers
+    def candidates(self, probe: Probe, tick: Tick) -> Iterator[Candidates]:
+        packed, numbers = self._packed, self._numbers
         if not np.array_equal(probe.numbers, numbers):  # The tree can rule out nothing.
             for query in np.arange(len(probe))[:, None]:
-                yield query, np.arange(len(store))[None]
+                yield Candidates(query, np.arange(len(packed))[None], SearchMethod.TREE)
             return
         points = np.clip(self._points(probe.values), -_FAR, _FAR)
         # Leaving a row out changes the scales and the medians a little from the tree's.
         stretches = self._units / probe.units
         distortion = stretches.max(axis=0) / stretches.min(axis=0) * self._tree.distortion * TIE**2
-        moved_fills = np.abs(self._points(probe.fills)) * store.has_blanks[numbers]
+        moved_fills = np.abs(self._points(probe.fills)) * packed.has_blanks[numbers]
         error = (moved_fills + 8 * np.finfo(float).eps * np.abs(points) + 1 / _FAR).sum(axis=0)
 
         def limits(queries: Ints, kth: Floats) -> Floats:
@@ -53,8 +54,8 @@ class Tree:
             return widened
 
         for found in self._tree.within_limits(points.T, self._k, limits, tick):
-            yield found.queries, found.positions
+            yield Candidates(found.queries, found.positions, SearchMethod.TREE)
 
     def _points(self, values: Floats) -> Floats:
-        points: Floats = (values - self._store.centres[self._numbers]) / self._units
+        points: Floats = (values - self._packed.centres[self._numbers]) / self._units
         return points

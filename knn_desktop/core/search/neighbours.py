@@ -1,9 +1,10 @@
-"""The result of a search, and the rule for who is in it."""
+"""The result of a search, and the rule for ties."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knn_desktop.core.search.options import SearchMethod
 from knn_desktop.util.arrays import Floats, Ints
 
 TIE = 1 + 1e-9
@@ -29,14 +30,17 @@ def nearest_first(k: int, distances: Floats) -> Ints:
 class Neighbours:
     """K columns for each of Q queries, nearest first. Columns with a count of 0 are padding."""
 
-    rows: Ints  # (Q, K) each standing for `counts` rows that were merged
+    rows: Ints  # (Q, K) each represents `counts` merged rows
     distances: Floats  # (Q, K)
     counts: Ints  # (Q, K)
     reach: Floats  # (Q,) the k-th distance
     beyond: Floats  # (Q,) of the first row that is left out; infinite if none, or not asked for
+    method: SearchMethod | None = None  # the one that proposed the candidates
 
     @staticmethod
-    def among(rows: Ints, distances: Floats, counts: Ints, k: int) -> "Neighbours":
+    def among(
+        rows: Ints, distances: Floats, counts: Ints, k: int, method: SearchMethod | None = None
+    ) -> "Neighbours":
         """The k nearest of sorted candidates, and all tied with the k-th."""
         if counts.shape[1] >= k and (counts[:, :k] == 1).all():
             reach, sure = distances[:, k - 1], k
@@ -49,17 +53,20 @@ class Neighbours:
         rows, distances, counts = rows[:, :width], distances[:, :width], counts[:, :width]
         if width > sure:
             counts = counts * (distances <= reach[:, None] * TIE)
-        return Neighbours(rows, distances, counts, reach, np.full(len(reach), np.inf))
+        return Neighbours(rows, distances, counts, reach, np.full(len(reach), np.inf), method)
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def take(self, queries: Ints | slice) -> "Neighbours":
-        return Neighbours(*(part[queries] for part in vars(self).values()))
+        rows, distances, counts = self.rows[queries], self.distances[queries], self.counts[queries]
+        return Neighbours(
+            rows, distances, counts, self.reach[queries], self.beyond[queries], self.method
+        )
 
     def nearest(self, k: int) -> "Neighbours":
         """The neighbours for a smaller k, with the distance `beyond` them."""
-        nearer = Neighbours.among(self.rows, self.distances, self.counts, k)
+        nearer = Neighbours.among(self.rows, self.distances, self.counts, k, self.method)
         outside = (self.distances > nearer.reach[:, None] * TIE) & (self.counts > 0)
         first = self.distances[np.arange(len(self)), outside.argmax(axis=1)]
         return replace(nearer, beyond=np.where(outside.any(axis=1), first, self.beyond))

@@ -1,6 +1,6 @@
 """Training rows laid out for scanning. The layout does not depend on the settings."""
 
-import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,17 +17,17 @@ from knn_desktop.util.parallel import CHUNK, Tick, even_spans, in_parallel, span
 from knn_desktop.util.progress import Progress, no_progress
 
 Singles = NDArray[np.float32]
+Rounded = NDArray[np.integer[Any]]  # 16 bits
 
 FIRST_STAGE = 1024
 STAGE_GROWTH = 4
-PANEL = 24  # entries; OpenBLAS multiplies six at a time
-ABREAST = 6  # Panels come in sets of this many.
 
 
 class PackedRows:
-    """N entries in stages, each a random sample several times larger than those before it.
+    """N entries, each a training row or a group of duplicate rows.
 
-    So a scan learns early how near the neighbours are, even if the file is sorted.
+    They lie in stages, each a random sample several times larger than those before it. So a scan
+    learns early how near the neighbours are, even if the file is sorted.
     """
 
     def __init__(
@@ -39,17 +39,18 @@ class PackedRows:
         duplicates: Groups | None = None,
     ) -> None:
         self._dataset, self._numbers = dataset, numbers
-        self._standing_for: Ints | None = None
+        self._represented_by: Ints | None = None
         counts = None
         if duplicates is not None:
-            self._standing_for = np.zeros(len(dataset), dtype=np.intp)
-            self._standing_for[rows] = rows[duplicates.first][duplicates.of]
+            self._represented_by = np.zeros(len(dataset), dtype=np.intp)
+            self._represented_by[rows] = rows[duplicates.first][duplicates.of]
             rows, counts = rows[duplicates.first], duplicates.sizes
         order = _in_stages(len(rows))
         self.rows = rows[order]  # (N,)
         self.counts = np.broadcast_to(np.intp(1), len(rows)) if counts is None else counts[order]
 
         self.centres = np.nan_to_num(statistics.median)  # (A, 1)
+        self.lows, self.highs = statistics.low, statistics.high  # (A, 1)
         radii = np.maximum(statistics.high - self.centres, self.centres - statistics.low)
         self.radii = np.where(radii > 0, radii, 1)  # (A, 1)
         self.has_blanks = statistics.count < (len(rows) if counts is None else counts.sum())
@@ -58,14 +59,14 @@ class PackedRows:
         self._singles: Memo[Singles] = Memo()
         self._cells: Memo[NDArray[Any]] = Memo(2)
         self._norms: Memo[Singles] = Memo(4)
-        self._panels: Memo[Singles] = Memo(2)
+        self._rounded: Memo[Rounded] = Memo(2)
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def standing_for(self, rows: Ints) -> Ints:
+    def representatives(self, rows: Ints) -> Ints:
         """The row that represents each of these training rows here."""
-        return rows if self._standing_for is None else self._standing_for[rows]
+        return rows if self._represented_by is None else self._represented_by[rows]
 
     def values(self, numbers: Ints, entries: slice | Ints) -> Floats:
         """In the file's units, with blanks at the median: (numbers, entries)."""
@@ -113,30 +114,30 @@ class PackedRows:
 
         return self._norms.get(weights.tobytes(), build)
 
-    def panels(self, numbers: Ints, weights: Singles, tick: Tick) -> Singles:
-        """The `singles` of some numbers and their `norms`, in P panels: (P, numbers + 1, PANEL).
+    def rounded(self, numbers: Ints, units: Floats, step: float, progress: Progress) -> Rounded:
+        """Some numbers, in whole steps above their lowest values, in int16: (numbers, N)."""
 
-        Member m of panel p is entry m * P + p, so that rows which lie together in the file, and
-        may well be each other's neighbours, do not hide behind one panel's best score.
-        """
-
-        def build() -> Singles:
-            count = ABREAST * math.ceil(len(self) / PANEL / ABREAST)
-            panels = np.empty((count, len(numbers) + 1, PANEL), dtype=np.float32)
+        def build() -> Rounded:
+            rounded = np.empty((len(numbers), len(self)), dtype=np.int16)
 
             def fill(span: slice, _: Tick) -> None:
-                entries = np.arange(span.start, span.stop) + count * np.arange(PANEL)[:, None]
-                points = self.standardised(numbers, entries.clip(max=len(self) - 1).ravel())
-                points = points.astype(np.float32)
-                norms = np.where(entries.ravel() < len(self), weights[numbers] @ points**2, np.inf)
-                panels[span] = (
-                    np.vstack([points, norms]).reshape(-1, *entries.shape).transpose(2, 0, 1)
-                )
+                values = self.values(numbers[span], slice(None))
+                values -= self.lows[numbers[span]]
+                values /= units[span]
+                values /= step
+                rounded[span] = np.rint(values, out=values)
 
-            in_parallel(fill, even_spans(count, CHUNK // panels[0].size), lambda _: tick())
-            return panels
+            in_parallel(fill, even_spans(len(numbers), CHUNK // len(self)), progress)
+            return rounded
 
-        return self._panels.get((numbers.tobytes(), weights.tobytes()), build, lambda _: tick())
+        return self._rounded.get((numbers.tobytes(), units.tobytes(), step), build, progress)
+
+    @cached_property
+    def usual_deviations(self) -> Floats:
+        """How far from the median nine in ten of a sample's values lie: (A, 1)."""
+        values = self.values(np.arange(len(self._numbers)), slice(FIRST_STAGE))
+        deviations = np.sort(np.abs(values - self.centres))
+        return deviations[:, [deviations.shape[1] * 9 // 10]]
 
 
 def _in_stages(count: int) -> Ints:

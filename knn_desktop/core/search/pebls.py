@@ -1,4 +1,4 @@
-"""PEBLS's exemplar weights, which push away the rows that mislead their neighbours."""
+"""PEBLS's exemplar weights, which lengthen the distances to rows that often predict wrongly."""
 
 from dataclasses import replace
 from threading import Lock
@@ -28,7 +28,7 @@ def exemplar_weights(index: NeighbourIndex, progress: Progress) -> Floats:
 def _count_uses(metric: FittedMetric, search: Search) -> Floats:
     """Each training row's uses and correct uses by the search's queries: (2, training rows)."""
     rows, labels = metric.training.rows, metric.dataset.labels
-    # Duplicates are found as one, so their uses gather on the row that stands for them all.
+    # Duplicates are found as one, so their uses are counted on the row that represents them.
     gathered = np.zeros((2, len(labels)))
     own_uses = np.zeros(len(labels))
     lock = Lock()
@@ -39,7 +39,7 @@ def _count_uses(metric: FittedMetric, search: Search) -> Floats:
         with lock:
             np.add.at(gathered[0], used, 1)
             np.add.at(gathered[1], used[labels[user] == labels[used]], 1)
-            own_uses[user[search.store.standing_for(user) == used]] = 1
+            own_uses[user[search.packed.representatives(user) == used]] = 1
 
     search.run(count)
-    return gathered[:, search.store.standing_for(rows)] - own_uses[rows]
+    return gathered[:, search.packed.representatives(rows)] - own_uses[rows]

@@ -25,7 +25,7 @@ class Found(NamedTuple):
     queries: Ints  # (q,)
     distances: Floats  # (q, K) ascending
     positions: Ints  # (q, K)
-    horizon: Floats  # (q,) how near any other point can be
+    horizon: Floats  # (q,) a lower bound on the distance of every other point
 
     def take(self, chosen: Bools) -> "Found":
         return Found._make(part[chosen] for part in self)
@@ -45,8 +45,8 @@ class PointTree:
         self.norm = Norm(power if power <= _HIGHEST_POWER else math.inf)
         self.distortion: float = dimensions ** (1 / power - 1 / self.norm.power)
 
-        # The tree cannot close a cell around points that share a coordinate, so a query beside a
-        # long line of them would visit them all. It gets them nudged apart.
+        # The tree cannot split points that share a coordinate, so a query beside a long line of
+        # them would visit them all. Tiny random offsets separate them.
         self._true_points: Floats | None = None
         some = np.sort(points[:: 1 + count // 1000], axis=0)
         if count >= NUDGE_FROM and 2 * (some[1:] == some[:-1]).sum(axis=0).max() > len(some):

@@ -2,119 +2,154 @@
 
 The k-th best score so far limits how badly a neighbour can score. The limit tightens as the scan
 goes on, so only a few entries per query are ever kept. Entries are compared with it a group at a
-time, by the group's best score.
+time, by the group's best score. If rounding lets too many through, a finer scan takes over.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from knn_desktop.core.metric.distances import Cosine
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
+from knn_desktop.core.search.options import SearchMethod, SearchOptions
 from knn_desktop.core.search.packed_rows import PackedRows
-from knn_desktop.core.search.screens.base import Precision, RoughScores, Screen
+from knn_desktop.core.search.ranking import Candidates
+from knn_desktop.core.search.screens.base import RoughScores, Screen
 from knn_desktop.core.search.screens.cosine import CosineScreen
 from knn_desktop.core.search.screens.norm import NormScreen
-from knn_desktop.core.search.survivors import MOST_PAIRS, Crowded, Leaders, Survivors, Tile
+from knn_desktop.core.search.screens.rounded import RoundedScreen, Rounding
+from knn_desktop.core.search.survivors import BestScores, Survivors, Tile, TooManyCandidates
 from knn_desktop.util.arrays import Bools, Ints
-from knn_desktop.util.parallel import CHUNK, Tick, spans
+from knn_desktop.util.parallel import Tick, in_parallel, spans
 from knn_desktop.util.progress import Progress
 
 _LARGEST_GROUP = 16
 _BLOCK = 448  # queries; rows of 512 would all fall into the same few sets of the cache
-_HELD = 8 * CHUNK  # scores that wait for the first limit
 _GROWTH = 1.5  # of the entries seen, from one limit to the next
-_WORTH_A_BATCH = 4000  # pairs
+_WORTH_A_BATCH = 4000  # pairs of padding saved
+_ROUND_FROM = 2000  # entries
 
 
 class Scan:
     def __init__(
         self,
         metric: FittedMetric,
-        store: PackedRows,
+        packed: PackedRows,
         k: int,
+        options: SearchOptions,
         progress: Progress,
         barred: Bools | None = None,
     ) -> None:
         """Entries that are `barred` (N,) do not count towards k."""
-        self._metric, self._store, self._k, self._barred = metric, store, min(k, len(store)), barred
-        self._precision: Precision = (
-            np.float64 if isinstance(metric.formula, Cosine) else np.float32
-        )
-        wanted = max(self._usual_block(), CHUNK // len(store))
-        self.block_size = min(wanted, MOST_PAIRS // (4 * self._k))
-        self._prepare(progress)
+        self._metric, self._packed, self._barred = metric, packed, barred
+        self._k, self._options = min(k, len(packed)), options
+        self._most_pairs = 4 * options.chunk  # of a query and a candidate, held at once
+        wanted = max(_BLOCK, options.chunk // len(packed))
+        self.block_size = min(wanted, self._most_pairs // (4 * self._k))
+        self._rounding = Rounding.of(metric, packed)
+        self._methods = self._choose_methods()
+        # Laid out now, since this reports progress and uses every core.
+        if self._rounding and self._methods[0] is SearchMethod.SCAN_16:
+            self._rounding.rows(packed, progress)
+        elif self._methods[0] is SearchMethod.SCAN_32 and len(metric.numbers):
+            packed.singles(progress)
 
-    def _usual_block(self) -> int:
-        return _BLOCK
-
-    def _prepare(self, progress: Progress) -> None:
-        if self._precision is np.float32 and len(self._metric.numbers):
-            self._store.singles(progress)
-
-    def candidates(self, probe: Probe, tick: Tick) -> Iterator[tuple[Ints, Ints]]:
-        """Some of the probe's queries (q,) at a time, with their entries (q, K), padded with -1."""
-        pending = [(np.arange(len(probe)), self._precision)]
+    def candidates(self, probe: Probe, tick: Tick) -> Iterator[Candidates]:
+        pending = [(np.arange(len(probe)), self._methods_for(probe))]
         while pending:
-            queries, precision = pending.pop()
+            queries, (method, *finer) = pending.pop()
             part = probe if len(queries) == len(probe) else probe.take(queries)
-            can_refine = precision is np.float32 and len(probe.numbers) > 0 and len(queries) > 1
             try:
-                sizes, entries = self._scan(self._screen(part, precision, tick), len(queries), tick)
-                usual = 2 * self._k + 64 + len(self._store) // 64
-                if can_refine and len(entries) > len(queries) * usual:
-                    raise Crowded
-            except Crowded:
-                if can_refine:
-                    pending.append((queries, np.float64))
+                sizes, entries = self._scan(self._screen(part, method, tick), len(queries), tick)
+                if finer and len(entries) > len(queries) * (2 * self._k + self._usual_excess()):
+                    raise TooManyCandidates
+            except TooManyCandidates:
+                if finer:
+                    pending.append((queries, finer))
                 else:
-                    pending += [(half, precision) for half in np.array_split(queries, 2)]
+                    pending += [(half, [method]) for half in np.array_split(queries, 2)]
             else:
-                yield from ((queries[some], table) for some, table in _batches(sizes, entries))
+                for some, table in _batches(sizes, entries, self._most_pairs):
+                    yield Candidates(queries[some], table, method)
 
-    def _screen(self, probe: Probe, precision: Precision, tick: Tick) -> Screen:
+    def _usual_excess(self) -> int:
+        """The spare candidates per query that cost less to rank than another scan would."""
+        return 64 + len(self._packed) // 64
+
+    def _choose_methods(self) -> list[SearchMethod]:
+        """The scans to try, coarsest first."""
         if isinstance(self._metric.formula, Cosine):
-            return CosineScreen(self._metric, self._store, probe)
-        return NormScreen(self._metric, self._store, probe, precision, tick)
+            return [SearchMethod.SCAN_64]
+        forced, floats = self._options.method, [SearchMethod.SCAN_32, SearchMethod.SCAN_64]
+        if forced in floats or (forced is SearchMethod.SCAN_16 and self._rounding):
+            return [forced]
+        if self._rounding and self._rounding.is_fine and len(self._packed) >= _ROUND_FROM:
+            return [SearchMethod.SCAN_16, *floats]
+        return floats
+
+    def _methods_for(self, probe: Probe) -> list[SearchMethod]:
+        if not len(probe.numbers):  # Only ties can crowd a scan of categories.
+            in_float64 = self._methods[0] is SearchMethod.SCAN_64
+            return self._methods if in_float64 else [SearchMethod.SCAN_32]
+        if len(probe) == 1 and len(self._methods) > 1:  # A float64 scan would save it no time.
+            return self._methods[:-1]
+        return self._methods
+
+    def _screen(self, probe: Probe, method: SearchMethod, tick: Tick) -> Screen:
+        metric, packed = self._metric, self._packed
+        if isinstance(metric.formula, Cosine):
+            return CosineScreen(metric, packed, probe)
+        if self._rounding and method is SearchMethod.SCAN_16:
+            rows = self._rounding.rows(packed, lambda _: tick())
+            return RoundedScreen(metric, packed, probe, self._rounding, rows)
+        precision = np.float64 if method is SearchMethod.SCAN_64 else np.float32
+        return NormScreen(metric, packed, probe, precision, tick)
 
     def _scan(self, screen: Screen, count: int, tick: Tick) -> tuple[Ints, Ints]:
         """How many entries each of `count` queries keeps, and those, query by query."""
-        size, k = len(self._store), self._k
-        due = min(size, max(4 * k, _HELD // count))
+        size, k, chunk = len(self._packed), self._k, self._options.chunk
+        due = min(size, max(4 * k, chunk // count))  # entries to see before the first limit
         members = min(_LARGEST_GROUP, 2 ** int(math.log2(max(1, due / (8 * k)))))
-        length = min(screen.tile_length(count), -(-size // members) * members)
+        length = min(screen.tile_length(count, chunk), -(-size // members) * members)
         length = max(1, length // members) * members
-        leaders, kept = Leaders(k, length // members, count, screen.precision), Survivors(count)
+
+        def score(entries: slice, tick: Tick) -> Tile:
+            tick()
+            scores = screen.scores(entries)
+            if self._barred is not None:
+                scores[self._barred[entries]] = np.inf
+            return Tile.of(entries, scores, members)
+
+        # Blocks of queries already share the cores among them. A single query shares its tiles.
+        tiles: Iterable[Tile] = (score(entries, tick) for entries in spans(size, length))
+        if count == 1:
+            tiles = in_parallel(score, spans(size, length), lambda _: tick())
+
+        best = BestScores(k, length // members, count, screen.precision)
+        kept = Survivors(count, 8 * self._most_pairs)
         waiting: list[Tile] = []
         limits = None
-        # No name holds on to a finished tile, so the next gets its memory, which is still in cache.
-        for entries in spans(size, length):
-            tick()
-            waiting.append(Tile.of(entries.start, self._scores(screen, entries), members))
-            leaders.admit(waiting[-1].best)
-            if entries.stop >= due:
-                limits, due = limits_for(screen, leaders), min(size, int(entries.stop * _GROWTH))
+        for tile in tiles:
+            waiting.append(tile)
+            best.admit(tile.best)
+            if (seen := tile.entries.stop) >= due:
+                limits, due = _limits(screen, best), min(size, int(seen * _GROWTH))
             while waiting and limits is not None:
                 kept.admit(waiting.pop(), limits)
+            del tile  # The next tile then reuses its memory, which is still in the cache.
         assert limits is not None
         return kept.within(limits, size)
 
-    def _scores(self, screen: Screen, entries: slice) -> RoughScores:
-        scores = screen.scores(entries)
-        if self._barred is not None:
-            scores[self._barred[entries]] = np.inf
-        return scores
 
-
-def limits_for(screen: Screen, leaders: Leaders) -> RoughScores:
-    limits = screen.limits(leaders.kth()).astype(screen.precision)
+def _limits(screen: Screen, best: BestScores) -> RoughScores:
+    limits = screen.limits(best.kth()).astype(screen.precision)
     loosened: RoughScores = np.nextafter(np.where(np.isnan(limits), np.inf, limits), np.inf)
     return loosened
 
 
-def _batches(sizes: Ints, entries: Ints) -> Iterator[tuple[Ints, Ints]]:
+def _batches(sizes: Ints, entries: Ints, most_pairs: int) -> Iterator[tuple[Ints, Ints]]:
     """Queries with about as many `entries` each, so that one with many ties does not pad all."""
     firsts, order = sizes.cumsum() - sizes, np.argsort(sizes, kind="stable")
     while len(order):
@@ -123,6 +158,6 @@ def _batches(sizes: Ints, entries: Ints) -> Iterator[tuple[Ints, Ints]]:
         count = saved.argmax() + 1 if saved.max() > _WORTH_A_BATCH else len(order)
         some, order = np.sort(order[:count]), order[count:]
         columns = np.arange(widths[count - 1])
-        for span in spans(count, MOST_PAIRS // len(columns)):
+        for span in spans(count, most_pairs // len(columns)):
             table = entries.take(firsts[some[span], None] + columns, mode="clip")
             yield some[span], np.where(columns < sizes[some[span], None], table, -1)

@@ -2,8 +2,8 @@
 
 One query's time goes into reading the rows from memory. So three rows share each float64, in lanes
 of 16 bits, and one exact product by BLAS scores them all. Rounding moves a point by a known amount
-at most, and a lane that overflows adds a known amount at most to the next. All else only lowers a
-score, so the exact distances of the best say how far to look.
+at most, and a lane that overflows adds a known amount at most to the next. Every other error only
+lowers a score, so the exact distances of the best rows tell how far to look.
 """
 
 import math
@@ -17,65 +17,76 @@ from knn_desktop.core.metric.distances import Norm
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.search.neighbours import TIE
+from knn_desktop.core.search.options import SearchMethod, SearchOptions
 from knn_desktop.core.search.packed_rows import FIRST_STAGE, PackedRows
+from knn_desktop.core.search.ranking import Candidates
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.parallel import CHUNK, Tick, in_parallel, spans
+from knn_desktop.util.parallel import Tick, in_parallel, spans
 from knn_desktop.util.progress import Progress
 
 Result = TypeVar("Result")
 Shorts = NDArray[np.uint16]
 
-Judge = Callable[[Ints], tuple[Result, float]]
-"""From entries (1, K) to the search's result among them, and its k-th distance."""
+Decide = Callable[[Candidates], tuple[Result, float]]
+"""From one query's candidates to the search's result among them, and its k-th distance."""
 
-SKETCH_FROM = 20_000  # entries
-_CROWD = 1 / 32  # of the entries: with more candidates than this, a finer scan is quicker
-_BLOCK = 2 * CHUNK  # words, over all features
-_FEWEST_WORDS = 2048  # of one feature in a block
+_SKETCH_FROM = 20_000  # entries
+_MOST_CANDIDATES = 1 / 32  # of the entries: with more than this, a scan is quicker
 _LARGEST_GROUP = 64
 _HIGHEST = 2**16 - 1
 _PLACES = (1, 2**16, 2**32)
 _LANES = len(_PLACES)
-_ALIGNER = 2.0**52  # With this added, the low bits of a float64 spell the whole number it held.
-_USUAL_RADIUS = 180  # Half the squared distance of two points within it fits in 16 bits.
+_ALIGNER = 2.0**52  # With this added, the low bits of a float64 are the whole number it held.
 _FARTHEST = 255
 
 
-def can_sketch(metric: FittedMetric, store: PackedRows, probe: Probe) -> bool:
-    return metric.formula == Norm(2) and len(probe.numbers) > 0 and len(store) >= SKETCH_FROM
+def should_sketch(
+    metric: FittedMetric, packed: PackedRows, probe: Probe, options: SearchOptions
+) -> bool:
+    if metric.formula != Norm(2) or not len(probe.numbers):
+        return False
+    if options.method is None:
+        return len(packed) >= _SKETCH_FROM
+    return options.method is SearchMethod.SKETCH
 
 
 class Sketch:
     """One query among the rounded rows. A score is half a squared distance, in steps."""
 
     def __init__(
-        self, metric: FittedMetric, store: PackedRows, probe: Probe, progress: Progress
+        self,
+        metric: FittedMetric,
+        packed: PackedRows,
+        probe: Probe,
+        options: SearchOptions,
+        progress: Progress,
     ) -> None:
         numbers = probe.numbers
         units = metric.units(numbers)
         mismatches = metric.weights[metric.levels.features[probe.categories]].sum()
-        scale, self._points = store.sketches.get(
-            (numbers.tobytes(), units.tobytes(), mismatches),
-            lambda: _draw(store, numbers, units, mismatches, progress),
+        scale, self._points = packed.sketches.get(
+            (numbers.tobytes(), units.tobytes(), mismatches, options),
+            lambda: _build(packed, numbers, units, mismatches, options, progress),
             progress,
         )
-        centres, steps = store.centres[numbers], units / scale
-        exact = _drawn_in((probe.values - centres) / steps)[:, 0]
+        centres, steps = packed.centres[numbers], units / scale
+        exact = _clip_radius((probe.values - centres) / steps)[:, 0]
         self._query = np.rint(exact)
         # Leaving a row out changes the scales and the medians a little from the sketch's.
         self._scale = scale * max(1, (probe.units / units).max())
-        moved_fills = np.abs(probe.fills - centres) / steps * store.has_blanks[numbers]
+        moved_fills = np.abs(probe.fills - centres) / steps * packed.has_blanks[numbers]
         rounding = math.sqrt(len(numbers)) / 2 + math.dist(exact, self._query)
         self._error = rounding + moved_fills.sum() + 1e-6
         self._carry = (2 * _FARTHEST + rounding) ** 2 / 2 // (_HIGHEST + 1) + 1
 
         terms = np.square(probe.tables[:, 0] * scale) / 2
         self._terms = np.fmin(terms, _HIGHEST // 2).astype(np.uint16)
-        self._cells = [store.cells(metric.levels)[category] for category in probe.categories]
-        self._count = len(store)
+        self._cells = [packed.cells(metric.levels)[category] for category in probe.categories]
+        self._count = len(packed)
+        self._most_candidates = len(packed) * (1 if options.method else _MOST_CANDIDATES)
 
     def search(
-        self, k: int, judge: Judge[Result], barred: Bools | None, progress: Progress
+        self, k: int, decide: Decide[Result], barred: Bools | None, progress: Progress
     ) -> Result | None:
         """The result from entries that hold the k nearest; None if that takes too many."""
         members = min(_LARGEST_GROUP, 2 ** int(math.log2(max(1, self._count / (8 * k)))))
@@ -86,11 +97,13 @@ class Sketch:
         while limit < _HIGHEST:
             blocks, groups = np.divmod(np.flatnonzero(best <= int(limit)), best.shape[1])
             kept, places = (scores[blocks, :, groups] <= int(limit)).nonzero()
-            if len(kept) > _CROWD * self._count:
+            if len(kept) > self._most_candidates:
                 break
             words, lanes = np.divmod(places * best.shape[1] + groups[kept], _LANES + 1)
             entries = (blocks[kept] * _LANES + lanes) * self._points.shape[2] + words
-            result, reach = judge(entries[None])
+            result, reach = decide(
+                Candidates(np.zeros(1, np.intp), entries[None], SearchMethod.SKETCH)
+            )
             if (needed := self._limit(reach * self._scale * TIE**2)) <= limit:
                 return result
             limit = min(needed, 4 * limit)  # An overflow may have let in a very far entry.
@@ -99,7 +112,7 @@ class Sketch:
     def _scores(
         self, members: int, barred: Bools | None, progress: Progress
     ) -> tuple[Shorts, Shorts]:
-        """Each block's scores, dealt into groups (B, members, G), and the groups' best (B, G)."""
+        """Each block's scores, in groups (B, members, G), and the groups' best (B, G)."""
         blocks, _, words = self._points.shape
         coefficients = np.append(-self._query, 1)
         # Halving two odd squares could take a distance of 0 down to -1, were it not for the + 1.
@@ -129,27 +142,33 @@ class Sketch:
         return float(np.square(steps + self._error) / 2 + 1 + self._carry)
 
 
-def _draw(
-    store: PackedRows, numbers: Ints, units: Floats, mismatches: float, progress: Progress
+def _build(
+    packed: PackedRows,
+    numbers: Ints,
+    units: Floats,
+    mismatches: float,
+    options: SearchOptions,
+    progress: Progress,
 ) -> tuple[float, Floats]:
     """The steps in one unit, and blocks (B, A + 1, W) of points with half their squared norms."""
 
     def weighted(entries: slice, divisors: Floats) -> Floats:
-        values = store.values(numbers, entries)
-        values -= store.centres[numbers]
+        values = packed.values(numbers, entries)
+        values -= packed.centres[numbers]
         values /= divisors
         return values
 
     squares = np.square(weighted(slice(FIRST_STAGE), units)).sum(axis=0) + mismatches
     usual = np.sqrt(np.quantile(squares, 0.99, method="lower"))
-    scale = _USUAL_RADIUS / float(usual if 1e-100 < usual < 1e100 else 1)
-    blocks = math.ceil(len(store) / _LANES / max(_FEWEST_WORDS, _BLOCK // (len(numbers) + 1)))
-    words = _LARGEST_GROUP * math.ceil(len(store) / _LANES / blocks / _LARGEST_GROUP)
+    scale = options.sketch_radius / float(usual if 1e-100 < usual < 1e100 else 1)
+    most_words = max(options.chunk // 128, 2 * options.chunk // (len(numbers) + 1))  # of a feature
+    blocks = math.ceil(len(packed) / _LANES / most_words)
+    words = _LARGEST_GROUP * math.ceil(len(packed) / _LANES / blocks / _LARGEST_GROUP)
     points = np.zeros((blocks, len(numbers) + 1, words))
 
     def fill(block: int, _: Tick) -> None:
         for place, entries in zip(_PLACES, _lanes(block, words), strict=True):
-            values = _drawn_in(weighted(entries, units / scale))
+            values = _clip_radius(weighted(entries, units / scale))
             np.rint(values, out=values)
             filled = points[block, :, : values.shape[1]]
             filled[-1] += np.floor(np.einsum("fn,fn->n", values, values) / 2) * place
@@ -165,7 +184,7 @@ def _lanes(block: int, words: int) -> list[slice]:
     return spans((block + 1) * _LANES * words, words, start=block * _LANES * words)
 
 
-def _drawn_in(points: Floats) -> Floats:
+def _clip_radius(points: Floats) -> Floats:
     """Moves the far ones of `points` (A, N) inwards, which takes no two further apart."""
     points.clip(-_FARTHEST, _FARTHEST, out=points)
     lengths = np.sqrt(np.einsum("fn,fn->n", points, points))

@@ -10,37 +10,33 @@ import numpy as np
 
 from knn_desktop.core.search.screens.base import Precision, RoughScores
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.parallel import CHUNK
-
-MOST_PAIRS = 4 * CHUNK
-"""The candidates that a block of queries may hold at once."""
 
 
-class Crowded(Exception):
+class TooManyCandidates(Exception):
     """Too many entries survive, through ties or through rounding."""
 
 
 @dataclass(frozen=True)
 class Tile:
-    """The scores of consecutive entries, dealt out into groups."""
+    """Scores of consecutive entries in groups. Member m of group g is the (m * groups + g)-th."""
 
-    start: int
+    entries: slice
     scores: RoughScores  # (members, groups * Q)
     best: RoughScores  # (groups, Q)
 
     @classmethod
-    def of(cls, start: int, scores: RoughScores, members: int) -> Self:
-        """From `scores` (T, Q). A last, short tile is made up with infinite scores."""
+    def of(cls, entries: slice, scores: RoughScores, members: int) -> Self:
+        """From `scores` (T, Q). A last, short tile is padded with infinite scores."""
         if short := -len(scores) % members:
             scores = np.vstack([scores, np.full((short, scores.shape[1]), np.inf, scores.dtype)])
-        dealt = scores.reshape(members, -1)
-        return cls(start, dealt, np.minimum.reduce(dealt).reshape(-1, scores.shape[1]))
+        grouped = scores.reshape(members, -1)
+        return cls(entries, grouped, np.minimum.reduce(grouped).reshape(-1, scores.shape[1]))
 
 
-class Leaders:
-    """The best score so far in each of several times k lots, among which the groups are dealt.
+class BestScores:
+    """The best score so far in each of several times k buckets, which take the groups in turn.
 
-    They belong to different entries, so their k-th is no better than the k-th of all scores.
+    These belong to different entries, so their k-th is an upper bound on the k-th of all scores.
     """
 
     def __init__(self, k: int, groups: int, count: int, precision: Precision) -> None:
@@ -50,20 +46,21 @@ class Leaders:
 
     def admit(self, best: RoughScores) -> None:
         """The best score of each of some groups: (groups, Q)."""
-        lots = self._best[self._next : self._next + len(best)]
-        np.fmin(lots, best[: len(lots)], out=lots)
-        self._next = (self._next + len(lots)) % len(self._best)
+        buckets = self._best[self._next : self._next + len(best)]
+        np.fmin(buckets, best[: len(buckets)], out=buckets)
+        self._next = (self._next + len(buckets)) % len(self._best)
 
     def kth(self) -> Floats:
-        lots = self._best.T.copy()
-        lots.partition(self._k - 1)
-        return lots[:, self._k - 1].astype(np.float64)
+        buckets = self._best.T.copy()
+        buckets.partition(self._k - 1)
+        return buckets[:, self._k - 1].astype(np.float64)
 
 
 class Survivors:
     """The pairs of a query and a group of entries that may yet hold a neighbour."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, most_scores: int) -> None:
+        self._most_scores = most_scores
         self._count, self._held = count, 0  # queries, and scores
         self._tiles: list[tuple[int, int, int]] = []  # the start, the groups, and the pairs kept
         self._places: list[Ints] = []  # the group * count + the query
@@ -71,25 +68,21 @@ class Survivors:
 
     def admit(self, tile: Tile, limits: RoughScores) -> None:
         (places,) = (~(tile.best > limits)).ravel().nonzero()
-        self._tiles.append((tile.start, len(tile.best), len(places)))
+        self._tiles.append((tile.entries.start, len(tile.best), len(places)))
         self._places.append(places)
         self._scores.append(tile.scores.take(places, axis=1))
         self._held += self._scores[-1].size
-        if self._held > 8 * MOST_PAIRS and self._count > 1:
-            raise Crowded
+        if self._held > self._most_scores and self._count > 1:
+            raise TooManyCandidates
 
     def within(self, limits: RoughScores, size: int) -> tuple[Ints, Ints]:
+        """How many of the `size` real entries each query keeps, and those, query by query."""
         starts, strides, pairs = np.transpose(self._tiles)
         groups, queries = np.divmod(np.concatenate(self._places).astype(np.int32), self._count)
         scores = np.hstack(self._scores)
         members, kept = np.divmod(np.flatnonzero(~(scores > limits.take(queries))), len(queries))
         tiles = np.repeat(np.arange(len(pairs)), pairs)[kept]
         entries = starts[tiles] + groups[kept] + members * strides[tiles]
-        return by_query(queries[kept], entries, self._count, size)
-
-
-def by_query(queries: Ints, entries: Ints, count: int, size: int) -> tuple[Ints, Ints]:
-    """How many of the `size` real entries each of `count` queries has, and those, in that order."""
-    queries, entries = queries[entries < size], entries[entries < size]
-    order = np.argsort(queries.astype(np.min_scalar_type(count - 1)), kind="stable")
-    return np.bincount(queries, minlength=count), entries[order]
+        queries, entries = queries[kept][entries < size], entries[entries < size]
+        order = np.argsort(queries.astype(np.min_scalar_type(self._count - 1)), kind="stable")
+        return np.bincount(queries, minlength=self._count), entries[order]

@@ -1,4 +1,4 @@
-"""What a scan needs of a distance: quick, rough scores, and a proof of how rough they are.
+"""What a scan needs of a distance: quick, rough scores, and a bound on their error.
 
 A tile of scores has a row for each of T stored entries and a column for each of Q queries.
 """
@@ -12,20 +12,18 @@ from knn_desktop.core.metric.levels import Levels
 from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.util.arrays import Bools, Floats
-from knn_desktop.util.parallel import CHUNK
 
 RoughScores = NDArray[np.floating[Any]]
 Precision = type[np.floating[Any]]  # float32 or float64
 
-TILE = 2 * CHUNK  # scores
 _MOST_INDICATORS = 16  # per category
 
 
 class Screen(Protocol):
     precision: Precision
 
-    def tile_length(self, queries: int) -> int:
-        """The entries to score at once."""
+    def tile_length(self, queries: int, chunk: int) -> int:
+        """The entries to score at once, for working arrays of about `chunk` values."""
 
     def scores(self, entries: slice) -> RoughScores:
         """(T, Q), rising with distance. NaN means that only the exact distance can tell."""
@@ -34,10 +32,9 @@ class Screen(Protocol):
         """The highest score (Q,) that a neighbour can have, if k entries score `kth_scores`."""
 
 
-def tile_length(queries: int, width: int) -> int:
-    """For entries of `width` values each. Long tiles divide evenly into a product's panels."""
-    length = min(TILE // queries, 4 * TILE // max(1, width))
-    return length - length % 192 if length > 384 else length
+def tile_length(queries: int, width: int, chunk: int) -> int:
+    """For entries of `width` values each."""
+    return min(2 * chunk // queries, 8 * chunk // max(1, width))
 
 
 class CategoryTerms:
@@ -48,9 +45,9 @@ class CategoryTerms:
     """
 
     def __init__(
-        self, levels: Levels, store: PackedRows, probe: Probe, table: RoughScores, added: bool
+        self, levels: Levels, packed: PackedRows, probe: Probe, table: RoughScores, added: bool
     ) -> None:
-        self._stored, self._table = store.cells(levels), np.ascontiguousarray(table)
+        self._stored, self._table = packed.cells(levels), np.ascontiguousarray(table)
         as_indicators = np.zeros(len(levels.features), dtype=np.bool_)
         if added and len(probe) > 4:
             as_indicators[probe.categories] = True

@@ -16,8 +16,8 @@ class CosineScreen:
 
     precision: Precision = np.float64
 
-    def __init__(self, metric: FittedMetric, store: PackedRows, probe: Probe) -> None:
-        self._store, self._numbers = store, probe.numbers
+    def __init__(self, metric: FittedMetric, packed: PackedRows, probe: Probe) -> None:
+        self._packed, self._numbers = packed, probe.numbers
         numbers, scales = probe.numbers, metric.scales
         self._anchors, self._shifts = scales.anchor[numbers], scales.shift[numbers]
         gains = 1 / probe.units
@@ -33,7 +33,7 @@ class CosineScreen:
         length[length == 0] = 1
         self._indicators, self._all_matched = indicators[distinct], indicators / length
         self._categories = CategoryTerms(
-            metric.levels, store, probe, probe.tables**2 / length, added=True
+            metric.levels, packed, probe, probe.tables**2 / length, added=True
         )
         # Its tiles are worked on several times over, so they must be small enough to stay in cache.
         self._width = 8 * len(numbers) + len(self._categories.coefficients)
@@ -41,17 +41,17 @@ class CosineScreen:
         # Rows are scaled as by the whole training set. Leaving one out moves each a little, which
         # turns a vector by at most 2 * moved / its length. Short vectors are left undecided.
         origins = np.abs(probe.anchors - self._anchors + (probe.shifts - self._shifts))
-        fills = np.abs(probe.fills - store.centres[numbers]) * store.has_blanks[numbers]
+        fills = np.abs(probe.fills - packed.centres[numbers]) * packed.has_blanks[numbers]
         moved = np.linalg.norm((origins + fills + 1e-13 * np.abs(probe.shifts)) * gains, axis=0)
         self._shortest = np.sqrt(moved * length)
         self._turn = 2 * np.sqrt(moved / length)
         self._rounding = 4 * (len(numbers) + len(probe.categories) + 8) * np.finfo(float).eps
 
-    def tile_length(self, queries: int) -> int:
-        return tile_length(queries, self._width)
+    def tile_length(self, queries: int, chunk: int) -> int:
+        return tile_length(queries, self._width, chunk)
 
     def scores(self, entries: slice) -> RoughScores:
-        points = self._store.values(self._numbers, entries)
+        points = self._packed.values(self._numbers, entries)
         points -= self._anchors
         points -= self._shifts
         scores = points.T @ self._dots

@@ -16,36 +16,35 @@ from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.search.packed_rows import PackedRows, Singles
 from knn_desktop.core.search.screens.base import CategoryTerms, Precision, RoughScores, tile_length
-from knn_desktop.core.search.screens.product import as_coefficients, product
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.parallel import CHUNK, Tick, spans
 
 _LONG_RUN = 2112  # entries: numpy subtracts a number from a shorter run several times more slowly
-_WILD = 1e15  # a query so far out that its products could overflow
+_OVERFLOW_FROM = 1e15  # a query so far out that its products could overflow
 
 
 class NormScreen:
     def __init__(
         self,
         metric: FittedMetric,
-        store: PackedRows,
+        packed: PackedRows,
         probe: Probe,
         precision: Precision,
         tick: Tick,
     ) -> None:
-        self._metric, self._store, self.precision, self._tick = metric, store, precision, tick
+        self._metric, self._packed, self.precision, self._tick = metric, packed, precision, tick
         self._numbers = numbers = probe.numbers
         largest = metric.formula.power == math.inf
         self._power = 1 if largest else metric.formula.power
         self._combine: np.ufunc = np.maximum if largest else np.add
 
         # Distances are measured in the radius of the widest feature, which keeps powers in range.
-        radii = store.radii[numbers] / probe.units  # (A, Q)
+        radii = packed.radii[numbers] / probe.units  # (A, Q)
         size = radii.max(initial=0) or probe.tables.max(initial=0) or 1
         gains = radii / size
-        query = (probe.values - store.centres[numbers]) / probe.units / size
+        query = (probe.values - packed.centres[numbers]) / probe.units / size
         table = np.asarray((probe.tables / size) ** self._power, dtype=precision)
-        self._categories = CategoryTerms(metric.levels, store, probe, table, added=not largest)
+        self._categories = CategoryTerms(metric.levels, packed, probe, table, added=not largest)
         self._same_gains = bool((gains == gains[:, :1]).all())
         self._gains = (gains[:, :1] if self._same_gains else gains).astype(precision)
         self._query = query.astype(precision)
@@ -53,12 +52,10 @@ class NormScreen:
         self._by_product = metric.formula.power == 2 and len(numbers) > (3 if len(probe) < 4 else 0)
         self._square_weights: Singles | None = None  # where all queries weigh the squares alike
         coefficients = self._product_coefficients(gains, query) if self._by_product else []
-        self.coefficients = as_coefficients(
-            [*coefficients, self._categories.coefficients], precision
+        self._coefficients = np.concatenate(
+            [*coefficients, self._categories.coefficients], dtype=precision
         )
         self._width = len(numbers) + len(self._categories.coefficients)
-        has_other_terms = len(probe.categories) > 0 or metric.exemplar_weights is not None
-        self.is_one_product = self._square_weights is not None and not has_other_terms
 
         # The error bound: see `limits`.
         rounding = np.finfo(precision)
@@ -66,19 +63,19 @@ class NormScreen:
         self._gamma = terms * 0.51 * float(rounding.eps)
         self._omitted = np.square(query).sum(axis=0) if self._by_product else 0.0
         extent = 1 + np.abs(query).sum(axis=0)
-        underflow = terms * float(rounding.tiny) * np.where(extent < _WILD, extent, np.nan)
+        underflow = terms * float(rounding.tiny) * np.where(extent < _OVERFLOW_FROM, extent, np.nan)
         self._score_error = 5 * self._gamma * self._omitted + underflow
-        moved_fills = np.abs(probe.fills - store.centres[numbers]) * store.has_blanks[numbers]
+        moved_fills = np.abs(probe.fills - packed.centres[numbers]) * packed.has_blanks[numbers]
         moved = moved_fills / probe.units / size + 2 * float(rounding.eps) * np.abs(query)
         self._distance_error = moved.sum(axis=0)
 
-    def tile_length(self, queries: int) -> int:
+    def tile_length(self, queries: int, chunk: int) -> int:
         if self._by_product or not len(self._numbers):
-            return tile_length(queries, self._width)
-        return max(_LONG_RUN, tile_length(queries, self._width))
+            return tile_length(queries, self._width, chunk)
+        return max(min(_LONG_RUN, chunk), tile_length(queries, self._width, chunk))
 
     def scores(self, entries: slice) -> RoughScores:
-        rows, points = self._store.rows[entries], self._points(entries)
+        rows, points = self._packed.rows[entries], self._points(entries)
         parts: list[NDArray[Any]] = []
         if self._by_product:
             parts += [points, self._squares(points, entries)]
@@ -87,7 +84,7 @@ class NormScreen:
 
         scores: RoughScores
         if parts:
-            scores = product(parts, self.coefficients)
+            scores = np.concatenate(parts, dtype=self.precision).T @ self._coefficients
         elif len(points):
             scores = self._differences(points).T
         else:
@@ -99,14 +96,10 @@ class NormScreen:
             scores *= self._metric.exemplar_weights[rows, None].astype(self.precision)
         return scores
 
-    def panels(self) -> Singles:
-        """Where `is_one_product` holds: what `coefficients` multiply."""
-        assert self._square_weights is not None
-        return self._store.panels(self._numbers, self._square_weights, self._tick)
-
     def limits(self, kth_scores: Floats) -> Floats:
-        """A score errs by a share of itself, by `_score_error`, and, before the power is taken, by
-        `_distance_error`. One widening bounds the true k-th distance; a second, its ties' scores.
+        """A score has three errors: a relative one, `_score_error`, and `_distance_error` before
+        the power is taken. Widening once bounds the true k-th distance, and widening again bounds
+        the score of any row within that distance.
         """
         limits = kth_scores + self._omitted
         for _ in range(2):
@@ -117,11 +110,11 @@ class NormScreen:
         return limits
 
     def _product_coefficients(self, gains: Floats, query: Floats) -> list[Floats]:
-        """Those of the points, and those of their squares."""
+        """The coefficients of the points, and those of their squares."""
         linear, quadratic = -2 * gains * query, np.square(gains)
         if not self._same_gains or self.precision is np.float64:
             return [linear, quadratic]
-        self._square_weights = np.zeros(len(self._store.centres), dtype=np.float32)
+        self._square_weights = np.zeros(len(self._packed.centres), dtype=np.float32)
         self._square_weights[self._numbers] = quadratic[:, 0]
         return [linear, np.ones((1, query.shape[1]))]
 
@@ -129,12 +122,12 @@ class NormScreen:
         """Where all queries weigh them alike, their sum is kept from search to search."""
         if self._square_weights is None:
             return np.square(points)
-        return self._store.norms(self._square_weights, self._tick)[:, entries]
+        return self._packed.norms(self._square_weights, self._tick)[:, entries]
 
     def _points(self, entries: slice) -> RoughScores:
         if self.precision is np.float64 or not len(self._numbers):
-            return self._store.standardised(self._numbers, entries)
-        singles = self._store.singles()
+            return self._packed.standardised(self._numbers, entries)
+        singles = self._packed.singles()
         every = len(self._numbers) == len(singles)
         return singles[:, entries] if every else singles[self._numbers, entries]
 
