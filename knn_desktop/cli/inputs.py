@@ -19,7 +19,7 @@ from knn_desktop.cli.options import Input, Testing
 from knn_desktop.cli.terminal import progress_bar, warn
 from knn_desktop.core.holdout import Folds, Holdout, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.core.settings import Distance
-from knn_desktop.data.options import ColumnKind, ReadOptions, Role
+from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.second_file.matching import read_second
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
@@ -37,9 +37,8 @@ def open_input(source: Input) -> Opened:
 
 def model_of(document: Document) -> Model:
     model = Model.of(document)
-    unused = [c for c in document.table.columns if c.role is Role.IGNORED and c.reason]
-    if unused:
-        warn(f"Note: Not used: {listed(f'{c.name} ({c.reason})' for c in unused)}.")
+    if unused := [f"{name} ({why})" for name, why in document.table.unused]:
+        warn(f"Note: Not used: {listed(unused, most=200)}.")
     if advice := giveaway(model):
         warn(f"Warning: {advice.text}")
     return model

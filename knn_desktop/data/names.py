@@ -3,10 +3,30 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import TypeVar
+
+Choice = TypeVar("Choice")
 
 PROSE_WORDS = {"name", "title", "description", "text"}
 PROSE_WORDS.update(word + end for word in ("comment", "note", "remark") for end in ("", "s"))
 
+SUMMARY_WORDS = {
+    word: statistic
+    for statistic, words in {
+        "sum": "total totals subtotal subtotals sum sums overall all summe gesamt gesamtergebnis "
+        "zwischensumme totaal totale totalt suma summa soma somme razem итого 合計 合计 总计",
+        "mean": "average avg mean mittelwert durchschnitt moyenne promedio media média gemiddelde",
+        "median": "median",
+        "min": "min minimum",
+        "max": "max maximum",
+        "count": "count",
+        "std": "std stdev sd deviation",
+    }.items()
+    for word in words.split()
+}
+"""The words that label a row of totals and the like, each with the statistic that it names."""
+
+_LETTERS = re.compile(r"[^\W\d_]+")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+|#")
 
 
@@ -15,9 +35,20 @@ def name_key(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def for_column(name: str, choices: Iterable[tuple[str, Choice]]) -> list[Choice]:
+    """Those of some pairs of a column's name and a choice that are for this column."""
+    return [choice for column, choice in choices if name_key(column) == name_key(name)]
+
+
 def words_of(name: str) -> list[str]:
     """`PassengerId`, `passenger_id` and `Passenger ID` all give passenger, id."""
     return [word.lower() for word in _WORD.findall(name)]
+
+
+def statistic_named(text: str) -> str | None:
+    """`North Total` gives "sum", and `Avg.` gives "mean"."""
+    named = {SUMMARY_WORDS.get(word) for word in _LETTERS.findall(text[:200].lower())} - {None}
+    return min(filter(None, named), key=lambda statistic: statistic == "sum", default=None)
 
 
 def unique_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:

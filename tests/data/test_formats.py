@@ -48,8 +48,7 @@ def test_the_encoding_is_told_wherever_a_block_ends(saved, monkeypatch, encoding
 def test_a_named_encoding(saved):
     path = saved("x,вид\n1,да\n".encode("cp1251"))
     assert contents(read_table(path, ReadOptions(encoding="cp1251")))["вид"] == ["да"]
-    with pytest.raises(InputError, match="not “utf-8” text"):
-        read_table(path, ReadOptions(encoding="utf-8"))
+    assert "--encoding" in said(read_table(path, ReadOptions(encoding="utf-8")))
 
 
 @pytest.mark.parametrize("locale", ["C", "de_DE.UTF-8"])

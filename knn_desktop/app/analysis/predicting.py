@@ -55,7 +55,7 @@ class Batch:
         elif (unseen := np.flatnonzero(found.unseen[index])).size:
             names = listed(self.model.dataset.features[feature].name for feature in unseen)
             notes.append(f"Never seen in training, so left out: {names}.")
-        if found.labels[index] == UNANSWERED:
+        if found.labels[index] == UNANSWERED and self.rows[index] not in self.table.not_data:
             notes.append(self._reason(index))
         if found.ties[index]:
             notes.append("The vote was a tie.")

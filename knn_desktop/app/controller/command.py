@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from knn_desktop.app.analysis.model import Model
@@ -49,7 +50,7 @@ def command_for(controller: Controller) -> Callable[[Progress], list[str]]:
 
     def words(progress: Progress) -> list[str]:
         table = model.table
-        fresh = read_table(source, table.options, progress)
+        fresh = read_table(source, replace(table.options, read_as=()), progress)
         if not table.has_cells_of(fresh):
             raise InputError(f"{source.name} has changed on disk. Reload it, or save the project.")
         options = _reading(table.options) + _columns(table, fresh) + _settings(model)
@@ -132,8 +133,15 @@ def _reading(options: ReadOptions) -> list[str]:
             words.append(f"--{flag}" if value else f"--no-{flag}")
         elif name == "blanks" and value is not None:
             words += [word for text in value or [""] for word in _option("--blank", text)]
-        elif value is not None:
+        elif value is not None and not isinstance(value, tuple):
             words += _option(f"--{flag}", "tab" if value == "\t" else value)
+    repeated: list[tuple[str, object]] = [
+        *(("--skip-line", line) for line in options.skip_lines),
+        *(("--data-line", line) for line in options.data_lines),
+        *(("--blank-in", f"{name}={text}") for name, text in options.blank_in),
+        *(("--day-first-in" if day else "--month-first-in", n) for n, day in options.day_first_in),
+    ]
+    words += [word for flag, value in repeated for word in _option(flag, value)]
     return words
 
 

@@ -59,8 +59,8 @@ class Cutter:
 
     def _at_an_end(self, rows: Ints, position: int) -> tuple[Ints, Ints] | None:
         """Class codes mostly stand first or last, where they are found without reading the row."""
-        step, known = -1 if position else 1, self._block.starts[rows + bool(position)]
-        edges = known - 2 * bool(position)
+        step, known = -1 if position else 1, self._block.starts[rows + 1 if position else rows]
+        edges = known - 2 if position else known.copy()
         for _ in range(_SHORT_CELL):
             inside = ~_is_edge(self._codes[edges])
             if not inside.any():

@@ -7,7 +7,7 @@ and a million rows take no more memory than their file.
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -128,6 +128,18 @@ class CellGrid:
     def row(self, row: int) -> bytes:
         index = bisect_right(self.first_rows, row) - 1
         return self.blocks[index].row(row - self.first_rows[index])
+
+    def without(self, rows: Collection[int]) -> "CellGrid":
+        blocks = []
+        for block, first in zip(self.blocks, self.first_rows, strict=False):
+            if any(first <= row < first + block.rows for row in rows):
+                kept = (
+                    block.row(at) + ROW_END for at in range(block.rows) if first + at not in rows
+                )
+                block = Block.of(b"".join(kept))
+            if block.rows:
+                blocks.append(block)
+        return CellGrid(tuple(blocks), self.width)
 
     def sample(self, size: int) -> list[tuple[str, ...]]:
         """The cells, column by column, of rows from all over the table; always the same rows."""

@@ -13,6 +13,7 @@ import pandas as pd
 
 from knn_desktop.data.cells.cutting import Cutter
 from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, CellGrid, streamed, trim
+from knn_desktop.data.limits import MAX_MAGNITUDE
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import Progress, no_progress
 
@@ -96,8 +97,9 @@ def scan(
                 into[:] = found
             else:
                 into[:] = [_plain_number(cell, mark) for cell in cutter.cells(rows, position)]
-            if not (finite := np.isfinite(into)).all():
-                odd = cutter.filled(rows[~finite], position)
+            if not (usable := (into <= MAX_MAGNITUDE) & (into >= -MAX_MAGNITUDE)).all():
+                into[~usable] = math.nan
+                odd = cutter.filled(rows[~usable], position)
                 parts[position] = (first + odd, *cutter.spellings(odd, position))
         return parts
 

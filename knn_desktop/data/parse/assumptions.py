@@ -2,13 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import isnan
 
+from knn_desktop.data.names import for_column
 from knn_desktop.data.notes import Fix, Note, quoted
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.blanks import markers_of
 from knn_desktop.data.parse.coding import Rules
 from knn_desktop.data.parse.dates import read_date, weigh_order, write_date
-from knn_desktop.data.parse.numerals import OTHER_MARK, NumberStyle, short_number, weigh
+from knn_desktop.data.parse.numerals import (
+    OTHER_MARK,
+    NumberStyle,
+    is_debit,
+    is_limit,
+    short_number,
+    weigh,
+)
 
 
 def assumptions(
@@ -18,16 +27,30 @@ def assumptions(
     if rules.is_declared:
         return []
     if kind is ColumnKind.NUMBER:
-        unit = rules.number.unit
-        notes = [Note(f"{quoted(name)} is read as numbers in {unit}.")] if unit else []
-        return notes + _decimal_mark(name, counts, rules, is_sure)
+        return _spellings(name, counts, rules.number) + _decimal_mark(name, counts, rules, is_sure)
     if kind is ColumnKind.DATE:
         return _date_order(name, counts, rules)
     markers = markers_of(rules.options)
-    if "NA" in counts and rules.blanks != markers:
+    if "NA" in counts and "NA" in markers and "NA" not in rules.blanks:
         fix = Fix("Read NA as blank", replace(rules.options, blanks=markers))
         return [Note(f"In {quoted(name)}, “NA” is read as a code like the others.", fix=fix)]
     return []
+
+
+def _spellings(name: str, counts: Mapping[str, int], style: NumberStyle) -> list[Note]:
+    texts = []
+    if style.is_clock:
+        texts.append(f"{quoted(name)} is read as times in {style.unit}, and counted in seconds.")
+    elif style.unit and not style.is_fraction:
+        texts.append(f"{quoted(name)} is read as numbers in {style.unit}.")
+    for is_case, how in (
+        (is_limit, "Limits stand at their value"),
+        (is_debit, "Debits are negative"),
+    ):
+        if example := next((t for t in counts if is_case(t) and not isnan(style.read(t))), None):
+            value = short_number(style.read(example))
+            texts.append(f"{how}: in {quoted(name)}, {quoted(example)} is read as {value}.")
+    return [Note(text) for text in texts]
 
 
 def _decimal_mark(name: str, counts: Mapping[str, int], rules: Rules, is_sure: bool) -> list[Note]:
@@ -41,10 +64,11 @@ def _decimal_mark(name: str, counts: Mapping[str, int], rules: Rules, is_sure: b
     text = f"In {quoted(name)}, {quoted(example)} is read as {short_number(style.read(example))}"
     if mark:
         has_fractions = any(mark in cell for cell in counts)
-        return [Note(f"{text}, like the rest of the column.", has_fractions)] * as_thousands
+        note = Note(f"{text}, like the rest of the column.", has_fractions)
+        return [note] if as_thousands else []
     if rules.options.decimal:
         return []
-    other = NumberStyle(OTHER_MARK[style.decimal], style.unit)
+    other = replace(style, decimal=OTHER_MARK[style.decimal])
     value = short_number(other.read(example))
     fix = Fix(f"Read as {value}", replace(rules.options, decimal=other.decimal))
     return [Note(f"{text}, but could be {value}.", as_thousands or not is_sure, fix)]
@@ -52,7 +76,8 @@ def _decimal_mark(name: str, counts: Mapping[str, int], rules: Rules, is_sure: b
 
 def _date_order(name: str, counts: Mapping[str, int], rules: Rules) -> list[Note]:
     shown, example = weigh_order(counts)
-    if not example or shown is not None or rules.options.day_first is not None:
+    is_chosen = rules.options.day_first is not None or for_column(name, rules.options.day_first_in)
+    if not example or shown is not None or is_chosen:
         return []
     taken, other = (write_date(read_date(example, day_first)) for day_first in (True, False))
     text = f"In {quoted(name)}, {quoted(example)} is read as {taken}, but could be {other}."

@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_desktop.data.cells.scan import Spellings, watched
+from knn_desktop.data.limits import MAX_MAGNITUDE
 from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.parse.blanks import DEFAULT_MARKERS, MISSING_NUMBER
 from knn_desktop.data.parse.dates import read_date
 from knn_desktop.data.parse.labels import index_labels, join_spellings, plain_label
-from knn_desktop.data.parse.numerals import NumberStyle
+from knn_desktop.data.parse.missing_codes import missing_code_notes
+from knn_desktop.data.parse.numerals import NumberStyle, is_plain
 from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.text import counted, listed
@@ -100,7 +102,15 @@ def code_measures(
     quiet = {"", *rules.blanks} - (set() if rules.options.blanks else _LISTED_MARKERS)
     bad = np.isnan(found)
     bad[bad] = [spellings.texts[at] not in quiet for at in np.flatnonzero(bad)]
-    return CodedValues(values, (), tuple(_lost_cells(name, f"a {kind}", bad, spellings)))
+    wanted = f"a {kind}"
+    if kind is ColumnKind.NUMBER and any(
+        is_plain(spellings.texts[at], rules.number.decimal) for at in np.flatnonzero(bad)[:100]
+    ):
+        wanted += "" if rules.number.unit else f" within ±{MAX_MAGNITUDE:g}"
+    notes = _lost_cells(name, wanted, bad, spellings)
+    if kind is ColumnKind.NUMBER and not rules.is_declared:
+        notes += missing_code_notes(name, values, rules.number, rules.options)
+    return CodedValues(values, (), tuple(notes))
 
 
 def _one_length(name: str, labels: list[str], spellings: Spellings) -> tuple[list[str], list[Note]]:

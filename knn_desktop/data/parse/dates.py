@@ -18,8 +18,13 @@ _MONTHS = {
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d|$)")
 _TIME = (
     r"(?:,?[ T]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r"\s?(?P<half>[AP]M)?(?: UTC| GMT)?)?"
+    r"\s?(?:(?P<half>[AP])\.?M\.?)?\s?(?P<zone>Z|UTC|GMT|[A-Z]{1,3}[SDE]T|[CEW]ET)?"
+    r"(?:(?P<east>[-+])(?P<zone_hours>\d\d?)(?::?(?P<zone_minutes>\d\d))?)?)?"
 )
+_WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? ", re.IGNORECASE)
+# Hours east of UTC. A name that stands for several zones is left out, and so counts as UTC.
+_ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1}
+_ZONES |= {"CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _FORMS = [
     re.compile(form + _TIME, re.IGNORECASE)
@@ -36,7 +41,7 @@ def read_date(text: str, day_first: bool = True) -> float:
     """NaN for anything but a date. A time without a zone counts as UTC."""
     try:
         moment = _moment(text, day_first)
-    except (ValueError, KeyError):
+    except (ValueError, KeyError, OverflowError):
         return math.nan
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) / _DAY
 
@@ -47,6 +52,8 @@ def _moment(text: str, day_first: bool) -> datetime:
             return datetime.fromisoformat(text)
         except ValueError:
             pass  # such as a time with PM, which the forms below know
+    if weekday := _WEEKDAY.match(text):
+        text = text[weekday.end() :]
     for form in _FORMS:
         if match := form.fullmatch(text):
             return _from_parts(match.groupdict(""), day_first)
@@ -62,10 +69,13 @@ def _from_parts(parts: dict[str, str], day_first: bool) -> datetime:
     if len(parts["year"]) == 2:
         year += 2000 if year < 69 else 1900
     if parts["half"]:
-        hour = hour % 12 + 12 * (parts["half"].upper() == "PM")
+        hour = hour % 12 + (12 if parts["half"] in "Pp" else 0)
     month_number = int(month) if month.isdigit() else _MONTHS[month.lower()]
     start = datetime(year, month_number, int(day), hour, int(parts["minute"] or 0))
-    return start + timedelta(seconds=float(parts["second"] or 0))
+    offset = timedelta(hours=int(parts["zone_hours"] or 0), minutes=int(parts["zone_minutes"] or 0))
+    offset = -offset if parts["east"] == "-" else offset
+    offset += timedelta(hours=_ZONES.get(parts["zone"].upper(), 0))
+    return start + timedelta(seconds=float(parts["second"] or 0)) - offset
 
 
 def is_date(text: str) -> bool:

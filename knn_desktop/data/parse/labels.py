@@ -10,13 +10,13 @@ import numpy as np
 
 from knn_desktop.data.notes import Fix, Note, quoted
 from knn_desktop.data.options import ReadOptions
-from knn_desktop.data.parse.numerals import HALF_WIDTH, is_numeral
+from knn_desktop.data.parse.numerals import HALF_WIDTH, could_be_label, is_numeral
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.progress import Progress
 from knn_desktop.util.text import listed
 
 _SLICE = 20_000
-_NEEDLESS_DECIMALS = re.compile(r"^(-?\d+)[.,]00?$")
+_NEEDLESS_DECIMALS = re.compile(r"^(-?\d++)[.,]00?$")
 _FIRST_NUMBER = re.compile(r"(?:(?<!\w)-)?\d*[.,]?\d+(?:e[-+]?\d+)?")
 _SCALE_WORDS = (
     "none never no false verylow vlow low poor bad small short cold cool rarely mild fair sometimes"
@@ -49,7 +49,7 @@ def join_spellings(
     for group in (group for group in groups.values() if len(group) > 1):
         usual, *others = sorted(group, key=lambda label: (-counts[label], label))
         rare = all(counts[other] <= max(1, counts[usual] / 10) for other in others)
-        only_decimals = is_numeral(usual)
+        only_decimals = is_numeral(usual) and not could_be_label(usual)
         wanted = only_decimals or (rare and counts[usual] > 1)
         if wanted if options.join_case is None else options.join_case:
             joined.update(dict.fromkeys(others, usual))

@@ -30,6 +30,12 @@ def guess_class(columns: Sequence[Column]) -> Column | None:
         return named[0]
     # A constant label may be the class of a file that has only one, which is worth being told.
     usable = [c for c in filled if not _is_remark(c) and (not c.reason or len(c.levels) == 1)]
+    # A nearly empty column is the class only by its name, or if nothing else can be.
+    fuller = [c for c in usable if c.blanks <= 0.7 * len(c.values) or _name_score(c)]
+    return _best(fuller, filled, named) or _best(usable, filled, named)
+
+
+def _best(usable: list[Column], filled: list[Column], named: list[Column]) -> Column | None:
     places = _place_scores(usable, filled)
     vocabularies = {column: _vocabulary(column) for column in usable}
     shared = Counter(vocabularies.values())
@@ -38,16 +44,17 @@ def guess_class(columns: Sequence[Column]) -> Column | None:
     def score(column: Column) -> float:
         total = _name_score(column) + places.get(column, 0)
         if column.kind is ColumnKind.CATEGORY:
-            total += 0.25 * (column is usable[-1]) if column.reason else 1
+            total += 1 if not column.reason else 0.25 if column is usable[-1] else 0
         elif total and column.step == 1 and (count := _few_values(column)):
-            total -= _FIRST_SCORE * (count > 10 or count == len(column.values))
+            if count > 10 or count == len(column.values):
+                total -= _FIRST_SCORE
         else:
             return 0
         # One of many columns with the same values, such as yes and no, is likely a feature.
         # So is one with several codes, in a table of nothing but single letters.
         is_typical = shared[vocabularies[column]] > max(2, len(usable) / 2)
         is_typical |= is_coded and len(column.levels) > 2
-        return total - 1.5 * is_typical - 0.5 * bool(column.blanks)
+        return total - (1.5 if is_typical else 0) - (0.5 if column.blanks else 0)
 
     if named:
         return max(reversed(named), key=lambda column: column in usable and score(column))
@@ -72,7 +79,7 @@ def _name_score(column: Column) -> float:
     first, *rest = words_of(column.heading) or [""]
     if not rest:
         return _NAME_SCORES.get(first, 0)
-    return max(0.6 * _NAME_SCORES.get(rest[-1], 0), 3.5 * (_NAME_SCORES.get(first, 0) >= 4))
+    return max(0.6 * _NAME_SCORES.get(rest[-1], 0), 3.5 if _NAME_SCORES.get(first, 0) >= 4 else 0)
 
 
 def _few_values(column: Column) -> int:

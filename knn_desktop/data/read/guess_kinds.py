@@ -12,6 +12,7 @@ from knn_desktop.data.names import PROSE_WORDS, words_of
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.blanks import is_non_value
 from knn_desktop.data.parse.coding import Rules
+from knn_desktop.data.parse.numerals import could_be_label
 from knn_desktop.util.arrays import Floats
 
 _FEW_LEVELS = 12
@@ -26,13 +27,15 @@ def holds_measures(
     """Whether all but a few cells are numbers, or dates. `known` holds any already read."""
     measure = rules.measure(kind)
     values, strays = set(known[:: len(known) // 1_000 + 1].tolist()), {}
-    good = len(known)
+    good, labels = len(known), []
     for text, count in counts.items():
         if rules.is_blank(text):
             continue
         if not math.isnan(value := measure(text)):
             values.add(value)
             good += count
+            if could_be_label(text):
+                labels.append(text)
         else:
             strays[text] = count
     if len(values) > 1:  # beside a single number, `None` or `-` is as likely the other label
@@ -42,8 +45,8 @@ def holds_measures(
         return False
     if len(values) > _FEW_LEVELS or any(value % 1 for value in values):
         return True
-    # Among a few whole numbers, `5more` or any common word is a level like them.
-    return not any(
+    # Among a few whole numbers, `5more`, `>50K` or any common word is a level like them.
+    return not labels and not any(
         _OPEN_ENDED.fullmatch(text) or count > max(2, good / 20) for text, count in strays.items()
     )
 
@@ -75,7 +78,7 @@ def _are_sequences(labels: Mapping[str, int]) -> bool:
         return False
     length = Counter(map(len, labels)).most_common(1)[0][0]
     usual = [text for text in labels if len(text) == length and _SEQUENCE.fullmatch(text)]
-    if len(labels) - len(usual) > max(len(labels) / 20, len(labels) >= 5):
+    if len(labels) - len(usual) > max(len(labels) / 20, 1 if len(labels) >= 5 else 0):
         return False
     letters = "".join(usual[:200]).upper()
     is_dna = sum(map(letters.count, "ACGTU")) >= 0.9 * len(letters)

@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from knn_desktop.data.limits import MAX_MAGNITUDE
 from knn_desktop.data.names import words_of
-from knn_desktop.data.notes import Note
+from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, Role
-from knn_desktop.data.parse.numerals import is_numeral
+from knn_desktop.data.parse.numerals import is_numeral, is_plain
 from knn_desktop.data.read.formats.source import Declared
 from knn_desktop.data.read.guess_class import CLASS_NAMES, guess_class
-from knn_desktop.data.table.column import FREE_TEXT, Column
+from knn_desktop.data.table.column import FREE_TEXT, UNREAD_NUMBERS, Column
 from knn_desktop.util.arrays import Floats
 
 _ID_WORDS = {"id", "uuid", "guid", "identifier"}
@@ -22,6 +23,21 @@ _NUMBERING_WORDS = {"no", "nr", "num", "number", "#", "code"}
 _WORD_IN_ID = re.compile(r"(?:paid|oid|acid|lipid|fluid|liquid|solid|humid|\b(?:aid|bid|mid))$")
 _DATE_WORDS = {"date", "datetime", "timestamp"}
 _ID, _ROW_NUMBER, _NAME = "an id", "a running number", "a name or id"
+_CODE = "a code, not a quantity"
+_CODE_DIGITS = {  # the words that name a code, and the fewest digits that it has
+    **dict.fromkeys(["zip", "zipcode", "postal", "postcode", "postalcode", "plz"], 3),
+    **dict.fromkeys(["phone", "telephone", "tel", "mobile", "fax", "ssn", "isbn", "ean"], 7),
+    **dict.fromkeys(["account", "acct", "iban", "sku", "barcode"], 5),
+}
+_NUMBERED_THINGS = (
+    "customer client member employee student patient order invoice policy card ticket serial "
+    "reference contract product item"
+)
+# Digits with a sign, a currency or a unit around them, such as 5ft 10in or ~12.
+_LIKE_A_NUMBER = re.compile(
+    r"(?:[^\w#]{0,4}|[^\W\d]{1,6}\.? ?(?=\d+[.,]\d))\d[\d.,'’ ]*+"
+    r"(?:[^\W\d]{0,7}[^\w]{0,3}|[^\d]{1,6}[\d.,]++[^\d]{0,6})"
+).fullmatch
 
 
 def with_roles(
@@ -40,7 +56,7 @@ def with_roles(
         judged.append(replace(column, reason=reason, role=Role.IGNORED) if reason else column)
     marked = [c for c in judged if c.name in declared and declared[c.name].role is Role.TARGET]
     target = marked[0] if marked else guess_class([c for c in judged if c.name not in declared])
-    notes = []
+    notes = [_unread_note(c) for c in judged if c.reason == UNREAD_NUMBERS and c is not target]
     if target and (problem := target.class_problem()):
         notes.append(Note(problem, warning=True))
     elif target:
@@ -53,6 +69,17 @@ def with_roles(
     return judged, notes
 
 
+def _unread_note(column: Column) -> Note:
+    examples = column.levels[0], column.levels[-1]
+    text = (
+        f"{quoted(column.name)} is not used: its cells, such as {quoted(examples[0])} and "
+        f"{quoted(examples[1])}, look like numbers but cannot be read as numbers of one kind."
+    )
+    if any(is_plain(cell, ".") and abs(float(cell)) > MAX_MAGNITUDE for cell in examples):
+        text += f" The limit on a number's size is {MAX_MAGNITUDE:g}."
+    return Note(text, warning=True)
+
+
 def _reason(column: Column, is_first: bool, has_header: bool) -> str:
     """Why the column should not be a feature, if it should not."""
     known, words = column.known_values(), words_of(column.heading)
@@ -62,6 +89,8 @@ def _reason(column: Column, is_first: bool, has_header: bool) -> str:
     named_id = _ID_WORDS.intersection(words[-1:]) or (words[:1] == ["id"] and is_first)
     if named_id and is_whole and words[0] not in CLASS_NAMES:
         return _ID
+    if is_whole and _is_code(column, known, words):
+        return _CODE
     if has_header and not column.heading and len(known) < len(column.values) / 2:
         return "unnamed and mostly empty"
     # A spreadsheet's serial numbers, or 20240131, are dates as well.
@@ -81,14 +110,35 @@ def _reason(column: Column, is_first: bool, has_header: bool) -> str:
     return ""
 
 
+def _is_code(column: Column, known: Floats, words: list[str]) -> bool:
+    """A phone, postal, account or customer number: named as one, and of about one length."""
+    is_numbered = not _NUMBERING_WORDS.isdisjoint(words[-1:])
+    thing = "".join(words[-2:-1] if is_numbered else words[-1:])
+    fewest = _CODE_DIGITS.get(thing, 3 if is_numbered and thing in _NUMBERED_THINGS.split() else 0)
+    if not fewest:
+        return False
+    if column.kind is not ColumnKind.NUMBER:
+        return column.kind is ColumnKind.TEXT and bool(_LIKE_A_NUMBER(column.levels[0][:40]))
+    low, high = np.percentile(known[:20_000], [10, 90])
+    is_written_plainly = not column.rules.number.unit and known.min() >= 0
+    is_one_length = is_numbered or fewest == 3 or high < 100 * low
+    return bool(is_written_plainly and low >= 10 ** (fewest - 1) and is_one_length)
+
+
 def _is_constant(values: Floats) -> bool:
     return all((some == values[0]).all() for some in (values[:1_000], values))
 
 
 def _text_reason(column: Column) -> str:
     some = column.levels[:: len(column.levels) // 100 + 1]
+    if not some:
+        return "empty"
     if sum(len(text.split()) for text in some) > 6 * len(some):
         return FREE_TEXT
+    numeric = sum(is_numeral(text) or bool(_LIKE_A_NUMBER(text[:100])) for text in some) / len(some)
+    is_named = not _ID_NAMES.union(["name"], _NUMBERING_WORDS).isdisjoint(words_of(column.heading))
+    if numeric > (0.5 if column.is_distinct else 0.9) and not is_named:
+        return UNREAD_NUMBERS
     if len(column.levels) > 0.9 * (len(column.values) - column.blanks):
         return _NAME
     is_mixed = sum(map(is_numeral, some)) > len(some) / 2

@@ -6,17 +6,22 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from knn_desktop.data.names import name_key
-from knn_desktop.data.parse.blanks import is_non_value
-from knn_desktop.data.parse.dates import is_date
-from knn_desktop.data.parse.numerals import is_numeral
-
-Row = Sequence[str]
+from knn_desktop.data.parse.numerals import is_numeral, is_plain
+from knn_desktop.data.read.row_fit import (
+    Row,
+    RowTest,
+    are_measures,
+    is_measure,
+    is_outside,
+    is_word,
+    usual_range,
+)
 
 _COLUMNS_JUDGED = 60
 
 
 @dataclass(frozen=True)
-class Familiar:
+class TrainingHints:
     """What a training table tells about a second file. Names and labels are by `name_key`."""
 
     names: frozenset[str]
@@ -31,14 +36,6 @@ class Familiar:
         if names == labels:
             return True if len(keys) > 1 and self.names.issuperset(keys) else None
         return names > labels
-
-
-def is_measure(cell: str) -> bool:
-    return is_numeral(cell) or is_date(cell)
-
-
-def is_word(cell: str) -> bool:
-    return not is_non_value(cell) and not is_measure(cell)
 
 
 def _columns(row: Row, body: Sequence[Row]) -> list[tuple[str, list[str]]]:
@@ -57,14 +54,9 @@ def _columns(row: Row, body: Sequence[Row]) -> list[tuple[str, list[str]]]:
     ]
 
 
-def _are_measures(cells: list[str]) -> bool:
-    some = [cell for cell in cells[:: len(cells) // 20 + 1] if not is_non_value(cell)]
-    return sum(map(is_measure, some)) > 0.7 * len(some)
-
-
 def words_over_measures(row: Row, body: Sequence[Row]) -> int:
     """How many columns of numbers have a word in this row; 0 if any has a number."""
-    tops = [cell for cell, below in _columns(row, body) if _are_measures(below)]
+    tops = [cell for cell, below in _columns(row, body) if are_measures(below)]
     return 0 if any(map(is_measure, tops)) else sum(map(is_word, tops))
 
 
@@ -82,18 +74,20 @@ def header_score(row: Row, body: Sequence[Row]) -> float:
     if all(other == row for other in body):
         return -sum(map(is_measure, row))
     numbered = _is_numbering(row) and not _is_numbering(body[0])
+    is_series = _is_series(row) and not any(map(_is_series, body[:5]))
     score = 0.0
     for cell, below in _columns(row, body):
         if not cell or not below:
             continue
         if cell in ("?", "NA", "NaN", "nan"):
             score -= 0.5
-        elif not _are_measures(below):
+        elif not are_measures(below):
             score += _label_score(cell, below)
         elif is_word(cell):
             score += -1 if below.count(cell) > 1 else 1
         elif is_measure(cell) and not numbered:
-            score -= 1
+            # Evenly spaced or far from their columns, numbers may be names such as wavelengths.
+            score -= not (is_series or is_outside(cell, usual_range(below)))
     if numbered and score == 0:
         return -1 if len(row) <= 4 and row[0] == "1" else 1
     return score
@@ -124,3 +118,60 @@ def _is_numbering(row: Row) -> bool:
     return (are_years and min(steps, default=1) > 0 and bool(numbers)) or (
         len(numbers) >= 3 and steps == {1} and numbers[0] in (0, 1)
     )
+
+
+def _is_series(row: Row) -> bool:
+    numbers = [float(cell) for cell in row if is_plain(cell, ".")]
+    steps = {round(after - before, 9) for before, after in pairwise(numbers)}
+    return len(numbers) >= 3 and len(steps) == 1 and steps != {0}
+
+
+def echoes(row: Row, header: Row) -> bool:
+    """Whether a row repeats several of the header's names, as a subheading does."""
+    same = sum(cell == name and is_word(cell) for cell, name in zip(row, header, strict=False))
+    return same >= max(2, len(header) / 3)
+
+
+def continues_header(row: Row, header: Row, body: Sequence[Row]) -> bool:
+    """Whether the row under a `header` is more of it: units, questions or a group's members."""
+    others = [other for other in body if other != row]
+    if len(others) < 2:
+        return False
+    fit = RowTest(others, len(row)).fit(row)
+    if echoes(row, header) and fit.misfits and not fit.labels:
+        return True
+    if gives_units(row, body):
+        return True
+    # Under a name that spans several columns, a tick box has the label that its cells have.
+    first = next((at for at, name in enumerate(header) if name), len(header))
+    spanned = [cell for name, cell in zip(header[first:], row[first:], strict=True) if not name]
+    lacks_a_number = any(
+        not cell and len(below) == len(others) and are_measures(below)
+        for cell, below in _columns(row, body)
+    )
+    fills_the_gaps = sum(map(is_word, spanned)) > len(spanned) / 2
+    return fills_the_gaps and not fit.measures and (fit.misfits > 0 or lacks_a_number)
+
+
+def completes_header(above: Row, header: Row) -> bool:
+    """Whether the row over a `header` names what that leaves blank or repeats."""
+    if len(above) != len(header) or sum(map(bool, above)) < 2 or any(map(is_measure, above)):
+        return False
+    counts = Counter(header)
+    return any(
+        top and (not name or counts[name] > 1) for top, name in zip(above, header, strict=True)
+    )
+
+
+def joined_names(rows: Sequence[Row]) -> list[str]:
+    """A name for each column, from as many of the header's rows as it takes to tell them apart."""
+    names = [""] * len(rows[0])
+    for level, row in enumerate(rows):
+        counts, cell_before = Counter(names), ""
+        for at, cell in enumerate(row):
+            if not cell and any(lower[at] for lower in rows[level + 1 :]):
+                cell = cell_before  # which spans this column too
+            cell_before = cell
+            if cell and cell != names[at] and (not names[at] or counts[names[at]] > 1):
+                names[at] = f"{names[at]}: {cell}" if names[at] else cell
+    return names

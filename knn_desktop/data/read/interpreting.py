@@ -22,7 +22,7 @@ from knn_desktop.data.parse.numerals import NumberStyle, is_plain, weigh
 from knn_desktop.data.read.conventions import Conventions
 from knn_desktop.data.read.formats.source import Declared, Source
 from knn_desktop.data.read.guess_kinds import guess_kind, holds_measures
-from knn_desktop.data.read.header import Familiar
+from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.table.column import Column
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.progress import Progress, portion
@@ -43,7 +43,7 @@ def interpret(
     heads: Sequence[Declared],
     source: Source,
     options: ReadOptions,
-    familiar: Familiar | None,
+    hints: TrainingHints | None,
     progress: Progress,
 ) -> Interpreted:
     """Takes the name of every column, with its kind where the file declares one."""
@@ -52,7 +52,7 @@ def interpret(
     for sample in samples:
         progress(0)
         evidence.append(weigh(sample))
-    conventions = Conventions.of(evidence, options, source.reading, familiar)
+    conventions = Conventions.of(evidence, options, source.reading, hints)
     mark, markers = conventions.decimal, markers_of(options)
     plain, expected = set(), set(markers)
     for position, (head, sample) in enumerate(zip(heads, samples, strict=True)):
@@ -66,11 +66,12 @@ def interpret(
     spelled, numbers = scan(grid, others, plain, mark, expected, portion(progress, 0, 0.8))
 
     columns = []
-    seen: set[str] = set()
+    seen: dict[str, None] = {}
     for position, head in enumerate(heads):
         step = portion(progress, *(0.8 + 0.2 * (position + n) / grid.width for n in (0, 1)))
         step(0)
-        reader = _ColumnReader(head, Cells(FileCells(grid, position)), conventions, step)
+        cells, is_fraction = Cells(FileCells(grid, position)), position in source.fraction_positions
+        reader = _ColumnReader(head, cells, conventions, is_fraction, step)
         spellings, column = spelled.pop(position), None
         if position in plain:
             column = reader.from_numbers(numbers.pop(position), spellings, samples[position])
@@ -78,8 +79,11 @@ def interpret(
                 spellings = reader.cells.spellings(step)
         columns.append(column := column or reader.from_spellings(spellings))
         if spellings.texts and column.blanks:
-            seen.update(marker for marker in column.rules.blanks if marker in spellings.texts)
-    found = [quoted(marker) for marker in markers if marker in seen and marker]
+            present = set(column.rules.blanks).intersection(spellings.texts)
+            seen |= dict.fromkeys(m for m in column.rules.blanks if m in present)
+    found = [
+        quoted(marker) for marker in dict.fromkeys([*markers, *seen]) if marker in seen and marker
+    ]
     notes = [Note(f"Read as blank: {listed(found, len(found))}.")] if found else []
     return Interpreted(columns, mark, notes)
 
@@ -89,13 +93,14 @@ class _ColumnReader:
     head: Declared
     cells: Cells
     conventions: Conventions
+    is_fraction: bool
     progress: Progress
 
     def from_numbers(self, values: Floats, odd: Spellings, sample: Counter[str]) -> Column | None:
         """Complete a column of plain numbers, unless its other cells show that it is not one."""
         odd_counts = odd.tally()
         counts = {**sample, **odd_counts}
-        rules = self.conventions.rules(self.head, counts)
+        rules = self.conventions.rules(self.head, counts, self.is_fraction)
         if rules.number != NumberStyle(self.conventions.decimal):
             return None
         if odd.texts and self.head.kind is None:
@@ -109,7 +114,7 @@ class _ColumnReader:
 
     def from_spellings(self, spellings: Spellings) -> Column:
         counts = spellings.tally()
-        rules = self.conventions.rules(self.head, counts)
+        rules = self.conventions.rules(self.head, counts, self.is_fraction)
         thinned = len(counts) < len(spellings.texts)
         kind = self.head.kind or guess_kind(self.head.name, counts, thinned, rules)
         coding = code(self.head.name, kind, spellings, rules, self.progress)

@@ -9,18 +9,20 @@ from knn_desktop.data.limits import check_columns
 from knn_desktop.data.notes import Fix, Note
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.read.header import (
-    Familiar,
-    Row,
-    gives_units,
+    TrainingHints,
+    completes_header,
+    continues_header,
+    echoes,
     header_score,
-    is_measure,
-    is_word,
+    joined_names,
     words_over_measures,
 )
+from knn_desktop.data.read.row_fit import Row, is_measure, is_word
 from knn_desktop.util.errors import InputError
 
 _COMMENT = re.compile(r"#+\s+(?!of\b)|##|sep=")
 _MOST_TITLES = 50
+_MOST_HEADER_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def is_comment(row: Row) -> bool:
     return _COMMENT.match(row[0]) is not None
 
 
-def find_layout(rows: list[Row], options: ReadOptions, familiar: Familiar | None) -> Layout:
+def find_layout(rows: list[Row], options: ReadOptions, hints: TrainingHints | None) -> Layout:
     """Takes the first rows of a file, after those that the user asked to skip."""
     used = [at for at, row in enumerate(rows) if any(row)]
     if not used:
@@ -54,9 +56,11 @@ def find_layout(rows: list[Row], options: ReadOptions, familiar: Familiar | None
     width = _usual_width([rows[at] for at in used])
     check_columns(width)
 
-    top = _table_top(rows, used, width, options, familiar)
+    top = _table_top(rows, used, width, options, hints)
     row, below = rows[top], _body(rows[top + 1 :], width)
-    header, notes = _has_header(_aligned(row, width, below), below, options, familiar)
+    if words_over_measures(row, below):
+        below = [other for other in below if not echoes(other, row)] or below
+    header, notes = _has_header(_aligned(row, width, below), below, options, hints)
     if not header:
         return Layout(top, top, width, None, notes)
     if _has_row_names(row, width, below):
@@ -67,8 +71,28 @@ def find_layout(rows: list[Row], options: ReadOptions, familiar: Familiar | None
     headings = list(_aligned(row, width, below))
     if comment := _COMMENT.match(headings[0]):
         headings[0] = headings[0][comment.end() :]
-    has_units = bool(below) and rows[top + 1] is below[0] and gives_units(below[0], below[1:])
-    return Layout(top, top + 1 + has_units, width, tuple(headings), notes)
+    first, start = _header_rows(rows, top, width, options)
+    lines = [headings if at == top else padded(rows[at], width) for at in range(first, start)]
+    return Layout(first, start, width, tuple(joined_names(lines)), notes)
+
+
+def _header_rows(rows: list[Row], top: int, width: int, options: ReadOptions) -> tuple[int, int]:
+    """The header's first row and the first row of data, around the header row at `top`."""
+    above = rows[top - 1] if top else [""]
+    is_below_a_group = not is_comment(above) and completes_header(above, rows[top])
+    first, start = top - is_below_a_group, top + 1
+    if options.header_rows is not None:
+        return first, min(len(rows), max(start, first + options.header_rows))
+    while start < min(len(rows), first + _MOST_HEADER_ROWS) and len(rows[start]) == width:
+        header, body = padded(rows[start - 1], width), _body(rows[start + 1 :], width)
+        if not (any(rows[start]) and continues_header(rows[start], header, body)):
+            break
+        start += 1
+    return first, start
+
+
+def padded(row: Row, width: int) -> Row:
+    return [*row, *[""] * width][:width]
 
 
 def _body(rows: list[Row], width: int) -> list[Row]:
@@ -101,17 +125,21 @@ def _has_row_names(header: Row, width: int, body: list[Row]) -> bool:
 
 
 def _aligned(row: Row, width: int, body: list[Row]) -> Row:
-    return ["", *row] if _has_row_names(row, width, body) else [*row, *[""] * width][:width]
+    return ["", *row] if _has_row_names(row, width, body) else padded(row, width)
 
 
 def _table_top(
-    rows: list[Row], used: list[int], width: int, options: ReadOptions, familiar: Familiar | None
+    rows: list[Row], used: list[int], width: int, options: ReadOptions, hints: TrainingHints | None
 ) -> int:
     """The first row that could belong to the table, or a fuller one below it that is a header."""
     span = sum(any(cells) for cells in zip(*_body(rows, width), strict=True))
     possible = [at for at in used if _could_belong(rows[at], width, span)]
-    if options.skip_rows is not None and possible[:1] == used[:1]:
+    if options.skip_rows is not None and (options.header_rows or possible[:1] == used[:1]):
         return used[0]
+    if (options.header_rows or 0) > 1:  # The fullest row may be any of them.
+        return next(
+            (at for at in used if filled(rows[at]) > 1 and not is_comment(rows[at])), used[0]
+        )
     candidates = [at for at in possible if not is_comment(rows[at])][:_MOST_TITLES] or used
     top, fullest = candidates[0], 0
     for at in candidates:
@@ -121,7 +149,7 @@ def _table_top(
         # Numbers can be names, but not in place of a row of words that is nearly as full.
         may_replace = not any(map(is_measure, row)) or 2 * filled(rows[top]) <= filled(row) + 1
         if at != top and may_replace:
-            known = familiar and familiar.is_header(row)
+            known = hints and hints.is_header(row)
             top = at if known or header_score(_aligned(row, width, body), body) > 0 else top
         if width in (len(row), extent(row)) and not row[0].startswith(("#", "%", "//")):
             fullest = filled(row)
@@ -144,11 +172,13 @@ def _could_belong(row: Row, width: int, span: int) -> bool:
 
 
 def _has_header(
-    row: Row, body: list[Row], options: ReadOptions, familiar: Familiar | None
+    row: Row, body: list[Row], options: ReadOptions, hints: TrainingHints | None
 ) -> tuple[bool, tuple[Note, ...]]:
+    if options.header_rows is not None:
+        return options.header_rows > 0, ()
     if options.header is not None:
         return options.header, ()
-    if familiar and (known := familiar.is_header(row)) is not None:
+    if hints and (known := hints.is_header(row)) is not None:
         return known, ()
     score = header_score(row, body)
     could_be_names = row not in body and all(is_word(cell) for cell in row if cell)

@@ -1,53 +1,69 @@
 """Opening a table: the format gives lines, which are sifted into rows and read as columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from knn_desktop.data.cells.grid import BLOCK_BYTES
+import numpy as np
+
+from knn_desktop.data.cells.grid import BLOCK_BYTES, split_row
 from knn_desktop.data.limits import MAX_BYTES, MAX_FEATURES, check_bytes, check_features
 from knn_desktop.data.names import unique_names
 from knn_desktop.data.notes import Note, quoted
-from knn_desktop.data.options import AUTOMATIC, ReadOptions, Role
+from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.blanks import markers_of
 from knn_desktop.data.parse.labels import plain_label
 from knn_desktop.data.parse.numerals import OTHER_MARK
 from knn_desktop.data.read.formats.registry import FORMATS, is_binary, open_source
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.guess_roles import with_roles
-from knn_desktop.data.read.header import Familiar
+from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.read.interpreting import interpret
+from knn_desktop.data.read.row_fit import Row
 from knn_desktop.data.read.sifting import Sifted, sift
+from knn_desktop.data.read.skipped import Skip, Skipped
+from knn_desktop.data.read.summary_rows import stray_class_notes, summary_rows
 from knn_desktop.data.table.table import Column, Table
+from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.text import listed
 
 SUFFIXES = tuple(suffix for format in reversed(FORMATS) for suffix in format.SUFFIXES)
 
-_PREVIEW_ROWS = 300
+_PREVIEW_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """The start of a file: its table, and what became of each line."""
+
+    table: Table
+    lines: Ints  # (rows,) the number of each row's line
+    skipped: Mapping[int, tuple[Skip, Row]]  # by line
+    is_declared: bool  # The format says what its columns are, so it has no header to choose.
 
 
 def read_table(
     path: Path,
     options: ReadOptions = AUTOMATIC,
     progress: Progress = no_progress,
-    familiar: Familiar | None = None,
+    hints: TrainingHints | None = None,
 ) -> Table:
-    """Read a file. With `familiar`, it holds rows to classify rather than to learn from."""
-    return _read(path, path.name, options, progress, familiar)
+    """Read a file. With `hints`, it holds rows to classify rather than to learn from."""
+    return _read(path, path.name, options, progress, hints).table
 
 
 def read_text(
     text: str, name: str, options: ReadOptions = AUTOMATIC, progress: Progress = no_progress
 ) -> Table:
     """Read a table that was pasted."""
-    return _read(text, name, options, progress)
+    return _read(text, name, options, progress).table
 
 
-def preview_table(source: Path | str, options: ReadOptions = AUTOMATIC) -> Table:
+def preview_table(source: Path | str, options: ReadOptions = AUTOMATIC) -> Preview:
     """The first rows of a file, or of pasted text."""
     name = source.name if isinstance(source, Path) else "Pasted table"
     return _read(source, name, options, no_progress, most_rows=_PREVIEW_ROWS)
@@ -58,20 +74,24 @@ def _read(
     name: str,
     options: ReadOptions,
     progress: Progress,
-    familiar: Familiar | None = None,
+    hints: TrainingHints | None = None,
     most_rows: int | None = None,
-) -> Table:
+) -> Preview:
     _check(options)
     try:
         with _content(origin, options, portion(progress, 0, 0.3), bool(most_rows)) as content:
             source = open_source(content)
-            sifted = sift(source, options, familiar, most_rows)
+            sifted = sift(source, options, hints, most_rows)
+            sifted = replace(sifted, notes=(*content.decoding_notes(), *sifted.notes))
         grid = sifted.grid
         if grid.width > MAX_FEATURES and len(grid.blocks) > 5:
             # The first rows are enough to refuse a table with too many features.
-            start = replace(sifted, grid=replace(grid, blocks=grid.blocks[:1]))
-            _table(name, source, start, options, familiar, portion(progress, 0.3, 0.3))
-        return _table(name, source, sifted, options, familiar, portion(progress, 0.3, 1))
+            first = replace(grid, blocks=grid.blocks[:1])
+            start = replace(
+                sifted, grid=first, lines=sifted.lines[: first.rows], skipped=Skipped("", 0)
+            )
+            _table(name, source, start, options, hints, portion(progress, 0.3, 0.3))
+        return _table(name, source, sifted, options, hints, portion(progress, 0.3, 1))
     except MemoryError:
         raise InputError(f"There is not enough free memory to open {name}.") from None
 
@@ -81,6 +101,10 @@ def _check(options: ReadOptions) -> None:
         raise InputError(f"The decimal mark is “.” or “,”, not {quoted(options.decimal)}.")
     if options.skip_rows is not None and not 0 <= options.skip_rows < 2**31:
         raise InputError(f"Cannot skip {options.skip_rows} rows.")
+    if options.header_rows is not None and not 0 <= options.header_rows <= 100:
+        raise InputError(f"A header has from 0 to 100 rows, not {options.header_rows}.")
+    if options.header_rows is not None and options.header is (options.header_rows == 0):
+        raise InputError("The number of header rows contradicts whether there is a header.")
     try:
         "a".encode(options.encoding or "utf-8")
     except (LookupError, ValueError):
@@ -133,9 +157,9 @@ def _table(
     source: Source,
     sifted: Sifted,
     options: ReadOptions,
-    familiar: Familiar | None,
+    hints: TrainingHints | None,
     progress: Progress,
-) -> Table:
+) -> Preview:
     headings = sifted.layout.headings
     has_header, spelled = headings is not None, headings or ("",) * sifted.grid.width
     names, notes = _names(spelled)
@@ -144,30 +168,72 @@ def _table(
     in_force = (
         options if options.blanks is not None else replace(options, blanks=source.reading.blanks)
     )
-    read = interpret(sifted.grid, heads, source, in_force, familiar, progress)
+    read = interpret(sifted.grid, heads, source, in_force, hints, progress)
+    if not source.declared:
+        grid, sifted = sifted.grid, _without_summaries(sifted, read.columns, options, bool(hints))
+        if sifted.grid is not grid:
+            read = interpret(sifted.grid, heads, source, in_force, hints, portion(progress, 1, 1))
     columns = [
         replace(_typed(head, sifted.grid.rows) or column, heading=heading)
         for head, column, heading in zip(heads, read.columns, spelled, strict=True)
     ]
-    if not familiar:  # where rows are to be classified, an empty column still holds a place
+    if not hints:  # where rows are to be classified, an empty column still holds a place
         columns = [c for c in columns if c.heading or c.blanks < sifted.grid.rows] or columns
         roles = {head.name: head for head in heads if head.role}
         columns, role_notes = with_roles(columns, roles, has_header)
         check_features(sum(c.feature_count for c in columns if c.role is Role.FEATURE))
         notes += role_notes
+        target = next((column for column in columns if column.role is Role.TARGET), None)
+        if target and not source.declared:
+            notes += stray_class_notes(target, sifted.grid, sifted.lines, source.line_word, options)
     reading = replace(
         source.reading,
         decimal=read.decimal,
         header=has_header,
         skip_rows=sifted.layout.top,
         blanks=markers_of(in_force),
+        header_rows=sifted.layout.start - sifted.layout.top
+        if has_header and not source.declared
+        else None,
         join_case=options.join_case,
         day_first=options.day_first,
     )
     if reading.encoding == "cp1252" and not options.encoding:
         notes.append(Note("The text is not UTF-8, so it is read as Windows-1252."))
-    all_notes = (*source.notes, *sifted.notes, *notes, *read.notes)
-    return Table(name, tuple(columns), options, reading, source.sheets, all_notes)
+    all_notes = (*source.notes, *sifted.notes, *sifted.skipped.notes(options), *notes, *read.notes)
+    not_data = {int(sifted.lines.searchsorted(line)): why for line, why in sifted.not_data.items()}
+    not_data = {row: why for row, why in not_data.items() if row < sifted.grid.rows}
+    table = Table(name, tuple(columns), options, reading, source.sheets, all_notes, not_data)
+    if not hints:
+        table = _as_asked(table)
+    return Preview(table, sifted.lines, sifted.skipped.lines, bool(source.declared))
+
+
+def _without_summaries(
+    sifted: Sifted, columns: Sequence[Column], options: ReadOptions, keeps_places: bool
+) -> Sifted:
+    found = summary_rows(sifted.grid, columns, sifted.lines)
+    found = {at: why for at, why in found.items() if sifted.lines[at] not in options.data_lines}
+    for at, why in found.items():
+        line, row = int(sifted.lines[at]), split_row(sifted.grid.row(at))
+        sifted.skipped.add(line, why, row)
+        if keeps_places:
+            sifted.not_data[line] = sifted.skipped.reason(line, why, row)
+    if keeps_places or not found:
+        return sifted
+    lines = np.delete(sifted.lines, list(found))
+    return replace(sifted, grid=sifted.grid.without(found), lines=lines)
+
+
+def _as_asked(table: Table) -> Table:
+    """With the kinds that the options give. Naming a column that is not there is an error."""
+    for name in table.options.named_columns():
+        table.column(name)
+    for name, kind in table.options.read_as:
+        table = table.with_kind(name, kind)
+        if kind is not ColumnKind.TEXT and table.column(name).role is not Role.TARGET:
+            table = table.with_role(name, Role.FEATURE)
+    return table
 
 
 def _typed(head: Declared, rows: int) -> Column | None:

@@ -1,10 +1,9 @@
 """Sorting a file's lines into rows of the table and everything else, which is reported."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from enum import Enum
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -20,41 +19,33 @@ from knn_desktop.data.cells.grid import (
     streamed,
 )
 from knn_desktop.data.limits import check_rows
-from knn_desktop.data.notes import MOST_LISTED, Note, quoted
+from knn_desktop.data.notes import Note
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.read.formats.source import Source
-from knn_desktop.data.read.header import Familiar, Row, is_measure, is_word
-from knn_desktop.data.read.layout import Layout, extent, filled, find_layout, is_comment
-from knn_desktop.util.arrays import Bools
+from knn_desktop.data.read.header import TrainingHints
+from knn_desktop.data.read.layout import Layout, extent, filled, find_layout, is_comment, padded
+from knn_desktop.data.read.row_fit import Row, RowTest, is_measure, is_word
+from knn_desktop.data.read.skipped import Skip, Skipped
+from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.text import counted, listed
 
 _HEAD_ROWS = 500
 _HEAD_CELLS = 100_000
 _PROSE = re.compile(r": |( \S+){3}")
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
-
-
-class Skip(Enum):
-    """Why a line is not a row, in the words of its note."""
-
-    TITLE = "above the table"
-    UNITS = "of units or descriptions under the header"
-    REMARK = "holding only a title or comment"
-    HEADER = "repeating the header"
-    TOTAL = "of totals"
-    MALFORMED = "without {} cells"
 
 
 @dataclass(frozen=True)
 class Sifted:
     grid: CellGrid
     layout: Layout
+    lines: Ints  # (rows,) the number of each row's line
+    skipped: Skipped
+    not_data: dict[int, str]  # by line: why a row that holds a line's place has no values
     notes: tuple[Note, ...]
 
 
 def sift(
-    source: Source, options: ReadOptions, familiar: Familiar | None, most_rows: int | None
+    source: Source, options: ReadOptions, hints: TrainingHints | None, most_rows: int | None
 ) -> Sifted:
     if source.declared and all(head.values for head in source.declared):
         source = _with_empty_cells(source)
@@ -68,30 +59,41 @@ def sift(
     if source.declared:
         layout = Layout(0, 0, len(source.declared), tuple(c.name for c in source.declared))
     else:
-        layout = find_layout(head, options, familiar)
-    header_start = first.row(layout.top)[:8] if head else b""
-    sieve = _Sieve(layout, head, header_start, source.line_word, lines_skipped + 1, source)
+        layout = find_layout(head, options, hints)
+    if source.declared and options.header_rows is not None:
+        raise InputError("The file declares its columns, so the header's rows cannot be chosen.")
+    header_starts = [first.row(at)[:8] for at in range(layout.top, layout.start)]
+    sieve = _Sieve(layout, head, header_starts, lines_skipped + 1, source, options, bool(hints))
     kept: list[Block] = []
+    lines: list[Ints] = []
     rows = 0
     examined = streamed(sieve.examine, chain([first.data], blocks))
     for at, ((block, doubtful), is_last) in enumerate(_with_last(examined)):
-        block = sieve.rows_of(block, doubtful, at == 0, is_last)
+        block, numbers = sieve.rows_of(block, doubtful, at == 0, is_last)
         if most_rows is not None and rows + block.rows >= most_rows:
             kept.append(Block.of(block.data[: block.starts[most_rows - rows]]))
+            lines.append(numbers[: most_rows - rows])
             break
         if block.rows:
             kept.append(block)
+            lines.append(numbers)
             check_rows(rows := rows + block.rows)
-    notes = sieve.notes()
-    if not kept:
-        if sieve.counts[Skip.MALFORMED]:
+    if sum(map(len, lines)) <= len(sieve.not_data):
+        if sieve.skipped.counts[Skip.MALFORMED]:
             raise InputError(
-                f"No row fits the header. {notes[-1].text} Check the delimiter and the rows to "
-                "skip; a comma inside a cell needs quotes around it."
+                f"No row fits the header. {sieve.skipped.notes(options)[-1].text} Check the "
+                "delimiter and the rows to skip; a comma inside a cell needs quotes around it."
             )
         raise InputError("The file has a header but no rows of data.")
-    layout = replace(layout, top=layout.top + (options.skip_rows or 0))
-    return Sifted(CellGrid(tuple(kept), layout.width), layout, (*layout.notes, *notes))
+    notes = layout.notes
+    if sieve.first_long_cell and source.line_word == "line":
+        # Two stray quotes would look the same, and hide the rows between them.
+        text = f"Quoted cells run over several lines, starting at line {sieve.first_long_cell}."
+        notes += (Note(text),)
+    above = options.skip_rows or 0
+    layout = replace(layout, top=layout.top + above, start=layout.start + above)
+    grid = CellGrid(tuple(kept), layout.width)
+    return Sifted(grid, layout, np.concatenate(lines), sieve.skipped, sieve.not_data, notes)
 
 
 def _with_empty_cells(source: Source) -> Source:
@@ -126,55 +128,101 @@ def _with_last(items: Iterator[Item]) -> Iterator[tuple[Item, bool]]:
 class _Sieve:
     layout: Layout
     head: list[Row]
-    header_start: bytes  # the header's first few bytes, by which to spot a repeat of it
-    line_word: str
+    header_starts: list[bytes]  # each header row's first few bytes, by which to spot a repeat
     line: int  # the number of the next block's first line
     source: Source
+    options: ReadOptions
+    keeps_places: bool  # A file of rows to predict keeps a row for a line that cannot be read.
     first_long_cell: int = 0  # the first line with a break inside a cell
-    counts: defaultdict[Skip, int] = field(default_factory=lambda: defaultdict(int))
-    places: defaultdict[Skip, list[str]] = field(default_factory=lambda: defaultdict(list))
+    not_data: dict[int, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        layout = self.layout
-        self.body = [r for r in self.head[layout.start :] if len(r) == layout.width and any(r)]
-        self.header = self.head[layout.top] if layout.start > layout.top else None
+        layout, below = self.layout, self.head[self.layout.start :]
+        self.skipped = Skipped(self.source.line_word, layout.width)
+        self.body = [row for row in below if len(row) == layout.width and any(row)]
+        self.headers = [list(row[: extent(row)]) for row in self.head[layout.top : layout.start]]
         self.used_width = max(map(extent, [layout.headings or (), *self.body]))
         self.last_is_filled = all(row[-1] for row in self.body if filled(row) > 1)
         self.starts_with_measures = 2 * sum(is_measure(r[0]) for r in self.body) > len(self.body)
         self.hashes_are_data = 2 * sum(r[0][:1] == "#" for r in self.body) > len(self.body)
+        self.skip_lines, self.data_lines = (
+            set(self.options.skip_lines),
+            set(self.options.data_lines),
+        )
 
-    def rows_of(self, block: Block, doubtful: Bools, is_first: bool, is_last: bool) -> Block:
-        """The block's rows of data, each of the layout's width."""
+    @cached_property
+    def _test(self) -> RowTest:
+        """Short rows count too where they outnumber the whole ones."""
+        below = [row for row in self.head[self.layout.start :] if 1 < len(row) <= self.layout.width]
+        return RowTest(self.body if 2 * len(self.body) > len(below) else below, self.layout.width)
+
+    def rows_of(
+        self, block: Block, doubtful: Bools, is_first: bool, is_last: bool
+    ) -> tuple[Block, Ints]:
+        """The block's rows of data, each of the layout's width, and their lines' numbers."""
         top, start = (self.layout.top, self.layout.start) if is_first else (0, 0)
+        lines = self._lines(block, start)
         doubtful[:start] = True
-        last = block.data.rstrip(ROW_END + CELL_END + b" ").count(ROW_END) if is_last else -1
-        if 0 <= last < block.rows:
-            doubtful[last] = True
-        pieces, done = [], 0
+        if self.skip_lines:
+            doubtful |= np.isin(lines, list(self.skip_lines))
+        end = block.rows
+        if is_last and self.keeps_places:
+            end = block.data.rstrip(ROW_END + CELL_END + b" ").count(ROW_END)
+        pieces, done, stays = [], 0, np.ones(block.rows, np.bool_)
         for at in np.flatnonzero(doubtful).tolist():
-            row = split_row(block.row(at))
+            row, line = split_row(block.row(at)), int(lines[at])
             verdict: Skip | Row | None
-            if self.source.declared:
-                verdict = self._declared(row) if block.row(at) else None
-            elif not any(row) or at == top < start:
-                verdict = None
+            if line in self.skip_lines and at >= start:
+                verdict = Skip.ASKED
+            elif self.source.declared:
+                verdict = self._declared(row, line) if block.row(at) else None
+            elif not any(row):
+                is_a_row = self.keeps_places and len(row) == self.layout.width and start <= at < end
+                verdict = row if is_a_row else None
             elif at < start:
-                verdict = Skip.TITLE if at < top else Skip.UNITS
+                verdict = Skip.TITLE if at < top else Skip.NAMES if at == top else self._under(row)
             else:
-                verdict = self._judge(row, at == last)
+                verdict = self._judge(row, line)
             if verdict is row:
                 continue
             pieces.append(block.data[done : block.starts[at]])
             done = block.starts[at + 1]
             if isinstance(verdict, Skip):
-                self._record(verdict, block, at, row)
-            elif verdict:
+                verdict = self._skip(verdict, line, row)
+            if verdict:
                 pieces.append(join_row(verdict))
-        if block.has_breaks and (first_break := block.data.find(b"\n", block.starts[start])) >= 0:
-            line = self._line_of(block, block.data.count(ROW_END, 0, first_break))
-            self.first_long_cell = self.first_long_cell or line
-        self.line = self._line_of(block, block.rows)
-        return Block.of(b"".join([*pieces, block.data[done:]])) if pieces else block
+            stays[at] = bool(verdict)
+        kept = Block.of(b"".join([*pieces, block.data[done:]])) if pieces else block
+        return kept, lines[stays]
+
+    def _lines(self, block: Block, start: int) -> Ints:
+        """The number of the line on which each row starts. It moves on past the block."""
+        lines = self.line + np.arange(block.rows + 1)
+        if self.source.line_word == "line" and block.has_breaks:
+            breaks = np.flatnonzero(np.frombuffer(block.data, np.uint8) == ord("\n"))
+            lines += np.searchsorted(breaks, block.starts)
+            long = np.flatnonzero(np.diff(lines[start:]) > 1)
+            if len(long) and not self.first_long_cell:
+                self.first_long_cell = int(lines[start + long[0]])
+        self.line = int(lines[-1])
+        return lines[:-1]
+
+    def _under(self, row: Row) -> Skip:
+        """For a further row of the header: whether any name comes from it."""
+        names = zip(
+            self.layout.headings or (), row, self.headers[0] + [""] * len(row), strict=False
+        )
+        adds = any(cell and name != first and name.endswith(cell) for name, cell, first in names)
+        return Skip.NAMES if adds else Skip.UNITS
+
+    def _skip(self, skip: Skip, line: int, row: Row) -> Row | None:
+        """Records the line, and gives the row that holds its place, if it needs one."""
+        self.skipped.add(line, skip, row)
+        is_like_a_row = skip is Skip.REMARK and len(row) > 1 and not row[0].startswith("#")
+        if not (self.keeps_places and (skip is Skip.MALFORMED or is_like_a_row)):
+            return None
+        self.not_data[line] = self.skipped.reason(line, skip, row)
+        return [" "] * self.layout.width
 
     def examine(self, data: bytes) -> tuple[Block, Bools]:
         """A block, and the few rows that are worth a closer look, found without decoding any."""
@@ -189,80 +237,53 @@ class _Sieve:
         for back in range(1, min(max(self.layout.width, 2), 9)):
             rows = rows[codes.take(ends[rows] - back, mode="wrap") <= ord(" ")]
         doubtful[rows] = True
-        if self.header:
+        for header_start in self.header_starts:
             rows = np.arange(block.rows)
-            for ahead, code in enumerate(self.header_start):
+            for ahead, code in enumerate(header_start):
                 rows = rows[codes.take(starts[rows] + ahead, mode="clip") == code]
             doubtful[rows] = True
         return block, doubtful
 
-    def _declared(self, row: Row) -> Skip | Row | None:
+    def _declared(self, row: Row, line: int) -> Skip | Row | None:
         width = self.layout.width
         if len(row) == width:
             return row
         if not any(row):
             return None
         if extent(row) <= width and (len(row) > width or self.source.pads_short_rows):
-            return [*row, *[""] * width][:width]
+            return self._to_width(row, line)
         return Skip.MALFORMED
 
-    def _judge(self, row: Row, is_last: bool) -> Skip | Row:
-        """Why the row is skipped; or the row, made to fit if only its last separator differs."""
-        width = self.layout.width
-        if self.header and row[: extent(row)] == self.header[: extent(self.header)]:
+    def _judge(self, row: Row, line: int) -> Skip | Row:
+        """Why the row is skipped; or the row, made to fit if only its end differs."""
+        width, is_data = self.layout.width, line in self.data_lines
+        if not is_data and row[: extent(row)] in self.headers:
             return Skip.HEADER
-        if self._is_remark(row):
+        if not is_data and self._is_remark(row):
             return Skip.REMARK
-        if is_last and self._is_total(row):
-            return Skip.TOTAL
         if len(row) == width:
             return row
         # Where the last cell can be blank, a longer row may as well have been shifted.
-        if extent(row) == width and self.last_is_filled:
-            return row[:width]
+        if is_data or (extent(row) == width and self.last_is_filled):
+            return self._to_width(row, line)
         if self.used_width == len(row) == extent(row):
-            return [*row, *[""] * (width - len(row))]
+            return padded(row, width)
+        if 1 < len(row) < width:
+            fit = self._test.fit(row)
+            if not (fit.misfits or fit.outliers):
+                return self._to_width(row, line)
         return Skip.MALFORMED
+
+    def _to_width(self, row: Row, line: int) -> Row:
+        if len(row) < self.layout.width:
+            self.skipped.padded.append(line)
+        return padded(row, self.layout.width)
 
     def _is_remark(self, row: Row) -> bool:
         width = self.layout.width
-        if row[0].startswith("#") and not self.hashes_are_data:
+        is_quoted = row[0] in self.source.quoted_hashes and filled(row) > 1
+        if row[0].startswith("#") and not self.hashes_are_data and not is_quoted:
             return len(row) != width or is_comment(row)
         # A spreadsheet pads a title with empty cells, which leaves it much like a row of blanks.
         is_padded_title = width > 2 and (self.starts_with_measures or bool(_PROSE.search(row[0])))
         return filled(row) == 1 < width and is_word(row[0]) and (len(row) == 1 or is_padded_title)
-
-    def _is_total(self, row: Row) -> bool:
-        label = next(cell for cell in row if cell)
-        others = [cell for cell in row if cell and cell != label]
-        is_new = all(label not in other for other in self.body if other != row)
-        return bool(_TOTAL.fullmatch(label) and others) and is_new and not any(map(is_word, others))
-
-    def _line_of(self, block: Block, row: int) -> int:
-        has_breaks = self.line_word == "line" and block.has_breaks  # far quicker than counting
-        return (
-            self.line + row + (block.data.count(b"\n", 0, block.starts[row]) if has_breaks else 0)
-        )
-
-    def _record(self, skip: Skip, block: Block, at: int, row: Row) -> None:
-        self.counts[skip] += 1
-        if self.counts[skip] <= MOST_LISTED:
-            line = self._line_of(block, at)
-            text = quoted(" ".join(row))
-            detail = f"has {len(row)}" if skip is Skip.MALFORMED else text
-            self.places[skip].append(f"{self.line_word} {line} {detail}")
-
-    def notes(self) -> list[Note]:
-        notes = []
-        if self.first_long_cell and self.line_word == "line":
-            # Two stray quotes would look the same, and hide the rows between them.
-            text = f"Quoted cells run over several lines, starting at line {self.first_long_cell}."
-            notes.append(Note(text))
-        for skip in Skip:
-            if count := self.counts[skip]:
-                malformed = skip is Skip.MALFORMED
-                places = listed(self.places[skip], count, MOST_LISTED if malformed else 5)
-                reason = skip.value.format(self.layout.width)
-                text = f"Skipped {counted(count, self.line_word)} {reason}: {places}."
-                notes.append(Note(text, skip in (Skip.MALFORMED, Skip.TOTAL, Skip.UNITS)))
-        return notes

@@ -13,7 +13,7 @@ from knn_desktop.core.targets import NO_CLASS, ClassTarget
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
-from knn_desktop.data.read.header import Familiar
+from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.read.reading import read_table
 from knn_desktop.data.second_file.recoding import recode, true_classes
 from knn_desktop.data.table.column import LABELLED
@@ -24,7 +24,7 @@ from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import counted, listed
 
-_INHERITED = "encoding", "delimiter", "header", "skip_rows"
+_INHERITED = "encoding", "delimiter", "header", "header_rows", "skip_rows"
 
 
 class MissingFeatures(InputError):
@@ -48,7 +48,7 @@ def read_second(
     path: Path, training: Table, options: ReadOptions = AUTOMATIC, progress: Progress = no_progress
 ) -> Table:
     """Read rows to classify. What the file leaves open is settled by the training table."""
-    familiar = Familiar(
+    hints = TrainingHints(
         names=frozenset(name_key(column.name) for column in training.columns),
         labels=frozenset(
             name_key(level)
@@ -65,13 +65,18 @@ def read_second(
     if options.day_first is None and len(orders) == 1:
         options = replace(options, day_first=orders.pop())
     asked = training.options
-    options = replace(options, decimal=options.decimal or asked.decimal)
+    options = replace(
+        options,
+        decimal=options.decimal or asked.decimal,
+        blank_in=asked.blank_in,
+        day_first_in=asked.day_first_in,
+    )
     # What the training file needed is tried too, but a file that reads well without it is left so.
     inherited = replace(options, **{name: getattr(asked, name) for name in _INHERITED})
     readings: list[Table] = []
     for attempt in dict.fromkeys([options, inherited]):
         try:
-            readings.append(read_table(path, attempt, progress, familiar))
+            readings.append(read_table(path, attempt, progress, hints))
         except InputError as error:
             if attempt == inherited and not readings:
                 raise InputError(f"{path.name}: {error}") from error
@@ -107,9 +112,13 @@ def match_columns(
             notes.append(f"{quoted(column.name)} is left out of every comparison.")
         start += len(features)
 
+    for row, why in second.not_data.items():
+        values[row], row_notes[row] = np.nan, [f"No answer: {why}"]
     truth = None
     if (target := training.target) and target.name in pairs:
         truth = true_classes(pairs[target.name], target)
+        if second.not_data:
+            truth = tuple(None if row in second.not_data else one for row, one in enumerate(truth))
         if unknown := sorted(filter(None, set(truth) - set(target.levels))):
             labels = listed(map(quoted, unknown), len(unknown))
             notes.append(f"No training row has the class {labels}, so it cannot be predicted.")

@@ -10,6 +10,7 @@ import numpy as np
 
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.parse.clocks import HOURS_FIRST
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.labels import label_key, plain_label
 from knn_desktop.data.parse.numerals import is_plain
@@ -60,10 +61,21 @@ def _measures(column: Column, like: Column) -> Recoded:
     if column.kind is not like.kind:  # too few good cells to tell, so training lends its unit
         unit = rules.number.unit or like.rules.number.unit
         rules = replace(rules, number=replace(rules.number, unit=unit))
-    values = replace(column, rules=rules).as_kind(like.kind).values
+    column, own, wanted = replace(column, rules=rules), rules.number, like.rules.number
+    if own.is_clock and wanted.is_clock and own.unit == HOURS_FIRST != wanted.unit:
+        # Cells of two parts read two ways, and training has shown which.
+        column = replace(column, rules=replace(rules, number=wanted)).as_kind(ColumnKind.TEXT)
+    values = column.as_kind(like.kind).values
+    if own.unit == wanted.unit == "%" and own.is_fraction != wanted.is_fraction:
+        factor = 0.01 if wanted.is_fraction else 100
+        values = np.array([float(f"{value:.15g}") for value in (values * factor).tolist()])
     texts = {row: column.text(row) for row in np.flatnonzero(np.isnan(values)).tolist()}
     units = (like.rules.number.unit, rules.number.unit)
-    if units[0] != units[1] and (all(units) or "%" in units) and len(texts) < len(values):
+    is_comparable = (own.is_clock and wanted.is_clock) or (
+        not all(units) and (own.is_fraction or wanted.is_fraction)
+    )
+    differ = units[0] != units[1] and (all(units) or "%" in units) and not is_comparable
+    if differ and len(texts) < len(values):
         old, new = (unit or "plain numbers" for unit in units)
         notes.append(f"{quoted(like.name)} is in {old} in training but in {new} here, unconverted.")
     odd = {row: text for row, text in texts.items() if not rules.is_blank(text)}

@@ -18,7 +18,7 @@ from knn_desktop.data.parse.assumptions import assumptions
 from knn_desktop.data.parse.coding import MEASURED, Rules, code
 from knn_desktop.data.parse.dates import write_date
 from knn_desktop.data.parse.labels import natural_order, plain_label
-from knn_desktop.data.parse.numerals import OTHER_MARK, NumberStyle, short_number, weigh
+from knn_desktop.data.parse.numerals import OTHER_MARK, NumberStyle, is_plain, short_number, weigh
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
@@ -68,10 +68,14 @@ class Column:
         return source.expression if isinstance(source, TypedValues) else ""
 
     @property
+    def is_distinct(self) -> bool:
+        """Whether most rows have a text of their own."""
+        return len(self.levels) > max(1, 0.8 * len(self.values))
+
+    @property
     def can_name_rows(self) -> bool:
         """Whether this is an unused column of short texts that tell the rows apart."""
-        is_distinct = len(self.levels) > max(1, 0.8 * len(self.values))
-        return self.role is Role.IGNORED and self.reason not in NOT_NAMES and is_distinct
+        return self.role is Role.IGNORED and self.reason not in NOT_NAMES and self.is_distinct
 
     @cached_property
     def blanks(self) -> int:
@@ -120,23 +124,33 @@ class Column:
             value, wanted = self.rules.measure(self.kind)(text), "a date such as 2024-12-31"
         else:
             value, wanted = self._typed_number(text), "a number"
+            if self.rules.number.is_clock:
+                wanted = f"a time in {self.rules.number.unit}"
+            elif is_plain(text, "."):
+                wanted += f" within ±{MAX_MAGNITUDE:g}"
         if math.isnan(value):
             raise InputError(f"{quoted(self.name)} needs {wanted}, not {quoted(text)}.")
         return value
 
     def _typed_number(self, text: str) -> float:
         style = self.rules.number
+        if style.is_clock and not is_plain(text, style.decimal):
+            return style.read(text)
         mark, ambiguous, unit = weigh({text: 1})
         if ambiguous and (other := OTHER_MARK[style.decimal]) in text:
             raise InputError(
                 f"For {quoted(self.name)}, {quoted(text)} reads two ways. "
                 f"Type {text.replace(other, '')} or {text.replace(other, style.decimal)}."
             )
-        return NumberStyle(mark or style.decimal, style.unit if unit else "").read(text)
+        return replace(style, decimal=mark or style.decimal, unit=style.unit if unit else "").read(
+            text
+        )
 
     def format(self, value: float) -> str:
         if math.isnan(value):
             return ""
+        if self.kind is ColumnKind.NUMBER and self.rules.number.is_clock:
+            return self.rules.number.write(value)
         if self.kind is ColumnKind.NUMBER:
             return short_number(float(f"{value:.15g}")).replace(".", self.rules.number.decimal)
         return write_date(value) if self.kind is ColumnKind.DATE else self.levels[int(value)]

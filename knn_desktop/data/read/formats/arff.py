@@ -59,7 +59,7 @@ def read(content: FileContent) -> Source:
         lines += max(piece.count(b"\n"), piece.count(b"\r"))
         quotes_a_mark |= b"'?'" in piece or b'"?"' in piece
     if (cells := (lines - header_lines) * len(attributes)) > content.size:  # so rows are sparse
-        check_cells(cells)
+        check_cells(cells, content.size)
     # Only a bare ? is blank. Where the file also quotes one, bare ones become empty cells.
     rows = _Rows(attributes, blank="" if quotes_a_mark else "?")
     blanks = () if quotes_a_mark else ("?",)

@@ -1,9 +1,12 @@
 """Text with commas, semicolons, tabs, bars or runs of spaces between its cells."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
-from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, split_row
+from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, split_row, trim
 from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.parse.numerals import is_numeral
@@ -17,6 +20,8 @@ _DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space":
 _NAMES = {**_DELIMITERS, "\\t": "\t", "pipe": "|", "spaces": " ", "whitespace": " "}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?')
 _QUOTED = re.compile(r'"[^"]*"')
+_QUOTED_HASH = re.compile(rb'"(#[^"\r\n]*+)"')
+_TEXT_FORMULA = re.compile(rb'=(?<![^\x1e\x1f]=)"([^"\x1e\x1f]*+)"(?=[\x1e\x1f])')
 _SAMPLE_LINES = 40
 _SAMPLE_CHARACTERS = 4_000
 
@@ -27,7 +32,8 @@ def recognises(content: FileContent) -> bool:
 
 def read(content: FileContent) -> Source:
     dialect = _dialect(content)
-    blocks = dialect.blocks(content.chunks())
+    hashes: set[str] = set()
+    blocks: Iterator[bytes] = map(_without_text_formulas, dialect.blocks(_chunks(content, hashes)))
     first = next(blocks, b"")
     blocks = chain([first], blocks)
     notes = []
@@ -37,7 +43,22 @@ def read(content: FileContent) -> Source:
     if dialect.delimiter == " ":
         blocks = map(_rejoin_comment_marks, blocks)
     reading = ReadOptions(encoding=content.encoding, delimiter=dialect.delimiter)
-    return Source(blocks, reading, notes=tuple(notes))
+    return Source(blocks, reading, notes=tuple(notes), quoted_hashes=hashes)
+
+
+def _chunks(content: FileContent, hashes: set[str]) -> Iterator[bytes]:
+    """The text, while collecting the quoted cells that would pass for comments once unquoted."""
+    before = b""
+    for chunk in content.chunks():
+        if b"#" in chunk or b"#" in before:
+            hashes.update(trim(cell.decode()) for cell in _QUOTED_HASH.findall(before + chunk))
+        before = chunk[-200:]
+        yield chunk
+
+
+def _without_text_formulas(block: bytes) -> bytes:
+    """Exports write `="007"` to make a spreadsheet keep a cell's spelling."""
+    return _TEXT_FORMULA.sub(rb"\1", block) if b"=" in block else block
 
 
 def first_rows(content: FileContent) -> list[list[str]]:
@@ -57,19 +78,38 @@ def _dialect(content: FileContent) -> Dialect:
         candidates = [_named(hint[1])]
     else:
         candidates = _likely_delimiters(sample)
-    delimiter = candidates[0] if len(candidates) == 1 else _most_consistent(sample, candidates)
+    dialects = [_with_quoting(delimiter, lines) for delimiter in candidates]
+    return dialects[0] if len(dialects) == 1 else max(dialects, key=lambda d: _fit(d, lines))
+
+
+def _with_quoting(delimiter: str, lines: list[str]) -> Dialect:
+    """The standard's quoting, unless single quotes or backslashes explain the text better."""
     text, edge = "\n".join(lines), re.escape(delimiter) + r"\n"
 
     def wrapped(quote: str) -> int:
         return len(
-            re.findall(f"{quote}(?<![^{edge} ]{quote})[^{quote}\n]*{quote}(?![^{edge}])", text)
+            re.findall(f"{quote}(?<![^{edge} ]{quote})[^{quote}\n]*+{quote}(?![^{edge}])", text)
         )
 
-    return Dialect(
-        delimiter,
-        quotes="'" if wrapped("'") > max(wrapped('"'), text.count("'") / 4) else '"',
-        backslashes=re.search(rf'\\"(?![{edge}]|"[^{edge}]|\Z)', text) is not None,
-    )
+    dialect, single = Dialect(delimiter), Dialect(delimiter, quotes="'")
+    is_single = wrapped("'") > max(wrapped('"'), text.count("'") / 4)
+    if is_single and _fit(single, lines)[0] >= _fit(dialect, lines)[0]:
+        dialect = single
+    if '\\"' in text:
+        escaping, data = replace(dialect, backslashes=True), text.encode()
+        if escaping.stray_quotes(data) < dialect.stray_quotes(data):
+            return escaping
+    return dialect
+
+
+def _fit(dialect: Dialect, lines: list[str]) -> tuple[float, float]:
+    """The share of rows that have the usual width, and of cells that hold no other delimiter."""
+    text = "\n".join(line[:_SAMPLE_CHARACTERS] for line in lines[:500] if line[:1] != "#")
+    rows = [split_row(row) for row in b"".join(dialect.blocks([text.encode()])).split(ROW_END)]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    cells = [cell for row in rows[:_SAMPLE_LINES] for cell in row[:50] if cell]
+    clean = sum(is_numeral(cell) or not any(d in cell for d in "\t;|,") for cell in cells)
+    return max(widths.values(), default=0) / len(rows), clean / max(len(cells), 1)
 
 
 def _named(delimiter: str) -> str:
@@ -105,16 +145,6 @@ def _spaces_part_cells(lines: list[str], rivals: list[str]) -> bool:
     joined = [word for word in words if any(rival in word for rival in rivals)]
     unexplained = sum(word.endswith(",") or not is_numeral(word) for word in joined)
     return unexplained < len(lines) / 2
-
-
-def _most_consistent(lines: list[str], candidates: list[str]) -> str:
-    import clevercsv
-
-    sample = "\n".join(lines)[:_SAMPLE_CHARACTERS]
-    # Left in, decimal commas can make rows look as regular as the real delimiter does.
-    sample = re.sub(r"(?<=\d),(?=\d)", "", sample)
-    found = clevercsv.Sniffer().sniff(sample.rpartition("\n")[0] or sample, candidates)
-    return found.delimiter if found and found.delimiter in candidates else candidates[0]
 
 
 def _rejoin_comment_marks(block: bytes) -> bytes:

@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
@@ -13,13 +13,17 @@ from typing import BinaryIO
 from charset_normalizer import from_bytes
 
 from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END
-from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.notes import Fix, Note
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress
+from knn_desktop.util.text import counted
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SAMPLE_BYTES = 200
+_REPLACEMENT = "\ufffd"
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _NOT_TEXT = (
     "The file is not a table: it holds binary data, or text in an encoding that has to be named."
 )
@@ -38,6 +42,7 @@ class FileContent:
     options: ReadOptions
     progress: Progress
     path: Path | None = None  # of a file on disk
+    replaced: dict[int, int] = field(default_factory=dict)  # undecodable bytes, by block
 
     @classmethod
     def of(cls, data: bytes, options: ReadOptions, progress: Progress) -> "FileContent":
@@ -52,38 +57,52 @@ class FileContent:
         if self.options.encoding:
             return self.options.encoding
         # The library ranks by likeness to prose, which a table lacks; so our own order decides.
-        matches = from_bytes(self._telling_part(), cp_isolation=_ENCODINGS, threshold=math.inf)
-        if not matches:
-            raise InputError(_NOT_TEXT)
-        return codecs.lookup(min((m.encoding for m in matches), key=_ENCODINGS.index)).name
+        matches = from_bytes(self._sample(), cp_isolation=_ENCODINGS, threshold=math.inf)
+        names = (match.encoding for match in matches)
+        return codecs.lookup(min(names, key=_ENCODINGS.index, default="utf_8")).name
 
-    def _telling_part(self) -> bytes:
-        """The first block that is not all ASCII. Judging a long file whole stalls the window."""
+    def _sample(self) -> bytes:
+        """The text from the first byte that is not ASCII, since all the encodings share that."""
         for start in range(0, self.size, BLOCK_BYTES):
             self.progress(0)
-            if not self.read(start, BLOCK_BYTES).isascii():
-                part, stop = self.read(start, 2 * BLOCK_BYTES), BLOCK_BYTES
+            block = self.read(start, BLOCK_BYTES)
+            if not block.isascii() and (found := _NOT_ASCII.search(block)):
+                part, stop = self.read(start + found.start(), 20 * _SAMPLE_BYTES), _SAMPLE_BYTES
                 while stop < len(part) and part[stop - 1] > 127:  # within a character
                     stop += 2
                 return part[:stop]
-        return self.read(0, BLOCK_BYTES)
+        return self.read(0, _SAMPLE_BYTES)
 
     def chunks(self) -> Iterator[bytes]:
         """The text as UTF-8, in pieces that end anywhere."""
-        decoder = codecs.getincrementaldecoder(self.encoding)()
+        decoder = codecs.getincrementaldecoder(self.encoding)("replace")
         for start in range(0, self.size, BLOCK_BYTES):
             self.progress(start / self.size)
-            is_last = start + BLOCK_BYTES >= self.size
+            data = self.read(start, BLOCK_BYTES)
             try:
-                text = decoder.decode(self.read(start, BLOCK_BYTES), is_last)
-            except UnicodeError:
+                text = decoder.decode(data, start + BLOCK_BYTES >= self.size)
+            except UnicodeError:  # UTF-16 without its byte-order mark
                 raise InputError(
-                    f"The file is not {quoted(self.encoding)} text. Choose another encoding."
+                    f"The file is not “{self.encoding}” text. Choose another encoding."
                 ) from None
-            chunk = text.replace("\ufeff", "").encode(errors="replace").removesuffix(b"\x1a")
-            if not start and len(_CONTROL_CODE.findall(text, 0, 4_000)) > len(text[:4_000]) / 10:
+            if _REPLACEMENT in text:
+                self.replaced[start] = text.count(_REPLACEMENT) - data.count(_REPLACEMENT.encode())
+            if not start and len(_CONTROL_CODE.findall(text, 0, 4_000)) > len(text[:4_000]) / 20:
                 raise InputError(_NOT_TEXT)
+            chunk = text.replace("\ufeff", "").encode(errors="replace").removesuffix(b"\x1a")
             yield chunk.replace(b"\0", b" ").replace(CELL_END, b" ").replace(ROW_END, b" ")
+
+    def decoding_notes(self) -> list[Note]:
+        """What to say of the encoding, once the text has been read."""
+        if (count := sum(self.replaced.values())) <= 0:
+            return []
+        text = (
+            f"Replaced {counted(count, 'byte')} that {self.encoding} cannot decode with "
+            f"{_REPLACEMENT}. If the file has another encoding, choose it in the import options "
+            "or with --encoding."
+        )
+        other = "cp1252" if self.encoding == "utf-8" else "utf-8"
+        return [Note(text, True, Fix(f"Read as {other}", replace(self.options, encoding=other)))]
 
     @cached_property
     def head(self) -> list[str]:
@@ -112,6 +131,7 @@ class Source:
     With `declared` columns, `reading.skip_rows` lines precede the data, and every later line that
     is not empty is a row. If all of them have their values, there need be no blocks.
     `notes` and `fraction_positions` are read after the last block, so they may grow until then.
+    `quoted_hashes` grows with each block.
     """
 
     blocks: Iterator[bytes]
@@ -122,3 +142,4 @@ class Source:
     notes: Sequence[Note] = ()
     pads_short_rows: bool = False  # whether a declared format lets a row omit its last cells
     fraction_positions: Collection[int] = ()  # the columns in which 17% is 0.17, as in a workbook
+    quoted_hashes: Collection[str] = ()  # first cells that start with # but are quoted, so are data

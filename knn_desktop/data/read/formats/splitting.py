@@ -27,6 +27,10 @@ class Dialect:
     def blocks(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         return streamed(self._join, self._whole_lines(chunks))
 
+    def stray_quotes(self, text: bytes) -> int:
+        """How many double quotes do not belong to a quoted cell."""
+        return sum(plain.count(b'"') for plain in self._parts(text + b"\n", more=True)[::2])
+
     def _whole_lines(self, chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
         """The `_parts` of the text, some lines at a time."""
         rest = b""
@@ -72,21 +76,22 @@ class Dialect:
         return bool(wrap_cells) and not (is_edge & np.logical_xor.accumulate(is_quote)).any()
 
     def _quoted_cell(self, may_be_open: bool) -> re.Pattern[bytes]:
-        edge = re.escape(self.delimiter) + r"\r\n" + r"\t" * (self.delimiter == " ")
+        edge = re.escape(self.delimiter) + (r"\r\n\t" if self.delimiter == " " else r"\r\n")
         forms = []
         for q in self.quotes:
             # The quote comes first and looks behind it, as searching for a literal is fastest.
             pads = (f"(?<![^{edge}][ ]{{{n}}}{q})(?<=[ ]{{{n}}}{q})" for n in range(1, 9))
             opening = f"{q}(?:(?<![^{edge}]{q})|(?<=[ ]{q})(?:{'|'.join(pads)}))"
             inside = rf"[^{q}\\]++|\\.|{q}{q}" if self.backslashes else f"[^{q}]++|{q}{q}"
-            closing = f"{q}(?=[ \t]*[{edge}])" + r"|\Z" * may_be_open
+            closing = f"{q}(?=[ \t]*[{edge}])" + (r"|\Z" if may_be_open else "")
             forms.append(f"{opening}(?:{inside})*+(?:{closing})")
         return re.compile(f"({'|'.join(forms)})".encode(), re.DOTALL)
 
     def _join(self, parts: list[bytes]) -> bytes:
         plain = _QUOTED_CELL.join(parts[::2])
         if b"\r" in plain:
-            plain = plain.replace(b"\r\n", b"\n")
+            # Python's csv module doubles the carriage return on Windows, unless it is told not to.
+            plain = plain.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n")
         plain = self._with_separators(plain)
         if self.delimiter == " ":
             plain = without_empty_cells(plain)

@@ -55,7 +55,7 @@ def read(content: FileContent) -> Source:
 
 
 def _open(content: FileContent, mark: str) -> Workbook:
-    from knn_desktop.data.read.formats.sheets import ods, xls, xlsx
+    from knn_desktop.data.read.formats.sheets import ods, xls, xlsb_limits, xlsx
 
     data = content.read(0, content.size)
     if data.startswith(_OLD_EXCEL):
@@ -65,6 +65,7 @@ def _open(content: FileContent, mark: str) -> Workbook:
     if "content.xml" in archive.namelist():
         return ods.Ods(archive, mark, size, content.progress)
     if "xl/workbook.bin" in archive.namelist():
+        xlsb_limits.check(archive, size, content.progress)
         return xls.Xlsb(data, mark, size, content.progress)
     return xlsx.Xlsx(archive, mark, size, content.progress)
 

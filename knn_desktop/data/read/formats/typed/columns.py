@@ -50,10 +50,10 @@ class Texts:
 Stored = TypedValues | Texts
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_shape(rows: int, columns: int, stored_bytes: int) -> None:
     check_rows(rows)
     check_columns(columns)
-    check_cells(rows * columns)
+    check_cells(rows * columns, stored_bytes)
 
 
 def numbers(values: Floats) -> TypedValues:

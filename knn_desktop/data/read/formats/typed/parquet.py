@@ -10,6 +10,7 @@ from arro3.io import read_parquet
 from knn_desktop.data.limits import check_bytes
 from knn_desktop.data.options import Role
 from knn_desktop.data.parse.numerals import short_number
+from knn_desktop.data.read.formats.expansion import check_cells
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
@@ -17,6 +18,7 @@ from knn_desktop.data.read.formats.typed.parquet_footer import read_footer
 from knn_desktop.util.arrays import Floats, Ints
 
 _BATCH_ROWS = 2_048  # a batch is unpacked before its size can be checked
+_BATCH_BYTES = 50_000_000
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
@@ -27,9 +29,11 @@ def read(content: FileContent) -> Source:
     rows = sum(footer.group_rows)
     # A batch within one row group keeps the file's own order of labels.
     batch_rows = min(_BATCH_ROWS, next(filter(None, footer.group_rows), 1))
+    batch_rows = min(batch_rows, _BATCH_BYTES // max(footer.row_bytes, 1) + 1)
     batches = read_parquet(content.read(0, content.size), batch_size=batch_rows)
     names, types = batches.schema.names, batches.schema.types
-    columns.check_shape(rows, len(names))
+    columns.check_shape(rows, len(names), content.size)
+    check_cells(footer.values, content.size)
     readers = {
         at: reader
         for at, kind in enumerate(types)

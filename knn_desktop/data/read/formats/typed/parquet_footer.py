@@ -11,12 +11,15 @@ from typing import Any
 from knn_desktop.data.read.formats.source import FileContent
 
 _TRUE, _FALSE, _BYTE, _I16, _I32, _I64, _DOUBLE, _BINARY, _LIST, _SET, _MAP, _STRUCT = range(1, 13)
+_BYTE_ARRAY = 6  # the type of a column of text
 
 
 @dataclass(frozen=True)
 class Footer:
     group_rows: list[int]
     unpacked_bytes: int
+    values: int  # in all the columns, with each item of a list as one
+    row_bytes: int  # about how long a row is once its repeated texts are spelled out
     ordered: set[int]  # the positions of the columns whose labels have an order
 
 
@@ -31,8 +34,18 @@ def read_footer(content: FileContent) -> Footer:
     return Footer(
         [group[3] for group in groups],
         sum(chunk[3][6] for group in groups for chunk in group[1]),
+        sum(chunk[3][5] for group in groups for chunk in group[1]),
+        max((sum(_entry_bytes(content, c[3]) for c in group[1]) for group in groups), default=0),
         _ordered_fields(b64decode(schema)) if schema else set(),
     )
+
+
+def _entry_bytes(content: FileContent, chunk: dict[int, Any]) -> int:
+    """The mean size of an entry in the dictionary of a column's chunk, or 0 if it has none."""
+    if chunk[1] != _BYTE_ARRAY or not chunk.get(11):
+        return 0
+    page = _value(io.BytesIO(content.read(chunk[11], 100)), _STRUCT)
+    return int(page[2] // max(page[7][1], 1))
 
 
 def _value(stream: io.BytesIO, kind: int) -> Any:

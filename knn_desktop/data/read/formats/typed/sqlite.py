@@ -13,6 +13,7 @@ from knn_desktop.data.limits import check_bytes
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.data.read.formats.binary import named_part, other_parts_note
+from knn_desktop.data.read.formats.expansion import check_expansion
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
@@ -20,6 +21,7 @@ from knn_desktop.util.errors import InputError
 
 _LONGEST_VALUE = 4_000_000
 _BATCH_ROWS = 100
+_ROOM_FOR_VIEWS = 5_000_000  # a join may be much larger than the small database that it is in
 # A view can calculate for ever, so SQLite gets a number of steps that grows with the file.
 _STEPS_PER_CHECK, _FREE_STEPS, _STEPS_PER_BYTE = 100_000, 30_000_000, 100
 
@@ -35,7 +37,7 @@ def read(content: FileContent) -> Source:
         else:
             name, others = named_part(wanted, list(kinds), "table"), []
         names = _column_names(database, name)
-        cells = _cells(database, name, names, content)
+        cells = _cells(database, name, names)
     stored = [(Declared(name), _column(values)) for name, values in zip(names, cells, strict=True)]
     source = columns.source_of(
         [(head, values) for head, values in stored if values is not None],
@@ -50,18 +52,21 @@ def _connected(content: FileContent) -> Iterator[sqlite3.Connection]:
     with closing(_opened(content)) as database:
         database.text_factory = lambda data: data.decode(errors="replace")
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
-        steps_left = _FREE_STEPS + _STEPS_PER_BYTE * content.size
+        steps_left = steps = _FREE_STEPS
 
         def is_spent() -> bool:
             nonlocal steps_left
             steps_left -= _STEPS_PER_CHECK
+            content.progress(min(1 - steps_left / steps, 1))
             return steps_left < 0
 
         database.set_progress_handler(is_spent, _STEPS_PER_CHECK)
         try:
             database.execute("PRAGMA trusted_schema = OFF")
+            steps_left = steps = _FREE_STEPS + _STEPS_PER_BYTE * _stored_bytes(database)
             yield database
         except sqlite3.Error as error:
+            content.progress(1)  # raises again a cancellation that SQLite turned into its own error
             if steps_left < 0:
                 raise InputError(
                     "The view takes too long to calculate. Save it as a table."
@@ -87,6 +92,12 @@ def _opened(content: FileContent) -> sqlite3.Connection:
     return database
 
 
+def _stored_bytes(database: sqlite3.Connection) -> int:
+    """Unlike the file's size, this counts the pages that are still in a log."""
+    pages, size = (database.execute(f"PRAGMA page_{of}").fetchone()[0] for of in ("count", "size"))
+    return int(pages * size)
+
+
 def _identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
@@ -110,13 +121,12 @@ def _size(database: sqlite3.Connection, table: str, kind: str) -> int:
         return -1
 
 
-def _cells(
-    database: sqlite3.Connection, table: str, names: list[str], content: FileContent
-) -> list[list[Any]]:
+def _cells(database: sqlite3.Connection, table: str, names: list[str]) -> list[list[Any]]:
     rows = _rows(database, table)
     if not rows:
         raise InputError(f"The table {quoted(table)} has no rows.")
-    columns.check_shape(rows, len(names))
+    stored_bytes = max(_stored_bytes(database), _ROOM_FOR_VIEWS)
+    columns.check_shape(rows, len(names), stored_bytes)
     # Pictures and other binary data are never loaded. An index could change the rows' order.
     chosen = (
         f"CASE typeof({c}) WHEN 'blob' THEN x'' ELSE {c} END" for c in map(_identifier, names)
@@ -126,13 +136,13 @@ def _cells(
     def decoded(data: bytes) -> str:
         nonlocal size
         check_bytes(size := size + len(data))
+        check_expansion(size, stored_bytes)
         return data.decode(errors="replace")
 
     database.text_factory = decoded
     cursor = database.execute(f"SELECT {', '.join(chosen)} FROM {_identifier(table)} NOT INDEXED")
     cells: list[list[Any]] = [[] for _ in names]
     while batch := cursor.fetchmany(_BATCH_ROWS):
-        content.progress(min(len(cells[0]) / rows, 1))
         for column, values in zip(cells, zip(*batch, strict=True), strict=True):
             column += values
     return cells

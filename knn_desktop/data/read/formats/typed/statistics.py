@@ -39,7 +39,7 @@ def read(content: FileContent, form: str) -> Source:
         settings["encoding"] = content.options.encoding.replace("_", "-")
     header = parse(io.BytesIO(data), metadataonly=True, **settings)[1]
     width = max(len(header.column_names), 1)
-    columns.check_shape(header.number_rows or 0, width)
+    columns.check_shape(header.number_rows or 0, width, content.size)
     check_bytes((header.number_rows or 0) * sum(map(_size, header.variable_storage_width.values())))
     content.progress(0)
     # Some files do not count their rows, so reading stops just past the limit.
@@ -48,7 +48,7 @@ def read(content: FileContent, form: str) -> Source:
     stored = []
     for at, name in enumerate(header.column_names):
         content.progress(at / width)
-        columns.check_shape(len(cells[name]), width)
+        columns.check_shape(len(cells[name]), width, content.size)
         stored.append((Declared(name or ""), _column(cells.pop(name), name, header, form)))
     return columns.source_of(stored)
 

@@ -1,0 +1,83 @@
+"""The lines of a file that are not rows as they stand, and the notes that list them."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from enum import Enum
+
+from knn_desktop.data.notes import MOST_LISTED, Fix, Note, quoted
+from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.read.row_fit import Row
+from knn_desktop.util.text import counted, listed
+
+
+class Skip(Enum):
+    """Why a line is not a row, in the words of its note."""
+
+    TITLE = "above the table"
+    NAMES = "that names the columns"
+    UNITS = "of units or descriptions under the header"
+    REMARK = "holding only a title or comment"
+    HEADER = "repeating the header"
+    TOTAL = "of totals"
+    FOOTER = "of notes under the table"
+    ASKED = "as asked"
+    MALFORMED = "without {} cells"
+
+
+_HARMLESS = Skip.TITLE, Skip.REMARK, Skip.HEADER, Skip.ASKED
+_MAY_BE_DATA = Skip.REMARK, Skip.TOTAL, Skip.FOOTER
+_MOST_KEPT = 20_000
+
+
+@dataclass
+class Skipped:
+    """Collects lines by their numbers, which count from 1."""
+
+    line_word: str
+    width: int
+    lines: dict[int, tuple[Skip, Row]] = field(default_factory=dict)  # the first of each sort
+    counts: Counter[Skip] = field(default_factory=Counter)
+    padded: list[int] = field(default_factory=list)
+
+    def add(self, line: int, skip: Skip, row: Row) -> None:
+        self.counts[skip] += 1
+        if self.counts[skip] <= _MOST_KEPT:
+            self.lines[line] = skip, row
+
+    def reason(self, line: int, skip: Skip, row: Row) -> str:
+        """For a file of rows to predict, which keeps a row for the line."""
+        place = f"{self.line_word} {line}, {quoted(' '.join(row))},"
+        if skip is Skip.MALFORMED:
+            return f"{place} has {counted(len(row), 'cell')} and not {self.width}"
+        return f"{place} holds {'totals' if skip is Skip.TOTAL else 'a note'}, not data"
+
+    def notes(self, options: ReadOptions) -> list[Note]:
+        notes = []
+        if self.padded:
+            places = listed(map(str, self.padded), len(self.padded), 10)
+            text = f"Padded {counted(len(self.padded), self.line_word)} with blanks at the end"
+            notes.append(Note(f"{text}, for having fewer than {self.width} cells: {places}."))
+        return notes + [
+            self._note(skip, options)
+            for skip in Skip
+            if self.counts[skip] and skip is not Skip.NAMES
+        ]
+
+    def _note(self, skip: Skip, options: ReadOptions) -> Note:
+        count, malformed = self.counts[skip], skip is Skip.MALFORMED
+        rows = {line: row for line, (why, row) in sorted(self.lines.items()) if why is skip}
+        places = (
+            f"{self.line_word} {line} "
+            + (f"has {len(row)}" if malformed else quoted(" ".join(row)))
+            for line, row in rows.items()
+        )
+        text = (
+            f"Skipped {counted(count, self.line_word)} {skip.value.format(self.width)}: "
+            f"{listed(places, count, MOST_LISTED if malformed else 5)}."
+        )
+        fix = None
+        if skip in _MAY_BE_DATA:
+            fix = Fix("Read as data", replace(options, data_lines=(*options.data_lines, *rows)))
+        elif skip is Skip.UNITS and options.header_rows is None:
+            fix = Fix("Read as data", replace(options, header_rows=1))
+        return Note(text, skip not in _HARMLESS and not (skip is Skip.UNITS and not fix), fix)
