@@ -40,6 +40,7 @@ if sys.platform == "darwin":
             # Both would otherwise be taken from `knn`, the console program.
             "CFBundleExecutable": "knn-desktop",
             "LSBackgroundOnly": False,
+            "NSHighResolutionCapable": True,
             "CFBundleDocumentTypes": [
                 {
                     "CFBundleTypeName": "kNN Desktop project",

@@ -103,8 +103,9 @@ def test_weights_and_the_rote_learner(knn, foods):
 def test_bad_input_is_one_message_and_status_2(knn, foods, arguments, cause):
     command, *options = arguments.split()
     run = knn(command, foods, *options)
-    assert (run.status, run.out, len(run.err.splitlines())) == (2, "", 1)
-    assert cause in run.err
+    (message,) = [line for line in run.err.splitlines() if not line.startswith("Note:")]
+    assert (run.status, run.out) == (2, "")
+    assert cause in message
 
 
 def test_evaluate_counts_unanswered_rows_as_wrong(knn, write):

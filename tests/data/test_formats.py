@@ -73,8 +73,8 @@ def test_the_system_locale_changes_nothing(saved, locale):
 def test_a_preview_reads_only_the_start(saved, encoding):
     text = "x,kind\n" + "1.5,thé\n2.5,b\n" * 160_000
     for source in (saved(text.encode(encoding)), text):
-        table = preview_table(source, ReadOptions())
-        assert (table.rows, table.target.levels, table.notes) == (300, ("b", "thé"), ())
+        table = preview_table(source, ReadOptions()).table
+        assert (table.rows, table.target.levels, table.notes) == (20_000, ("b", "thé"), ())
 
 
 ARFF = r"""% It's a comment

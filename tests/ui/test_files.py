@@ -17,7 +17,7 @@ from knn_desktop.ui.commands import recovery
 from knn_desktop.ui.dialogs.help import HelpDialog
 from knn_desktop.ui.dialogs.importing import ImportDialog
 from knn_desktop.ui.shell.launch import catch_exceptions
-from tests.ui.driver import LEFT, PLAIN, column, text_of
+from tests.ui.driver import LEFT, PLAIN, SHIFT, column, text_of
 
 SMALL = "x,y,class\n1,1,a\n1,2,a\n9,9,b\n8,7,b\n"
 
@@ -134,7 +134,7 @@ def test_reload_asks_before_dropping_corrections(app, write):
 
 def test_a_project_reopens_without_its_source(launch, user, write, tmp_path):
     first = launch().open(source := write(SMALL))
-    first.click(8, 8)
+    first.click(8, 8, SHIFT)
     first.do("Linear boundary").do("Zoom in")
     assert first.window.isWindowModified()
     user.file = tmp_path / "work"
@@ -149,7 +149,7 @@ def test_a_project_reopens_without_its_source(launch, user, write, tmp_path):
 
 def test_closing_asks_about_unsaved_work(launch, user, tmp_path):
     app = launch(threads=True).sample("Foods")
-    app.click(2, 2)
+    app.do("More neighbours")
     assert not app.window.close()
     user.button, user.file = QMessageBox.Save, tmp_path / "missing" / "work.knn"
     app.window.close()
@@ -170,7 +170,7 @@ from tests.ui.driver import Driver
 application = QApplication([])
 windows = [Driver(Preferences(Path(sys.argv[1]))).sample(title) for title in ("Foods", "Iris")]
 for window in windows:
-    window.click(2, 2)
+    window.do("More neighbours").click(2, 2)
 while len(list(Path(sys.argv[1]).glob("recovery/[!.]*.knn"))) < 2:
     application.processEvents()
 os._exit(1)
@@ -238,7 +238,7 @@ def test_a_correction_made_during_a_load_is_not_lost_unasked(launch, write):
     app = launch(threads=True).sample("Foods")
     app.controller.files.open(write(SMALL))
     app.controller.edits.exclude([0])
-    assert "changed the open table meanwhile" in app.settle().banners
+    assert "changed the open work meanwhile" in app.settle().banners
     app.press("Discard the changes")
     assert app.controller.document.table.name == "table.csv"
 

@@ -66,6 +66,8 @@ def _analysis(controller: Controller, model: Model) -> tuple[str, list[str]]:
     if view.tab.listing:
         return view.tab.command, []
     if view.tab is Tab.PREDICTIONS and second:
+        if second.path is None:
+            raise InputError("The pasted rows are in no file. Export them, and choose that file.")
         mapped = [f"--map={name}={other or ''}" for name, other in second.mapping.items()]
         return "predict", [str(second.path.absolute()), *mapped, *_sheet(second.table)]
     if view.tab is Tab.PREDICTIONS and model.table.target and model.table.target.blanks:

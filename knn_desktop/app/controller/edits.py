@@ -112,7 +112,7 @@ class Edits:
             if state.document.table is not before:
                 self._change_table(edit, finish)
             elif table is not before:
-                state.change(finish(replace(state.document, table=table)))
+                state.change(finish(state.document.with_table(table)))
 
         state.jobs.start(
             "edit",

@@ -1,13 +1,14 @@
 """Commands that read and write files. A failed or cancelled one leaves the open work as it was."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.project.file import write_project
+from knn_desktop.app.project.file import stamp_of, write_project
 from knn_desktop.app.project.opening import (
     Opened,
     Source,
@@ -71,18 +72,20 @@ class Files:
     def open_sample(self, sample: Sample) -> None:
         self._load(f"Opening {sample.title}", lambda job: open_sample(sample), self._show)
 
-    def recover(self, path: Path, project: Path | None, then: Callable[[], None]) -> None:
-        """Open a recovery file as the unsaved work on `project`."""
+    def recover(
+        self, path: Path, project: Path | None, stamp: str, then: Callable[[], None]
+    ) -> None:
+        """Open a recovery file as the unsaved work on `project`, as that was at `stamp`."""
 
         def done(opened: Opened) -> None:
             self._pasted = None
-            self._show(Opened(opened.document, opened.view, project), saved=False)
+            self._show(replace(opened, project=project, stamp=stamp), saved=False)
             then()
 
         self._load("Recovering", partial(open_source, path, None), done)
 
     def reread(self, options: ReadOptions | None = None) -> None:
-        """Read the source again, keeping the settings. History starts afresh, to free the old."""
+        """Read the source again, keeping the settings. Undo brings the earlier reading back."""
         state, source = self._state, self.source
         if source is None:
             return
@@ -99,9 +102,12 @@ class Files:
 
         def done(table: Table) -> None:
             saved = not state.is_modified and state.project is None
-            self._show(reopened(state.document, state.view, table, state.project), saved=saved)
+            opened = reopened(state.document, state.view, table, state.project)
+            state.view, state.saved = opened.view, opened.document if saved else state.saved
+            state.notices.reset()
+            state.change(opened.document)
 
-        self._load("Reading again", partial(read_source, source, asked), done)
+        self._load("Reading again", partial(read_source, source, asked), done, only_rows=True)
 
     def _load(
         self,
@@ -109,43 +115,66 @@ class Files:
         read: Callable[[Job], T],
         done: Callable[[T], None],
         failed: Callable[[Exception], None] | None = None,
+        *,
+        only_rows: bool = False,
     ) -> None:
-        """The user can work on during a slow load, and has not agreed to lose what they correct."""
+        """The user can work on during a slow load, and has not agreed to lose that work.
+
+        With `only_rows` the load keeps the settings and queries, so only changed rows matter.
+        """
         state = self._state
 
-        def rows() -> object:
-            return state.is_open and (state.document.table, state.document.excluded)
+        def work() -> object:
+            if state.is_open and only_rows:
+                return state.document.table, state.document.excluded
+            return state.history and state.history.work
 
-        before = rows()
+        before = work()
 
         def finish(loaded: T) -> None:
-            if rows() == before:
+            if work() == before:
                 done(loaded)
             else:
-                text = "The file has been read, but you changed the open table meanwhile."
+                text = "The file has been read, but you changed the open work meanwhile."
                 go_on = Remedy("Discard the changes and go on", partial(done, loaded))
                 state.notices.tell(Notice("input", text, "warning", (go_on,)))
 
         state.run("load", label, read, finish, failed)
 
     def _show(self, opened: Opened, *, saved: bool = True) -> None:
-        self.refused = None
+        self.refused, self._state.stamp = None, opened.stamp
         self._state.open(
             opened.document, opened.view, opened.project, saved=saved, model=opened.model
         )
 
+    @property
+    def conflict(self) -> str:
+        """What happened on disk to the open project since this window read or wrote it."""
+        state = self._state
+        if state.project is None or state.jobs.is_busy("save"):
+            return ""
+        if not (stamp := stamp_of(state.project)):
+            return f"{state.project.name} has been moved or deleted since it was opened."
+        changed = f"{state.project.name} has been changed on disk, perhaps by another window."
+        return "" if stamp == state.stamp else changed
+
     def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
         state = self._state
         history, document, view = state.history, state.document, state.view
+        stamps = []
+
+        def write(job: Job) -> None:
+            write_project(path, document, view, job)
+            stamps.append(stamp_of(path))
 
         def done() -> None:
             if state.history is history:
-                state.project, state.saved = path.absolute(), document
+                state.project, state.saved, state.stamp = path.absolute(), document, stamps[0]
             then()
 
-        self._write(
-            "save", f"Saving {path.name}", partial(write_project, path, document, view), done
-        )
+        assert history is not None
+        history.count_clicks_as_work()
+        self._write("save", f"Saving {path.name}", write, done)
 
     def export(self, path: Path, write: Callable[[Job], object]) -> None:
         self._write(

@@ -18,8 +18,12 @@ class QueryEdits:
     def _active(self) -> Query:
         return self._state.document.query or Query()
 
-    def show(self, query: Query, gesture: object = None, *, add: bool = False) -> None:
-        self._state.change(self._state.document.with_query(query, add=add), gesture)
+    def show(
+        self, query: Query, gesture: object = None, *, add: bool = False, is_click: bool = False
+    ) -> None:
+        """A plain click only looks at the table, so it leaves nothing that needs saving."""
+        document = self._state.document.with_query(query, add=add)
+        self._state.change(document, gesture, is_click=is_click and not add)
 
     def place(
         self, scene: Scene, x: float, y: float, gesture: object = None, *, add: bool = False
@@ -28,7 +32,7 @@ class QueryEdits:
         if model := self._state.model:
             query = Query() if add else self._active
             fields = scene.fields_at(model, model.vector(query), x, y)
-            self.show(query.with_fields(fields), gesture, add=add)
+            self.show(query.with_fields(fields), gesture, add=add, is_click=True)
 
     def position(self, scene: Scene) -> tuple[float, float] | None:
         """Where the active query stands, taking the middle of an axis on which it is blank."""
@@ -57,7 +61,7 @@ class QueryEdits:
         selection = self._state.view.selection
         if plan is None and row in selection:
             plan = selection.plan
-        self.show(Query(row=row, plan=plan), add=add)
+        self.show(Query(row=row, plan=plan), add=add, is_click=True)
 
     def fill(self) -> None:
         if model := self._state.model:

@@ -26,6 +26,7 @@ class WindowState(Reactive):
         self.model: Model | None = None
         self.problem = ""  # why there is no model
         self.project: Path | None = None
+        self.stamp = ""  # of the project on disk, when this window last read or wrote it
         self.saved: Document | None = None
 
     @property
@@ -39,7 +40,7 @@ class WindowState(Reactive):
 
     @property
     def is_modified(self) -> bool:
-        return self.is_open and self.document != self.saved
+        return self.history is not None and self.saved not in (self.document, self.history.work)
 
     def open(
         self,
@@ -57,9 +58,9 @@ class WindowState(Reactive):
         self.notices.reset()
         self._update_model()
 
-    def change(self, document: Document, gesture: object = None) -> None:
+    def change(self, document: Document, gesture: object = None, *, is_click: bool = False) -> None:
         assert self.history is not None
-        self.history.record(document, gesture)
+        self.history.record(document, gesture, is_click=is_click)
         self.notices.remove("input")
         self._update_model()
 

@@ -9,11 +9,12 @@ from typing import TypeVar
 from knn_desktop.app.analysis.listings import Listing, listing_for
 from knn_desktop.app.analysis.measuring import Measurement, measure_model, tune_all, tune_k
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.pasting import pasted_rows
 from knn_desktop.app.analysis.predicting import Batch, classify_blank_rows, classify_table
 from knn_desktop.app.controller.results import derive_from_model, key_for_any_k
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.reactive import Request, Result
-from knn_desktop.app.state.document import SecondFile
+from knn_desktop.app.state.document import Query, SecondFile
 from knn_desktop.app.state.tabs import Tab
 from knn_desktop.core.evaluate.tuning import Candidate, KCurve
 from knn_desktop.core.explain.review import Suspects, find_suspects
@@ -21,6 +22,7 @@ from knn_desktop.core.settings import DECLARATIONS
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.second_file.matching import read_second
 from knn_desktop.data.table.table import Table
+from knn_desktop.util.errors import InputError
 
 T = TypeVar("T")
 _SEARCHED = "k", "distance", "scaling", "votes"
@@ -143,6 +145,24 @@ class Studies:
         self.batch.clear()
         state.view = replace(state.view, tab=Tab.PREDICTIONS)
         state.change(replace(state.document, second=second))
+
+    def paste_rows(self, text: str) -> None:
+        """A few rows become queries, and many fill the Predictions tab."""
+        state, model = self._state, self._state.model
+
+        def use(pasted: tuple[SecondFile, list[Query]]) -> None:
+            (second, queries), document = pasted, state.document
+            if not queries:
+                self.classify(second)
+                return
+            for query in queries:
+                document = document.with_query(query, add=True)
+            state.change(replace(document, active=len(document.queries) - len(queries)))
+
+        if model is None:
+            state.notices.report_error(InputError(state.problem))
+        else:
+            state.run("paste", "Reading the rows", partial(pasted_rows, model, text), use)
 
     def classify_file(self, path: Path, sheet: str | None = None) -> None:
         self._read(path, sheet, lambda table: self.classify(SecondFile(path.absolute(), table)))

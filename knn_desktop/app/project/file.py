@@ -82,3 +82,12 @@ def _read_json(archive: zipfile.ZipFile, path: Path) -> ProjectV2:
             f"reads up to {VERSION}). Update to open it."
         )
     return migrate(msgspec.json.decode(text), header.version)
+
+
+def stamp_of(path: Path) -> str:
+    """A text that changes whenever the file does. It is empty if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"

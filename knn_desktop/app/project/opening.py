@@ -5,7 +5,7 @@ from pathlib import Path
 
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scene import first_axes
-from knn_desktop.app.project.file import is_project, read_project
+from knn_desktop.app.project.file import is_project, read_project, stamp_of
 from knn_desktop.app.state.document import Document, Query
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
@@ -25,6 +25,7 @@ class Opened:
     view: View = field(default_factory=View)
     project: Path | None = None
     model: Model | None = None
+    stamp: str = ""  # of the project, from before it was read
 
 
 def read_source(source: Source, options: ReadOptions, progress: Progress) -> Table:
@@ -43,7 +44,8 @@ def open_source(
                 f"{source.name} is a project, which holds its table already read, "
                 "so the reading options do not apply to it."
             )
-        return Opened(*read_project(source, progress), source.absolute())
+        stamp = stamp_of(source)
+        return Opened(*read_project(source, progress), source.absolute(), stamp=stamp)
     path = source.absolute() if isinstance(source, Path) else None
     return Opened(Document(read_source(source, options, progress), path))
 

@@ -41,7 +41,7 @@ def to_record(document: Document, view: View) -> tuple[ProjectV2, list[Table]]:
         {name: getattr(view, name) for name in _VIEW_FIELDS},
     )
     if second:
-        source = _text(second.path.absolute()) or ""
+        source = _text(second.path and second.path.absolute()) or ""
         record.second = SecondFileV2(tables.index(second.table), source, dict(second.mapping))
     return record, tables
 
@@ -51,7 +51,10 @@ def from_record(record: ProjectV2, tables: list[Table]) -> tuple[Document, View]
     rows += [query.row for query in record.queries if query.row is not None]
     if max(rows) >= tables[0].rows or record.active >= max(1, len(record.queries)):
         raise IndexError("it names a row or a query that it does not hold")
-    second = record.second
+    second = None
+    if stored := record.second:
+        path = Path(stored.source) if stored.source else None
+        second = SecondFile(path, tables[stored.table], stored.mapping)
     document = Document(
         tables[0],
         Path(record.source) if record.source else None,
@@ -62,7 +65,7 @@ def from_record(record: ProjectV2, tables: list[Table]) -> tuple[Document, View]
         frozenset(record.excluded),
         frozenset(record.edited),
         record.added,
-        SecondFile(Path(second.source), tables[second.table], second.mapping) if second else None,
+        second,
     )
     return document, _view(record.view)
 

@@ -26,7 +26,7 @@ class Plan:
 class SecondFile:
     """A table whose rows are to be answered. `mapping` says where absent features are."""
 
-    path: Path
+    path: Path | None  # None for pasted rows
     table: Table
     mapping: Mapping[str, str | None] = field(default_factory=dict)
 
@@ -72,6 +72,14 @@ class Document:
     @property
     def is_corrected(self) -> bool:
         return bool(self.excluded or self.edited or self.added)
+
+    def with_table(self, table: Table) -> "Document":
+        """A query's true answer belongs to the target column, and goes if another is chosen."""
+        names = {one.target.name if one.target else None for one in (self.table, table)}
+        if len(names) == 1:
+            return replace(self, table=table)
+        queries = tuple(replace(query, truth=None) for query in self.queries)
+        return replace(self, table=table, queries=queries)
 
     def with_query(self, query: Query, *, add: bool = False) -> "Document":
         """Replace the active query, or add one and make it active."""

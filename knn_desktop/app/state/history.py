@@ -1,6 +1,6 @@
 """Undo and redo, as a list of documents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from knn_desktop.app.state.document import Document
 
@@ -11,6 +11,7 @@ MAX_STEPS = 200
 class _Step:
     document: Document
     gesture: object = None
+    work: Document | None = None  # as it was before the plain clicks that led to this step
 
 
 class History:
@@ -31,15 +32,23 @@ class History:
     def can_redo(self) -> bool:
         return bool(self._future)
 
-    def record(self, document: Document, gesture: object = None) -> None:
+    @property
+    def work(self) -> Document:
+        """The document, without the effect of any plain clicks since its last real change."""
+        return self._past[-1].work or self.document
+
+    def count_clicks_as_work(self) -> None:
+        self._past[-1] = replace(self._past[-1], work=None)
+
+    def record(self, document: Document, gesture: object = None, *, is_click: bool = False) -> None:
         """Add a step. Changes in a row with the same `gesture`, such as a drag, are one step."""
-        last = self._past[-1]
+        last, work = self._past[-1], self.work if is_click else None
         if document == last.document:
-            self._past[-1] = _Step(document, last.gesture)
+            self._past[-1] = replace(last, document=document)
         elif gesture is not None and gesture is last.gesture:
-            self._past[-1] = _Step(document, gesture)
+            self._past[-1] = _Step(document, gesture, work)
         else:
-            self._past = [*self._past[-MAX_STEPS:], _Step(document, gesture)]
+            self._past = [*self._past[-MAX_STEPS:], _Step(document, gesture, work)]
             self._displaced, self._future = self._future, []
 
     def retract(self, gesture: object) -> None:

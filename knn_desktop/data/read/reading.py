@@ -57,10 +57,14 @@ def read_table(
 
 
 def read_text(
-    text: str, name: str, options: ReadOptions = AUTOMATIC, progress: Progress = no_progress
+    text: str,
+    name: str,
+    options: ReadOptions = AUTOMATIC,
+    progress: Progress = no_progress,
+    hints: TrainingHints | None = None,
 ) -> Table:
     """Read a table that was pasted."""
-    return _read(text, name, options, progress).table
+    return _read(text, name, options, progress, hints).table
 
 
 def preview_table(source: Path | str, options: ReadOptions = AUTOMATIC) -> Preview:

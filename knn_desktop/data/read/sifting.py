@@ -50,7 +50,7 @@ def sift(
     if source.declared and all(head.values for head in source.declared):
         source = _with_empty_cells(source)
     skipped = (source.reading if source.declared else options).skip_rows or 0
-    lines_skipped, blocks = _after(skipped, source.blocks)
+    lines_skipped, above, blocks = _after(skipped, source.blocks)
     first = Block.of(next(blocks, b""))
     count = int(np.searchsorted(first.widths().cumsum(), _HEAD_CELLS))
     head: list[Row] = [
@@ -64,6 +64,8 @@ def sift(
         raise InputError("The file declares its columns, so the header's rows cannot be chosen.")
     header_starts = [first.row(at)[:8] for at in range(layout.top, layout.start)]
     sieve = _Sieve(layout, head, header_starts, lines_skipped + 1, source, options, bool(hints))
+    if not source.declared:  # The preview shows them, and they need no note.
+        sieve.skipped.lines |= {line: (Skip.ASKED, row) for line, row in above.items()}
     kept: list[Block] = []
     lines: list[Ints] = []
     rows = 0
@@ -104,16 +106,19 @@ def _with_empty_cells(source: Source) -> Source:
     return replace(source, blocks=iter([row * rows]), reading=replace(source.reading, skip_rows=0))
 
 
-def _after(count: int, blocks: Iterator[bytes]) -> tuple[int, Iterator[bytes]]:
-    """Drop the first rows, and say how many lines they took."""
-    lines = 0
+def _after(count: int, blocks: Iterator[bytes]) -> tuple[int, dict[int, Row], Iterator[bytes]]:
+    """Drop the first rows. Gives how many lines they took, some of them by line, and the rest."""
+    lines, above = 0, dict[int, Row]()
     for data in blocks:
         *dropped, rest = data.split(ROW_END, count)
         count -= len(dropped)
-        lines += sum(row.count(b"\n") + 1 for row in dropped)
+        for row in dropped:
+            if row and len(above) < _HEAD_ROWS:
+                above[lines + 1] = split_row(row)
+            lines += row.count(b"\n") + 1
         if rest:
-            return lines, chain([rest], blocks)
-    return lines, blocks
+            return lines, above, chain([rest], blocks)
+    return lines, above, blocks
 
 
 def _with_last(items: Iterator[Item]) -> Iterator[tuple[Item, bool]]:

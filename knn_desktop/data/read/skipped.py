@@ -65,7 +65,9 @@ class Skipped:
 
     def _note(self, skip: Skip, options: ReadOptions) -> Note:
         count, malformed = self.counts[skip], skip is Skip.MALFORMED
-        rows = {line: row for line, (why, row) in sorted(self.lines.items()) if why is skip}
+        rows = dict(
+            [(line, row) for line, (why, row) in sorted(self.lines.items()) if why is skip][-count:]
+        )
         places = (
             f"{self.line_word} {line} "
             + (f"has {len(row)}" if malformed else quoted(" ".join(row)))

@@ -14,7 +14,7 @@ from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.read.header import TrainingHints
-from knn_desktop.data.read.reading import read_table
+from knn_desktop.data.read.reading import read_table, read_text
 from knn_desktop.data.second_file.recoding import recode, true_classes
 from knn_desktop.data.table.column import LABELLED
 from knn_desktop.data.table.table import Column, Table
@@ -45,9 +45,12 @@ class Match:
 
 
 def read_second(
-    path: Path, training: Table, options: ReadOptions = AUTOMATIC, progress: Progress = no_progress
+    source: Path | str,
+    training: Table,
+    options: ReadOptions = AUTOMATIC,
+    progress: Progress = no_progress,
 ) -> Table:
-    """Read rows to classify. What the file leaves open is settled by the training table."""
+    """Read rows to predict, from a file or from pasted text. Training settles what is unclear."""
     hints = TrainingHints(
         names=frozenset(name_key(column.name) for column in training.columns),
         labels=frozenset(
@@ -73,13 +76,18 @@ def read_second(
     )
     # What the training file needed is tried too, but a file that reads well without it is left so.
     inherited = replace(options, **{name: getattr(asked, name) for name in _INHERITED})
+    name = source.name if isinstance(source, Path) else "Pasted rows"
     readings: list[Table] = []
     for attempt in dict.fromkeys([options, inherited]):
         try:
-            readings.append(read_table(path, attempt, progress, hints))
+            readings.append(
+                read_table(source, attempt, progress, hints)
+                if isinstance(source, Path)
+                else read_text(source, name, attempt, progress, hints)
+            )
         except InputError as error:
             if attempt == inherited and not readings:
-                raise InputError(f"{path.name}: {error}") from error
+                raise InputError(f"{name}: {error}") from error
 
     def fit(second: Table) -> tuple[int, bool]:
         is_doubtful = bool(asked.encoding) and second.reading.encoding == "cp1252"

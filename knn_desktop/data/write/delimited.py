@@ -66,3 +66,9 @@ class CsvStyle:
             return [self.cell(value) for value in values]
         spelled = {value: self.cell(value) for value in set(values)}
         return [spelled[value] for value in values]
+
+
+def as_clipboard_text(rows: Iterable[Sequence[str]]) -> str:
+    """Lines of cells between tabs, which a spreadsheet pastes as text and numbers."""
+    style = CsvStyle(guard=True, delimiter="\t", decimal=".")
+    return "".join(f"{style.line_of_texts(row)}\n" for row in rows)

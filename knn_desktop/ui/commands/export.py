@@ -74,14 +74,15 @@ class ExportCommands:
     def export_neighbours(self) -> None:
         answer = self._controller.results.answer
         if answer and (path := self._prompts.to_write("Export neighbours", "-neighbours", TABLES)):
-            self._controller.files.export(path, partial(write_neighbours, path, answer))
+            self._controller.files.export(path, partial(write_neighbours, path, answer, bom=True))
 
     def export_table(self) -> None:
         document = self._controller.document
         if path := self._prompts.to_write("Export corrected table", "-corrected", TABLES):
             kept = np.delete(np.arange(document.table.rows), list(document.excluded))
             self._controller.files.export(
-                path, lambda job: write_table(path, document.table, rows=kept, progress=job)
+                path,
+                lambda job: write_table(path, document.table, rows=kept, bom=True, progress=job),
             )
 
     def export_report(self) -> None:

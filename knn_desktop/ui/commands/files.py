@@ -65,9 +65,17 @@ class FileCommands:
         self.replace_work(partial(self._controller.files.open_sample, sample))
 
     def paste(self) -> None:
+        """Rows become queries where a table is open, and a new table where none is."""
         data = QGuiApplication.clipboard().mimeData()
-        files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []
-        self.open(Path(files[0]) if files else QGuiApplication.clipboard().text())
+        if files := [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []:
+            self.open(Path(files[0]))
+        elif self._controller.is_open:
+            self._controller.studies.paste_rows(QGuiApplication.clipboard().text())
+        else:
+            self.paste_table()
+
+    def paste_table(self) -> None:
+        self.open(QGuiApplication.clipboard().text())
 
     def replace_work(self, proceed: Callable[[], object]) -> None:
         if self.may_discard(then=proceed):
@@ -85,5 +93,11 @@ class FileCommands:
 
     def save(self, *, rename: bool = False, then: Callable[[], None] = lambda: None) -> None:
         path = None if rename else self._controller.project
+        if path and (conflict := self._controller.files.conflict):
+            question = f"{conflict} Save your version there anyway? Choose No to use another name."
+            answer = self._prompts.ask(question, Button.Yes | Button.No | Button.Cancel)
+            if answer == Button.Cancel:
+                return
+            path = path if answer == Button.Yes else None
         if path := path or self._prompts.to_write("Save", "", {SUFFIX: "kNN Desktop project"}):
             self._controller.files.save(path, then)

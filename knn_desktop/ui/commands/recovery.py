@@ -80,6 +80,7 @@ class Recovery:
             own.lock.tryLock(0)
         own.about.setValue("name", (controller.project or document.table).name)
         own.about.setValue("project", str(controller.project or ""))
+        own.about.setValue("stamp", controller.stamp)
         own.about.sync()
 
         def work(job: Job) -> None:
@@ -122,7 +123,10 @@ class Recovery:
         project = str(copy.about.value("project", ""))
         self._files.replace_work(
             lambda: self._controller.files.recover(
-                copy.path, Path(project) if project else None, take_over
+                copy.path,
+                Path(project) if project else None,
+                str(copy.about.value("stamp", "")),
+                take_over,
             )
         )
 

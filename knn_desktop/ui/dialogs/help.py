@@ -1,5 +1,6 @@
 """The tour, the shortcuts, and About."""
 
+import sys
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
@@ -58,8 +59,16 @@ def _shortcuts(actions: Iterable[QAction]) -> str:
         for action in actions
         if not action.shortcut().isEmpty()
     }
+    gestures = {_native(gesture): meaning for gesture, meaning in _GESTURES.items()}
     lines = (
         f"<tr><td><b>{escape(key)}</b></td><td>{escape(meaning)}</td></tr>"
-        for key, meaning in (_GESTURES | keys).items()
+        for key, meaning in (gestures | keys).items()
     )
     return f"<table cellpadding='3'>{''.join(lines)}</table>"
+
+
+def _native(gesture: str) -> str:
+    """Qt maps Ctrl to a Mac's Command key, and Alt to its Option key."""
+    if sys.platform != "darwin":
+        return gesture
+    return gesture.replace("Ctrl", "Command").replace("Alt", "Option")

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
@@ -12,11 +13,11 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project.opening import Source
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.data.options import ReadOptions
-from knn_desktop.data.read.reading import preview_table
+from knn_desktop.data.read.reading import Preview, preview_table
 from knn_desktop.data.table.table import Table
 from knn_desktop.ui.commands.files import FileCommands
-from knn_desktop.ui.kit.grid import Grid
-from knn_desktop.ui.kit.grid_fields import column_field, row_field
+from knn_desktop.ui.dialogs.import_column import ColumnBar, split_list
+from knn_desktop.ui.dialogs.import_lines import DATA, HEADER, SKIPPED, LineGrid
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
@@ -70,11 +71,20 @@ class ImportDialog(QDialog):
             forms[index > 5].addRow(_OPTIONS[name][0], choice)
         self._first_form = forms[0]
         forms[1].addRow("Blanks", self.blanks)
-        self.grid = Grid("Preview")
+        self.grid = LineGrid()
+        self.grid.selectionModel().selectionChanged.connect(self._show_choice)
+        self.grid.selectionModel().currentChanged.connect(self._follow_cell)
+        self.uses = {
+            use: button(use, partial(self._use_lines, use), f"Read the selected lines as {what}.")
+            for use, what in ((HEADER, "the header"), (DATA, "rows"), (SKIPPED, "nothing"))
+        }
+        self._column: str | None = None
+        self.column_bar = ColumnBar(self._change, self._pick_column)
+        lines = row(label("Click lines below, and make them"), *self.uses.values(), STRETCH)
         self.problem = label(role="problem", wrap=True)
         self._notes = column(gap=4)
         self._notes_area = scrolling(holder(column(self._notes, STRETCH)))
-        self._notes_area.setFixedHeight(110)
+        self._notes_area.setFixedHeight(76)
         self.apply = button("Apply", self._apply, role="primary")
         reset = button(
             "Work it all out", partial(self._use, ReadOptions()), "Forget every override."
@@ -82,9 +92,19 @@ class ImportDialog(QDialog):
         buttons = row(reset, STRETCH, button("Cancel", self.close), self.apply)
         top = row((forms[0], 1), (forms[1], 1), gap=24)
         self.setLayout(
-            column(top, self._notes_area, self.problem, (self.grid, 1), buttons, margin=14, gap=10)
+            column(
+                top,
+                self._notes_area,
+                self.problem,
+                self.column_bar,
+                lines,
+                (self.grid, 1),
+                buttons,
+                margin=14,
+                gap=10,
+            )
         )
-        self.resize(820, 600)
+        self.resize(860, 660)
         self._preview = controller.derive("preview", "Reading a preview", self._request)
         controller.watch(
             lambda: (self._preview.value, self._preview.error, self._options), self._render
@@ -112,19 +132,42 @@ class ImportDialog(QDialog):
         self._controller.refresh()
 
     def _set(self, name: str, value: Any) -> None:
-        self._use(replace(self._options, **{name: value}))
+        self._change(**{name: value, **({"header_rows": None} if name == "header" else {})})
+
+    def _change(self, **changes: Any) -> None:
+        self._use(replace(self._options, **changes))
+
+    def _use_lines(self, use: str) -> None:
+        self._use(self.grid.options_with(self._options, use))
+
+    def _follow_cell(self, index: QModelIndex) -> None:
+        if (preview := self.grid.preview) and index.column() >= 2:
+            self._pick_column(preview.table.columns[index.column() - 2].name)
+
+    def _pick_column(self, name: str) -> None:
+        self._column = name
+        self._show_choice()
+
+    def _show_choice(self) -> None:
+        preview, is_chosen = self.grid.preview, self.grid.selectionModel().hasSelection()
+        for use, control in self.uses.items():
+            can_be = preview is not None and not (preview.is_declared and use == HEADER)
+            control.setEnabled(can_be and is_chosen)
+        if preview:
+            self.column_bar.present(preview.table, self._column, self._options)
 
     def _set_blanks(self, text: str) -> None:
-        self._set("blanks", tuple(filter(None, map(str.strip, text.split(",")))))
+        self._set("blanks", split_list(text))
 
-    def _request(self) -> Request[Table] | None:
+    def _request(self) -> Request[Preview] | None:
         source, options = self._source, self._options
         if source is None or not self.isVisible():
             return None
         return Request((source, options), lambda job: preview_table(source, options))
 
     def _render(self) -> None:
-        table, error = self._preview.value, self._preview.error
+        preview, error = self._preview.value, self._preview.error
+        table = preview.table if preview else None
         show_text(self.problem, str(error or ""))
         self.apply.setEnabled(error is None)
         for name, choice in self.choices.items():
@@ -154,18 +197,14 @@ class ImportDialog(QDialog):
         if table and not (self.blanks.isModified() and self._options.blanks is not None):
             self.blanks.setText(", ".join(table.reading.blanks or ()))
             self.blanks.setCursorPosition(0)
-        self._show_table(table)
+        self.grid.present(preview)
+        self._show_choice()
+        self._show_notes(table)
 
-    def _show_table(self, table: Table | None) -> None:
+    def _show_notes(self, table: Table | None) -> None:
         empty(self._notes)
         if table is None:
-            self.grid.fill((), 0)
             return
-        fields = [
-            replace(column_field(table, one), title=f"{one.name} ({one.kind})")
-            for one in table.columns
-        ]
-        self.grid.fill([row_field(table.rows), *fields], table.rows)
         # The open table's notes cover the whole file, and the preview's only its first rows.
         unchanged = self._is_open_file and self._options == self._controller.document.table.options
         notes = (self._controller.document.table if unchanged else table).notes

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelectionModel,
@@ -14,9 +15,16 @@ from PySide6.QtCore import (
     QSize,
     Qt,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtWidgets import (
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QToolTip,
+)
 
+from knn_desktop.data.write.delimited import as_clipboard_text
 from knn_desktop.ui.kit.marks import draw_mark
 from knn_desktop.ui.kit.theme import theme, translucent
 from knn_desktop.ui.kit.widgets import as_tooltip
@@ -26,6 +34,7 @@ CellIndex = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _ROOT = QModelIndex()
 _MARK = 15
+_MOST_COPIED = 200_000  # cells
 
 
 @dataclass(frozen=True)
@@ -58,12 +67,14 @@ class _GridModel(QAbstractTableModel):
         self._grid = grid
 
     def rowCount(self, parent: CellIndex = _ROOT) -> int:
-        return self._grid.count
+        return 0 if parent.isValid() else self._grid.count
 
     def columnCount(self, parent: CellIndex = _ROOT) -> int:
-        return len(self._grid.fields)
+        return 0 if parent.isValid() else len(self._grid.fields)
 
     def data(self, index: CellIndex, role: int = Role.DisplayRole) -> str | None:
+        if not index.isValid():
+            return None
         if role in (Role.DisplayRole, Role.EditRole, Role.AccessibleTextRole):
             cell = self._grid.cell(index.row(), index.column())
             return cell.value if role == Role.EditRole and cell.value is not None else cell.text
@@ -75,7 +86,8 @@ class _GridModel(QAbstractTableModel):
         return None
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role not in _HEADER_ROLES or section >= len(self._grid.fields):
+        is_column = side is Qt.Orientation.Horizontal and 0 <= section < len(self._grid.fields)
+        if role not in _HEADER_ROLES or not is_column:
             return None
         field = self._grid.fields[section]
         if role == Role.TextAlignmentRole:
@@ -85,10 +97,13 @@ class _GridModel(QAbstractTableModel):
         return self._grid.indent(section) + " ".join(field.title.split())
 
     def flags(self, index: CellIndex) -> Qt.ItemFlag:
-        return _EDITABLE if index.isValid() and self._grid.fields[index.column()].edit else _FIXED
+        if not index.isValid():
+            return Qt.ItemFlag.NoItemFlags
+        return _EDITABLE if self._grid.fields[index.column()].edit else _FIXED
 
     def setData(self, index: CellIndex, value: Any, role: int = Role.EditRole) -> bool:
-        if edit := self._grid.fields[index.column()].edit:
+        edit = self._grid.fields[index.column()].edit if index.isValid() else None
+        if edit:
             edit(self._grid.item_at(index.row()), str(value))
         return edit is not None
 
@@ -260,8 +275,29 @@ class Grid(QTableView):
             and self.state() != self.State.EditingState
         ):
             self._open(self.currentIndex())
+        elif event.matches(QKeySequence.StandardKey.Copy):
+            self._copy()
         else:
             super().keyPressEvent(event)
+
+    def selected_places(self) -> Ints:
+        """The selected lines, ascending. Qt's `selectedRows` is too slow for a long table."""
+        ranges = self.selectionModel().selection()
+        spans = map(ranges.at, range(ranges.count()))
+        lines = [np.arange(span.top(), span.bottom() + 1) for span in spans]
+        return np.unique(np.concatenate([np.empty(0, np.intp), *lines]))
+
+    def _copy(self) -> None:
+        """The selected lines under their titles, as a spreadsheet pastes them."""
+        lines, places = self.selected_places(), range(len(self.fields))
+        if len(lines) * len(places) > _MOST_COPIED:
+            text = f"Up to {_MOST_COPIED:,} cells can be copied. Export the table instead."
+            QToolTip.showText(self.mapToGlobal(self.rect().center()), text, self)
+        elif len(lines):
+            cells = ([self.cell(line, place) for place in places] for line in lines.tolist())
+            rows = ([cell.value or cell.text for cell in row] for row in cells)
+            titles = [field.title for field in self.fields]
+            QGuiApplication.clipboard().setText(as_clipboard_text([titles, *rows]))
 
     def keyboardSearch(self, search: str) -> None:
         """Qt's search as you type would walk through every row."""

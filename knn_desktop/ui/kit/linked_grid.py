@@ -118,11 +118,7 @@ class LinkedGrid(Grid):
 
     @property
     def selected_items(self) -> Ints:
-        """Read from the selection's ranges: Qt's `selectedRows` is too slow for a long table."""
-        ranges = self.selectionModel().selection()
-        spans = map(ranges.at, range(ranges.count()))
-        parts = [self.content.items[span.top() : span.bottom() + 1] for span in spans]
-        return np.concatenate(parts) if parts else NOTHING.items
+        return self.content.items[self.selected_places()]
 
     def line_colour(self, line: int, selected: bool) -> QColor | None:
         row, view = self._row_at(line), self._controller.view

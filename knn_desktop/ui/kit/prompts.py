@@ -11,7 +11,7 @@ from knn_desktop.data.read.reading import SUFFIXES
 from knn_desktop.ui.kit.preferences import Preferences
 
 Button = QMessageBox.StandardButton
-TABLES = {".csv": "CSV", ".xlsx": "Excel workbook"}
+TABLES = {".csv": "CSV", ".xlsx": "Excel workbook", ".parquet": "Parquet"}
 
 
 class Prompts:

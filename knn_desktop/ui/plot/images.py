@@ -9,6 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from knn_desktop.ui.plot.axes import AxesView
 
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
 _SCALE = 2  # sharp enough to print
 Panes = Sequence[tuple[AxesView, str]]
 """Views to set side by side, each with a caption, which may be empty."""
@@ -58,5 +59,6 @@ def as_svg(panes: Panes) -> bytes:
     generator.setViewBox(QRect(0, 0, size.width(), size.height()))
     with QPainter(generator) as painter:
         _paint(painter, panes)
+    svg = _NOT_IN_XML.sub(b" ", bytes(buffer.data().data()))
     # Another machine may lack the font, and browsers fall back to a serif.
-    return re.sub(rb'(font-family="[^"]*)"', rb'\1, sans-serif"', bytes(buffer.data().data()))
+    return re.sub(rb'(font-family="[^"]*)"', rb'\1, sans-serif"', svg)

@@ -1,5 +1,6 @@
 """Everything in the menus and the toolbar, declared as data."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -87,7 +88,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         ),
         Submenu("recent", "Open &recent"),
         Submenu("samples", "Sa&mples"),
-        Action("paste", "&Paste a table", lambda w: w.files.paste(), None, (Key.Paste,)),
+        Action("paste-table", "&Paste as a new table", lambda w: w.files.paste_table()),
         Action("reload", "Re&load", lambda w: w.controller.files.reread(), _has_source, ("F5",)),
         Action(
             "import-options",
@@ -150,6 +151,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             icon="redo",
         ),
         None,
+        Action("paste", "Pa&ste rows", lambda w: w.files.paste(), None, (Key.Paste,)),
         Action(
             "copy-explanation",
             "Copy &explanation",
@@ -227,7 +229,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         _overlay(
             "&Compare",
             "compare",
-            "Ctrl+M",
+            "Ctrl+Shift+M" if sys.platform == "darwin" else "Ctrl+M",  # which minimises there
             "A linear classifier and two values of k, side by side.",
         ),
         None,

@@ -20,8 +20,8 @@ class BestKTab(QWidget):
         super().__init__()
         self._controller = controller
         self._curve, self._found = controller.studies.curve, controller.studies.candidates
-        self.chart = KChart(lambda k: controller.edits.settings(k=k))
-        self.chart.setToolTip("Click to set k. The band is a 95% interval.")
+        self.chart = KChart(lambda k, gesture: controller.edits.settings(gesture, k=k))
+        self.chart.setToolTip("Click or drag to set k; the band is a 95% interval.")
         self.chart.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self._summary = label(wrap=True)
         self.use_best = button("Use the best k", self._use_best, role="primary")

@@ -143,7 +143,9 @@ class PredictionsTab(QWidget):
                 "Export predictions", "-predicted", TABLES, batch.table.name
             )
         ):
-            self._controller.files.export(path, partial(batch.write, path, self._guard.isChecked()))
+            self._controller.files.export(
+                path, partial(batch.write, path, self._guard.isChecked(), bom=True)
+            )
 
 
 def _content(batch: Batch) -> Content:

@@ -1,0 +1,45 @@
+"""Rows that were copied from a spreadsheet, as queries."""
+
+import numpy as np
+
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.state.document import Query, SecondFile
+from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.second_file.matching import MissingFeatures, match_columns, read_second
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import Progress
+
+MOST_QUERIES = 5
+"""More pasted rows than this fill the Predictions tab instead."""
+
+
+def pasted_rows(model: Model, text: str, progress: Progress) -> tuple[SecondFile, list[Query]]:
+    """The rows as a second file, and as queries if they are few. Absent features are blank."""
+    if not text.strip():
+        raise InputError("The clipboard holds no text. Copy some rows in a spreadsheet first.")
+    # A spreadsheet parts its cells by tabs, which one line is too little to show otherwise.
+    options = ReadOptions(delimiter="\t") if "\t" in text else ReadOptions()
+    table, mapping = read_second(text, model.table, options, progress), {}
+    try:
+        match = match_columns(model.table, table)
+    except MissingFeatures as missing:
+        mapping = dict.fromkeys(missing.names)
+        match = match_columns(model.table, table, mapping)
+        if np.isnan(match.values).all():
+            hint = "Copy whole rows, or copy the header with them."
+            raise InputError(f"{missing} {hint}") from missing
+    second = SecondFile(None, table, mapping)
+    if table.rows > MOST_QUERIES:
+        return second, []
+    if table.not_data:
+        raise InputError(f"The rows cannot be used: {min(table.not_data.items())[1]}.")
+    own_names = model.table.name_column
+    names = table.find(match.columns.get(own_names.name, "")) if own_names else None
+    return second, [
+        Query(
+            model.fields(match.values[row]),
+            name=(names and names.text(row)) or f"Pasted row {row + 1}",
+            truth=match.truth[row] if match.truth else None,
+        )
+        for row in range(table.rows)
+    ]
