@@ -56,7 +56,7 @@ def test_a_public_name_has_an_example_that_runs(name, samples, monkeypatch):
     assert runner.tries and not runner.failures
 
 
-NEW_SETTING = """    patience: int = setting(3, int, "Patience", "A setting for a test.", Stage.ANSWER)
+NEW_SETTING = """    patience: int = setting(3, int, "Patience", "For a test.", Stage.ANSWER)
 
     def __post_init__"""
 NEW_TAB = """    SIZES = "sizes", "Sizes", "sizes", "A tab for a test.", "sizes:sizes"

@@ -92,8 +92,8 @@ def sift(
         # Two stray quotes would look the same, and hide the rows between them.
         text = f"Quoted cells run over several lines, starting at line {sieve.first_long_cell}."
         notes += (Note(text),)
-    above = options.skip_rows or 0
-    layout = replace(layout, top=layout.top + above, start=layout.start + above)
+    asked = options.skip_rows or 0
+    layout = replace(layout, top=layout.top + asked, start=layout.start + asked)
     grid = CellGrid(tuple(kept), layout.width)
     return Sifted(grid, layout, np.concatenate(lines), sieve.skipped, sieve.not_data, notes)
 
