@@ -11,6 +11,8 @@ from enum import StrEnum
 from typing import Any
 
 from knn_desktop.core.declarations import Declaration, Place, Stage, declared, setting
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.text import listed
 
 
 class Distance(StrEnum):
@@ -27,18 +29,31 @@ class Scaling(StrEnum):
     MINMAX = "minmax"
     ZSCORE = "zscore"
     NONE = "none"
+    RANK = "rank"
 
 
 class Categories(StrEnum):
     MATCH = "match"
     DUMMY = "dummy"
     MVDM = "mvdm"
+    PROFILE = "profile"
 
 
 class Votes(StrEnum):
     EQUAL = "equal"
     INVERSE = "inverse"
     INVERSE_SQUARE = "inverse-square"
+    TAPERED = "tapered"
+
+
+class Aim(StrEnum):
+    """The score by which k and other choices are judged."""
+
+    ACCURACY = "accuracy"
+    BALANCED = "balanced"
+    AUC = "auc"
+    BRIER = "brier"
+    R2 = "r2"  # the only aim for a number
 
 
 @dataclass(frozen=True)
@@ -73,14 +88,14 @@ class Settings:
         "Scaling",
         "How numbers in different units are made comparable.",
         place=Place.MAIN,
-        titles={"minmax": "Min-max", "zscore": "Z-score"},
+        titles={"minmax": "Min-max", "zscore": "Z-score", "rank": "Rank and z-score"},
     )
     categories: Categories | str = setting(
         Categories.MATCH,
         Categories,
         "Categories",
         "How far apart two different categories are.",
-        titles={"dummy": "Dummy coding", "mvdm": "Value differences"},
+        titles={"dummy": "Dummy coding", "mvdm": "Value differences", "profile": "Target profile"},
     )
     votes: Votes | str = setting(
         Votes.EQUAL,
@@ -100,10 +115,84 @@ class Settings:
     weights: Mapping[str, float] | tuple[tuple[str, float], ...] = setting(
         (), dict, "Weights", "How much each feature counts in the distance.", place=Place.OWN
     )
+    auto: bool = setting(
+        False,
+        bool,
+        "Learned",
+        "Learn the distance, the weights and k from the training rows.",
+        place=Place.OWN,
+    )
+    chances: bool = setting(
+        False,
+        bool,
+        "Chances",
+        "Add calibrated chances, and the classes that cannot be ruled out.",
+        Stage.ANSWER,
+        Place.OWN,
+    )
+    coverage: float = setting(
+        0.9,
+        float,
+        "Coverage",
+        "How often the truth should be among the plausible classes, or within the range.",
+        Stage.VOTE,
+        least=0.01,
+        most=0.999,
+    )
+    positive: str | None = setting(
+        None, str, "Class to find", "The class that a rule flags.", Stage.ANSWER, Place.OWN
+    )
+    threshold: float | None = setting(
+        None,
+        float,
+        "Cut-off",
+        "Flag a row whose chance of the positive class is at least this.",
+        Stage.ANSWER,
+        Place.OWN,
+        most=1,
+    )
+    catch: float | None = setting(
+        None,
+        float,
+        "Share to catch",
+        "Use the highest cut-off that catches this share of the positive class.",
+        Stage.ANSWER,
+        Place.OWN,
+        least=0.001,
+        most=1,
+    )
+    miss_cost: float | None = setting(
+        None,
+        float,
+        "Cost of a miss",
+        "Use the best cut-off when a miss costs as much as this many false alarms.",
+        Stage.ANSWER,
+        Place.OWN,
+        least=1e-6,
+    )
 
     def __post_init__(self) -> None:
         for name, declaration in DECLARATIONS.items():
             object.__setattr__(self, name, declaration.checked(getattr(self, name)))
+        given = [name for name in CUT_OFF_FIELDS if getattr(self, name) is not None]
+        if len(given) > 1:
+            raise InputError(f"A rule has one cut-off, so give only one of {listed(given)}.")
+        if given and self.positive is None:
+            raise InputError(f"{given[0]} needs positive, the class to find.")
+
+    @property
+    def has_rule(self) -> bool:
+        """Whether a cut-off on the positive class's chance decides the answer."""
+        return any(getattr(self, name) is not None for name in CUT_OFF_FIELDS)
+
+    @property
+    def wants_chances(self) -> bool:
+        return self.chances or self.auto or self.has_rule
+
+    def with_rule(self, positive: str | None, **cut_off: float) -> "Settings":
+        """With another rule in place of this one, or with none if no cut-off is given."""
+        fields: dict[str, Any] = dict.fromkeys(CUT_OFF_FIELDS) | cut_off
+        return replace(self, positive=positive, **fields)
 
     def key(self, stage: Stage) -> "Settings":
         """A cache key for work that depends on the settings up to `stage`, and on no later one."""
@@ -112,6 +201,15 @@ class Settings:
 
 
 DECLARATIONS: dict[str, Declaration] = declared(Settings)
+CUT_OFF_FIELDS = "threshold", "catch", "miss_cost"
+
+_FIXED_BY_LEARNING: dict[str, Any] = {
+    "distance": Distance.MANHATTAN,
+    "scaling": Scaling.RANK,
+    "categories": Categories.PROFILE,
+    "votes": Votes.TAPERED,
+    "rote": False,
+}
 
 # What some distances decide for themselves, whatever the user chose.
 _FIXED_BY_DISTANCE: dict[str, dict[str, Any]] = {
@@ -133,6 +231,8 @@ _FIXED_BY_ROTE: dict[str, Any] = {
 
 def _fixed(settings: Settings) -> dict[str, Any]:
     fixed = dict(_FIXED_BY_ROTE if settings.rote else _FIXED_BY_DISTANCE.get(settings.distance, {}))
+    if settings.auto:
+        fixed = dict(_FIXED_BY_LEARNING)
     distance = fixed.get("distance", settings.distance)
     if distance is not Distance.MINKOWSKI:
         fixed["power"] = Settings.power

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.metric.training import Training
 from knn_desktop.core.search.neighbours import TIE, Neighbours
 from knn_desktop.core.settings import Votes
@@ -20,6 +21,7 @@ VOTE_RULES: dict[str, Callable[[Neighbours], Floats]] = {
     Votes.EQUAL: lambda found: np.ones_like(found.distances),
     Votes.INVERSE: lambda found: 1 / found.distances,
     Votes.INVERSE_SQUARE: lambda found: 1 / found.distances**2,
+    Votes.TAPERED: lambda found: _tapered(found),
 }
 
 
@@ -40,6 +42,10 @@ class Voters:
         shape = len(sizes), len(neighbours)
         return cls(neighbours, labels.take(neighbours.rows), np.broadcast_to(sizes, shape))
 
+    def nearest(self, k: int) -> "Voters":
+        nearer = self.neighbours.nearest(k)
+        return Voters(nearer, self.labels[:, : nearer.rows.shape[1]], self.class_sizes)
+
     def take(self, queries: Ints) -> "Voters":
         return Voters(
             self.neighbours.take(queries), self.labels[queries], self.class_sizes[:, queries]
@@ -53,6 +59,12 @@ class Verdicts:
     ties: Bools  # (Q,)
 
 
+def _tapered(found: Neighbours) -> Floats:
+    """Weights that fall to almost 0 at the first row that does not vote."""
+    distances = np.where(found.counts > 0, found.distances, 0)
+    return (1.0001 - distances / (found.beyond[:, None] + 1e-6)) ** 2
+
+
 @np.errstate(divide="ignore", over="ignore")
 def vote_weights(neighbours: Neighbours, votes: str) -> Floats:
     """Of each row: (Q, K). Infinite weights share the whole vote, at 1 each."""
@@ -60,6 +72,21 @@ def vote_weights(neighbours: Neighbours, votes: str) -> Floats:
     exact = np.flatnonzero(np.isinf(weights[:, 0]))
     weights[exact] = np.isinf(weights[exact])
     return weights
+
+
+def vote_parts(neighbours: Neighbours, votes: str) -> Floats:
+    """Each neighbour's part of its query's vote: (Q, K). They sum to 1, or to 0 with no voter."""
+    weights = vote_weights(neighbours, votes) * neighbours.counts
+    cast = weights.sum(axis=1, keepdims=True)
+    return weights / np.where(cast > 0, cast, 1)
+
+
+def class_shares(neighbours: Neighbours, dataset: Dataset, votes: str) -> Floats:
+    """Each class's share of the vote: (Q, C)."""
+    count, classes = len(neighbours), len(dataset.classes)
+    slots = dataset.labels.take(neighbours.rows) + classes * np.arange(count)[:, None]
+    totals = np.bincount(slots.ravel(), vote_parts(neighbours, votes).ravel(), count * classes)
+    return totals.reshape(count, classes).astype(np.float64, copy=False)
 
 
 def vote(voters: Voters, votes: str) -> Verdicts:
@@ -86,6 +113,9 @@ def mean_distances(voters: Voters, votes: str) -> Floats:
 
 def vote_for_each_k(voters: Voters, ks: Ints, votes: str) -> Ints:
     """The labels (ks, Q) for ascending `ks`, by running totals over the largest k's neighbours."""
+    if votes == Votes.TAPERED:  # Every weight changes with k, so no total carries over.
+        nearer = (voters.nearest(k) for k in ks.tolist())
+        return np.array([vote(some, votes).labels for some in nearer])
     voting, first = voters.neighbours.counts > 0, voters.labels[:, :1]
     labels = np.tile(np.where(voting[:, 0], first[:, 0], UNANSWERED), (len(ks), 1))
     contested = np.flatnonzero((voting & (voters.labels != first)).any(axis=1))

@@ -17,6 +17,10 @@ class Memo(Generic[Value]):
         self._values: dict[Hashable, Value] = {}
         self._building = Lock()
 
+    def peek(self, key: Hashable) -> Value | None:
+        """The value, if it has been built already."""
+        return self._values.get(key)
+
     def get(
         self, key: Hashable, build: Callable[[], Value], progress: Progress = no_progress
     ) -> Value:

@@ -1,188 +1,191 @@
-"""How well a classifier does on rows that it has not learned from."""
+"""How well a predictor does on rows that it has not learned from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from knn_desktop.core.evaluate.scores import Scores, score
-from knn_desktop.core.evaluate.splits import Split, Trial
-from knn_desktop.core.holdout import Folds, Holdout
-from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.evaluate.evaluations import (
+    AnyEvaluation,
+    Evaluation,
+    NumberEvaluation,
+    RuleMaker,
+)
+from knn_desktop.core.evaluate.scores import r_squared
+from knn_desktop.core.evaluate.splits import MOST_REFITS, Split, Trial
+from knn_desktop.core.holdout import Holdout
+from knn_desktop.core.learn.chances import TOO_FEW_FOR_CHANCES, ChanceCalibration
+from knn_desktop.core.learn.decisions import rule_for
+from knn_desktop.core.learn.leave_one_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.predict.linear import LinearClassifier, linear_is_affordable
-from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.core.settings import Distance, in_effect
-from knn_desktop.core.voting import UNANSWERED, vote_for_each_k
-from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.core.predict.linear import LinearModel, linear_is_affordable
+from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.predict.regressor import Regressor
+from knn_desktop.core.predict.results import gathered
+from knn_desktop.util.arrays import Bools, Ints
+from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress, portion
-from knn_desktop.util.sampling import sample
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    classes: tuple[str, ...]
-    rows: Ints  # (n,) the rows tested, ascending
-    truth: Ints  # (n,)
-    predicted: Ints  # (n,)
-    shares: Floats  # (n, C)
-    scores: Scores
-    majority_accuracy: float  # of always answering the commonest class among the rows that train
-    linear_accuracy: float | None  # None without baselines, or with very many features
-    notes: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Estimate:
-    accuracy: float
-    tested: int  # fewer than `total` if a sample was used
-    total: int
-    folds: int
-
-
+@overload
 def evaluate(
     classifier: Classifier,
     holdout: Holdout,
     *,
+    scale_on_all_rows: bool = ...,
+    groups: ArrayLike | None = ...,
+    baselines: bool = ...,
+    progress: Progress = ...,
+) -> Evaluation: ...
+@overload
+def evaluate(
+    classifier: Regressor,
+    holdout: Holdout,
+    *,
+    scale_on_all_rows: bool = ...,
+    groups: ArrayLike | None = ...,
+    baselines: bool = ...,
+    progress: Progress = ...,
+) -> NumberEvaluation: ...
+@overload
+def evaluate(
+    classifier: Predictor,
+    holdout: Holdout,
+    *,
+    scale_on_all_rows: bool = ...,
+    groups: ArrayLike | None = ...,
+    baselines: bool = ...,
+    progress: Progress = ...,
+) -> AnyEvaluation: ...
+def evaluate(
+    classifier: Predictor,
+    holdout: Holdout,
+    *,
     scale_on_all_rows: bool = False,
+    groups: ArrayLike | None = None,
     baselines: bool = True,
     progress: Progress = no_progress,
-) -> Evaluation:
-    dataset = classifier.dataset
-    split = Split(classifier, holdout, scale_on_all_rows)
-    truth = dataset.labels[split.rows]
-    predicted, linear = np.full((2, len(truth)), UNANSWERED)
-    shares = np.zeros((len(truth), len(dataset.classes)))
-    with_linear = baselines and linear_is_affordable(dataset)
-    for trial in split.trials(progress):
-        answers = trial.classifier.answer(trial.queries(), portion(trial.progress, 0, 0.9))
-        predicted[trial.positions], shares[trial.positions] = answers.labels, answers.shares
-        if with_linear:
-            fitted = LinearClassifier(trial.classifier, progress=portion(trial.progress, 0.9, 0.95))
-            linear[trial.positions] = fitted.answer(
-                trial.queries(), portion(trial.progress, 0.95, 1)
-            )
+) -> AnyEvaluation:
+    """Answer the held-out rows of a classifier or a regressor. Each part learns afresh.
 
-    majority = split.trained().training.class_sizes.argmax()
-    scores = score(truth, predicted, len(dataset.classes))
-    notes = split.notes(classifier.k)
-    if classifier.settings.rote:
-        notes.append(f"The rote learner answered {scores.answered:,} of {scores.total:,} rows.")
-    elif scores.answered < scores.total:
-        unanswered = scores.total - scores.answered
-        notes.append(
-            f"Rows with no value to compare count as wrong: {unanswered:,} of {scores.total:,}."
-        )
-    return Evaluation(
-        classes=dataset.classes,
-        rows=split.rows,
-        truth=truth,
-        predicted=predicted,
-        shares=shares,
-        scores=scores,
-        majority_accuracy=float(np.mean(majority == truth)),
-        linear_accuracy=float(np.mean(linear == truth)) if with_linear else None,
-        notes=tuple(notes),
-    )
+    Rows with the same value in `groups` (rows,) are held out together.
+
+    >>> rows = Dataset.from_arrays([[0], [1], [2], [7], [8], [9]], list("aaabbb"))
+    >>> evaluate(Classifier(rows, Settings(k=1)), LeaveOneOut()).scores.accuracy
+    1.0
+    """
+    calibrates = classifier.settings.wants_chances
+    if isinstance(classifier, Regressor):  # Leaving out each row of a long table gives no ranges.
+        calibrates = len(classifier.training_rows) <= MOST_REFITS
+    numbers = group_numbers(groups, classifier.dataset)
+    split = Split(classifier, holdout, scale_on_all_rows, numbers, calibrates=calibrates)
+    return evaluate_split(classifier, split, baselines=baselines, progress=progress)
 
 
-def scoring_classifier(
-    classifier: Classifier, holdout: Holdout, row: int, *, scale_on_all_rows: bool = False
-) -> tuple[Classifier, int | None]:
-    """The classifier and `leave_out` with which `explain` repeats how a row was scored."""
-    return Split(classifier, holdout, scale_on_all_rows).scorer_of(row)
+def group_numbers(groups: ArrayLike | None, dataset: Dataset) -> Ints | None:
+    if groups is None:
+        return None
+    if np.shape(groups) != (len(dataset),):
+        raise InputError(f"groups needs one value for each of the {len(dataset):,} rows.")
+    return np.unique(np.asarray(groups), return_inverse=True)[1]
 
 
-def estimate_accuracy(
-    classifier: Classifier, *, only: Bools | None = None, progress: Progress = no_progress
-) -> Estimate:
-    """Accuracy by 10 folds, in about a second. Tested rows keep `only` (F,) some features."""
-    split = _quick_split(classifier, classifier.k)
-    labels = classifier.dataset.labels
-    correct = sum(
-        np.count_nonzero(
-            trial.classifier.answer(trial.queries(only), trial.progress).labels
-            == labels[trial.rows]
-        )
-        for trial in split.trials(progress)
-    )
-    tested = len(split.rows)
-    return Estimate(
-        float(correct / tested), tested, len(classifier.training_rows), split.part_count
-    )
-
-
-def compare_errors(
-    classifier: Classifier,
-    ks: Sequence[int],
+def evaluate_split(
+    predictor: Predictor,
+    split: Split,
     *,
     only: Bools | None = None,
+    baselines: bool = False,
     progress: Progress = no_progress,
-) -> list[tuple[float, float]]:
-    """The training and 10-fold error of the linear classifier, and then of each k."""
-    distinct, order = np.unique(np.array(ks, dtype=np.intp), return_inverse=True)
-    features = len(classifier.dataset.features)
-    linear_cost = 0.02 * features**2 * (len(classifier.training_rows) + features)
-    split = _quick_split(classifier, max(ks), linear_cost)
-    truth = classifier.dataset.labels
+) -> AnyEvaluation:
+    """The tested rows keep `only` (F,) some features."""
+    dataset, linear = predictor.dataset, np.zeros(len(split.rows))
+    with_linear = baselines and linear_is_affordable(dataset)
 
-    def mistakes(trial: Trial) -> Ints:
-        queries = trial.queries(only)
-        linear = LinearClassifier(
-            trial.classifier, only=only, progress=portion(trial.progress, 0, 0.2)
-        )
-        by_k = labels_for_each_k(
-            trial.classifier, queries, distinct, portion(trial.progress, 0.2, 1)
-        )
-        labels = np.vstack([linear.answer(queries), by_k[order]])
-        return np.asarray(np.count_nonzero(labels != truth[trial.rows], axis=1))
+    def trials() -> Iterator[Trial]:
+        for trial in split.trials(progress):
+            yield replace(trial, progress=portion(trial.progress, 0, 0.9))
+            if with_linear:
+                fitted = LinearModel(trial.predictor, progress=portion(trial.progress, 0.9, 0.95))
+                linear[trial.positions] = fitted.answer(
+                    trial.queries(), portion(trial.progress, 0.95, 1)
+                )
 
-    held_out = np.sum(
-        [mistakes(trial) for trial in split.trials(portion(progress, 0, 0.6))], axis=0
+    if isinstance(predictor, Regressor):
+        numbers = _estimate(predictor, split, trials(), only)
+        return replace(numbers, linear_r2=r_squared(numbers.truth, linear) if with_linear else None)
+    found = _classify(predictor, split, trials(), only).under(predictor.settings)
+    return replace(
+        found, linear_accuracy=float(np.mean(linear == found.truth)) if with_linear else None
     )
-    rows = sample(classifier.training_rows, len(split.rows))
-    training = mistakes(Trial(classifier, rows, rows, False, portion(progress, 0.6, 1)))
-    return list(zip((training / len(rows)).tolist(), (held_out / len(rows)).tolist(), strict=True))
 
 
-def labels_for_each_k(
-    classifier: Classifier, queries: Queries, ks: Ints, progress: Progress
-) -> Ints:
-    """The answers (ks, Q) at each of the ascending `ks`, from one search."""
-    labels = np.full((len(ks), len(queries)), UNANSWERED)
-
-    def record(positions: Ints, neighbours: Neighbours) -> None:
-        labels[:, positions] = vote_for_each_k(
-            classifier.voters(queries, positions, neighbours), ks, classifier.votes
+def _classify(
+    whole: Predictor, split: Split, trials: Iterable[Trial], only: Bools | None
+) -> Evaluation:
+    dataset, wants_chances = whole.dataset, whole.settings.wants_chances
+    found, parts = [], []
+    for trial in trials:
+        assert isinstance(trial.predictor, Classifier)
+        unruled = replace(trial.predictor.settings.with_rule(None), chances=wants_chances)
+        classifier = trial.predictor.with_settings(unruled)
+        found.append((trial.positions, classifier.answer(trial.queries(only), trial.progress)))
+        if wants_chances:
+            parts.append((trial.positions, _rule_maker(classifier, portion(trial.progress, 1, 1))))
+    answers, notes = gathered(found), split.notes(whole.fixed_k)
+    answered, total = int(answers.answered.sum()), len(split.rows)
+    if whole.settings.rote and not whole.settings.auto:
+        notes.append(f"The rote learner answered {answered:,} of {total:,} rows.")
+    elif answered < total:
+        notes.append(
+            f"Rows with no value to compare count as wrong: {total - answered:,} of {total:,}."
         )
-
-    classifier.search(queries, int(ks[-1]), record, progress)
-    return labels
-
-
-def query_cost(classifier: Classifier, k: int) -> float:
-    """Roughly the nanoseconds that one query of many takes. Samples are sized by this."""
-    rows, features = len(classifier.training_rows), classifier.dataset.features
-    distance = in_effect(classifier.settings).distance
-    per_number: dict[str, float] = {
-        Distance.EUCLIDEAN: 0.015,
-        Distance.COSINE: 0.1,
-        Distance.MINKOWSKI: 1.5,
-    }
-    per_row = 0.2 + sum(
-        min(0.02 * len(feature.levels), 0.6) if feature.levels else per_number.get(distance, 0.2)
-        for feature in features
+    if wants_chances and split.fewest_training < FEWEST_TO_CALIBRATE:
+        notes.append(TOO_FEW_FOR_CHANCES)
+    majority = int(split.trained().training.class_sizes.argmax())
+    truth = dataset.labels[split.rows]
+    return Evaluation(
+        dataset.classes,
+        split.rows,
+        truth,
+        answers,
+        answers.labels,
+        majority,
+        None,
+        tuple(notes),
+        tuple(parts),
     )
-    return rows * per_row + min(k, rows) * (100 + 10 * len(features))
 
 
-def _quick_split(classifier: Classifier, k: int, fit_cost: float = 0) -> Split:
-    """Ten folds, or as much of them as half a second of fitting and half of searching allow."""
-    split = Split(classifier, Folds())
-    rows, half_a_second = len(classifier.training_rows), 5e8
-    fit_cost += 25.0 * rows * len(classifier.dataset.features)
-    if in_effect(classifier.settings).exemplar_weights:
-        fit_cost += rows * query_cost(classifier, 1)
-    parts = max(1, int(half_a_second / fit_cost))
-    split.thin_out(parts, max(100, int(half_a_second / query_cost(classifier, k))))
-    return split
+def _rule_maker(classifier: Classifier, progress: Progress) -> RuleMaker:
+    """One of many parts keeps just its calibration, since its index takes much memory."""
+    if not classifier.is_one_of_many:
+        own = classifier.settings
+        return lambda other: classifier.with_settings(replace(other, k=own.k)).rule()
+    calibration = classifier.calibration(None, progress)
+    assert isinstance(calibration, ChanceCalibration)
+    return partial(rule_for, classes=classifier.dataset.classes, held_out=calibration.chances_of)
+
+
+def _estimate(
+    whole: Regressor, split: Split, trials: Iterable[Trial], only: Bools | None
+) -> NumberEvaluation:
+    found, means, truth = [], np.empty(len(split.rows)), whole.targets[split.rows]
+    for trial in trials:
+        regressor = trial.predictor
+        assert isinstance(regressor, Regressor)
+        answers = regressor.answer(
+            trial.queries(only), trial.progress, ranges=not trial.one_at_a_time
+        )
+        found.append((trial.positions, answers))
+        known = whole.targets[regressor.training_rows]
+        own = truth[trial.positions] if trial.one_at_a_time else 0
+        means[trial.positions] = (known.sum() - own) / (len(known) - trial.one_at_a_time)
+    answers, notes = gathered(found), split.notes(whole.fixed_k)
+    if missing := int((~answers.answered).sum()):
+        notes.append(f"Rows with no answer count as the mean: {missing:,} of {len(truth):,}.")
+    return NumberEvaluation(split.rows, truth, answers, means, None, tuple(notes))

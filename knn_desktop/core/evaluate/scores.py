@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -83,3 +84,53 @@ def roc_curve(is_positive: Bools, shares: Floats) -> Roc:
     false = np.concatenate([[0], np.bincount(steps, ~is_positive).cumsum()])
     true_rates, false_rates = true / true[-1], false / false[-1]
     return Roc(false_rates, true_rates, float(np.trapezoid(true_rates, false_rates)))
+
+
+def area_under_roc(truth: Ints, odds: Floats, positive: int | None = None) -> float:
+    """For one class, or the mean over the classes that were tested. `odds` is (n, C)."""
+    tested = np.flatnonzero(np.bincount(truth)).tolist()
+    labels = [positive] if positive is not None else tested[1:] if len(tested) == 2 else tested
+    return float(np.mean([roc_curve(truth == label, odds[:, label]).area for label in labels]))
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """Rows in ten bins by a stated chance, with how often it came true. Empty bins are left out."""
+
+    bins: Ints  # (B,) from 0 to 9
+    counts: Ints  # (B,)
+    stated: Floats  # (B,)
+    observed: Floats  # (B,)
+
+    @classmethod
+    def of(cls, chances: Floats, came_true: Bools) -> Self:
+        each = chance_bins(chances)
+        bins = np.unique(each)
+        counts = np.bincount(each)[bins]
+        stated, observed = (np.bincount(each, one)[bins] / counts for one in (chances, came_true))
+        return cls(bins, counts, stated, observed)
+
+    @property
+    def error(self) -> float:
+        return float(self.counts @ np.abs(self.stated - self.observed) / self.counts.sum())
+
+
+def chance_bins(chances: Floats) -> Ints:
+    return np.minimum(chances * 10, 9).astype(np.intp)
+
+
+@dataclass(frozen=True)
+class NumberScores:
+    """A row with no answer counts as estimated by the training rows' mean."""
+
+    total: int
+    answered: int
+    r2: float
+    mae: float
+    rmse: float
+    coverage: float  # of the ranges; NaN without any
+
+
+def r_squared(truth: Floats, estimates: Floats) -> float:
+    spread = float(np.square(truth - truth.mean()).sum()) if len(truth) else 0
+    return 1 - float(np.square(truth - estimates).sum()) / spread if spread else math.nan

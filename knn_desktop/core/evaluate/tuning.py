@@ -1,21 +1,29 @@
-"""Choosing k and the other settings by their accuracy on held-out rows."""
+"""Choosing k and the other settings by their score on held-out rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from threading import Lock
+from numbers import Integral
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from knn_desktop.core.dataset import FeatureKind
-from knn_desktop.core.evaluate.cross_validation import query_cost
-from knn_desktop.core.evaluate.scores import wilson_interval
-from knn_desktop.core.evaluate.splits import Split
+from knn_desktop.core.evaluate.aims import Tally, aim_for, ranked_classes
+from knn_desktop.core.evaluate.cross_validation import group_numbers
+from knn_desktop.core.evaluate.quick import query_cost
+from knn_desktop.core.evaluate.splits import Split, Trial
 from knn_desktop.core.holdout import Folds, Holdout, LeaveOneOut
-from knn_desktop.core.metric.queries import Queries
-from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.core.settings import Distance, Scaling, Settings, Votes, applies, square_root_k
-from knn_desktop.core.voting import vote_for_each_k
+from knn_desktop.core.learn.leave_one_out import K_CHOICES
+from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.settings import (
+    Aim,
+    Distance,
+    Scaling,
+    Settings,
+    Votes,
+    applies,
+    square_root_k,
+)
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress, portion
@@ -29,15 +37,21 @@ _TRAINING_SAMPLE = 2_000
 _AFFORDABLE_NANOSECONDS = 2e10
 
 
+_MOST_SHARES = 4e7  # kept at once, to rank the rows for every k
+_SCALINGS = Scaling.MINMAX, Scaling.ZSCORE, Scaling.NONE
+_VOTES = Votes.EQUAL, Votes.INVERSE, Votes.INVERSE_SQUARE
+
+
 @dataclass(frozen=True, eq=False)
 class KCurve:
     ks: Ints  # (n,) every k from 1
-    held_out: Floats  # (n,) accuracy, or balanced accuracy
+    held_out: Floats  # (n,) the score
     low: Floats  # (n,) a 95% band around `held_out`
     high: Floats  # (n,)
-    training: Floats  # (n,) the same measure on the training rows, each voting for itself too
+    training: Floats  # (n,) the same score on the training rows, each voting for itself too
     best_k: int  # the smallest of the best
     notes: tuple[str, ...]
+    aim: Aim
 
 
 @dataclass(frozen=True)
@@ -47,125 +61,129 @@ class Candidate:
 
 
 def k_curve(
-    classifier: Classifier,
+    classifier: Predictor,
     holdout: Holdout = _FOLDS,
     *,
     max_k: int | None = None,
     balanced: bool = False,
+    aim: Aim | str | None = None,
     scale_on_all_rows: bool = False,
+    groups: ArrayLike | None = None,
     progress: Progress = no_progress,
 ) -> KCurve:
-    split = Split(classifier, holdout, scale_on_all_rows)
+    """The held-out score of a classifier's or a regressor's vote, for every k up to `max_k`.
+
+    >>> rows = Dataset.from_arrays([[0], [1], [2], [7], [8], [9]], list("aaabbb"))
+    >>> k_curve(Classifier(rows), LeaveOneOut()).held_out.tolist()
+    [1.0, 1.0, 1.0, 1.0, 0.0]
+    """
+    dataset, aim = classifier.dataset, aim_for(classifier.dataset, aim, balanced)
+    split = Split(classifier, holdout, scale_on_all_rows, group_numbers(groups, dataset))
     ks = _ks(classifier, split, max_k) if applies(classifier.settings, "k") else np.array([1])
-    truth, notes = classifier.dataset.labels, split.notes(1)
+    notes = split.notes(1) + _thin_for_ranking(classifier, split, aim, len(ks))
     if max_k is not None and max_k > split.fewest_training:
         notes.append(f"k stops at {len(ks):,}, the rows that are left to train on.")
 
-    hits = np.zeros((len(ks), len(classifier.dataset.classes)))
-    for trial in split.trials(portion(progress, 0, 0.6)):
-        hits += _hits(trial.classifier, trial.queries(), ks, [classifier.votes], trial.progress)[0]
-    held_out, count = _measure(hits, truth[split.rows], balanced)
-    low, high = np.transpose([wilson_interval(share, count) for share in held_out])
+    def scores(trials: Iterable[Trial], rows: Ints) -> list[Floats]:
+        tally = Tally(dataset, rows, ks, [classifier.votes], aim, _positive(classifier))
+        for trial in trials:
+            tally.add(trial, trial.progress)
+        return [one[0] for one in tally.scores()]
 
+    held_out, low, high = scores(split.trials(portion(progress, 0, 0.6)), split.rows)
     trained = split.trained()
     rows = sample(trained.training_rows, _TRAINING_SAMPLE)
     if len(rows) < len(trained.training_rows):
         notes.append(f"The training curve uses a sample of {len(rows):,} rows.")
-    own_rows = Queries.from_rows(classifier.dataset, rows)
-    hits = _hits(trained, own_rows, ks, [classifier.votes], portion(progress, 0.6, 1))[0]
-    training, _ = _measure(hits, truth[rows], balanced)
-    if len(best := ks[held_out == held_out.max()]) > 1:
+    own_rows = Trial(trained, rows, np.arange(len(rows)), False, portion(progress, 0.6, 1))
+    training, merits = scores([own_rows], rows)[0], _merits(held_out, aim)
+    if len(best := ks[merits == merits.max()]) > 1:
         notes.append(f"k = {listed(map(str, best), most=6)} score alike.")
-    return KCurve(ks, held_out, low, high, training, int(ks[held_out.argmax()]), tuple(notes))
+    return KCurve(ks, held_out, low, high, training, int(best[0]), tuple(notes), aim)
 
 
 def search_settings(
-    classifier: Classifier,
+    predictor: Predictor,
     holdout: Holdout = _FOLDS,
     *,
     max_k: int | None = None,
     balanced: bool = False,
+    aim: Aim | str | None = None,
     scale_on_all_rows: bool = False,
+    groups: ArrayLike | None = None,
     progress: Progress = no_progress,
 ) -> list[Candidate]:
-    """Each distance, scaling and vote rule at its best k, best first.
+    """Each textbook distance, scaling and vote rule at its best k, best first.
 
     The top score is optimistic, having been picked from many.
     """
-    split = Split(classifier, holdout, scale_on_all_rows)
-    ks, votes = _ks(classifier, split, max_k), list(Votes)
-    models = list(_models(classifier, holdout))
-    hits = np.zeros((len(models), len(votes), len(ks), len(classifier.dataset.classes)))
+    dataset, aim = predictor.dataset, aim_for(predictor.dataset, aim, balanced)
+    predictor = predictor.with_settings(replace(predictor.settings, auto=False))
+    split = Split(predictor, holdout, scale_on_all_rows, group_numbers(groups, dataset))
+    ks, models = _ks(predictor, split, max_k), list(_models(predictor, holdout))
+    _thin_for_ranking(predictor, split, aim, len(ks) * len(models) * len(_VOTES))
+    tallies = [Tally(dataset, split.rows, ks, _VOTES, aim, _positive(predictor)) for _ in models]
     for trial in split.trials(progress):
-        for index, settings in enumerate(models):
+        for index, (settings, tally) in enumerate(zip(models, tallies, strict=True)):
             share = portion(trial.progress, index / len(models), (index + 1) / len(models))
-            variant = trial.classifier.with_settings(settings)
-            hits[index] += _hits(variant, trial.queries(), ks, votes, share)
-    scores, _ = _measure(hits, classifier.dataset.labels[split.rows], balanced)
-    candidates = [
-        Candidate(replace(settings, votes=rule, k=int(ks[curve.argmax()])), float(curve.max()))
-        for settings, curves in zip(models, scores, strict=True)
-        for rule, curve in zip(votes, curves, strict=True)
-        if rule is votes[0] or curve.argmax() or curve[0] != curves[0, 0]  # or it is the same model
-    ]
-    return sorted(candidates, key=lambda candidate: -candidate.score)
+            tally.add(replace(trial, predictor=trial.predictor.with_settings(settings)), share)
+    candidates = []
+    for settings, tally in zip(models, tallies, strict=True):
+        curves = tally.scores()[0]
+        for rule, curve in zip(_VOTES, curves, strict=True):
+            best = int(_merits(curve, aim).argmax())
+            if rule is _VOTES[0] or best or curve[0] != curves[0, 0]:  # or it is the same model
+                chosen = replace(settings, votes=rule, k=int(ks[best]))
+                candidates.append(Candidate(chosen, float(curve[best])))
+    return sorted(candidates, key=lambda one: one.score if aim is Aim.BRIER else -one.score)
 
 
-def _models(classifier: Classifier, holdout: Holdout) -> Iterator[Settings]:
-    has_numbers = len(classifier.dataset.features_of(FeatureKind.NUMBER)) > 0
+def _merits(scores: Floats, aim: Aim) -> Floats:
+    return -scores if aim is Aim.BRIER else scores
+
+
+def _positive(predictor: Predictor) -> int | None:
+    name = predictor.settings.positive
+    return None if name is None else predictor.dataset.classes.index(name)
+
+
+def _thin_for_ranking(predictor: Predictor, split: Split, aim: Aim, curves: int) -> list[str]:
+    if aim is not Aim.AUC:
+        return []
+    most = int(_MOST_SHARES / curves / len(ranked_classes(predictor.dataset, _positive(predictor))))
+    if len(split.rows) <= (most := max(most, 500)):
+        return []
+    split.thin_out(split.part_count, most)
+    return [f"The ranking is scored on a sample of {most:,} rows."]
+
+
+def _models(predictor: Predictor, holdout: Holdout) -> Iterator[Settings]:
+    has_numbers = len(predictor.dataset.features_of(FeatureKind.NUMBER)) > 0
     for distance in Distance:
-        settings = replace(classifier.settings, distance=distance, k=1, rote=False)
-        if applies(settings, "exemplar_weights") and distance is not classifier.settings.distance:
+        if distance is Distance.PEBLS and not predictor.dataset.classes:
+            continue
+        settings = replace(predictor.settings, distance=distance, k=1, rote=False)
+        if applies(settings, "exemplar_weights") and distance is not predictor.settings.distance:
             # Each of its fits is a search of all rows, which could dwarf all the rest.
-            rows = len(classifier.training_rows)
+            rows = len(predictor.training_rows)
             fits = rows if isinstance(holdout, LeaveOneOut) else 1
             if (
-                fits * rows * query_cost(classifier.with_settings(settings), 1)
+                fits * rows * query_cost(predictor.with_settings(settings), 1)
                 > _AFFORDABLE_NANOSECONDS
             ):
                 continue
         if has_numbers and applies(settings, "scaling"):
-            yield from (replace(settings, scaling=scaling) for scaling in Scaling)
+            yield from (replace(settings, scaling=scaling) for scaling in _SCALINGS)
         else:
             yield settings
 
 
-def _ks(classifier: Classifier, split: Split, max_k: int | None) -> Ints:
+def _ks(predictor: Predictor, split: Split, max_k: int | None) -> Ints:
     if max_k is None:
-        dataset = classifier.dataset
+        dataset = predictor.dataset
         cost = len(split.rows) * (len(dataset.classes) + len(dataset.features))
-        marks = (square_root_k(len(classifier.training_rows)), classifier.k)
+        marks = (square_root_k(len(predictor.training_rows)), predictor.fixed_k or K_CHOICES[-1])
         max_k = max([_USUAL_MAX_K, *(k for k in marks if k * cost <= _AFFORDABLE_VOTES)])
-    if max_k < 1:
-        raise InputError(f"The largest k to try must be at least 1, not {max_k}.")
+    if not isinstance(max_k, Integral) or max_k < 1:
+        raise InputError(f"The largest k to try must be a whole number of at least 1, not {max_k}.")
     return np.arange(1, min(max_k, split.fewest_training) + 1)
-
-
-def _hits(
-    classifier: Classifier, rows: Queries, ks: Ints, votes: Sequence[str], progress: Progress
-) -> Floats:
-    """How many of the dataset's `rows` of each class are answered rightly: (votes, ks, C)."""
-    dataset = classifier.dataset
-    hits = np.zeros((len(votes), len(ks), len(dataset.classes)))
-    lock = Lock()
-
-    def count(positions: Ints, neighbours: Neighbours) -> None:
-        truth = dataset.labels[rows.rows[positions]]
-        voters = classifier.voters(rows, positions, neighbours)
-        right = np.array([vote_for_each_k(voters, ks, rule) == truth for rule in votes])
-        by_class = right @ (truth[:, None] == np.arange(len(dataset.classes))).astype(np.float64)
-        with lock:
-            hits[...] += by_class
-
-    classifier.search(rows, int(ks[-1]), count, progress)
-    return hits
-
-
-def _measure(hits: Floats, truth: Ints, balanced: bool) -> tuple[Floats, float]:
-    """The accuracy from `hits` (..., C), and the number of trials that its precision is worth."""
-    if not balanced:
-        return hits.sum(axis=-1) / len(truth), len(truth)
-    support = np.bincount(truth, minlength=hits.shape[-1])
-    tested = support > 0
-    recalls = hits[..., tested] / support[tested]
-    return recalls.mean(axis=-1), float(tested.sum() ** 2 / (1 / support[tested]).sum())

@@ -5,7 +5,7 @@ import numpy as np
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
-from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Scaling, in_effect
 from knn_desktop.util.arrays import Bools, Floats, Ints
@@ -27,13 +27,13 @@ _LONELIEST = 6
 
 
 def dominant_feature(
-    classifier: Classifier, progress: Progress = no_progress
+    predictor: Predictor, progress: Progress = no_progress
 ) -> tuple[int, float] | None:
     """The unscaled number that makes up most of the distance between rows, and its share."""
-    if classifier.settings.rote or in_effect(classifier.settings).scaling is not Scaling.NONE:
+    if predictor.settings.rote or in_effect(predictor.settings).scaling is not Scaling.NONE:
         return None
-    metric, dataset = classifier.metric(progress), classifier.dataset
-    rows = sample(classifier.training_rows, _SAMPLE_ROWS)
+    metric, dataset = predictor.metric(progress), predictor.dataset
+    rows = sample(predictor.training_rows, _SAMPLE_ROWS)
     values = dataset.records(rows).T
     probe = metric.probe(values)
     features = metric.features_in(probe)
@@ -50,22 +50,22 @@ def dominant_feature(
     return (feature, share) if dominant and is_number else None
 
 
-def distance_contrast(classifier: Classifier, progress: Progress = no_progress) -> float | None:
+def distance_contrast(predictor: Predictor, progress: Progress = no_progress) -> float | None:
     """The typical ratio of a row's nearest distance to its farthest, if that is worryingly high."""
-    if classifier.settings.rote or len(classifier.dataset.features) < MANY_FEATURES:
+    if predictor.settings.rote or len(predictor.dataset.features) < MANY_FEATURES:
         return None
-    metric = classifier.metric(portion(progress, 0, 0.4))
-    rows = sample(classifier.training_rows, 30)
+    metric = predictor.metric(portion(progress, 0, 0.4))
+    rows = sample(predictor.training_rows, 30)
     reaches = _reaches(
-        classifier,
+        predictor,
         rows,
         np.ones((1, len(metric.weights)), dtype=np.bool_),
         1,
         portion(progress, 0.4, 0.8),
     )
-    others = sample(classifier.training_rows, _SAMPLE_ROWS)
+    others = sample(predictor.training_rows, _SAMPLE_ROWS)
     farthest = _distances(
-        metric, classifier.dataset.records(rows).T, others, portion(progress, 0.8, 1)
+        metric, predictor.dataset.records(rows).T, others, portion(progress, 0.8, 1)
     ).max(axis=1)
     ratios = (reaches[0] / np.where(farthest > 0, farthest, np.inf))[~np.isnan(reaches[0])]
     typical = float(np.median(ratios)) if len(ratios) else 0
@@ -73,21 +73,21 @@ def distance_contrast(classifier: Classifier, progress: Progress = no_progress) 
 
 
 def unfamiliar(
-    classifier: Classifier, queries: Floats, reach: Floats, progress: Progress = no_progress
+    predictor: Predictor, queries: Floats, reach: Floats, progress: Progress = no_progress
 ) -> Bools:
     """Which `queries` (Q, F) are farther from their k-th neighbour, at `reach` (Q,), than nearly
     all training rows are from theirs on the same features.
     """
     verdicts = np.asarray(reach) > 0
-    if not verdicts.any() or len(classifier.training_rows) < 3:
+    if not verdicts.any() or len(predictor.training_rows) < 3:
         return np.zeros_like(verdicts)
-    metric, k = classifier.metric(portion(progress, 0, 0.1)), classifier.k
+    metric, k = predictor.metric(portion(progress, 0, 0.1)), predictor.k
     patterns, pattern_of = _features_used(metric, queries, portion(progress, 0.1, 0.2))
-    rows = sample(classifier.training_rows, _SAMPLE_ROWS)
+    rows = sample(predictor.training_rows, _SAMPLE_ROWS)
     rank = len(rows) * (100 - FAMILIAR_PERCENT) // 100  # of the row that sets the standard
     everything = np.ones((1, patterns.shape[1]), dtype=np.bool_)
     by_loneliness = np.argsort(
-        -_reaches(classifier, rows, everything, k, portion(progress, 0.2, 0.3))[0]
+        -_reaches(predictor, rows, everything, k, portion(progress, 0.2, 0.3))[0]
     )
 
     # The loneliest few rows are enough to clear most queries, which spares measuring them all.
@@ -97,7 +97,7 @@ def unfamiliar(
         doubted = np.unique(pattern_of[verdicts])
         for span in spans(len(doubted), 2 * CHUNK // (len(some) * patterns.shape[1])):
             step = portion(share, span.start / len(doubted), span.stop / len(doubted))
-            found = _reaches(classifier, some, patterns[doubted[span]], k, step)
+            found = _reaches(predictor, some, patterns[doubted[span]], k, step)
             standards[doubted[span]] = np.sort(np.nan_to_num(found), axis=1)[:, -1 - rank]
         verdicts &= reach > standards[pattern_of] * UNFAMILIAR_MARGIN
 
@@ -108,6 +108,22 @@ def unfamiliar(
         step_size = gaps[gaps > 0].min() if gaps.any() else 0
         verdicts &= (pattern_of != pattern) | (reach > step_size * UNFAMILIAR_MARGIN)
     return verdicts
+
+
+def usual_reach(
+    predictor: Predictor, used: Bools, progress: Progress = no_progress
+) -> float | None:
+    """The median distance from a training row to its k-th neighbour, on the `used` (F,) features.
+
+    It is measured on a sample, which is smaller for a large table.
+    """
+    rows = predictor.training_rows
+    if predictor.settings.rote or len(rows) < 3:
+        return None
+    some = sample(rows, 101 if len(rows) <= 20_000 else 25)
+    reaches = _reaches(predictor, some, used[None], predictor.k, progress)
+    measured = reaches[np.isfinite(reaches)]
+    return float(np.median(measured)) if len(measured) else None
 
 
 def _features_used(metric: FittedMetric, queries: Floats, progress: Progress) -> tuple[Bools, Ints]:
@@ -123,17 +139,18 @@ def _features_used(metric: FittedMetric, queries: Floats, progress: Progress) ->
 
 def _filled(metric: FittedMetric, rows: Ints, patterns: Bools) -> Floats:
     """Rows as training sees them, with just the features of each pattern in turn: (F, P * rows)."""
-    values, numbers = metric.dataset.records(rows).T, metric.training.numbers
-    values[numbers] = np.where(np.isnan(values[numbers]), metric.scales.fill, values[numbers])
+    values, numbers = metric.source.dataset.records(rows).T, metric.source.numbers
+    medians = np.nan_to_num(metric.source.statistics().median)
+    values[numbers] = np.where(np.isnan(values[numbers]), medians, values[numbers])
     return np.where(patterns.T[..., None], values[:, None], np.nan).reshape(len(values), -1)
 
 
 def _reaches(
-    classifier: Classifier, rows: Ints, patterns: Bools, k: int, progress: Progress
+    predictor: Predictor, rows: Ints, patterns: Bools, k: int, progress: Progress
 ) -> Floats:
     """From training rows to their k-th nearest others, on each of `patterns` (P, F): (P, rows)."""
 
-    index = classifier.index(portion(progress, 0, 0))
+    index = predictor.index(portion(progress, 0, 0))
     metric = index.metric
 
     def measure() -> Floats:
@@ -147,7 +164,7 @@ def _reaches(
         index.search(queries, k, record, progress)
         return reaches.reshape(len(patterns), -1)
 
-    return classifier.reaches.get((rows.tobytes(), patterns.tobytes(), k), measure, progress)
+    return predictor.reaches.get((rows.tobytes(), patterns.tobytes(), k), measure, progress)
 
 
 def _distances(metric: FittedMetric, queries: Floats, rows: Ints, progress: Progress) -> Floats:

@@ -1,11 +1,12 @@
-"""Finds the training rows whose class may be wrong."""
+"""Finds the training rows whose class or number may be wrong."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import Progress, no_progress
@@ -22,12 +23,30 @@ class Suspects:
 def find_suspects(classifier: Classifier, progress: Progress = no_progress) -> Suspects:
     """The rows that their own neighbours outvote: by the widest margin, then from nearest."""
     rows = classifier.training_rows
-    answers = classifier.answer(
-        Queries.from_rows(classifier.dataset, rows, left_out=True), progress
-    )
+    unruled = classifier.with_settings(replace(classifier.settings.with_rule(None), chances=False))
+    answers = unruled.answer(Queries.from_rows(classifier.dataset, rows, left_out=True), progress)
     own = classifier.dataset.labels[rows]
     outvoted = np.flatnonzero((answers.labels != own) & (answers.labels != UNANSWERED))
     suggested = answers.labels[outvoted]
     theirs, mine = answers.shares[outvoted, suggested], answers.shares[outvoted, own[outvoted]]
     order = np.lexsort((answers.reach[outvoted], np.round(mine - theirs, 12)))
     return Suspects(rows[outvoted][order], suggested[order], theirs[order], mine[order])
+
+
+@dataclass(frozen=True, eq=False)
+class Surprises:
+    rows: Ints  # (n,) the largest error first
+    estimates: Floats  # (n,) from each row's neighbours
+
+
+def find_surprises(regressor: Regressor, progress: Progress = no_progress) -> Surprises:
+    """The rows outside the range that their neighbours give; with no ranges, the worst tenth."""
+    rows = regressor.training_rows
+    found = regressor.answer(Queries.from_rows(regressor.dataset, rows, left_out=True), progress)
+    truth = regressor.targets[rows]
+    errors = np.nan_to_num(np.abs(found.estimates - truth))
+    outside = (truth < found.low) | (truth > found.high)
+    if np.isnan(found.low).all():
+        outside = (errors >= np.quantile(errors, 0.9)) & (errors > 0)
+    order = np.flatnonzero(outside)[np.argsort(-errors[outside], kind="stable")]
+    return Surprises(rows[order], found.estimates[order])

@@ -37,11 +37,11 @@ class Norm:
 
     def distances(self, probe: Probe, numbers: Floats, categories: Floats) -> Floats:
         """(Q, K)."""
-        return self.length(self._differences(probe, numbers, categories))
+        return self.length(self.differences(probe, numbers, categories))
 
     def contributions(self, probe: Probe, numbers: Floats, categories: Floats) -> Floats:
         """In proportion to each feature's part in the distance: (A + B, Q, K)."""
-        differences = self._differences(probe, numbers, categories)
+        differences = self.differences(probe, numbers, categories)
         return _relative_to_largest(differences) ** self.power
 
     def length(self, differences: Floats) -> Floats:
@@ -59,7 +59,7 @@ class Norm:
         return np.asarray(length)
 
     @staticmethod
-    def _differences(probe: Probe, numbers: Floats, categories: Floats) -> Floats:
+    def differences(probe: Probe, numbers: Floats, categories: Floats) -> Floats:
         scaled = numbers - probe.values[..., None]
         np.abs(scaled, out=scaled)
         scaled /= probe.units[..., None]

@@ -1,20 +1,27 @@
 """A metric fitted to the training rows. It turns queries into probes and measures distances."""
 
+from functools import cached_property
+
 import numpy as np
 
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.metric.distances import formula_for
 from knn_desktop.core.metric.probe import Probe
+from knn_desktop.core.metric.ranks import Ranks
 from knn_desktop.core.metric.scaling import Scales, scales_for
 from knn_desktop.core.metric.training import Training
-from knn_desktop.core.settings import Categories, Distance, Settings
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.core.settings import Categories, Distance, Scaling, Settings
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, Tick, spans
 from knn_desktop.util.progress import Progress, portion
 
 
 class FittedMetric:
-    """`settings` are those in effect; k and the votes play no part."""
+    """`settings` are those in effect; k and the votes play no part.
+
+    Under rank scaling, `training` and `dataset` hold the scaled numbers, which the search reads.
+    Queries and `source` are always in the file's units.
+    """
 
     def __init__(
         self,
@@ -23,6 +30,11 @@ class FittedMetric:
         progress: Progress,
         exemplar_weights: Floats | None = None,
     ) -> None:
+        self.source = training
+        self.ranks: Ranks | None = None
+        if settings.scaling is Scaling.RANK:
+            self.ranks, training = training.ranked(portion(progress, 0, 0.7))
+            progress = portion(progress, 0.7, 1)
         self.training = training
         self.dataset = training.dataset
         self.settings = settings
@@ -43,6 +55,8 @@ class FittedMetric:
         self.levels = training.levels(self.binned, portion(progress, 0.8, 0.9))
         if settings.categories is Categories.MVDM:
             self.levels.class_counts(portion(progress, 0.9, 1))
+        by_profile = settings.categories is Categories.PROFILE
+        self.profiles = training.profiles(portion(progress, 0.9, 1)) if by_profile else None
         self.scales = self._scales(None)
         # The values that a probe holds for each query, by which blocks of queries are sized.
         self.width = len(features) + len(self.levels.owner) + len(self.dataset.classes)
@@ -51,8 +65,11 @@ class FittedMetric:
     def probe(self, queries: Floats, left_out: Ints | None = None) -> Probe:
         """`queries` (F, Q), each as seen by a model that never met its row in `left_out` (Q,).
 
-        PEBLS's bins and exemplar weights cannot forget a row; the classifier refits for those.
+        PEBLS's bins and exemplar weights cannot forget a row; the searcher refits for those.
+        Ranks and profiles keep what they learned from it.
         """
+        if self.ranks is not None:
+            queries = self.ranks.queries(queries)
         levels, count = self.levels, queries.shape[1]
         scales = self.scales if left_out is None else self._scales(left_out)
         cells, seen = levels.locate(queries[levels.features], left_out)
@@ -71,9 +88,11 @@ class FittedMetric:
         def per_query(learned: Floats) -> Floats:
             return np.broadcast_to(learned[numbers], (len(numbers), count))
 
-        differences = levels.differences(
-            self.settings.categories, cells, left_out, self.formula.power
-        )
+        if self.profiles is None:
+            rule = self.settings.categories
+            differences = levels.differences(rule, cells, left_out, self.formula.power)
+        else:
+            differences = self.profiles.differences(cells)
         return Probe(
             numbers=numbers,
             categories=categories,
@@ -86,6 +105,13 @@ class FittedMetric:
             stretches=stretches[levels.features[categories]],
             tables=differences * stretches[levels.features[levels.owner]],
         )
+
+    @cached_property
+    def usable(self) -> Bools:
+        """The features that count in the distance when a query has them: (F,)."""
+        usable = self.weights > 0
+        usable[self.numbers] &= np.isfinite(self.scales.spread[: len(self.numbers), 0])
+        return usable
 
     def units(self, numbers: Ints) -> Floats:
         """What a difference in each of `numbers` is divided by, with no row left out: (A, 1)."""

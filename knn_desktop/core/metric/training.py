@@ -7,16 +7,18 @@ import numpy as np
 from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.metric.codings import BinCoding, CategoryCoding, Coding, OrdinalCoding
 from knn_desktop.core.metric.levels import Levels
+from knn_desktop.core.metric.profiles import Profiles
 from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.metric.ranks import Ranks
 from knn_desktop.core.metric.scaling import NumberSummary, Statistics
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, spans
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import Progress, no_progress, portion
 
 
 class Training:
-    """Learns on first need. Classifiers that differ only in their settings share one."""
+    """Learns on first need. Predictors that differ only in their settings share one."""
 
     def __init__(self, dataset: Dataset, rows: Ints, scale_rows: Ints | None = None) -> None:
         self.dataset = dataset
@@ -25,6 +27,8 @@ class Training:
         self.numbers = dataset.features_of(FeatureKind.NUMBER, FeatureKind.ORDINAL)  # (A,)
         self._summaries: Memo[NumberSummary] = Memo(2)
         self._levels: Memo[Levels] = Memo(2)
+        self._ranked: Memo[tuple[Ranks, Training]] = Memo()
+        self._profiles: Memo[Profiles] = Memo()
 
     @cached_property
     def class_sizes(self) -> Ints:
@@ -65,6 +69,24 @@ class Training:
             binned,
             lambda: Levels(self.dataset, self._codings(binned, progress), self.rows, progress),
             progress,
+        )
+
+    def ranked(self, progress: Progress) -> "tuple[Ranks, Training]":
+        """The curves of rank scaling, and the same training rows on that scale."""
+
+        def build() -> tuple[Ranks, Training]:
+            self.statistics(progress=portion(progress, 0, 0.2))  # which checks the magnitudes
+            rows = self.rows if self.scale_rows is None else self.scale_rows
+            ranks = Ranks(self.dataset, self.numbers, rows, portion(progress, 0.2, 1))
+            return ranks, Training(ranks.dataset, self.rows)
+
+        return self._ranked.get(None, build, progress)
+
+    def profiles(self, progress: Progress) -> Profiles:
+        levels, target = self.levels(False, progress), self.dataset.target
+        assert target is not None
+        return self._profiles.get(
+            None, lambda: Profiles(levels, target, self.rows, progress), progress
         )
 
     def unseen(self, queries: Queries, binned: bool, progress: Progress) -> Bools:

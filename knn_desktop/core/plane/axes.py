@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Dataset, FeatureKind
+from knn_desktop.core.learn.samples import strata
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.sampling import sample
@@ -26,21 +27,26 @@ class AxisPair:
 
 
 def rank_axes(
-    dataset: Dataset, *, limit: int = 20, progress: Progress = no_progress
+    dataset: Dataset, *, limit: int = 20, balanced: bool = False, progress: Progress = no_progress
 ) -> list[AxisPair]:
-    """The pairs that separate the classes best, best first."""
-    return _rank(_Sample(dataset, _THOROUGH_ROWS), np.arange(len(dataset.features)), progress)[
-        :limit
-    ]
+    """The pairs that separate the classes best, or a number's low, middle and high thirds.
+
+    If `balanced`, every class has as many rows in the sample, so that a rare one counts.
+    """
+    return _rank(
+        _Sample(dataset, _THOROUGH_ROWS, balanced), np.arange(len(dataset.features)), progress
+    )[:limit]
 
 
-def default_axes(dataset: Dataset) -> tuple[int, int]:
+def default_axes(dataset: Dataset, balanced: bool = False) -> tuple[int, int]:
     """The best pair among the features that are easiest to read in a plot."""
     if len(dataset.features) < 2:
         return 0, 0
-    rows = _Sample(dataset, _QUICK_ROWS)
+    rows = _Sample(dataset, _QUICK_ROWS, balanced)
     flaws = _flaws(rows)
     best, runner_up = np.argsort(flaws, kind="stable")[:2].tolist()
+    if dataset.target is None:
+        return best, runner_up
     for pair in _rank(rows, np.flatnonzero(flaws <= flaws[runner_up]), no_progress):
         if min(flaws[pair.x], flaws[pair.y]) == flaws[best]:
             return pair.x, pair.y
@@ -48,12 +54,19 @@ def default_axes(dataset: Dataset) -> tuple[int, int]:
 
 
 class _Sample:
-    def __init__(self, dataset: Dataset, size: int) -> None:
+    def __init__(self, dataset: Dataset, size: int, balanced: bool) -> None:
         # Each class gets its true share, or luck alone could outscore a useful pair.
         rows = np.random.default_rng(0).permutation(sample(dataset.training_rows(), 20 * size))
-        rows = rows[np.argsort(dataset.labels[rows], kind="stable")]
-        rows = rows[np.linspace(0, len(rows) - 1, min(size, len(rows))).round().astype(np.intp)]
-        self.labels = np.unique(dataset.labels[rows], return_inverse=True)[1]  # (n,)
+        labels = (
+            np.zeros(len(rows), np.intp) if dataset.target is None else strata(dataset, rows, 3)
+        )
+        order = np.argsort(labels, kind="stable")
+        if balanced:
+            sizes = np.bincount(labels)
+            places = np.arange(len(rows)) - (sizes.cumsum() - sizes)[labels[order]]
+            order = order[places < np.sort(sizes)[-2:].min()]
+        order = order[np.linspace(0, len(order) - 1, min(size, len(order))).round().astype(np.intp)]
+        rows, self.labels = rows[order], np.unique(labels[order], return_inverse=True)[1]  # (n,)
         self.values = dataset.gather(np.arange(len(dataset.features)), rows)  # (F, n)
         self.sorted = np.sort(self.values, axis=1)  # blanks last
         self.kinds = np.array([feature.kind for feature in dataset.features])

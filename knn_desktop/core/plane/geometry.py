@@ -4,8 +4,8 @@ import numpy as np
 
 from knn_desktop.core.metric.distances import Norm, formula_for
 from knn_desktop.core.plane.planes import FeaturePlane, Plane
-from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.settings import in_effect
+from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.settings import Scaling, in_effect
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress
@@ -16,7 +16,7 @@ _FAR = 100  # how far open edges reach, in widths of the data
 
 
 def neighbourhood_outline(
-    classifier: Classifier,
+    predictor: Predictor,
     plane: Plane,
     query: Floats,
     radius: float,
@@ -24,10 +24,10 @@ def neighbourhood_outline(
     leave_out: int | None = None,
 ) -> Floats | None:
     """The closed curve (n, 2) at distance `radius` from a query of just the two plotted numbers."""
-    norm = _plain_norm(classifier)
+    norm = _plain_norm(predictor)
     if norm is None or not isinstance(plane, FeaturePlane) or not _stays_in(plane, query):
         return None
-    units = _units(classifier, plane, query, leave_out)
+    units = _units(predictor, plane, query, leave_out)
     if not np.isfinite(units).all():
         return None
     angles = np.arange(_OUTLINE_POINTS + 1) % _OUTLINE_POINTS * (2 * np.pi / _OUTLINE_POINTS)
@@ -36,17 +36,25 @@ def neighbourhood_outline(
     return outline
 
 
-def voronoi_applies(classifier: Classifier, plane: Plane, query: Floats) -> bool:
+def true_proportion(predictor: Predictor, plane: Plane) -> float | None:
+    """How many units of y are as far as one unit of x. None if no one number says so."""
+    if _plain_norm(predictor) is None or not isinstance(plane, FeaturePlane):
+        return None
+    across, up = _units(predictor, plane, np.zeros(len(predictor.dataset.features)), None)
+    return float(up / across) if np.isfinite([across, up]).all() else None
+
+
+def voronoi_applies(predictor: Predictor, plane: Plane, query: Floats) -> bool:
     """Whether the diagram's cells would be the regions for k = 1."""
     return (
-        _plain_norm(classifier) == Norm(2)
+        _plain_norm(predictor) == Norm(2)
         and isinstance(plane, FeaturePlane)
         and _stays_in(plane, query)
     )
 
 
 def voronoi_edges(
-    classifier: Classifier,
+    predictor: Predictor,
     plane: Plane,
     *,
     leave_out: int | None = None,
@@ -57,11 +65,11 @@ def voronoi_edges(
 
     if not isinstance(plane, FeaturePlane) or plane.directions is None:
         raise InputError("A Voronoi diagram needs two number features as its axes.")
-    rows = classifier.training.without(leave_out)
-    classifier.metric(progress)
-    query = plane.place(np.full(len(classifier.dataset.features), np.nan), np.zeros(1), np.zeros(1))
-    units = _units(classifier, plane, query[0], leave_out)
-    values = classifier.dataset.gather(np.array([plane.x, plane.y]), rows)
+    rows = predictor.training.without(leave_out)
+    predictor.metric(progress)
+    query = plane.place(np.full(len(predictor.dataset.features), np.nan), np.zeros(1), np.zeros(1))
+    units = _units(predictor, plane, query[0], leave_out)
+    values = predictor.dataset.gather(np.array([plane.x, plane.y]), rows)
     if np.isnan(values).all(axis=1).any():
         return np.empty((0, 2, 2))
     centre = np.nanmedian(values, axis=1)
@@ -87,10 +95,11 @@ def voronoi_edges(
     return in_file_units
 
 
-def _plain_norm(classifier: Classifier) -> Norm | None:
+def _plain_norm(predictor: Predictor) -> Norm | None:
     """The distance, if it is a norm of the numbers themselves."""
-    metric = formula_for(in_effect(classifier.settings))
-    if isinstance(metric, Norm) and not metric.squared and not classifier.settings.rote:
+    settings = in_effect(predictor.settings)
+    metric, is_curved = formula_for(settings), settings.scaling is Scaling.RANK
+    if isinstance(metric, Norm) and not (metric.squared or settings.rote or is_curved):
         return metric
     return None
 
@@ -102,10 +111,10 @@ def _stays_in(plane: FeaturePlane, query: Floats) -> bool:
 
 
 def _units(
-    classifier: Classifier, plane: FeaturePlane, query: Floats, leave_out: int | None
+    predictor: Predictor, plane: FeaturePlane, query: Floats, leave_out: int | None
 ) -> Floats:
     """The lengths along x and y that are at distance 1; infinite for a feature left out."""
-    metric, probe = classifier.probe(query, leave_out)
+    metric, probe = predictor.probe(query, leave_out)
     units = np.full(len(query), np.inf)
     units[metric.numbers[probe.numbers]] = probe.units[:, 0]
     return units[[plane.x, plane.y]]

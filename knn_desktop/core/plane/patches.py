@@ -24,7 +24,7 @@ _SOUND_FROM = 2e-5
 
 class PatchSearch:
     def __init__(self, points: Floats, norm: Norm, labels: Ints | None) -> None:
-        """Among `points` (D, N). With `labels`, one may speak for neighbours all of one class."""
+        """Among `points` (D, N). With `labels`, only the nearest of one class is kept."""
         self._points, self._norm, self._labels = points, norm, labels
         self._tree = PointTree(points.T, norm.power)
         # The slower a search of the tree, the more pixels should share it.
@@ -77,7 +77,9 @@ class PatchSearch:
         wanted = first.distances[:, min(k, len(self._points.T)) - 1] + margins
         yield first.take(enough := first.horizon > wanted)
         inner = first.distances[:, 0] ** 2
-        growth = (wanted**2 - inner) / (first.horizon**2 - inner)  # Points go by the area.
+        growth = (wanted**2 - inner) / (
+            first.horizon**2 - inner
+        )  # Points grow with the radius squared.
         doublings = np.where(enough, 0, np.ceil(np.log2(growth)).clip(min=1))
         for times in range(1, _MOST_DOUBLINGS + 1):
             tick()

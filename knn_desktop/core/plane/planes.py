@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
-from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.memo import Memo
@@ -107,10 +107,10 @@ class FeaturePlane:
 class ComponentPlane:
     """The first two principal components of the number features, in the model's scaling."""
 
-    def __init__(self, classifier: Classifier, progress: Progress = no_progress) -> None:
-        self._dataset = dataset = classifier.dataset
-        training = classifier.training
-        scales = classifier.scales(portion(progress, 0, 0.2))
+    def __init__(self, predictor: Predictor, progress: Progress = no_progress) -> None:
+        self._dataset = dataset = predictor.dataset
+        training = predictor.training
+        scales = predictor.scales(portion(progress, 0, 0.2))
         is_number = np.isin(training.numbers, dataset.features_of(FeatureKind.NUMBER))
         chosen = is_number & np.isfinite(scales.spread[:, 0])
         if chosen.sum() < 2:

@@ -1,5 +1,6 @@
 """Decision regions: at each pixel, the answer that the query gets when it is dragged there."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from typing import Self
@@ -9,13 +10,17 @@ from numpy.typing import NDArray
 
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.plane.number_scale import NumberScale
 from knn_desktop.core.plane.planes import FeaturePlane, Plane
 from knn_desktop.core.plane.slices import Slice
 from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.search.dispatch import renumbered
 from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.settings import Votes
 from knn_desktop.core.voting import UNANSWERED, Voters, vote
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, Tick, even_count, in_parallel, spans
 from knn_desktop.util.progress import Progress, no_progress, portion
@@ -24,8 +29,8 @@ from knn_desktop.util.sampling import sample
 
 @dataclass(frozen=True, eq=False)
 class RegionGrid:
-    labels: Ints  # (H, W) UNANSWERED for no answer
-    margins: NDArray[np.float32]  # (H, W) the winner's share minus the runner-up's
+    labels: Ints  # (H, W) UNANSWERED for no answer; 0 for any estimate of a number
+    margins: NDArray[np.float32]  # (H, W) the winner's lead, or an estimate's place from 0 to 1
 
     @classmethod
     def blank(cls, height: int, width: int) -> Self:
@@ -43,21 +48,44 @@ def lead(shares: Floats) -> Floats:
     return margins
 
 
+Painter = Callable[[Floats, Floats, Neighbours], tuple[Ints, Floats]]
+"""From some pixels' x, y and neighbours to their labels and margins."""
+
+
+def _class_painter(
+    classifier: Classifier, used: Bools, leave_out: int | None, progress: Progress
+) -> Painter:
+    row, settings = classifier.left_out(leave_out), classifier.settings
+    left_out = None if row is None else np.array([row])
+    by_chance = (settings.auto or settings.has_rule) and used.any()
+    calibration = classifier.calibration(used, progress) if by_chance else None
+    rule = classifier.rule(progress)
+
+    def paint(xs: Floats, ys: Floats, neighbours: Neighbours) -> tuple[Ints, Floats]:
+        verdicts = vote(Voters.of(neighbours, classifier.training, left_out), classifier.votes)
+        if calibration is None:
+            return verdicts.labels, lead(verdicts.shares)
+        labels, chances = classifier.decide(verdicts.labels, verdicts.shares.T, calibration, rule)
+        return labels, rule.margins(chances) if rule else lead(chances.T)
+
+    return paint
+
+
 class Regions:
     """Making one is cheap. Its first paint builds an index, which later paints reuse."""
 
     def __init__(
-        self, classifier: Classifier, plane: Plane, query: Floats, *, leave_out: int | None = None
+        self, predictor: Predictor, plane: Plane, query: Floats, *, leave_out: int | None = None
     ) -> None:
-        self._classifier, self._plane = classifier, plane
+        self._predictor, self._plane = predictor, plane
         self._query = np.array(query, dtype=np.float64)
         self._leave_out = leave_out
         self._slices: Memo[Slice] = Memo()
 
-    def with_classifier(self, classifier: Classifier) -> Self:
-        """The same view of another classifier. The index is kept if only k or the votes differ."""
+    def with_predictor(self, predictor: Predictor) -> Self:
+        """The same view of another predictor. The index is kept if only k or the votes differ."""
         other = copy(self)
-        other._classifier = classifier
+        other._predictor = predictor
         return other
 
     def paint(self, xs: Floats, ys: Floats, progress: Progress = no_progress) -> RegionGrid:
@@ -65,17 +93,43 @@ class Regions:
         xs, ys = np.asarray(xs, dtype=np.float64), np.asarray(ys, dtype=np.float64)
         if not (len(xs) and len(ys)):
             return RegionGrid.blank(len(ys), len(xs))
-        metric, _ = self._classifier.probe(self._query, self._leave_out, portion(progress, 0, 0.1))
+        metric, _ = self._predictor.probe(self._query, self._leave_out, portion(progress, 0, 0.1))
         columns, column_of = self._distinct(metric, 0, xs)
         rows, row_of = self._distinct(metric, 1, ys)
-        canvas = _Canvas(self._classifier, self._leave_out, xs[columns], ys[rows])
+        canvas = _Canvas(self._painter(portion(progress, 0.1, 0.1)), xs[columns], ys[rows])
         directions = self._plane.directions
-        if directions is not None and not metric.binned:
+        is_straight = not metric.ranks or isinstance(self._plane, FeaturePlane)
+        if directions is not None and is_straight and not metric.binned:
             self._paint_by_slice(canvas, directions, portion(progress, 0.1, 0.95))
             progress = portion(progress, 0.95, 1)
         self._paint_by_search(metric, canvas, progress)
         spread = np.ix_(row_of, column_of)
         return RegionGrid(canvas.grid.labels[spread], canvas.grid.margins[spread])
+
+    def _painter(self, progress: Progress) -> "Painter":
+        predictor, plane, query = self._predictor, self._plane, self._query
+        middle = [
+            np.median(axis[sample(predictor.training_rows, 101)], keepdims=True)
+            for axis in plane.coordinates
+        ]
+        used = predictor.probe(plane.place(query, *middle)[0], self._leave_out)[1].used[:, 0]
+        if isinstance(predictor, Classifier):
+            return _class_painter(predictor, used, self._leave_out, progress)
+        assert isinstance(predictor, Regressor)
+        regressor, rates, scale = (
+            predictor,
+            predictor.rates(used, progress),
+            NumberScale.of(predictor.dataset),
+        )
+
+        def paint(xs: Floats, ys: Floats, neighbours: Neighbours) -> tuple[Ints, Floats]:
+            values = plane.place(query, xs, ys).T if rates.any() else np.empty(0)
+            means = regressor.mean_of(
+                neighbours, regressor.adjusted(values, neighbours.rows, rates)
+            )
+            return np.where(np.isnan(means), UNANSWERED, 0), scale.places(means)
+
+        return paint
 
     def _distinct(self, metric: FittedMetric, axis: int, coordinates: Floats) -> tuple[Ints, Ints]:
         """Pixels along an axis that give the same query are painted once: which, and each one's."""
@@ -92,37 +146,42 @@ class Regions:
         return first, inverse
 
     def _paint_by_slice(self, canvas: "_Canvas", directions: Floats, progress: Progress) -> None:
-        classifier = self._classifier
-        some = sample(classifier.training_rows, 101)
+        predictor = self._predictor
+        some = sample(predictor.training_rows, 101)
         origin = np.median([axis[some] for axis in self._plane.coordinates], axis=1)
         start = self._plane.place(self._query, origin[:1], origin[1:])[0]
-        metric, probe = classifier.probe(start, self._leave_out)
+        metric, probe = predictor.probe(start, self._leave_out)
         if not (probe.used[:, 0] & directions.any(axis=0)).any():
             return
 
         def build() -> Slice:
-            rows = classifier.training.without(self._leave_out)
+            rows = predictor.training.without(self._leave_out)
             return Slice(metric, probe, directions, rows, portion(progress, 0, 0.3))
 
-        view = self._slices.get(metric, build, progress)
+        def scaled(points: Floats) -> Floats:
+            """Rank scaling bends each axis, and the slice lies in the scaled numbers."""
+            if not (metric.ranks and isinstance(plane := self._plane, FeaturePlane)):
+                return points
+            axes = zip((plane.x, plane.y), points, strict=True)
+            return np.nan_to_num([metric.ranks.scaled(feature, along) for feature, along in axes])
+
+        view, tapered = self._slices.get(metric, build, progress), predictor.votes == Votes.TAPERED
 
         def paint(patches: Ints, tick: Tick) -> None:
-            offsets = np.array(canvas.points(patches)) - origin[:, None, None]
-            for some, neighbours in view.neighbours(offsets, classifier.k, tick):
+            offsets = scaled(np.array(canvas.points(patches))) - scaled(origin[:, None, None])
+            for some, neighbours in view.neighbours(offsets, predictor.k, tapered, tick):
                 canvas.paint(patches.take(some), neighbours)
 
         patches = canvas.patches(view.patch_side)
-        pixels = (
-            4 * CHUNK // max(16, classifier.k, len(classifier.dataset.classes), view.dimensions)
-        )
+        pixels = 4 * CHUNK // max(16, predictor.k, len(predictor.dataset.classes), view.dimensions)
         # Threads get in each other's way on small blocks. Dealing gives each a share of the crowds.
         count = even_count(patches.size, pixels)
         blocks = [patches[first::count] for first in range(min(count, len(patches)))]
         in_parallel(paint, blocks, portion(progress, 0.3, 1))
 
     def _paint_by_search(self, metric: FittedMetric, canvas: "_Canvas", progress: Progress) -> None:
-        classifier, remaining = self._classifier, np.flatnonzero(~canvas.done)
-        leave_out = classifier.left_out(self._leave_out)
+        predictor, remaining = self._predictor, np.flatnonzero(~canvas.done)
+        leave_out = predictor.left_out(self._leave_out)
         for span in spans(len(remaining), 4 * CHUNK // len(self._query)):
             pixels = remaining[span]
             placed = self._plane.place(self._query, *canvas.points(pixels))
@@ -130,9 +189,9 @@ class Regions:
             if metric.binned:  # A run of pixels in the same bins has one answer.
                 cells, seen = metric.levels.locate(placed.T[metric.levels.features], None)
                 fresh[1:] = np.diff(np.where(seen, cells, -1)).any(axis=0)
-            classifier.search(
-                Queries.from_table(classifier.dataset, placed[fresh], leave_out),
-                classifier.k,
+            predictor.search(
+                Queries.from_table(predictor.dataset, placed[fresh], leave_out),
+                predictor.k,
                 renumbered(canvas.paint, pixels[fresh]),
                 portion(progress, span.start / len(remaining), span.stop / len(remaining)),
             )
@@ -142,15 +201,8 @@ class Regions:
 class _Canvas:
     """A grid being painted, with its pixels numbered row by row."""
 
-    def __init__(
-        self, classifier: Classifier, leave_out: int | None, xs: Floats, ys: Floats
-    ) -> None:
-        row = classifier.left_out(leave_out)
-        self._training, self._left_out = (
-            classifier.training,
-            None if row is None else np.array([row]),
-        )
-        self._votes, self._xs, self._ys = classifier.votes, xs, ys
+    def __init__(self, painter: Painter, xs: Floats, ys: Floats) -> None:
+        self._painter, self._xs, self._ys = painter, xs, ys
         self.grid = RegionGrid.blank(len(ys), len(xs))
         self.done = np.zeros(len(ys) * len(xs), dtype=np.bool_)
 
@@ -168,9 +220,8 @@ class _Canvas:
         return self._xs[columns], self._ys[rows]
 
     def paint(self, pixels: Ints, neighbours: Neighbours) -> None:
-        verdicts = vote(Voters.of(neighbours, self._training, self._left_out), self._votes)
-        self.grid.labels.ravel()[pixels] = verdicts.labels
-        self.grid.margins.ravel()[pixels] = lead(verdicts.shares)
+        labels, margins = self._painter(*self.points(pixels), neighbours)
+        self.grid.labels.ravel()[pixels], self.grid.margins.ravel()[pixels] = labels, margins
         self.done[pixels] = True
 
     def copy(self, sources: Ints, pixels: Ints) -> None:

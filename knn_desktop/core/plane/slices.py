@@ -10,8 +10,10 @@ from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.plane.patches import PatchSearch
 from knn_desktop.core.plane.projections import FlatProjection, SphereProjection
 from knn_desktop.core.search.duplicates import fold
+from knn_desktop.core.search.index import k_with_spare
 from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.core.targets import ClassTarget
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, Tick, in_parallel, spans
 from knn_desktop.util.progress import Progress, portion
 
@@ -44,7 +46,9 @@ class Slice:
             points = points[:-1]
         self._size = float(max(points.max(initial=0), -points.min(initial=0))) or 1.0
         self._counts: Ints | None = None
-        columns = [*points, metric.dataset.labels[rows]]
+        target = metric.dataset.target
+        assert target is not None
+        columns = [*points, target.values[rows]]
         duplicates = fold(lambda: columns, len(rows), portion(progress, 0.6, 1))
         if duplicates is not None:
             points, rows = points[:, duplicates.first], rows[duplicates.first]
@@ -52,11 +56,15 @@ class Slice:
         points /= self._size
         self._rows = rows
         self.dimensions = len(points)
-        labels = None if metric.settings.rote else metric.dataset.labels[rows]
+        by_class = isinstance(target, ClassTarget) and not metric.settings.rote
+        self._labels = metric.dataset.labels if by_class else None
+        labels = None if self._labels is None else self._labels[rows]
         self._search = PatchSearch(points, norm, labels)
         self.patch_side = self._search.side
 
-    def neighbours(self, offsets: Floats, k: int, tick: Tick) -> Iterator[tuple[Ints, Neighbours]]:
+    def neighbours(
+        self, offsets: Floats, k: int, with_beyond: bool, tick: Tick
+    ) -> Iterator[tuple[Ints, Neighbours]]:
         """For pixels at `offsets` (2, patches, pixels in each) from the probe, some at a time,
         with their flat positions. Pixels too near a row for this to be exact are passed over.
         """
@@ -66,14 +74,28 @@ class Slice:
         magnitudes[~usable] = np.inf
         pixels = np.zeros((self.dimensions, len(usable)))
         pixels[: len(points)] = np.where(usable, points / self._size, 0)
+        wanted = k_with_spare(k) if with_beyond else k
         patches = pixels.reshape(-1, *offsets.shape[1:])
-        for positions, distances, entries in self._search.nearest(patches, k, tick):
+        for positions, distances, entries in self._search.nearest(patches, wanted, tick):
             sure = distances[:, 0] > _RELIABLE_FROM * magnitudes[positions] + 1 / _FAR
             if not sure.all():
                 positions, distances, entries = positions[sure], distances[sure], entries[sure]
             if len(positions):
                 distances = self._projection.distances(distances * self._size)
-                yield positions, self._select(distances, entries, k)
+                found = self._select(distances, entries, wanted)
+                if with_beyond:
+                    found = found.nearest(k)
+                    known = np.flatnonzero(np.isfinite(found.beyond) | self._is_unanimous(found))
+                    positions, found = positions[known], found.take(known)
+                if len(positions):
+                    yield positions, found
+
+    def _is_unanimous(self, found: Neighbours) -> Bools:
+        """Where the voters' weights cannot matter."""
+        if self._labels is None:
+            return np.zeros(len(found), np.bool_)
+        labels = self._labels.take(found.rows)
+        return np.asarray(((labels == labels[:, :1]) | (found.counts == 0)).all(axis=1))
 
     def _select(self, distances: Floats, entries: Ints, k: int) -> Neighbours:
         counts = np.broadcast_to(np.intp(not self._metric.settings.rote), entries.shape)

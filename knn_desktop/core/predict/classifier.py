@@ -1,115 +1,185 @@
-"""The classifier: what scripts, the window and the command line ask for answers.
+"""The classifier. F is the features, C the classes and Q the queries."""
 
-F is the features, C the classes and Q the queries. Methods are safe to call from several threads.
-"""
-
-from copy import copy
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_desktop.core.dataset import Dataset, FeatureKind
-from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.holdout import Folds
+from knn_desktop.core.learn.chances import TOO_FEW_FOR_CHANCES, ChanceCalibration, calibrate_chances
+from knn_desktop.core.learn.decisions import Rule, rule_for
+from knn_desktop.core.learn.leave_one_out import OwnRows
+from knn_desktop.core.learn.lessons import Calibration
+from knn_desktop.core.learn.samples import stratified_places
 from knn_desktop.core.metric.levels import ValueTable
-from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.metric.queries import Queries
-from knn_desktop.core.metric.scaling import Scales
-from knn_desktop.core.metric.training import Training
-from knn_desktop.core.predict.explanation import differences_of, explanation_of
-from knn_desktop.core.predict.results import Difference, Explanation, Predictions
-from knn_desktop.core.search.dispatch import Consumer, renumbered
-from knn_desktop.core.search.index import NeighbourIndex
-from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.core.search.options import AUTOMATIC_SEARCH, SearchOptions
-from knn_desktop.core.search.packed_rows import PackedRows
-from knn_desktop.core.search.pebls import exemplar_weights
-from knn_desktop.core.settings import Categories, Distance, Settings, Votes, default_k, in_effect
+from knn_desktop.core.predict.explanation import nearest_rows, tie_note
+from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.predict.results import Explanation, Predictions
+from knn_desktop.core.search.neighbours import TIE, Neighbours
+from knn_desktop.core.settings import Categories, Distance
+from knn_desktop.core.targets import ClassTarget
 from knn_desktop.core.voting import UNANSWERED, Voters, vote
-from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.memo import Memo
-from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import Progress, no_progress, portion
 
-_DEFAULTS = Settings()
+_MOST_REFITTED_FOR_A_CUT_OFF = 20_000  # rows
 
 
-class Classifier:
-    """Making one is cheap: it learns from its training rows when it is first asked something."""
+class Classifier(Predictor):
+    """Predicts a class by a vote of the nearest rows. Threads may share it.
 
-    def __init__(
-        self,
-        dataset: Dataset,
-        settings: Settings = _DEFAULTS,
-        *,
-        training_rows: Ints | None = None,
-        scale_rows: Ints | None = None,
-        search_options: SearchOptions = AUTOMATIC_SEARCH,
-    ) -> None:
-        """All labelled rows train by default. `scale_rows`, if given, set the scales instead."""
-        if not dataset.features:
-            raise InputError("There is no feature to compare rows by. Choose at least one.")
-        trains = dataset.trains.copy()
-        if np.count_nonzero(np.bincount(dataset.labels[trains])) < 2:
+    A query is F numbers with NaN for a blank, and an answer is an index into `dataset.classes`.
+
+    >>> rows = Dataset.from_arrays([[0, 0], [0, 1], [5, 5], [6, 5]], ["a", "a", "b", "b"])
+    >>> Classifier(rows, Settings(k=1)).predict([[1, 1], [4, float("nan")]]).labels.tolist()
+    [0, 1]
+    """
+
+    def _check_target(self) -> None:
+        if not isinstance(self.dataset.target, ClassTarget):
+            raise InputError("A classifier needs a target of classes. Use a Regressor for numbers.")
+        if np.count_nonzero(np.bincount(self.dataset.labels[self.dataset.trains])) < 2:
             raise InputError("Classifying needs at least two classes, and the rows have fewer.")
-        if training_rows is not None:
-            trains &= np.bincount(training_rows, minlength=len(trains)) > 0
-        self.dataset, self.search_options = dataset, search_options
-        self.training_rows = np.flatnonzero(trains)
-        self.training = Training(dataset, self.training_rows, scale_rows)
-        self._layouts: Memo[PackedRows] = Memo(2)
-        self._adopt(settings)
-        self._forget_models()
 
-    def with_settings(self, settings: Settings) -> Self:
-        """A classifier on the same rows, which shares all that the change leaves valid."""
-        other = copy(self)
-        other._adopt(settings)
-        if other._model_settings != self._model_settings:
-            other._forget_models()
-        return other
-
-    def prepare(self, progress: Progress = no_progress) -> None:
-        """Learn and index now, so that the first query is as quick as the rest."""
-        self.metric(portion(progress, 0, 0.5))
-        self.explain(self.dataset.record(self.training_rows[0]), progress=portion(progress, 0.5, 1))
-
-    def typical(self) -> Floats:
-        """The training median or commonest level of each feature: (F,)."""
-        typical = np.full(len(self.dataset.features), np.nan)
-        typical[self.training.numbers] = self.training.statistics().median[:, 0]
-        ordinals = self.dataset.features_of(FeatureKind.ORDINAL)
-        typical[ordinals] = np.floor(typical[ordinals])
-        levels = self.training.levels(binned=False)
-        for index, feature in enumerate(levels.features):
-            totals = levels.totals[levels.span(index)][:-1]
-            if totals.any():
-                typical[feature] = totals.argmax()
-        return typical
+    def _calibrate(self, own: OwnRows, ks: Sequence[int], progress: Progress) -> Calibration:
+        return calibrate_chances(own, ks, progress)
 
     def explain(
         self, query: ArrayLike, *, leave_out: int | None = None, progress: Progress = no_progress
     ) -> Explanation:
         """The answer for `query` (F,), as though the row `leave_out`, if any, had never trained."""
-        index, queries = self._alone(query, leave_out, portion(progress, 0, 0.6))
-        values, row = queries.values(), self.left_out(leave_out)
-        probe = index.metric.probe(values, queries.excluded)
-        found = index.search_one(probe, queries.excluded, self.k, portion(progress, 0.6, 1))
-        left_out = None if row is None else np.array([row])
-        voters = None if found is None else Voters.of(found, self.training, left_out)
-        return explanation_of(
-            index.metric, values[:, 0], probe.used[:, 0], voters, self.k, self.votes
+        k, classes = self.learned_k(portion(progress, 0, 0.5)), self.dataset.classes
+        metric, values, used, found = self.find(query, k, leave_out, portion(progress, 0.5, 0.6))
+        nearest = nearest_rows(metric, values, used, found, k, self.votes)
+        if found is None or not len(nearest.rows):
+            shares = np.zeros(len(classes))
+            return Explanation(**vars(nearest), prediction=UNANSWERED, shares=shares, tie=False)
+        row = self.left_out(leave_out)
+        voters = Voters.of(found, self.training, None if row is None else np.array([row]))
+        verdict = vote(voters, self.votes)
+        winner, shares, tie = int(verdict.labels[0]), verdict.shares[:, 0], bool(verdict.ties[0])
+        plain = Explanation(**vars(nearest), prediction=winner, shares=shares, tie=tie)
+        explanation = plain
+        if self.settings.wants_chances:
+            calibration = self.calibration(used, portion(progress, 0.6, 0.8))
+            explanation = self.with_chances(
+                plain, calibration, self.rule(portion(progress, 0.8, 1))
+            )
+        if tie and explanation.prediction == winner:
+            note = tie_note(classes, voters, shares, winner, self.votes)
+            explanation = replace(explanation, notes=(*explanation.notes, note))
+        return explanation
+
+    def with_chances(
+        self, plain: Explanation, calibration: Calibration, rule: Rule | None = None
+    ) -> Explanation:
+        assert isinstance(calibration, ChanceCalibration)
+        labels, chances = self.decide(
+            np.array([plain.prediction]), plain.shares[None], calibration, rule
+        )
+        label, classes, notes = int(labels[0]), self.dataset.classes, plain.notes
+        if not calibration.is_reliable and self.settings.wants_chances:
+            notes += (TOO_FEW_FOR_CHANCES,)
+        if label != plain.prediction and rule is None:
+            notes += (
+                f"“{classes[plain.prediction]}” leads the vote, but in the training rows a vote "
+                f"like this one more often meant “{classes[label]}”.",
+            )
+        plausible = calibration.plausible(chances, self.settings.coverage)[0]
+        return replace(
+            plain, prediction=label, chances=chances[0], plausible=plausible, rule=rule, notes=notes
         )
 
-    def differences(
-        self, query: ArrayLike, row: int, *, leave_out: int | None = None
-    ) -> list[Difference]:
-        """Each used feature's part in the distance to a training row, largest first."""
-        metric, probe = self.probe(query, leave_out)
-        return differences_of(metric, probe, np.asarray(query, dtype=np.float64), row)
+    def decide(
+        self, winners: Ints, shares: Floats, calibration: Calibration, rule: Rule | None
+    ) -> tuple[Ints, Floats]:
+        """From the votes' `winners` (Q,) and `shares` (Q, C), to the answers and their chances."""
+        assert isinstance(calibration, ChanceCalibration)
+        chances = calibration.chances(shares) * (winners != UNANSWERED)[:, None]
+        if self.settings.auto:
+            is_likeliest = chances[np.arange(len(winners)), winners] * TIE >= chances.max(axis=1)
+            winners = np.where(is_likeliest, winners, chances.argmax(axis=1))
+        return (rule.labels(chances, winners) if rule else winners), chances
+
+    def rule(self, progress: Progress = no_progress) -> Rule | None:
+        """The decision rule of the settings, with its cut-off worked out."""
+        held_out = partial(self._held_out_chances, progress=progress)
+        return rule_for(self.settings, self.dataset.classes, held_out)
+
+    def _held_out_chances(self, positive: int, progress: Progress) -> Floats:
+        """The chance of their own class that the `positive` rows get, by ten folds."""
+        rows = self.training_rows
+        if self.is_one_of_many or len(rows) > _MOST_REFITTED_FOR_A_CUT_OFF:
+            calibration = self.calibration(None, progress)
+            assert isinstance(calibration, ChanceCalibration)
+            return calibration.chances_of(positive)
+
+        def measure() -> Floats:
+            labels, count = self.dataset.labels[rows], Folds().count
+            folds, found = stratified_places(labels, Folds().seed) % count, [np.empty(0)]
+            plain = self.with_settings(replace(self.settings.with_rule(None), chances=True))
+            for fold in np.unique(folds[labels == positive]).tolist():
+                tested = Queries.from_rows(
+                    self.dataset, rows[(folds == fold) & (labels == positive)]
+                )
+                share = portion(progress, fold / count, (fold + 1) / count)
+                found.append(
+                    plain.trained_on(rows[folds != fold]).answer(tested, share).odds[:, positive]
+                )
+            return np.concatenate(found)
+
+        return self.lessons.held_out_chances.get((self._vote_key, positive), measure, progress)
+
+    def predict(self, queries: ArrayLike, progress: Progress = no_progress) -> Predictions:
+        """Answers for `queries` (Q, F), each just as `explain` gives it."""
+        return self.answer(Queries.from_table(self.dataset, queries), progress)
+
+    def answer(self, queries: Queries, progress: Progress = no_progress) -> Predictions:
+        if not self.settings.wants_chances:
+            return self.votes_for(queries, progress)
+        self.learned_k(portion(progress, 0, 0.3))
+        answers = self.votes_for(queries, portion(progress, 0.3, 0.8))
+        calibrations, chosen = self.calibrations(
+            queries, answers.unseen, portion(progress, 0.8, 0.9)
+        )
+        rule, chances = self.rule(portion(progress, 0.9, 1)), np.zeros_like(answers.shares)
+        plausible = np.zeros(chances.shape, np.bool_)
+        for at, calibration in enumerate(calibrations):
+            assert isinstance(calibration, ChanceCalibration)
+            some = np.flatnonzero((chosen == at) & answers.answered)
+            answers.labels[some], chances[some] = self.decide(
+                answers.labels[some], answers.shares[some], calibration, rule
+            )
+            plausible[some] = calibration.plausible(chances[some], self.settings.coverage)
+        return replace(answers, chances=chances, plausible=plausible, rule=rule)
+
+    def votes_for(self, queries: Queries, progress: Progress) -> Predictions:
+        """The bare votes, with no chances and no rule."""
+        count = len(queries)
+        answers = Predictions(
+            **vars(self.no_outcomes(queries, progress)),
+            labels=np.full(count, UNANSWERED),
+            shares=np.zeros((count, len(self.dataset.classes))),
+            ties=np.zeros(count, dtype=np.bool_),
+        )
+
+        def record(positions: Ints, neighbours: Neighbours) -> None:
+            verdicts = vote(self.voters(queries, positions, neighbours), self.votes)
+            answers.labels[positions] = verdicts.labels
+            answers.shares[positions] = verdicts.shares.T
+            answers.ties[positions] = verdicts.ties
+            answers.record(positions, neighbours)
+
+        self.search(queries, self.learned_k(portion(progress, 0, 0)), record, progress)
+        return answers
+
+    def voters(self, queries: Queries, positions: Ints, neighbours: Neighbours) -> Voters:
+        left_out = None if queries.excluded is None else queries.excluded[positions]
+        return Voters.of(neighbours, self.training, left_out)
 
     def nearest_of_other_class(
         self,
@@ -120,155 +190,16 @@ class Classifier:
         progress: Progress = no_progress,
     ) -> tuple[int, float] | None:
         """The row and distance of the nearest training row whose class is not `label`."""
-        index, queries = self._alone(query, leave_out, progress)
+        index, queries = self.searcher(progress).alone(query, self.left_out(leave_out), progress)
         eligible = self.dataset.labels != label
         if leave_out is not None:
             eligible[leave_out] = False
         probe = index.metric.probe(queries.values(), queries.excluded)
         return index.nearest_among(probe, eligible, progress)
 
-    def predict(self, queries: ArrayLike, progress: Progress = no_progress) -> Predictions:
-        """Answers for `queries` (Q, F), each just as `explain` gives it."""
-        return self.answer(Queries.from_table(self.dataset, queries), progress)
-
     def value_table(self, feature: int) -> ValueTable | None:
         """None where the model does not compare this feature by value differences."""
-        if self._model_settings.categories is not Categories.MVDM:
+        if self._metric_key.categories is not Categories.MVDM:
             return None
-        levels = self.training.levels(self._binned)
+        levels = self.training.levels(self._metric_key.distance is Distance.PEBLS)
         return levels.value_table(feature)
-
-    # The rest is for the core's other modules.
-
-    def metric(self, progress: Progress = no_progress) -> FittedMetric:
-        return self.index(progress).metric
-
-    def index(self, progress: Progress = no_progress) -> NeighbourIndex:
-        return self._index.get(None, partial(self._fit, self.training, progress), progress)
-
-    def scales(self, progress: Progress = no_progress) -> Scales:
-        """Of the numbers and ordinals, without waiting for exemplar weights."""
-        return FittedMetric(self.training, self._model_settings, progress).scales
-
-    def probe(
-        self, query: ArrayLike, leave_out: int | None = None, progress: Progress = no_progress
-    ) -> tuple[FittedMetric, Probe]:
-        """One query (F,), and the model that measures its distances."""
-        index, queries = self._alone(query, leave_out, progress)
-        return index.metric, index.metric.probe(queries.values(), queries.excluded)
-
-    def search(self, queries: Queries, k: int, consume: Consumer, progress: Progress) -> None:
-        """Hand the neighbours of every query that has any to `consume`."""
-        refitted = np.empty(0, dtype=np.intp)
-        if queries.excluded is not None:
-            refitted = np.flatnonzero(self._needs_refit(queries.excluded, portion(progress, 0, 0)))
-        if len(refitted) < len(queries):
-            share = portion(progress, 0, 1 - len(refitted) / len(queries))
-            rest = np.delete(np.arange(len(queries)), refitted)
-            index, some = self.index(portion(share, 0, 0.1)), queries.take(rest)
-            index.search(some, k, renumbered(consume, rest), portion(share, 0.1, 1))
-        if queries.excluded is None:
-            return
-        done = len(queries) - len(refitted)
-        for row in np.unique(queries.excluded[refitted]).tolist():
-            own = np.flatnonzero(queries.excluded == row)
-            share = portion(progress, done / len(queries), (done + len(own)) / len(queries))
-            done += len(own)
-            index = self._refit(row, portion(share, 0, 0.5))
-            some = replace(queries.take(own), excluded=None)
-            index.search(some, k, renumbered(consume, own), portion(share, 0.5, 1))
-
-    def answer(self, queries: Queries, progress: Progress = no_progress) -> Predictions:
-        count = len(queries)
-        answers = Predictions(
-            labels=np.full(count, UNANSWERED),
-            shares=np.zeros((count, len(self.dataset.classes))),
-            nearest_rows=np.full(count, -1),
-            nearest_distances=np.full(count, np.nan),
-            reach=np.full(count, np.nan),
-            ties=np.zeros(count, dtype=np.bool_),
-            unseen=self.training.unseen(queries, self._binned, portion(progress, 0, 0)),
-        )
-
-        def record(positions: Ints, neighbours: Neighbours) -> None:
-            verdicts = vote(self.voters(queries, positions, neighbours), self.votes)
-            answered = verdicts.labels != UNANSWERED
-            distances = neighbours.distances
-            nearest = np.where(
-                distances == distances[:, :1], neighbours.rows, np.iinfo(np.intp).max
-            )
-            answers.labels[positions] = verdicts.labels
-            answers.shares[positions] = verdicts.shares.T
-            answers.ties[positions] = verdicts.ties
-            answers.nearest_rows[positions[answered]] = nearest.min(axis=1)[answered]
-            answers.nearest_distances[positions[answered]] = distances[answered, 0]
-            answers.reach[positions[answered]] = neighbours.reach[answered]
-
-        self.search(queries, self.k, record, progress)
-        return answers
-
-    def voters(self, queries: Queries, positions: Ints, neighbours: Neighbours) -> Voters:
-        left_out = None if queries.excluded is None else queries.excluded[positions]
-        return Voters.of(neighbours, self.training, left_out)
-
-    def left_out(self, row: int | None) -> int | None:
-        """`row` if it trains. Leaving out any other row changes nothing."""
-        return row if row is not None and row in self.training else None
-
-    def _adopt(self, settings: Settings) -> None:
-        effective, rows = in_effect(settings), len(self.training_rows)
-        self.settings = settings
-        self.reaches: Memo[Floats] = Memo(32)
-        self.k = effective.k or default_k(rows, effective.distance)
-        self.votes = effective.votes
-        self._binned = effective.distance is Distance.PEBLS
-        self._model_settings = replace(effective, k=None, votes=Votes.EQUAL)
-        if self.k > rows:
-            raise InputError(f"k is {self.k:,}, but there are only {rows:,} training rows.")
-
-    def _forget_models(self) -> None:
-        self._index: Memo[NeighbourIndex] = Memo()
-        self._refits: Memo[NeighbourIndex] = Memo(2)
-
-    def _fit(self, training: Training, progress: Progress) -> NeighbourIndex:
-        settings, labels = self._model_settings, self.dataset.labels
-        layouts = self._layouts if training is self.training else Memo()
-        if not settings.exemplar_weights:
-            return NeighbourIndex(
-                FittedMetric(training, settings, progress), labels, layouts, self.search_options
-            )
-        plain = FittedMetric(training, settings, portion(progress, 0, 0.1))
-        weights = exemplar_weights(
-            NeighbourIndex(plain, labels, layouts, self.search_options), portion(progress, 0.1, 1)
-        )
-        return NeighbourIndex(
-            FittedMetric(training, settings, no_progress, weights),
-            labels,
-            layouts,
-            self.search_options,
-        )
-
-    def _needs_refit(self, left_out: Ints, progress: Progress) -> Bools:
-        """A probe can forget any row, except from PEBLS's bins and exemplar weights."""
-        needs = np.full(len(left_out), self._binned)
-        if self._binned and not self._model_settings.exemplar_weights:
-            self.metric(progress)
-            for span in spans(len(left_out), CHUNK // len(self.dataset.features)):
-                progress(1.0)
-                needs[span] = ~self.training.keeps_its_bins(left_out[span])
-        return needs
-
-    def _refit(self, row: int, progress: Progress) -> NeighbourIndex:
-        return self._refits.get(
-            row,
-            lambda: self._fit(Training(self.dataset, self.training.without(row)), progress),
-            progress,
-        )
-
-    def _alone(
-        self, query: ArrayLike, leave_out: int | None, progress: Progress
-    ) -> tuple[NeighbourIndex, Queries]:
-        row, table = self.left_out(leave_out), np.asarray(query)[None]
-        if row is not None and self._needs_refit(np.array([row]), progress)[0]:
-            return self._refit(row, progress), Queries.from_table(self.dataset, table)
-        return self.index(progress), Queries.from_table(self.dataset, table, row)

@@ -1,4 +1,4 @@
-"""Puts one query's vote into an explanation, with notes in plain words."""
+"""Lists one query's neighbours, with notes in plain words."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,40 +7,40 @@ import numpy as np
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
-from knn_desktop.core.predict.results import Difference, Explanation
-from knn_desktop.core.search.neighbours import TIE
+from knn_desktop.core.predict.results import Difference, NearestRows
+from knn_desktop.core.search.neighbours import TIE, Neighbours
 from knn_desktop.core.voting import (
-    UNANSWERED,
     Voters,
     mean_distances,
     nearest_on_average,
-    vote,
     vote_weights,
 )
 from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.text import listed
 
 
-def explanation_of(
+def nearest_rows(
     metric: FittedMetric,
     query: Floats,
     used: Bools,
-    voters: Voters | None,
+    neighbours: Neighbours | None,
     k: int,
     votes: str,
-) -> Explanation:
-    """`voters` is None where the `query` (F,) has nothing to compare."""
+) -> NearestRows:
+    """`neighbours` is None where the `query` (F,) has nothing to compare."""
     notes = list(_unused_features(metric, query, used))
-    if voters is None or not voters.neighbours.counts.any():
-        nothing, shares = np.empty(0), np.zeros(len(metric.dataset.classes))
-        reason = _reason(query, used)
-        rows = np.empty(0, dtype=np.intp)
-        return Explanation(
-            UNANSWERED, reason, shares, k, rows, nothing, nothing, None, False, used, tuple(notes)
+    if neighbours is None or not neighbours.counts.any():
+        nothing = np.empty(0)
+        return NearestRows(
+            reason=_reason(query, used),
+            k=k,
+            rows=np.empty(0, dtype=np.intp),
+            distances=nothing,
+            weights=nothing,
+            exemplar_weights=None,
+            used=used,
+            notes=tuple(notes),
         )
-
-    neighbours, verdict = voters.neighbours, vote(voters, votes)
-    prediction, shares = int(verdict.labels[0]), verdict.shares[:, 0]
     distances = neighbours.distances[0]
     # One sort of whole numbers orders tied rows quickly, even when they are a million.
     places = np.concatenate([[0], np.cumsum(distances[1:] > distances[:-1])])
@@ -64,18 +64,13 @@ def explanation_of(
             else f"{exact:,} rows match exactly and share"
         )
         notes.append(f"{matches} the whole vote.")
-    if verdict.ties[0]:
-        notes.append(_tie_note(metric.dataset.classes, voters, shares, prediction, votes))
-    return Explanation(
-        prediction=prediction,
+    return NearestRows(
         reason="",
-        shares=shares,
         k=k,
         rows=rows,
         distances=distances,
         weights=weights,
         exemplar_weights=None if metric.exemplar_weights is None else metric.exemplar_weights[rows],
-        tie=bool(verdict.ties[0]),
         used=used,
         notes=tuple(notes),
     )
@@ -91,7 +86,9 @@ def differences_of(metric: FittedMetric, probe: Probe, query: Floats, row: int) 
     fills = np.full(len(query), np.nan)
     fills[metric.training.numbers] = metric.scales.fill[:, 0]
     fills[metric.numbers[probe.numbers]] = probe.fills[:, 0]  # which differ if a row is left out
-    record = metric.dataset.record(row)
+    if metric.ranks:
+        fills[metric.source.numbers] = metric.source.statistics().median[:, 0]
+    record = metric.source.dataset.record(row)
     filled = np.isnan(record) & ~np.isnan(fills)
     values = np.where(filled, fills, record)
     found = [
@@ -116,8 +113,9 @@ def _unused_features(metric: FittedMetric, query: Floats, used: Bools) -> Iterat
     varying = set(metric.training.numbers[np.isfinite(metric.scales.spread[:, 0])].tolist())
     names_by_note: dict[str, list[str]] = {}
     for index in np.flatnonzero(~used & ~np.isnan(query)).tolist():
-        feature = metric.dataset.features[index]
-        if metric.weights[index] == 0:
+        feature = metric.source.dataset.features[index]
+        is_constant = feature.kind is not FeatureKind.CATEGORY and index not in varying
+        if metric.weights[index] == 0 and not (is_constant and metric.settings.auto):
             note = "Left out for a weight of 0: {}."
         elif feature.kind is not FeatureKind.NUMBER:
             note = "A value never seen in training counts as blank: {}."
@@ -129,7 +127,7 @@ def _unused_features(metric: FittedMetric, query: Floats, used: Bools) -> Iterat
     return (note.format(listed(names, most=5)) for note, names in names_by_note.items())
 
 
-def _tie_note(
+def tie_note(
     classes: Sequence[str], voters: Voters, shares: Floats, winner: int, votes: str
 ) -> str:
     leading = shares * TIE >= shares.max()

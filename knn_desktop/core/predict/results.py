@@ -1,25 +1,51 @@
-"""What a classifier answers with. F is the features, C the classes and Q the queries."""
+"""What a predictor answers with. F is the features, C the classes and Q the queries."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
 
+import numpy as np
+
+from knn_desktop.core.learn.decisions import Rule
+from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.util.arrays import Bools, Floats, Ints
 
 
-@dataclass(frozen=True, eq=False)
-class Explanation:
-    """One answer and the vote behind it. Voters are listed nearest first, then by row."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NearestRows:
+    """The rows behind one answer, nearest first and then by row."""
 
-    prediction: int  # UNANSWERED for no answer
     reason: str  # why there is no answer
-    shares: Floats  # (C,)
     k: int
     rows: Ints  # (voters,)
     distances: Floats  # (voters,)
     weights: Floats  # (voters,) of their votes
     exemplar_weights: Floats | None  # (voters,)
-    tie: bool  # whether the vote was tied
     used: Bools  # (F,)
     notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Explanation(NearestRows):
+    """A class, and the vote behind it."""
+
+    prediction: int  # UNANSWERED for no answer
+    shares: Floats  # (C,)
+    tie: bool  # whether the vote was tied
+    chances: Floats | None = None  # (C,) where the settings ask for them
+    plausible: Bools | None = None  # (C,)
+    rule: Rule | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Estimation(NearestRows):
+    """A number, and the comparables behind it. NaN is no answer, or no range."""
+
+    estimate: float
+    low: float
+    high: float
+    values: Floats  # (voters,)
+    adjusted: Floats  # (voters,) the values, adjusted for how each row differs from the query
 
 
 @dataclass(frozen=True)
@@ -33,12 +59,66 @@ class Difference:
     share: float  # Shares sum to 1, or are all 0 at distance 0.
 
 
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    labels: Ints  # (Q,) UNANSWERED for no answer
-    shares: Floats  # (Q, C)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Outcomes:
+    """What the answers to many queries have, whatever the target."""
+
     nearest_rows: Ints  # (Q,) -1 for no answer
     nearest_distances: Floats  # (Q,) NaN for no answer
     reach: Floats  # (Q,) the k-th neighbour's distance; NaN for no answer
-    ties: Bools  # (Q,)
     unseen: Bools  # (Q, F) levels that no training row has, which counted as blank
+
+    @property
+    def answered(self) -> Bools:
+        return np.asarray(self.nearest_rows >= 0)
+
+    def record(self, positions: Ints, neighbours: Neighbours) -> None:
+        """Fill in some queries' nearest rows."""
+        answered, distances = neighbours.counts.any(axis=1), neighbours.distances
+        nearest = np.where(distances == distances[:, :1], neighbours.rows, np.iinfo(np.intp).max)
+        self.nearest_rows[positions[answered]] = nearest.min(axis=1)[answered]
+        self.nearest_distances[positions[answered]] = distances[answered, 0]
+        self.reach[positions[answered]] = neighbours.reach[answered]
+
+    def take(self, positions: Ints) -> Self:
+        return replace(self, **{name: values[positions] for name, values in self._arrays.items()})
+
+    def followed_by(self, others: Sequence[Self]) -> Self:
+        parts = [part._arrays for part in (self, *others)]
+        joined: dict[str, Any] = {n: np.concatenate([p[n] for p in parts]) for n in parts[0]}
+        return replace(self, **joined)
+
+    @property
+    def _arrays(self) -> dict[str, Any]:
+        return {name: one for name, one in vars(self).items() if isinstance(one, np.ndarray)}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Predictions(Outcomes):
+    labels: Ints  # (Q,) UNANSWERED for no answer
+    shares: Floats  # (Q, C)
+    ties: Bools  # (Q,)
+    chances: Floats | None = None  # (Q, C) where the settings ask for them; 0 for no answer
+    plausible: Bools | None = None  # (Q, C)
+    rule: Rule | None = None
+
+    @property
+    def odds(self) -> Floats:
+        """The chances where there are any, and else the shares: (Q, C)."""
+        return self.shares if self.chances is None else self.chances
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Estimates(Outcomes):
+    estimates: Floats  # (Q,) NaN for no answer
+    low: Floats  # (Q,) NaN for no range
+    high: Floats  # (Q,)
+
+
+Answers = TypeVar("Answers", bound=Outcomes)
+
+
+def gathered(parts: Sequence[tuple[Ints, Answers]]) -> Answers:
+    """The answers to all queries, from parts that each give their queries' positions."""
+    positions, (first, *rest) = np.concatenate([at for at, _ in parts]), [one for _, one in parts]
+    return first.followed_by(rest).take(np.argsort(positions))

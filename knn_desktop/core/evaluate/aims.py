@@ -1,0 +1,159 @@
+"""The score to aim at, and its value for every k from one search."""
+
+from collections.abc import Sequence
+from threading import Lock
+
+import numpy as np
+
+from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.evaluate.scores import Z_95, roc_curve, wilson_interval
+from knn_desktop.core.evaluate.splits import Trial
+from knn_desktop.core.learn.chances import brier_scores
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.regressor import Regressor
+from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.settings import Aim, Votes
+from knn_desktop.core.voting import class_shares, vote_for_each_k, vote_parts
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import Progress, portion
+
+VERY_UNEQUAL = 0.8
+"""The share of the largest class from which accuracy says little."""
+
+
+def rare_class(dataset: Dataset) -> int | None:
+    """Where one class has most of the rows, the largest of the others."""
+    if not dataset.classes:
+        return None
+    sizes = np.bincount(dataset.labels[dataset.trains], minlength=2)
+    first, second = np.argsort(-sizes, kind="stable")[:2].tolist()
+    return second if sizes[first] >= VERY_UNEQUAL * sizes.sum() and sizes[second] >= 5 else None
+
+
+def aim_for(dataset: Dataset, aim: Aim | str | None, balanced: bool = False) -> Aim:
+    """Raises InputError for an aim that the target cannot have."""
+    suitable = [one for one in Aim if (one is Aim.R2) != bool(dataset.classes)]
+    if balanced and aim not in (None, Aim.BALANCED):
+        raise InputError(f"Give one aim: balanced accuracy or {aim}.")
+    aim = Aim.BALANCED if balanced else aim or suitable[0]
+    if aim not in suitable:
+        raise InputError(f"For this target the aim can be {', '.join(suitable)}, but not {aim}.")
+    return Aim(aim)
+
+
+class Tally:
+    """Collects the answers for some `rows` at each of the ascending `ks`, under each vote rule."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        rows: Ints,
+        ks: Ints,
+        votes: Sequence[str],
+        aim: Aim,
+        positive: int | None,
+    ) -> None:
+        assert dataset.target is not None
+        self._dataset, self._truth = dataset, dataset.target.values[rows]
+        self._ks, self._votes, self._aim, self._lock = ks, votes, aim, Lock()
+        self._ranked = ranked_classes(dataset, positive) if aim is Aim.AUC else []
+        # Hits by class, or the summed losses and their squares.
+        self._sums = np.zeros((len(votes), len(ks), max(2, len(dataset.classes))))
+        self._shares = np.zeros((len(votes), len(ks), len(self._ranked), len(rows)), np.float32)
+        self._answered = np.zeros(len(rows), np.bool_)
+
+    def add(self, trial: Trial, progress: Progress) -> None:
+        predictor, queries = trial.predictor, trial.queries()
+        rates = (
+            predictor.rates(None, portion(progress, 0, 0))
+            if isinstance(predictor, Regressor)
+            else np.empty(0)
+        )
+
+        def count(positions: Ints, neighbours: Neighbours) -> None:
+            places = trial.positions[positions]
+            if isinstance(predictor, Regressor):
+                adjusted = predictor.adjusted(
+                    queries.take(positions).values(), neighbours.rows, rates
+                )
+                sums = self._losses(neighbours, places, adjusted)
+            elif self._aim in (Aim.AUC, Aim.BRIER):
+                sums = self._losses(neighbours, places, None)
+            else:
+                assert isinstance(predictor, Classifier)
+                voters, truth = (
+                    predictor.voters(queries, positions, neighbours),
+                    self._truth[places],
+                )
+                right = np.array(
+                    [vote_for_each_k(voters, self._ks, v) == truth for v in self._votes]
+                )
+                sums = right @ (truth[:, None] == np.arange(self._sums.shape[2])).astype(np.float64)
+            with self._lock:
+                self._sums[..., : sums.shape[2]] += sums
+                self._answered[places] = True
+
+        tapered = Votes.TAPERED in self._votes
+        predictor.searcher(progress).search(queries, int(self._ks[-1]), count, progress, tapered)
+
+    def _losses(self, neighbours: Neighbours, places: Ints, adjusted: Floats | None) -> Floats:
+        sums, truth = np.zeros((len(self._votes), len(self._ks), 2)), self._truth[places]
+        for at, k in reversed(list(enumerate(self._ks.tolist()))):
+            neighbours = neighbours.nearest(k)
+            for rule, votes in enumerate(self._votes):
+                if adjusted is None:
+                    shares = class_shares(neighbours, self._dataset, votes)
+                    self._shares[rule, at][:, places] = shares[:, self._ranked].T
+                    losses = brier_scores(truth.astype(np.intp), shares)
+                else:
+                    parts = vote_parts(neighbours, votes)
+                    errors = np.einsum("qk,qk->q", parts, adjusted[:, : parts.shape[1]]) - truth
+                    losses = np.square(errors / (self._truth.std() or 1))
+                sums[rule, at] = losses.sum(), losses @ losses
+        return sums
+
+    def scores(self) -> tuple[Floats, Floats, Floats]:
+        """The score, and the ends of a 95% band around it: each (votes, ks)."""
+        count = len(self._truth)
+        if self._aim in (Aim.BRIER, Aim.R2):
+            # A row with no answer loses 1, as the mean or no chance at all would on average.
+            mean, square = np.moveaxis(self._sums[..., :2] + (~self._answered).sum(), 2, 0) / count
+            margin = Z_95 * np.sqrt(np.maximum(square - mean**2, 0) / count)
+            middle = mean if self._aim is Aim.BRIER else 1 - mean
+            return middle, middle - margin, middle + margin
+        support = np.bincount(self._truth.astype(np.intp), minlength=self._sums.shape[2])
+        tested, trials = support > 0, float(count)
+        if self._aim is Aim.AUC:
+            known = [
+                (at, label) for at, label in enumerate(self._ranked) if 0 < support[label] < count
+            ]
+            if not known:
+                raise InputError("The rows tested lack the classes that a ranking would set apart.")
+            areas = [
+                [
+                    np.mean(
+                        [roc_curve(self._truth == c, one[at].astype(float)).area for at, c in known]
+                    )
+                    for one in by_k
+                ]
+                for by_k in self._shares
+            ]
+            middle, trials = (
+                np.array(areas),
+                float(min(count, 2 * support[[c for _, c in known]].sum())),
+            )
+        elif self._aim is Aim.BALANCED:
+            middle = (self._sums[..., tested] / support[tested]).mean(axis=-1)
+            trials = float(tested.sum() ** 2 / (1 / support[tested]).sum())
+        else:
+            middle = self._sums.sum(axis=-1) / count
+        low, high = np.vectorize(wilson_interval)(middle, trials)
+        return middle, low, high
+
+
+def ranked_classes(dataset: Dataset, positive: int | None) -> list[int]:
+    """The classes whose areas under the ROC curve are averaged."""
+    if positive is None:
+        positive = 1 if len(dataset.classes) == 2 else rare_class(dataset)
+    return list(range(len(dataset.classes))) if positive is None else [positive]

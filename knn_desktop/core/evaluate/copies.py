@@ -1,0 +1,73 @@
+"""Rows that repeat other rows, which make a held-out score look better than it is."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import numpy as np
+
+from knn_desktop.core.dataset import Dataset, Feature
+from knn_desktop.core.learn.samples import row_hashes
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.progress import Progress, no_progress
+
+_FEWEST = 0.05  # of the rows
+_MOST_DROPPED = 40  # features, each of which is left out in a search for near copies
+
+
+def copy_groups(dataset: Dataset) -> Ints:
+    """The same number for rows with the same features: (rows,)."""
+    hashes = row_hashes((feature.values for feature in dataset.features), len(dataset))
+    return np.unique(hashes, return_inverse=True)[1]
+
+
+def unexplained_copies(dataset: Dataset, progress: Progress = no_progress) -> int:
+    """How many rows copy an earlier one, if that is far more than the columns' variety explains."""
+    rows = dataset.training_rows()
+    assert dataset.target is not None
+    targets = dataset.target.values[rows].astype(np.float64)
+
+    def repeats(columns: Iterable[Floats]) -> int:
+        progress(0.0)
+        return len(rows) - len(np.unique(row_hashes(chain(columns, [targets]), len(rows))))
+
+    def without(dropped: Feature | None) -> Iterator[Floats]:
+        return (feature.values[rows] for feature in dataset.features if feature is not dropped)
+
+    if (count := repeats(without(None))) < max(5, _FEWEST * len(rows)):
+        return 0
+    # Shuffling each column within the rows of one target shows how many copies luck makes.
+    generator, order = np.random.default_rng(0), np.argsort(targets, kind="stable")
+
+    def shuffled(values: Floats) -> Floats:
+        values[order] = values[np.lexsort((generator.random(len(rows)), targets))]
+        return values
+
+    if not dataset.classes:  # A number has too few rows to each value for that.
+        by_luck = repeats(map(generator.permutation, without(None)))
+    else:
+        by_luck = repeats(map(shuffled, without(None)))
+    if count < 3 * by_luck:
+        return 0
+    # Related columns make copies too, but then about as many rows differ in just one column.
+    near = max(repeats(without(feature)) for feature in dataset.features[:_MOST_DROPPED]) - count
+    return count if count > near or len(dataset.features) < 3 else 0
+
+
+def rows_seen(dataset: Dataset, values: Floats) -> Ints | None:
+    """The training row that each of `values` (Q, F) repeats, or -1.
+
+    None unless far more of them do so than training rows repeat each other.
+    """
+    rows = dataset.training_rows()
+    own = row_hashes((feature.values[rows] for feature in dataset.features), len(rows))
+    theirs = row_hashes(values.T, len(values))
+    if len(values) == len(dataset) and np.array_equal(own, theirs[rows]):
+        return np.where(dataset.trains, np.arange(len(dataset)), -1)
+    distinct, firsts, counts = np.unique(own, return_index=True, return_counts=True)
+    places = np.searchsorted(distinct, theirs).clip(max=len(distinct) - 1)
+    seen, usual = distinct[places] == theirs, counts[counts > 1].sum() / len(rows)
+    luck = 3 * math.sqrt(usual * (1 - usual) / len(values))
+    return (
+        np.where(seen, rows[firsts[places]], -1) if seen.mean() > usual + _FEWEST + luck else None
+    )

@@ -1,0 +1,167 @@
+"""The held-out answers for a table's rows, and the scores that follow from them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from knn_desktop.core.evaluate.scores import (
+    NumberScores,
+    Reliability,
+    Scores,
+    area_under_roc,
+    r_squared,
+    score,
+)
+from knn_desktop.core.learn.chances import brier_scores
+from knn_desktop.core.learn.decisions import Rule
+from knn_desktop.core.predict.results import Estimates, Predictions
+from knn_desktop.core.settings import Aim, Settings
+from knn_desktop.util.arrays import Bools, Floats, Ints
+
+RuleMaker = Callable[[Settings], Rule | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    classes: tuple[str, ...]
+    rows: Ints  # (n,) the rows tested, ascending
+    truth: Ints  # (n,)
+    answers: Predictions  # with no rule
+    predicted: Ints  # (n,) under the rule, if there is one
+    majority: int  # the commonest class among the rows that train
+    linear_accuracy: float | None  # None without baselines, or with very many features
+    notes: tuple[str, ...]
+    parts: tuple[tuple[Ints, RuleMaker], ...]  # positions, and how their training part sets a rule
+    rule: Rule | None = None  # with the mean of the parts' cut-offs
+
+    def under(self, settings: Settings) -> Self:
+        """The same answers under the rule of `settings`. Each part picks its own cut-off."""
+        predicted, rules = self.answers.labels.copy(), []
+        for positions, rule_for in self.parts:
+            if rule := rule_for(settings):
+                predicted[positions] = rule.labels(
+                    self.answers.odds[positions], predicted[positions]
+                )
+                rules.append(rule)
+        mean = float(f"{np.mean([rule.cut_off for rule in rules] or 0):.12g}")
+        return replace(
+            self, predicted=predicted, rule=replace(rules[0], cut_off=mean) if rules else None
+        )
+
+    @property
+    def shares(self) -> Floats:
+        return self.answers.shares
+
+    @property
+    def chances(self) -> Floats | None:
+        return self.answers.chances
+
+    @property
+    def threshold(self) -> float | None:
+        return self.rule.cut_off if self.rule else None
+
+    @cached_property
+    def scores(self) -> Scores:
+        return score(self.truth, self.predicted, len(self.classes))
+
+    @property
+    def majority_accuracy(self) -> float:
+        return float(np.mean(self.truth == self.majority))
+
+    @property
+    def brier(self) -> float:
+        return float(brier_scores(self.truth, self.answers.odds).mean())
+
+    @property
+    def calibration_error(self) -> float:
+        odds = self.answers.odds
+        return Reliability.of(odds.max(axis=1), odds.argmax(axis=1) == self.truth).error
+
+    @property
+    def coverage(self) -> float:
+        """How often the true class was among the plausible ones; NaN without chances."""
+        plausible = self.answers.plausible
+        if plausible is None:
+            return math.nan
+        return float(plausible[np.arange(len(self.truth)), self.truth].mean())
+
+    def score_by(
+        self, aim: Aim, positive: int | None = None, among: Bools | slice = slice(None)
+    ) -> float:
+        """The score of some of the tested rows. For a Brier score, lower is better."""
+        truth, predicted, odds = self.truth[among], self.predicted[among], self.answers.odds[among]
+        if aim is Aim.AUC:
+            return area_under_roc(truth, odds, positive)
+        if aim is Aim.BRIER:
+            return float(brier_scores(truth, odds).mean())
+        scores = score(truth, predicted, len(self.classes))
+        return scores.balanced_accuracy if aim is Aim.BALANCED else scores.accuracy
+
+
+@dataclass(frozen=True, eq=False)
+class NumberEvaluation:
+    rows: Ints  # (n,) the rows tested, ascending
+    truth: Floats  # (n,)
+    answers: Estimates
+    means: Floats  # (n,) of the rows that trained for each
+    linear_r2: float | None  # None without baselines, or with very many features
+    notes: tuple[str, ...]
+
+    @cached_property
+    def estimates(self) -> Floats:
+        return np.where(self.answers.answered, self.answers.estimates, self.means)
+
+    @property
+    def mean_mae(self) -> float:
+        return float(np.abs(self.truth - self.means).mean())
+
+    @cached_property
+    def scores(self) -> NumberScores:
+        errors, found = self.truth - self.estimates, self.answers
+        ranged = ~np.isnan(found.low)
+        within = (found.low <= self.truth) & (self.truth <= found.high)
+        return NumberScores(
+            total=len(errors),
+            answered=int(found.answered.sum()),
+            r2=r_squared(self.truth, self.estimates),
+            mae=float(np.abs(errors).mean()),
+            rmse=float(np.sqrt(np.square(errors).mean())),
+            coverage=float(within[ranged].mean()) if ranged.any() else math.nan,
+        )
+
+    def score_by(
+        self, aim: Aim, positive: int | None = None, among: Bools | slice = slice(None)
+    ) -> float:
+        return r_squared(self.truth[among], self.estimates[among])
+
+
+AnyEvaluation = Evaluation | NumberEvaluation
+
+
+@dataclass(frozen=True)
+class Gain:
+    """By how much one model's score exceeds another's on the same rows, with a 95% interval."""
+
+    amount: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(
+        cls, first: AnyEvaluation, second: AnyEvaluation, aim: Aim, positive: int | None
+    ) -> Self:
+        """The interval is a jackknife's, over 30 blocks of rows."""
+        from scipy.special import stdtrit
+
+        def gain(among: Bools | slice) -> float:
+            return first.score_by(aim, positive, among) - second.score_by(aim, positive, among)
+
+        count = min(30, len(first.rows))
+        blocks = np.random.default_rng(0).permutation(len(first.rows)) % count
+        amount, others = gain(slice(None)), [gain(blocks != block) for block in range(count)]
+        margin = float(stdtrit(count - 1, 0.975) * np.std(others) * math.sqrt(count - 1))
+        return cls(amount, amount - margin, amount + margin)

@@ -1,0 +1,90 @@
+"""How much each feature matters: the held-out score that is lost without it, and its own."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.core.evaluate.aims import rare_class
+from knn_desktop.core.evaluate.quick import query_cost
+from knn_desktop.core.evaluate.scores import area_under_roc, r_squared
+from knn_desktop.core.evaluate.splits import Split
+from knn_desktop.core.holdout import Folds
+from knn_desktop.core.learn.information import information
+from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.predict.regressor import Regressor
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.sampling import sample
+
+MOST_MEASURED = 100  # features, those that say the most about the target
+_NANOSECONDS = 1e10  # for all the searches
+
+
+@dataclass(frozen=True, eq=False)
+class Importance:
+    """The score is the area under the ROC curve, or R² for a number. NaN is not measured."""
+
+    score: float  # with every feature
+    lost: Floats  # (F,) when the feature is blank in every query
+    alone: Floats  # (F,) when it is all that a query has
+    weights: Floats  # (F,)
+    tested: int
+
+    def ranked(self) -> Ints:
+        """The features, the most important first."""
+        return np.lexsort((-self.alone, -self.lost.round(9)))
+
+
+def feature_importance(
+    predictor: Predictor, groups: Ints | None = None, progress: Progress = no_progress
+) -> Importance:
+    dataset, count = predictor.dataset, len(predictor.dataset.features)
+    split = Split(predictor, Folds(5), groups=groups)
+    measured = np.arange(count)
+    if count > MOST_MEASURED:
+        said = information(dataset, sample(predictor.training_rows, 2_000), portion(progress, 0, 0))
+        measured = np.sort(np.argsort(-said, kind="stable")[:MOST_MEASURED])
+    cost = 1.5 * len(measured) * query_cost(predictor, predictor.fixed_k or 30)
+    rows = max(200, int(_NANOSECONDS / cost))
+    split.thin_out(math.ceil(5 * rows / len(predictor.training_rows)), rows)
+    each = np.arange(count) == measured[:, None]
+    subsets = [np.ones(count, np.bool_), *~each, *each]
+    outputs = np.zeros((len(subsets), len(split.rows), max(1, len(dataset.classes))), np.float32)
+    for trial in split.trials(portion(progress, 0, 0.9)):
+        for at, only in enumerate(subsets):
+            share = portion(trial.progress, at / len(subsets), (at + 1) / len(subsets))
+            outputs[at, trial.positions] = _outputs(trial.predictor, trial.queries(only), share)
+    scores = np.array([_score(predictor, split.rows, one.astype(np.float64)) for one in outputs])
+    lost, alone = np.full((2, count), np.nan)
+    lost[measured], alone[measured] = (
+        scores[0] - scores[1 : len(measured) + 1],
+        scores[-len(measured) :],
+    )
+    weights = predictor.metric(portion(progress, 0.9, 1)).weights
+    return Importance(float(scores[0]), lost, alone, weights, len(split.rows))
+
+
+def _outputs(predictor: Predictor, queries: Queries, progress: Progress) -> Floats:
+    """The shares, or the estimate's place in the target's range. No answer is the overall one."""
+    if isinstance(predictor, Regressor):
+        estimates = predictor.answer(queries, progress, ranges=False).estimates
+        mean = predictor.targets[predictor.training_rows].mean()
+        return _places(predictor, np.nan_to_num(estimates, nan=mean))[:, None]
+    assert isinstance(predictor, Classifier)
+    votes, sizes = predictor.votes_for(queries, progress), predictor.training.class_sizes
+    return np.where(votes.answered[:, None], votes.shares, sizes / sizes.sum())
+
+
+def _places(regressor: Regressor, values: Floats) -> Floats:
+    """On a scale on which float32 is exact enough."""
+    known = regressor.targets[regressor.dataset.trains]
+    return np.asarray((values - known.min()) / np.ptp(known))
+
+
+def _score(predictor: Predictor, rows: Ints, outputs: Floats) -> float:
+    if isinstance(predictor, Regressor):
+        return r_squared(_places(predictor, predictor.targets[rows]), outputs[:, 0])
+    return area_under_roc(predictor.dataset.labels[rows], outputs, rare_class(predictor.dataset))

@@ -1,0 +1,247 @@
+"""Each feature's contribution to one answer: its Shapley value.
+
+A blank feature is left out of the distance, so the model answers for any subset of a query's
+features. A contribution is the mean change in the outcome when the feature joins a random subset.
+F is all the features, U those that the query uses, and Q the queries.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from knn_desktop.core.explain.subsets import Candidates, DistanceParts
+from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.predict.regressor import Regressor
+from knn_desktop.core.voting import class_shares
+from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.parallel import CHUNK, Tick, in_parallel, spans
+from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.sampling import sample
+
+EXACT_FEATURES = 8
+"""With up to this many features, every subset is tried."""
+
+STEADY = 0.005
+"""The standard error of a vote share at which the largest contributions count as steady."""
+
+_LARGEST = 5  # contributions that must be steady
+_MOST_ROWS, _MOST_PARTS = 20_000, 1_000_000  # compared; beyond these, far rows are sampled
+_PAIRS_A_ROUND = 20
+_MOST_PAIRS, _MOST_DISTANCES = 1_500, 500_000_000
+_QUICK_ROWS, _QUICK_PAIRS = 1_000, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Contributions:
+    """`base` plus the `amounts` is `value`."""
+
+    base: float  # the outcome with no feature: the class's share of all rows, or their mean
+    value: float  # the outcome with all of the query's features
+    amounts: Floats  # (F,) 0 for a feature that the query does not use
+    used: Bools  # (F,)
+    error: float  # the standard error of the largest amounts; 0 where every subset was tried
+    sampled: bool  # whether a sample stood in for the far rows
+
+    def largest_first(self) -> Ints:
+        """The used features, by the size of their amounts."""
+        features = np.flatnonzero(self.used)
+        return features[np.argsort(-np.abs(self.amounts[features]).round(12), kind="stable")]
+
+
+def contributions(
+    predictor: Predictor,
+    query: ArrayLike,
+    output: int = 0,
+    *,
+    leave_out: int | None = None,
+    tolerance: float = STEADY,
+    progress: Progress = no_progress,
+    draft: Callable[[Contributions], None] | None = None,
+) -> Contributions:
+    """What each feature of `query` (F,) adds to the class `output`'s share, or to the estimate.
+
+    With more than 8 features, seeded orders are added until the largest amounts have a standard
+    error within `tolerance`. `draft` gets the rough results along the way, which add up too.
+    """
+    game = _Game(predictor, query, output, leave_out, _MOST_ROWS, lambda: progress(0.0))
+    if game.size <= EXACT_FEATURES:
+        return game.result(game.exact(), 0)
+    if isinstance(predictor, Regressor):
+        tolerance *= 2 * float(predictor.targets[sample(predictor.training_rows, 5_000)].std())
+    most = min(_MOST_PAIRS, _MOST_DISTANCES // (2 * game.size * game.rows))
+    gains = np.empty((0, game.size))
+    for orders in _rounds(game.size, _PAIRS_A_ROUND):
+        gains = np.vstack([gains, game.gains(orders)])
+        amounts = gains.mean(axis=0)
+        largest = np.argsort(-np.abs(amounts))[:_LARGEST]
+        error = float(gains[:, largest].std(axis=0, ddof=1).max()) / math.sqrt(len(gains))
+        found = game.result(amounts, error)
+        # One round may by chance miss a rare, large gain, and so look steady.
+        if len(gains) >= most or (error <= tolerance and len(gains) > len(orders)):
+            break
+        game.tick = _ticking(
+            progress, max(len(gains) / most, (tolerance / max(error, tolerance)) ** 2)
+        )
+        if draft:
+            draft(found)
+    return found
+
+
+def quick_contributions(
+    predictor: Predictor,
+    queries: Floats,
+    outputs: Ints,
+    left_out: Ints | None = None,
+    progress: Progress = no_progress,
+) -> Floats:
+    """Rough contributions (Q, F), good for naming the main reasons of many `queries` (Q, F).
+
+    Each query has its own class in `outputs` (Q,), and perhaps its own row in `left_out` (Q,).
+    """
+
+    def amounts_of(index: int, tick: Tick) -> Floats:
+        row = None if left_out is None else int(left_out[index])
+        if not predictor.probe(queries[index], row)[1].used.any():
+            return np.zeros(queries.shape[1])
+        game = _Game(predictor, queries[index], int(outputs[index]), row, _QUICK_ROWS, tick)
+        if game.size <= EXACT_FEATURES:
+            return game.result(game.exact(), 0).amounts
+        orders = next(_rounds(game.size, _QUICK_PAIRS))
+        return game.result(game.gains(orders).mean(axis=0), math.nan).amounts
+
+    found = in_parallel(amounts_of, range(len(queries)), progress)
+    return np.array(found).reshape(queries.shape)
+
+
+def _ticking(progress: Progress, share: float) -> Tick:
+    return lambda: progress(share)
+
+
+def _rounds(size: int, most: int) -> Iterator[Ints]:
+    """Random orders (orders, size). Within a round, no feature takes the same place twice."""
+    generator = np.random.default_rng(0)
+    while True:
+        features, shifts, starts = (generator.permutation(size) for _ in range(3))
+        yield features[(starts[:most, None] + shifts) % size]
+
+
+class _Game:
+    """One outcome of one query, as a function of which of its features are used."""
+
+    def __init__(
+        self,
+        predictor: Predictor,
+        query: ArrayLike,
+        output: int,
+        leave_out: int | None,
+        most_rows: int,
+        tick: Tick,
+    ) -> None:
+        self._predictor, self._output, self.tick = predictor, output, tick
+        self._left_out = predictor.left_out(leave_out)
+        metric, probe = predictor.probe(query, leave_out, lambda share: tick())
+        self._used, self._features = probe.used[:, 0], metric.features_in(probe)
+        self.size = len(self._features)
+        if predictor.settings.rote:
+            raise InputError("The rote learner only looks for exact matches, so it has no reasons.")
+        if not self.size:
+            raise InputError("The query has no value to compare, so there is nothing to explain.")
+        rows = predictor.training_rows
+        rows = rows if self._left_out is None else rows[rows != self._left_out]
+        with np.errstate(all="ignore"):
+            distances = metric.distances(probe, rows[None], tick)[0]
+        order = distances.argsort(kind="stable")
+        rows = rows[order]
+        self._query = np.asarray(query, np.float64)
+        if isinstance(predictor, Regressor):
+            self._base = float(predictor.targets[rows].mean())
+            self._rates = predictor.rates(self._used, lambda share: tick())
+        else:
+            self._base = float(np.mean(predictor.dataset.labels[rows] == output))
+        whole = Candidates(rows, np.ones(len(rows), np.intp), predictor.k)
+        whole.add(distances[None, order])
+        self._value = float(self._outcomes(whole, np.ones((1, self.size), np.bool_))[0])
+
+        room = max(min(most_rows, _MOST_PARTS // self.size), 16 * predictor.k, 200)
+        kept, self._counts = _thinned(len(rows), room)
+        self._rows, self.rows = rows[kept], len(kept)
+        self._sampled = len(kept) < len(rows)
+        self._parts = DistanceParts(metric, probe, self._rows)
+
+    def exact(self) -> Floats:
+        """The Shapley values (U,), from every subset."""
+        size, codes = self.size, np.arange(2**self.size)
+        subsets = (codes[:, None] >> np.arange(size) & 1).astype(np.bool_)
+        values = np.full(len(codes), self._base)
+        values[-1] = self._value
+        for span in spans(len(codes) - 1, 4 * CHUNK // self.rows, start=1):
+            self.tick()
+            candidates = self._candidates()
+            candidates.add(self._parts.of_subsets(subsets[span]))
+            values[span] = self._outcomes(candidates, subsets[span])
+        chances = np.array([1 / (size * math.comb(size - 1, others)) for others in range(size)])
+        amounts = np.empty(size)
+        for feature in range(size):
+            without = codes[~subsets[:, feature]]
+            gains = values[without | 1 << feature] - values[without]
+            amounts[feature] = gains @ chances[subsets[without].sum(axis=1)]
+        return amounts
+
+    def gains(self, orders: Ints) -> Floats:
+        """What each feature adds as it joins, over an order and its reverse: (orders, U)."""
+        both = np.concatenate([orders, orders[:, ::-1]])
+        places = both.argsort(axis=1)
+        values = np.full((len(both), self.size + 1), self._base)
+        values[:, -1] = self._value
+        for span in spans(len(both), 16 * CHUNK // (self.size * max(self.rows, self.size))):
+            prefixes = places[span, None] <= np.arange(self.size - 1)[:, None]
+            candidates = self._candidates()
+            for order, subsets in zip(both[span], prefixes, strict=True):
+                self.tick()
+                candidates.add(self._parts.of_prefixes(order[:-1], subsets))
+            outcomes = self._outcomes(candidates, prefixes.reshape(-1, self.size))
+            values[span, 1:-1] = outcomes.reshape(-1, self.size - 1)
+        gains = np.take_along_axis(np.diff(values, axis=1), places, axis=1)
+        return np.asarray(gains.reshape(2, len(orders), self.size).mean(axis=0))
+
+    def result(self, amounts: Floats, error: float) -> Contributions:
+        every = np.zeros(len(self._used))
+        every[self._features] = amounts
+        return Contributions(self._base, self._value, every, self._used, error, self._sampled)
+
+    def _candidates(self) -> Candidates:
+        return Candidates(self._rows, self._counts, self._predictor.k)
+
+    def _outcomes(self, candidates: Candidates, subsets: Bools) -> Floats:
+        outcomes = np.empty(len(subsets))
+        for positions, neighbours in candidates.neighbours():
+            self.tick()
+            if isinstance(predictor := self._predictor, Regressor):
+                values = np.full((len(self._query), len(positions)), np.nan)
+                known = self._query[self._features, None]
+                values[self._features] = np.where(subsets[positions].T, known, np.nan)
+                adjusted = predictor.adjusted(values, neighbours.rows, self._rates)
+                outcomes[positions] = predictor.mean_of(neighbours, adjusted)
+            else:
+                shares = class_shares(neighbours, predictor.dataset, predictor.votes)
+                outcomes[positions] = shares[:, self._output]
+        return outcomes
+
+
+def _thinned(count: int, room: int) -> tuple[Ints, Ints]:
+    """About `room` of `count` rows that come nearest first, and how many each stands for.
+
+    The nearest are all kept. After them every second row is kept, then every fourth, and so on.
+    """
+    if count <= room:
+        return np.arange(count), np.ones(count, np.intp)
+    per_band = room // (2 + math.ceil(math.log2(count / room)) * 2) + 1
+    strides = np.repeat(2 ** np.arange(count.bit_length()), per_band)
+    strides = np.concatenate([np.ones(per_band, np.intp), strides])
+    firsts = strides.cumsum() - strides
+    firsts = firsts[firsts < count]
+    return firsts, np.diff(firsts, append=count)

@@ -1,0 +1,275 @@
+"""The smallest changes to a query that get it another answer.
+
+Values are copied from near rows that get the wanted answer until the query gets it too. Then every
+change that is not needed is undone, and numbers are pulled back towards the query. Every candidate
+is put to the real model. F is the features, and Q the candidates.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.predict.regressor import Regressor
+from knn_desktop.core.voting import UNANSWERED
+from knn_desktop.util.arrays import Bools, Floats
+from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.sampling import sample
+
+MOST_SUGGESTIONS = 3
+
+_EFFORT = 2_000_000_000  # rows x features x candidates in one step; a large table tries fewer
+_MOST_CANDIDATES, _FEWEST_CANDIDATES = 600, 60
+_MOST_DONORS = 8
+_VALUES_TRIED = 16  # of one feature at a time
+_ALL_PARTS_UP_TO = 6  # changes, of which every part is tried on its own
+_SAMPLED_ROWS = 2_000
+
+
+@dataclass(frozen=True)
+class Goal:
+    """The answer that is wanted."""
+
+    rows: Bools  # (dataset rows,) those whose own target is a wanted one
+    judge: Callable[[Queries, Progress], tuple[Bools, Floats]]  # whether each has it, and how near
+
+
+def class_goal(predictor: Classifier, wanted: Bools) -> Goal:
+    """Any of the `wanted` (C,) classes."""
+
+    def judge(queries: Queries, progress: Progress) -> tuple[Bools, Floats]:
+        found = predictor.answer(queries, progress)
+        lead = found.odds[:, wanted].max(axis=1) - found.odds[:, ~wanted].max(axis=1)
+        return (found.labels != UNANSWERED) & wanted[found.labels], lead
+
+    return Goal(wanted[predictor.dataset.labels], judge)
+
+
+def number_goal(predictor: Regressor, wanted: float, estimate: float) -> Goal:
+    """An estimate that has gone from the present one at least as far as `wanted`."""
+    side = 1 if wanted >= estimate else -1
+
+    def judge(queries: Queries, progress: Progress) -> tuple[Bools, Floats]:
+        found = predictor.answer(queries, progress, ranges=predictor.settings.auto)
+        lead = np.nan_to_num(side * (found.estimates - wanted), nan=-np.inf)
+        return lead >= 0, lead
+
+    return Goal(side * (predictor.targets - wanted) >= 0, judge)
+
+
+def smallest_changes(
+    predictor: Predictor,
+    query: Floats,
+    goal: Goal,
+    *,
+    leave_out: int | None = None,
+    locked: Bools | None = None,
+    steps: Floats | None = None,
+    progress: Progress = no_progress,
+) -> list[Floats]:
+    """Up to three versions of `query` (F,) that reach the `goal`, fewest changes first.
+
+    Blank and `locked` (F,) features never change. A new number is a multiple of its feature's
+    entry in `steps` (F,), or a value of some training row.
+    """
+    search = _Search(predictor, query, goal, leave_out, locked, steps, portion(progress, 0, 0.1))
+    if not search.free.any():
+        return []
+    found = search.single_changes()
+    if len(found) < MOST_SUGGESTIONS:
+        search.progress = portion(progress, 0.1, 0.6)
+        found += search.copied_from(search.donors(exclude=found))
+    tidied = []
+    for index, changed in enumerate(found):
+        search.progress = portion(progress, *[0.6 + 0.4 * index / len(found)] * 2)
+        tidied.append(search.tidied(changed))
+    chosen: list[Floats] = []
+    for changed in sorted(tidied, key=search.cost):
+        # A suggestion that changes all the features of a smaller one has nothing new to say.
+        if not any((search.changes(other) <= search.changes(changed)).all() for other in chosen):
+            chosen.append(changed)
+    return chosen[:MOST_SUGGESTIONS]
+
+
+class _Search:
+    def __init__(
+        self,
+        predictor: Predictor,
+        query: Floats,
+        goal: Goal,
+        leave_out: int | None,
+        locked: Bools | None,
+        steps: Floats | None,
+        progress: Progress,
+    ) -> None:
+        self._predictor, self._query, self._goal = predictor, query, goal
+        self._dataset, self._left_out = predictor.dataset, predictor.left_out(leave_out)
+        self.progress = progress
+        self._metric, self._probe = predictor.probe(query, leave_out, portion(progress, 0, 0))
+        self.free: Bools = self._probe.used[:, 0] & (True if locked is None else ~locked)
+        self._steps = np.zeros(len(query)) if steps is None else steps
+        rows = predictor.training_rows
+        self._sample = np.sort(self._dataset.records(sample(rows, _SAMPLED_ROWS)).T, axis=1)
+        self._budget = min(
+            max(_EFFORT // (len(rows) * len(query)), _FEWEST_CANDIDATES), _MOST_CANDIDATES
+        )
+
+    def changes(self, changed: Floats) -> Bools:
+        differs: Bools = self.free & (changed != self._query)
+        return differs
+
+    def cost(self, changed: Floats) -> tuple[int, float]:
+        """How many features change, and then how far."""
+        features = np.flatnonzero(self.changes(changed)).tolist()
+        return len(features), sum(self._size(feature, changed[feature]) for feature in features)
+
+    def single_changes(self) -> list[Floats]:
+        """For the features that can do it alone, the least change that does; the smallest first."""
+        free = np.flatnonzero(self.free).tolist()
+        most = max(2, min(_VALUES_TRIED, 2 * self._budget // len(free)))
+        trials = [(feature, value) for feature in free for value in self._spread(feature, most)]
+        trials = sorted(trials, key=lambda trial: self._size(*trial))[: 4 * self._budget]
+        candidates = np.tile(self._query, (len(trials), 1))
+        for candidate, (feature, value) in zip(candidates, trials, strict=True):
+            candidate[feature] = value
+        best: dict[int, Floats] = {}
+        for index in np.flatnonzero(self._judge(candidates)[0]):
+            best.setdefault(trials[index][0], candidates[index])
+        return list(best.values())[:_MOST_DONORS]
+
+    def donors(self, exclude: list[Floats]) -> Floats:
+        """The query with all the free values of near rows, where that reaches the goal: (Q, F).
+
+        Features that do it alone in `exclude` are kept, so that other ways are found.
+        """
+        rows = self._predictor.training_rows
+        rows = rows[self._goal.rows[rows] & (rows != self._left_out)]
+        if not len(rows):
+            return np.empty((0, len(self._query)))
+        with np.errstate(all="ignore"):
+            distances = self._metric.distances(self._probe, rows[None], self._tick)[0]
+        rows, half = rows[distances.argsort(kind="stable")], self._budget // 4
+        records = self._dataset.records(np.append(rows[:half], sample(rows[half:], half)))
+        copied = self.free & ~np.isnan(records)
+        for changed in exclude:
+            copied &= ~self.changes(changed)
+        candidates = np.where(copied, records, self._query)
+        _, firsts = np.unique(np.where(self.free, candidates, 0), axis=0, return_index=True)
+        candidates = candidates[np.sort(firsts)]
+        most = min(_MOST_DONORS, max(MOST_SUGGESTIONS, self._budget // int(self.free.sum())))
+        return np.asarray(candidates[self._judge(candidates)[0]][:most])
+
+    def copied_from(self, donors: Floats) -> list[Floats]:
+        return [self._copied_from(donor) for donor in donors]
+
+    def _copied_from(self, donor: Floats) -> Floats:
+        """Copies the value that helps most, again and again, until the goal is reached."""
+        current, turn = self._query, 0
+        while True:
+            left = np.flatnonzero(self.free & (current != donor))
+            left = left[
+                np.argsort([-self._size(f, donor[f]) for f in left.tolist()], kind="stable")
+            ]
+            left = left[: self._budget]
+            candidates = np.tile(current, (len(left), 1))
+            candidates[np.arange(len(left)), left] = donor[left]
+            reached, nearness = self._judge(candidates)
+            if reached.any():
+                return np.asarray(candidates[np.flatnonzero(reached)[-1]])
+            # A long way is taken in growing strides, which `tidied` makes up for.
+            best = left[np.argsort(-nearness, kind="stable")[: 2 ** max(0, turn - 5)]]
+            current, turn = current.copy(), turn + 1
+            current[best] = donor[best]
+            if len(best) > 1 and self._judge(current[None])[0][0]:
+                return current
+
+    def tidied(self, changed: Floats) -> Floats:
+        """With no change that can be undone, and with numbers near to the query's own."""
+        changed = self._pruned(changed)
+        for feature in np.flatnonzero(self.changes(changed))[:_ALL_PARTS_UP_TO]:
+            if self._dataset.features[feature].kind is not FeatureKind.CATEGORY:
+                changed = self._pulled_back(changed, feature)
+        return self._pruned(changed)
+
+    def _pruned(self, changed: Floats) -> Floats:
+        while len(features := np.flatnonzero(self.changes(changed))) > 1:
+            count = len(features)
+            sizes = range(1, count) if count <= _ALL_PARTS_UP_TO else [count - 1]
+            parts = [list(part) for size in sizes for part in combinations(features, size)]
+            candidates = np.tile(self._query, (len(parts), 1))
+            for candidate, part in zip(candidates, parts, strict=True):
+                candidate[part] = changed[part]
+            enough = candidates[self._judge(candidates)[0]]
+            if not len(enough):
+                break
+            changed = min(enough, key=self.cost) if len(sizes) > 1 else self._undone(enough)
+        return changed
+
+    def _undone(self, enough: Floats) -> Floats:
+        """Of candidates that each undo one change, as many together as still reach the goal."""
+        together = np.where(np.logical_or.accumulate(enough == self._query), self._query, enough[0])
+        reached = self._judge(together)[0]
+        return np.asarray(together[np.flatnonzero(reached).max(initial=0)])
+
+    def _pulled_back(self, changed: Floats, feature: int) -> Floats:
+        """Looks along the way from the query's value, and then more closely at where it flips."""
+        near = self._query[feature]
+        for _ in range(2):
+            values = self._rounded(feature, np.linspace(near, changed[feature], _VALUES_TRIED + 1))
+            values = values[(values - near) * (changed[feature] - near) > 0]
+            candidates = np.tile(changed, (len(values), 1))
+            candidates[:, feature] = values
+            reached = self._judge(candidates)[0]
+            if not reached.any():
+                break
+            first = int(reached.argmax())
+            changed, near = candidates[first], values[first - 1] if first else near
+        return changed
+
+    def _known(self, feature: int) -> Floats:
+        """A sample of the feature's training values, in order."""
+        values = self._sample[feature]
+        return np.asarray(values[: np.searchsorted(values, np.nan)])
+
+    def _spread(self, feature: int, most: int) -> Floats:
+        """Up to `most` other values that cover the feature's range, or its commonest levels."""
+        known = self._known(feature)
+        values, counts = np.unique(known, return_counts=True)
+        if self._dataset.features[feature].kind is FeatureKind.CATEGORY:
+            values = values[np.argsort(-counts, kind="stable")[: 2 * most]]
+        elif len(values) > most:
+            values = np.unique(known[np.linspace(0, len(known) - 1, most).astype(np.intp)])
+        return np.asarray(values[values != self._query[feature]])
+
+    def _rounded(self, feature: int, values: Floats) -> Floats:
+        """To the feature's step, or to a few digits of its spread; without repeats, in order."""
+        known, step = self._known(feature), float(self._steps[feature])
+        if self._dataset.features[feature].kind is FeatureKind.ORDINAL:
+            step = 1
+        elif len(known) and (spread := known[len(known) * 9 // 10] - known[len(known) // 10]):
+            step = max(step, 10.0 ** math.floor(math.log10(spread / 30)))
+        rounded = np.round(values / step) * step if step else values
+        return np.array(list(dict.fromkeys(float(f"{value:.15g}") + 0.0 for value in rounded)))
+
+    def _size(self, feature: int, value: float) -> float:
+        """The share of rows that lie between the two values. Any change of category is a third."""
+        if self._dataset.features[feature].kind is FeatureKind.CATEGORY:
+            return 1 / 3
+        known, ends = self._known(feature), [self._query[feature], value]
+        ranks = known.searchsorted(ends) + known.searchsorted(ends, side="right")
+        return float(abs(ranks[1] - ranks[0])) / max(1, 2 * len(known))
+
+    def _judge(self, candidates: Floats) -> tuple[Bools, Floats]:
+        if not len(candidates):
+            return np.empty(0, np.bool_), np.empty(0)
+        queries = Queries.from_table(self._dataset, candidates, self._left_out)
+        return self._goal.judge(queries, lambda share: self._tick())
+
+    def _tick(self) -> None:
+        self.progress(0.0)

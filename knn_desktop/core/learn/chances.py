@@ -1,0 +1,123 @@
+"""From shares of the vote to chances that come true, and the classes that cannot be ruled out."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_desktop.core.learn.leave_one_out import FEWEST_TO_CALIBRATE, OwnRows
+from knn_desktop.core.search.neighbours import TIE, Neighbours
+from knn_desktop.core.voting import class_shares
+from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.progress import Progress, portion
+
+TOO_FEW_FOR_CHANCES = (
+    f"It takes {FEWEST_TO_CALIBRATE} training rows to work out chances, so these are the votes."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class ChanceCalibration:
+    """chance = softmax(slope * log(0.97 * share + 0.03 * prior) + offset)"""
+
+    k: int
+    sizes: Ints  # (C,) the training rows of each class
+    slope: float
+    offsets: Floats  # (C,)
+    labels: Ints  # (n,) of the rows that it was fitted on
+    own_chances: Floats  # (n,) that each of those got for its own class
+
+    @property
+    def is_reliable(self) -> bool:
+        return len(self.labels) >= FEWEST_TO_CALIBRATE
+
+    def chances(self, shares: Floats) -> Floats:
+        """From `shares` (Q, C). With too few rows to calibrate, these are the shares."""
+        if not self.is_reliable:
+            return shares
+        return _softmax(self.slope * _evidence(shares, self.sizes) + self.offsets, self.sizes)
+
+    def chances_of(self, label: int) -> Floats:
+        """The chance of their own class that its rows got, each left out in turn."""
+        return np.asarray(self.own_chances[self.labels == label])
+
+    def plausible(self, chances: Floats, coverage: float) -> Bools:
+        """Which classes cannot be ruled out: (Q, C). Each class has its own threshold."""
+        pooled = _lowest_chance(self.own_chances, coverage)
+        lowest = np.full(len(self.sizes), np.inf)
+        for label in np.flatnonzero(self.sizes).tolist():
+            own = _lowest_chance(self.chances_of(label), coverage)
+            # Among very many classes, the sample may hold too few rows of a large one.
+            is_large = math.ceil(coverage * (self.sizes[label] + 1) - 1e-9) <= self.sizes[label]
+            lowest[label] = pooled if is_large and not own else own
+        return np.asarray((chances * TIE >= lowest) | (chances == chances.max(1, keepdims=True)))
+
+
+def calibrate_chances(own: OwnRows, ks: Sequence[int], progress: Progress) -> ChanceCalibration:
+    """At the one of the ascending `ks` whose votes have the lowest Brier score."""
+    training = own.index.metric.source
+    dataset, sizes = training.dataset, training.class_sizes
+    shares = np.zeros((len(ks), len(own.rows), len(sizes)))
+
+    def record(positions: Ints, neighbours: Neighbours) -> None:
+        for at, k in reversed(list(enumerate(ks))):
+            neighbours = neighbours.nearest(k)
+            shares[at, positions] = class_shares(neighbours, dataset, own.votes)
+
+    own.search(ks[-1], record, portion(progress, 0, 0.95))
+    answered = shares[0].any(axis=1)
+    labels, weights = dataset.labels[own.rows[answered]], own.weights[answered]
+    scores = [weights @ brier_scores(labels, one[answered]) for one in shares]
+    best = int(np.round(scores, 9).argmin())
+    chosen = shares[best, answered]
+    slope, offsets = 1.0, np.zeros(len(sizes))
+    if len(labels) >= FEWEST_TO_CALIBRATE:
+        slope, offsets = _fit(_evidence(chosen, sizes), sizes, labels, weights, progress)
+    fitted = ChanceCalibration(ks[best], sizes, slope, offsets, labels, np.empty(0))
+    return replace(fitted, own_chances=fitted.chances(chosen)[np.arange(len(labels)), labels])
+
+
+def brier_scores(labels: Ints, chances: Floats) -> Floats:
+    """Each row's squared error, summed over the classes: (n,) from `chances` (n, C)."""
+    own = chances[np.arange(len(labels)), labels]
+    return np.asarray(np.einsum("ij,ij->i", chances, chances) - 2 * own + 1)
+
+
+def _lowest_chance(own_chances: Floats, coverage: float) -> float:
+    """The conformal threshold. It is 0 where there are too few rows to set one."""
+    below = len(own_chances) - math.ceil(coverage * (len(own_chances) + 1) - 1e-9)
+    return float(np.partition(own_chances, below)[below]) if below >= 0 else 0.0
+
+
+def _evidence(shares: Floats, sizes: Ints) -> Floats:
+    return np.asarray(np.log(0.97 * shares + 0.03 * np.maximum(sizes, 1) / sizes.sum()))
+
+
+def _softmax(scores: Floats, sizes: Ints) -> Floats:
+    """A class with no training row gets no chance."""
+    scores = np.where(sizes > 0, scores, -np.inf)
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def _fit(
+    evidence: Floats, sizes: Ints, labels: Ints, weights: Floats, progress: Progress
+) -> tuple[float, Floats]:
+    """The slope and offsets with the least log loss, drawn a little towards 1 and 0."""
+    from scipy.optimize import minimize
+
+    start, own = np.r_[1.0, np.zeros(len(sizes))], (np.arange(len(labels)), labels)
+
+    def objective(terms: Floats) -> tuple[float, Floats]:
+        progress(0.95)
+        chances = _softmax(terms[0] * evidence + terms[1:], sizes)
+        loss = -weights @ np.log(chances[own] + 1e-300)
+        chances[own] -= 1
+        gradient = np.r_[weights @ np.einsum("ij,ij->i", chances, evidence), weights @ chances]
+        moved = terms - start
+        return loss + moved @ moved, gradient + 2 * moved
+
+    bounds = [(0, None)] + [(None, None)] * len(sizes)
+    terms = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x.round(5)
+    return float(terms[0]), terms[1:]

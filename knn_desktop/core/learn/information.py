@@ -1,0 +1,46 @@
+"""How much each feature alone says about the target."""
+
+import numpy as np
+
+from knn_desktop.core.dataset import Dataset, FeatureKind
+from knn_desktop.core.learn.samples import quantile_bins
+from knn_desktop.core.targets import NumberTarget
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.progress import Progress
+
+MOST_ROWS = 20_000
+_FEATURE_BINS, _TARGET_BINS = 8, 5
+
+
+def information(dataset: Dataset, rows: Ints, progress: Progress) -> Floats:
+    """Each feature's mutual information with the target in nats, less what luck gives: (F,)."""
+    if isinstance(dataset.target, NumberTarget):
+        target = quantile_bins(dataset.target.values[rows], _TARGET_BINS)
+    else:
+        target = dataset.labels[rows]
+    found = np.zeros(len(dataset.features))
+    for index, feature in enumerate(dataset.features):
+        progress(index / len(found))
+        values = feature.values[rows]
+        if (blank := np.isnan(values)).all():
+            continue
+        if feature.kind is FeatureKind.CATEGORY:
+            cells = np.where(blank, 0, values + 1).astype(np.intp)
+        else:
+            if blank.any():
+                values[blank] = np.median(values[~blank])
+            cells = quantile_bins(values, _FEATURE_BINS)
+        found[index] = _mutual_information(cells, target)
+    return found
+
+
+def _mutual_information(first: Ints, second: Ints) -> float:
+    (own, rows), (other, columns) = _entropy(first), _entropy(second)
+    joint, _ = _entropy(first * (second.max() + 1) + second)
+    return max(0.0, own + other - joint - (rows - 1) * (columns - 1) / (2 * len(first)))
+
+
+def _entropy(cells: Ints) -> tuple[float, int]:
+    """In nats, with the number of cells in use."""
+    shares = np.sort(np.unique(cells, return_counts=True)[1]) / len(cells)
+    return float(-shares @ np.log(shares)), len(shares)

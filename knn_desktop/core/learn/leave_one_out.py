@@ -1,0 +1,42 @@
+"""A sample of training rows, each answered by the others. k and all calibration rest on it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.search.dispatch import Consumer
+from knn_desktop.core.search.index import NeighbourIndex
+from knn_desktop.core.settings import Categories, Votes
+from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.progress import Progress
+
+K_CHOICES = 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100
+FEWEST_TO_CALIBRATE = 30
+
+
+def sample_size(dataset: Dataset, training_rows: int) -> int:
+    """Fewer rows where each takes long to answer, or has very many classes."""
+    affordable = 6e9 / (training_rows * max(30, len(dataset.features)))
+    return int(np.clip(min(affordable, 1e6 / max(1, len(dataset.classes))), 600, 2500))
+
+
+@dataclass(frozen=True, eq=False)
+class OwnRows:
+    index: NeighbourIndex
+    rows: Ints  # (n,)
+    weights: Floats  # (n,) with a mean of 1
+    only: Bools | None  # (F,) the features that the rows keep as queries
+    votes: str
+
+    @property
+    def queries(self) -> Queries:
+        metric = self.index.metric
+        queries = Queries.from_rows(metric.source.dataset, self.rows, only=self.only, left_out=True)
+        # Scales hardly change without a row, but value differences would give its class away.
+        return replace(queries, unlearned=metric.settings.categories is Categories.MVDM)
+
+    def search(self, k: int, consume: Consumer, progress: Progress) -> None:
+        tapered = self.votes == Votes.TAPERED
+        self.index.search(self.queries, k, consume, progress, with_beyond=tapered)
