@@ -10,6 +10,7 @@ import typer
 
 from knn_desktop.app.analysis.advice import giveaway
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.summary import step_notes
 from knn_desktop.app.api import make_query
 from knn_desktop.app.controller.files import is_among
 from knn_desktop.app.project.opening import Opened, open_source
@@ -19,6 +20,7 @@ from knn_desktop.cli.options import Input, Testing
 from knn_desktop.cli.terminal import progress_bar, warn
 from knn_desktop.core.holdout import Folds, Holdout, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.core.settings import Distance
+from knn_desktop.data.expressions.editing import parse_derivation, steps_from
 from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.second_file.matching import read_second
 from knn_desktop.data.table.table import Table
@@ -32,7 +34,9 @@ def open_input(source: Input) -> Opened:
     with progress_bar("Reading") as progress:
         opened = open_source(source.file, source.reading.options(), progress)
     warn(*(f"Note: {note.text}" for note in opened.document.table.notes))
-    return replace(opened, document=_overrides(source, opened.document).apply(opened.document))
+    document = _overrides(source, opened.document).apply(opened.document)
+    warn(*(f"Note: {note}" for note in step_notes(document.table)))
+    return replace(opened, document=document)
 
 
 def model_of(document: Document) -> Model:
@@ -45,7 +49,8 @@ def model_of(document: Document) -> Model:
 
 
 def _overrides(source: Input, document: Document) -> Overrides:
-    columns = [column.name for column in document.table.columns]
+    derived = [parse_derivation(text) for text in source.derive or ()]
+    columns = [column.name for column in document.table.columns] + [one.name for one in derived]
 
     def names(given: list[str] | None) -> list[str]:
         return [n for text in given or () for n in ([text] if text in columns else _split(text))]
@@ -64,6 +69,7 @@ def _overrides(source: Input, document: Document) -> Overrides:
         {name: _split(levels) for name, levels in ordinals.items()},
         {name: _weight(name, text) for name, text in weights.items()},
         settings,
+        steps=steps_from(derived, source.where or (), source.drop_copies),
     )
 
 

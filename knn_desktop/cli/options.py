@@ -68,6 +68,15 @@ class Input:
     weight: Annotated[
         list[str] | None, Option(metavar="NAME=W", help="A feature's weight. Repeatable.")
     ] = None
+    where: Annotated[
+        list[str] | None, Option(metavar="EXPRESSION", help="Use only these rows. Repeatable.")
+    ] = None
+    derive: Annotated[
+        list[str] | None, Option(metavar="NAME=EXPRESSION", help="Add a column. Repeatable.")
+    ] = None
+    drop_copies: Annotated[
+        bool, Option("--drop-copies", help="Use one of each set of identical rows.")
+    ] = False
 
 
 @dataclass(frozen=True)

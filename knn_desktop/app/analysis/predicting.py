@@ -117,7 +117,15 @@ def classify_table(
     notes = _summary(model, predictions, far, match.truth) + notes
     rows = np.arange(table.rows)
     return Batch(
-        model, table, rows, match.values, predictions, far, match.truth, match.row_notes, notes
+        model,
+        match.table,
+        rows,
+        match.values,
+        predictions,
+        far,
+        match.truth,
+        match.row_notes,
+        notes,
     )
 
 
@@ -125,7 +133,9 @@ def classify_blank_rows(model: Model, progress: Progress = no_progress) -> Batch
     target = model.table.target
     if target is None or not target.blanks:
         raise InputError(f"Every row of {model.table.name} has a class already.")
-    rows = np.flatnonzero(np.isnan(target.values))
+    rows = model.table.kept_rows()
+    if not len(rows := rows[np.isnan(target.values[rows])]):
+        raise InputError("Every row that passes the filter has a class already.")
     values = model.dataset.records(rows)
     predictions, far = _classify(model, values, progress)
     notes = _summary(model, predictions, far, None)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from knn_desktop.data.expressions.editing import describe_outcome, describe_step
 from knn_desktop.data.options import Role
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.table.to_dataset import features_of
@@ -13,17 +14,38 @@ COLUMN_HEADER = "column", "kind", "role", "blanks", "note"
 def class_counts(table: Table) -> dict[str, int]:
     if (target := table.target) is None:
         return {}
-    counts = np.bincount(target.values[~np.isnan(target.values)].astype(np.intp))
+    values = target.values if table.kept is None else target.values[table.kept]
+    counts = np.bincount(values[~np.isnan(values)].astype(np.intp))
     return {target.levels[level]: int(counts[level]) for level in np.flatnonzero(counts)}
 
 
 def summary_of(table: Table) -> str:
     sizes = {
-        "row": table.rows,
+        "row": table.kept_count,
         "feature": len(features_of(table)),
         "class": len(table.target.levels) if table.target else 0,
     }
-    return f"{table.name}: " + ", ".join(counted(size, noun) for noun, size in sizes.items())
+    parts = [counted(size, noun) for noun, size in sizes.items()]
+    if table.kept is not None:
+        parts[0] = f"{table.kept_count:,} of {counted(table.rows, 'row')}"
+    return f"{table.name}: " + ", ".join(parts)
+
+
+def step_rows(table: Table) -> list[tuple[str, str]]:
+    """What each step does, and what came of it."""
+    return [(describe_step(one.step), describe_outcome(one)) for one in table.steps]
+
+
+def step_notes(table: Table) -> list[str]:
+    """The steps that have something to report, and how many rows they leave."""
+    notes = [
+        f"{describe_step(one.step)}: {describe_outcome(one)}"
+        for one in table.steps
+        if one.note or one.problem
+    ]
+    if table.kept is not None:
+        notes.append(f"Using {table.kept_count:,} of {counted(table.rows, 'row')}.")
+    return notes
 
 
 def column_rows(table: Table) -> list[tuple[str, str, str, int, str]]:

@@ -2,9 +2,13 @@
 
 from functools import partial
 
+import numpy as np
+
 from knn_desktop.app.analysis.advice import Change
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.notices import Notice, Remedy
+from knn_desktop.data.expressions.editing import describe_step
+from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import Role
 
 _NOTES_SHOWN = 2
@@ -16,6 +20,7 @@ def notices_of(controller: Controller) -> list[Notice]:
         notices += (
             _problem(controller) + _overlay(controller) + _reading(controller) + _advice(controller)
         )
+        notices += _failed_steps(controller)
     notices.sort(key=lambda notice: notice.level != "error")
     return [notice for notice in notices if notice.text not in controller.notices.dismissed]
 
@@ -26,10 +31,24 @@ def _problem(controller: Controller) -> list[Notice]:
     document = controller.document
     remedies: tuple[Remedy, ...] = ()
     if target := document.table.target:
-        training = document.table.rows - target.blanks - len(document.excluded)
+        rows = np.setdiff1d(document.table.kept_rows(), list(document.excluded), True)
+        training = np.count_nonzero(~np.isnan(target.values[rows]))
         if (document.settings.k or 0) > training:
             remedies = (Remedy("Use the default k", lambda: controller.edits.settings(k=None)),)
     return [Notice("problem", controller.problem, "warning", remedies)]
+
+
+def _failed_steps(controller: Controller) -> list[Notice]:
+    return [
+        Notice(
+            "step",
+            f"The step {quoted(describe_step(one.step))} no longer applies. {one.problem}",
+            "warning",
+            (Remedy("Remove the step", partial(controller.steps.remove, one.step)),),
+        )
+        for one in controller.document.table.steps
+        if one.problem
+    ][:1]
 
 
 def _overlay(controller: Controller) -> list[Notice]:

@@ -16,8 +16,12 @@ from knn_desktop.app.state.document import Plan, Query
 from knn_desktop.app.state.tabs import Tab
 from knn_desktop.core.holdout import Folds, LastRows, RandomShare
 from knn_desktop.core.settings import DECLARATIONS
+from knn_desktop.data.expressions.editing import picked_condition
+from knn_desktop.data.expressions.shaping import as_first_derived
+from knn_desktop.data.expressions.writing import column_term
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.read.reading import read_table
+from knn_desktop.data.table.steps import Derive, DropCopies, Filter, PickRows
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress
@@ -53,7 +57,8 @@ def command_for(controller: Controller) -> Callable[[Progress], list[str]]:
         fresh = read_table(source, replace(table.options, read_as=()), progress)
         if not table.has_cells_of(fresh):
             raise InputError(f"{source.name} has changed on disk. Reload it, or save the project.")
-        options = _reading(table.options) + _columns(table, fresh) + _settings(model)
+        options = _reading(table.options) + _steps(table) + _columns(table, fresh)
+        options += _settings(model)
         return ["knn", verb, str(source), *arguments, *options]
 
     return words
@@ -147,21 +152,44 @@ def _reading(options: ReadOptions) -> list[str]:
     return words
 
 
+def _steps(table: Table) -> list[str]:
+    words = []
+    for step in (applied.step for applied in table.steps if not applied.problem):
+        match step:
+            case Derive(name, expression):
+                name = column_term(name) if "=" in name or name.startswith("[") else name
+                words += _option("--derive", f"{name}={expression}")
+            case Filter(expression):
+                words += _option("--where", expression)
+            case PickRows():
+                words += _option("--where", picked_condition(step))
+            case DropCopies():
+                words.append("--drop-copies")
+    return words
+
+
 def _columns(table: Table, fresh: Table) -> list[str]:
     assert table.target is not None
+    derived = (as_first_derived(column) for column in table.columns if column.expression)
+    fresh = dataclasses.replace(fresh, columns=(*fresh.columns, *derived), steps=table.steps)
     fresh = fresh.with_role(table.target.name, Role.TARGET)
     words = _option("--target", table.target.name)
-    features = [column for column in table.columns if column.role is Role.FEATURE]
-    retyped = [column for column in features if column.kind is not fresh.column(column.name).kind]
-    names = [column.name for column in features]
-    if retyped or names != [c.name for c in fresh.columns if c.role is Role.FEATURE]:
+    names = [column.name for column in table.columns if column.role is Role.FEATURE]
+    # The kind of a column that is not a feature still matters to an expression that names it.
+    sources = (one.sources for one in table.steps if not isinstance(one.step, DropCopies))
+    counted = {*names, *(source.name for some in sources for source in some)}
+    used = [column for column in table.columns if column.name in counted]
+    retyped = [column for column in used if column.kind is not fresh.column(column.name).kind]
+    ordered = [column for column in used if column.kind is ColumnKind.ORDINAL]
+    ordered = [column for column in ordered if column.is_kind_chosen or not column.expression]
+    has_defaults = names == [c.name for c in fresh.columns if c.role is Role.FEATURE]
+    if retyped or not has_defaults or any(column.name not in names for column in ordered):
         words += _option("--features", _joined(names))
     for column in retyped:
-        if column.kind is not ColumnKind.ORDINAL:
+        if column.kind not in (ColumnKind.ORDINAL, ColumnKind.TEXT):
             words += _option(f"--{column.kind}", _joined([column.name]))
-    for column in features:
-        if column.kind is ColumnKind.ORDINAL:
-            words += _option("--ordinal", f"{column.name}={_joined(column.levels)}")
+    for column in ordered:
+        words += _option("--ordinal", f"{column.name}={_joined(column.levels)}")
     return words
 
 

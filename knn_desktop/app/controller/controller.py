@@ -6,6 +6,7 @@ from knn_desktop.app.controller.overlays import Overlays
 from knn_desktop.app.controller.queries import QueryEdits
 from knn_desktop.app.controller.results import Results
 from knn_desktop.app.controller.state import WindowState
+from knn_desktop.app.controller.steps import StepEdits
 from knn_desktop.app.controller.studies import Studies
 from knn_desktop.app.runtime.jobs import Jobs
 
@@ -20,6 +21,7 @@ class Controller(WindowState):
         self.studies = Studies(self)
         self.queries = QueryEdits(self, self.results)
         self.edits = Edits(self)
+        self.steps = StepEdits(self, self.edits)
         self.files = Files(self)
 
     def close(self) -> None:

@@ -9,9 +9,11 @@ from knn_desktop.app.controller.notices import Remedy
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.view import Selection
+from knn_desktop.data.expressions.shaping import refreshed
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import Progress
 
 _QUICK_WAIT = 0.05
 
@@ -102,7 +104,22 @@ class Edits:
         edit: Callable[[Table], Table],
         finish: Callable[[Document], Document] = lambda document: document,
     ) -> None:
-        """Parsing a long column again is slow, so tables change in the background."""
+        def report(error: Exception | None) -> None:
+            if error:
+                self._state.notices.report_error(error)
+
+        self.rebuild_table(lambda table, job: refreshed(edit(table), job), finish, report)
+
+    def rebuild_table(
+        self,
+        edit: Callable[[Table, Progress], Table],
+        finish: Callable[[Document], Document],
+        report: Callable[[Exception | None], None],
+    ) -> None:
+        """Parsing a long column again is slow, so tables change in the background.
+
+        `report` hears of a failure, or None once the change is made.
+        """
         state = self._state
         history, before = state.history, state.document.table
 
@@ -110,16 +127,18 @@ class Edits:
             if state.history is not history:
                 return
             if state.document.table is not before:
-                self._change_table(edit, finish)
-            elif table is not before:
+                self.rebuild_table(edit, finish, report)
+                return
+            if table is not before:
                 state.change(finish(state.document.with_table(table)))
+            report(None)
 
         state.jobs.start(
             "edit",
             "Changing the table",
-            lambda job: edit(before),
+            lambda job: edit(before, job),
             done,
-            state.notices.report_error,
+            report,
             supersede=False,
             wait=_QUICK_WAIT,
         )

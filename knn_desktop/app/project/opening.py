@@ -9,6 +9,7 @@ from knn_desktop.app.project.file import is_project, read_project, stamp_of
 from knn_desktop.app.state.document import Document, Query
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
+from knn_desktop.data.expressions.shaping import with_steps_like
 from knn_desktop.data.options import ReadOptions, Role
 from knn_desktop.data.read.reading import read_table, read_text
 from knn_desktop.data.table.table import Table
@@ -75,14 +76,14 @@ def reopened(document: Document, view: View, table: Table, project: Path | None)
 
     def is_same(row: int) -> bool:
         old, new = (
-            [one.text(row) for one in t.columns] if row < t.rows else None
+            [one.text(row) for one in t.columns if not one.expression] if row < t.rows else None
             for t in (document.table, table)
         )
         return old == new
 
     queries = tuple(query for query in document.queries if query.row is None or is_same(query.row))
     fresh = Document(
-        table.with_columns_like(document.table),
+        with_steps_like(table, document.table),
         document.source,
         document.settings,
         queries,

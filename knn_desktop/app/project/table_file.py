@@ -257,7 +257,7 @@ def _column(
     if kind is ColumnKind.LETTERS:
         expect(len(set(map(len, levels))) <= 1, "levels")
     if role is Role.TARGET:
-        expect(kind in LABELLED and len(levels) <= MAX_CLASSES, "classes")
+        expect(kind in (*LABELLED, ColumnKind.NUMBER) and len(levels) <= MAX_CLASSES, "classes")
     style = NumberStyle(stored.decimal, stored.unit, stored.is_fraction)
     rules = Rules(
         options, stored.blanks, style, stored.day_first, stored.is_declared, stored.declared_levels

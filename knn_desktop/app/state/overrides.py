@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from knn_desktop.app.state.document import Document
+from knn_desktop.data.expressions.shaping import refreshed, steps_of, with_steps
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table.steps import LEAKS, Derive, Step
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.table.to_dataset import features_by_column
 from knn_desktop.util.errors import InputError
@@ -20,14 +22,33 @@ class Overrides:
     ordinals: Mapping[str, Sequence[str]] = field(default_factory=dict)
     weights: Mapping[str, float] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
+    steps: Sequence[Step] = ()  # added to those of a project
 
     def apply(self, document: Document) -> Document:
-        table = self._with_roles(self._with_kinds(document.table))
+        table = refreshed(self._with_roles(self._with_kinds(self._with_steps(document.table))))
         weights = dict(document.settings.weights)
         for name, weight in self.weights.items():
             weights |= dict.fromkeys(_features_named(table, name), weight)
         settings = replace(document.settings, weights=tuple(weights.items()), **self.settings)
         return replace(document, table=table, settings=settings)
+
+    def _with_steps(self, table: Table) -> Table:
+        """Expressions see the file's columns in the kinds that were asked for."""
+        if not self.steps:
+            return table
+        known = replace(
+            self,
+            target=self.target if table.find(self.target or "") else None,
+            kinds={name: kind for name, kind in self.kinds.items() if table.find(name)},
+            ordinals={name: order for name, order in self.ordinals.items() if table.find(name)},
+        )
+        if self.target and not known.target and table.target:
+            table = table.without_target()
+        table = known._with_kinds(table)
+        # A column that is derived again takes its new expression, in its old place.
+        again = {step.name: step for step in self.steps if isinstance(step, Derive)}
+        old = (again.get(s.name, s) if isinstance(s, Derive) else s for s in steps_of(table))
+        return with_steps(table, [*old, *self.steps])
 
     def _with_kinds(self, table: Table) -> Table:
         if self.target is not None:
@@ -51,7 +72,7 @@ class Overrides:
             ignored += [name for name in current if name not in wanted]
         else:  # giving a column a kind is asking for it to count
             retyped = (table.column(name) for name in (*self.kinds, *self.ordinals))
-            wanted = [column.name for column in retyped if column is not target]
+            wanted = [c.name for c in retyped if c is not target and c.reason not in LEAKS]
         for name in wanted:
             table = table.with_role(name, Role.FEATURE)
         for name in ignored:

@@ -57,7 +57,7 @@ def with_roles(
     marked = [c for c in judged if c.name in declared and declared[c.name].role is Role.TARGET]
     target = marked[0] if marked else guess_class([c for c in judged if c.name not in declared])
     notes = [_unread_note(c) for c in judged if c.reason == UNREAD_NUMBERS and c is not target]
-    if target and (problem := target.class_problem()):
+    if target and target.kind is not ColumnKind.NUMBER and (problem := target.class_problem()):
         notes.append(Note(problem, warning=True))
     elif target:
         judged[judged.index(target)] = target.as_role(Role.TARGET)
@@ -137,7 +137,9 @@ def _text_reason(column: Column) -> str:
         return FREE_TEXT
     numeric = sum(is_numeral(text) or bool(_LIKE_A_NUMBER(text[:100])) for text in some) / len(some)
     is_named = not _ID_NAMES.union(["name"], _NUMBERING_WORDS).isdisjoint(words_of(column.heading))
-    if numeric > (0.5 if column.is_distinct else 0.9) and not is_named:
+    # Many ids are whole numbers or nearly so, but an id with a fraction or a unit is rare.
+    measured = sum(is_numeral(text) and not text.isdecimal() for text in some) / len(some)
+    if (numeric > 0.85 or (column.is_distinct and measured > 0.3)) and not is_named:
         return UNREAD_NUMBERS
     if len(column.levels) > 0.9 * (len(column.values) - column.blanks):
         return _NAME

@@ -9,12 +9,13 @@ from types import MappingProxyType
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset, Feature
-from knn_desktop.core.targets import NO_CLASS, ClassTarget
+from knn_desktop.core.targets import NO_CLASS, ClassTarget, NumberTarget
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.read.reading import read_table, read_text
+from knn_desktop.data.second_file.deriving import derive_columns, missing_sources
 from knn_desktop.data.second_file.recoding import recode, true_classes
 from knn_desktop.data.table.column import LABELLED
 from knn_desktop.data.table.table import Column, Table
@@ -38,10 +39,12 @@ class MissingFeatures(InputError):
 @dataclass(frozen=True, eq=False)
 class Match:
     values: Floats  # (rows, features); a level that training never saw is len(levels)
-    truth: tuple[str | None, ...] | None
+    truth: tuple[str | None, ...] | None  # the classes, where the file has that column
+    numbers: Floats | None  # the same for a number target
     row_notes: dict[int, str]
     notes: tuple[str, ...]
     columns: dict[str, str]  # from the training table's names to the second file's
+    table: Table  # the second file, with the derived columns that it lacked
 
 
 def read_second(
@@ -104,7 +107,12 @@ def match_columns(
     found, notes = _pairs(training, second)
     pairs = {name: column for name, column in (found | chosen).items() if column}
     used = features_by_column(training)
-    _require([c.name for c, _ in used if c.name not in pairs | chosen], pairs, training, second)
+    derived, derived_notes = derive_columns(training, pairs, second.rows, chosen)
+    pairs, notes = pairs | derived, notes + derived_notes
+    absent = [column.name for column, _ in used if column.name not in pairs | chosen]
+    _require(missing_sources(training, absent, pairs | chosen), pairs, training, second)
+    if added := [column for column in derived.values() if not second.find(column.name)]:
+        second = replace(second, columns=(*second.columns, *added))
 
     values = np.full((second.rows, sum(len(features) for _, features in used)), np.nan)
     row_notes: defaultdict[int, list[str]] = defaultdict(list)
@@ -122,8 +130,11 @@ def match_columns(
 
     for row, why in second.not_data.items():
         values[row], row_notes[row] = np.nan, [f"No answer: {why}"]
-    truth = None
-    if (target := training.target) and target.name in pairs:
+    truth, numbers, target = None, None, training.target
+    if target and target.name in pairs and training.estimates:
+        numbers = recode(pairs[target.name], target).values[:, 0].copy()
+        numbers[list(second.not_data)] = np.nan
+    elif target and target.name in pairs:
         truth = true_classes(pairs[target.name], target)
         if second.not_data:
             truth = tuple(None if row in second.not_data else one for row, one in enumerate(truth))
@@ -133,9 +144,11 @@ def match_columns(
     return Match(
         values,
         truth if truth and any(truth) else None,
+        None if numbers is None or np.isnan(numbers).all() else numbers,
         {row: "; ".join(row_notes[row]) + "." for row in sorted(row_notes)},
         tuple(notes),
         {name: column.name for name, column in pairs.items()},
+        second,
     )
 
 
@@ -144,7 +157,7 @@ def _pairs(training: Table, second: Table) -> tuple[dict[str, Column], list[str]
         named = _by_name(training, second)
         if training.has_header or named:
             return named, []
-    everything = list(training.columns)
+    everything = [column for column in training.columns if not column.expression]
     layouts = (
         everything,
         [column for column in everything if column.role is not Role.TARGET],
@@ -204,15 +217,23 @@ def _require(absent: list[str], pairs: dict[str, Column], training: Table, secon
 
 def with_test_rows(dataset: Dataset, match: Match) -> Dataset:
     """The dataset with the matched rows, and their true classes, added at the end."""
+    features = tuple(map(_extended, dataset.features, match.values.T))
+    in_use = np.concatenate([dataset.trains, np.ones(len(match.values), bool)])
+    if isinstance(dataset.target, NumberTarget) and match.numbers is not None:
+        return Dataset(
+            features, NumberTarget(np.concatenate([dataset.target.values, match.numbers])), in_use
+        )
     if match.truth is None:
-        raise InputError("The test file has no class column, so its rows cannot be scored.")
+        raise InputError(
+            "The test file has no class column or target, so its rows cannot be scored."
+        )
     classes = tuple(sorted({*dataset.classes, *filter(None, match.truth)}))
     index: dict[str | None, int] = {label: at for at, label in enumerate(classes)}
     moved = np.array([*(index[label] for label in dataset.classes), NO_CLASS], np.intp)
     added = np.array([index.get(label, NO_CLASS) for label in match.truth], np.intp)
-    features = tuple(map(_extended, dataset.features, match.values.T))
-    target = ClassTarget(np.concatenate([moved[dataset.labels], added]), classes)
-    return Dataset(features, target, np.concatenate([dataset.trains, np.ones(len(added), bool)]))
+    return Dataset(
+        features, ClassTarget(np.concatenate([moved[dataset.labels], added]), classes), in_use
+    )
 
 
 def _extended(feature: Feature, values: Floats) -> Feature:

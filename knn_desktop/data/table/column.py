@@ -27,6 +27,8 @@ from knn_desktop.util.text import listed
 LABELLED = (ColumnKind.CATEGORY, ColumnKind.ORDINAL)
 """The kinds that a class column can have."""
 
+_MOST_NUMBERED_CLASSES = 20
+
 FREE_TEXT, UNREAD_NUMBERS = "free text", "numbers that could not be read"
 NOT_NAMES = (FREE_TEXT, UNREAD_NUMBERS)
 """The reasons for not using a column that also keep it from naming the rows."""
@@ -202,7 +204,7 @@ class Column:
                 limit = f" The limit is {MAX_CLASSES:,} classes." if count > MAX_CLASSES else ""
                 return (
                     f"{quoted(self.name)} holds continuous numbers ({count:,} different values), "
-                    "not classes. Choose a column of labels, or group these into ranges first."
+                    "not classes. Estimate it as a number, or group it into ranges with bin()."
                     + limit
                 )
         if count > MAX_CLASSES:
@@ -212,18 +214,51 @@ class Column:
             )
         return None
 
+    @property
+    def own_kind(self) -> ColumnKind:
+        """The kind that it has when no role needs another."""
+        return self.former_kind or self.kind
+
+    @cached_property
+    def is_quantity(self) -> bool:
+        """Whether it holds numbers that are too many, or too fine, to be the names of classes."""
+        if self.own_kind is not ColumnKind.NUMBER:
+            return False
+        distinct = pd.unique(self.as_kind(ColumnKind.NUMBER).known_values())
+        return len(distinct) > (5 if (distinct % 1).any() else _MOST_NUMBERED_CLASSES) or bool(
+            self.kind is ColumnKind.NUMBER and self.class_problem()
+        )
+
     def as_role(self, role: Role) -> "Column":
         """Take a role, and another kind for as long as the role needs one."""
         if role is self.role:
             return self
-        if role is Role.TARGET and (problem := self.class_problem()):
+        if role is Role.TARGET:
+            return self.as_target(self.kind is ColumnKind.NUMBER and bool(self.class_problem()))
+        is_text = role is Role.FEATURE and self.own_kind is ColumnKind.TEXT
+        return self._taking(role, ColumnKind.CATEGORY if is_text else self.own_kind)
+
+    def as_target(self, is_number: bool) -> "Column":
+        """The column to predict: a number to estimate, or else classes."""
+        if is_number:
+            column = self._taking(Role.TARGET, ColumnKind.NUMBER)
+            if (
+                self.own_kind is ColumnKind.DATE
+                or 2 * column.blanks > len(self.values) + self.blanks
+            ):
+                raise InputError(
+                    f"{quoted(self.name)} does not hold numbers, so it cannot be estimated."
+                )
+            return column
+        if problem := self.class_problem():
             raise InputError(problem)
-        own = self.former_kind or self.kind
-        needs_labels = (role is Role.TARGET and own not in LABELLED) or (
-            role is Role.FEATURE and own is ColumnKind.TEXT
+        return self._taking(
+            Role.TARGET, self.own_kind if self.own_kind in LABELLED else ColumnKind.CATEGORY
         )
-        column = self.as_kind(ColumnKind.CATEGORY if needs_labels else own)
-        return replace(column, role=role, former_kind=own if needs_labels else None)
+
+    def _taking(self, role: Role, kind: ColumnKind) -> "Column":
+        own = self.own_kind
+        return replace(self.as_kind(kind), role=role, former_kind=None if kind is own else own)
 
     def with_text(self, row: int, text: str) -> "Column":
         """Change a cell, or add one just past the end."""

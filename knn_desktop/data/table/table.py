@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 
+import numpy as np
+
 from knn_desktop.data.cells.column_cells import FileCells
 from knn_desktop.data.cells.grid import CELL_END, CellGrid
 from knn_desktop.data.limits import check_features, check_rows
@@ -14,6 +16,8 @@ from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import LABELLED, Column
+from knn_desktop.data.table.steps import LEAKS, AppliedStep, without_leaks
+from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
 
@@ -30,10 +34,19 @@ class Table:
     file_notes: tuple[Note, ...] = ()
     # A second file keeps a row for every line. These hold no data, each for the reason given.
     not_data: Mapping[int, str] = field(default_factory=dict)
+    steps: tuple[AppliedStep, ...] = ()  # after an edit, `shaping.refreshed` brings them up to date
+    kept: Bools | None = None  # (rows,) those that pass the filters; None without a filter
 
     @property
     def rows(self) -> int:
         return len(self.columns[0].values)
+
+    def kept_rows(self) -> Ints:
+        return np.arange(self.rows) if self.kept is None else np.flatnonzero(self.kept)
+
+    @cached_property
+    def kept_count(self) -> int:
+        return self.rows if self.kept is None else int(np.count_nonzero(self.kept))
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
@@ -49,12 +62,17 @@ class Table:
         return self._holder(Role.TARGET)
 
     @property
+    def estimates(self) -> bool:
+        """Whether the target is a number, rather than a class."""
+        return self.target is not None and self.target.kind is ColumnKind.NUMBER
+
+    @property
     def name_column(self) -> Column | None:
         return self._holder(Role.NAME)
 
     @property
     def unused(self) -> list[tuple[str, str]]:
-        """The name of every column that is neither a feature nor the class, with the reason."""
+        """The name of every column that is neither a feature nor the target, with the reason."""
         return [
             (c.name, "the rows' names" if c.role is Role.NAME else c.reason or "switched off")
             for c in self.columns
@@ -123,19 +141,39 @@ class Table:
     def with_role(self, name: str, role: Role) -> "Table":
         """There is one class column and one name column: the old one takes its default role."""
         column = self.column(name)
+        if role is Role.FEATURE and column.reason in LEAKS:
+            raise InputError(
+                f"{quoted(column.name)} is {column.reason}, so as a feature it would give the "
+                "answer away."
+            )
         changed = [column.as_role(role)]
         old = self._holder(role) if role in (Role.TARGET, Role.NAME) else None
         if old and old is not column:
             old = _demoted(old)
             was_name = not self.name_column and role is Role.TARGET and old.can_name_rows
             changed.append(replace(old, role=Role.NAME) if was_name else old)
-        return self._with(changed)
+        return self.with_columns(changed)
+
+    def with_target(self, name: str, is_number: bool) -> "Table":
+        column = self.column(name)
+        table = self if column is self.target else self.without_target()
+        old = self.target and table.column(self.target.name)
+        if old and old is not column and not self.name_column and old.can_name_rows:
+            table = table.with_role(old.name, Role.NAME)
+        return table.with_columns([table.column(name).as_target(is_number)])
+
+    def without_target(self) -> "Table":
+        return self.with_columns([_demoted(self.target)]) if self.target else self
 
     def with_kind(
         self, name: str, kind: ColumnKind, levels: Sequence[str] | None = None
     ) -> "Table":
         """Read a column's cells as another kind. `levels` is the order of an ordinal."""
         old = self.column(name)
+        if old.role is Role.TARGET and kind is ColumnKind.NUMBER:
+            return self.with_target(name, is_number=True)
+        if old.role is Role.TARGET and (problem := old.class_problem()):
+            raise InputError(problem)
         if old.role is Role.TARGET and kind not in LABELLED:
             raise InputError(
                 f"{quoted(old.name)} is the class column, so it holds labels. "
@@ -151,18 +189,24 @@ class Table:
             role = Role.IGNORED
         elif old.kind is ColumnKind.TEXT is not kind and role is Role.IGNORED and not old.reason:
             role = Role.FEATURE  # it was only ignored for having been made text
-        return self._with([replace(column, role=role, former_kind=None, is_kind_chosen=True)])
+        return self.with_columns(
+            [replace(column, role=role, former_kind=None, is_kind_chosen=True)]
+        )
 
     def with_cell(self, row: int, name: str, text: str) -> "Table":
         if not 0 <= row < self.rows:
             raise InputError(f"There is no row {row + 1}: the rows run from 1 to {self.rows:,}.")
-        return self._with([self.column(name).with_text(row, text)])
+        column = self.column(name)
+        _refuse_if_derived(column)
+        return self.with_columns([column.with_text(row, text)])
 
     def with_row(self, cells: Mapping[str, str]) -> "Table":
         """Add a row at the end. Columns that are not named get a blank."""
         check_rows(self.rows + 1)
         texts = {self.column(name).name: text for name, text in cells.items()}
-        return self._with(
+        if self.target and texts.get(self.target.name):
+            _refuse_if_derived(self.target)
+        return self.with_columns(
             column.with_text(self.rows, texts.get(column.name, "")) for column in self.columns
         )
 
@@ -184,24 +228,33 @@ class Table:
         for role in {Role.TARGET, Role.NAME}.intersection(column.role for column in changed):
             if (guessed := self._holder(role)) and guessed.name not in kept:
                 changed.append(_demoted(guessed))
-        return replace(self._with(changed), file_notes=(*self.file_notes, *notes))
+        return replace(self.with_columns(changed), file_notes=(*self.file_notes, *notes))
 
-    def _with(self, changed: Iterable[Column]) -> "Table":
+    def with_columns(self, changed: Iterable[Column]) -> "Table":
+        """Replace the columns of these names."""
         new = {column.name: column for column in changed}
-        columns = tuple(new.get(column.name, column) for column in self.columns)
+        columns = without_leaks([new.get(one.name, one) for one in self.columns], self.steps)
         check_features(sum(c.feature_count for c in columns if c.role is Role.FEATURE))
         return replace(self, columns=columns)
 
 
+def _refuse_if_derived(column: Column) -> None:
+    if column.expression:
+        raise InputError(
+            f"{quoted(column.name)} is worked out from other columns, so it cannot be set. "
+            "Change those columns, or its expression."
+        )
+
+
 def _demoted(column: Column) -> Column:
-    is_text = (column.former_kind or column.kind) is ColumnKind.TEXT
+    is_text = column.own_kind is ColumnKind.TEXT
     return column.as_role(Role.IGNORED if column.reason or is_text else Role.FEATURE)
 
 
 def _is_new_guess(column: Column, old: Column) -> bool:
     """New reading options are meant to change what is guessed, so an old guess gives way."""
     was_guessed = not old.is_kind_chosen and old.role is not Role.TARGET
-    return was_guessed and (old.former_kind or old.kind) is not (column.former_kind or column.kind)
+    return was_guessed and old.own_kind is not column.own_kind
 
 
 def _like(column: Column, old: Column) -> Column:
@@ -210,7 +263,7 @@ def _like(column: Column, old: Column) -> Column:
         raise InputError(f"Most of its cells are no longer a {old.kind}.")
     if old.kind is ColumnKind.ORDINAL:
         new = new.in_order(old.levels)
-    if old.role is Role.TARGET and (problem := new.class_problem()):
+    if old.role is Role.TARGET and old.kind in LABELLED and (problem := new.class_problem()):
         raise InputError(problem)
     return replace(
         new, role=old.role, former_kind=old.former_kind, is_kind_chosen=old.is_kind_chosen

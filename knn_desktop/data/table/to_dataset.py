@@ -1,21 +1,19 @@
-"""From a table to the arrays that the core classifies."""
+"""From a table to the arrays that the core works on."""
 
 from collections.abc import Collection
+from itertools import compress
 
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
-from knn_desktop.core.targets import NO_CLASS, ClassTarget
+from knn_desktop.core.targets import NO_CLASS, ClassTarget, NumberTarget
 from knn_desktop.data.names import unique_names
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.table.table import Column, Table
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
-
-_FEWEST_ROWS = 20  # below this, a perfect feature is as likely luck
-_SAMPLE_ROWS = 3_000
 
 
 def features_of(table: Table) -> tuple[Feature, ...]:
@@ -47,45 +45,26 @@ def _features(column: Column, taken: list[str]) -> list[Feature]:
 
 
 def dataset_of(table: Table, excluded: Collection[int] = ()) -> Dataset:
-    """Rows that are excluded, or whose class is blank, stay in place but do not train."""
+    """Rows that are excluded, filtered out or without a target stay in place but do not train."""
     target, features = table.target, features_of(table)
-    if target is None:
-        raise InputError(f"{table.name} has no class column. Choose the column to predict.")
     if not features:
         unused = [f"{c.name} ({c.reason})" for c in table.columns if c.reason and c is not target]
         detail = f" Left out: {listed(unused, len(unused), 5)}." if unused else ""
         raise InputError(f"{table.name} has no usable feature to compare rows by.{detail}")
-    labels = target.level_indices()
-    in_use = np.ones(table.rows, np.bool_)
+    in_use = np.ones(table.rows, np.bool_) if table.kept is None else table.kept.copy()
     in_use[list(excluded)] = False
-    classes = tuple(sorted(target.levels))
-    ranks = np.array([*map(classes.index, target.levels), NO_CLASS], np.intp)
+    if target is None or table.estimates:
+        return Dataset(features, NumberTarget(target.values) if target else None, in_use)
+    labels = target.level_indices()
+    classes = tuple(sorted(_kept_levels(table, target, labels)))
+    places = {label: at for at, label in enumerate(classes)}
+    ranks = np.array([*(places.get(n, NO_CLASS) for n in target.levels), NO_CLASS], np.intp)
     return Dataset(features, ClassTarget(ranks[labels], classes), in_use)
 
 
-def giveaway_features(dataset: Dataset) -> list[str]:
-    """The features that alone predict the class all but perfectly, as a leaked answer does."""
-    rows = dataset.training_rows()
-    if len(rows) > _SAMPLE_ROWS:
-        rows = np.random.default_rng(0).choice(rows, _SAMPLE_ROWS, replace=False)
-    labels = dataset.labels[rows]
-    if len(rows) < _FEWEST_ROWS:
-        return []
-    # Measured against always answering the commonest class, so that a rare class is no excuse.
-    allowed = 0.02 * (len(rows) - np.bincount(labels).max())
-    return [f.name for f in dataset.features if _mistakes(f, f.values[rows], labels) < allowed]
-
-
-def _mistakes(feature: Feature, values: Floats, labels: Ints) -> int:
-    """How often the class changes between rows that are next to each other in this feature."""
-    values = np.nan_to_num(values, nan=np.inf)
-    # Equal values are shuffled, so that a file sorted by class does not look predictable.
-    order = np.lexsort((np.random.default_rng(0).random(len(values)), values))
-    values, changes = values[order], np.diff(labels[order]) != 0
-    same = values[1:] == values[:-1]
-    within, between = int((changes & same).sum()), int((changes & ~same).sum())
-    if same.mean() > 0.75:  # few values, each of which may stand for any class
-        return within
-    if feature.kind is FeatureKind.CATEGORY:
-        return len(labels)
-    return within + max(0, between - (len(np.unique(labels)) - 1))
+def _kept_levels(table: Table, target: Column, labels: Ints) -> tuple[str, ...]:
+    """A filter that removes all the rows of a class removes the class."""
+    if table.kept is None:
+        return target.levels
+    counts = np.bincount(labels + 1, table.kept, len(target.levels) + 1)[1:]
+    return tuple(compress(target.levels, counts))

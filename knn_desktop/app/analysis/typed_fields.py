@@ -1,0 +1,74 @@
+"""A query's typed values, with the derived features that follow from them."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.state.document import Fields, Query
+from knn_desktop.data.expressions.new_rows import derive_for, operand_like
+from knn_desktop.data.expressions.operands import Operand
+from knn_desktop.data.options import Role
+from knn_desktop.data.parse.coding import MEASURED
+from knn_desktop.data.table.steps import derivations, origins
+from knn_desktop.data.table.table import Column
+
+Value = float | str | None
+
+
+def typed_fields(model: Model, query: Query, typed: Fields) -> Fields:
+    """`model.parse(typed)`, and each derived feature that rests on one of the typed values.
+
+    A column that is not a feature may be typed too, if a feature is derived from it.
+    """
+    table = model.table
+    rests_on = origins(table.steps)
+    needed = {s for name in rests_on if name in model.positions for s in rests_on[name]}
+    others = {
+        name: column
+        for name in typed
+        if (column := table.find(name)) and column.name in needed
+        if column.role is not Role.FEATURE
+    }
+    fields = dict(model.parse({name: typed[name] for name in typed if name not in others}))
+    fields |= {column.name: _read(column, typed[name]) for name, column in others.items()}
+    for name, applied in derivations(table.steps).items():
+        if name in fields or not any(source.name in fields for source in applied.sources):
+            continue
+        known = {**query.fields, **fields}
+        sources = {
+            s.name: _operand(table.column(s.name), known, query.row) for s in applied.sources
+        }
+        if all(sources.values()):
+            given = {source: operand for source, operand in sources.items() if operand}
+            fields[name] = _value(derive_for(table, applied, given, 1)[0], 0)
+    return fields
+
+
+def _read(column: Column, typed: Value) -> Value:
+    if not isinstance(typed, str):
+        return typed
+    if column.kind in MEASURED:
+        return None if math.isnan(value := column.parse(typed)) else value
+    return typed.strip() or None
+
+
+def _value(column: Column, row: int) -> Value:
+    value = float(column.values[row])
+    if math.isnan(value):
+        return None
+    return value if column.kind in MEASURED else column.levels[int(value)]
+
+
+def _operand(column: Column, known: Mapping[str, Value], row: int | None) -> Operand | None:
+    """None where the query says nothing of the column."""
+    if column.name in known:
+        value = known[column.name]
+    elif row is not None:
+        value = _value(column, row)
+    else:
+        return None
+    if column.kind in MEASURED:
+        return operand_like(column, np.array([_read(column, value)], float))
+    return operand_like(column, [f"{value:.15g}" if isinstance(value, float | int) else value])

@@ -1,0 +1,144 @@
+"""Working out an expression for every row at once."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+import numpy as np
+
+from knn_desktop.data.expressions.arithmetic import ARITHMETIC
+from knn_desktop.data.expressions.bins import BINS
+from knn_desktop.data.expressions.calls import Call
+from knn_desktop.data.expressions.conditions import CONDITIONS
+from knn_desktop.data.expressions.date_parts import DATE_PARTS
+from knn_desktop.data.expressions.operands import (
+    Misuse,
+    Operand,
+    Type,
+    as_type,
+    constant,
+    operand_of,
+    text_constant,
+)
+from knn_desktop.data.expressions.syntax import ExpressionError, Node, parse
+from knn_desktop.data.expressions.texts import TEXTS
+from knn_desktop.data.expressions.writing import column_term, text_term
+from knn_desktop.data.names import name_key
+from knn_desktop.data.notes import quoted
+from knn_desktop.data.table.table import Column, Table
+from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.text import counted
+
+FUNCTIONS = {**CONDITIONS, **BINS, **ARITHMETIC, **DATE_PARTS, **TEXTS}
+_LEVELS_SEARCHED = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    operand: Operand  # with a value for each row
+    edges: Mapping[int, tuple[float, ...]]
+    note: str  # what became blank and why, and other remarks
+
+
+def sources_of(expression: str, table: Table) -> list[Column]:
+    """The columns that the expression names. Raises ExpressionError for one that is not there."""
+    found = []
+    for node in _column_nodes(parse(expression)):
+        if (column := table.find(node.text)) is None:
+            raise ExpressionError(_no_column(node.text, table), expression, node.start, node.stop)
+        found.append(column)
+    return list(dict.fromkeys(found))
+
+
+def _column_nodes(node: Node) -> Iterator[Node]:
+    if node.kind == "column":
+        yield node
+    for argument in node.arguments:
+        yield from _column_nodes(argument)
+
+
+def _no_column(name: str, table: Table) -> str:
+    key, start = name_key(name), f"There is no column {quoted(name)}."
+    for column in table.columns:
+        for level in column.levels[:_LEVELS_SEARCHED]:
+            if level.casefold() == name.casefold():
+                return f"{start} Put a text in quotes: {text_term(level)}."
+    names = {name_key(column.name): column.name for column in table.columns}
+    near = get_close_matches(key, names, 1) or [other for other in names if key in other]
+    return f"{start} Did you mean {column_term(names[near[0]])}?" if near else start
+
+
+def evaluate(
+    expression: str, table: Table, progress: Progress = no_progress, *, as_condition: bool = False
+) -> Outcome:
+    """The expression's value in each row of the table. Raises ExpressionError."""
+    operands = {column.name: operand_of(column) for column in sources_of(expression, table)}
+    try:
+        return evaluate_on(
+            expression,
+            lambda name: operands[table.column(name).name],
+            Call(table.rows, {}),
+            progress,
+            as_condition=as_condition,
+        )
+    except ExpressionError as error:
+        place = expression[error.start : error.stop]
+        if place[:1] in ("'", '"') and (meant := table.find(place[1:-1])):
+            reason = f"{error.reason} For the column, write {column_term(meant.name)}."
+            raise ExpressionError(reason, expression, error.start, error.stop) from None
+        raise
+
+
+def evaluate_on(
+    expression: str,
+    lookup: Callable[[str], Operand],
+    call: Call,
+    progress: Progress = no_progress,
+    *,
+    as_condition: bool = False,
+) -> Outcome:
+    """The same on any values. `call` may bring the edges that the training table gave."""
+
+    def fault(reason: str, node: Node) -> ExpressionError:
+        return ExpressionError(reason, expression, node.start, node.stop)
+
+    def value_of(node: Node) -> Operand:
+        if node.kind == "number":
+            return constant(float(node.text))
+        if node.kind != "call":
+            return lookup(node.text) if node.kind == "column" else text_constant(node.text)
+        if problem := _call_problem(node):
+            raise fault(problem, node)
+        operands = [value_of(argument) for argument in node.arguments]
+        progress(0)
+        call.place = node.start
+        try:
+            return FUNCTIONS[node.text].run(call, *operands)
+        except Misuse as misuse:
+            places = dict(zip(operands, node.arguments, strict=True))
+            raise fault(str(misuse), places.get(misuse.operand or constant(0), node)) from None
+
+    root = parse(expression)
+    with np.errstate(all="ignore"):
+        operand = value_of(root)
+    if as_condition:
+        try:
+            operand = Operand(Type.TRUTH, as_type(Type.TRUTH, operand))
+        except Misuse as misuse:
+            raise fault(str(misuse), root) from None
+    if operand.is_constant:
+        operand = replace(operand, values=np.full(call.rows, operand.values))
+    return Outcome(operand, call.edges, " ".join([call.blank_note, *call.remarks]).strip())
+
+
+def _call_problem(node: Node) -> str:
+    if (function := FUNCTIONS.get(node.text)) is None:
+        near = get_close_matches(node.text, [n for n, f in FUNCTIONS.items() if f.usage], 1)
+        hint = f"Did you mean {near[0]}?" if near else "Put a column's whole name in [brackets]."
+        return f"There is no function {quoted(node.text)}. {hint}"
+    count = len(node.arguments)
+    if function.fewest <= count <= function.most:
+        return ""
+    bound = f"at least {function.fewest}" if count < function.fewest else f"at most {function.most}"
+    usage = f" Write {function.usage}." if function.usage else ""
+    return f"{quoted(node.text)} has {counted(count, 'value')} here, but takes {bound}.{usage}"

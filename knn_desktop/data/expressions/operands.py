@@ -1,0 +1,160 @@
+"""What an expression's parts are worth, and how one type is read as another."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from knn_desktop.data.notes import quoted
+from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.parse.coding import MEASURED
+from knn_desktop.data.parse.dates import read_date, write_date
+from knn_desktop.data.parse.labels import plain_label
+from knn_desktop.data.parse.numerals import NumberStyle
+from knn_desktop.data.table.column import Column
+from knn_desktop.util.arrays import Floats
+
+TRUTH_LEVELS = ("no", "yes")
+_TRUTHS = {"no": 0.0, "false": 0.0, "n": 0.0, "0": 0.0, "yes": 1.0, "true": 1.0, "y": 1.0, "1": 1.0}
+
+
+class Type(StrEnum):
+    NUMBER = "a number"
+    DATE = "a date"
+    TEXT = "text"
+    TRUTH = "a condition"
+    BLANK = "blank"  # the constant, which fits every type
+
+
+@dataclass(frozen=True, eq=False)
+class Operand:
+    type: Type
+    values: Floats  # (rows,), or () for a constant; as in Column, and 0 or 1 for a condition
+    levels: tuple[str, ...] = ()
+    is_ordered: bool = False
+
+    @property
+    def is_constant(self) -> bool:
+        return self.values.ndim == 0
+
+    def by_level(self, results: ArrayLike) -> Floats:
+        """Each row's entry in `results` (levels,); blank where the row is."""
+        table = np.append(np.asarray(results, float), np.nan)
+        return np.asarray(table[np.fmax(self.values, -1).astype(np.intp)])
+
+    def relabelled(self, labels: Sequence[str], *, is_ordered: bool = False) -> "Operand":
+        """Text with a new label for each level. Equal labels merge, and an empty one is blank."""
+        codes, levels = pd.factorize(np.array([label or None for label in labels], object))
+        values = self.by_level(np.where(codes < 0, np.nan, codes))
+        return Operand(Type.TEXT, values, tuple(levels), is_ordered)
+
+
+class Misuse(Exception):
+    """An operand or a call that cannot be used. The evaluator adds its place."""
+
+    def __init__(self, reason: str, operand: Operand | None = None) -> None:
+        super().__init__(reason)
+        self.operand = operand
+
+
+def constant(value: float, type: Type = Type.NUMBER) -> Operand:
+    return Operand(type, np.asarray(value, float))
+
+
+def text_constant(text: str) -> Operand:
+    if not text:
+        return constant(math.nan, Type.BLANK)
+    return Operand(Type.TEXT, np.asarray(0.0), (plain_label(text),))
+
+
+def operand_of(column: Column) -> Operand:
+    """A column of numbers stays one here while its role makes it a set of classes."""
+    kind = column.former_kind or column.kind
+    operand = Operand(Type.TEXT, column.values, column.levels, kind is ColumnKind.ORDINAL)
+    if kind not in MEASURED:
+        return operand
+    values = column.values
+    if column.kind not in MEASURED:
+        values = operand.by_level([*map(column.rules.measure(kind), column.levels)])
+    return Operand(Type.DATE if kind is ColumnKind.DATE else Type.NUMBER, values)
+
+
+def read_as(type: Type, operand: Operand) -> Floats:
+    """A text's labels as numbers, dates or conditions; blank for those that are not."""
+    readers: dict[Type, Callable[[str], float]] = {
+        Type.NUMBER: NumberStyle().read,
+        Type.DATE: read_date,
+        Type.TRUTH: lambda label: _TRUTHS.get(label.casefold(), math.nan),
+    }
+    return operand.by_level([*map(readers[type], operand.levels)])
+
+
+def as_type(type: Type, operand: Operand) -> Floats:
+    """The values as numbers, dates or conditions. Raises Misuse unless all of them are such."""
+    values, own = operand.values, operand.type
+    if own in (type, Type.BLANK) or (own, type) == (Type.TRUTH, Type.NUMBER):
+        return values
+    if own is Type.TEXT:
+        read = read_as(type, operand)
+        if not len(lost := values[np.isnan(read) & ~np.isnan(values)]):
+            return read
+        example = ', as in "2024-12-31"' if type is Type.DATE and operand.is_constant else ""
+        label = quoted(operand.levels[int(lost[0])])
+        raise Misuse(f"This needs {type}{example}, but {label} is text.", operand)
+    is_binary = own is Type.NUMBER and ((values == 0) | (values == 1) | np.isnan(values)).all()
+    if type is Type.TRUTH and is_binary:
+        return values
+    advice = {
+        Type.TRUTH: " Compare it with =, <>, < or >.",
+        Type.DATE: ' Write a date in quotes, as in "2024-12-31".',
+    }
+    raise Misuse(f"This is {own}, where {type} is needed.{advice.get(type, '')}", operand)
+
+
+def as_text(operand: Operand) -> Operand:
+    if operand.type is Type.TEXT:
+        return operand
+    if operand.type is Type.TRUTH:
+        return Operand(Type.TEXT, operand.values, TRUTH_LEVELS)
+    codes, distinct = pd.factorize(operand.values.ravel())
+    values = np.where(codes < 0, np.nan, codes).reshape(operand.values.shape)
+    labels = [spelled(operand.type, value) for value in distinct.tolist()]
+    return Operand(Type.TEXT, values).relabelled(labels)
+
+
+def spelled(type: Type, value: float) -> str:
+    return write_date(value) if type is Type.DATE else f"{value + 0.0:.15g}"
+
+
+def text_argument(operand: Operand) -> str:
+    if not operand.is_constant or np.isnan(operand.values):
+        raise Misuse("This must be a text in quotes.", operand)
+    text = as_text(operand)
+    return text.levels[int(text.values)]
+
+
+def whole_argument(operand: Operand, low: int, high: int) -> int:
+    value = as_type(Type.NUMBER, operand)
+    if not (operand.is_constant and low <= value <= high and value % 1 == 0):
+        raise Misuse(f"This must be a whole number from {low:,} to {high:,}.", operand)
+    return int(value)
+
+
+def in_one_type(operands: Sequence[Operand]) -> list[Operand]:
+    """Alternatives, such as the branches of an `if`, in the same type and with the same levels."""
+    types = {operand.type for operand in operands} - {Type.BLANK}
+    if Type.TEXT in types and Type.DATE not in types:
+        texts = [as_text(operand) for operand in operands]
+        levels = tuple(dict.fromkeys(level for text in texts for level in text.levels))
+        index = {level: at for at, level in enumerate(levels)}
+        is_ordered = any(text.is_ordered and text.levels == levels for text in texts)
+        return [
+            Operand(Type.TEXT, text.by_level([index[n] for n in text.levels]), levels, is_ordered)
+            for text in texts
+        ]
+    type = next((one for one in (Type.DATE, Type.NUMBER, Type.TRUTH) if one in types), Type.BLANK)
+    return [Operand(type, as_type(type, operand)) for operand in operands]

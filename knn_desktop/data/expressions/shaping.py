@@ -1,0 +1,234 @@
+"""Applying steps to a table: the derived columns in order, then the filters, then drop copies.
+
+Columns are derived for every row, so that changing a filter moves no bin's edges.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from knn_desktop.data.expressions.evaluation import evaluate, sources_of
+from knn_desktop.data.expressions.operands import Operand, Type, as_text
+from knn_desktop.data.expressions.syntax import ExpressionError
+from knn_desktop.data.limits import check_columns
+from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.table.steps import (
+    AppliedStep,
+    Derive,
+    DropCopies,
+    Filter,
+    PickRows,
+    Step,
+)
+from knn_desktop.data.table.table import Column, Table
+from knn_desktop.util.arrays import Bools
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.text import counted
+
+MAX_STEPS = 100
+_MOST_LEVELS = 1_000  # past this, a derived text is not a feature by default
+_ID_REASONS = ("an id", "a running number", "a name or id", "row names")
+_ORDER = {Derive: 0, Filter: 1, PickRows: 1, DropCopies: 2}
+
+
+def steps_of(table: Table) -> list[Step]:
+    return [applied.step for applied in table.steps]
+
+
+def without_steps(table: Table) -> Table:
+    """The file's own columns, with the roles that they have now."""
+    columns = tuple(column for column in table.columns if not column.expression)
+    return replace(table, columns=columns, steps=(), kept=None)
+
+
+def refreshed(table: Table, progress: Progress = no_progress) -> Table:
+    """After an edit: work out again those steps whose columns it changed."""
+    return with_steps(table, steps_of(table), progress) if table.steps else table
+
+
+def with_steps(
+    table: Table,
+    steps: Sequence[Step],
+    progress: Progress = no_progress,
+    *,
+    may_fail: Collection[Step] = (),
+) -> Table:
+    """The table with these steps in place of its own. A derived column keeps its role and kind.
+
+    Raises InputError for a step that cannot apply. One in `may_fail`, or one that had failed
+    before, instead stays in the list with its problem and does nothing.
+    """
+    steps = sorted(dict.fromkeys(steps), key=lambda step: _ORDER[type(step)])
+    if len(steps) > MAX_STEPS:
+        raise InputError(f"A table can have at most {MAX_STEPS} steps.")
+    before = {applied.step: applied for applied in table.steps if not applied.problem}
+    may_fail = {*may_fail, *(applied.step for applied in table.steps if applied.problem)}
+    shaped, done = without_steps(table), []
+    for at, step in enumerate(steps):
+        share = portion(progress, at / len(steps), (at + 1) / len(steps))
+        try:
+            if isinstance(step, Derive):
+                old = next((c for c in table.columns if c.expression and c.name == step.name), None)
+                applied, column = _derive(shaped, step, before.get(step), old, share)
+                shaped = replace(shaped, columns=(*shaped.columns, column))
+            else:
+                applied = _filter(shaped, step, before.get(step), share)
+                shaped = replace(shaped, kept=_narrowed(shaped, applied))
+        except InputError as error:
+            if step not in may_fail:
+                raise
+            applied = AppliedStep(step, problem=reason_of(error))
+        done.append(applied)
+    check_columns(len(shaped.columns))
+    if tuple(done) == table.steps and shaped.columns == table.columns:
+        return table
+    return replace(shaped, steps=tuple(done)).with_columns(())
+
+
+def reason_of(error: Exception) -> str:
+    """The message on one line, for where the place of the fault is shown in another way."""
+    return error.reason if isinstance(error, ExpressionError) else str(error)
+
+
+def with_steps_like(table: Table, old: Table) -> Table:
+    """A file that was read again, with the steps, kinds and roles of its earlier reading."""
+    table = table.with_columns_like(without_steps(old).with_columns(()))
+    if not old.steps:
+        return table
+    steps = steps_of(old)
+    if any(isinstance(step, PickRows) for step in steps) and not table.has_cells_of(old):
+        steps = [step for step in steps if not isinstance(step, PickRows)]
+        note = Note("The rows have changed, so the selected ones no longer filter them.", True)
+        table = replace(table, file_notes=(*table.file_notes, note))
+    if old.target and old.target.expression and table.target:
+        table = table.with_role(table.target.name, Role.IGNORED)
+    # The old derived columns are there only to hand on their roles and kinds.
+    derived = (column for column in old.columns if column.expression)
+    return with_steps(replace(table, columns=(*table.columns, *derived)), steps, may_fail=steps)
+
+
+def _is_current(before: AppliedStep | None, sources: Sequence[Column]) -> bool:
+    def is_same(old: Column, new: Column) -> bool:
+        return old.values is new.values and (old.kind, old.name) == (new.kind, new.name)
+
+    if before is None or not sources or len(before.sources) != len(sources):
+        return False
+    return all(map(is_same, before.sources, sources))
+
+
+def _derive(
+    table: Table, step: Derive, before: AppliedStep | None, old: Column | None, progress: Progress
+) -> tuple[AppliedStep, Column]:
+    if not step.name.strip():
+        raise InputError("The new column needs a name.")
+    if taken := table.find(step.name):
+        raise InputError(f"There is a column {quoted(taken.name)} already. Choose another name.")
+    sources = sources_of(step.expression, table)
+    if before and old and _is_current(before, sources):
+        return before, old
+    outcome = evaluate(step.expression, table, progress)
+    column = derived_column(step, outcome.operand)
+    if old:
+        column = _set_up_like(column, old)
+    return AppliedStep(step, tuple(sources), edges=outcome.edges, note=outcome.note), column
+
+
+def derived_column(step: Derive, operand: Operand) -> Column:
+    if operand.type in (Type.TEXT, Type.TRUTH):
+        operand = as_text(operand)
+        labels = [level.strip() for level in operand.levels]
+        operand = operand.relabelled(labels, is_ordered=operand.is_ordered)
+        kind = ColumnKind.ORDINAL if operand.is_ordered else ColumnKind.CATEGORY
+    else:
+        kind = ColumnKind.DATE if operand.type is Type.DATE else ColumnKind.NUMBER
+    typed = TypedValues(kind, operand.values, operand.levels, step.expression)
+    return _new_column(step.name, typed)
+
+
+def as_first_derived(column: Column) -> Column:
+    """A derived column before any choice of its role or kind."""
+    assert isinstance(column.cells.source, TypedValues)
+    return _new_column(column.name, column.cells.source)
+
+
+def _new_column(name: str, typed: TypedValues) -> Column:
+    column = Column.of_values(name, typed)
+    is_usable = len(column.levels) <= _MOST_LEVELS
+    return column if is_usable else replace(column, role=Role.IGNORED, reason="too many values")
+
+
+def _set_up_like(column: Column, old: Column) -> Column:
+    source = old.cells.source
+    assert isinstance(source, TypedValues)
+    if column.kind is not source.kind:  # what was chosen for the old kind no longer applies
+        return replace(column.as_role(old.role), reason=old.reason)
+    column = column.as_kind(old.kind)
+    if old.is_kind_chosen and old.kind is ColumnKind.ORDINAL and {*column.levels} <= {*old.levels}:
+        column = column.in_order(old.levels)
+    if old.role is Role.TARGET and column.levels and (problem := column.class_problem()):
+        raise InputError(problem)
+    chosen = "role", "reason", "former_kind", "is_kind_chosen"
+    return replace(column, **{name: getattr(old, name) for name in chosen})
+
+
+def _filter(
+    table: Table,
+    step: Filter | PickRows | DropCopies,
+    before: AppliedStep | None,
+    progress: Progress,
+) -> AppliedStep:
+    if isinstance(step, PickRows):
+        if before and before.passes is not None and len(before.passes) == table.rows:
+            return before
+        bits = np.unpackbits(np.frombuffer(step.bits, np.uint8), count=table.rows)
+        return AppliedStep(step, passes=bits == step.keep)
+    if isinstance(step, DropCopies):
+        sources = [column for column in table.columns if _tells_copies_apart(column)]
+    else:
+        sources = sources_of(step.expression, table)
+    if before and _is_current(before, sources):
+        return before
+    if isinstance(step, DropCopies):
+        return _first_copies(table, sources, progress)
+    outcome = evaluate(step.expression, table, progress, as_condition=True)
+    values, notes = outcome.operand.values, [outcome.note]
+    if undecided := np.count_nonzero(np.isnan(values)):
+        notes.append(f"{counted(int(undecided), 'row')} left out for a blank.")
+    return AppliedStep(step, tuple(sources), values == 1, note=" ".join(notes).strip())
+
+
+def _tells_copies_apart(column: Column) -> bool:
+    """Ids and row numbers differ between copies, so they do not count."""
+    is_id = column.role is Role.IGNORED and column.reason in _ID_REASONS
+    return not (column.expression or is_id or column.role is Role.NAME)
+
+
+def _first_copies(table: Table, columns: Sequence[Column], progress: Progress) -> AppliedStep:
+    rows = np.arange(table.rows)  # those that still equal another row in every column so far
+    groups = np.zeros(table.rows, np.int64)
+    for done, column in enumerate(columns):
+        progress(done / len(columns))
+        codes, distinct = pd.factorize(column.values[rows], use_na_sentinel=False)
+        groups = pd.factorize(groups * len(distinct) + codes)[0]
+        shared = np.bincount(groups)[groups] > 1
+        rows, groups = rows[shared], groups[shared]
+    passes = np.ones(table.rows, np.bool_)
+    if columns:
+        passes[rows] = False
+        passes[rows[np.unique(groups, return_index=True)[1]]] = True
+    copies = table.rows - int(passes.sum())
+    note = f"{counted(copies, 'row')} left out." if copies else "No row repeats another."
+    return AppliedStep(DropCopies(), tuple(columns), passes, note=note)
+
+
+def _narrowed(table: Table, applied: AppliedStep) -> Bools:
+    assert applied.passes is not None
+    kept = applied.passes if table.kept is None else table.kept & applied.passes
+    if not kept.any():
+        raise InputError(f"No row passes the filter. {applied.note}".strip())
+    return kept

@@ -1,0 +1,77 @@
+"""Writing expressions, for the menus and selections that stand in for typing."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+from knn_desktop.data.expressions.syntax import BARE_NAME, KEYWORDS, Token, tokens_of
+from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.parse.coding import MEASURED
+from knn_desktop.data.parse.dates import write_date
+from knn_desktop.data.parse.numerals import short_number
+from knn_desktop.data.table.column import Column
+
+
+def column_term(name: str) -> str:
+    if re.fullmatch(BARE_NAME, name) and name.lower() not in KEYWORDS:
+        return name
+    return f"[{name.replace(']', ']]')}]"
+
+
+def text_term(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def level_term(column: Column, label: str) -> str:
+    """A class that was a number or a date before it became the target is still one here."""
+    if column.former_kind in MEASURED:
+        return _value_term(column, column.rules.measure(column.former_kind)(label))
+    return text_term(label)
+
+
+def _value_term(column: Column, value: float) -> str:
+    is_date = (column.former_kind or column.kind) is ColumnKind.DATE
+    return text_term(write_date(value)) if is_date else short_number(value)
+
+
+def range_condition(column: Column, low: float, high: float) -> str:
+    """From `low` to `high`, both included. An infinite end is left open."""
+    name, ends = column_term(column.name), ((">=", low), ("<=", high))
+    given = [(sign, _value_term(column, end)) for sign, end in ends if math.isfinite(end)]
+    if len(given) == 2:
+        return f"{name} between {given[0][1]} and {given[1][1]}"
+    return f"{name} {given[0][0]} {given[0][1]}" if given else f"not blank({name})"
+
+
+def levels_condition(column: Column, labels: Iterable[str]) -> str:
+    """Any of these labels, of which an empty one stands for blank."""
+    name, labels = column_term(column.name), list(labels)
+    terms = [level_term(column, label) for label in labels if label]
+    parts = [f"{name} in ({', '.join(terms)})"] if len(terms) > 1 else []
+    parts = parts or [f"{name} = {term}" for term in terms]
+    return " or ".join([*parts, f"blank({name})"] if "" in labels else parts)
+
+
+def all_of(conditions: Sequence[str]) -> str:
+    if len(conditions) == 1:
+        return conditions[0]
+    bare = [condition.strip().removeprefix("=") for condition in conditions]
+    return " and ".join(f"({one})" if _has_or(one) else one for one in bare)
+
+
+def _has_or(condition: str) -> bool:
+    return any(token[:2] == ("sign", "or") for token in tokens_of(condition))
+
+
+def renamed(expression: str, old: str, new: str) -> str:
+    """The expression with the column `old` called `new`."""
+    tokens = tokens_of(expression)
+    for token, following in reversed([*zip(tokens, [*tokens[1:], None], strict=False)]):
+        if _names_column(token, following) and token.text.casefold() == old.casefold():
+            expression = expression[: token.start] + column_term(new) + expression[token.stop :]
+    return expression
+
+
+def _names_column(token: Token, following: Token | None) -> bool:
+    is_called = following is not None and following[:2] == ("sign", "(")
+    return token.kind == "column" or (token.kind == "word" and not is_called)
