@@ -1,4 +1,4 @@
-"""Nearest-neighbour classification that shows its reasons. See docs/python.md.
+"""Nearest-neighbour prediction that shows its reasons. See docs/python.md.
 
 The names in `__all__` are the public API. They load on first use, so that the window and
 `knn --help` need not wait for numpy.
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from knn_desktop.core.evaluate.tuning import k_curve
     from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
     from knn_desktop.core.predict.classifier import Classifier
+    from knn_desktop.core.predict.regressor import Regressor
     from knn_desktop.core.settings import Settings
     from knn_desktop.util.errors import InputError
 
@@ -28,6 +29,7 @@ __all__ = [
     "LastRows",
     "LeaveOneOut",
     "RandomShare",
+    "Regressor",
     "Settings",
     "evaluate",
     "k_curve",
@@ -37,6 +39,7 @@ __all__ = [
 _HOMES = {
     "app.api": ("Analysis", "load"),
     "core.predict.classifier": ("Classifier",),
+    "core.predict.regressor": ("Regressor",),
     "core.dataset": ("Dataset",),
     "util.errors": ("InputError",),
     "core.evaluate.cross_validation": ("evaluate",),

@@ -10,14 +10,15 @@ from typer import Option
 
 from knn_desktop import __version__
 from knn_desktop.app.state.tabs import Tab
-from knn_desktop.cli.commands.classify import classify
+from knn_desktop.cli.commands.classify import classify, similar
 from knn_desktop.cli.commands.evaluate import evaluate
 from knn_desktop.cli.commands.inspect import inspect
 from knn_desktop.cli.commands.listings import listing_command
-from knn_desktop.cli.commands.predict import predict
+from knn_desktop.cli.commands.predict import predict, rank
+from knn_desktop.cli.commands.profile import profile
 from knn_desktop.cli.commands.report import report
 from knn_desktop.cli.commands.save import save
-from knn_desktop.cli.commands.tune import tune
+from knn_desktop.cli.commands.tune import compare, features, tune
 from knn_desktop.cli.options import with_groups
 from knn_desktop.cli.terminal import warn
 from knn_desktop.util.errors import InputError
@@ -43,15 +44,20 @@ def knn(
         bool, Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Nearest-neighbour classification that shows its reasons. For the window, run knn-desktop."""
+    """Nearest-neighbour prediction that shows its reasons. For the window, run knn-desktop."""
 
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     inspect,
+    profile,
     classify,
+    similar,
     predict,
+    rank,
     evaluate,
     tune,
+    features,
+    compare,
     *(listing_command(tab) for tab in Tab if tab.listing),
     report,
     save,

@@ -8,25 +8,28 @@ from pathlib import Path
 
 import typer
 
-from knn_desktop.app.analysis.advice import giveaway
+from knn_desktop.app.analysis.case.typed_fields import make_query
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.batch import Batch
+from knn_desktop.app.analysis.scores.predicting import classify_table
 from knn_desktop.app.analysis.summary import step_notes
-from knn_desktop.app.api import make_query
 from knn_desktop.app.controller.files import is_among
 from knn_desktop.app.project.opening import Opened, open_source
 from knn_desktop.app.state.document import Document, Plan
 from knn_desktop.app.state.overrides import Overrides
-from knn_desktop.cli.options import Input, Testing
+from knn_desktop.cli.options import Grouping, Input, Testing
 from knn_desktop.cli.terminal import progress_bar, warn
 from knn_desktop.core.holdout import Folds, Holdout, LastRows, LeaveOneOut, RandomShare
-from knn_desktop.core.settings import Distance
+from knn_desktop.core.settings import CUT_OFF_FIELDS, DECLARATIONS, Settings, applies
 from knn_desktop.data.expressions.editing import parse_derivation, steps_from
 from knn_desktop.data.options import ColumnKind, ReadOptions
-from knn_desktop.data.second_file.matching import read_second
+from knn_desktop.data.second_file.matching import MissingFeatures, read_second
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import Progress, portion
 from knn_desktop.util.text import listed
 
+_MANY_CLASSES = 50
 _KINDS = ColumnKind.CATEGORY, ColumnKind.NUMBER, ColumnKind.LETTERS, ColumnKind.DATE
 
 
@@ -34,18 +37,59 @@ def open_input(source: Input) -> Opened:
     with progress_bar("Reading") as progress:
         opened = open_source(source.file, source.reading.options(), progress)
     warn(*(f"Note: {note.text}" for note in opened.document.table.notes))
-    document = _overrides(source, opened.document).apply(opened.document)
+    overrides = _overrides(source, opened.document)
+    document = overrides.apply(opened.document)
+    if "coverage" in overrides.settings and document.table.target and not document.table.estimates:
+        document = replace(document, settings=replace(document.settings, chances=True))
+    _check_applies(overrides.settings, document.settings)
     warn(*(f"Note: {note}" for note in step_notes(document.table)))
     return replace(opened, document=document)
 
 
-def model_of(document: Document) -> Model:
+def model_of(document: Document, *, needs_target: bool = True) -> Model:
+    """The model, having learned whatever it must."""
+    if needs_target and document.table.target is None:
+        raise InputError(
+            f"{document.table.name} has no class column. Choose the column to predict with "
+            "--target or --estimate."
+        )
     model = Model.of(document)
     if unused := [f"{name} ({why})" for name, why in document.table.unused]:
         warn(f"Note: Not used: {listed(unused, most=200)}.")
-    if advice := giveaway(model):
-        warn(f"Warning: {advice.text}")
+    target, classes = document.table.target, len(model.dataset.classes)
+    if target and target.own_kind is ColumnKind.NUMBER and classes >= _MANY_CLASSES:
+        warn(
+            f"Warning: “{target.name}” makes {classes:,} classes. To predict it as a number, use "
+            "--estimate."
+        )
+    with progress_bar("Learning") as progress:
+        model.predictor.learned_k(progress)
     return model
+
+
+def require_cut_off(source: Input, document: Document) -> None:
+    """For the commands in which a positive class alone would do nothing."""
+    if vars(source.settings)["positive"] is not None and not document.settings.has_rule:
+        raise InputError("--positive needs --threshold, --catch or --miss-cost.")
+
+
+def _check_applies(given: Collection[str], settings: Settings) -> None:
+    for name in given:
+        flag = DECLARATIONS[name].flag
+        if applies(settings, name):
+            continue
+        if settings.auto:
+            raise InputError(
+                f"{flag} does not apply to the learned model. Leave it out, or give --no-auto."
+            )
+        other = (
+            "without --distance minkowski"
+            if name == "power"
+            else "with --rote"
+            if settings.rote
+            else f"with --distance {settings.distance}"
+        )
+        warn(f"Note: {flag} has no effect {other}.")
 
 
 def _overrides(source: Input, document: Document) -> Overrides:
@@ -53,12 +97,14 @@ def _overrides(source: Input, document: Document) -> Overrides:
     columns = [column.name for column in document.table.columns] + [one.name for one in derived]
 
     def names(given: list[str] | None) -> list[str]:
-        return [n for text in given or () for n in ([text] if text in columns else _split(text))]
+        return names_in(given, columns)
 
     settings = {name: value for name, value in vars(source.settings).items() if value is not None}
-    distance = settings.get("distance", document.settings.distance)
-    if "power" in settings and distance is not Distance.MINKOWSKI:
-        warn("Note: --power has no effect without --distance minkowski.")
+    rule = [DECLARATIONS[name].flag for name in CUT_OFF_FIELDS if name in settings]
+    if len(rule) > 1:
+        raise InputError(f"A rule has one cut-off, so give only one of {listed(rule)}.")
+    if rule and settings.get("positive", document.settings.positive) is None:
+        raise InputError(f"{rule[0]} needs --positive, the class to find.")
     weights = assignments("--weight", source.weight, columns)
     ordinals = assignments("--ordinal", source.ordinal, columns)
     return Overrides(
@@ -69,6 +115,8 @@ def _overrides(source: Input, document: Document) -> Overrides:
         {name: _split(levels) for name, levels in ordinals.items()},
         {name: _weight(name, text) for name, text in weights.items()},
         settings,
+        estimate=source.estimate,
+        no_target=source.no_target,
         steps=steps_from(derived, source.where or (), source.drop_copies),
     )
 
@@ -119,7 +167,7 @@ def plan_of(source: Input, testing: Testing, document: Document) -> Plan:
             "Give only one of --folds, --leave-one-out, --test-last, --test-share and --test-file."
         )
     if chosen:
-        plan = Plan(chosen[0], scale_on_all_rows=plan.scale_on_all_rows)
+        plan = replace(plan, holdout=chosen[0], test=None, test_source=None)
     if testing.test_file is not None:
         test = second_table(testing.test_file, document.table, source)
         warn(*(f"Note on {test.name}: {note.text}" for note in test.notes))
@@ -129,11 +177,40 @@ def plan_of(source: Input, testing: Testing, document: Document) -> Plan:
         plan = replace(plan, holdout=replace(plan.holdout, seed=seed))
     if testing.scale_on_all_rows is not None:
         plan = replace(plan, scale_on_all_rows=testing.scale_on_all_rows)
-    return plan
+    return grouped(plan, testing, document)
+
+
+def grouped(plan: Plan, grouping: Grouping, document: Document) -> Plan:
+    if grouping.group is None and not grouping.group_copies:
+        return plan
+    column = None if grouping.group is None else document.table.column(grouping.group).name
+    return replace(plan, group=column, group_copies=grouping.group_copies)
+
+
+def names_in(given: Sequence[str] | None, known: Collection[str]) -> list[str]:
+    """From options that each hold a name, or several with commas between them."""
+    return [name for text in given or () for name in ([text] if text in known else _split(text))]
+
+
+def batch_of(
+    source: Input, model: Model, new_file: Path, mapping: Sequence[str] | None, progress: Progress
+) -> Batch:
+    """The answers for a second file."""
+    second = read_second(
+        new_file, model.table, ReadOptions(sheet=source.second_sheet), portion(progress, 0, 0.1)
+    )
+    given = assignments("--map", mapping, [column.name for column in model.table.columns])
+    mapped = {model.table.column(name).name: other or None for name, other in given.items()}
+    try:
+        return classify_table(model, second, mapped, portion(progress, 0.1, 1))
+    except MissingFeatures as error:
+        name = error.names[0]
+        hint = f"Use --map '{name}=COLUMN' to say where it is, or --map '{name}=' to go without."
+        raise InputError(f"{error} {hint}") from error
 
 
 def _holdouts(testing: Testing) -> list[Holdout]:
-    chosen: list[Holdout] = [LeaveOneOut()] * testing.leave_one_out
+    chosen: list[Holdout] = [LeaveOneOut()] if testing.leave_one_out else []
     if testing.folds is not None:
         chosen.append(Folds(testing.folds))
     if testing.test_last is not None:
@@ -148,8 +225,11 @@ def complete_input(
 ) -> Opened:
     """The input with the options' query and test plan in its document."""
     opened = open_input(source)
-    document = with_query(opened.document, model_of(opened.document), values, row)
-    return replace(opened, document=replace(document, plan=plan_of(source, testing, document)))
+    model = model_of(opened.document, needs_target=not (source.no_target or opened.project))
+    document = with_query(opened.document, model, values, row)
+    return replace(
+        opened, document=replace(document, plan=plan_of(source, testing, document)), model=model
+    )
 
 
 def protect_inputs(output: Path, overwrite: bool, *inputs: Path | None) -> None:

@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from knn_desktop.cli.reading import Reading
 from knn_desktop.core.declarations import Declaration
-from knn_desktop.core.settings import DECLARATIONS
+from knn_desktop.core.settings import DECLARATIONS, Aim
 
 
 def _names(help: str) -> Any:
@@ -27,6 +27,13 @@ Row = Annotated[int | None, Option(help="Take this row, from 1, as the query.")]
 Bom = Annotated[
     bool, Option("--bom", help="Start a CSV with the mark that Excel needs for accents.")
 ]
+Mapped = Annotated[
+    list[str] | None,
+    Option("--map", metavar="FEATURE=COLUMN", help="Where a feature is; nothing to go without."),
+]
+TableOutput = Annotated[Path | None, Option("-o", "--output", help="A CSV, .xlsx or Parquet file.")]
+Guard = Annotated[bool, Option(help="Keep spreadsheets from running text.")]
+AimOption = Annotated[Aim | None, Option(help="The score to aim at.", case_sensitive=False)]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Allow the output to replace an input.")]
 
@@ -56,6 +63,12 @@ class Input:
         ),
     ] = None
     target: Annotated[str | None, Option(metavar="NAME", help="The class column.")] = None
+    estimate: Annotated[
+        str | None, Option(metavar="NAME", help="Predict this column as a number.")
+    ] = None
+    no_target: Annotated[
+        bool, Option("--no-target", help="Predict nothing; compare rows by every column.")
+    ] = False
     features: Annotated[list[str] | None, _names("Use only these columns.")] = None
     ignore: Annotated[list[str] | None, _names("Leave these columns out.")] = None
     category: Annotated[list[str] | None, _names("Read these as categories.")] = None
@@ -80,7 +93,17 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Testing:
+class Grouping:
+    group: Annotated[
+        str | None, Option(metavar="COLUMN", help="Hold out the rows of one group together.")
+    ] = None
+    group_copies: Annotated[
+        bool, Option("--group-copies", help="Hold out exact copies together.")
+    ] = False
+
+
+@dataclass(frozen=True)
+class Testing(Grouping):
     folds: Annotated[int | None, Option(min=2, help="Stratified folds; 10 by default.")] = None
     leave_one_out: Annotated[bool, Option("--leave-one-out", help="Hold out each row.")] = False
     test_last: Annotated[int | None, Option(min=1, help="Hold out the last N rows.")] = None

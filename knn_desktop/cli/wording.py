@@ -1,10 +1,42 @@
 """Text that several commands print."""
 
+from collections.abc import Sequence
+from typing import Any
+
+from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.warnings import Advice
 from knn_desktop.app.analysis.wording import describe_settings
+from knn_desktop.cli.terminal import say, say_table, warn
 from knn_desktop.core.settings import Settings
 
 
 def settings_text(model: Model, settings: Settings) -> str:
     described = describe_settings(settings, model.idle_settings)
     return "; ".join(f"{title} = {text}" for title, text in described.items())
+
+
+def report_warnings(warnings: Sequence[Advice], notes: Sequence[str]) -> dict[str, list[str]]:
+    """Print them with the notes, and give the JSON keys for both."""
+    texts = [one.for_terminal for one in warnings]
+    warn(*(f"Note: {note}" for note in notes), *(f"Warning: {text}" for text in texts))
+    return {"notes": [*notes, *texts], "warnings": [one.topic for one in warnings]}
+
+
+def say_listing(listing: Listing) -> None:
+    say(listing.summary)
+    if listing.rows:
+        say_table([title.lower() for title in listing.titles], listing.texts())
+
+
+def neighbour_records(answer: Answer) -> list[dict[str, Any]]:
+    dropped = {"label"} if answer.estimation else {"value", "adjusted"}
+    return [
+        {
+            "class" if name == "label" else name: value
+            for name, value in vars(one).items()
+            if name not in dropped
+        }
+        for one in answer.neighbours
+    ]

@@ -5,7 +5,7 @@ vector of such values, one per feature. Rows count from 0 here, and from 1 where
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Self
@@ -98,6 +98,13 @@ class Dataset:
         """Which rows are in use and have their target, if there is one: (rows,)."""
         known = np.ones(len(self), np.bool_) if self.target is None else self.target.known
         return known if self.in_use is None else known & self.in_use
+
+    def take(self, rows: Ints) -> "Dataset":
+        """A dataset of just these rows, all in use."""
+        features = tuple(replace(one, values=one.values[rows]) for one in self.features)
+        if isinstance(target := self.target, ClassTarget):
+            return Dataset(features, replace(target, labels=target.labels[rows]))
+        return Dataset(features, target and NumberTarget(target.values[rows]))
 
     def training_rows(self) -> Ints:
         return np.flatnonzero(self.trains)

@@ -81,3 +81,6 @@ def _check_seed(seed: int) -> None:
         raise InputError(f"The seed must be a whole number, not {seed!r}.")
     if seed < 0:
         raise InputError(f"The seed must be 0 or more, not {seed}.")
+
+
+DEFAULT_FOLDS = Folds()

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from knn_desktop.app.analysis.answer import answer
-from knn_desktop.app.analysis.measuring import measure_model
+from knn_desktop.app.analysis.case.answer import answer
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.measuring import measure_model
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project import file as project
 from knn_desktop.app.project.file import read_project, write_project

@@ -7,12 +7,8 @@ import pytest
 from sklearn import metrics
 
 from knn_desktop.core.evaluate import cross_validation as evaluation
-from knn_desktop.core.evaluate.cross_validation import (
-    compare_errors,
-    estimate_accuracy,
-    evaluate,
-    scoring_classifier,
-)
+from knn_desktop.core.evaluate.cross_validation import evaluate
+from knn_desktop.core.evaluate.quick import compare_errors
 from knn_desktop.core.evaluate.scores import roc_curve, score, wilson_interval
 from knn_desktop.core.evaluate.tuning import k_curve, search_settings
 from knn_desktop.core.explain.review import find_suspects

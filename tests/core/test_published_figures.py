@@ -8,7 +8,6 @@ from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluate.cross_validation import evaluate
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut
 from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.predict.linear import LinearClassifier
 from knn_desktop.core.settings import Settings
 from tests.core.tables import from_frame, sample_frame
 

@@ -15,7 +15,6 @@ from knn_desktop.core.plane.axes import default_axes, rank_axes
 from knn_desktop.core.plane.geometry import neighbourhood_outline, voronoi_applies, voronoi_edges
 from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane
 from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.predict.linear import LinearClassifier
 from knn_desktop.core.settings import Settings
 from knn_desktop.util.errors import InputError
 from tests.core.tables import NAN, blobs, mixed, table

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.predicting import classify_table
+from knn_desktop.app.analysis.scores.predicting import classify_table
 from knn_desktop.app.state.document import Document
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.read.reading import read_table, read_text

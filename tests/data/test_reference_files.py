@@ -3,10 +3,11 @@ from collections import Counter
 
 import pytest
 
+from knn_desktop.core.evaluate.leaks import giveaway_features
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.read.reading import read_table
 from knn_desktop.data.second_file.matching import match_columns, read_second
-from knn_desktop.data.table.to_dataset import dataset_of, features_of, giveaway_features
+from knn_desktop.data.table.to_dataset import dataset_of, features_of
 from tests.data.helpers import roles, said, values
 
 

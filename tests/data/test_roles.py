@@ -3,13 +3,9 @@ import random
 import pytest
 
 from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.evaluate.leaks import giveaway_features
 from knn_desktop.data.options import ColumnKind, Role
-from knn_desktop.data.table.to_dataset import (
-    dataset_of,
-    features_by_column,
-    features_of,
-    giveaway_features,
-)
+from knn_desktop.data.table.to_dataset import dataset_of, features_by_column, features_of
 from knn_desktop.util.errors import InputError
 from tests.data.helpers import column_of_cells, roles, said, table_of, values
 

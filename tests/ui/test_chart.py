@@ -51,12 +51,12 @@ def test_hover_and_click_give_the_axes_units(chart):
 
 def test_dragging_the_line_sets_k_in_one_step_of_undo_and_arrows_move_it(app):
     chart = app.sample("Iris").do("Best k").page("best-k").chart
-    before, middle = app.answer.classifier.k, sum(chart.frame.zoom[2:]) / 2
+    before, middle = app.answer.predictor.k, sum(chart.frame.zoom[2:]) / 2
     QTest.mousePress(chart.viewport(), LEFT, PLAIN, pixel(chart, 8, middle))
     for k in 10, 12:
         QTest.mouseMove(chart.viewport(), pixel(chart, k, middle))
     QTest.mouseRelease(chart.viewport(), LEFT, PLAIN, pixel(chart, 12, middle))
-    assert app.answer.classifier.k == 12
+    assert app.answer.predictor.k == 12
     QTest.keyClick(chart, Qt.Key.Key_Left)
-    assert app.answer.classifier.k == 11
-    assert app.do("Undo").do("Undo").answer.classifier.k == before
+    assert app.answer.predictor.k == 11
+    assert app.do("Undo").do("Undo").answer.predictor.k == before

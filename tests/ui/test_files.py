@@ -122,7 +122,7 @@ def test_reload_keeps_the_settings(app, write):
     fields = app.fields
     write(SMALL + "5,5,c\n")
     app.keys("F5")
-    assert (app.tabs.data.grid.count, app.answer.classifier.k, app.fields) == (5, 3, fields)
+    assert (app.tabs.data.grid.count, app.answer.predictor.k, app.fields) == (5, 3, fields)
 
 
 def test_reload_asks_before_dropping_corrections(app, write):

@@ -35,7 +35,7 @@ def test_the_tomato_with_the_keyboard_alone(app):
     app.keys("Ctrl+K", "5", "Return")
     assert app.panel.verdict.headline == "protein"
     app.keys("Ctrl+Down", "Ctrl+Down", "F6", "Right", "Up")
-    assert (app.answer.classifier.k, app.fields) == (3, {"sweetness": 7, "crunchiness": 5})
+    assert (app.answer.predictor.k, app.fields) == (3, {"sweetness": 7, "crunchiness": 5})
     app.keys("Ctrl+T", "2", "Tab", "9", "Ctrl+Shift+C")
     assert QApplication.clipboard().text().startswith("vegetable: 3 of 3 votes")
 

@@ -9,13 +9,12 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from knn_desktop.app.analysis.answer import answer
-from knn_desktop.app.analysis.measuring import measure_model
+from knn_desktop.app.analysis.case.answer import answer
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.measuring import measure_model
 from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.app.state.samples import SAMPLES
 from knn_desktop.app.state.tabs import Tab
-from knn_desktop.core.evaluate.cross_validation import estimate_accuracy
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.ui.kit.grid import Grid
 from knn_desktop.ui.kit.widgets import Choice
@@ -131,7 +130,7 @@ def assert_shown_is_fresh(app):
         assert (controller.model, controller.problem) == (None, str(problem))
         return
     if not controller.results.accuracy.error:
-        accuracy = estimate_accuracy(model.classifier).accuracy
+        accuracy = estimate_accuracy(model.predictor).accuracy
         assert app.settings.accuracy.text() == f"Accuracy {percent(accuracy)}"
     if controller.view.tab is Tab.EVALUATION and not controller.studies.evaluation.error:
         accuracy = measure_model(model, document.plan).evaluation.scores.accuracy

@@ -38,7 +38,7 @@ def test_the_k_slider_reaches_all_rows_in_one_step_of_undo(foods):
 
 def test_the_square_root_rule_is_one_click(app):
     app.sample("Iris").press("√n")
-    assert app.answer.classifier.k == 13
+    assert app.answer.predictor.k == 13
 
 
 def test_k_above_the_rows_is_explained_and_changes_nothing(foods):
@@ -124,7 +124,7 @@ def test_dna_with_pebls(app, write):
     app.open(write("kind,dna\n" + "".join(f"{'+-'[s[3] < s[9]]},{s}\n" for s in strands)))
     app.choose(app.settings.controls["distance"], "PEBLS")
     app.type(app.panel.form.editors["dna"], strands[7])
-    assert (app.answer.classifier.k, column(app.panel.neighbours, "Row")) == (1, ["8"])
+    assert (app.answer.predictor.k, column(app.panel.neighbours, "Row")) == (1, ["8"])
     assert float(column(app.panel.neighbours, "W")[0]) >= 1
 
 

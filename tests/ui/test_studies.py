@@ -36,7 +36,7 @@ def test_a_miss_opens_against_the_part_that_scored_it(app):
         assert (app.answer.truth, app.answer.prediction) == ("blue", "orange")
     assert "training part that scored it" in app.panel.basis.text()
     app.do("Data").click_cell(app.tabs.data.grid, int(missed[-1]), double=True)
-    assert len(app.answer.classifier.training_rows) == 216
+    assert len(app.answer.predictor.training_rows) == 216
 
 
 def test_screening_for_cancer(app, reference, user, tmp_path):
@@ -78,9 +78,9 @@ def test_clicking_the_curve_sets_k(app):
     chart = app.sample("Mixture").do("Best k").page("best-k").chart
     at = chart.frame.point(22, sum(chart.frame.zoom[2:]) / 2).toPoint()
     QTest.mouseClick(chart.viewport(), LEFT, PLAIN, at)
-    assert app.answer.classifier.k == 22
+    assert app.answer.predictor.k == 22
     app.press("Use the best k")
-    assert app.answer.classifier.k == app.controller.studies.curve.current.best_k
+    assert app.answer.predictor.k == app.controller.studies.curve.current.best_k
 
 
 def test_the_winner_of_the_search_is_applied(app):

@@ -9,9 +9,12 @@ from typing import Any
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.state.tabs import Tab
-from knn_desktop.core.explain.review import find_suspects
+from knn_desktop.core.explain.review import find_surprises, find_suspects
+from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.util.progress import Progress
 from knn_desktop.util.text import counted
+
+_TITLES = {"total": "Rows", "mae": "Off by", "caught_interval": "Interval", "name": "Feature"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,19 @@ class Listing:
     def text(self, line: int, column: int) -> str:
         return self.formats.get(self.header[column], str)(self.rows[line][column])
 
+    @property
+    def titles(self) -> list[str]:
+        return [_TITLES.get(key, key.replace("_", " ").capitalize()) for key in self.header]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.header, row, strict=True)) for row in self.rows]
+
+    def texts(self) -> list[list[str]]:
+        return [
+            [self.text(line, at) for at in range(len(self.header))]
+            for line in range(len(self.rows))
+        ]
+
 
 def listing_for(tab: Tab, model: Model, progress: Progress) -> Listing:
     listing: Listing = resolve_name(tab.listing)(model, progress)
@@ -31,11 +47,29 @@ def listing_for(tab: Tab, model: Model, progress: Progress) -> Listing:
 
 
 def suspect_rows(model: Model, progress: Progress) -> Listing:
+    model.require_target()
+    if isinstance(regressor := model.predictor, Regressor):
+        odd = find_surprises(regressor, progress)
+        values = zip(
+            (odd.rows + 1).tolist(),
+            regressor.targets[odd.rows].tolist(),
+            odd.estimates.tolist(),
+            strict=True,
+        )
+        return Listing(
+            (
+                f"{counted(len(odd.rows), 'row')} of {len(regressor.training_rows):,} far from "
+                "their estimates."
+            ),
+            ("row", "value", "estimate"),
+            list(values),
+            {"value": partial(model.amount, exact=True), "estimate": model.amount},
+        )
     found = find_suspects(model.classifier, progress)
     suspects = zip(found.rows.tolist(), found.suggested, found.suggested_shares, strict=True)
     rows = [(row + 1, model.label(row), model.dataset.classes[to], by) for row, to, by in suspects]
     return Listing(
-        f"{counted(len(rows), 'row')} of {len(model.classifier.training_rows):,} outvoted.",
+        f"{counted(len(rows), 'row')} of {len(model.predictor.training_rows):,} outvoted.",
         ("row", "class", "suggested", "share"),
         rows,
         {"share": partial(percent, decimals=0)},

@@ -1,80 +1,159 @@
-"""A table under some settings: the bridge between names and text, and the core's arrays."""
+"""A table under some settings, with the predictor that they make."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.app.state.document import Document, Fields, Plan, Query
+from knn_desktop.app.analysis.codec import QueryCodec
+from knn_desktop.app.analysis.sketch import SKETCH_CLASSES
+from knn_desktop.app.state.document import Document, Plan, Query
 from knn_desktop.core.dataset import Dataset, FeatureKind
-from knn_desktop.core.evaluate.cross_validation import scoring_classifier
+from knn_desktop.core.evaluate.copies import copy_groups
+from knn_desktop.core.evaluate.splits import Split
 from knn_desktop.core.holdout import Holdout, LastRows
+from knn_desktop.core.learn.leave_one_out import FEWEST_TO_CALIBRATE
+from knn_desktop.core.predict.choice import predictor_of
 from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.predict.suitability import suited
 from knn_desktop.core.settings import Settings
 from knn_desktop.core.targets import NO_CLASS
-from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.options import Role
 from knn_desktop.data.second_file.matching import match_columns, with_test_rows
-from knn_desktop.data.table.table import Column, Table
-from knn_desktop.data.table.to_dataset import dataset_of, features_by_column
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.data.table.table import Table
+from knn_desktop.data.table.to_dataset import dataset_of
+from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.sampling import sample
 
 _PARTS_KEPT = 2
 _SMALL = 50_000  # cells
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    table: Table
-    excluded: frozenset[int]
-    classifier: Classifier
-    marked: tuple[str, ...]  # the classes in the order in which they got their colours
-    _parts: dict[object, tuple[Classifier, int | None]] = field(default_factory=dict)
+class EvaluationInputs(NamedTuple):
+    predictor: Predictor
+    holdout: Holdout
+    groups: Ints | None
+
+
+class Model(QueryCodec):
+    def __init__(self, document: Document, predictor: Predictor, marked: tuple[str, ...]) -> None:
+        """`marked` has the classes in the order in which they got their colours."""
+        super().__init__(document.table, predictor.dataset)
+        self.predictor, self.marked = predictor, marked
+        self.excluded, self.relabelled = document.excluded, document.relabelled
+        self._asked = document.settings
+        self._parts: dict[object, tuple[Predictor, int | None]] = {}
 
     @staticmethod
     def of(document: Document, previous: "Model | None" = None) -> "Model":
         """The document's model, sharing all that it can with `previous`."""
-        table, excluded, settings = document.table, document.excluded, document.settings
-        if previous is None or (previous.table, previous.excluded) != (table, excluded):
-            classifier = Classifier(dataset_of(table, excluded), settings)
-            classes = classifier.dataset.classes
-            # A class that an edit adds or removes must not recolour the others.
-            old = previous.marked if previous and previous.target == _target_of(table) else ()
-            return Model(table, excluded, classifier, tuple(dict.fromkeys(old + classes)))
-        if previous.classifier.settings == settings:
-            return previous
-        return Model(table, excluded, previous.classifier.with_settings(settings), previous.marked)
+        table, rows = document.table, (document.table, document.excluded)
+        if previous and (previous.table, previous.excluded) == rows:
+            if (previous._asked, previous.relabelled) == (document.settings, document.relabelled):
+                return previous
+            predictor = previous.predictor.with_settings(
+                _in_use(document.settings, previous.dataset)
+            )
+            return Model(document, predictor, previous.marked)
+        dataset = dataset_of(*rows)
+        predictor = predictor_of(dataset, _in_use(document.settings, dataset))
+        if (saved := document.remembered) and (saved.table, saved.excluded) == rows:
+            predictor.with_settings(_in_use(saved.settings, dataset)).restore(saved.learned)
+        # A class that an edit adds or removes must not recolour the others.
+        old = previous.marked if previous and previous.target == _target_of(table) else ()
+        first = SKETCH_CLASSES if document.is_sketch else old
+        return Model(document, predictor, tuple(dict.fromkeys(first + dataset.classes)))
 
     @property
     def target(self) -> str:
         return _target_of(self.table)
 
     @property
-    def dataset(self) -> Dataset:
-        return self.classifier.dataset
+    def classifier(self) -> Classifier:
+        """Raises InputError unless the target is a class."""
+        if not isinstance(self.predictor, Classifier):
+            cause = (
+                f"“{self.target}” is a number"
+                if self.target
+                else f"{self.table.name} has no class column"
+            )
+            raise InputError(f"This needs classes, but {cause}.")
+        return self.predictor
+
+    @property
+    def estimates(self) -> bool:
+        return self.table.estimates
+
+    def require_target(self) -> None:
+        if not self.target:
+            raise InputError(
+                f"{self.table.name} has no class column. Choose the column to predict."
+            )
 
     @property
     def is_small(self) -> bool:
         """Whether everything about it is quick enough to keep up with a drag."""
         return self.table.rows * len(self.dataset.features) < _SMALL
 
-    @cached_property
-    def positions(self) -> dict[str, int]:
-        """Each feature's place in a query vector, by name."""
-        return {feature.name: index for index, feature in enumerate(self.dataset.features)}
+    @property
+    def is_learned(self) -> bool:
+        """Whether it has nothing left to learn before it can answer."""
+        predictor = self.predictor
+        return not predictor.settings.auto or (
+            predictor.known_k is not None and not predictor.has_weights_to_learn
+        )
 
-    @cached_property
-    def _columns(self) -> list[Column]:
-        return [column for column, parts in features_by_column(self.table) for _ in parts]
-
-    def column(self, feature: int) -> Column:
-        return self._columns[feature]
+    @property
+    def has_chances(self) -> bool:
+        """Whether it has classes, and enough rows to calibrate chances."""
+        return (
+            bool(self.dataset.classes) and len(self.predictor.training_rows) >= FEWEST_TO_CALIBRATE
+        )
 
     def label(self, row: int) -> str | None:
-        """The class of a row that trains."""
+        """The class of a row that trains, or its number as text."""
         dataset = self.dataset
-        return dataset.classes[dataset.labels[row]] if dataset.trains[row] else None
+        if dataset.target is None or not dataset.trains[row]:
+            return None
+        value = dataset.target.values[row]
+        return dataset.classes[value] if dataset.classes else self.amount(value, exact=True)
+
+    def amount(self, value: float, *, exact: bool = False) -> str:
+        """A value in a number target's units, with no more digits than say something."""
+        column = self.table.target
+        assert column is not None
+        if math.isnan(value):
+            return "–"
+        style = column.rules.number
+        if style.is_clock:
+            return style.write(round(value))
+        decimals = self._decimals
+        if exact and column.step:
+            decimals = min(round(-math.log10(column.step)), decimals + 2)
+        if style.is_fraction:
+            return f"{value:.{max(0, decimals - 2)}%}"
+        return (
+            f"{round(value, decimals) + 0.0:,.{decimals}f}"
+            if decimals < 9 and abs(value) < 1e15
+            else f"{value:.4g}"
+        )
+
+    @cached_property
+    def _decimals(self) -> int:
+        """Enough to show a hundredth of the target's spread."""
+        assert self.dataset.target is not None
+        spread = float(
+            self.dataset.target.values[sample(self.predictor.training_rows, 5_000)].std()
+        )
+        return max(0, 1 - math.floor(math.log10(spread))) if spread else 2
+
+    def signed(self, value: float) -> str:
+        text = self.amount(abs(value))
+        return text if text == self.amount(0) else f"{'−' if value < 0 else '+'}{text}"
 
     def mark(self, name: str | None) -> int:
         """The number of a class's colour and shape. NO_CLASS for one that the table lacks."""
@@ -85,147 +164,64 @@ class Model:
         by_label = np.array([*map(self.mark, self.dataset.classes), NO_CLASS], np.intp)
         return by_label[labels]
 
-    def headline(self, label: str) -> str:
-        """A class as a headline. A bare number or sign means little without its column's name."""
-        if any(map(str.isalpha, label)):
-            return label
-        return f"{self.target} = {label}" if self.table.has_header else f"Class {label}"
+    def headline(self, answer: str) -> str:
+        """An answer with its column's name, if the file gives it one."""
+        if self.table.has_header or (self.table.target and self.table.target.expression):
+            return f"{self.target}: {answer}"
+        return answer if self.estimates or any(map(str.isalpha, answer)) else f"Class {answer}"
 
     def row_name(self, row: int) -> str:
         return column.text(row) if (column := self.table.name_column) else ""
 
-    def vector(self, query: Query) -> Floats:
-        """The query as the core takes it: (features,)."""
-        features = self.dataset.features
-        blank = np.full(len(features), np.nan)
-        vector = blank if query.row is None else self.dataset.record(query.row)
-        for name, value in query.fields.items():
-            if (index := self.positions.get(name)) is not None:
-                vector[index] = self._encode(index, value)
-        return vector
+    def row_id(self, row: int) -> str:
+        """Its name, or else its id."""
+        return column.text(row) if (column := self.table.id_column) else ""
 
-    def _encode(self, index: int, value: float | str | None) -> float:
-        """A field keeps its meaning when its column's kind has changed since it was set."""
-        feature = self.dataset.features[index]
-        if value is None:
-            return math.nan
-        if feature.kind is not FeatureKind.NUMBER:
-            level = value if isinstance(value, str) else f"{value:.15g}"
-            return feature.levels.index(level) if level in feature.levels else len(feature.levels)
-        try:
-            return self.column(index).parse(value) if isinstance(value, str) else value
-        except InputError:
-            return math.nan
-
-    def fields(self, vector: Floats) -> dict[str, float | str | None]:
-        """The inverse of `vector`. A level that the table lacks is blank."""
-        fields: dict[str, float | str | None] = {}
-        for feature, value in zip(self.dataset.features, vector.tolist(), strict=True):
-            if feature.kind is FeatureKind.NUMBER:
-                fields[feature.name] = None if math.isnan(value) else value
-            else:
-                known = value < len(feature.levels)
-                fields[feature.name] = feature.levels[int(value)] if known else None
-        return fields
-
-    def text(self, feature: int, value: float) -> str:
-        """A value in the file's own units; empty where blank."""
-        described = self.dataset.features[feature]
-        if math.isnan(value):
-            return ""
-        if described.kind is FeatureKind.NUMBER:
-            return self.column(feature).format(value)
-        return described.levels[round(value)] if value < len(described.levels) else ""
-
-    def brief(self, feature: int, value: float) -> str:
-        """For reading: `text` without the noise that principal components leave in a number."""
-        column = self.column(feature)
-        if column.kind is ColumnKind.NUMBER and value and math.isfinite(value):
-            own = round(-math.log10(column.step or 1))
-            value = round(value, max(own, 2, 4 - math.floor(math.log10(abs(value)))))
-        return self.text(feature, value)
-
-    def parse(self, typed: Fields) -> Fields:
-        """Typed values by feature or column name. A letters column takes its whole string."""
-        fields: dict[str, float | str | None] = {}
-        for name, value in typed.items():
-            if name in self.positions:
-                fields[name] = self._parse_field(self.positions[name], value)
-                continue
-            column = self.table.column(name)
-            if column.role is not Role.FEATURE:
-                why = f" ({column.reason})" if column.reason else ""
-                raise InputError(
-                    f"“{column.name}” is not a feature{why}, so a query cannot set it."
-                )
-            if column.kind is ColumnKind.LETTERS:
-                fields.update(self.parse(self._spell_out(column, str(value or "").strip())))
-            else:
-                fields.update(self.parse({column.name: value}))
-        return fields
-
-    def _parse_field(self, index: int, value: float | str | None) -> float | str | None:
-        feature = self.dataset.features[index]
-        if value is None:
-            return None
-        if feature.kind is FeatureKind.NUMBER:
-            number = self.column(index).parse(value) if isinstance(value, str) else float(value)
-            if math.isinf(number):
-                raise InputError(f"“{feature.name}” takes a finite number, not {value}.")
-            return None if math.isnan(number) else number
-        text = str(value).strip()
-        if text in feature.levels:
-            return text
-        alike = [level for level in feature.levels if level.casefold() == text.casefold()]
-        if len(alike) == 1:
-            return alike[0]
-        return None if text in ("", *(self.table.reading.blanks or ())) else text
-
-    def parts_of(self, column: Column) -> list[str]:
-        """The names of the features that come from a column."""
-        return [name for name, index in self.positions.items() if self.column(index) is column]
-
-    def _spell_out(self, column: Column, text: str) -> dict[str, str]:
-        names = self.parts_of(column)
-        if text and len(text) != len(names):
-            raise InputError(f"“{column.name}” takes {len(names)} letters, not {len(text)}.")
-        return dict(zip(names, text or [""] * len(names), strict=True))
-
-    def evaluation_inputs(self, plan: Plan) -> tuple[Classifier, Holdout]:
+    def evaluation_inputs(self, plan: Plan) -> EvaluationInputs:
         """What to evaluate for a plan. A test file becomes the last rows of a longer dataset."""
+        self.require_target()
         if plan.test is None:
-            return self.classifier, plan.holdout
+            return EvaluationInputs(self.predictor, plan.holdout, self._groups(plan))
+        if plan.group or plan.group_copies:
+            raise InputError("A test file is held out whole, so its rows cannot be grouped.")
         dataset = with_test_rows(self.dataset, match_columns(self.table, plan.test))
         if not dataset.trains[self.table.rows :].any():
             raise InputError(f"No row of {plan.test.name} has a class to check the answer against.")
-        return Classifier(dataset, self.fixed_settings), LastRows(plan.test.rows)
+        # With the default k written out, the test rows cannot move it.
+        settings = replace(self.predictor.settings, k=self.predictor.fixed_k)
+        return EvaluationInputs(predictor_of(dataset, settings), LastRows(plan.test.rows), None)
+
+    def _groups(self, plan: Plan) -> Ints | None:
+        if plan.group is None:
+            return copy_groups(self.dataset) if plan.group_copies else None
+        if plan.group_copies:
+            raise InputError("Hold out either a column's groups or copies, not both.")
+        values = self.table.column(plan.group).values
+        return np.unique(values, return_inverse=True, equal_nan=False)[1]  # a blank is on its own
 
     @property
     def fixed_settings(self) -> Settings:
-        """The settings with the default k written out, so that other rows cannot move it."""
-        return replace(self.classifier.settings, k=self.classifier.k)
+        """The settings with k written out, unless it has still to be learned."""
+        return replace(self.predictor.settings, k=self.predictor.known_k)
 
     @cached_property
     def idle_settings(self) -> frozenset[str]:
         """The settings that have nothing to act on among these features."""
         kinds = {feature.kind for feature in self.dataset.features}
         needs = {"scaling": FeatureKind.NUMBER, "categories": FeatureKind.CATEGORY}
-        return frozenset(name for name, kind in needs.items() if kind not in kinds)
+        idle = frozenset(name for name, kind in needs.items() if kind not in kinds)
+        return idle if self.target else idle | {"votes", "coverage"}
 
-    def predictor_for(self, query: Query | None) -> tuple[Classifier, int | None]:
-        """The classifier that answers a query, and the row that it leaves out."""
+    def predictor_for(self, query: Query | None) -> tuple[Predictor, int | None]:
+        """The predictor that answers a query, and the row that it leaves out."""
         if query is None or query.plan is None:
-            return self.classifier, query.row if query else None
+            return self.predictor, query.row if query else None
         key = query.plan, query.row
         if (part := self._parts.get(key)) is None:
-            classifier, holdout = self.evaluation_inputs(query.plan)
-            last = int(classifier.dataset.training_rows()[-1])
-            part = scoring_classifier(
-                classifier,
-                holdout,
-                last if query.row is None else query.row,
-                scale_on_all_rows=query.plan.scale_on_all_rows,
-            )
+            predictor, holdout, groups = self.evaluation_inputs(query.plan)
+            last = int(predictor.training_rows[-1])
+            split = Split(predictor, holdout, query.plan.scale_on_all_rows, groups)
+            part = split.scorer_of(last if query.row is None else query.row)
             if len(self._parts) >= _PARTS_KEPT:
                 self._parts.clear()
             self._parts[key] = part
@@ -234,3 +230,25 @@ class Model:
 
 def _target_of(table: Table) -> str:
     return table.target.name if table.target else ""
+
+
+def _in_use(settings: Settings, dataset: Dataset) -> Settings:
+    """A document keeps the weight of a feature that is switched off, for when it comes back."""
+    names = {feature.name for feature in dataset.features}
+    return replace(
+        settings, weights={n: by for n, by in dict(settings.weights).items() if n in names}
+    )
+
+
+def with_chances_on(document: Document, model: Model) -> Model:
+    """The same classifier, giving chances. Raises InputError unless the target is a class."""
+    settings = replace(model.classifier.settings, chances=True)
+    return Model.of(replace(document, settings=settings), model)
+
+
+def without_prediction(document: Document) -> Document:
+    """For finding similar rows: rows with no target count too, unless the distance needs one."""
+    target, settings = document.table.target, document.settings
+    if target is None or suited(settings, has_target=False, has_classes=False) != settings:
+        return document
+    return document.with_table(document.table.with_role(target.name, Role.IGNORED))

@@ -1,88 +1,116 @@
 """The self-contained HTML report. Its pictures are handed in, since drawing them takes Qt."""
 
 import base64
-import datetime
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from knn_desktop import __version__
 from knn_desktop.app.analysis import wording
-from knn_desktop.app.analysis.advice import Advice, advise
-from knn_desktop.app.analysis.answer import answer, title_of
-from knn_desktop.app.analysis.measuring import (
+from knn_desktop.app.analysis.case.answer import answer
+from knn_desktop.app.analysis.case.report import Case, case_of
+from knn_desktop.app.analysis.listings import Listing
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.pages import write_page
+from knn_desktop.app.analysis.scores.advice import advise
+from knn_desktop.app.analysis.scores.comparing import comparison_listing, importance_listing
+from knn_desktop.app.analysis.scores.deciding import Decision
+from knn_desktop.app.analysis.scores.groups import group_scores
+from knn_desktop.app.analysis.scores.headline import describe_learned
+from knn_desktop.app.analysis.scores.measuring import (
     OPTIMISTIC,
+    ClassMeasurement,
     Measurement,
     Screening,
+    best_k_text,
     describe_plan,
     measure_model,
+    positive_class,
     tune_k,
+    window_aim,
 )
-from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.reasons import UNFAMILIAR, Context, context_of, parts_of
-from knn_desktop.app.analysis.summary import class_counts, column_rows, summary_of
+from knn_desktop.app.analysis.scores.warnings import Advice
+from knn_desktop.app.analysis.summary import class_counts, column_rows, step_rows, summary_of
+from knn_desktop.app.analysis.wording import short_percent
 from knn_desktop.app.state.document import Document
-from knn_desktop.app.state.samples import RESOURCES
 from knn_desktop.app.state.view import View
 from knn_desktop.core.evaluate.tuning import KCurve
-from knn_desktop.data.write.atomic import replacing
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, portion
-from knn_desktop.util.text import counted
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     document: Document
     model: Model
-    balanced: bool
     advice: tuple[Advice, ...]
-    queries: list[Context]
+    cases: list[Case]
     measured: Measurement | None = None
     screening: Screening | None = None
     curve: KCurve | None = None
+    listings: Mapping[str, Listing] = field(default_factory=dict)  # by heading
+    decision: str = ""  # what the rule flags
     problem: str = ""  # why the model could not be measured
 
 
 def gather(document: Document, model: Model, view: View, progress: Progress) -> Findings:
-    balanced = view.balanced
-    early = portion(progress, 0, 0.1)
-    queries = [context_of(answer(model, query, early), early) for query in document.queries]
-    known = document, model, balanced, advise(model, early), queries
+    early, plan = portion(progress, 0, 0.1), document.plan
+    model.predictor.learned_k(early)
+    cases = [case_of(answer(model, query, early), early) for query in document.queries]
+    advice = advise(model, early)
     try:
-        measured = measure_model(model, document.plan, portion(progress, 0.1, 0.5))
-        curve = tune_k(model, document.plan, balanced, None, portion(progress, 0.5, 1))
+        measured = measure_model(model, plan, portion(progress, 0.1, 0.4))
+        aim = window_aim(model, view.aim)
+        curve = tune_k(model, plan, aim, None, portion(progress, 0.4, 0.6))
+        listings = {}
+        if view.by:
+            listings[f"Scores by {view.by}"] = group_scores(measured, view.by, view.positive)
+        if len(model.positions) > 2:
+            listings["Which features matter"] = importance_listing(
+                model, plan, portion(progress, 0.6, 0.9)
+            )
+        if document.pinned:
+            listings["Pinned models"] = comparison_listing(
+                document, model, aim, portion(progress, 0.9, 1)
+            )
+        screening, sentence = None, ""
+        if isinstance(measured, ClassMeasurement):
+            screening, settings = measured.screening(view.positive), model.predictor.settings
+            decision = Decision.of(measured, positive_class(model, view.positive))
+            if (cut_off := decision.cut_off(settings)) is not None:
+                sentence = (
+                    f"The cut-off is {short_percent(cut_off)}. "
+                    f"{decision.sentence(decision.cut_offs.point_at(cut_off))}"
+                )
     except InputError as error:
-        return Findings(*known, problem=str(error))
-    return Findings(*known, measured, measured.screening(view.positive), curve)
+        return Findings(document, model, advice, cases, problem=str(error))
+    return Findings(
+        document,
+        model,
+        measured.warnings + advice,
+        cases,
+        measured,
+        screening,
+        curve,
+        listings,
+        sentence,
+    )
 
 
 def write_report(path: Path, findings: Findings, pictures: Mapping[str, bytes]) -> None:
-    import jinja2
-
-    loader = jinja2.FileSystemLoader(RESOURCES / "templates")
-    pages = jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
-    pages.filters.update(percent=wording.percent, measure=wording.measure, counted=counted)
-    table = findings.document.table
-    page = pages.get_template("report.html").render(
+    table, model, curve = findings.document.table, findings.model, findings.curve
+    write_page(
+        path,
+        "report.html",
         **vars(findings),
         table=table,
         summary=summary_of(table),
         classes=class_counts(table),
         columns=column_rows(table),
-        settings=wording.describe_settings(
-            findings.model.fixed_settings, findings.model.idle_settings
-        ),
+        steps=step_rows(table),
+        settings=wording.describe_settings(model.fixed_settings, model.idle_settings),
+        learned=describe_learned(model) if model.predictor.settings.auto else "",
         plan=describe_plan(findings.document.plan),
+        best=curve and best_k_text(curve),
         pictures={name: base64.b64encode(png).decode() for name, png in pictures.items()},
-        title_of=title_of,
-        parts_of=parts_of,
-        unfamiliar=UNFAMILIAR,
         optimistic=OPTIMISTIC,
-        version=__version__,
-        today=datetime.date.today(),
     )
-    with replacing(path) as file:
-        file.write(page.encode())

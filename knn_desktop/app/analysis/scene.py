@@ -1,20 +1,23 @@
 """The table as the plot shows it: two axes, and a place for every row."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knn_desktop.app.analysis.colours import row_marks
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.sketch import SIDE, SKETCH_AXES, SKETCH_CLASSES
 from knn_desktop.app.analysis.wording import percent
-from knn_desktop.app.state.document import Fields
+from knn_desktop.app.state.document import Document, Fields
 from knn_desktop.app.state.view import Zoom
 from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.evaluate.aims import rare_class
 from knn_desktop.core.plane.axes import default_axes
 from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane, Plane
 from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.table.to_dataset import dataset_of
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.progress import Progress
 
@@ -70,7 +73,6 @@ class Axis:
 @dataclass(frozen=True, eq=False)
 class Scene:
     dataset: Dataset
-    legend: Mapping[str, int]  # each class's mark
     marks: Ints  # (rows,)
     plane: Plane
     x: Axis
@@ -119,6 +121,17 @@ class Scene:
         ys = self.ys[rows]
         return rows[(ys >= bottom) & (ys <= top)]
 
+    def rows_inside(self, corners: Floats) -> Ints:
+        """Those within a polygon (n, 2), which may cross itself."""
+        (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)
+        rows = self.rows_within((left, right, bottom, top))
+        rows = rows[np.argsort(self.ys[rows])]
+        xs, ys, inside = self.xs[rows], self.ys[rows], np.zeros(len(rows), np.bool_)
+        for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+            level = slice(*ys.searchsorted(sorted([y0, y1])))  # the rows that the edge passes
+            inside[level] ^= xs[level] < x0 + (ys[level] - y0) * (x1 - x0) / (y1 - y0 or 1)
+        return np.sort(rows[inside])
+
     def row_near(self, x: float, y: float, reach_x: float, reach_y: float) -> int | None:
         rows = self.rows_within((x - reach_x, x + reach_x, y - reach_y, y + reach_y))
         if not len(rows):
@@ -128,7 +141,10 @@ class Scene:
 
 
 def first_axes(model: Model) -> tuple[str, str]:
-    x, y = (model.dataset.features[index].name for index in default_axes(model.dataset))
+    x, y = (
+        model.dataset.features[index].name
+        for index in default_axes(model.dataset, rare_class(model.dataset) is not None)
+    )
     return x, y
 
 
@@ -150,7 +166,7 @@ def _feature_axis(model: Model, plane: FeaturePlane, side: int, index: int) -> A
     if positions := plane.positions(side):
         ticks = (*feature.levels, "(blank)")[:positions]
         return Axis(feature.name, -0.5, positions - 0.5, feature.name, ticks, jitter=1)
-    extent, is_date = _extent(plane.coordinates[side]), column.kind is ColumnKind.DATE
+    extent, is_date = _extent(plane.coordinates[side], model), column.kind is ColumnKind.DATE
     return Axis(feature.name, *extent, feature.name, (), column.step, is_date)
 
 
@@ -161,23 +177,47 @@ def _with_jitter(axis: Axis) -> Axis:
 
 
 def component_scene(model: Model, progress: Progress) -> Scene:
-    plane = ComponentPlane(model.classifier, progress)
+    plane = ComponentPlane(model.predictor, progress)
     xs, ys = plane.coordinates
     x, y = (
-        Axis(f"Component {side + 1} ({percent(plane.variance[side], 0)} of variance)", *_extent(at))
+        Axis(
+            f"Component {side + 1} ({percent(plane.variance[side], 0)} of variance)",
+            *_extent(at, model),
+        )
         for side, at in enumerate((xs, ys))
     )
     return _scene(model, plane, x, y, xs, ys)
 
 
 def _scene(model: Model, plane: Plane, x: Axis, y: Axis, xs: Floats, ys: Floats) -> Scene:
-    dataset = model.dataset
-    legend = {name: model.mark(name) for name in dataset.classes}
-    marks = model.marks(np.where(dataset.trains, dataset.labels, NO_CLASS))
-    return Scene(dataset, legend, marks, plane, x, y, xs, ys, plane.filled)
+    if (kept := model.table.kept) is not None:  # A row with no place is not drawn or selected.
+        xs, ys = np.where(kept, xs, np.nan), np.where(kept, ys, np.nan)
+    return Scene(model.dataset, row_marks(model, slice(None)), plane, x, y, xs, ys, plane.filled)
 
 
-def _extent(values: Floats) -> tuple[float, float]:
+def _extent(values: Floats, model: Model) -> tuple[float, float]:
+    values = values if model.table.kept is None else values[model.table.kept]
     low, high = (float(np.nan_to_num(end.reduce(values))) for end in (np.fmin, np.fmax))
     margin = (high - low) * _MARGIN or max(1.0, abs(low) * 1e-6)
     return low - margin, high + margin
+
+
+def sketch_scene(document: Document, model: Model | None) -> Scene:
+    """On fixed axes. A sketch with under two classes has no model, and is drawn all the same."""
+    dataset = model.dataset if model else dataset_of(document.table, document.excluded)
+    x, y = (Axis(name, 0, SIDE, name, step=0.01) for name in SKETCH_AXES)
+    plane = FeaturePlane(dataset, 0, 1)
+    if model:
+        return _scene(model, plane, x, y, *plane.coordinates)
+    by_label = [
+        SKETCH_CLASSES.index(name) if name in SKETCH_CLASSES else 0 for name in dataset.classes
+    ]
+    return Scene(
+        dataset,
+        np.array([*by_label, NO_CLASS])[dataset.labels],
+        plane,
+        x,
+        y,
+        *plane.coordinates,
+        plane.filled,
+    )

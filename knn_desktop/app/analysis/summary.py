@@ -12,7 +12,7 @@ COLUMN_HEADER = "column", "kind", "role", "blanks", "note"
 
 
 def class_counts(table: Table) -> dict[str, int]:
-    if (target := table.target) is None:
+    if (target := table.target) is None or table.estimates:
         return {}
     values = target.values if table.kept is None else target.values[table.kept]
     counts = np.bincount(values[~np.isnan(values)].astype(np.intp))
@@ -23,8 +23,9 @@ def summary_of(table: Table) -> str:
     sizes = {
         "row": table.kept_count,
         "feature": len(features_of(table)),
-        "class": len(table.target.levels) if table.target else 0,
     }
+    if table.target and not table.estimates:
+        sizes["class"] = len(table.target.levels)
     parts = [counted(size, noun) for noun, size in sizes.items()]
     if table.kept is not None:
         parts[0] = f"{table.kept_count:,} of {counted(table.rows, 'row')}"

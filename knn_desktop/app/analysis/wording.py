@@ -7,6 +7,7 @@ from typing import Any
 from knn_desktop.core.declarations import Declaration
 from knn_desktop.core.settings import (
     DECLARATIONS,
+    Aim,
     Settings,
     applies,
 )
@@ -15,6 +16,13 @@ from knn_desktop.util.text import listed
 DISTANCES, SCALINGS, CATEGORIES, VOTES = (
     DECLARATIONS[name].choices for name in ("distance", "scaling", "categories", "votes")
 )
+AIMS = {
+    Aim.ACCURACY: "Accuracy",
+    Aim.BALANCED: "Balanced accuracy",
+    Aim.AUC: "Ranking (AUC)",
+    Aim.BRIER: "Brier score",
+    Aim.R2: "R²",
+}
 NO_ANSWER = "(no answer)"
 
 
@@ -29,6 +37,27 @@ def measure(value: float) -> str:
     return f"{value:,.{max(0, 2 - math.floor(math.log10(value)))}f}"
 
 
+def amount(value: float) -> str:
+    """Like `measure`, for a value that may be negative or blank."""
+    return "–" if math.isnan(value) else f"-{measure(-value)}" if value < 0 else measure(value)
+
+
+def chance(value: float) -> str:
+    """No chance is shown as a certainty."""
+    return ">99%" if value >= 0.995 else "<1%" if value < 0.005 else percent(value, 0)
+
+
+def short_percent(share: float) -> str:
+    """With a decimal only where there is one: 28%, or 27.5%."""
+    return f"{100 * share:.1f}".removesuffix(".0") + "%"
+
+
+def score_text(aim: Aim, value: float, sign: str = "") -> str:
+    if math.isnan(value):
+        return "–"
+    return f"{value:{sign}.1%}" if aim in (Aim.ACCURACY, Aim.BALANCED) else f"{value:{sign}.3f}"
+
+
 def tally(counts: Mapping[str, int], most: int = 3) -> str:
     parts = [f"{number:,} “{label}”" for label, number in counts.items()]
     if len(parts) > most + 1:
@@ -37,11 +66,14 @@ def tally(counts: Mapping[str, int], most: int = 3) -> str:
 
 
 def describe_settings(settings: Settings, idle: Collection[str] = ()) -> dict[str, str]:
-    """Each setting that has an effect, by its name in the window. `settings.k` must be set."""
-    texts = {
+    """Each setting that has an effect, by its name in the window."""
+    quiet = {"auto", "chances", *(() if settings.has_rule else ["positive"])}
+    if settings.coverage == Settings.coverage:
+        quiet.add("coverage")
+    texts = {"Model": "Learned" if settings.auto else ""} | {
         one.title: _setting_text(one, getattr(settings, name))
         for name, one in DECLARATIONS.items()
-        if applies(settings, name) and name not in idle
+        if applies(settings, name) and name not in idle and name not in quiet
     }
     return {title: text for title, text in texts.items() if text}
 

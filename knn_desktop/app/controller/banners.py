@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from knn_desktop.app.analysis.advice import Change
+from knn_desktop.app.analysis.scores.warnings import Change
+from knn_desktop.app.analysis.summary import class_counts
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.data.expressions.editing import describe_step
@@ -26,7 +27,9 @@ def notices_of(controller: Controller) -> list[Notice]:
 
 
 def _problem(controller: Controller) -> list[Notice]:
-    if not controller.problem:
+    if not controller.problem or (
+        controller.shows_sketch and len(class_counts(controller.document.table)) < 2
+    ):
         return []
     document = controller.document
     remedies: tuple[Remedy, ...] = ()
@@ -35,6 +38,8 @@ def _problem(controller: Controller) -> list[Notice]:
         training = np.count_nonzero(~np.isnan(target.values[rows]))
         if (document.settings.k or 0) > training:
             remedies = (Remedy("Use the default k", lambda: controller.edits.settings(k=None)),)
+    if document.settings.positive not in (None, *class_counts(document.table)):
+        remedies = (Remedy("Remove the rule", lambda: controller.edits.rule(None)),)
     return [Notice("problem", controller.problem, "warning", remedies)]
 
 
@@ -69,19 +74,32 @@ def _reading(controller: Controller) -> list[Notice]:
     return [Notice("reading", text, "warning" if notes[0].warning else "info", tuple(remedies))]
 
 
-def _advice(controller: Controller) -> list[Notice]:
-    def apply(change: Change) -> None:
+def remedy_for(controller: Controller, change: Change) -> Remedy:
+    def apply() -> None:
         if change.ignore:
             controller.edits.roles(dict.fromkeys(change.ignore, Role.IGNORED))
+        elif change.drops_copies:
+            controller.steps.drop_copies()
+        elif change.restores_labels:
+            controller.edits.restore_labels()
+        elif change.plan:
+            controller.edits.plan(**change.plan)
+        elif change.view:
+            controller.show(**change.view)
         else:
             controller.edits.settings(**change.settings)
 
+    return Remedy(change.label, apply)
+
+
+def _advice(controller: Controller) -> list[Notice]:
+    quality = controller.quality
     return [
         Notice(
             advice.topic,
             advice.text,
             "warning",
-            tuple(Remedy(change.label, partial(apply, change)) for change in advice.changes),
+            tuple(remedy_for(controller, one) for one in advice.changes),
         )
-        for advice in controller.results.advice.current or ()
+        for advice in (*(quality.warnings.current or ()), *(quality.advice.current or ()))
     ]

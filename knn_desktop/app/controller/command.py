@@ -11,11 +11,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.measuring import window_aim
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.document import Plan, Query
 from knn_desktop.app.state.tabs import Tab
-from knn_desktop.core.holdout import Folds, LastRows, RandomShare
-from knn_desktop.core.settings import DECLARATIONS
+from knn_desktop.core.holdout import DEFAULT_FOLDS, Folds, LastRows, RandomShare
+from knn_desktop.core.settings import DECLARATIONS, Aim, applies
 from knn_desktop.data.expressions.editing import picked_condition
 from knn_desktop.data.expressions.shaping import as_first_derived
 from knn_desktop.data.expressions.writing import column_term
@@ -65,28 +66,75 @@ def command_for(controller: Controller) -> Callable[[Progress], list[str]]:
 
 
 def _analysis(controller: Controller, model: Model) -> tuple[str, list[str]]:
-    view, document, second = controller.view, controller.document, controller.document.second
+    view, document = controller.view, controller.document
+    query = _query(model, document.query) if document.query else []
+    if not model.target:
+        return ("similar", query) if query else ("profile", [])
     if view.tab is Tab.BEST_K:
-        return "tune", _plan(document.plan) + ["--balanced"] * view.balanced
+        return _tuning(controller, model)
     if view.tab.listing:
         return view.tab.command, []
-    if view.tab is Tab.PREDICTIONS and second:
+    if view.tab is Tab.PREDICTIONS:
+        return _predicting(controller, model)
+    if view.tab is not Tab.EVALUATION and document.query and query:
+        return "classify", query + _reasons(document.query, view.answer_page, model)
+    is_chosen = view.positive in model.dataset.classes and not document.settings.positive
+    words = _plan(document.plan) + (_option("--positive", view.positive) if is_chosen else [])
+    return "evaluate", words + (
+        _option("--by", view.by) if view.by and view.evaluation_page == "groups" else []
+    )
+
+
+def _tuning(controller: Controller, model: Model) -> tuple[str, list[str]]:
+    view, document, aim = (
+        controller.view,
+        controller.document,
+        window_aim(model, controller.view.aim),
+    )
+    if view.tune_page == "features":
+        return "features", _grouping(document.plan)
+    if view.tune_page == "pinned" and (controller.is_modified or not controller.project):
+        raise InputError("Save the project first: only a project holds the pinned models.")
+    words = _plan(document.plan) + ([] if aim in (Aim.ACCURACY, Aim.R2) else ["--aim", str(aim)])
+    return "compare" if view.tune_page == "pinned" else "tune", words
+
+
+def _predicting(controller: Controller, model: Model) -> tuple[str, list[str]]:
+    second, positive = controller.predictions.second, controller.predictions.positive(model)
+    view, plan, words = controller.view, controller.document.plan, []
+    if second:
         if second.path is None:
             raise InputError("The pasted rows are in no file. Export them, and choose that file.")
         mapped = [f"--map={name}={other or ''}" for name, other in second.mapping.items()]
-        return "predict", [str(second.path.absolute()), *mapped, *_sheet(second.table)]
-    if view.tab is Tab.PREDICTIONS and model.table.target and model.table.target.blanks:
-        return "predict", []
-    if (
-        view.tab is not Tab.EVALUATION
-        and document.query
-        and (words := _query(model, document.query))
-    ):
-        return "classify", words
-    positive = (
-        _option("--positive", view.positive) if view.positive in model.dataset.classes else []
-    )
-    return "evaluate", _plan(document.plan) + positive
+        words = [str(second.path.absolute()), *mapped, *_sheet(second.table)]
+    elif controller.predictions.holds_out(model):
+        folds = plan.holdout if isinstance(plan.holdout, Folds) else DEFAULT_FOLDS
+        words = _plan(replace(plan, holdout=folds, test=None))
+        if positive is None:
+            return "evaluate", words
+    else:
+        positive = None
+    if positive is None:
+        return "predict", words
+    words += [] if model.predictor.settings.positive else _option("--positive", positive)
+    words += _option("--top", view.top) if view.top else []
+    return "rank", words + (["--flagged"] if view.only_flagged else [])
+
+
+def _reasons(query: Query, page: str, model: Model) -> list[str]:
+    if page != "values" or (model.estimates and query.toward is None):
+        return ["--why"] if page == "why" else []
+    words = [
+        "--what-if",
+        *(_option("--lock", _joined(sorted(query.locked))) if query.locked else []),
+    ]
+    return words + ([] if query.toward is None else _option("--toward", query.toward))
+
+
+def _grouping(plan: Plan) -> list[str]:
+    if plan.group:
+        return _option("--group", plan.group)
+    return ["--group-copies"] if plan.group_copies else []
 
 
 def _option(name: str, value: object) -> list[str]:
@@ -129,7 +177,7 @@ def _plan(plan: Plan) -> list[str]:
             words = ["--test-last", str(rows)]
         case _:
             words = ["--leave-one-out"]
-    return words + ["--scale-on-all-rows"] * plan.scale_on_all_rows
+    return words + _grouping(plan) + (["--scale-on-all-rows"] if plan.scale_on_all_rows else [])
 
 
 def _reading(options: ReadOptions) -> list[str]:
@@ -169,11 +217,13 @@ def _steps(table: Table) -> list[str]:
 
 
 def _columns(table: Table, fresh: Table) -> list[str]:
-    assert table.target is not None
     derived = (as_first_derived(column) for column in table.columns if column.expression)
     fresh = dataclasses.replace(fresh, columns=(*fresh.columns, *derived), steps=table.steps)
-    fresh = fresh.with_role(table.target.name, Role.TARGET)
-    words = _option("--target", table.target.name)
+    if table.target is None:
+        fresh, words = fresh.without_target(), ["--no-target"]
+    else:
+        fresh = fresh.with_target(table.target.name, table.estimates)
+        words = _option("--estimate" if table.estimates else "--target", table.target.name)
     names = [column.name for column in table.columns if column.role is Role.FEATURE]
     # The kind of a column that is not a feature still matters to an expression that names it.
     sources = (one.sources for one in table.steps if not isinstance(one.step, DropCopies))
@@ -194,10 +244,11 @@ def _columns(table: Table, fresh: Table) -> list[str]:
 
 
 def _settings(model: Model) -> list[str]:
-    words = ["-k", str(model.classifier.k)]
+    settings, k = model.predictor.settings, model.predictor.fixed_k
+    words = ["-k", str(k)] if k and applies(settings, "k") else []
     for name, declared in DECLARATIONS.items():
-        value = getattr(model.classifier.settings, name)
-        if name == "k" or value == declared.default:
+        value = getattr(settings, name)
+        if name == "k" or value == declared.default or not applies(settings, name):
             continue
         if declared.kind is dict:
             pairs = (f"{feature}={by!r}" for feature, by in value if feature in model.positions)

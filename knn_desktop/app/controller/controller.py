@@ -1,8 +1,11 @@
 """The one object that widgets talk to: state to read, results to show, and commands to call."""
 
 from knn_desktop.app.controller.edits import Edits
+from knn_desktop.app.controller.exploring import Exploring
 from knn_desktop.app.controller.files import Files
 from knn_desktop.app.controller.overlays import Overlays
+from knn_desktop.app.controller.predictions import PredictionResults
+from knn_desktop.app.controller.quality import Quality
 from knn_desktop.app.controller.queries import QueryEdits
 from knn_desktop.app.controller.results import Results
 from knn_desktop.app.controller.state import WindowState
@@ -18,7 +21,10 @@ class Controller(WindowState):
         super().__init__(jobs)
         self.results = Results(self)
         self.overlays = Overlays(self, self.results)
+        self.quality = Quality(self, self.results)
         self.studies = Studies(self)
+        self.predictions = PredictionResults(self)
+        self.exploring = Exploring(self)
         self.queries = QueryEdits(self, self.results)
         self.edits = Edits(self)
         self.steps = StepEdits(self, self.edits)

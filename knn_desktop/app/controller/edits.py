@@ -5,17 +5,24 @@ from dataclasses import replace
 from typing import Any
 
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.comparing import pin_of, with_features
+from knn_desktop.app.analysis.sketch import erased, painted
 from knn_desktop.app.controller.notices import Remedy
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.state.document import Document
+from knn_desktop.app.state.document import Document, Pinned
 from knn_desktop.app.state.view import Selection
+from knn_desktop.core.settings import CUT_OFF_FIELDS
 from knn_desktop.data.expressions.shaping import refreshed
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.table import Table
+from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress
 
 _QUICK_WAIT = 0.05
+
+
+Finish = Callable[[Document], Document]
 
 
 class Edits:
@@ -30,15 +37,61 @@ class Edits:
             if state.model:
                 state.model = Model.of(document, state.model)
         except InputError as error:
-            rows = len(state.model.classifier.training_rows) if state.model else 0
+            rows = len(state.model.predictor.training_rows) if state.model else 0
             fix = Remedy(f"Use all {rows:,} rows", lambda: self.settings(k=rows))
             state.notices.report_error(error, *([fix] if (changes.get("k") or 0) > rows else []))
         else:
             state.change(document, gesture)
 
-    def weight(self, features: Sequence[str], weight: float) -> None:
-        weights = dict(self._state.document.settings.weights) | dict.fromkeys(features, weight)
-        self.settings(weights=tuple((name, by) for name, by in weights.items() if by != 1))
+    def learned(self, auto: bool) -> None:
+        """Switch between the models. A k that suited one does not suit the other."""
+        if auto != self._state.document.settings.auto:
+            self.settings(auto=auto, k=None)
+
+    def rule(self, positive: str | None, gesture: object = None, **cut_off: float) -> None:
+        """Set the decision rule, or with no cut-off, remove it."""
+        self.settings(
+            gesture,
+            positive=positive if cut_off else None,
+            **dict.fromkeys(CUT_OFF_FIELDS) | cut_off,
+        )
+
+    def weight(self, features: Sequence[str], weight: float | None) -> None:
+        """None gives a weight back to the model."""
+        settings = self._state.document.settings
+        weights = dict(settings.weights) | dict.fromkeys(features, weight)
+        unset = (None,) if settings.auto else (None, 1)
+        self.settings(weights=tuple((name, by) for name, by in weights.items() if by not in unset))
+
+    def pin(self) -> None:
+        document = self._state.document
+        self._state.change(
+            replace(document, pinned=tuple(dict.fromkeys([*document.pinned, pin_of(document)])))
+        )
+
+    def unpin(self, pin: Pinned) -> None:
+        document = self._state.document
+        self._state.change(replace(document, pinned=tuple(p for p in document.pinned if p != pin)))
+
+    def restore(self, pin: Pinned) -> None:
+        def finish(document: Document) -> Document:
+            return replace(document, settings=pin.settings)
+
+        if pin.columns == pin_of(self._state.document).columns:
+            self._state.change(finish(self._state.document))
+        else:
+            self._change_table(lambda table: with_features(table, pin.columns), finish)
+
+    def paint(self, points: Floats, gesture: object) -> None:
+        """Add `points` (n, 2) of the brush's class to a sketch."""
+        state = self._state
+        try:
+            state.change(painted(state.document, points, state.view.brush or ""), gesture)
+        except InputError as error:
+            state.notices.report_error(error)
+
+    def erase(self, x: float, y: float, radius: float, gesture: object) -> None:
+        self._state.change(erased(self._state.document, x, y, radius), gesture)
 
     def plan(self, **changes: Any) -> None:
         document = self._state.document
@@ -52,34 +105,62 @@ class Edits:
 
         self._change_table(assign)
 
-    def target(self, name: str) -> None:
+    def target(self, name: str | None, is_number: bool | None = None) -> None:
+        """None is no target. Unless told, it takes prices and counts for numbers."""
+
+        def choose(table: Table) -> Table:
+            if name is None:
+                return table.without_target()
+            return table.with_target(
+                name, table.column(name).is_quantity if is_number is None else is_number
+            )
+
         def reset_view(document: Document) -> Document:
             # The axes and the selected misses were about the old classes.
             state = self._state
-            state.view = replace(state.view, axes=None, zoom=None, selection=Selection())
+            state.view = replace(
+                state.view,
+                axes=None,
+                zoom=None,
+                selection=Selection(),
+                positive=None,
+                compare=False,
+            )
             return document
 
-        self._change_table(lambda t: t.with_role(name, Role.TARGET), reset_view)
+        self._change_table(choose, reset_view)
 
     def kind(self, name: str, kind: ColumnKind, levels: Sequence[str] | None = None) -> None:
         self._change_table(lambda table: table.with_kind(name, kind, levels))
 
-    def cells(self, column: str, texts: Mapping[int, str]) -> None:
+    def cells(self, column: str, texts: Mapping[int, str], finish: Finish = lambda d: d) -> None:
         """Edit cells of one column, by row. Relabelling is an edit of the class column."""
         current = self._state.document.table.column(column)
         texts = {row: text for row, text in texts.items() if text != current.text(row)}
 
-        def write(table: Table) -> Table:
-            for row, text in texts.items():
-                table = table.with_cell(row, column, text)
-            return table
-
         marks = {(row, column) for row in texts}
-        self._change_table(write, lambda d: replace(d, edited=d.edited | marks))
+        self._change_table(
+            lambda table: table.with_cells(column, texts),
+            lambda d: finish(replace(d, edited=d.edited | marks)),
+        )
 
-    def relabel(self, labels: Mapping[int, str]) -> None:
+    def relabel(self, labels: Mapping[int, str], *, as_suggested: bool = False) -> None:
+        """The old labels are kept where the new ones are the model's own, which flatter it."""
         if target := self._state.document.table.target:
-            self.cells(target.name, labels)
+            before = {row: target.text(row) for row in labels if as_suggested}
+            self.cells(
+                target.name, labels, lambda d: replace(d, relabelled={**before, **d.relabelled})
+            )
+
+    def restore_labels(self) -> None:
+        document = self._state.document
+        if target := document.table.target:
+            marks = {(row, target.name) for row in document.relabelled}
+            self.cells(
+                target.name,
+                document.relabelled,
+                lambda d: replace(d, relabelled={}, edited=d.edited - marks),
+            )
 
     def exclude(self, rows: Iterable[int], excluded: bool = True) -> None:
         document = self._state.document
@@ -102,7 +183,7 @@ class Edits:
     def _change_table(
         self,
         edit: Callable[[Table], Table],
-        finish: Callable[[Document], Document] = lambda document: document,
+        finish: Finish = lambda document: document,
     ) -> None:
         def report(error: Exception | None) -> None:
             if error:
@@ -113,7 +194,7 @@ class Edits:
     def rebuild_table(
         self,
         edit: Callable[[Table, Progress], Table],
-        finish: Callable[[Document], Document],
+        finish: Finish,
         report: Callable[[Exception | None], None],
     ) -> None:
         """Parsing a long column again is slow, so tables change in the background.

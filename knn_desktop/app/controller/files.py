@@ -6,12 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from knn_desktop.app.analysis.sketch import SKETCH_AXES, SKETCH_CLASSES, new_sketch
 from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.project.file import stamp_of, write_project
 from knn_desktop.app.project.opening import (
     Opened,
     Source,
+    as_in_window,
     open_sample,
     open_source,
     read_source,
@@ -20,6 +22,7 @@ from knn_desktop.app.project.opening import (
 )
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.state.samples import Sample
+from knn_desktop.app.state.view import View
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
@@ -36,6 +39,7 @@ class Files:
     def __init__(self, state: WindowState) -> None:
         self._state = state
         self._pasted: str | None = None
+        self.prefers_learned = False
         self.refused: Source | None = None  # the last source that could not be read
 
     @property
@@ -64,13 +68,17 @@ class Files:
                 self._state.notices.report_error(error)
 
         def read(job: Job) -> Opened:
-            return with_model(open_source(source, options, job))
+            return with_model(as_in_window(open_source(source, options, job), self.prefers_learned))
 
         name = source.name if isinstance(source, Path) else "the pasted table"
         self._load(f"Opening {name}", read, done, failed)
 
     def open_sample(self, sample: Sample) -> None:
         self._load(f"Opening {sample.title}", lambda job: open_sample(sample), self._show)
+
+    def new_sketch(self) -> None:
+        self._pasted = None
+        self._show(Opened(new_sketch(), View(SKETCH_AXES, brush=SKETCH_CLASSES[0])))
 
     def recover(
         self, path: Path, project: Path | None, stamp: str, then: Callable[[], None]
@@ -161,10 +169,10 @@ class Files:
     def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
         state = self._state
         history, document, view = state.history, state.document, state.view
-        stamps = []
+        model, stamps = state.model, []
 
         def write(job: Job) -> None:
-            write_project(path, document, view, job)
+            write_project(path, document, view, job, model.predictor.learned if model else None)
             stamps.append(stamp_of(path))
 
         def done() -> None:

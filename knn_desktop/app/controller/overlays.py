@@ -5,17 +5,42 @@ from functools import cached_property
 
 import numpy as np
 
+from knn_desktop.app.analysis.case.around import Around, place_rows, with_usual_distance
+from knn_desktop.app.analysis.conditions import slice_caption
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.controller.results import Results, derive_from_model, key_for_any_k
+from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request, Result
+from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.declarations import Stage
-from knn_desktop.core.evaluate.cross_validation import compare_errors
+from knn_desktop.core.evaluate.aims import rare_class
+from knn_desktop.core.evaluate.quick import compare_errors
 from knn_desktop.core.plane.axes import AxisPair, rank_axes
-from knn_desktop.core.plane.geometry import voronoi_applies, voronoi_edges
-from knn_desktop.core.predict.linear import LinearClassifier
+from knn_desktop.core.plane.depths import slice_depths
+from knn_desktop.core.plane.geometry import true_proportion, voronoi_applies, voronoi_edges
+from knn_desktop.core.plane.linear_map import LinearMap
+from knn_desktop.core.predict.linear import LinearModel
 from knn_desktop.util.arrays import Floats
+from knn_desktop.util.sampling import sample
+
+_MOST_SQUASHED = 12  # times; true proportions beyond that would leave only a line of points
+_NEARER_SHARES, _OPACITIES = (0.03, 0.2, 0.6), (1, 0.5, 0.2)
+
+
+@dataclass(frozen=True, eq=False)
+class Fading:
+    scene: Scene
+    opacities: Floats  # (rows,)
+
+
+@dataclass(frozen=True)
+class Proportion:
+    """How many units of y are as far as one of x. None where the axes cannot be drawn so."""
+
+    features: tuple[str | None, str | None]
+    ratio: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,21 +51,146 @@ class Diagram:
 class Overlays:
     def __init__(self, state: WindowState, results: Results) -> None:
         self._state, self._results = state, results
+        self._caption: tuple[object, str] = None, ""
+
+    @property
+    def slice_caption(self) -> str:
+        """Empty unless features that the axes do not show count in the map's answers."""
+        model, scene = self._state.model, self._results.scene.value
+        if not (model and scene):
+            return ""
+        query = self._state.document.query
+        if self._caption[0] != (key := (model.dataset, scene, query)):
+            self._caption = key, slice_caption(model, scene, query)
+        return self._caption[1]
+
+    @property
+    def shows_around(self) -> bool:
+        """Unless the user has chosen, it opens when the query has more than the axes show."""
+        state = self._state
+        if state.model is None or state.view.compare:
+            return False
+        if state.view.around is not None:
+            return state.view.around
+        query = state.document.query
+        has_values = query is not None and (query.row is not None or bool(query.fields))
+        return has_values and bool(self.slice_caption)
+
+    @property
+    def shows_scatter(self) -> bool:
+        return self._state.view.scatter or not self.shows_around
+
+    def toggle_around(self) -> None:
+        self._state.show(around=not self.shows_around, scatter=True, compare=False)
+
+    def toggle_scatter(self) -> None:
+        if self.shows_scatter:
+            around = self._state.view.around if self.shows_around else True
+            self._state.show(scatter=False, around=around, compare=False)
+        else:
+            self._state.show(scatter=True)
+
+    @cached_property
+    def around(self) -> Result[Around | None]:
+        def request(model: Model) -> Request[Around | None] | None:
+            answer = self._results.answer
+            if not (self.shows_around and answer and answer.model is model):
+                return None
+            previous = result.value
+
+            def work(job: Job) -> Around | None:
+                if (around := place_rows(answer, previous, job)) is None:
+                    return None
+                if not model.is_small:
+                    job.publish(_with_last_usual_distance(around, previous))
+                return with_usual_distance(around, job)
+
+            wait = QUICK_WAIT if model.is_small else 0
+            return Request(answer, work, wait=wait, queues=not model.is_small)
+
+        result = derive_from_model(self._state, "around", "Placing the nearest rows", request)
+        return result
+
+    @property
+    def around_shown(self) -> Around | None:
+        """The latest picture, unless its rows belong to another table or its query is gone."""
+        around, model = self.around.value, self._state.model
+        if not (around and model and self._state.document.query and self.shows_around):
+            return None
+        return around if around.answer.model.dataset is model.dataset else None
+
+    @cached_property
+    def fading(self) -> Result[Fading]:
+        """The farther a row is from the map's slice, the paler it is drawn."""
+
+        def request(model: Model) -> Request[Fading] | None:
+            at = self._results.plane_context
+            if not (at and self.slice_caption):
+                return None
+
+            def work(job: Job) -> Fading:
+                depths = slice_depths(at.predictor, at.scene.plane, at.vector, job)
+                some = np.sort(depths[sample(np.arange(len(depths)), 2000)])
+                nearer = np.searchsorted(some, depths) / len(some)
+                return Fading(at.scene, np.interp(nearer, _NEARER_SHARES, _OPACITIES))
+
+            key = at.scene, at.off_plane, at.predictor.settings.key(Stage.METRIC)
+            return self._results.low_priority(model, key, work, QUICK_WAIT)
+
+        return derive_from_model(self._state, "fading", "Fading the far rows", request)
+
+    def fading_of(self, scene: Scene) -> Fading | None:
+        fading = self.fading.value
+        return fading if fading and fading.scene is scene and self.slice_caption else None
+
+    @cached_property
+    def _proportion(self) -> Result[Proportion]:
+        def request(model: Model) -> Request[Proportion] | None:
+            scene = self._results.scene.current
+            if not (scene and _is_two_numbers(scene)):
+                return None
+
+            def work(job: Job) -> Proportion:
+                model.predictor.metric(job)
+                ratio, (x, y) = true_proportion(model.predictor, scene.plane), (scene.x, scene.y)
+                squash = (ratio or 0) * (x.high - x.low) / (y.high - y.low)
+                is_readable = 1 / _MOST_SQUASHED <= squash <= _MOST_SQUASHED
+                return Proportion((x.feature, y.feature), ratio if is_readable else None)
+
+            key = scene, model.predictor.settings.key(Stage.METRIC)
+            return Request(key, work, wait=QUICK_WAIT if model.is_small else 0)
+
+        return derive_from_model(self._state, "proportion", "Scaling the axes", request)
+
+    @property
+    def proportion(self) -> Proportion | None:
+        """Only for a table of two numbers, where the plot can show distances as they are."""
+        found, scene = self._proportion.value, self._results.scene.value
+        if not (found and scene and _is_two_numbers(scene)):
+            return None
+        return found if found.features == (scene.x.feature, scene.y.feature) else None
+
+    @property
+    def is_out_of_scale(self) -> bool:
+        return (proportion := self.proportion) is not None and proportion.ratio is None
 
     @cached_property
     def ranking(self) -> Result[list[AxisPair]]:
         def request(model: Model) -> Request[list[AxisPair]] | None:
-            dataset = model.dataset
-            return self._results.low_priority(
-                model, dataset, lambda job: rank_axes(dataset, progress=job)
-            )
+            if (dataset := model.dataset).target is None:
+                return None
+
+            def work(job: Job) -> list[AxisPair]:
+                return rank_axes(dataset, balanced=rare_class(dataset) is not None, progress=job)
+
+            return self._results.low_priority(model, dataset, work)
 
         return derive_from_model(self._state, "ranking", "Ranking the axes", request)
 
     @property
     def voronoi_applies(self) -> bool:
         at = self._results.plane_context
-        return at is not None and voronoi_applies(at.classifier, at.scene.plane, at.vector)
+        return at is not None and voronoi_applies(at.predictor, at.scene.plane, at.vector)
 
     @cached_property
     def voronoi(self) -> Result[Diagram]:
@@ -52,26 +202,26 @@ class Overlays:
             def work(job: Job) -> Diagram:
                 return Diagram(
                     voronoi_edges(
-                        at.classifier, at.scene.plane, leave_out=at.leave_out, progress=job
+                        at.predictor, at.scene.plane, leave_out=at.leave_out, progress=job
                     )
                 )
 
-            return Request((at.scene, at.leave_out, at.classifier.settings.key(Stage.METRIC)), work)
+            return Request((at.scene, at.leave_out, at.predictor.settings.key(Stage.METRIC)), work)
 
         return self._state.derive("voronoi", "Finding the Voronoi cells", request)
 
     @cached_property
-    def linear(self) -> Result[LinearClassifier]:
+    def linear(self) -> Result[LinearMap]:
         """Fitted on the features that the query has once it is on the plot."""
 
-        def request() -> Request[LinearClassifier] | None:
+        def request() -> Request[LinearMap] | None:
             at, view = self._results.plane_context, self._state.view
-            if not (at and (view.boundary or view.compare)):
+            if not (at and at.predictor.dataset.classes and (view.boundary or view.compare)):
                 return None
             only = ~np.isnan(at.vector)
-            key = at.classifier, only.tobytes()
+            key = at.predictor, only.tobytes()
             return Request(
-                key, lambda job: LinearClassifier(at.classifier, only=only, progress=job)
+                key, lambda job: LinearMap(LinearModel(at.predictor, only=only, progress=job))
             )
 
         return self._state.derive("linear", "Fitting a linear classifier", request)
@@ -79,19 +229,22 @@ class Overlays:
     @property
     def compared_ks(self) -> list[int]:
         model = self._state.model
-        most = len(model.classifier.training_rows) if model else 1
+        most = len(model.predictor.training_rows) if model else 1
         return [min(k, most) for k in self._state.view.compare_ks]
 
     @cached_property
     def errors(self) -> Result[list[tuple[float, float]]]:
-        """Training and held-out error for each plot of Compare."""
+        """Training and held-out error for each plot of Compare, unless those show a slice."""
 
         def request(model: Model) -> Request[list[tuple[float, float]]] | None:
             at, ks = self._results.plane_context, self.compared_ks
-            if not (at and self._state.view.compare):
+            if (
+                not (at and model.dataset.classes and self._state.view.compare)
+                or self.slice_caption
+            ):
                 return None
             only = ~np.isnan(at.vector)
-            settings = key_for_any_k(replace(model.classifier.settings, rote=False))
+            settings = replace(model.predictor.settings, k=None, rote=False)
 
             def work(job: Job) -> list[tuple[float, float]]:
                 return compare_errors(
@@ -101,3 +254,16 @@ class Overlays:
             return Request((model.dataset, settings, ks, only.tobytes()), work)
 
         return derive_from_model(self._state, "errors", "Measuring the three models", request)
+
+
+def _is_two_numbers(scene: Scene) -> bool:
+    kinds = [feature.kind for feature in scene.dataset.features]
+    return kinds == [FeatureKind.NUMBER] * 2 and scene.x.feature != scene.y.feature
+
+
+def _with_last_usual_distance(around: Around, previous: Around | None) -> Around:
+    """So that the ring does not blink while a query is dragged."""
+    if previous is None or previous.answer.predictor is not around.answer.predictor:
+        return around
+    same = np.array_equal(previous.answer.explanation.used, around.answer.explanation.used)
+    return replace(around, usual_distance=previous.usual_distance) if same else around

@@ -4,6 +4,9 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from knn_desktop.app.analysis.case.filling import filled
+from knn_desktop.app.analysis.case.typed_fields import aimed, typed_fields
+from knn_desktop.app.analysis.conditions import unplotted
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import Results
 from knn_desktop.app.controller.state import WindowState
@@ -50,12 +53,13 @@ class QueryEdits:
         """Take back values that were set: they become blank, or a row's own again."""
         query = self._active
         fields = {name: value for name, value in query.fields.items() if name not in names}
-        self.show(replace(query, fields=fields, changed=query.row is None or bool(fields)))
+        changed, assumed = query.row is None or bool(fields), query.assumed.difference(names)
+        self.show(replace(query, fields=fields, changed=changed, assumed=assumed))
 
     def type(self, typed: Mapping[str, str], gesture: object = None) -> None:
         """Raises InputError for text that a feature cannot take, and changes nothing."""
         if model := self._state.model:
-            self.set(model.parse(typed), gesture)
+            self.set(typed_fields(model, self._active, typed), gesture)
 
     def open_row(self, row: int, plan: Plan | None = None, *, add: bool = False) -> None:
         selection = self._state.view.selection
@@ -63,11 +67,37 @@ class QueryEdits:
             plan = selection.plan
         self.show(Query(row=row, plan=plan), add=add, is_click=True)
 
-    def fill(self) -> None:
+    def lock(self, name: str, locked: bool) -> None:
+        """Keep suggested changes away from a feature, or allow them again."""
+        query = self._active
+        self.show(replace(query, locked=query.locked | {name} if locked else query.locked - {name}))
+
+    def aim(self, toward: str | None) -> None:
+        """Set the answer that suggested changes should reach. Raises InputError for bad text."""
         if model := self._state.model:
-            known = model.fields(model.vector(self._active))
-            typical = model.fields(model.classifier.typical())
-            self.set({name: typical[name] for name, value in known.items() if value is None})
+            self.show(aimed(model, replace(self._active, toward=None), toward, ()))
+
+    def fill(self) -> None:
+        """Give the blanks the values that are typical of the query's own neighbours."""
+        state, model, query = self._state, self._state.model, self._active
+
+        def done(completed: Query) -> None:
+            if state.model is model and self._active == query:
+                self.show(completed)
+
+        if model:
+            state.run("fill", "Filling the blanks", lambda job: filled(model, query, job), done)
+
+    def keep_plotted(self) -> None:
+        """Make all values blank but the two that are plotted."""
+        model, scene, query = self._state.model, self._results.scene.current, self._active
+        if not (model and scene):
+            return
+        others = unplotted(model, scene, query)
+        if query.row is None:
+            self.forget(others)
+        else:
+            self.set(dict.fromkeys(others))
 
     def move_to_nearest(self) -> None:
         """Give the query its nearest neighbour's values, on the features that it has."""

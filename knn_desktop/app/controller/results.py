@@ -1,4 +1,4 @@
-"""The results that follow every click: the scene, the answers, and how good the model is.
+"""The results that follow every click: the scene, the answers and their reasons.
 
 Each is worked out only once something has asked for it, and again only when its key changes.
 """
@@ -10,23 +10,31 @@ from typing import TypeVar
 
 import numpy as np
 
-from knn_desktop.app.analysis.advice import Advice, advise
-from knn_desktop.app.analysis.answer import Answer, answer
+from knn_desktop.app.analysis.case.answer import Answer, answer, with_chances
+from knn_desktop.app.analysis.case.context import Context, context_of
+from knn_desktop.app.analysis.case.what_if import Suggestion, suggestions_for
+from knn_desktop.app.analysis.case.why import Why, why_of
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.reasons import Context, context_of
-from knn_desktop.app.analysis.scene import Scene, component_scene, feature_scene, first_axes
+from knn_desktop.app.analysis.scene import (
+    Scene,
+    component_scene,
+    feature_scene,
+    first_axes,
+    sketch_scene,
+)
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.core.declarations import Stage
-from knn_desktop.core.evaluate.cross_validation import Estimate, estimate_accuracy
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.settings import Settings
-from knn_desktop.util.arrays import Bools, Floats
+from knn_desktop.util.arrays import Floats
+from knn_desktop.util.progress import portion
 
 T = TypeVar("T")
 
 QUICK_WAIT = 0.025  # seconds for which the window waits for a result that should be quick
+_MOST_CELLS_UNASKED = 2_000_000  # In a larger table, reasons wait until their page is shown.
 _LOW_PRIORITY_DELAY = 0.3  # seconds; long enough that these jobs do not start during a drag
 
 
@@ -38,7 +46,12 @@ def key_for_any_k(settings: Settings) -> Settings:
 def derive_from_model(
     state: WindowState, lane: str, label: str, request: Callable[[Model], Request[T] | None]
 ) -> Result[T]:
-    return state.derive(lane, label, lambda: request(state.model) if state.model else None)
+    """A result that waits for the model to learn, so that Cancel stops the learning altogether."""
+    return state.derive(
+        lane,
+        label,
+        lambda: request(state.model) if state.model and state.model.is_learned else None,
+    )
 
 
 @dataclass(frozen=True)
@@ -46,7 +59,7 @@ class PlaneContext:
     """What the answers across the plot depend on: the model and the query's unplotted values."""
 
     scene: Scene
-    classifier: Classifier
+    predictor: Classifier
     leave_out: int | None
     off_plane: tuple[str, ...]
     vector: Floats = field(compare=False)
@@ -56,14 +69,35 @@ class Results:
     def __init__(self, state: WindowState) -> None:
         self._state = state
         self._last_plane_context: tuple[object, PlaneContext] | None = None
+        self.learning = state.derive("learning", "Learning the model", self._learning_request)
+
+    def _learning_request(self) -> Request[int] | None:
+        if (model := self._state.model) is None or model.is_learned:
+            return None
+
+        def learn(job: Job) -> int:
+            model.predictor.index(portion(job, 0, 0.4))
+            return model.predictor.learned_k(portion(job, 0.4, 1))
+
+        return Request(model, learn, wait=QUICK_WAIT if model.is_small else 0)
 
     @cached_property
     def scene(self) -> Result[Scene]:
         state = self._state
 
-        def request(model: Model) -> Request[Scene]:
+        def request() -> Request[Scene] | None:
+            model = state.model
+            if state.shows_sketch:
+                document = state.document
+                return Request(
+                    (document.table, model and model.dataset),
+                    lambda job: sketch_scene(document, model),
+                    wait=QUICK_WAIT,
+                )
+            if model is None:
+                return None
             if state.view.components:
-                metric = model.classifier.settings.key(Stage.METRIC)
+                metric = model.predictor.settings.key(Stage.METRIC)
                 return Request((model.dataset, metric), lambda job: component_scene(model, job))
             axes = self.axes
             wait = QUICK_WAIT if model.is_small else 0
@@ -79,7 +113,7 @@ class Results:
             if scene and scene.x.feature and scene.y.feature and self.axes is None:
                 state.show(axes=(scene.x.feature, scene.y.feature), zoom=None)
 
-        result = derive_from_model(state, "scene", "Placing the rows", request)
+        result = state.derive("scene", "Placing the rows", request)
         state.watch(lambda: result.current, keep_first_axes)
         return result
 
@@ -99,10 +133,10 @@ class Results:
 
             def work(job: Job) -> tuple[Answer, ...]:
                 if not queries:
-                    model.classifier.prepare(job)
+                    model.predictor.prepare(job)
                 return tuple(
                     next((one for one in known if one.query == query), None)
-                    or answer(model, query, job)
+                    or with_chances(answer(model, query, job), None)
                     for query in queries
                 )
 
@@ -126,10 +160,58 @@ class Results:
             answers[document.active] if document.query and document.active < len(answers) else None
         )
 
+    @cached_property
+    def _calibrated(self) -> Result[Answer]:
+        """The first chance for some features takes a while, so the vote does not wait for it."""
+
+        def request(model: Model) -> Request[Answer] | None:
+            active = self.answer
+            if (
+                not (self.answers.current and active and active.vote and model.has_chances)
+                or active.chances
+            ):
+                return None
+            return self.low_priority(model, active, partial(with_chances, active), QUICK_WAIT)
+
+        return derive_from_model(self._state, "chances", "Working out the chances", request)
+
+    @property
+    def shown_answer(self) -> Answer | None:
+        """The same, with its chances once they are known."""
+        return (self._calibrated.current or self.answer) if self._state.model else None
+
+    def _for_page(self, page: str, work: Callable[[Answer, Job], T]) -> Request[T] | None:
+        model, active = self._state.model, self.answer
+        if not (model and model.target and self.answers.current and active and active.voters):
+            return None
+        is_large = model.table.rows * len(model.positions) > _MOST_CELLS_UNASKED
+        if self._state.view.answer_page != page and (is_large or len(active.features_used) <= 2):
+            return None
+        return Request(active, partial(work, active), _LOW_PRIORITY_DELAY if is_large else 0.1)
+
+    @cached_property
+    def why(self) -> Result[Why]:
+        def request(model: Model) -> Request[Why] | None:
+            return self._for_page("why", lambda active, job: why_of(active, job, job.publish))
+
+        return derive_from_model(self._state, "why", "Finding the reasons", request)
+
+    @cached_property
+    def suggestions(self) -> Result[tuple[Answer, list[Suggestion]]]:
+        def request(model: Model) -> Request[tuple[Answer, list[Suggestion]]] | None:
+            query = self._state.document.query
+            if model.estimates and not (query and query.toward is not None):
+                return None
+            return self._for_page(
+                "values", lambda active, job: (active, suggestions_for(active, job))
+            )
+
+        return derive_from_model(self._state, "changes", "Looking for changes", request)
+
     @property
     def plane_context(self) -> PlaneContext | None:
         model, scene = self._state.model, self.scene.current
-        if not (model and scene):
+        if not (model and scene and model.is_learned):
             return None
         active = self.answer
         if self._state.document.query and not (active and active.model is model):
@@ -148,36 +230,6 @@ class Results:
 
         return derive_from_model(self._state, "context", "Looking around the query", request)
 
-    @cached_property
-    def accuracy(self) -> Result[Estimate]:
-        return derive_from_model(self._state, "accuracy", "Measuring accuracy", self._estimate)
-
-    @cached_property
-    def query_accuracy(self) -> Result[Estimate]:
-        """The accuracy with just the features that the active query has, where it lacks some."""
-
-        def request(model: Model) -> Request[Estimate] | None:
-            active = self.answer
-            if not active or active.model is not model or active.prediction is None:
-                return None
-            return None if active.given.all() else self._estimate(model, active.given)
-
-        return derive_from_model(self._state, "accuracy", "Measuring accuracy", request)
-
-    @cached_property
-    def advice(self) -> Result[tuple[Advice, ...]]:
-        def request(model: Model) -> Request[tuple[Advice, ...]] | None:
-            key = model.dataset, key_for_any_k(model.classifier.settings)
-            return self.low_priority(model, key, partial(advise, model))
-
-        return derive_from_model(self._state, "advice", "Checking the features", request)
-
-    def _estimate(self, model: Model, only: Bools | None = None) -> Request[Estimate] | None:
-        key = model, None if only is None else only.tobytes()
-        return self.low_priority(
-            model, key, lambda job: estimate_accuracy(model.classifier, only=only, progress=job)
-        )
-
     def low_priority(
         self, model: Model, key: object, work: Callable[[Job], T], wait: float = 0
     ) -> Request[T] | None:
@@ -194,5 +246,5 @@ def _plane_context(model: Model, scene: Scene, active: Answer | None) -> PlaneCo
     # Rounded, since moving within the components' plane leaves noise in the last digits.
     off_plane = tuple(f"{value:.12g}" for value in vector.tolist())
     if active:
-        return PlaneContext(scene, active.classifier, active.leave_out, off_plane, vector)
-    return PlaneContext(scene, model.classifier, None, off_plane, vector)
+        return PlaneContext(scene, active.predictor, active.leave_out, off_plane, vector)
+    return PlaneContext(scene, model.predictor, None, off_plane, vector)

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.sketch import SKETCH_AXES
 from knn_desktop.app.controller.notices import Notices
 from knn_desktop.app.runtime.jobs import Job, Jobs
 from knn_desktop.app.runtime.reactive import Reactive
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.history import History
 from knn_desktop.app.state.view import Selection, View
+from knn_desktop.data.options import Role
 from knn_desktop.util.errors import InputError
 
 T = TypeVar("T")
@@ -41,6 +43,18 @@ class WindowState(Reactive):
     @property
     def is_modified(self) -> bool:
         return self.history is not None and self.saved not in (self.document, self.history.work)
+
+    @property
+    def shows_sketch(self) -> bool:
+        """Whether the plot is a sketch's own, on which the user can paint."""
+        if not (self.is_open and self.document.is_sketch) or self.view.components:
+            return False
+        features = tuple(c.name for c in self.document.table.columns if c.role is Role.FEATURE)
+        return (
+            features[:2] == self.view.axes == SKETCH_AXES
+            and bool(self.document.table.target)
+            and not self.document.table.estimates
+        )
 
     def open(
         self,
@@ -99,8 +113,9 @@ class WindowState(Reactive):
         try:
             self.model, self.problem = Model.of(document, self.model), ""
         except InputError as error:
-            self.model, self.problem = None, str(error)
-            self.clear()
+            had_model, self.model, self.problem = self.model is not None, None, str(error)
+            if had_model or not document.is_sketch:
+                self.clear()
         self.refresh()
 
     def run(

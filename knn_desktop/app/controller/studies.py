@@ -3,29 +3,36 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TypeVar
 
 from knn_desktop.app.analysis.listings import Listing, listing_for
-from knn_desktop.app.analysis.measuring import Measurement, measure_model, tune_all, tune_k
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.pasting import pasted_rows
-from knn_desktop.app.analysis.predicting import Batch, classify_blank_rows, classify_table
-from knn_desktop.app.controller.results import derive_from_model, key_for_any_k
+from knn_desktop.app.analysis.scores.comparing import comparison_listing, importance_listing
+from knn_desktop.app.analysis.scores.deciding import Decision
+from knn_desktop.app.analysis.scores.groups import group_scores
+from knn_desktop.app.analysis.scores.measuring import (
+    ClassMeasurement,
+    Measurement,
+    measure_model,
+    positive_class,
+    tune_all,
+    tune_k,
+    window_aim,
+)
+from knn_desktop.app.controller.results import QUICK_WAIT, derive_from_model, key_for_any_k
 from knn_desktop.app.controller.state import WindowState
+from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request, Result
-from knn_desktop.app.state.document import Query, SecondFile
 from knn_desktop.app.state.tabs import Tab
+from knn_desktop.core.declarations import Stage
 from knn_desktop.core.evaluate.tuning import Candidate, KCurve
-from knn_desktop.core.explain.review import Suspects, find_suspects
-from knn_desktop.core.settings import DECLARATIONS
-from knn_desktop.data.options import ReadOptions
-from knn_desktop.data.second_file.matching import read_second
-from knn_desktop.data.table.table import Table
-from knn_desktop.util.errors import InputError
+from knn_desktop.core.explain.review import Surprises, Suspects, find_surprises, find_suspects
+from knn_desktop.core.holdout import LeaveOneOut
+from knn_desktop.core.predict.regressor import Regressor
+from knn_desktop.core.settings import DECLARATIONS, Aim
 
 T = TypeVar("T")
-_SEARCHED = "k", "distance", "scaling", "votes"
+_SEARCHED = "auto", "k", "distance", "scaling", "votes"
 
 
 class Studies:
@@ -48,88 +55,159 @@ class Studies:
         )
 
     @cached_property
-    def evaluation(self) -> Result[Measurement]:
+    def _unruled(self) -> Result[Measurement]:
         def request(model: Model) -> Request[Measurement]:
-            plan = self._state.document.plan
-            return Request((model, plan), partial(measure_model, model, plan))
+            document, settings = self._state.document, model.predictor.settings
+            chances = bool(model.dataset.classes) and settings.wants_chances
+            # Chances come anyway, so making or moving a rule need not measure again.
+            is_free = model.has_chances and not isinstance(document.plan.holdout, LeaveOneOut)
+            plain = replace(document.settings.with_rule(None), chances=chances and not is_free)
+            unruled = Model.of(replace(document, settings=plain), model)
+            key = model.dataset, plain, document.plan, model.relabelled
+            return Request(key, partial(measure_model, unruled, document.plan, with_chances=True))
 
         return self._in_tab(Tab.EVALUATION, "Evaluating", request)
 
     @cached_property
+    def _ruled(self) -> Result[Measurement]:
+        def request(model: Model) -> Request[Measurement] | None:
+            if (measured := self._unruled.current) is None:
+                return None
+
+            def work(job: Job) -> Measurement:
+                ruled = (
+                    measured.under(model) if isinstance(measured, ClassMeasurement) else measured
+                )
+                ruled.warnings  # noqa: B018 - worked out here, and not on the window's thread
+                return ruled
+
+            return Request((measured, model), work, wait=QUICK_WAIT if model.is_small else 0)
+
+        return self._in_tab(Tab.EVALUATION, "Evaluating", request)
+
+    @property
+    def evaluation(self) -> Result[Measurement]:
+        """Under the decision rule, if there is one."""
+        return self._unruled if self._unruled.error else self._ruled
+
+    @cached_property
+    def decision(self) -> Result[Decision]:
+        def request(model: Model) -> Request[Decision] | None:
+            if not isinstance(measured := self._unruled.current, ClassMeasurement):
+                return None
+            positive = positive_class(model, self._state.view.positive)
+
+            def work(job: Job) -> Decision:
+                return Decision.of(measured, positive)
+
+            return Request((measured, positive), work, wait=QUICK_WAIT)
+
+        return self._in_tab(Tab.EVALUATION, "Evaluating", request)
+
+    @cached_property
+    def groups(self) -> Result[Listing]:
+        def request(model: Model) -> Request[Listing] | None:
+            view, measured = self._state.view, self._ruled.current
+            if measured is None or view.by is None or view.evaluation_page != "groups":
+                return None
+            by, positive = view.by, view.positive
+            return Request(
+                (measured, by, positive), lambda job: group_scores(measured, by, positive)
+            )
+
+        return self._in_tab(Tab.EVALUATION, "Splitting the scores", request)
+
+    def _on_tune_page(
+        self, page: str, label: str, request: Callable[[Model], Request[T]]
+    ) -> Result[T]:
+        return self._in_tab(
+            Tab.BEST_K,
+            label,
+            lambda model: request(model) if self._state.view.tune_page == page else None,
+        )
+
+    @cached_property
+    def importance(self) -> Result[Listing]:
+        def request(model: Model) -> Request[Listing]:
+            plan = self._state.document.plan
+            key = (
+                model.dataset,
+                model.predictor.settings.key(Stage.VOTE),
+                plan.group,
+                plan.group_copies,
+            )
+            return Request(key, partial(importance_listing, model, plan))
+
+        return self._on_tune_page("features", "Measuring the features", request)
+
+    @cached_property
+    def comparison(self) -> Result[Listing]:
+        def request(model: Model) -> Request[Listing]:
+            document, aim = self._state.document, self._aim(model)
+            return Request(
+                (model, document.plan, document.pinned, aim),
+                partial(comparison_listing, document, model, aim),
+            )
+
+        return self._on_tune_page("pinned", "Comparing the models", request)
+
+    def _aim(self, model: Model) -> Aim:
+        return window_aim(model, self._state.view.aim)
+
+    @cached_property
     def curve(self) -> Result[KCurve]:
         def request(model: Model) -> Request[KCurve]:
-            plan, balanced = self._state.document.plan, self._state.view.balanced
-            if result.value and model.classifier.k > len(result.value.ks):
-                self._k_beyond_curve = (
-                    model.classifier.k
-                )  # changes the key, so the curve is extended
-            settings = key_for_any_k(model.classifier.settings)
-            key = model.dataset, settings, plan, balanced, self._k_beyond_curve
-            return Request(key, partial(tune_k, model, plan, balanced, None))
+            plan, aim = self._state.document.plan, self._aim(model)
+            if result.value and model.predictor.k > len(result.value.ks):
+                self._k_beyond_curve = model.predictor.k  # A new key extends the curve.
+            key = (
+                model.dataset,
+                key_for_any_k(model.predictor.settings),
+                plan,
+                aim,
+                self._k_beyond_curve,
+            )
+            return Request(key, partial(tune_k, model, plan, aim, None))
 
-        result = self._in_tab(Tab.BEST_K, "Trying every k", request)
+        result = self._on_tune_page("", "Trying every k", request)
         return result
 
     def _search_inputs(self, model: Model) -> object:
         """All that the search depends on, which leaves out the settings that it varies."""
-        settings = model.classifier.settings
+        settings = model.predictor.settings
         fixed = [getattr(settings, name) for name in DECLARATIONS if name not in _SEARCHED]
-        return model.dataset, fixed, self._state.document.plan, self._state.view.balanced
+        return model.dataset, fixed, self._state.document.plan, self._aim(model)
 
     @cached_property
     def candidates(self) -> Result[list[Candidate]]:
         def request(model: Model) -> Request[list[Candidate]] | None:
             if (key := self._search_inputs(model)) != self._searched:
                 return None
-            plan, balanced = self._state.document.plan, self._state.view.balanced
-            return Request(key, partial(tune_all, model, plan, balanced, None))
+            return Request(
+                key, partial(tune_all, model, self._state.document.plan, self._aim(model), None)
+            )
 
         return derive_from_model(self._state, "search", "Searching the settings", request)
 
     def search_settings(self) -> None:
         if model := self._state.model:
             self._searched = self._search_inputs(model)
-            self._state.show(tab=Tab.BEST_K)
+            self._state.show(tab=Tab.BEST_K, tune_page="")
             if self.candidates.cancelled:
                 self.candidates.retry()
 
     @cached_property
-    def batch(self) -> Result[Batch]:
-        def request(model: Model) -> Request[Batch] | None:
-            if second := self._state.document.second:
-                work = partial(classify_table, model, second.table, second.mapping)
-                return Request((model, second), work)
-            target = model.table.target
-            return (
-                Request(model, partial(classify_blank_rows, model))
-                if target and target.blanks
-                else None
-            )
+    def suspects(self) -> Result[tuple[Model, Suspects | Surprises]]:
+        def request(model: Model) -> Request[tuple[Model, Suspects | Surprises]]:
+            def work(job: Job) -> tuple[Model, Suspects | Surprises]:
+                model.require_target()
+                if isinstance(model.predictor, Regressor):
+                    return model, find_surprises(model.predictor, job)
+                return model, find_suspects(model.classifier, job)
 
-        return self._in_tab(Tab.PREDICTIONS, "Classifying", request)
+            return Request(model, work)
 
-    @property
-    def shown_batch(self) -> Batch | None:
-        """The latest batch, if its tab is showing and undo has not taken its file away."""
-        state = self._state
-        if not (
-            state.is_open and state.view.tab is Tab.PREDICTIONS and (batch := self.batch.value)
-        ):
-            return None
-        return batch if self._is_of_document(batch) else None
-
-    def _is_of_document(self, batch: Batch) -> bool:
-        if second := self._state.document.second:
-            return batch.table is second.table
-        target = self._state.document.table.target
-        return batch.table is batch.model.table and bool(target and target.blanks)
-
-    @cached_property
-    def suspects(self) -> Result[tuple[Model, Suspects]]:
-        def request(model: Model) -> Request[tuple[Model, Suspects]]:
-            return Request(model, lambda job: (model, find_suspects(model.classifier, job)))
-
-        return self._in_tab(Tab.REVIEW, "Reviewing the labels", request)
+        return self._in_tab(Tab.REVIEW, "Reviewing the rows", request)
 
     def listing(self, tab: Tab) -> Result[Listing]:
         """A new result, for a tab that declares a listing."""
@@ -138,44 +216,3 @@ class Studies:
             return Request(model, partial(listing_for, tab, model))
 
         return self._in_tab(tab, f"Working on {tab.caption}", request)
-
-    def classify(self, second: SecondFile | None) -> None:
-        """Answer the rows of a second file, or with None, the rows whose class is blank."""
-        state = self._state
-        self.batch.clear()
-        state.view = replace(state.view, tab=Tab.PREDICTIONS)
-        state.change(replace(state.document, second=second))
-
-    def paste_rows(self, text: str) -> None:
-        """A few rows become queries, and many fill the Predictions tab."""
-        state, model = self._state, self._state.model
-
-        def use(pasted: tuple[SecondFile, list[Query]]) -> None:
-            (second, queries), document = pasted, state.document
-            if not queries:
-                self.classify(second)
-                return
-            for query in queries:
-                document = document.with_query(query, add=True)
-            state.change(replace(document, active=len(document.queries) - len(queries)))
-
-        if model is None:
-            state.notices.report_error(InputError(state.problem))
-        else:
-            state.run("paste", "Reading the rows", partial(pasted_rows, model, text), use)
-
-    def classify_file(self, path: Path, sheet: str | None = None) -> None:
-        self._read(path, sheet, lambda table: self.classify(SecondFile(path.absolute(), table)))
-
-    def test_on_file(self, path: Path, sheet: str | None = None) -> None:
-        def use(table: Table) -> None:
-            document = self._state.document
-            plan = replace(document.plan, test=table, test_source=path.absolute())
-            self._state.change(replace(document, plan=plan))
-
-        self._read(path, sheet, use)
-
-    def _read(self, path: Path, sheet: str | None, use: Callable[[Table], None]) -> None:
-        state = self._state
-        work = partial(read_second, path, state.document.table, ReadOptions(sheet=sheet))
-        state.run("load", f"Reading {path.name}", work, use)

@@ -13,6 +13,7 @@ from knn_desktop.app.project.table_file import load_table, store_table
 from knn_desktop.app.project.v2 import ProjectV2
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.view import View
+from knn_desktop.core.learn.lessons import Learned
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress
@@ -44,9 +45,16 @@ def is_project(path: Path) -> bool:
 
 
 def write_project(
-    path: Path, document: Document, view: View, progress: Progress = no_progress
+    path: Path,
+    document: Document,
+    view: View,
+    progress: Progress = no_progress,
+    learned: Learned | None = None,
 ) -> None:
-    stored, tables = to_record(document, view)
+    """`learned` is what the document's model has learned, so that it need not do so again."""
+    if not document.table.rows:
+        raise InputError("The sketch has no points yet, so there is nothing to save.")
+    stored, tables = to_record(document, view, learned)
     content = {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(stored)}
     with (
         replacing(path) as file,

@@ -15,6 +15,7 @@ def _from_1(record: Record) -> Record:
     # Converting to the frozen types checks the record as its own release did.
     migrated: Record = msgspec.to_builtins(msgspec.convert(record, ProjectV1))
     migrated["settings"]["weights"] = dict(migrated["settings"]["weights"])
+    migrated["view"]["aim"] = "balanced" if migrated["view"].pop("balanced") else None
     return migrated
 
 

@@ -51,6 +51,18 @@ def open_source(
     return Opened(Document(read_source(source, options, progress), path))
 
 
+def as_in_window(opened: Opened, prefers_learned: bool) -> Opened:
+    """A user's own file, with the window's defaults: prices and counts are numbers."""
+    if opened.project:
+        return opened
+    document, target = opened.document, opened.document.table.target
+    if target and target.is_quantity:
+        document = document.with_table(document.table.with_target(target.name, is_number=True))
+    if target and prefers_learned:
+        document = replace(document, settings=replace(document.settings, auto=True))
+    return replace(opened, document=document)
+
+
 def with_model(opened: Opened) -> Opened:
     """Does here, on a worker, what the window would otherwise wait for."""
     try:
@@ -64,7 +76,8 @@ def with_model(opened: Opened) -> Opened:
 
 
 def open_sample(sample: Sample) -> Opened:
-    table = read_table(sample.path).with_role(sample.target, Role.TARGET)
+    table = read_table(sample.path)
+    table = table.with_target(sample.target, table.column(sample.target).is_quantity)
     for name in sample.ignore:
         table = table.with_role(name, Role.IGNORED)
     query = Query(sample.query, name=sample.query_name)
@@ -90,5 +103,6 @@ def reopened(document: Document, view: View, table: Table, project: Path | None)
         min(document.active, max(0, len(queries) - 1)),
         document.plan,
         second=document.second,
+        pinned=document.pinned,
     )
     return Opened(fresh, replace(view, hover=None, selection=View().selection), project)

@@ -1,5 +1,7 @@
 """Between a table's steps and the records that a project stores."""
 
+from typing import Any
+
 from knn_desktop.app.project.v2 import StepV2
 from knn_desktop.data.expressions.shaping import steps_of, with_steps
 from knn_desktop.data.table.steps import Derive, DropCopies, Filter, PickRows, Step
@@ -9,7 +11,7 @@ _KINDS = {"derive": Derive, "filter": Filter, "rows": PickRows, "drop-copies": D
 
 
 def step_records(table: Table) -> list[StepV2]:
-    names = {kind: name for name, kind in _KINDS.items()}
+    names: dict[type, Any] = {kind: name for name, kind in _KINDS.items()}
     return [StepV2(names[type(step)], **vars(step)) for step in steps_of(table)]
 
 

@@ -18,13 +18,13 @@ from knn_desktop.app.project.table_records import (
 from knn_desktop.data.cells.column_cells import Cells, CellSource, FileCells
 from knn_desktop.data.cells.grid import BLOCK_BYTES, ROW_END, Block, CellGrid
 from knn_desktop.data.limits import MAX_BYTES, MAX_CLASSES, check_features
-from knn_desktop.data.notes import quoted
+from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.coding import MEASURED, Rules
 from knn_desktop.data.parse.numerals import NumberStyle
 from knn_desktop.data.parse.typed import TypedValues
-from knn_desktop.data.table.column import LABELLED
-from knn_desktop.data.table.table import Column, Note, Table
+from knn_desktop.data.table.column import LABELLED, Column
+from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress, portion

@@ -20,21 +20,54 @@ class PlanV2(Struct):
     test: _Index | None = None  # the number of a table in the archive
     test_source: str | None = None
     scale_on_all_rows: bool = False
+    group: str | None = None
+    group_copies: bool = False
 
 
 class QueryV2(Struct):
     fields: dict[str, float | str | None]
     row: _Index | None
     name: str
-    truth: str | None
+    truth: str | float | None
     changed: bool
     plan: PlanV2 | None
+    assumed: tuple[str, ...] = ()
+    locked: tuple[str, ...] = ()
+    toward: str | float | None = None
 
 
 class SecondFileV2(Struct):
     table: _Index
     source: str
     mapping: dict[str, str | None]
+
+
+class StepV2(Struct, omit_defaults=True):
+    kind: Literal["derive", "filter", "rows", "drop-copies"]
+    name: str | None = None
+    expression: str | None = None
+    bits: bytes | None = None
+    keep: bool | None = None
+
+
+class PinnedV2(Struct):
+    settings: dict[str, Any]
+    columns: tuple[str, ...]
+
+
+class LearnedV2(Struct, omit_defaults=True):
+    """The fields from `slope` to `held_out` are for classes, and the rest for a number."""
+
+    weights: list[Annotated[float, Meta(ge=0)]]
+    k: _Positive
+    slope: float = 1
+    offsets: list[float] = []
+    labels: list[_Index] = []
+    own_chances: list[float] = []
+    held_out: list[float] | None = None
+    rates: list[float] = []
+    floor: float = 0
+    ratios: list[float] = []
 
 
 class ProjectV2(Struct):
@@ -49,3 +82,8 @@ class ProjectV2(Struct):
     added: _Index
     view: dict[str, Any]
     second: SecondFileV2 | None = None
+    steps: list[StepV2] = []
+    relabelled: dict[_Index, str] = {}
+    pinned: list[PinnedV2] = []
+    is_sketch: bool = False
+    learned: LearnedV2 | None = None

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from knn_desktop.core.holdout import Folds, Holdout
+from knn_desktop.core.learn.lessons import Learned
+from knn_desktop.core.predict.suitability import suited
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.table.table import Table
 
@@ -20,6 +22,8 @@ class Plan:
     test: Table | None = None
     test_source: Path | None = None
     scale_on_all_rows: bool = False
+    group: str | None = None  # the column whose equal values are held out together
+    group_copies: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,13 +42,39 @@ class Query:
     fields: Fields = field(default_factory=dict)
     row: int | None = None  # left out of its own vote
     name: str = ""
-    truth: str | None = None  # for a record from another file
+    truth: str | float | None = None  # for a record from another file
     changed: bool = False
     plan: Plan | None = None  # answer from the training part that scored it under this plan
+    assumed: frozenset[str] = frozenset()  # the fields that were filled with typical values
+    locked: frozenset[str] = frozenset()  # the features that no suggestion may change
+    toward: str | float | None = None  # the answer that suggestions aim at; None for any other
 
     def with_fields(self, fields: Fields) -> "Query":
         merged = {**self.fields, **fields}
-        return self if merged == self.fields else replace(self, fields=merged, changed=True)
+        if merged == self.fields:
+            return self
+        assumed = frozenset(
+            name for name in self.assumed if merged.get(name) == self.fields.get(name)
+        )
+        return replace(self, fields=merged, changed=True, assumed=assumed)
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """A model that is kept for comparison."""
+
+    settings: Settings
+    columns: tuple[str, ...]  # its features
+
+
+@dataclass(frozen=True, eq=False)
+class Remembered:
+    """What a project says was learned. It holds for as long as the rows are unchanged."""
+
+    table: Table
+    excluded: frozenset[int]
+    settings: Settings
+    learned: Learned
 
 
 @dataclass(frozen=True)
@@ -59,6 +89,10 @@ class Document:
     edited: frozenset[tuple[int, str]] = frozenset()  # (row, column name)
     added: int = 0  # this many rows at the table's end came from queries
     second: SecondFile | None = None  # None answers the rows whose target is blank
+    relabelled: Mapping[int, str] = field(default_factory=dict)  # classes before suggestions
+    pinned: tuple[Pinned, ...] = ()
+    is_sketch: bool = False
+    remembered: Remembered | None = field(default=None, compare=False)
 
     @property
     def query(self) -> Query | None:
@@ -74,12 +108,16 @@ class Document:
         return bool(self.excluded or self.edited or self.added)
 
     def with_table(self, table: Table) -> "Document":
-        """A query's true answer belongs to the target column, and goes if another is chosen."""
-        names = {one.target.name if one.target else None for one in (self.table, table)}
-        if len(names) == 1:
+        """If the target is another, all that was said of the old one goes."""
+        targets = {(one.target and one.target.name, one.estimates) for one in (self.table, table)}
+        if len(targets) == 1:
             return replace(self, table=table)
-        queries = tuple(replace(query, truth=None) for query in self.queries)
-        return replace(self, table=table, queries=queries)
+        has_target = table.target is not None
+        settings = suited(
+            self.settings.with_rule(None), has_target, has_target and not table.estimates
+        )
+        queries = tuple(replace(query, truth=None, toward=None) for query in self.queries)
+        return replace(self, table=table, settings=settings, queries=queries, relabelled={})
 
     def with_query(self, query: Query, *, add: bool = False) -> "Document":
         """Replace the active query, or add one and make it active."""

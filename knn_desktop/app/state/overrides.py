@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from knn_desktop.app.state.document import Document
+from knn_desktop.core.settings import CUT_OFF_FIELDS
 from knn_desktop.data.expressions.shaping import refreshed, steps_of, with_steps
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.steps import LEAKS, Derive, Step
@@ -22,10 +23,21 @@ class Overrides:
     ordinals: Mapping[str, Sequence[str]] = field(default_factory=dict)
     weights: Mapping[str, float] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
+    estimate: str | None = None  # a target that is a number
+    no_target: bool = False
     steps: Sequence[Step] = ()  # added to those of a project
 
     def apply(self, document: Document) -> Document:
+        if (self.target is not None) + (self.estimate is not None) + self.no_target > 1:
+            raise InputError("Name one target: a column of classes, a number to estimate, or none.")
         table = refreshed(self._with_roles(self._with_kinds(self._with_steps(document.table))))
+        document = document.with_table(table)
+        if any(
+            self.settings.get(name) is not None for name in CUT_OFF_FIELDS
+        ):  # in place of its own
+            document = replace(
+                document, settings=document.settings.with_rule(document.settings.positive)
+            )
         weights = dict(document.settings.weights)
         for name, weight in self.weights.items():
             weights |= dict.fromkeys(_features_named(table, name), weight)
@@ -39,10 +51,11 @@ class Overrides:
         known = replace(
             self,
             target=self.target if table.find(self.target or "") else None,
+            estimate=self.estimate if table.find(self.estimate or "") else None,
             kinds={name: kind for name, kind in self.kinds.items() if table.find(name)},
             ordinals={name: order for name, order in self.ordinals.items() if table.find(name)},
         )
-        if self.target and not known.target and table.target:
+        if (known.target, known.estimate) != (self.target, self.estimate):
             table = table.without_target()
         table = known._with_kinds(table)
         # A column that is derived again takes its new expression, in its old place.
@@ -52,7 +65,14 @@ class Overrides:
 
     def _with_kinds(self, table: Table) -> Table:
         if self.target is not None:
-            table = table.with_role(self.target, Role.TARGET)
+            column = table.column(self.target)
+            if column is not table.target or (table.estimates and not column.class_problem()):
+                is_continuous = column.kind is ColumnKind.NUMBER and bool(column.class_problem())
+                table = table.with_target(self.target, is_continuous)
+        if self.estimate is not None:
+            table = table.with_target(self.estimate, is_number=True)
+        if self.no_target:
+            table = table.without_target()
         for name, kind in self.kinds.items():
             table = table.with_kind(name, kind)
         for name, levels in self.ordinals.items():

@@ -14,13 +14,13 @@ class Tab(StrEnum):
 
     DATA = "data", "Data", "classify"
     EVALUATION = "evaluation", "Evaluation", "evaluate"
-    BEST_K = "best-k", "Best k", "tune"
+    BEST_K = "best-k", "Tune", "tune"
     PREDICTIONS = "predictions", "Predictions", "predict"
     REVIEW = (
         "review",
         "Review",
         "review",
-        "List the rows that their neighbours outvote.",
+        "List the rows whose neighbours disagree with them.",
         "knn_desktop.app.analysis.listings:suspect_rows",
     )
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from knn_desktop.app.state.document import Plan
 from knn_desktop.app.state.tabs import Tab
+from knn_desktop.core.settings import Aim
 from knn_desktop.util.arrays import Ints
 
 Zoom = tuple[float, float, float, float]
@@ -29,6 +30,9 @@ class Selection:
     def __contains__(self, row: int) -> bool:
         return row < len(self._mask) and bool(self._mask[row])
 
+    def has_any(self, rows: Ints) -> bool:
+        return len(self.rows) > 0 and bool(self._mask[rows[rows < len(self._mask)]].any())
+
 
 @dataclass(frozen=True)
 class View:
@@ -37,13 +41,24 @@ class View:
     axes: tuple[str, str] | None = None  # None until a pair has been picked
     components: bool = False  # plot principal components instead
     zoom: Zoom | None = None  # None fits the data
+    around: bool | None = None  # None shows Around the query whenever the map is a slice
+    scatter: bool = True  # False gives that pane the whole space
     regions: bool = True
     voronoi: bool = False
     boundary: bool = False
     compare: bool = False
     compare_ks: tuple[int, int] = (15, 1)
     tab: Tab = Tab.DATA
-    balanced: bool = False  # Best k aims at balanced accuracy
+    answer_page: str = "neighbours"
+    evaluation_page: str = ""  # empty for the first
+    tune_page: str = ""
+    aim: Aim | None = None  # None suits it to the target
+    by: str | None = None  # the column by which scores are split
+    ranks_own: bool = False  # Predictions ranks the open table, even if some targets are blank
+    top: int | None = None  # how many ranked rows are listed; None for all
+    only_flagged: bool = False
+    brush: str | None = field(default=None, metadata={"saved": False})  # the class being painted
+    profiled: str | None = field(default=None, metadata={"saved": False})  # a column
     positive: str | None = None  # the class that is screened for
     hover: int | None = field(default=None, metadata={"saved": False})
     selection: Selection = field(default_factory=Selection, metadata={"saved": False})

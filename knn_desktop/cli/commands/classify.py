@@ -1,56 +1,209 @@
-"""`knn classify`."""
+"""`knn classify` and `knn similar`."""
 
-from dataclasses import replace
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-from knn_desktop.cli.options import Input, Json, Row, Testing, Values
+from typer import Option
+
+from knn_desktop.cli.options import Input, Json, Overwrite, Row, Testing, Values
 from knn_desktop.cli.terminal import progress_bar, say, say_json, warn
 from knn_desktop.util.errors import InputError
 
+if TYPE_CHECKING:
+    from knn_desktop.app.analysis.case.context import Context
+
+Fill = Annotated[
+    bool, Option("--fill", help="Give blanks the values typical of the query's own neighbours.")
+]
+
+
+@dataclass(frozen=True)
+class Explaining:
+    why: Annotated[bool, Option("--why", help="Give each feature's contribution.")] = False
+    what_if: Annotated[
+        bool, Option("--what-if", help="Find the smallest changes that get another answer.")
+    ] = False
+    toward: Annotated[
+        str | None, Option(metavar="ANSWER", help="The class or number that changes should reach.")
+    ] = None
+    lock: Annotated[
+        list[str] | None, Option(metavar="A,B", help="Features that must not change.")
+    ] = None
+    report: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the case as one HTML page.")
+    ] = None
+
 
 def classify(
-    source: Input, testing: Testing, values: Values = None, row: Row = None, json: Json = False
+    source: Input,
+    testing: Testing,
+    explaining: Explaining,
+    values: Values = None,
+    row: Row = None,
+    paste: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="A row as a spreadsheet copies it; - reads standard input."),
+    ] = None,
+    fill: Fill = False,
+    overwrite: Overwrite = False,
+    json: Json = False,
 ) -> None:
     """Answer one query, and explain the answer."""
-    from knn_desktop.app.analysis.answer import answer
-    from knn_desktop.app.analysis.reasons import UNFAMILIAR, context_of, explanation_text
-    from knn_desktop.cli.inputs import model_of, open_input, plan_of, with_query
+    from knn_desktop.app.analysis.case.answer import answer
+    from knn_desktop.app.analysis.case.context import UNFAMILIAR, context_of, explanation_text
+    from knn_desktop.app.analysis.case.filling import assumed_note, filled
+    from knn_desktop.app.analysis.case.pasting import pasted_queries
+    from knn_desktop.app.analysis.case.typed_fields import aimed
+    from knn_desktop.app.analysis.scores.warnings import leak
+    from knn_desktop.cli.inputs import (
+        model_of,
+        names_in,
+        open_input,
+        plan_of,
+        protect_inputs,
+        require_cut_off,
+        with_query,
+    )
 
     document = open_input(source).document
+    require_cut_off(source, document)
+    if explaining.report:
+        protect_inputs(explaining.report, overwrite, source.file, *document.sources)
+    if paste is not None and (values or row):
+        raise InputError("Give the query either with --paste, or with --set and --row.")
     model = model_of(document)
+    if advice := leak(model):
+        warn(f"Warning: {advice.for_terminal}")
     query = with_query(document, model, values, row).query
+    if paste is not None:
+        (query,) = pasted_queries(model, sys.stdin.read() if paste == "-" else paste, most=1)
     if query is None:
         raise InputError("Give a query, with --set NAME=VALUE or --row N.")
     if testing != Testing():
         query = replace(query, plan=plan_of(source, testing, document))
+    query = aimed(model, query, explaining.toward, names_in(explaining.lock, model.positions))
     with progress_bar("Searching") as progress:
-        found = answer(model, query, progress)
-        context = context_of(found, progress)
-    notes = found.notes + [UNFAMILIAR] * context.unfamiliar
+        query = filled(model, query, progress) if fill else query
+        context = context_of(found := answer(model, query, progress), progress)
+    notes = [
+        *found.notes,
+        *([UNFAMILIAR] if context.unfamiliar else []),
+        *([assumed_note(model, query)] if query.assumed else []),
+    ]
+    content, lines = _explained(context, explaining)
     warn(*(f"Note: {note}" for note in notes))
-    if not json:
-        say(explanation_text(found))
-        if context.rival:
-            say(context.rival.summary)
-        return
-    if found.prediction is None:
-        notes.insert(0, found.verdict)
+    if json:
+        say_json(_record(context, notes) | content)
+    else:
+        say(
+            "\n".join(
+                [
+                    explanation_text(found),
+                    *([context.rival.summary] if context.rival else []),
+                    *lines,
+                ]
+            )
+        )
+
+
+def _explained(context: "Context", asked: Explaining) -> tuple[dict[str, Any], list[str]]:
+    """What the options add to the JSON, and to the text."""
+    from knn_desktop.app.analysis.case.report import write_case
+    from knn_desktop.app.analysis.case.what_if import ABOUT_THE_MODEL, none_found, suggestions_for
+    from knn_desktop.app.analysis.case.why import why_of
+
+    found, content, lines = context.answer, dict[str, Any](), list[str]()
+    with progress_bar("Explaining") as progress:
+        if asked.why:
+            why = why_of(found, progress)
+            content["why"] = why.record()
+            lines += [
+                "",
+                why.sentence,
+                f"{why.span}:",
+                *(f"  {reason.text(found.model)}" for reason in why.features),
+            ]
+        if asked.what_if or asked.toward is not None or asked.lock:
+            if found.model.estimates and found.query.toward is None:
+                raise InputError("Say which value the estimate should reach, with --toward.")
+            suggestions = suggestions_for(found, progress)
+            key = "estimate" if found.model.estimates else "prediction"
+            content["what_if"] = [
+                {"changes": one.changes, "prediction": one.prediction, key: one.prediction}
+                for one in suggestions
+            ]
+            lines += ["", *(f"{one.text} gives {one.outcome}." for one in suggestions)]
+            lines.append(ABOUT_THE_MODEL if suggestions else none_found(found))
+            content["what_if_note"] = lines[-1]
+        if asked.report:
+            write_case(asked.report, found, progress)
+            warn(f"Wrote {asked.report}")
+    return content, lines
+
+
+def _record(context: "Context", notes: list[str]) -> dict[str, Any]:
+    from knn_desktop.app.analysis.case.around import around_of
+    from knn_desktop.app.analysis.case.filling import assumed_values
+    from knn_desktop.cli.wording import neighbour_records
+
+    found, rival = context.answer, context.rival
+    if not found.voters:
+        notes = [found.verdict, *notes]
     elif not found.given.all():
-        notes.insert(0, found.basis)
-    rival = context.rival
-    say_json(
-        {
+        notes = [found.basis, *notes]
+    content: dict[str, Any] = {
+        "estimate": found.estimate,
+        "range": found.range,
+        "true_value": found.truth,
+    }
+    if not found.model.estimates:
+        content = {
             "prediction": found.prediction,
             "shares": found.shares,
-            "tie": found.explanation.tie,
-            "k": found.classifier.k,
+            "tie": bool(found.vote and found.vote.tie),
             "true_class": found.truth,
-            "features_used": found.features_used,
-            "notes": notes,
-            "neighbours": [
-                {"class" if name == "label" else name: value for name, value in vars(one).items()}
-                for one in found.neighbours
-            ],
             "nearest_of_other_class": rival
             and {"row": rival.row + 1, "class": rival.label, "distance": rival.distance},
         }
-    )
+        if found.predictor.settings.wants_chances:
+            content |= {"chances": found.chances, "plausible": found.plausible}
+        if found.vote and found.vote.rule:
+            content |= {"flagged": found.flagged, "threshold": found.vote.rule.cut_off}
+            notes = [found.rule_text, *notes]
+    around = around_of(found)
+    return content | {
+        "k": found.predictor.k,
+        "features_used": found.features_used,
+        "assumed": assumed_values(found.model, found.query),
+        "notes": notes,
+        "neighbours": neighbour_records(found),
+        "around": around and around.record(),
+    }
+
+
+def similar(source: Input, values: Values = None, row: Row = None, json: Json = False) -> None:
+    """List the rows most like a row or a query. It needs no target."""
+    from knn_desktop.app.analysis.case.answer import answer
+    from knn_desktop.app.analysis.case.context import explanation_text
+    from knn_desktop.app.analysis.model import without_prediction
+    from knn_desktop.cli.inputs import model_of, open_input, with_query
+    from knn_desktop.cli.wording import neighbour_records
+
+    document = open_input(source).document
+    target = document.table.target
+    model = model_of(without_prediction(document), needs_target=False)
+    if (query := with_query(document, model, values, row).query) is None:
+        raise InputError("Give a query, with --set NAME=VALUE or --row N.")
+    found = answer(model, query)
+    notes = found.notes if found.voters else [found.verdict, *found.notes]
+    warn(*(f"Note: {note}" for note in notes))
+    if not json:
+        say(explanation_text(found))
+        return
+    neighbours = [
+        {**one, "class": target.text(one["row"] - 1) if target else None}
+        for one in neighbour_records(found)
+    ]
+    say_json({"neighbours": neighbours, "features_used": found.features_used, "notes": notes})

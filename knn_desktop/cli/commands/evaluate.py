@@ -1,52 +1,92 @@
 """`knn evaluate`."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from knn_desktop.cli.options import Input, Json, Testing
-from knn_desktop.cli.terminal import progress_bar, say, say_json, say_table, warn
-from knn_desktop.util.errors import InputError
-from knn_desktop.util.text import listed
+from knn_desktop.cli.terminal import progress_bar, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from knn_desktop.app.analysis.scores.measuring import ClassMeasurement, NumberMeasurement
 
 
 def evaluate(
     source: Input,
     testing: Testing,
-    positive: Annotated[str | None, Option(help="With two classes, the one screened for.")] = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Split the scores by this column.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Measure the model on rows that it did not learn from."""
-    from knn_desktop.app.analysis.measuring import describe_plan, measure_model
-    from knn_desktop.app.analysis.wording import percent
+    from knn_desktop.app.analysis.scores.groups import group_scores
+    from knn_desktop.app.analysis.scores.measuring import (
+        ClassMeasurement,
+        describe_plan,
+        measure_model,
+    )
     from knn_desktop.cli.inputs import model_of, open_input, plan_of
-    from knn_desktop.cli.wording import settings_text
+    from knn_desktop.cli.wording import report_warnings, say_listing, settings_text
 
     opened = open_input(source)
     model, plan = model_of(opened.document), plan_of(source, testing, opened.document)
-    if positive not in (None, *(classes := model.dataset.classes)):
-        raise InputError(f"“{positive}” is not a class. The classes are {listed(classes)}.")
+    if by is not None and plan.test is None:
+        model.table.column(by)
     with progress_bar("Evaluating") as progress:
         measured = measure_model(model, plan, progress)
-    found, scores = measured.evaluation, measured.evaluation.scores
-    screening = measured.screening(positive or opened.view.positive)
-    warn(*(f"Note: {note}" for note in found.notes))
-    header, counts = measured.confusion
-    if not json:
-        say(f"{settings_text(model, model.fixed_settings)}; {describe_plan(plan)}")
-        say(f"Accuracy {percent(scores.accuracy)}: {measured.headline}")
-        for title, text in (measured.figures | (screening.figures if screening else {})).items():
-            say(f"{title}: {text}")
-        say()
-        rows = zip(found.classes, counts, strict=True)
-        say_table(["true \\ predicted", *header], ([label, *row] for label, row in rows))
-        say()
-        say_table(["class", "rows", "precision", "recall", "F1"], measured.per_class)
+    groups = None if by is None else group_scores(measured, by, opened.view.positive)
+    content = {"k": model.predictor.k} | report_warnings(
+        measured.warnings, measured.evaluation.notes
+    )
+    if json:
+        scores = (
+            _class_scores(measured, opened.view.positive)
+            if isinstance(measured, ClassMeasurement)
+            else _number_scores(measured)
+        )
+        say_json(scores | content | ({"groups": groups.records()} if groups else {}))
         return
-    content = {
-        name: getattr(scores, name)
-        for name in ("total", "correct", "answered", "accuracy", "interval", "balanced_accuracy")
-    }
+    say(f"{settings_text(model, model.fixed_settings)}; {describe_plan(plan)}")
+    if isinstance(measured, ClassMeasurement):
+        _say_classes(measured, opened.view.positive)
+    else:
+        say(f"{measured.title}: {measured.headline}")
+        _say_figures(measured.figures)
+    if groups:
+        say()
+        say_listing(groups)
+
+
+def _say_figures(figures: Mapping[str, str]) -> None:
+    for title, text in figures.items():
+        say(f"{title}: {text}")
+
+
+def _say_classes(measured: "ClassMeasurement", positive: str | None) -> None:
+    found, screening, (header, counts) = (
+        measured.evaluation,
+        measured.screening(positive),
+        measured.confusion,
+    )
+    say(f"Accuracy {found.scores.accuracy:.1%}: {measured.headline}")
+    _say_figures(measured.figures | (screening.figures if screening else {}))
+    say()
+    rows = zip(found.classes, counts, strict=True)
+    say_table(["true \\ predicted", *header], ([label, *row] for label, row in rows))
+    say()
+    say_table(["class", "rows", "precision", "recall", "F1"], measured.per_class)
+
+
+def _class_scores(measured: "ClassMeasurement", positive: str | None) -> dict[str, Any]:
+    found, scores, (header, counts) = (
+        measured.evaluation,
+        measured.evaluation.scores,
+        measured.confusion,
+    )
+    overall = "total", "correct", "answered", "accuracy", "interval", "balanced_accuracy", "kappa"
+    content = {name: getattr(scores, name) for name in overall}
     content["confusion"] = {
         label: dict(zip(header, row, strict=True))
         for label, row in zip(found.classes, counts, strict=True)
@@ -56,17 +96,29 @@ def evaluate(
         for i, label in enumerate(found.classes)
     }
     content |= {
-        "kappa": scores.kappa,
         "majority_accuracy": found.majority_accuracy,
         "linear_accuracy": found.linear_accuracy,
-        "k": model.classifier.k,
-        "notes": found.notes,
     }
-    if screening:
+    if screening := measured.screening(positive):
         content |= {
             "positive": screening.positive,
             "sensitivity": screening.sensitivity,
             "specificity": screening.specificity,
             "auc": screening.roc.area,
         }
-    say_json(content)
+    if found.answers.plausible is not None:
+        content |= {
+            name: getattr(found, name) for name in ("brier", "calibration_error", "coverage")
+        }
+        content["plausible_classes"] = found.answers.plausible.sum(axis=1).mean()
+    if found.rule:
+        content |= {
+            "threshold": found.threshold,
+            "flagged": (found.predicted == found.rule.positive).sum(),
+        }
+    return content
+
+
+def _number_scores(measured: "NumberMeasurement") -> dict[str, Any]:
+    found = measured.evaluation
+    return vars(found.scores) | {"mean_mae": found.mean_mae, "linear_r2": found.linear_r2}

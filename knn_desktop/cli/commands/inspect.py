@@ -8,8 +8,8 @@ from knn_desktop.util.errors import InputError
 
 def inspect(source: Input, json: Json = False) -> None:
     """Show how a file was read, and each column's kind and role."""
-    from knn_desktop.app.analysis.advice import giveaway
     from knn_desktop.app.analysis.model import Model
+    from knn_desktop.app.analysis.scores.warnings import leak
     from knn_desktop.app.analysis.summary import (
         COLUMN_HEADER,
         class_counts,
@@ -22,7 +22,8 @@ def inspect(source: Input, json: Json = False) -> None:
     document = open_input(source).document
     table = document.table
     try:
-        advice = giveaway(Model.of(document))
+        (model := Model.of(document)).require_target()
+        advice = leak(model)
         warnings = [advice.text] if advice else []
     except InputError as error:
         warnings = [str(error)]
@@ -45,7 +46,9 @@ def inspect(source: Input, json: Json = False) -> None:
         return
     say(summary_of(table))
     say(_reading_text(table.reading))
-    if table.target:
+    if table.estimates and table.target:
+        say(f"Number to estimate: {table.target.name}")
+    elif table.target:
         say(f"Class column {table.target.name}: {tally(class_counts(table), most=30)}")
     say()
     say_table(COLUMN_HEADER, column_rows(table))

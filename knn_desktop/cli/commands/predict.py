@@ -1,78 +1,104 @@
-"""`knn predict`."""
+"""`knn predict` and `knn rank`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from knn_desktop.cli.options import Bom, Input, Json, Overwrite
-from knn_desktop.cli.terminal import progress_bar, say_json, warn
+from knn_desktop.cli.options import Bom, Guard, Input, Json, Mapped, Overwrite, TableOutput, Testing
+from knn_desktop.cli.terminal import progress_bar
 from knn_desktop.util.errors import InputError
+
+WithReasons = Annotated[bool, Option("--why", help="Give each row's three main reasons.")]
 
 
 def predict(
     source: Input,
     new_file: Annotated[
-        Path | None, Argument(help="The rows to classify; by default, those with a blank class.")
+        Path | None, Argument(help="The rows to answer; by default, those with a blank target.")
     ] = None,
-    output: Annotated[
-        Path | None, Option("-o", "--output", help="A CSV, .xlsx or Parquet file.")
-    ] = None,
-    mapping: Annotated[
-        list[str] | None,
-        Option(
-            "--map", metavar="FEATURE=COLUMN", help="Where a feature is; nothing to go without."
-        ),
-    ] = None,
-    formula_guard: Annotated[bool, Option(help="Keep spreadsheets from running text.")] = True,
+    output: TableOutput = None,
+    mapping: Mapped = None,
+    why: WithReasons = False,
+    formula_guard: Guard = True,
     bom: Bom = False,
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
-    """Classify every row of a second file."""
-    from knn_desktop.app.analysis.predicting import classify_blank_rows, classify_table
+    """Answer every row of a second file."""
+    from knn_desktop.app.analysis.scores.predicting import classify_blank_rows
+    from knn_desktop.cli.batches import finish
     from knn_desktop.cli.inputs import (
-        assignments,
+        batch_of,
         model_of,
         open_input,
         protect_inputs,
-        second_table,
+        require_cut_off,
     )
-    from knn_desktop.data.second_file.matching import MissingFeatures
 
     document = open_input(source).document
+    require_cut_off(source, document)
     if output:
         protect_inputs(output, overwrite, source.file, new_file, *document.sources)
     model = model_of(document)
-    second = second_table(new_file, model.table, source) if new_file else None
-    given = assignments("--map", mapping or [], [column.name for column in model.table.columns])
-    mapped = {model.table.column(name).name: other or None for name, other in given.items()}
-    with progress_bar("Classifying") as progress:
-        try:
-            if second:
-                batch = classify_table(model, second, mapped, progress)
-            else:
-                batch = classify_blank_rows(model, progress)
-        except MissingFeatures as error:
-            name = error.names[0]
-            hint = (
-                f"Use --map '{name}=COLUMN' to say where it is, or --map '{name}=' to go without."
-            )
-            raise InputError(f"{error} {hint}") from error
-    warn(*batch.notes)
-    if output or not json:
-        with progress_bar("Writing") as progress:
-            batch.write(output or sys.stdout, formula_guard, progress, bom=bom)
-    if json:
-        confidence = batch.confidence
-        rows = [
-            {
-                "row": row + 1,
-                "predicted": batch.predicted(index),
-                "confidence": confidence[index],
-                "note": batch.note(index),
-            }
-            for index, row in enumerate(batch.rows.tolist())
-        ]
-        say_json({"rows": rows, "notes": batch.notes})
+    with progress_bar("Predicting") as progress:
+        batch = (
+            batch_of(source, model, new_file, mapping, progress)
+            if new_file
+            else classify_blank_rows(model, progress)
+        )
+    finish(batch, output, why=why, guard=formula_guard, bom=bom, json=json)
+
+
+def rank(
+    source: Input,
+    testing: Testing,
+    new_file: Annotated[
+        Path | None, Argument(help="The rows to rank; by default, the table's own, held out.")
+    ] = None,
+    top: Annotated[int | None, Option(min=1, help="List only this many rows.")] = None,
+    flagged: Annotated[
+        bool, Option("--flagged", help="List only the rows that are flagged.")
+    ] = False,
+    output: TableOutput = None,
+    mapping: Mapped = None,
+    why: WithReasons = False,
+    formula_guard: Guard = True,
+    bom: Bom = False,
+    overwrite: Overwrite = False,
+    json: Json = False,
+) -> None:
+    """List rows by their chance of one class, the likeliest first."""
+    from knn_desktop.app.analysis.model import with_chances_on
+    from knn_desktop.app.analysis.scores.predicting import held_out_rows, ranked_list
+    from knn_desktop.cli.batches import finish
+    from knn_desktop.cli.inputs import batch_of, model_of, open_input, plan_of, protect_inputs
+
+    opened = open_input(source)
+    document = opened.document
+    if output:
+        protect_inputs(output, overwrite, source.file, new_file, *document.sources)
+    if testing.leave_one_out or testing.test_last or testing.test_share or testing.test_file:
+        raise InputError(
+            "Ranking holds out every row, by folds. Give only --folds, --seed or a grouping."
+        )
+    if new_file and testing != Testing():
+        raise InputError(
+            "The rows of a second file are new, so no option to hold rows out applies."
+        )
+    model = with_chances_on(document, model_of(document))
+    if (positive := document.settings.positive or opened.view.positive) is None:
+        raise InputError("Name the class to rank by, with --positive.")
+    with progress_bar("Ranking") as progress:
+        if new_file:
+            batch = batch_of(source, model, new_file, mapping, progress)
+        else:
+            batch = held_out_rows(model, plan_of(source, testing, document), progress)
+    finish(
+        ranked_list(batch, positive, top, flagged),
+        output,
+        why=why,
+        guard=formula_guard,
+        bom=bom,
+        json=json,
+    )

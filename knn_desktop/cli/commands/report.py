@@ -20,5 +20,5 @@ def report(
     opened = complete_input(source, testing, values, row)
     protect_inputs(output, overwrite, source.file, *opened.document.sources)
     with progress_bar("Reporting") as progress:
-        write_report_offscreen(output, opened.document, opened.view, progress)
+        write_report_offscreen(output, opened, progress)
     say_written(output, json)

@@ -21,5 +21,9 @@ def save(
         raise InputError(f"A project's name ends in {SUFFIX}, and “{output.name}” does not.")
     opened = complete_input(source, testing, values, row)
     with progress_bar("Saving") as progress:
-        write_project(output, opened.document, opened.view, progress)
+        assert opened.model is not None
+        predictor = opened.model.predictor
+        if predictor.settings.auto:
+            predictor.prepare(progress)
+        write_project(output, opened.document, opened.view, progress, predictor.learned)
     say_written(output, json)

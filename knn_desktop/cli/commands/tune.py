@@ -1,12 +1,13 @@
-"""`knn tune`."""
+"""`knn tune`, `knn features` and `knn compare`."""
 
 from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
 
-from knn_desktop.cli.options import Input, Json, Testing
-from knn_desktop.cli.terminal import progress_bar, say, say_json, say_table, warn
+from knn_desktop.cli.options import AimOption, Grouping, Input, Json, Testing
+from knn_desktop.cli.terminal import progress_bar, say, say_json, say_table
+from knn_desktop.core.settings import Aim, square_root_k
 
 _CANDIDATES_SHOWN = 10
 
@@ -16,53 +17,107 @@ def tune(
     testing: Testing,
     max_k: Annotated[int | None, Option(min=1, help="The largest k to try.")] = None,
     everything: Annotated[bool, Option("--all", help="Also try distance, scaling, votes.")] = False,
-    balanced: Annotated[bool, Option("--balanced", help="Aim at balanced accuracy.")] = False,
+    aim: AimOption = None,
+    balanced: Annotated[bool, Option("--balanced", help="The same as --aim balanced.")] = False,
     json: Json = False,
 ) -> None:
     """Find the best k."""
-    from knn_desktop.app.analysis.measuring import OPTIMISTIC, describe_plan, tune_all, tune_k
     from knn_desktop.app.analysis.model import Model
-    from knn_desktop.app.analysis.wording import percent
+    from knn_desktop.app.analysis.scores.measuring import (
+        OPTIMISTIC,
+        describe_plan,
+        tune_all,
+        tune_k,
+        warnings_for_tuning,
+    )
+    from knn_desktop.app.analysis.wording import AIMS, score_text
     from knn_desktop.app.project.records import settings_record
     from knn_desktop.cli.inputs import model_of, open_input, plan_of
-    from knn_desktop.cli.wording import settings_text
-    from knn_desktop.core.settings import square_root_k
+    from knn_desktop.cli.wording import report_warnings, settings_text
+    from knn_desktop.core.evaluate.aims import aim_for
 
     document = open_input(source).document
     model, plan = model_of(document), plan_of(source, testing, document)
+    aim = aim_for(model.dataset, aim, balanced)
     with progress_bar("Tuning") as progress:
-        candidates = tune_all(model, plan, balanced, max_k, progress) if everything else []
+        candidates = tune_all(model, plan, aim, max_k, progress) if everything else []
         if candidates:
             model = Model.of(replace(document, settings=candidates[0].settings), model)
-        curve = tune_k(model, plan, balanced, max_k, progress)
-    best = candidates[0].settings if candidates else replace(document.settings, k=curve.best_k)
-    notes = [*curve.notes, OPTIMISTIC]
-    warn(*(f"Note: {note}" for note in notes))
+        curve = tune_k(model, plan, aim, max_k, progress)
+        best = candidates[0].settings if candidates else replace(document.settings, k=curve.best_k)
+        warnings = warnings_for_tuning(
+            Model.of(replace(document, settings=best), model), plan, progress
+        )
+    remarks = report_warnings(warnings, [*curve.notes, OPTIMISTIC])
     points = list(zip(curve.ks.tolist(), curve.held_out, curve.training, strict=True))
     if json:
+        name = "accuracy" if aim in (Aim.ACCURACY, Aim.BALANCED) else str(aim)
         say_json(
             {
                 "best": settings_record(best),
-                "aim": "balanced_accuracy" if balanced else "accuracy",
-                "curve": [{"k": k, "accuracy": held, "training": own} for k, held, own in points],
+                "aim": "balanced_accuracy" if aim is Aim.BALANCED else aim,
+                "curve": [
+                    {"k": k, name: held, "score": held, "training": own} for k, held, own in points
+                ],
                 "candidates": [
                     settings_record(c.settings) | {"score": c.score} for c in candidates
                 ],
-                "notes": notes,
+                **remarks,
             }
         )
         return
-    aim = "balanced accuracy" if balanced else "accuracy"
-    rule = square_root_k(len(model.classifier.training_rows))
-    say(f"Best: {settings_text(model, best)} (by {aim}, {describe_plan(plan)})")
-    say(f"The square-root rule gives k = {rule}.")
+    title = AIMS[aim].lower() if aim in (Aim.ACCURACY, Aim.BALANCED) else AIMS[aim]
+    say(f"Best: {settings_text(model, best)} (by {title}, {describe_plan(plan)})")
+    say(f"The square-root rule gives k = {square_root_k(len(model.predictor.training_rows))}.")
     say()
     if candidates:
         shown = candidates[:_CANDIDATES_SHOWN]
         say_table(
-            [aim, "settings"],
-            ((percent(c.score), settings_text(model, c.settings)) for c in shown),
+            [title, "settings"],
+            ((score_text(aim, c.score), settings_text(model, c.settings)) for c in shown),
         )
     else:
-        rows = ((k, percent(held), percent(own)) for k, held, own in points)
+        rows = ((k, score_text(aim, held), score_text(aim, own)) for k, held, own in points)
         say_table(["k", "held out", "training"], rows)
+
+
+def features(source: Input, grouping: Grouping, json: Json = False) -> None:
+    """Measure how much each feature matters."""
+    from knn_desktop.app.analysis.scores.comparing import importance_listing
+    from knn_desktop.app.analysis.scores.warnings import data_warnings
+    from knn_desktop.cli.inputs import grouped, model_of, open_input
+    from knn_desktop.cli.wording import report_warnings, say_listing
+
+    document = open_input(source).document
+    model, plan = model_of(document), grouped(document.plan, grouping, document)
+    with progress_bar("Measuring") as progress:
+        found = importance_listing(model, plan, progress)
+    remarks = report_warnings(data_warnings(model, plan), ())
+    if json:
+        say_json({"features": found.records(), "summary": found.summary, **remarks})
+    else:
+        say_listing(found)
+
+
+def compare(source: Input, testing: Testing, aim: AimOption = None, json: Json = False) -> None:
+    """Score a project's pinned models beside its own; with none, the textbook and learned ones."""
+    from knn_desktop.app.analysis.scores.comparing import comparison_listing, with_plain_rivals
+    from knn_desktop.app.analysis.scores.warnings import data_warnings
+    from knn_desktop.cli.inputs import model_of, open_input, plan_of
+    from knn_desktop.cli.wording import report_warnings, say_listing
+    from knn_desktop.core.evaluate.aims import aim_for
+
+    document = open_input(source).document
+    model, plan = model_of(document), plan_of(source, testing, document)
+    with progress_bar("Comparing") as progress:
+        found = comparison_listing(
+            with_plain_rivals(replace(document, plan=plan)),
+            model,
+            aim_for(model.dataset, aim),
+            progress,
+        )
+    remarks = report_warnings(data_warnings(model, plan), ())
+    if json:
+        say_json({"models": found.records(), **remarks})
+    else:
+        say_listing(found)

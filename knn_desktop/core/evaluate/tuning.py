@@ -12,7 +12,7 @@ from knn_desktop.core.evaluate.aims import Tally, aim_for, ranked_classes
 from knn_desktop.core.evaluate.cross_validation import group_numbers
 from knn_desktop.core.evaluate.quick import query_cost
 from knn_desktop.core.evaluate.splits import Split, Trial
-from knn_desktop.core.holdout import Folds, Holdout, LeaveOneOut
+from knn_desktop.core.holdout import DEFAULT_FOLDS, Holdout, LeaveOneOut
 from knn_desktop.core.learn.leave_one_out import K_CHOICES
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import (
@@ -30,7 +30,6 @@ from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.sampling import sample
 from knn_desktop.util.text import listed
 
-_FOLDS = Folds()
 _USUAL_MAX_K = 30
 _AFFORDABLE_VOTES = 3e8  # rows x ks x (classes + features)
 _TRAINING_SAMPLE = 2_000
@@ -62,7 +61,7 @@ class Candidate:
 
 def k_curve(
     classifier: Predictor,
-    holdout: Holdout = _FOLDS,
+    holdout: Holdout = DEFAULT_FOLDS,
     *,
     max_k: int | None = None,
     balanced: bool = False,
@@ -104,7 +103,7 @@ def k_curve(
 
 def search_settings(
     predictor: Predictor,
-    holdout: Holdout = _FOLDS,
+    holdout: Holdout = DEFAULT_FOLDS,
     *,
     max_k: int | None = None,
     balanced: bool = False,

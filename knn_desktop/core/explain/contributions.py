@@ -95,16 +95,16 @@ def quick_contributions(
     predictor: Predictor,
     queries: Floats,
     outputs: Ints,
-    left_out: Ints | None = None,
+    left_out: Ints,
     progress: Progress = no_progress,
 ) -> Floats:
     """Rough contributions (Q, F), good for naming the main reasons of many `queries` (Q, F).
 
-    Each query has its own class in `outputs` (Q,), and perhaps its own row in `left_out` (Q,).
+    Each query has its own class in `outputs` (Q,), and its own row or -1 in `left_out` (Q,).
     """
 
     def amounts_of(index: int, tick: Tick) -> Floats:
-        row = None if left_out is None else int(left_out[index])
+        row = None if left_out[index] < 0 else int(left_out[index])
         if not predictor.probe(queries[index], row)[1].used.any():
             return np.zeros(queries.shape[1])
         game = _Game(predictor, queries[index], int(outputs[index]), row, _QUICK_ROWS, tick)

@@ -17,6 +17,7 @@ class Learned:
 
     weights: Floats  # (F,) before the user's own replace any
     calibration: Calibration  # for queries with no blanks; it holds k
+    held_out: Floats | None  # the chances from which a cut-off to catch a share is set
 
 
 class Lessons:

@@ -1,7 +1,7 @@
 """Where a number target's values stand on a scale of colours."""
 
 from dataclasses import dataclass
-from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,20 +10,29 @@ from knn_desktop.util.arrays import Floats
 from knn_desktop.util.sampling import sample
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NumberScale:
-    """It leaves out 2% at each end, so that one outlier does not squeeze the rest together."""
+    """Half by value and half by rank, so that a few large values do not squeeze the rest."""
 
-    low: float
-    high: float
+    values: Floats  # rising
+    places: Floats  # of those values along the scale, from 0 to 1
 
-    @classmethod
-    def of(cls, dataset: Dataset) -> Self:
-        assert dataset.target is not None
-        values = dataset.target.values[sample(dataset.training_rows(), 20_000)]
-        low, high = np.percentile(values, [2, 98], method="nearest").tolist()
-        return cls(low, high) if low < high else cls(float(values.min()), float(values.max()))
+    @staticmethod
+    def of(dataset: Dataset) -> "NumberScale":
+        if dataset not in _scales:
+            assert dataset.target is not None
+            rows, values = dataset.training_rows(), dataset.target.values
+            some = np.r_[values[sample(rows, 20_000)], values[rows].min(), values[rows].max()]
+            knots = np.unique(np.quantile(some, np.linspace(0, 1, 33)))
+            by_value = (knots - knots[0]) / (np.ptp(knots) or 1)
+            _scales[dataset] = NumberScale(knots, (by_value + np.linspace(0, 1, len(knots))) / 2)
+        return _scales[dataset]
 
-    def places(self, values: Floats) -> Floats:
-        """From 0 to 1, with 0 for a blank."""
-        return np.nan_to_num((values - self.low) / (self.high - self.low or 1)).clip(0, 1)
+    def place(self, values: Floats) -> Floats:
+        return np.asarray(np.interp(values, self.values, self.places))
+
+    def value_at(self, place: float) -> float:
+        return float(np.interp(place, self.places, self.values))
+
+
+_scales: WeakKeyDictionary[Dataset, NumberScale] = WeakKeyDictionary()

@@ -127,7 +127,7 @@ class Regions:
             means = regressor.mean_of(
                 neighbours, regressor.adjusted(values, neighbours.rows, rates)
             )
-            return np.where(np.isnan(means), UNANSWERED, 0), scale.places(means)
+            return np.where(np.isnan(means), UNANSWERED, 0), np.nan_to_num(scale.place(means))
 
         return paint
 

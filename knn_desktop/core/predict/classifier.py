@@ -132,7 +132,7 @@ class Classifier(Predictor):
                 )
             return np.concatenate(found)
 
-        return self.lessons.held_out_chances.get((self._vote_key, positive), measure, progress)
+        return self.lessons.held_out_chances.get(self._catch_key, measure, progress)
 
     def predict(self, queries: ArrayLike, progress: Progress = no_progress) -> Predictions:
         """Answers for `queries` (Q, F), each just as `explain` gives it."""

@@ -115,6 +115,7 @@ class Predictor:
         self.fixed_k = effective.k or (
             None if settings.auto else default_k(rows, effective.distance)
         )
+        self._k = self.fixed_k
         self._metric_key = settings.key(Stage.METRIC)
         self._vote_key = replace(
             settings.key(Stage.VOTE), k=self.fixed_k, coverage=Settings.coverage
@@ -129,13 +130,15 @@ class Predictor:
         return self.learned_k(no_progress)
 
     def learned_k(self, progress: Progress) -> int:
-        return self.fixed_k or self.calibration(None, progress).k
+        self._k = self._k or self.calibration(None, progress).k
+        return self._k
 
     @property
     def known_k(self) -> int | None:
         """k, unless it has still to be learned."""
-        calibration = self.lessons.calibrations.peek(self._vote_key)
-        return self.fixed_k or (calibration.k if calibration else None)
+        if self._k is None and (calibration := self.lessons.calibrations.peek(self._vote_key)):
+            self._k = calibration.k
+        return self._k
 
     @property
     def known_weights(self) -> Floats | None:
@@ -160,12 +163,18 @@ class Predictor:
         calibration = self.lessons.calibrations.peek(self._vote_key)
         if not self.settings.auto or weights is None or calibration is None:
             return None
-        return Learned(weights, calibration)
+        return Learned(weights, calibration, self.lessons.held_out_chances.peek(self._catch_key))
 
     def restore(self, learned: Learned) -> None:
         """Take what was learned from the same rows under the same settings, instead of learning."""
         self.lessons.weights.get(None, lambda: learned.weights)
         self.lessons.calibrations.get(self._vote_key, lambda: learned.calibration)
+        if (held_out := learned.held_out) is not None:
+            self.lessons.held_out_chances.get(self._catch_key, lambda: held_out)
+
+    @property
+    def _catch_key(self) -> Hashable:
+        return self._vote_key, self.settings.positive
 
     def prepare(self, progress: Progress = no_progress) -> None:
         """Learn and index now, so that the first query is as quick as the rest."""
@@ -192,11 +201,11 @@ class Predictor:
         )
 
     def index(self, progress: Progress = no_progress) -> NeighbourIndex:
-        split = 0.7 if self._has_weights_to_learn else 0
+        split = 0.7 if self.has_weights_to_learn else 0
         return self.searcher(portion(progress, 0, split)).index(portion(progress, split, 1))
 
     @property
-    def _has_weights_to_learn(self) -> bool:
+    def has_weights_to_learn(self) -> bool:
         return self.settings.auto and self.lessons.weights.peek(None) is None
 
     def metric(self, progress: Progress = no_progress) -> FittedMetric:

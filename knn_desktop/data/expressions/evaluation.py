@@ -25,7 +25,8 @@ from knn_desktop.data.expressions.texts import TEXTS
 from knn_desktop.data.expressions.writing import column_term, text_term
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import quoted
-from knn_desktop.data.table.table import Column, Table
+from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.table import Table
 from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import counted
 
@@ -68,7 +69,7 @@ def _no_column(name: str, table: Table) -> str:
     return f"{start} Did you mean {column_term(names[near[0]])}?" if near else start
 
 
-def evaluate(
+def calculate(
     expression: str, table: Table, progress: Progress = no_progress, *, as_condition: bool = False
 ) -> Outcome:
     """The expression's value in each row of the table. Raises ExpressionError."""

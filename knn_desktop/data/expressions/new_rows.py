@@ -13,8 +13,9 @@ from knn_desktop.data.expressions.shaping import derived_column
 from knn_desktop.data.expressions.syntax import ExpressionError
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.parse.coding import MEASURED
+from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.steps import AppliedStep, Derive
-from knn_desktop.data.table.table import Column, Table
+from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 

@@ -9,13 +9,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from knn_desktop.data.expressions.evaluation import evaluate, sources_of
+from knn_desktop.data.expressions.evaluation import calculate, sources_of
 from knn_desktop.data.expressions.operands import Operand, Type, as_text
 from knn_desktop.data.expressions.syntax import ExpressionError
 from knn_desktop.data.limits import check_columns
 from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.steps import (
     AppliedStep,
     Derive,
@@ -24,7 +25,7 @@ from knn_desktop.data.table.steps import (
     PickRows,
     Step,
 )
-from knn_desktop.data.table.table import Column, Table
+from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Bools
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress, portion
@@ -131,7 +132,7 @@ def _derive(
     sources = sources_of(step.expression, table)
     if before and old and _is_current(before, sources):
         return before, old
-    outcome = evaluate(step.expression, table, progress)
+    outcome = calculate(step.expression, table, progress)
     column = derived_column(step, outcome.operand)
     if old:
         column = _set_up_like(column, old)
@@ -195,7 +196,7 @@ def _filter(
         return before
     if isinstance(step, DropCopies):
         return _first_copies(table, sources, progress)
-    outcome = evaluate(step.expression, table, progress, as_condition=True)
+    outcome = calculate(step.expression, table, progress, as_condition=True)
     values, notes = outcome.operand.values, [outcome.note]
     if undecided := np.count_nonzero(np.isnan(values)):
         notes.append(f"{counted(int(undecided), 'row')} left out for a blank.")

@@ -14,7 +14,7 @@ from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.numerals import is_numeral, is_plain
 from knn_desktop.data.read.formats.source import Declared
 from knn_desktop.data.read.guess_class import CLASS_NAMES, guess_class
-from knn_desktop.data.table.column import FREE_TEXT, UNREAD_NUMBERS, Column
+from knn_desktop.data.table.column import AN_ID, FREE_TEXT, UNREAD_NUMBERS, Column
 from knn_desktop.util.arrays import Floats
 
 _ID_WORDS = {"id", "uuid", "guid", "identifier"}
@@ -22,7 +22,7 @@ _ID_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed0", "key", "ser
 _NUMBERING_WORDS = {"no", "nr", "num", "number", "#", "code"}
 _WORD_IN_ID = re.compile(r"(?:paid|oid|acid|lipid|fluid|liquid|solid|humid|\b(?:aid|bid|mid))$")
 _DATE_WORDS = {"date", "datetime", "timestamp"}
-_ID, _ROW_NUMBER, _NAME = "an id", "a running number", "a name or id"
+_ROW_NUMBER, _NAME = "a running number", "a name or id"
 _CODE = "a code, not a quantity"
 _CODE_DIGITS = {  # the words that name a code, and the fewest digits that it has
     **dict.fromkeys(["zip", "zipcode", "postal", "postcode", "postalcode", "plz"], 3),
@@ -88,7 +88,7 @@ def _reason(column: Column, is_first: bool, has_header: bool) -> str:
     is_whole = column.kind is not ColumnKind.NUMBER or column.step == 1
     named_id = _ID_WORDS.intersection(words[-1:]) or (words[:1] == ["id"] and is_first)
     if named_id and is_whole and words[0] not in CLASS_NAMES:
-        return _ID
+        return AN_ID
     if is_whole and _is_code(column, known, words):
         return _CODE
     if has_header and not column.heading and len(known) < len(column.values) / 2:
@@ -161,23 +161,23 @@ def _numbering_reason(values: Floats, words: list[str], is_first: bool) -> str:
     counts_rows = share == 1 and span == count and values.min() in (0, 1)
     name, last = "".join(words), "".join(words[-1:])
     if name in _ID_NAMES and (counts_rows or is_first or count >= 20):
-        return _ID
+        return AN_ID
     if (
         name.endswith("id")
         and not _WORD_IN_ID.search(last)
         and (counts_rows or (is_first and count >= 20))
     ):
-        return _ID
+        return AN_ID
     # "cell number" may as well be a measurement, so its place or its values must agree.
     is_assigned = counts_rows or (count >= 20 and (rises or np.median(values) >= 1_000_000))
     if last in _NUMBERING_WORDS and (is_first or is_assigned):
-        return _ID
+        return AN_ID
     if values.min() >= 1e15:  # too long for a float to hold exactly, so hardly a measurement
-        return _ID
+        return AN_ID
     if is_first and not words:
         if (counts_rows and rises and count >= 5) or (rises and count >= 20):
             return _ROW_NUMBER
         if count >= 50 and np.median(values) >= 100_000:
-            return _ID
+            return AN_ID
     is_dense = rises and span <= 1.1 * count and is_first and count >= 100
     return _ROW_NUMBER if is_dense or (counts_rows and count >= (20 if is_first else 100)) else ""

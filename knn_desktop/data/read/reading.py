@@ -25,7 +25,8 @@ from knn_desktop.data.read.row_fit import Row
 from knn_desktop.data.read.sifting import Sifted, sift
 from knn_desktop.data.read.skipped import Skip, Skipped
 from knn_desktop.data.read.summary_rows import stray_class_notes, summary_rows
-from knn_desktop.data.table.table import Column, Table
+from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress, portion

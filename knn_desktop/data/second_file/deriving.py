@@ -6,8 +6,9 @@ from knn_desktop.data.expressions.new_rows import derive_for, operand_like
 from knn_desktop.data.expressions.operands import Operand
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.second_file.recoding import recode, true_classes
+from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.steps import derivations
-from knn_desktop.data.table.table import Column, Table
+from knn_desktop.data.table.table import Table
 
 
 def derive_columns(

@@ -17,8 +17,8 @@ from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.read.reading import read_table, read_text
 from knn_desktop.data.second_file.deriving import derive_columns, missing_sources
 from knn_desktop.data.second_file.recoding import recode, true_classes
-from knn_desktop.data.table.column import LABELLED
-from knn_desktop.data.table.table import Column, Table
+from knn_desktop.data.table.column import LABELLED, Column
+from knn_desktop.data.table.table import Table
 from knn_desktop.data.table.to_dataset import features_by_column
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
@@ -45,6 +45,11 @@ class Match:
     notes: tuple[str, ...]
     columns: dict[str, str]  # from the training table's names to the second file's
     table: Table  # the second file, with the derived columns that it lacked
+
+    def truth_of(self, row: int) -> str | float | None:
+        if self.numbers is not None:
+            return None if np.isnan(self.numbers[row]) else float(self.numbers[row])
+        return self.truth[row] if self.truth else None
 
 
 def read_second(

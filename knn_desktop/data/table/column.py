@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -29,6 +29,7 @@ LABELLED = (ColumnKind.CATEGORY, ColumnKind.ORDINAL)
 
 _MOST_NUMBERED_CLASSES = 20
 
+AN_ID = "an id"
 FREE_TEXT, UNREAD_NUMBERS = "free text", "numbers that could not be read"
 NOT_NAMES = (FREE_TEXT, UNREAD_NUMBERS)
 """The reasons for not using a column that also keep it from naming the rows."""
@@ -278,6 +279,24 @@ class Column:
         if is_repair and self.notes and self.kind not in LABELLED:
             return column._reread(self.kind)  # so that its warning no longer lists the cell
         return column if self.kind in (*MEASURED, ColumnKind.ORDINAL) else column._pruned()
+
+    def with_texts(self, texts: Mapping[int, str]) -> "Column":
+        """Change many cells. Labels that exist already are set in one go."""
+        index = {level: at for at, level in enumerate(self.levels)}
+        known = {row: text for row, text in texts.items() if text in index}
+        column = self
+        if known:
+            values = self.values.copy()
+            values[list(known)] = [index[text] for text in known.values()]
+            cells = replace(self.cells, edits={**self.cells.edits, **known})
+            column = replace(self, values=values, cells=cells)
+            while (
+                self.kind is not ColumnKind.ORDINAL and (pruned := column._pruned()) is not column
+            ):
+                column = pruned
+        for row in texts.keys() - known.keys():
+            column = column.with_text(row, texts[row])
+        return column
 
     def _with_level(self, label: str) -> "Column":
         if label in self.levels:

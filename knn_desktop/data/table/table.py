@@ -15,7 +15,7 @@ from knn_desktop.data.notes import Fix, Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.typed import TypedValues
-from knn_desktop.data.table.column import LABELLED, Column
+from knn_desktop.data.table.column import AN_ID, LABELLED, Column
 from knn_desktop.data.table.steps import LEAKS, AppliedStep, without_leaks
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.errors import InputError
@@ -69,6 +69,12 @@ class Table:
     @property
     def name_column(self) -> Column | None:
         return self._holder(Role.NAME)
+
+    @cached_property
+    def id_column(self) -> Column | None:
+        """The column that names the rows, or else one of ids."""
+        ids = (c for c in self.columns if c.role is Role.IGNORED and c.reason == AN_ID)
+        return self.name_column or next(ids, None)
 
     @property
     def unused(self) -> list[tuple[str, str]]:
@@ -194,11 +200,17 @@ class Table:
         )
 
     def with_cell(self, row: int, name: str, text: str) -> "Table":
-        if not 0 <= row < self.rows:
-            raise InputError(f"There is no row {row + 1}: the rows run from 1 to {self.rows:,}.")
+        return self.with_cells(name, {row: text})
+
+    def with_cells(self, name: str, texts: Mapping[int, str]) -> "Table":
+        for row in texts:
+            if not 0 <= row < self.rows:
+                raise InputError(
+                    f"There is no row {row + 1}: the rows run from 1 to {self.rows:,}."
+                )
         column = self.column(name)
         _refuse_if_derived(column)
-        return self.with_columns([column.with_text(row, text)])
+        return self.with_columns([column.with_texts(texts)]) if texts else self
 
     def with_row(self, cells: Mapping[str, str]) -> "Table":
         """Add a row at the end. Columns that are not named get a blank."""

@@ -10,7 +10,8 @@ from knn_desktop.core.targets import NO_CLASS, ClassTarget, NumberTarget
 from knn_desktop.data.names import unique_names
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.coding import MEASURED
-from knn_desktop.data.table.table import Column, Table
+from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed

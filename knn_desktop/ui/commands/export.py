@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtGui import QGuiApplication
 
-from knn_desktop.app.analysis.reasons import explanation_text, write_neighbours
+from knn_desktop.app.analysis.case.context import explanation_text, write_neighbours
 from knn_desktop.app.analysis.report import Findings, gather, write_report
 from knn_desktop.app.controller.command import command_for, quoted_line
 from knn_desktop.app.controller.controller import Controller
@@ -17,7 +17,7 @@ from knn_desktop.data.write.export import write_table
 from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.prompts import TABLES, Button, Prompts
 from knn_desktop.ui.plot.figures import Figures
-from knn_desktop.ui.plot.images import Panes, as_image, as_png, as_svg
+from knn_desktop.ui.plot.images import as_image, as_png, as_svg
 from knn_desktop.ui.plot.plot import Plot
 from knn_desktop.util.errors import InputError
 
@@ -30,15 +30,8 @@ class ExportCommands:
         self._bridge, self._threads = bridge, threads
         self._figures: list[Figures] = []
 
-    @property
-    def _panes(self) -> Panes:
-        compare = self._plot.compare
-        if self._controller.view.compare:
-            return list(zip(compare.canvases, compare.captions, strict=True))
-        return [(self._plot.canvas, "")]
-
     def copy_plot(self) -> None:
-        QGuiApplication.clipboard().setImage(as_image(self._panes))
+        QGuiApplication.clipboard().setImage(as_image(*self._plot.figure()))
         self._controller.notices.confirm("Copied the plot")
 
     def copy_explanation(self) -> None:
@@ -63,7 +56,7 @@ class ExportCommands:
         if path := self._prompts.to_write(
             "Export plot", "", {".png": "PNG image", ".svg": "SVG drawing"}
         ):
-            content = (as_svg if path.suffix.lower() == ".svg" else as_png)(self._panes)
+            content = (as_svg if path.suffix.lower() == ".svg" else as_png)(*self._plot.figure())
 
             def write(job: Job) -> None:
                 with replacing(path) as file:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QListWidget, QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.data.options import ColumnKind, Role
-from knn_desktop.data.table.table import Column
+from knn_desktop.data.table.column import Column
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,

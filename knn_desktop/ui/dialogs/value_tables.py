@@ -53,7 +53,7 @@ class ValueTablesDialog(QDialog):
 
     def _offer(self) -> None:
         model, chosen = self._controller.model, self.feature.value
-        binned = model is not None and model.classifier.settings.distance is Distance.PEBLS
+        binned = model is not None and model.predictor.settings.distance is Distance.PEBLS
         features = model.dataset.features if model else ()
         names = [one.name for one in features if binned or one.kind is FeatureKind.CATEGORY]
         self.feature.offer({name: name for name in names})
@@ -64,7 +64,7 @@ class ValueTablesDialog(QDialog):
         place = model.positions.get(self.feature.value)
 
         def work(job: object) -> tuple[Model, ValueTable]:
-            if place is None or (table := model.classifier.value_table(place)) is None:
+            if place is None or (table := model.predictor.value_table(place)) is None:
                 raise InputError(_NOT_IN_USE)
             return model, table
 

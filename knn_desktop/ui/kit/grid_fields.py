@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.data.table.table import Column, Table
+from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.table import Table
 from knn_desktop.ui.kit.grid import Cell, Field
 
 _MEASURED_ROWS = 8

@@ -3,24 +3,44 @@
 import math
 from functools import cache
 
+import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
+from knn_desktop.app.analysis.colours import (
+    CLASSES_ON_DARK,
+    CLASSES_ON_LIGHT,
+    LOWEST_MARK,
+    SCALE_ON_DARK,
+    SCALE_ON_LIGHT,
+    SCALE_STEPS,
+)
+from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.ui.kit.theme import Theme
 
-# Okabe and Ito's colour-blind-safe hues, then four of Paul Tol's.
-_ON_LIGHT = "#0072b2 #e69f00 #009e73 #cc79a7 #d55e00 #56b4e9 #332288 #999933 #882255 #44aa99"
-_ON_DARK = "#3d9be0 #f0aa1e #1fb98c #dd8fbb #ec7128 #9bd7f7 #9384ec #c2c24e #c4538c #62cdbb"
 _SHAPES = 7  # shares no factor with the ten hues, so a hue's shades get different shapes
+
+
+def selection_colour(theme: Theme) -> QColor:
+    """Neither a class nor the scale for numbers has this colour."""
+    return QColor("#ff4dff" if theme.is_dark else "#e000e0")
+
+
+def _scale_colour(place: float, theme: Theme) -> QColor:
+    names = (SCALE_ON_DARK if theme.is_dark else SCALE_ON_LIGHT).split()
+    channels = np.array([QColor(name).getRgb() for name in names]).T
+    return QColor(*(round(np.interp(place, np.linspace(0, 1, len(names)), c)) for c in channels))
 
 
 @cache
 def class_colour(label: int, theme: Theme) -> QColor:
-    """Rows that do not train have a negative label, and are grey."""
+    """Rows that do not train are NO_CLASS, and grey. Lower labels are the steps of a scale."""
+    if label < NO_CLASS:
+        return _scale_colour((label - LOWEST_MARK) / (SCALE_STEPS - 1), theme)
     if label < 0:
         return QColor(theme.faint)
     shade, hue = divmod(label % 30, 10)
-    colour = QColor((_ON_DARK if theme.is_dark else _ON_LIGHT).split()[hue])
+    colour = QColor((CLASSES_ON_DARK if theme.is_dark else CLASSES_ON_LIGHT).split()[hue])
     lightness = colour.lightnessF()
     lightness = (lightness, lightness * 0.62, lightness + (1 - lightness) * 0.38)[shade]
     saturation = colour.hslSaturationF() * (0.6 if shade == 2 else 1)  # pale, not neon

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
-from knn_desktop.app.analysis.answer import Answer, title_of
-from knn_desktop.app.analysis.reasons import UNFAMILIAR
+from knn_desktop.app.analysis.case.answer import Answer, title_of
+from knn_desktop.app.analysis.case.context import UNFAMILIAR
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.widgets import (

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.data.options import ColumnKind, Role
-from knn_desktop.data.table.table import Column
+from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.to_dataset import features_by_column
 from knn_desktop.ui.dialogs.column import ColumnDialog
 from knn_desktop.ui.kit.grid import CellIndex

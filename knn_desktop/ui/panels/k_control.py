@@ -38,7 +38,7 @@ class KControl(QWidget):
     @property
     def _rows(self) -> int:
         model = self._controller.model
-        return len(model.classifier.training_rows) if model else 1
+        return len(model.predictor.training_rows) if model else 1
 
     def step(self, by: int) -> None:
         self._set(min(max(int(self.field.value()) + by, 1), self._rows))
@@ -62,7 +62,7 @@ class KControl(QWidget):
             self.root.setText("√n rule")
             self.field.clear()
             return
-        rows, k = self._rows, model.classifier.k
+        rows, k = self._rows, model.predictor.k
         near = min(rows, _EVERY_UP_TO)
         self._stops = np.unique(
             np.r_[1 : near + 1, np.geomspace(near, rows, 25).round().astype(int)]

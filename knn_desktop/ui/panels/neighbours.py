@@ -6,8 +6,8 @@ from textwrap import shorten
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.analysis.answer import Answer
-from knn_desktop.app.analysis.reasons import Part, parts_of
+from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.case.context import Part, parts_of
 from knn_desktop.app.analysis.wording import measure
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.results import QUICK_WAIT
@@ -97,7 +97,7 @@ class Why(QWidget):
         answer = self._controller.results.answer if self._controller.model else None
         if answer is None or not answer.voters:
             return None
-        rows, trained = self._controller.view.selection.rows, answer.classifier.training_rows
+        rows, trained = self._controller.view.selection.rows, answer.predictor.training_rows
         if (
             len(rows) == 1
             and rows[0] != answer.leave_out

@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 
-from knn_desktop.app.analysis.measuring import describe_estimate
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.declarations import Declaration, Place
@@ -138,7 +137,7 @@ class SettingsPanel(QWidget):
             features = len(model.positions)
             which = f"All {features:,} features" if features > 2 else counted(features, "feature")
             text = f"{which}, {describe_estimate(estimate)}"
-            if model.classifier.k >= estimate.total * (1 - 1 / estimate.folds):
+            if model.predictor.k >= estimate.total * (1 - 1 / estimate.folds):
                 text += ". At this k all rows vote, so the largest class always wins."
             self._method.setText(text)
         else:

@@ -35,13 +35,15 @@ class Canvas(AxesView):
         scene: Result[Scene],
         layers: Sequence[Callable[["Canvas"], Layer]],
         fixed_theme: Theme | None = None,
+        *,
+        to_scale: bool = True,
     ) -> None:
         super().__init__("Plot", fixed_theme)
         self.controller = controller
-        self._scene = scene
+        self._scene, self._to_scale = scene, to_scale
         self.labels = Labels()
         self.pointer = Pointer(self)
-        self._legend = Legend({}, self.fontMetrics(), 0)
+        self._legend = Legend(None, self.fontMetrics(), 0)
         self.layers = [make(self) for make in layers]
         self.setAccessibleDescription("Click, or use the arrow keys, to place the query.")
         self.item.vb.sigResized.connect(self._resized)
@@ -73,7 +75,11 @@ class Canvas(AxesView):
     @property
     def frame(self) -> Frame | None:
         scene = self.shown
-        return self.frame_for(self.controller.view.zoom or scene.whole) if scene else None
+        frame = self.frame_for(self.controller.view.zoom or scene.whole) if scene else None
+        proportion = self.controller.overlays.proportion if self._to_scale else None
+        if frame and proportion and proportion.ratio:
+            return frame.in_proportion(proportion.ratio)
+        return frame
 
     @property
     def _legend_width(self) -> int:
@@ -102,8 +108,8 @@ class Canvas(AxesView):
 
     def _describe(self) -> None:
         scene = self._visible_scene
-        classes = scene.legend if scene else {}
-        self._legend = Legend(classes, self.fontMetrics(), self._legend_width - 2 * _LEGEND_INSET)
+        model = self.controller.model if scene else None
+        self._legend = Legend(model, self.fontMetrics(), self._legend_width - 2 * _LEGEND_INSET)
         self.describe((scene.x, scene.y) if scene else None, self._legend.height)
 
     def _follow_zoom(self) -> None:

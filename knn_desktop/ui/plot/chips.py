@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from knn_desktop.ui.kit.widgets import button, empty, row
 from knn_desktop.ui.plot.canvas import Canvas
+from knn_desktop.util.text import counted
 
 _SHOWN = 3
+_WIDEST = 180  # pixels
 
 
 class Chips(QWidget):
@@ -18,7 +20,7 @@ class Chips(QWidget):
         self._layout = row(gap=4)
         self._layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(self._layout)
-        self._controller.watch(self._values, self._render)
+        self._controller.watch(self._chips, self._render)
         self._controller.watch(lambda: canvas.frame, self._place)
 
     def _values(self) -> dict[str, str]:
@@ -30,18 +32,30 @@ class Chips(QWidget):
         places = {
             n: model.positions[n] for n in query.fields if n in model.positions and n not in plotted
         }
-        return {name: text for name, at in places.items() if (text := model.brief(at, vector[at]))}
+        texts = {name: model.brief(at, vector[at]) for name, at in places.items()}
+        return {name: text for name, text in texts.items() if text}
+
+    def _chips(self) -> dict[str, list[str]]:
+        """Each chip's text, and the features that it takes back."""
+        values, frame = self._values(), self._canvas.frame
+        if not (values and frame and (query := self._controller.document.query)):
+            return {}
+        assumed = [name for name in values if name in query.assumed]
+        names = [name for name in values if name not in query.assumed]
+        room = max(1, min(_SHOWN, int(frame.width // _WIDEST)) - bool(assumed))
+        single = names if len(names) <= room else names[: room - 1]
+        chips = {f"{name} = {values[name]}": [name] for name in single}
+        if rest := names[len(single) :]:
+            chips[counted(len(rest), "more value")] = rest
+        if assumed:
+            chips[counted(len(assumed), "assumed value")] = assumed
+        return chips
 
     def _render(self) -> None:
         empty(self._layout)
-        values = self._values()
-        names, elide = list(values), Qt.TextElideMode.ElideMiddle
-        single = names if len(names) <= _SHOWN else names[: _SHOWN - 1]
-        chips = {f"{name} = {values[name]}": [name] for name in single}
-        if rest := names[len(single) :]:
-            chips[f"{len(rest):,} more values"] = rest
+        chips, elide = self._chips(), Qt.TextElideMode.ElideMiddle
         for text, removed in chips.items():
-            caption = self.fontMetrics().elidedText(text, elide, 170) + "  ×"
+            caption = self.fontMetrics().elidedText(text, elide, _WIDEST - 36) + "  ×"
             remove = partial(self._controller.queries.forget, removed)
             chip = button(caption, remove, f"The query also has {text}. Click to remove.", "chip")
             self._layout.addWidget(chip)

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.ui.kit.widgets import STRETCH, NumberBox, column, holder, label, row
+from knn_desktop.ui.kit.widgets import STRETCH, NumberBox, column, holder, label, row, show_text
 from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.layers.highlight import HoverLayer, SelectionLayer
 from knn_desktop.ui.plot.layers.panes import LinearRegions, PaneMarkers, RegionsAtK
 from knn_desktop.ui.plot.layers.points import PointsLayer
+from knn_desktop.ui.plot.map_pane import MapNote
 from knn_desktop.util.text import counted
 
 
@@ -24,7 +25,7 @@ class Compare(QWidget):
         over = SelectionLayer, PointsLayer, HoverLayer, PaneMarkers
         backgrounds = LinearRegions, partial(RegionsAtK, 0), partial(RegionsAtK, 1)
         self.canvases = [
-            Canvas(controller, controller.results.scene, (background, *over))
+            Canvas(controller, controller.results.scene, (background, *over), to_scale=False)
             for background in backgrounds
         ]
         self.boxes = [
@@ -42,14 +43,20 @@ class Compare(QWidget):
             errors.setContentsMargins(0, 4, 0, 4)
             panes.append((column(heading, (canvas, 1), errors, gap=0), 1))
         self._panes = row(*panes, gap=0)
-        self.setLayout(self._panes)
+        self.note = MapNote(controller, in_compare=True)
+        self.setLayout(column((self._panes, 1), self.note, gap=0))
         for canvas in self.canvases[1:]:
             canvas.hide_y_axis()
         controller.watch(lambda: (self.width(), self._axis_width), self._share_width)
         self.setFocusProxy(self.canvases[1])
         overlays = controller.overlays
         controller.watch(
-            lambda: (controller.model, controller.view.compare_ks, overlays.errors.state),
+            lambda: (
+                controller.model,
+                controller.view.compare_ks,
+                overlays.errors.state,
+                overlays.slice_caption,
+            ),
             self._render,
         )
 
@@ -72,7 +79,8 @@ class Compare(QWidget):
     def captions(self) -> list[str]:
         names = "Linear", *(f"k = {k}" for k in self._controller.overlays.compared_ks)
         return [
-            f"{name}\n{errors.text()}" for name, errors in zip(names, self._errors, strict=True)
+            f"{name}\n{errors.text()}".strip()
+            for name, errors in zip(names, self._errors, strict=True)
         ]
 
     def _render(self) -> None:
@@ -80,14 +88,14 @@ class Compare(QWidget):
         if model is None:
             return
         for box, k in zip(self.boxes, overlays.compared_ks, strict=True):
-            box.show_value(k, most=len(model.classifier.training_rows))
+            box.show_value(k, most=len(model.predictor.training_rows))
         at = self._controller.results.plane_context
         basis = (
             f" ({counted(int(np.isfinite(at.vector).sum()), 'feature')}, 10 folds)" if at else ""
         )
         errors = overlays.errors.value or [(math.nan, math.nan)] * 3
         for text, (training, held_out) in zip(self._errors, errors, strict=True):
-            text.setText(
-                f"Training error {percent(training)}\nHeld-out error {percent(held_out)}{basis}"
-            )
+            # A slice's colours are not the answers that the rows drawn over them get.
+            figures = f"Training error {percent(training)}\nHeld-out error {percent(held_out)}"
+            show_text(text, "" if overlays.slice_caption else figures + basis)
             text.setEnabled(not overlays.errors.late)

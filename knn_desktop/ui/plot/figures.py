@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.report import Findings, gather, write_report
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.project.opening import Opened
 from knn_desktop.app.runtime.jobs import Jobs, Post
-from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.tabs import Tab
 from knn_desktop.app.state.view import Selection, View
 from knn_desktop.core.settings import square_root_k
@@ -20,6 +20,7 @@ from knn_desktop.ui.kit.theme import LIGHT
 from knn_desktop.ui.plot.axes import AxesView
 from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.charts import KChart, RocChart
+from knn_desktop.ui.plot.exported import conditions_of, side_by_side
 from knn_desktop.ui.plot.images import as_png
 from knn_desktop.ui.plot.plot import LAYERS
 from knn_desktop.util.progress import Progress
@@ -41,7 +42,13 @@ class Figures:
         self._canvas = Canvas(controller, controller.results.scene, LAYERS, LIGHT)
         _off_screen(self._canvas, 820, 520)
         plain = replace(view, hover=None, selection=Selection(), tab=Tab.DATA, compare=False)
-        controller.open(findings.document, plain, model=findings.model)
+        controller.watch(lambda: controller.overlays.shows_around, self._share_width)
+        controller.open(findings.document, replace(plain, scatter=True), model=findings.model)
+
+    def _share_width(self) -> None:
+        overlays = self._controller.overlays
+        overlays.around.update()  # No widget asks for it here.
+        self._canvas.resize(*((520, 440) if overlays.shows_around else (820, 520)))
 
     def when_drawn(self, then: Callable[[], None]) -> None:
         def check() -> None:
@@ -52,23 +59,25 @@ class Figures:
         self._controller.refresh()
 
     def pictures(self) -> dict[str, bytes]:
-        findings, views = self._findings, {"plot": self._canvas}
+        findings, controller = self._findings, self._controller
         charts: dict[str, AxesView] = {}
         if findings.curve:
-            classifier = findings.model.classifier
+            predictor = findings.model.predictor
             charts["curve"] = chart = KChart(fixed_theme=LIGHT)
             _off_screen(chart, 820, 300)
             chart.plot(
                 findings.curve,
-                classifier.k,
-                square_root_k(len(classifier.training_rows)),
+                predictor.k,
+                square_root_k(len(predictor.training_rows)),
                 findings.balanced,
             )
         if findings.screening:
             charts["roc"] = roc = RocChart(LIGHT)
             _off_screen(roc, 340, 300)
             roc.plot(findings.screening.roc)
-        pictures = {name: as_png([(view, "")]) for name, view in (views | charts).items()}
+        pictures = {name: as_png([(view, "")]) for name, view in charts.items()}
+        panes = side_by_side(self._canvas, 420, self._canvas.height())
+        pictures["plot"] = as_png(panes, conditions_of(controller))
         for view in charts.values():
             view.deleteLater()
         return pictures
@@ -79,9 +88,10 @@ class Figures:
         self._canvas.deleteLater()
 
 
-def write_report_offscreen(path: Path, document: Document, view: View, progress: Progress) -> None:
+def write_report_offscreen(path: Path, opened: Opened, progress: Progress) -> None:
     """For the command line, which has no display and no application yet."""
-    findings = gather(document, Model.of(document), view, progress)
+    document, view = opened.document, opened.view
+    findings = gather(document, Model.of(document, opened.model), view, progress)
     if QApplication.instance() is None:
         # Windows' offscreen platform has no fonts, and its own needs no display.
         QApplication(["knn"] if os.name == "nt" else ["knn", "-platform", "offscreen"])

@@ -32,6 +32,14 @@ class Frame:
         left, right, bottom, top = self.zoom
         return (right - left) / self.width, (top - bottom) / self.height
 
+    def in_proportion(self, ratio: float) -> "Frame":
+        """Widened along one axis, so that `ratio` units of y are as long as one unit of x."""
+        left, right, bottom, top = self.zoom
+        wide, high = self.pixel
+        across = max(high / ratio - wide, 0) * self.width / 2
+        up = max(wide * ratio - high, 0) * self.height / 2
+        return replace(self, zoom=(left - across, right + across, bottom - up, top + up))
+
     @property
     def at_origin(self) -> "Frame":
         return replace(self, left=0, top=0)

@@ -1,64 +1,97 @@
-"""Plots as PNG and SVG."""
+"""Plots as PNG and SVG, with their captions and the conditions under which they were drawn."""
 
 import re
 from collections.abc import Sequence
+from typing import Protocol
 
 from PySide6.QtCore import QBuffer, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from knn_desktop.ui.plot.axes import AxesView
+from knn_desktop.ui.kit.theme import Theme
 
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
 _SCALE = 2  # sharp enough to print
-Panes = Sequence[tuple[AxesView, str]]
+_INSET = 12
+_WRAPPED = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+
+
+class Exportable(Protocol):
+    @property
+    def theme(self) -> Theme: ...
+
+    def width(self) -> int: ...
+
+    def height(self) -> int: ...
+
+    def font(self) -> QFont: ...
+
+    def export(self, painter: QPainter) -> None: ...
+
+
+Panes = Sequence[tuple[Exportable, str]]
 """Views to set side by side, each with a caption, which may be empty."""
 
 
-def _size(panes: Panes) -> QSize:
-    view, caption = panes[0]
-    below = view.fontMetrics().lineSpacing() * (caption.count("\n") + 2) if caption else 0
-    return QSize(sum(view.width() for view, _ in panes), view.height() + below)
+def _text_height(text: str, font: QFont, width: int) -> int:
+    room = QRect(0, 0, width - 2 * _INSET, 0)
+    return QFontMetrics(font).boundingRect(room, _WRAPPED, text).height() + _INSET if text else 0
 
 
-def _paint(painter: QPainter, panes: Panes) -> None:
-    size = _size(panes)
-    painter.fillRect(0, 0, size.width(), size.height(), QColor(panes[0][0].theme.surface))
+def _size(panes: Panes, conditions: str) -> QSize:
+    width = sum(view.width() for view, _ in panes)
+    height = max(v.height() + _text_height(text, v.font(), v.width()) for v, text in panes)
+    return QSize(width, height + _text_height(conditions, panes[0][0].font(), width))
+
+
+def _paint(painter: QPainter, panes: Panes, conditions: str) -> None:
+    first, size = panes[0][0], _size(panes, conditions)
+
+    def write(text: str, top: int, width: int, colour: str) -> None:
+        painter.setOpacity(1)
+        painter.setFont(first.font())
+        painter.setPen(QColor(colour))
+        painter.drawText(QRect(_INSET, top + 4, width - 2 * _INSET, size.height()), _WRAPPED, text)
+
+    painter.fillRect(0, 0, size.width(), size.height(), QColor(first.theme.surface))
+    write(conditions, _size(panes, "").height(), size.width(), first.theme.muted)
     for view, caption in panes:
         view.export(painter)
-        painter.setOpacity(1)
-        painter.setFont(view.font())
-        painter.setPen(QColor(view.theme.text))
-        below = QRect(0, view.height(), view.width(), size.height() - view.height())
-        painter.drawText(below, Qt.AlignmentFlag.AlignCenter, caption)
+        write(caption, view.height(), view.width(), first.theme.text)
         painter.translate(view.width(), 0)
 
 
-def as_image(panes: Panes) -> QImage:
-    image = QImage(_size(panes) * _SCALE, QImage.Format.Format_RGB32)
+def _dots_per_inch(panes: Panes) -> int:
+    """Of the screen, so that text keeps its size."""
+    return round(QFontMetrics(panes[0][0].font()).fontDpi())
+
+
+def as_image(panes: Panes, conditions: str = "") -> QImage:
+    image = QImage(_size(panes, conditions) * _SCALE, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(_SCALE)
-    dots = round(panes[0][0].logicalDpiX() / 0.0254)  # so that text keeps its size
+    dots = round(_dots_per_inch(panes) / 0.0254)
     image.setDotsPerMeterX(dots)
     image.setDotsPerMeterY(dots)
     with QPainter(image) as painter:
-        _paint(painter, panes)
+        _paint(painter, panes, conditions)
     return image
 
 
-def as_png(panes: Panes) -> bytes:
+def as_png(panes: Panes, conditions: str = "") -> bytes:
     buffer = QBuffer()
-    as_image(panes).save(buffer, "PNG")  # type: ignore[call-overload]
+    as_image(panes, conditions).save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
-def as_svg(panes: Panes) -> bytes:
-    buffer, generator, size = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11), _size(panes)
+def as_svg(panes: Panes, conditions: str = "") -> bytes:
+    buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    size = _size(panes, conditions)
     generator.setOutputDevice(buffer)
-    generator.setResolution(panes[0][0].logicalDpiX())
+    generator.setResolution(_dots_per_inch(panes))
     generator.setSize(size)
     generator.setViewBox(QRect(0, 0, size.width(), size.height()))
     with QPainter(generator) as painter:
-        _paint(painter, panes)
+        _paint(painter, panes, conditions)
     svg = _NOT_IN_XML.sub(b" ", bytes(buffer.data().data()))
     # Another machine may lack the font, and browsers fall back to a serif.
     return re.sub(rb'(font-family="[^"]*)"', rb'\1, sans-serif"', svg)

@@ -1,6 +1,6 @@
-"""Labels on the plot, placed so that they do not overlap. One with no free place is left out."""
+"""Labels on a picture, placed so that they hide neither a neighbour nor each other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -12,15 +12,17 @@ from knn_desktop.ui.kit.theme import Theme, translucent
 _LONGEST = 300  # pixels
 _AROUND = (1, -1), (1, 1), (-1, -1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1)
 _BESIDE = (1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)
+_FARTHER = 14, 30, 50  # pixels by which a label may move away, on a thin line, to find room
 
 
 class Rank(IntEnum):
-    """The order in which labels are placed."""
+    """The order in which labels are placed. Within a rank it is the order of adding."""
 
-    HOVER = 0
-    DISTANCE = 1
-    QUERY = 2
+    DISTANCE = 0
+    QUERY = 1
+    SCALE = 2
     NAME = 3
+    HOVER = 4  # last, so that the others stay put under the mouse
 
 
 _BOXED = Rank.HOVER, Rank.QUERY  # these always show, if need be by hiding another label
@@ -30,8 +32,18 @@ _BOXED = Rank.HOVER, Rank.QUERY  # these always show, if need be by hiding anoth
 class _Label:
     rank: Rank
     text: str
-    anchors: Sequence[QPointF]
-    gap: float
+    centres: Sequence[QPointF]  # where it may stand
+    beside: QPointF | None = None  # or else somewhere around this point
+    gap: float = 0
+
+
+@dataclass(frozen=True)
+class _Placed:
+    label: _Label
+    text: str
+    font: QFont
+    box: QRectF
+    is_far: bool
 
 
 class Labels:
@@ -45,54 +57,95 @@ class Labels:
     def keep_clear(self, point: QPointF, radius: float) -> None:
         self._taken.append(QRectF(point.x() - radius, point.y() - radius, 2 * radius, 2 * radius))
 
+    def keep_box_clear(self, box: QRectF) -> None:
+        self._taken.append(box)
+
     def keep_off(self, line: QLineF) -> None:
         """Ask labels that have a choice not to cover a line."""
         self._lines += [line.pointAt(min(1, gap / line.length())) for gap in (15, 30, 50, 80)]
 
     def add(self, rank: Rank, text: str, anchors: Sequence[QPointF], gap: float = 0) -> None:
-        """The label goes on the first free anchor, or with a `gap`, somewhere around it."""
-        self._labels.append(_Label(rank, " ".join(text.split()), anchors, gap))
+        """The label goes on the first free anchor, or with a `gap`, somewhere around the first."""
+        text = " ".join(text.split())
+        self._labels.append(
+            _Label(rank, text, (), anchors[0], gap) if gap else _Label(rank, text, anchors)
+        )
+
+    def add_distance(self, text: str, along: Sequence[QPointF], end: QPointF, gap: float) -> None:
+        """On its line if there is room, or else near the neighbour. Add the nearest first."""
+        self._labels.append(_Label(Rank.DISTANCE, text, along, end, gap))
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        plain = painter.font()
-        placed: list[tuple[Rank, str, QFont, QRectF]] = []
-        for label in sorted(self._labels, key=lambda label: label.rank):
-            font = QFont(plain)
-            font.setBold(label.rank is Rank.QUERY)
-            metrics = QFontMetricsF(font)
-            text = metrics.elidedText(label.text, Qt.TextElideMode.ElideRight, _LONGEST)
-            padding = 12 if label.rank in _BOXED else 5
-            size = metrics.horizontalAdvance(text) + padding, metrics.height() + padding / 3
-            if box := self._free_box(label, *size, area):
-                self._taken.append(box)
-                placed = [one for one in placed if one[0] in _BOXED or not one[3].intersects(box)]
-                placed.append((label.rank, text, font, box))
-        for rank, text, font, box in reversed(placed):
+        for one in self.place(painter.font(), area):
+            rank, box, point = one.label.rank, one.box, one.label.beside
+            if one.is_far and point is not None:
+                x = min(max(point.x(), box.left()), box.right())
+                line = QLineF(QPointF(x, min(max(point.y(), box.top()), box.bottom())), point)
+                line.setLength(max(1, line.length() - one.label.gap))
+                painter.setPen(QPen(QColor(theme.muted), 0.8))
+                painter.drawLine(line)
             if rank is not Rank.NAME:
                 painter.setPen(QPen(QColor(theme.edge)) if rank in _BOXED else Qt.PenStyle.NoPen)
                 painter.setBrush(translucent(theme.surface, 0.88))
                 painter.drawRoundedRect(box, 4, 4)
-            painter.setFont(font)
-            painter.setPen(QColor(theme.muted if rank is Rank.NAME else theme.text))
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+            painter.setFont(one.font)
+            painter.setPen(QColor(theme.muted if rank in (Rank.NAME, Rank.SCALE) else theme.text))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, one.text)
 
-    def _free_box(self, label: _Label, width: float, height: float, area: QRectF) -> QRectF | None:
-        sides = (_BESIDE if label.rank is Rank.NAME else _AROUND) if label.gap else ((0, 0),)
-        boxes = [
-            QRectF(
-                anchor.x() + dx * (label.gap + width / 2) - width / 2,
-                anchor.y() + dy * (label.gap + height / 2) - height / 2,
-                width,
-                height,
-            )
-            for anchor in label.anchors
-            if area.contains(anchor)
-            for dx, dy in sides
-        ]
-        boxes = [box for box in boxes if area.contains(box)]
-        if label.rank in _BOXED:
-            return min(boxes, key=self._overlaps, default=None)
-        return next((box for box in boxes if not any(map(box.intersects, self._taken))), None)
+    def place(self, plain: QFont, area: QRectF) -> list[_Placed]:
+        """A label with no free place is left out, and so are the distances that follow it."""
+        placed: list[_Placed] = []
+        taken, out_of_room = list(self._taken), False
+        for label in sorted(self._labels, key=lambda label: label.rank):
+            is_distance = label.rank is Rank.DISTANCE
+            if is_distance and out_of_room:
+                continue
+            font = QFont(plain)
+            font.setBold(label.rank is Rank.QUERY)
+            metrics = QFontMetricsF(font)
+            longest = min(_LONGEST, area.width() - 16)
+            text = metrics.elidedText(label.text, Qt.TextElideMode.ElideRight, longest)
+            padding = 12 if label.rank in _BOXED else 5
+            size = metrics.horizontalAdvance(text) + padding, metrics.height() + padding / 3
+            choices = list(_choices(label, *size, area))
+            if found := self._best(label, choices, taken):
+                box, is_far = found
+                taken.append(box)
+                placed = [p for p in placed if p.label.rank in _BOXED or not p.box.intersects(box)]
+                placed.append(_Placed(label, text, font, box, is_far))
+            elif is_distance and choices:
+                out_of_room = True
+        return placed
 
-    def _overlaps(self, box: QRectF) -> tuple[int, int]:
-        return sum(map(box.intersects, self._taken)), sum(map(box.contains, self._lines))
+    def _best(
+        self, label: _Label, choices: list[tuple[QRectF, bool]], taken: list[QRectF]
+    ) -> tuple[QRectF, bool] | None:
+        if label.rank not in _BOXED:
+            return next((one for one in choices if not any(map(one[0].intersects, taken))), None)
+
+        def cost(choice: tuple[QRectF, bool]) -> tuple[int, int, bool, int]:
+            box, is_far = choice
+            marks, labels = taken[: len(self._taken)], taken[len(self._taken) :]
+            hidden = sum(map(box.intersects, marks)), sum(map(box.intersects, labels))
+            return *hidden, is_far, sum(map(box.contains, self._lines))
+
+        return min(choices, key=cost, default=None)
+
+
+def _choices(
+    label: _Label, width: float, height: float, area: QRectF
+) -> Iterator[tuple[QRectF, bool]]:
+    """The boxes that a label may take, best first, and whether each is far from its point."""
+    centres = [(centre, False) for centre in label.centres]
+    if label.beside is not None and area.contains(label.beside):
+        sides = _BESIDE if label.rank is Rank.NAME else _AROUND
+        for extra in (0, *_FARTHER) if label.rank in (Rank.DISTANCE, Rank.QUERY) else (0,):
+            gap = label.gap + extra
+            offsets = (QPointF(x * (gap + width / 2), y * (gap + height / 2)) for x, y in sides)
+            centres += [(label.beside + offset, extra > 0) for offset in offsets]
+    for centre, is_far in centres:
+        box = QRectF(centre.x() - width / 2, centre.y() - height / 2, width, height)
+        if label.rank in _BOXED:  # In a narrow pane, slide it in from the side.
+            box.moveLeft(min(max(box.left(), area.left()), area.right() - width - 1))
+        if area.contains(box):
+            yield box, is_far

@@ -1,40 +1,82 @@
-"""The classes, in a strip above the plot where they hide no point."""
+"""The target's name with its classes or its colour scale, in a strip above the plot."""
 
-from collections.abc import Mapping
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
-
-from knn_desktop.ui.kit.marks import draw_mark
+from knn_desktop.app.analysis.colours import LOWEST_MARK, SCALE_STEPS, scale_of
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.wording import amount
+from knn_desktop.ui.kit.marks import class_colour, draw_mark
 from knn_desktop.ui.kit.theme import Theme
 
 _MOST = 30
 _MARK, _GAP = 16, 14
+_LONGEST = 160  # pixels of text
+_HALF_BAR = 56  # pixels
 
 
 class Legend:
-    def __init__(self, classes: Mapping[str, int], metrics: QFontMetrics, width: float) -> None:
-        elide = Qt.TextElideMode.ElideRight
-        texts = [
-            metrics.elidedText(" ".join(name.split()), elide, 160) for name in list(classes)[:_MOST]
-        ]
+    def __init__(self, model: Model | None, metrics: QFontMetrics, width: float) -> None:
+        self._metrics, self._width = metrics, width
+        self._line = metrics.height() + 3
+        self._at = QPointF(0, 6 + self._line / 2)
+        self._texts: list[tuple[str, QPointF, bool]] = []  # and whether it is muted
+        self._marks: list[tuple[int, QPointF]] = []
+        self._bars: list[QRectF] = []
+        if model and model.dataset.target is not None:
+            self._add(f"{self._elided(model.target)}:", muted=True, gap=8)
+            self._add_classes(model)
+            self._add_scale(model)
+        self.height = round(self._at.y() + self._line / 2) + 4 if self._texts else 8
+
+    def _elided(self, text: str) -> str:
+        return self._metrics.elidedText(
+            " ".join(text.split()), Qt.TextElideMode.ElideRight, _LONGEST
+        )
+
+    def _take(self, length: float, gap: float) -> QPointF:
+        """Room for an entry, on the next line if need be."""
+        if self._at.x() and self._at.x() + length > self._width:
+            self._at = QPointF(0, self._at.y() + self._line)
+        at, self._at = self._at, self._at + QPointF(length + gap, 0)
+        return at
+
+    def _add(
+        self, text: str, mark: int | None = None, muted: bool = False, gap: int = _GAP
+    ) -> None:
+        indent = 0 if mark is None else _MARK
+        at = self._take(indent + self._metrics.horizontalAdvance(text), gap)
+        self._texts.append((text, at + QPointF(indent, 0), muted))
+        if mark is not None:
+            self._marks.append((mark, at + QPointF(6, 0)))
+
+    def _add_classes(self, model: Model) -> None:
+        classes = model.dataset.classes
+        for name in classes[:_MOST]:
+            self._add(self._elided(name), model.mark(name))
         if len(classes) > _MOST:
-            texts.append(f"and {len(classes) - _MOST:,} more")
-        line, x, y = metrics.height() + 3, 0, 6
-        self._entries = []
-        for text in texts:
-            length = _MARK + metrics.horizontalAdvance(text)
-            if x and x + length > width:
-                x, y = 0, y + line
-            self._entries.append((text, QPointF(x, y + line / 2)))
-            x += length + _GAP
-        self._marks = list(classes.values())
-        self.height = y + line + 4 if texts else 8
-        self._baseline = (metrics.ascent() - metrics.descent()) / 2
+            self._add(f"and {len(classes) - _MOST:,} more")
+
+    def _add_scale(self, model: Model) -> None:
+        """The scale is not linear, so its middle is named as well as its ends."""
+        if (scale := scale_of(model.dataset)) is None:
+            return
+        for place in 0, 0.5, 1:
+            if place:
+                at = self._take(_HALF_BAR, 4)
+                self._bars.append(QRectF(at.x(), at.y() - 5, _HALF_BAR, 10))
+            self._add(amount(scale.value_at(place)), gap=4)
 
     def paint(self, painter: QPainter, left: float, theme: Theme) -> None:
-        for index, (text, at) in enumerate(self._entries):
-            if index < _MOST:
-                draw_mark(painter, at + QPointF(left + 6, 0), self._marks[index], 10, theme)
-            painter.setPen(QColor(theme.text))
-            painter.drawText(at + QPointF(left + _MARK, self._baseline), text)
+        baseline = (self._metrics.ascent() - self._metrics.descent()) / 2
+        for mark, at in self._marks:
+            draw_mark(painter, at + QPointF(left, 0), mark, 10, theme)
+        for half, bar in enumerate(one.translated(left, 0) for one in self._bars):
+            gradient, steps = QLinearGradient(bar.topLeft(), bar.topRight()), SCALE_STEPS // 2
+            for step in range(steps):
+                colour = class_colour(LOWEST_MARK + half * steps + step, theme)
+                gradient.setColorAt(step / (steps - 1), colour)
+            painter.fillRect(bar, gradient)
+        for text, at, muted in self._texts:
+            painter.setPen(QColor(theme.muted if muted else theme.text))
+            painter.drawText(at + QPointF(left, baseline), text)

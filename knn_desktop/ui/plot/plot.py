@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget, QWidget
 
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
@@ -19,9 +19,12 @@ from knn_desktop.ui.kit.widgets import (
     label,
     row,
 )
+from knn_desktop.ui.plot.around.pane import AroundPane
 from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.chips import Chips
 from knn_desktop.ui.plot.compare import Compare
+from knn_desktop.ui.plot.exported import conditions_of, side_by_side
+from knn_desktop.ui.plot.images import Panes
 from knn_desktop.ui.plot.layers.boundary import BoundaryLayer
 from knn_desktop.ui.plot.layers.highlight import HoverLayer, SelectionLayer
 from knn_desktop.ui.plot.layers.names import NamesLayer
@@ -31,6 +34,7 @@ from knn_desktop.ui.plot.layers.predictions import PredictionsLayer
 from knn_desktop.ui.plot.layers.queries import QueriesLayer
 from knn_desktop.ui.plot.layers.regions import RegionsLayer
 from knn_desktop.ui.plot.layers.voronoi import VoronoiLayer
+from knn_desktop.ui.plot.map_pane import MapNote, ZoomOffer
 
 LAYERS = (  # from the bottom up
     RegionsLayer,
@@ -55,7 +59,16 @@ class Plot(QWidget):
         Chips(self.canvas)
         self.compare = Compare(controller)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.canvas)
+        self.zoom_offer, self.note = ZoomOffer(self.canvas), MapNote(controller)
+        self._map = holder(column((self.canvas, 1), self.note, gap=0))
+        self.around = AroundPane(controller)
+        self.around.hide()
+        self._split = QSplitter(childrenCollapsible=False)
+        for pane, share in (self._map, 55), (self.around, 45):
+            self._split.addWidget(pane)
+            self._split.setStretchFactor(self._split.count() - 1, share)
+        self._split.setSizes([5500, 4500])
+        self._pages.addWidget(self._split)
         self._pages.addWidget(self.compare)
         self.choices = [
             Choice(f"{name} axis", partial(self._pick, side), tip=f"The feature plotted {way}.")
@@ -65,8 +78,10 @@ class Plot(QWidget):
         best = _menu_button("Best axes", self.best, "Pairs of features that separate the classes.")
         overlays = QMenu(self, toolTipsVisible=True)
         overlays.addActions([actions[name] for name in ("regions", "voronoi", "boundary")])
+        overlays.addSeparator()
+        overlays.addActions([actions["scatter"], actions["around"]])
         self._overlays = _menu_button(
-            "Overlays", overlays, "Regions, Voronoi diagram and linear boundary."
+            "Overlays", overlays, "What to draw over the plot, and which panes to show."
         )
         self._comparing = button(
             "Compare", actions["compare"].trigger, actions["compare"].toolTip()
@@ -93,7 +108,22 @@ class Plot(QWidget):
             lambda: (scene.value, scene.error, bool(controller.model)), self._show_axes
         )
         controller.watch(lambda: controller.overlays.ranking.state, self._list_pairs)
-        controller.watch(lambda: controller.view.compare, self._show_page)
+        controller.watch(
+            lambda: (
+                controller.view.compare,
+                controller.overlays.shows_around,
+                controller.overlays.shows_scatter,
+            ),
+            self._show_page,
+        )
+
+    def figure(self) -> tuple[Panes, str]:
+        """What is showing, for export, and the conditions under which it was drawn."""
+        conditions = conditions_of(self._controller)
+        if self._controller.view.compare:
+            return list(zip(self.compare.canvases, self.compare.captions, strict=True)), conditions
+        tallest = self.canvas if self._controller.overlays.shows_scatter else self.around
+        return side_by_side(self.canvas, self.around.width(), tallest.height()), conditions
 
     def _show_axes(self) -> None:
         model, scene = self._controller.model, self._controller.results.scene.value
@@ -146,7 +176,15 @@ class Plot(QWidget):
         self._comparing.setChecked(comparing)
         self._overlays.setEnabled(not comparing)
         self._pages.setCurrentIndex(int(comparing))
-        self.setFocusProxy(self.compare if comparing else self.canvas)
+        overlays = self._controller.overlays
+        had_focus = self.around.view.hasFocus() or self.canvas.hasFocus()
+        self.around.setVisible(overlays.shows_around)
+        self._map.setVisible(overlays.shows_scatter)
+        pane = self.canvas if overlays.shows_scatter else self.around
+        self.setFocusProxy(self.compare if comparing else pane)
+        if had_focus and not (overlays.shows_around and overlays.shows_scatter):
+            self.setFocus()
+        self._controller.refresh()
 
 
 def _menu_button(text: str, menu: QMenu, tip: str) -> QPushButton:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.analysis.measuring import OPTIMISTIC, describe_plan
+from knn_desktop.app.analysis.scores.measuring import OPTIMISTIC, describe_plan
 from knn_desktop.app.analysis.wording import describe_settings, percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.settings import square_root_k
@@ -55,9 +55,9 @@ class BestKTab(QWidget):
             self._summary.setText(str(self._curve.error or "Trying every k…"))
             self.chart.plot(None)
             return
-        classifier = controller.model.classifier
-        root = square_root_k(len(classifier.training_rows))
-        self.chart.plot(curve, classifier.k, root, controller.view.balanced, self._curve.late)
+        predictor = controller.model.predictor
+        root = square_root_k(len(predictor.training_rows))
+        self.chart.plot(curve, predictor.k, root, controller.view.balanced, self._curve.late)
         best, plan = (
             percent(curve.held_out[curve.best_k - 1]),
             describe_plan(controller.document.plan),

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.analysis.measuring import Measurement
+from knn_desktop.app.analysis.scores.measuring import Measurement
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.view import Selection

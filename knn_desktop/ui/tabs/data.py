@@ -8,14 +8,15 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from knn_desktop.app.analysis.answer import Answer
+from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.wording import measure
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.app.state.document import Document
 from knn_desktop.data.options import Role
+from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.find import find_rows
-from knn_desktop.data.table.table import Column, Table
+from knn_desktop.data.table.table import Table
 from knn_desktop.ui.kit.grid import Cell, Field
 from knn_desktop.ui.kit.grid_fields import column_field
 from knn_desktop.ui.kit.linked_grid import Content, LinkedGrid

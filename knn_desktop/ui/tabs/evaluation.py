@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QTabWidget, QWidget
 
-from knn_desktop.app.analysis.measuring import Measurement
+from knn_desktop.app.analysis.scores.measuring import Measurement
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.grid import Field, Grid

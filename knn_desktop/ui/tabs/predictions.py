@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from knn_desktop.app.analysis.predicting import Batch
+from knn_desktop.app.analysis.scores.batch import Batch
 from knn_desktop.app.analysis.wording import NO_ANSWER, percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.document import SecondFile

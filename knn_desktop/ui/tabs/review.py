@@ -75,7 +75,7 @@ class ReviewTab(QWidget):
         rows, shares, training = (
             found.rows,
             found.suggested_shares,
-            len(model.classifier.training_rows),
+            len(model.predictor.training_rows),
         )
         self.summary.setText(
             f"Outvoted by their own neighbours: {len(rows):,} of {counted(training, 'row')}"

@@ -2,13 +2,14 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QPainter, QPen
 
+from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
-from knn_desktop.ui.kit.marks import draw_mark
+from knn_desktop.ui.kit.marks import draw_mark, selection_colour
 from knn_desktop.ui.kit.theme import translucent
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.labels import Rank
@@ -33,12 +34,12 @@ class SelectionLayer(PictureLayer):
         rows, radius = selection.rows, mark_size(len(scene.xs)) / 2 + 4
 
         def halo(painter: QPainter, at: QPointF, style: int) -> None:
-            painter.setPen(QPen(QColor(theme.accent), 1.6))
-            painter.setBrush(translucent(theme.accent, 0.18))
+            painter.setPen(QPen(selection_colour(theme), 1.6))
+            painter.setBrush(translucent(selection_colour(theme), 0.18))
             painter.drawEllipse(at, radius, radius)
 
         def work(job: Job) -> Picture:
-            brushes = Brushes(halo, lambda style: QColor(theme.accent), 2 * radius)
+            brushes = Brushes(halo, lambda style: selection_colour(theme), 2 * radius)
             return scatter(
                 scene, frame, scene.xs[rows], scene.ys[rows], np.zeros_like(rows), brushes, job
             )
@@ -56,22 +57,28 @@ class HoverLayer(Layer):
 
     def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
         row, model, theme = self.controller.view.hover, self.controller.model, self.canvas.theme
-        painter.setPen(QPen(QColor(theme.accent), 1))
+        painter.setPen(QPen(selection_colour(theme), 1))
         if band := self.canvas.pointer.band:
-            painter.setBrush(translucent(theme.accent, 0.12))
+            painter.setBrush(translucent(selection_colour(theme), 0.12))
             painter.drawRect(band)
         if row is None or self.canvas.exporting or not (model and model.dataset is scene.dataset):
             return
         at = frame.point(scene.xs[row], scene.ys[row])
-        painter.setPen(QPen(QColor(theme.accent), 2))
+        painter.setPen(QPen(selection_colour(theme), 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(at, 11, 11)
         draw_mark(painter, at, int(scene.marks[row]), 12, theme, bool(scene.filled[row]))
-        label = model.label(row) or ("excluded" if row in model.excluded else "no class")
-        parts = (
-            f"Row {row + 1:,}",
-            model.row_name(row),
-            label,
-            "filled in" if scene.filled[row] else "",
-        )
-        self.canvas.labels.add(Rank.HOVER, " · ".join(filter(None, parts)), [at], 11)
+        text = row_label(model, row) + (" · filled in" if scene.filled[row] else "")
+        self.canvas.labels.add(Rank.HOVER, text, [at], 11)
+
+
+def row_label(model: Model, row: int) -> str:
+    """A row's number, name and target."""
+    target = model.table.target
+    outcome = (target.text(row) or f"no {target.name}") if target else ""
+    parts = (
+        f"Row {row + 1:,}",
+        model.row_name(row),
+        "excluded" if row in model.excluded else outcome,
+    )
+    return " · ".join(filter(None, parts))

@@ -6,25 +6,29 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from knn_desktop.app.analysis.answer import Answer, Group
+from knn_desktop.app.analysis.case.answer import Answer, Group
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.analysis.wording import measure
 from knn_desktop.core.plane.geometry import neighbourhood_outline
 from knn_desktop.ui.kit.marks import draw_mark
 from knn_desktop.ui.kit.theme import translucent
 from knn_desktop.ui.plot.frame import Frame
-from knn_desktop.ui.plot.labels import Rank
 from knn_desktop.ui.plot.layers.base import OUTDATED, Layer
 from knn_desktop.ui.plot.layers.points import mark_size
-from knn_desktop.ui.plot.layers.queries import marker_points, query_places
+from knn_desktop.ui.plot.layers.queries import MAX_RINGS, marker_points, query_places
 
-MAX_RINGS = 600
 _ALONG = 0.55, 0.7, 0.4, 0.82  # where on its line a distance may stand
 
 
 class NeighboursLayer(Layer):
     def inputs(self) -> object:
-        return self.controller.results.answers.state
+        return self.controller.results.answers.state, self._shows_distances
+
+    @property
+    def _shows_distances(self) -> bool:
+        """In a slice a line's length is not its distance, which the other pane shows truly."""
+        overlays = self.controller.overlays
+        return not (overlays.slice_caption and overlays.shows_around)
 
     def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
         answers = self.controller.results.answers
@@ -42,13 +46,15 @@ class NeighboursLayer(Layer):
             rings = [_ring(frame, scene, group, size / 2 + 3.5) for group in answer.groups]
             for group, ring in zip(answer.groups, rings, strict=True):
                 start = _line_start(places[index], markers[index], ring.center())
-                self._line(painter, start, ring, group, labelled=not answers.late)
+                self._line(
+                    painter, start, ring, group, labelled=not answers.late and self._shows_distances
+                )
             self._rings(painter, frame, scene, answer, rings, size)
 
     def _outline(self, painter: QPainter, frame: Frame, scene: Scene, answer: Answer) -> None:
         radius = float(answer.explanation.distances[-1])
         curve = neighbourhood_outline(
-            answer.classifier, scene.plane, answer.vector, radius, leave_out=answer.leave_out
+            answer.predictor, scene.plane, answer.vector, radius, leave_out=answer.leave_out
         )
         if curve is not None and not (scene.x.jitter or scene.y.jitter):
             xs, ys = frame.to_pixels(curve[:, 0], curve[:, 1])
@@ -71,10 +77,9 @@ class NeighboursLayer(Layer):
         labels, text = self.canvas.labels, measure(group.distance)
         if len(group.rows) > 1:
             text = f"{len(group.rows):,} rows at {text}"
-        if line.length() > 45 and len(group.rows) == 1:
-            labels.add(Rank.DISTANCE, text, [line.pointAt(share) for share in _ALONG])
-        else:
-            labels.add(Rank.DISTANCE, text, [ring.center()], ring.height() / 2 + 1)
+        has_room = line.length() > 45 and len(group.rows) == 1
+        along = [line.pointAt(share) for share in _ALONG] if has_room else []
+        labels.add_distance(text, along, ring.center(), ring.height() / 2 + 1)
 
     def _rings(
         self,
@@ -92,6 +97,7 @@ class NeighboursLayer(Layer):
             at = frame.point(scene.xs[row], scene.ys[row])
             draw_mark(painter, at, int(scene.marks[row]), size, theme, bool(scene.filled[row]))
             if not has_ring:
+                self.canvas.labels.keep_clear(at, radius)
                 painter.setPen(QPen(QColor(theme.muted), 1))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawEllipse(at, radius, radius)

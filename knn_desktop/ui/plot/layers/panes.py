@@ -39,12 +39,10 @@ class RegionsAtK(RegionsLayer):
     def plane_context(self) -> PlaneContext | None:
         if (at := super().plane_context()) is None:
             return None
-        k = min(self.controller.overlays.compared_ks[self._pane], len(at.classifier.training_rows))
+        k = min(self.controller.overlays.compared_ks[self._pane], len(at.predictor.training_rows))
         if self._derived is None or self._derived[0] != (at, k):
-            classifier = at.classifier.with_settings(
-                replace(at.classifier.settings, k=k, rote=False)
-            )
-            self._derived = (at, k), replace(at, classifier=classifier)
+            predictor = at.predictor.with_settings(replace(at.predictor.settings, k=k, rote=False))
+            self._derived = (at, k), replace(at, classifier=predictor)
         return self._derived[1]
 
 
@@ -64,7 +62,7 @@ class PaneMarkers(MarkersLayer):
         place = at.scene.plane.project(model.vector(query))
         if np.isnan(place).any():
             return None
-        paint, names = background.grid_painter(at), (*at.classifier.dataset.classes, "no answer")
+        paint, names = background.grid_painter(at), (*at.predictor.dataset.classes, "no answer")
         xs, ys = np.array([place]).T
         return Request(
             (at, place), lambda job: names[paint(xs, ys, job).labels[0, 0]], wait=QUICK_WAIT

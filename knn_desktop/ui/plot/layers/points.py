@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
+from knn_desktop.app.analysis.colours import LOWEST_MARK
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.runtime.jobs import Job
@@ -23,14 +24,14 @@ def mark_size(rows: int) -> float:
 
 
 def class_styles(labels: Ints, hollow: Bools | bool) -> Ints:
-    return (labels + 1) * 2 + hollow
+    return (labels - LOWEST_MARK) * 2 + hollow
 
 
 def class_brushes(size: float, theme: Theme) -> Brushes:
     def draw(painter: QPainter, at: QPointF, style: int) -> None:
-        draw_mark(painter, at, style // 2 - 1, size, theme, hollow=bool(style % 2))
+        draw_mark(painter, at, style // 2 + LOWEST_MARK, size, theme, hollow=bool(style % 2))
 
-    return Brushes(draw, lambda style: class_colour(style // 2 - 1, theme), size)
+    return Brushes(draw, lambda style: class_colour(style // 2 + LOWEST_MARK, theme), size)
 
 
 class PointsLayer(PictureLayer):
@@ -39,14 +40,16 @@ class PointsLayer(PictureLayer):
     def request(self, frame: Frame, scene: Scene) -> Request[Picture]:
         theme, rows = self.canvas.theme, len(scene.xs)
         size = mark_size(rows) - (1 if frame.width < 400 else 0)
+        fading = self.controller.overlays.fading_of(scene)
 
         def work(job: Job) -> Picture:
             styles = class_styles(scene.marks, scene.filled)
-            return scatter(
-                scene, frame, scene.xs, scene.ys, styles, class_brushes(size, theme), job
-            )
+            brushes, opacities = class_brushes(size, theme), fading.opacities if fading else None
+            return scatter(scene, frame, scene.xs, scene.ys, styles, brushes, job, opacities)
 
-        return Request((frame, scene, theme), work, wait=QUICK_WAIT if rows <= QUICK_ROWS else 0)
+        return Request(
+            (frame, scene, theme, fading), work, wait=QUICK_WAIT if rows <= QUICK_ROWS else 0
+        )
 
 
 class FadingPointsLayer(PointsLayer):

@@ -2,10 +2,11 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from knn_desktop.app.analysis.answer import title_of
+from knn_desktop.app.analysis.case.answer import title_of
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.marks import draw_mark
@@ -14,6 +15,7 @@ from knn_desktop.ui.plot.labels import Rank
 from knn_desktop.ui.plot.layers.base import Layer
 
 MARKER_RADIUS = 9
+MAX_RINGS = 600  # voters that are marked on the plot
 _MARGIN = MARKER_RADIUS + 5
 
 
@@ -46,6 +48,8 @@ def marker_points(controller: Controller, frame: Frame, scene: Scene) -> list[QP
 class MarkersLayer(Layer):
     """The markers, which a subclass decorates with answers."""
 
+    _is_hollow = False  # the marker being painted lets a voter show through
+
     def inputs(self) -> object:
         controller = self.controller
         return controller.model and (controller.document.queries, controller.document.active)
@@ -62,10 +66,14 @@ class MarkersLayer(Layer):
             elif math.isnan(x) and not math.isnan(y):
                 painter.drawLine(QLineF(area.left(), at.y(), area.right(), at.y()))
             painter.setPen(QPen(ink, 2.4 if active else 1.4))
-            painter.setBrush(QColor(theme.surface))
+            self._is_hollow = self._covers_a_voter(frame, scene, at, index)
+            painter.setBrush(Qt.BrushStyle.NoBrush if self._is_hollow else QColor(theme.surface))
             painter.drawEllipse(at, MARKER_RADIUS, MARKER_RADIUS)
             self.canvas.labels.keep_clear(at, MARKER_RADIUS)
             self.decorate(painter, at, index)
+
+    def _covers_a_voter(self, frame: Frame, scene: Scene, at: QPointF, index: int) -> bool:
+        return False
 
     def decorate(self, painter: QPainter, at: QPointF, index: int) -> None:
         painter.setBrush(painter.pen().color())
@@ -78,13 +86,21 @@ class QueriesLayer(MarkersLayer):
     def inputs(self) -> object:
         return super().inputs(), self.controller.results.answers.state
 
+    def _covers_a_voter(self, frame: Frame, scene: Scene, at: QPointF, index: int) -> bool:
+        answers = self.controller.results.answers.value or ()
+        if index >= len(answers) or answers[index].model.dataset is not scene.dataset:
+            return False
+        rows = answers[index].explanation.rows[:MAX_RINGS]
+        xs, ys = frame.to_pixels(scene.xs[rows], scene.ys[rows])
+        return bool((np.hypot(xs - at.x(), ys - at.y()) < MARKER_RADIUS + 2).any())
+
     def decorate(self, painter: QPainter, at: QPointF, index: int) -> None:
         answers = self.controller.results.answers
         text = title_of(self.controller.document.queries[index], index)
         if index < len(answers.value or ()) and answers.value and not answers.late:
             answer = answers.value[index]
             text += f": {'no answer' if answer.prediction is None else answer.prediction}"
-            if answer.prediction is not None:
+            if answer.prediction is not None and not self._is_hollow:
                 label = answer.model.mark(answer.prediction)
                 draw_mark(painter, at, label, 10, self.canvas.theme)
         self.canvas.labels.add(Rank.QUERY, text, [at], MARKER_RADIUS + 1)

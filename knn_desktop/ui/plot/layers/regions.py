@@ -49,10 +49,10 @@ class RegionsLayer(PictureLayer):
     def grid_painter(self, at: PlaneContext) -> GridPainter:
         """Panning, zooming and moving k all reuse the search structure."""
         kept = self._kept
-        if kept is None or replace(kept[0], classifier=at.classifier) != at:
-            kept = at, Regions(at.classifier, at.scene.plane, at.vector, leave_out=at.leave_out)
+        if kept is None or replace(kept[0], classifier=at.predictor) != at:
+            kept = at, Regions(at.predictor, at.scene.plane, at.vector, leave_out=at.leave_out)
         elif kept[0] != at:
-            kept = at, kept[1].with_classifier(at.classifier)
+            kept = at, kept[1].with_predictor(at.predictor)
         self._kept = kept
         return kept[1].paint
 
@@ -66,7 +66,7 @@ class RegionsLayer(PictureLayer):
         paint = self.grid_painter(at)
 
         def work(job: Job) -> Picture:
-            labels = [model.mark(name) for name in at.classifier.dataset.classes]
+            labels = [model.mark(name) for name in at.predictor.dataset.classes]
 
             def picture(step: int) -> Picture:
                 grid = paint(*_cell_centres(frame, step), job)

@@ -37,17 +37,22 @@ def scatter(
     styles: Ints,
     brushes: Brushes,
     progress: Progress,
+    opacities: Floats | None = None,
 ) -> Picture:
+    """`styles` and `opacities` have one value for each point."""
     visible = _within(frame, xs, ys, brushes.size if len(xs) <= MAX_MARKS else 0)
     progress(0.2)
     density = None
     if np.count_nonzero(visible) > MAX_MARKS:
         counts = np.bincount(styles, visible).astype(np.intp)
-        density = _density(frame, xs, ys, styles, visible, counts, brushes)
+        density = _density(frame, xs, ys, styles, visible, counts, brushes, opacities)
         visible &= _rare(counts)[styles]
     # In a scrambled but stable order, so that no class is painted over another.
     singles = np.flatnonzero(visible)
     singles = singles[np.argsort(singles * 0.6180339887498949 % 1)]
+    if opacities is not None:  # the palest underneath
+        singles = singles[np.argsort(opacities[singles], kind="stable")]
+    strengths = [1.0] * len(singles) if opacities is None else opacities[singles].tolist()
     px, py = frame.to_pixels(xs[singles], ys[singles])
     marks = list(zip(px.tolist(), py.tolist(), styles[singles].tolist(), strict=True))
 
@@ -64,10 +69,13 @@ def scatter(
         for done, (x, y, style) in enumerate(marks):
             if not done % 1000:
                 progress(0.5 + 0.5 * done / len(marks))
+            painter.setOpacity(strengths[done])
             painter.drawImage(QPointF(x - half, y - half), stamps[style])
 
     def shapes(painter: QPainter, target: Frame) -> None:
-        for row, (_, _, style) in zip(singles, marks, strict=True):
+        overall = painter.opacity()
+        for row, (_, _, style), strength in zip(singles, marks, strengths, strict=True):
+            painter.setOpacity(overall * strength)
             brushes.draw(painter, target.point(xs[row], ys[row]), style)
 
     return drawn(scene, frame, stamp, None if density else shapes)
@@ -105,6 +113,7 @@ def _density(
     visible: Bools,
     counts: Ints,
     brushes: Brushes,
+    opacities: Floats | None,
 ) -> QImage:
     """Each cell blends its rows' colours, small classes counting for more."""
     columns, lines = int(frame.width / _CELL) + 1, int(frame.height / _CELL) + 1
@@ -112,15 +121,20 @@ def _density(
     colours = np.array([brushes.colour(style).getRgb() for style in range(len(counts))])
     shares = np.vstack([colours.T[:3] * weights, weights, np.ones_like(weights)])  # (5, styles)
     sums = np.zeros((len(shares), columns * lines))
+    strongest = np.full(columns * lines, float(opacities is None))
     for span in spans(len(xs), CHUNK):
         inside = visible[span]
         px, py = frame.to_pixels(xs[span][inside], ys[span][inside])
         cells = (py / _CELL).astype(np.intp) * columns + (px / _CELL).astype(np.intp)
         shown = styles[span][inside]
+        strengths = None if opacities is None else opacities[span][inside]
         for into, share in zip(sums, shares, strict=True):
-            np.add.at(into, cells, share.take(shown))
+            parts = share.take(shown)
+            np.add.at(into, cells, parts if strengths is None else parts * strengths)
+        if strengths is not None:
+            np.maximum.at(strongest, cells, strengths)
     total, rows = sums[3:]
     rgba = np.empty((columns * lines, 4), np.uint8)
     rgba[:, :3] = (sums[:3] / np.maximum(total, 1e-12)).T
-    rgba[:, 3] = np.where(rows, 150 + 105 * np.log1p(rows) / np.log1p(rows.max()), 0)
+    rgba[:, 3] = np.where(rows, 150 + 105 * np.log1p(rows) / np.log1p(rows.max()), 0) * strongest
     return image_of(rgba.reshape(lines, columns, 4))

@@ -1,18 +1,22 @@
 """A query's typed values, with the derived features that follow from them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral
 
 import numpy as np
 
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.state.document import Fields, Query
+from knn_desktop.core.learn.decisions import label_named
 from knn_desktop.data.expressions.new_rows import derive_for, operand_like
 from knn_desktop.data.expressions.operands import Operand
 from knn_desktop.data.options import Role
 from knn_desktop.data.parse.coding import MEASURED
+from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.steps import derivations, origins
-from knn_desktop.data.table.table import Column
+from knn_desktop.util.errors import InputError
 
 Value = float | str | None
 
@@ -72,3 +76,24 @@ def _operand(column: Column, known: Mapping[str, Value], row: int | None) -> Ope
     if column.kind in MEASURED:
         return operand_like(column, np.array([_read(column, value)], float))
     return operand_like(column, [f"{value:.15g}" if isinstance(value, float | int) else value])
+
+
+def make_query(model: Model, values: Fields, row: int | None) -> Query:
+    """From typed values, on top of a row that counts from 1."""
+    if row is not None and not (isinstance(row, Integral) and 1 <= row <= model.table.rows):
+        raise InputError(f"There is no row {row}: the rows go from 1 to {model.table.rows:,}.")
+    query = Query(row=None if row is None else row - 1)
+    return query.with_fields(typed_fields(model, query, values))
+
+
+def aimed(model: Model, query: Query, toward: str | float | None, lock: Sequence[str]) -> Query:
+    """With the answer that changes should reach, and the features that they must leave alone."""
+    if toward is not None and (target := model.table.target) and model.estimates:
+        toward = target.parse(toward) if isinstance(toward, str) else float(toward)
+        toward = None if math.isnan(toward) else toward
+    elif toward is not None:
+        label_named(model.dataset.classes, toward := str(toward))
+    locked = (name if name in model.positions else model.table.column(name).name for name in lock)
+    return replace(
+        query, toward=query.toward if toward is None else toward, locked=query.locked.union(locked)
+    )

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from knn_desktop.app.analysis.answer import Answer
-from knn_desktop.app.analysis.answer import answer as answer_to
+from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.case.answer import answer as model_answer
 from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.core.explain.advice import unfamiliar
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.data.write.export import write_table
 from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import listed
@@ -27,6 +29,7 @@ class Part:
     query_text: str
     row_text: str
     share: float
+    adjustment: float = 0.0  # to a comparable's value
 
     @property
     def share_text(self) -> str:
@@ -64,7 +67,10 @@ class Context:
 
 
 def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
-    model = answer.model
+    model, adjustments = answer.model, {}
+    if isinstance(regressor := answer.predictor, Regressor):
+        rates, rows = regressor.rates(answer.explanation.used), np.array([[row]])
+        adjustments = dict(regressor.adjustments(answer.vector[:, None], rows, rates))
     return tuple(
         Part(
             model.dataset.features[part.feature].name,
@@ -72,26 +78,33 @@ def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
             (model.brief(part.feature, part.row_value) or "(blank)")
             + (" (filled in)" if part.filled else ""),
             part.share,
+            adjustments[part.feature].item() if part.feature in adjustments else 0.0,
         )
-        for part in answer.classifier.differences(answer.vector, row, leave_out=answer.leave_out)
+        for part in answer.predictor.differences(answer.vector, row, leave_out=answer.leave_out)
     )
 
 
 def context_of(answer: Answer, progress: Progress = no_progress) -> Context:
-    if answer.prediction is None:
+    if not answer.voters:
         return Context(answer, None, False)
-    classifier, model, found = answer.classifier, answer.model, answer.explanation
+    predictor, model, found = answer.predictor, answer.model, answer.explanation
     rival = None
-    if nearest := classifier.nearest_of_other_class(
-        answer.vector, found.prediction, leave_out=answer.leave_out, progress=progress
+    if (
+        answer.vote
+        and isinstance(predictor, Classifier)
+        and (
+            nearest := predictor.nearest_of_other_class(
+                answer.vector, answer.vote.prediction, leave_out=answer.leave_out, progress=progress
+            )
+        )
     ):
         row, distance = nearest
         label = model.label(row) or ""
         rival = Rival(row, model.row_name(row), label, distance, parts_of(answer, row))
-    far = unfamiliar(classifier, answer.vector[np.newaxis], found.distances[-1:], progress)
+    far = unfamiliar(predictor, answer.vector[np.newaxis], found.distances[-1:], progress)
     unchanged = None
-    if answer.query.changed and answer.query.row is not None:
-        unchanged = answer_to(model, replace(answer.query, fields={}, changed=False), progress)
+    if model.target and answer.query.changed and answer.query.row is not None:
+        unchanged = model_answer(model, replace(answer.query, fields={}, changed=False), progress)
     return Context(answer, rival, bool(far[0]), unchanged)
 
 
@@ -106,27 +119,40 @@ def write_neighbours(
         "distance": found.distances.tolist(),
         "vote": found.weights.tolist(),
     }
+    if answer.estimation and answer.predictor.settings.auto:
+        extra["adjusted"] = answer.estimation.adjusted.tolist()
     if found.exemplar_weights is not None:
         extra["exemplar_weight"] = found.exemplar_weights.tolist()
     write_table(path, answer.model.table, extra=extra, rows=found.rows, bom=bom, progress=progress)
 
 
 def explanation_text(answer: Answer) -> str:
-    """The class, the votes and a line per neighbour."""
-    if answer.prediction is None:
+    """The answer, how sure it is, and a line per neighbour."""
+    if not answer.voters:
         return f"No answer. {answer.verdict}"
-    votes = ", ".join(
-        f"{label} {percent(part, 0)}" for label, part in answer.shares.items() if part
-    )
-    lines = [f"{answer.prediction}: {answer.verdict} ({votes})"]
-    if answer.truth is not None:
-        lines.append(f"True class: {answer.truth}")
+    model = answer.model
+    if answer.vote:
+        votes = (f"{label} {percent(part, 0)}" for label, part in answer.shares.items() if part)
+        lines = [f"{answer.prediction}: {answer.verdict} ({', '.join(votes)})"]
+    else:
+        lines = [f"{answer.headline}, {answer.verdict}"]
+    lines += filter(None, [answer.certainty, answer.rule_text, answer.doubts])
+    if isinstance(truth := answer.truth, str):
+        lines.append(f"True class: {truth}")
+    elif truth is not None:
+        lines.append(answer.truth_text)
     lines.append(answer.basis)
     for rank, one in enumerate(answer.neighbours, 1):
-        name = f" ({one.name})" if one.name else ""
-        line = f"{rank}. row {one.row}{name}: {one.label}, distance {measure(one.distance)}"
-        line += f", vote {one.weight:.3g}"
+        parts = [one.label] if one.label else []
+        if one.adjusted is not None and answer.predictor.settings.auto:
+            parts.append(f"adjusted to {model.amount(one.adjusted)}")
+        parts.append(f"distance {measure(one.distance)}")
+        if model.target:
+            parts.append(f"vote {one.weight:.3g}")
         if one.exemplar_weight is not None:
-            line += f", exemplar weight {one.exemplar_weight:.3g}"
-        lines.append(line + (", with a filled-in value" if one.filled else ""))
+            parts.append(f"exemplar weight {one.exemplar_weight:.3g}")
+        if one.filled:
+            parts.append("with a filled-in value")
+        name = f" ({one.name})" if one.name else ""
+        lines.append(f"{rank}. row {one.row}{name}: {', '.join(parts)}")
     return "\n".join(lines)

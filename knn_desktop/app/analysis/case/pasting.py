@@ -7,7 +7,7 @@ from knn_desktop.app.state.document import Query, SecondFile
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.second_file.matching import MissingFeatures, match_columns, read_second
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import Progress, no_progress
 
 MOST_QUERIES = 5
 """More pasted rows than this fill the Predictions tab instead."""
@@ -39,7 +39,17 @@ def pasted_rows(model: Model, text: str, progress: Progress) -> tuple[SecondFile
         Query(
             model.fields(match.values[row]),
             name=(names and names.text(row)) or f"Pasted row {row + 1}",
-            truth=match.truth[row] if match.truth else None,
+            truth=match.truth_of(row),
         )
         for row in range(table.rows)
     ]
+
+
+def pasted_queries(model: Model, text: str, most: int = MOST_QUERIES) -> list[Query]:
+    second, queries = pasted_rows(model, text, no_progress)
+    if second.table.rows > most:
+        raise InputError(
+            f"There are {second.table.rows:,} rows, but only {most} can be pasted here. Predict a "
+            "file of them instead."
+        )
+    return queries

@@ -1,0 +1,1 @@
+"""One query: its answer, its neighbourhood, its reasons and what would change it."""

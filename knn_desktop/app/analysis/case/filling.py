@@ -1,0 +1,57 @@
+"""Typical values for a query's blanks, taken from the query's own neighbours."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.state.document import Query
+from knn_desktop.core.dataset import Feature, FeatureKind
+from knn_desktop.util.arrays import Ints
+from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.sampling import sample
+from knn_desktop.util.text import listed
+
+
+def filled(model: Model, query: Query, progress: Progress = no_progress) -> Query:
+    """The query with its blanks, and any values assumed before, filled and marked as assumed.
+
+    Where its neighbours have no value either, or it has no neighbours, all training rows decide.
+    """
+    given = {name: value for name, value in query.fields.items() if name not in query.assumed}
+    vector = model.vector(replace(query, fields=given | dict.fromkeys(query.assumed)))
+    predictor, leave_out = model.predictor_for(query)
+    voters = predictor.explain(vector, leave_out=leave_out, progress=progress).rows
+    everyone, features = sample(predictor.training_rows, 20_000), model.dataset.features
+    near, overall = ([_typical(one, rows) for one in features] for rows in (voters, everyone))
+    typical = np.where(np.isnan(near), overall, near)
+    values = model.fields(np.where(np.isnan(vector), typical, np.nan))
+    assumed = {name: value for name, value in values.items() if value is not None}
+    if not assumed:
+        return query
+    return replace(query, fields=given | assumed, changed=True, assumed=frozenset(assumed))
+
+
+def assumed_values(model: Model, query: Query) -> dict[str, str]:
+    """The values that were filled in, by feature, as text that can be typed back."""
+    vector = model.vector(query)
+    places = {name: at for name, at in model.positions.items() if name in query.assumed}
+    return {name: model.text(at, vector[at]) for name, at in places.items()}
+
+
+def assumed_note(model: Model, query: Query) -> str:
+    values = (f"{name} = {text}" for name, text in assumed_values(model, query).items())
+    return f"Assumed, as typical of the query's neighbours: {listed(values, most=4)}."
+
+
+def _typical(feature: Feature, rows: Ints) -> float:
+    """The median, or the commonest level. `rows` are nearest first, which settles a tie."""
+    values = feature.values[rows]
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return np.nan
+    if feature.kind is FeatureKind.CATEGORY:
+        levels = values.astype(np.intp)
+        return float(values[np.bincount(levels)[levels].argmax()])
+    # A value that a row really has, so that a count stays whole.
+    return float(np.quantile(values, 0.5, method="lower"))

@@ -1,0 +1,132 @@
+"""One case on one page: its values, its answer, the picture, the reasons and the neighbours."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from knn_desktop.app.analysis.case.answer import Answer, title_of, with_chances
+from knn_desktop.app.analysis.case.around import Around, around_of
+from knn_desktop.app.analysis.case.context import UNFAMILIAR, Context, context_of
+from knn_desktop.app.analysis.case.what_if import (
+    ABOUT_THE_MODEL,
+    Suggestion,
+    none_found,
+    suggestions_for,
+)
+from knn_desktop.app.analysis.case.why import Why, why_of
+from knn_desktop.app.analysis.colours import number_mark, page_colour, scale_of
+from knn_desktop.app.analysis.conditions import model_conditions, query_conditions
+from knn_desktop.app.analysis.pages import write_page
+from knn_desktop.app.analysis.scores.headline import headline_of
+from knn_desktop.core.evaluate.quick import quick_score
+from knn_desktop.util.progress import Progress, no_progress, portion
+
+_RADIUS = 140  # of the picture, in its own units
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    context: Context
+    why: Why | None
+    suggestions: list[Suggestion] | None  # None where none were looked for
+
+    @property
+    def answer(self) -> Answer:
+        return self.context.answer
+
+    def title(self, index: int = 0) -> str:
+        return title_of(self.answer.query, index, self.answer.model)
+
+    @property
+    def statements(self) -> list[str]:
+        found = self.answer
+        sentences = [found.rule_text, found.doubts, found.truth_text, found.basis, *found.notes]
+        return [text for text in sentences if text]
+
+    @property
+    def warning(self) -> str:
+        return UNFAMILIAR if self.context.unfamiliar else ""
+
+    @property
+    def caveat(self) -> str:
+        return ABOUT_THE_MODEL if self.suggestions else none_found(self.answer)
+
+    @property
+    def values(self) -> list[tuple[str, str]]:
+        """Those that the query has. A column of letters is one value."""
+        model, vector, texts = self.answer.model, self.answer.vector, dict[str, str]()
+        for name, at in model.positions.items():
+            if text := model.brief(at, vector[at]):
+                column = model.column(at).name
+                texts[column] = (
+                    texts.get(column, "")
+                    + text
+                    + (" (assumed)" if name in self.answer.query.assumed else "")
+                )
+        return list(texts.items())
+
+
+def case_of(found: Answer, progress: Progress = no_progress) -> Case:
+    found = with_chances(found, portion(progress, 0, 0.2))
+    why, suggestions, context = None, None, context_of(found, portion(progress, 0.2, 0.3))
+    if found.voters and found.model.target and not found.predictor.settings.rote:
+        why = why_of(found, portion(progress, 0.3, 0.7))
+        if found.query.toward not in (None, found.prediction) or (
+            found.vote and found.query.toward is None
+        ):
+            suggestions = suggestions_for(found, portion(progress, 0.7, 1))
+    return Case(context, why, suggestions)
+
+
+def write_case(path: Path, found: Answer, progress: Progress = no_progress) -> None:
+    case, model = case_of(found, portion(progress, 0, 0.8)), found.model
+    around = around_of(found, portion(progress, 0.8, 0.9))
+    score = (
+        headline_of(model, quick_score(model.predictor, progress=portion(progress, 0.9, 1)))
+        if model.target
+        else None
+    )
+    write_page(
+        path,
+        "case.html",
+        case=case,
+        around=around,
+        drawing=_drawing(around) if around else None,
+        score=score,
+        conditions=f"{model_conditions(model)} {query_conditions(model, found.query)}",
+    )
+
+
+def _drawing(around: Around) -> dict[str, Any]:
+    """The circle's radius, each spot's place and colour, and the key."""
+    model, spots = around.answer.model, around.spots
+    scale = _RADIUS / (max(spots[-1].distance, around.radius) or 1)
+    marks = [
+        int(np.median(own) if model.estimates else np.bincount(own.clip(0)).argmax())
+        for own in around.marks
+    ]
+    dots = [
+        {
+            "x": round(spot.x * scale, 1),
+            "y": round(-spot.y * scale, 1),
+            "colour": page_colour(mark),
+            "votes": spot.votes,
+            "rows": len(spot.rows),
+        }
+        for spot, mark in zip(spots, marks, strict=True)
+    ]
+    key = {
+        name: page_colour(model.mark(name))
+        for name in model.dataset.classes
+        if model.mark(name) in marks
+    }
+    if numbers := scale_of(model.dataset):
+        key = {
+            model.amount(numbers.value_at(at)): page_colour(
+                number_mark(model.dataset, numbers.value_at(at))
+            )
+            for at in (0, 0.5, 1)
+        }
+    return {"radius": round(around.radius * scale, 1), "dots": dots, "key": key}

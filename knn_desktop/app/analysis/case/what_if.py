@@ -1,0 +1,126 @@
+"""The smallest changes that would get a query another answer, as text that can be typed back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from knn_desktop.app.analysis.case.answer import Answer, answer
+from knn_desktop.app.analysis.case.typed_fields import typed_fields
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.wording import chance
+from knn_desktop.core.explain.what_if import Goal, class_goal, number_goal, smallest_changes
+from knn_desktop.core.learn.decisions import label_named
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.regressor import Regressor
+from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.steps import origins
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import Progress, no_progress, portion
+
+ABOUT_THE_MODEL = "These changes move the model's answer. They need not change what really happens."
+
+
+@dataclass(frozen=True, eq=False)
+class Suggestion:
+    changes: dict[str, str]  # by feature
+    before: dict[str, str] = field(repr=False)
+    answer: Answer  # with the changes made
+
+    @property
+    def prediction(self) -> str | float | None:
+        return self.answer.prediction or self.answer.estimate
+
+    @property
+    def text(self) -> str:
+        return "; ".join(
+            f"{name}: {self.before[name]} → {text}" for name, text in self.changes.items()
+        )
+
+    @property
+    def outcome(self) -> str:
+        found = self.answer
+        is_known = found.prediction in found.chances and found.model.has_chances
+        return f"{found.text} ({chance(found.chances[found.text])})" if is_known else found.text
+
+
+def suggestions_for(found: Answer, progress: Progress = no_progress) -> list[Suggestion]:
+    """Towards the query's `toward`, with none of its `locked` features changed."""
+    model, query = found.model, found.query
+    model.require_target()
+    if not found.voters:
+        raise InputError(f"There is no answer to change. {found.verdict}")
+    goal, is_reached = _goal(found)
+    columns = [model.column(feature) for feature in range(len(found.vector))]
+    locked = [
+        name in query.locked
+        or c.name in query.locked
+        or bool(c.expression and _has_feature_source(model, c))
+        for name, c in zip(model.positions, columns, strict=True)
+    ]
+    versions = smallest_changes(
+        found.predictor,
+        found.vector,
+        goal,
+        leave_out=found.leave_out,
+        locked=np.array(locked),
+        steps=np.array([1 if c.kind is ColumnKind.DATE else c.step for c in columns], float),
+        progress=progress,
+    )
+    suggestions = []
+    for vector in versions:
+        changed = {
+            n: at
+            for n, at in model.positions.items()
+            if vector[at] != found.vector[at] and not np.isnan(vector[at])
+        }
+        changes = {name: model.text(at, vector[at]) for name, at in changed.items()}
+        # It is checked as it will be printed, with any columns that are derived from the changes.
+        tried = answer(
+            model, query.with_fields(typed_fields(model, query, changes)), portion(progress, 1, 1)
+        )
+        if is_reached(tried):
+            before = {name: model.brief(at, found.vector[at]) for name, at in changed.items()}
+            suggestions.append(Suggestion(changes, before, tried))
+    return suggestions
+
+
+def none_found(found: Answer) -> str:
+    toward = found.query.toward
+    wanted = (
+        "another answer"
+        if toward is None
+        else f"“{toward}”"
+        if isinstance(toward, str)
+        else found.model.amount(toward)
+    )
+    return (
+        f"No change to the {'unlocked ' if found.query.locked else ''}values was found that gives "
+        f"{wanted}."
+    )
+
+
+def _has_feature_source(model: Model, column: Column) -> bool:
+    return not origins(model.table.steps)[column.name].isdisjoint(model.positions)
+
+
+def _goal(found: Answer) -> tuple[Goal, Callable[[Answer], bool]]:
+    predictor, toward, estimate = found.predictor, found.query.toward, found.estimate
+    if isinstance(predictor, Regressor) and estimate is not None:
+        if toward is None or isinstance(toward, str):
+            raise InputError("Say which value the estimate should reach.")
+        side = 1 if toward >= estimate else -1
+        return number_goal(
+            predictor, toward, estimate
+        ), lambda other: other.estimate is not None and side * (other.estimate - toward) >= 0
+    assert isinstance(predictor, Classifier)
+    classes = predictor.dataset.classes
+    if toward == found.prediction:
+        raise InputError(f"The answer is “{toward}” already.")
+    wanted = np.array(classes, object) != found.prediction
+    if toward is not None:
+        wanted = np.arange(len(classes)) == label_named(classes, str(toward))
+    return class_goal(predictor, wanted), lambda other: bool(
+        other.vote and wanted[other.vote.prediction]
+    )

@@ -1,0 +1,147 @@
+"""Why an answer is as it is: each feature's contribution, in words."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.core.explain.contributions import Contributions, contributions, quick_contributions
+from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.text import listed
+
+MAIN_REASONS = 3
+
+
+@dataclass(frozen=True)
+class Reason:
+    name: str
+    value: str
+    contribution: float  # to a class's share of the vote, or to the estimate
+
+    def amount(self, model: Model) -> str:
+        if model.estimates:
+            return model.signed(self.contribution)
+        points = 100 * self.contribution
+        return (
+            f"{points:+.{0 if abs(points) >= 0.95 else 1}f}".replace("-", "−")
+            if abs(points) >= 0.05
+            else "0"
+        )
+
+    def text(self, model: Model) -> str:
+        return f"{self.name}: {self.value} ({self.amount(model)})"
+
+
+@dataclass(frozen=True, eq=False)
+class Why:
+    """`base` plus the contributions is `value`."""
+
+    answer: Answer = field(repr=False)
+    label: str | None  # the class whose share is explained; None for an estimate
+    base: float
+    value: float
+    features: tuple[Reason, ...]  # largest first
+    error: float  # the standard error of the largest; 0 where they are exact
+
+    @property
+    def span(self) -> str:
+        """Where the contributions start and end."""
+        model = self.answer.model
+        if self.label is None:
+            return f"From the mean of {model.amount(self.base)} to {model.amount(self.value)}"
+        return (
+            f"“{self.label}”: from {percent(self.base, 0)} of all rows to {percent(self.value, 0)} "
+            "of this vote"
+        )
+
+    @property
+    def sentence(self) -> str:
+        side = -1 if self.label is None and self.value < self.base else 1
+        notable = 0.1 * max(abs(reason.contribution) for reason in self.features)
+        pros, cons = (
+            [f"{r.name} is {r.value}" for r in self.features if sign * r.contribution > notable]
+            for sign in (side, -side)
+        )
+        if not pros:
+            return "None of its values sets it apart from the other rows in that direction."
+        outcome = (
+            f"“{self.label}”"
+            if self.label is not None
+            else "Above the mean"
+            if side > 0
+            else "Below the mean"
+        )
+        against = f", although {cons[0]}" if cons else ""
+        return f"{outcome} mainly because {listed(pros[:MAIN_REASONS])}{against}."
+
+    def record(self) -> dict[str, Any]:
+        """For JSON."""
+        features = [vars(reason) for reason in self.features]
+        return {
+            "class": self.label,
+            "base": self.base,
+            "value": self.value,
+            "features": features,
+            "error": self.error,
+        }
+
+
+def why_of(
+    answer: Answer, progress: Progress = no_progress, draft: Callable[[Why], None] | None = None
+) -> Why:
+    """`draft` gets rough results on the way."""
+    model = answer.model
+    model.require_target()
+    if not answer.voters:
+        raise InputError(f"There is no answer to explain. {answer.verdict}")
+
+    def in_words(found: Contributions) -> Why:
+        reasons = (
+            _reason(model, answer.vector, found.amounts, at)
+            for at in found.largest_first().tolist()
+        )
+        return Why(answer, answer.prediction, found.base, found.value, tuple(reasons), found.error)
+
+    found = contributions(
+        answer.predictor,
+        answer.vector,
+        answer.vote.prediction if answer.vote else 0,
+        leave_out=answer.leave_out,
+        progress=progress,
+        draft=(lambda rough: draft(in_words(rough))) if draft else None,
+    )
+    return in_words(found)
+
+
+def main_reasons(
+    model: Model, vectors: Floats, outputs: Ints, left_out: Ints, progress: Progress
+) -> list[tuple[Reason, ...]]:
+    """For each of `vectors` (Q, F), what speaks most for its class in `outputs` (Q,).
+
+    For a number it is what moves the estimate most. `left_out` (Q,) has -1 for no row.
+    """
+    found = quick_contributions(model.predictor, vectors, outputs, left_out, progress)
+    sizes = np.where(
+        np.isnan(vectors) | ~found.any(axis=1, keepdims=True),
+        np.nan,
+        np.abs(found) if model.estimates else found,
+    )
+    return [
+        tuple(
+            _reason(model, vector, amounts, at)
+            for at in np.argsort(-own)[:MAIN_REASONS].tolist()
+            if not np.isnan(own[at])
+        )
+        for vector, amounts, own in zip(vectors, found, sizes, strict=True)
+    ]
+
+
+def _reason(model: Model, vector: Floats, amounts: Floats, feature: int) -> Reason:
+    name = model.dataset.features[feature].name
+    return Reason(name, model.brief(feature, vector[feature]), float(amounts[feature]))

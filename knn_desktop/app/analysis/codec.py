@@ -1,0 +1,129 @@
+"""Between a query's names and text, and the core's vectors."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from knn_desktop.app.state.document import Fields, Query
+from knn_desktop.core.dataset import Dataset, FeatureKind
+from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.table import Table
+from knn_desktop.data.table.to_dataset import features_by_column
+from knn_desktop.util.arrays import Floats
+from knn_desktop.util.errors import InputError
+
+
+class QueryCodec:
+    def __init__(self, table: Table, dataset: Dataset) -> None:
+        self.table, self.dataset = table, dataset
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each feature's place in a query vector, by name."""
+        return {feature.name: index for index, feature in enumerate(self.dataset.features)}
+
+    @cached_property
+    def _columns(self) -> list[Column]:
+        return [column for column, parts in features_by_column(self.table) for _ in parts]
+
+    def column(self, feature: int) -> Column:
+        return self._columns[feature]
+
+    def vector(self, query: Query) -> Floats:
+        """The query as the core takes it: (features,)."""
+        features = self.dataset.features
+        blank = np.full(len(features), np.nan)
+        vector = blank if query.row is None else self.dataset.record(query.row)
+        for name, value in query.fields.items():
+            if (index := self.positions.get(name)) is not None:
+                vector[index] = self._encode(index, value)
+        return vector
+
+    def _encode(self, index: int, value: float | str | None) -> float:
+        """A field keeps its meaning when its column's kind has changed since it was set."""
+        feature = self.dataset.features[index]
+        if value is None:
+            return math.nan
+        if feature.kind is not FeatureKind.NUMBER:
+            level = value if isinstance(value, str) else f"{value:.15g}"
+            return feature.levels.index(level) if level in feature.levels else len(feature.levels)
+        try:
+            return self.column(index).parse(value) if isinstance(value, str) else value
+        except InputError:
+            return math.nan
+
+    def fields(self, vector: Floats) -> dict[str, float | str | None]:
+        """The inverse of `vector`. A level that the table lacks is blank."""
+        fields: dict[str, float | str | None] = {}
+        for feature, value in zip(self.dataset.features, vector.tolist(), strict=True):
+            if feature.kind is FeatureKind.NUMBER:
+                fields[feature.name] = None if math.isnan(value) else value
+            else:
+                known = value < len(feature.levels)
+                fields[feature.name] = feature.levels[int(value)] if known else None
+        return fields
+
+    def text(self, feature: int, value: float) -> str:
+        """A value in the file's own units; empty where blank."""
+        described = self.dataset.features[feature]
+        if math.isnan(value):
+            return ""
+        if described.kind is FeatureKind.NUMBER:
+            return self.column(feature).format(value)
+        return described.levels[round(value)] if value < len(described.levels) else ""
+
+    def brief(self, feature: int, value: float) -> str:
+        """For reading: `text` without the noise that principal components leave in a number."""
+        column = self.column(feature)
+        if column.kind is ColumnKind.NUMBER and value and math.isfinite(value):
+            own = round(-math.log10(column.step or 1))
+            value = round(value, max(own, 2, 4 - math.floor(math.log10(abs(value)))))
+        return self.text(feature, value)
+
+    def parse(self, typed: Fields) -> Fields:
+        """Typed values by feature or column name. A letters column takes its whole string."""
+        fields: dict[str, float | str | None] = {}
+        for name, value in typed.items():
+            if name in self.positions:
+                fields[name] = self._parse_field(self.positions[name], value)
+                continue
+            column = self.table.column(name)
+            if column.role is not Role.FEATURE:
+                why = f" ({column.reason})" if column.reason else ""
+                raise InputError(
+                    f"“{column.name}” is not a feature{why}, so a query cannot set it."
+                )
+            if column.kind is ColumnKind.LETTERS:
+                fields.update(self.parse(self._spell_out(column, str(value or "").strip())))
+            else:
+                fields.update(self.parse({column.name: value}))
+        return fields
+
+    def _parse_field(self, index: int, value: float | str | None) -> float | str | None:
+        feature = self.dataset.features[index]
+        if value is None:
+            return None
+        if feature.kind is FeatureKind.NUMBER:
+            number = self.column(index).parse(value) if isinstance(value, str) else float(value)
+            if math.isinf(number):
+                raise InputError(f"“{feature.name}” takes a finite number, not {value}.")
+            return None if math.isnan(number) else number
+        text = str(value).strip()
+        if text in feature.levels:
+            return text
+        alike = [level for level in feature.levels if level.casefold() == text.casefold()]
+        if len(alike) == 1:
+            return alike[0]
+        return None if text in ("", *(self.table.reading.blanks or ())) else text
+
+    def parts_of(self, column: Column) -> list[str]:
+        """The names of the features that come from a column."""
+        return [name for name, index in self.positions.items() if self.column(index) is column]
+
+    def _spell_out(self, column: Column, text: str) -> dict[str, str]:
+        names = self.parts_of(column)
+        if text and len(text) != len(names):
+            raise InputError(f"“{column.name}” takes {len(names)} letters, not {len(text)}.")
+        return dict(zip(names, text or [""] * len(names), strict=True))

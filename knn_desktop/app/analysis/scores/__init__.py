@@ -1,0 +1,1 @@
+"""Many rows at once: scores, warnings, decisions and predictions."""

@@ -1,0 +1,53 @@
+"""Warnings about a model that its data bears out, each with the change that would help."""
+
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.warnings import Advice, Change
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.core.explain.advice import distance_contrast, dominant_feature
+from knn_desktop.core.plane.axes import rank_axes
+from knn_desktop.core.settings import Distance, Scaling, applies
+from knn_desktop.data.options import Role
+from knn_desktop.util.progress import Progress, no_progress
+
+_FEATURES_KEPT = 8
+
+
+def advise(model: Model, progress: Progress = no_progress) -> tuple[Advice, ...]:
+    return tuple(filter(None, [_dominance(model, progress), _curse(model, progress)]))
+
+
+def _dominance(model: Model, progress: Progress) -> Advice | None:
+    if not (found := dominant_feature(model.predictor, progress)):
+        return None
+    settings, column = model.predictor.settings, model.column(found[0])
+    name = model.dataset.features[found[0]].name
+    text = f"“{name}” makes up {percent(found[1], 0)} of the distance, so the rest hardly count."
+    if settings.scaling is Scaling.NONE and applies(settings, "scaling"):
+        change = Change("Scale the features", settings={"scaling": Scaling.MINMAX})
+    elif settings.weights:
+        change = Change("Reset the weights", settings={"weights": ()})
+    else:
+        change = Change("Leave it out", ignore=(column.name,))
+    return Advice("dominance", text, (change,))
+
+
+def _curse(model: Model, progress: Progress) -> Advice | None:
+    if (
+        model.predictor.settings.auto
+        or (ratio := distance_contrast(model.predictor, progress)) is None
+    ):
+        return None
+    pairs = rank_axes(model.dataset, progress=progress) if model.target else []
+    ranked = dict.fromkeys(model.column(index).name for p in pairs for index in (p.x, p.y))
+    kept = list(ranked)[:_FEATURES_KEPT]
+    features = [column.name for column in model.table.columns if column.role is Role.FEATURE]
+    changes = []
+    if kept and (dropped := tuple(name for name in features if name not in kept)):
+        changes.append(Change(f"Keep the best {len(kept)} features", ignore=dropped))
+    if model.predictor.settings.distance is not Distance.COSINE:
+        changes.append(Change("Try cosine", settings={"distance": Distance.COSINE}))
+    text = (
+        f"With {len(model.positions):,} features, a row's nearest neighbour is {percent(ratio, 0)} "
+        "as far as its farthest, so “nearest” means little (the curse of dimensionality)."
+    )
+    return Advice("curse", text, tuple(changes))

@@ -1,0 +1,100 @@
+"""Choosing a cut-off: what each one would flag, in numbers and in a sentence."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from knn_desktop.app.analysis.scores.measuring import ClassMeasurement
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.core.evaluate.cut_offs import CutOffs
+from knn_desktop.core.evaluate.scores import Reliability
+from knn_desktop.core.learn.decisions import cut_off_to_catch, rule_for
+from knn_desktop.core.settings import Settings
+from knn_desktop.util.arrays import Bools, Floats
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.text import counted
+
+AIMS_HELP = "Type “catch 75%”, “500 rows”, “cut-off 30%” or “cost 5” (a miss costs 5 false alarms)."
+_AIM = re.compile(
+    r"(?P<before>[^\d.]*)(?P<number>\d[\d,]*\.?\d*|\.\d+) ?(?P<percent>%)?(?P<after>.*)"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """The held-out chances of one class."""
+
+    measured: ClassMeasurement
+    positive: str
+    chances: Floats  # (tested rows,)
+    is_positive: Bools
+    cut_offs: CutOffs
+    reliability: Reliability
+
+    @classmethod
+    def of(cls, measured: ClassMeasurement, positive: str) -> Self:
+        found, label = measured.evaluation, measured.evaluation.classes.index(positive)
+        chances, is_positive = found.answers.odds[:, label], np.asarray(found.truth == label)
+        return cls(
+            measured,
+            positive,
+            chances,
+            is_positive,
+            CutOffs.of(chances, is_positive),
+            Reliability.of(chances, is_positive),
+        )
+
+    def cut_off(self, settings: Settings) -> float | None:
+        """That of the settings' rule. Raises InputError for an aim that is out of reach."""
+        if settings.positive != self.positive:
+            return None
+        classes = self.measured.evaluation.classes
+        rule = rule_for(settings, classes, lambda _: self.chances[self.is_positive])
+        return rule.cut_off if rule else None
+
+    def sentence(self, point: int) -> str:
+        cuts, name = self.cut_offs, self.positive
+        if point < 0:
+            return (
+                f"Flags none of the {counted(cuts.total, 'row')}: no chance of {name} is that high."
+            )
+        return (
+            f"Flags {cuts.flagged[point]:,} of {counted(cuts.total, 'row')} and catches "
+            f"{percent(cuts.recalls[point], 0)} of {name}; "
+            f"{percent(cuts.precisions[point], 0)} of those flagged are {name}."
+        )
+
+    def rule_from(self, text: str) -> dict[str, float]:
+        """The setting that a typed aim stands for."""
+        if not (parts := _AIM.fullmatch(text.strip().lower())):
+            raise InputError(AIMS_HELP)
+        words, number = parts["before"] + parts["after"], float(parts["number"].replace(",", ""))
+        share = number / 100 if parts["percent"] or number > 1 else number
+        if "cost" in words or "miss" in words:
+            if not number > 0:
+                raise InputError("A miss must cost more than 0.")
+            return {"miss_cost": number}
+        if re.search("cut|thresh|chance", words):
+            if share > 1:
+                raise InputError("A cut-off is a chance, so it lies between 0% and 100%.")
+            return {"threshold": share}
+        if re.search("row|top|flag", words) or not (
+            words.strip() or parts["percent"] or number < 1
+        ):
+            rows, total = (
+                round(share * self.cut_offs.total if parts["percent"] else number),
+                self.cut_offs.total,
+            )
+            if not 1 <= rows <= total:
+                raise InputError(f"From 1 to {total:,} rows can be flagged.")
+            return {
+                "threshold": self.cut_offs.cut_off_for(
+                    int(self.cut_offs.flagged.searchsorted(rows))
+                )
+            }
+        if not 0.001 <= share <= 1:
+            raise InputError(f"Between 0.1% and 100% of “{self.positive}” can be caught.")
+        cut_off_to_catch(self.chances[self.is_positive], share, self.positive)
+        return {"catch": share}

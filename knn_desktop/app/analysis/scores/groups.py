@@ -1,0 +1,119 @@
+"""Scores for each level or range of a column, to show for whom a model works badly."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from knn_desktop.app.analysis.listings import Listing
+from knn_desktop.app.analysis.scores.measuring import Measurement, NumberMeasurement
+from knn_desktop.app.analysis.wording import percent
+from knn_desktop.core.evaluate.evaluations import NumberEvaluation
+from knn_desktop.core.evaluate.scores import Z_95, wilson_interval
+from knn_desktop.core.learn.samples import quantile_bins
+from knn_desktop.data.second_file.matching import match_columns
+from knn_desktop.data.table.column import Column
+from knn_desktop.util.arrays import Bools, Ints
+
+_MOST_LEVELS = 30
+
+
+def group_scores(measured: Measurement, name: str, positive: str | None = None) -> Listing:
+    """With two classes or a `positive` one, it also says how that class is caught."""
+    model, found, test = measured.model, measured.evaluation, measured.plan.test
+    table = match_columns(model.table, test).table if test else model.table
+    column = table.column(name)
+    labels, own = _groups_of(column, found.rows - (model.table.rows if test else 0))
+    members = [(label, own == at) for at, label in enumerate(labels) if (own == at).any()]
+    summary = f"The held-out scores by {column.name}, with 95% intervals."
+    formats: dict[str, Callable[[Any], str]] = {"total": "{:,}".format}
+    if isinstance(measured, NumberMeasurement):
+        rows = [(label, *_errors(measured.evaluation, among)) for label, among in members]
+        formats |= {
+            "mae": model.amount,
+            "interval": _between(model.amount),
+            "bias": model.signed,
+            "coverage": percent,
+        }
+        return Listing(
+            summary, ("group", "total", "mae", "interval", "bias", "coverage"), rows, formats
+        )
+    screening, found = measured.screening(positive), measured.evaluation
+    header: tuple[str, ...] = "group", "total", "correct", "accuracy", "interval"
+    right = found.predicted == found.truth
+    rows = [
+        (label, int(among.sum()), int(right[among].sum()), *_rate(right[among]))
+        for label, among in members
+    ]
+    if screening:
+        label = found.classes.index(screening.positive)
+        is_positive, flagged = found.truth == label, found.predicted == label
+        header += "positives", "caught", "caught_interval", "flagged", "precision"
+        rows = [
+            (
+                *row,
+                int(is_positive[among].sum()),
+                *_rate(flagged[among & is_positive]),
+                int(flagged[among].sum()),
+                _rate(is_positive[among & flagged])[0],
+            )
+            for row, (_, among) in zip(rows, members, strict=True)
+        ]
+        summary += f" The positive class is “{screening.positive}”."
+    formats |= dict.fromkeys(["accuracy", "caught", "precision"], percent)
+    formats |= dict.fromkeys(
+        ["interval", "caught_interval"], _between(partial(percent, decimals=0))
+    )
+    return Listing(
+        summary,
+        header,
+        rows,
+        formats | dict.fromkeys(["correct", "positives", "flagged"], "{:,}".format),
+    )
+
+
+def _between(write: Callable[[float], str]) -> Callable[[tuple[float, float]], str]:
+    return lambda ends: "–" if math.isnan(ends[0]) else f"{write(ends[0])} to {write(ends[1])}"
+
+
+def _rate(hits: Bools) -> tuple[float, tuple[float, float]]:
+    share = float(hits.mean()) if len(hits) else math.nan
+    return share, wilson_interval(share, len(hits))
+
+
+def _errors(found: NumberEvaluation, among: Bools) -> tuple[Any, ...]:
+    errors, truth = (found.estimates - found.truth)[among], found.truth[among]
+    mae, low = float(np.abs(errors).mean()), found.answers.low[among]
+    margin = (
+        Z_95 * float(np.abs(errors).std()) / math.sqrt(len(errors) - 1)
+        if len(errors) > 1
+        else math.nan
+    )
+    within = ((low <= truth) & (truth <= found.answers.high[among]))[~np.isnan(low)]
+    return (
+        len(errors),
+        mae,
+        (max(mae - margin, 0), mae + margin),
+        float(errors.mean()),
+        _rate(within)[0],
+    )
+
+
+def _groups_of(column: Column, rows: Ints) -> tuple[list[str], Ints]:
+    """The groups' names, and each row's group. Many numbers are cut into five ranges."""
+    values = column.values[rows]
+    known = ~np.isnan(values)
+    distinct, places, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+    if not column.levels and len(distinct) > 12:
+        places = np.unique(quantile_bins(values[known], 5), return_inverse=True)[1]
+        parts = (values[known][places == at] for at in range(places.max() + 1))
+        labels = [" to ".join(dict.fromkeys(map(column.format, (p.min(), p.max())))) for p in parts]
+    else:
+        kept = np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS])
+        labels = [*map(column.format, distinct[kept].tolist()), "(others)"]
+        places = np.where(np.isin(places, kept), kept.searchsorted(places), len(kept))
+    own = np.full(len(rows), len(labels))
+    own[known] = places
+    return [*labels, "(blank)"], own

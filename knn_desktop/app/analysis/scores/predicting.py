@@ -1,0 +1,186 @@
+"""Answering every row of a second file, the rows whose target is blank, or all rows held out."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.batch import Batch
+from knn_desktop.app.analysis.scores.measuring import describe_plan
+from knn_desktop.app.analysis.scores.warnings import seen_in_training
+from knn_desktop.app.analysis.wording import percent, short_percent, tally
+from knn_desktop.app.state.document import Plan
+from knn_desktop.core.evaluate.copies import rows_seen
+from knn_desktop.core.evaluate.cross_validation import evaluate
+from knn_desktop.core.evaluate.evaluations import Evaluation
+from knn_desktop.core.explain.advice import unfamiliar
+from knn_desktop.core.holdout import Folds
+from knn_desktop.core.learn.decisions import rule_for
+from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.regressor import Regressor
+from knn_desktop.core.predict.results import Estimates, Predictions, gathered
+from knn_desktop.core.voting import UNANSWERED
+from knn_desktop.data.second_file.matching import match_columns
+from knn_desktop.data.table.table import Table
+from knn_desktop.util.arrays import Ints
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.text import counted
+
+
+def classify_table(
+    model: Model,
+    table: Table,
+    mapping: Mapping[str, str | None] | None = None,
+    progress: Progress = no_progress,
+    *,
+    holds_out: bool = False,
+) -> Batch:
+    """Raises MissingFeatures where `table` lacks a feature that `mapping` says nothing of.
+
+    With `holds_out`, rows that are training rows do not vote on themselves.
+    """
+    model.require_target()
+    match = match_columns(model.table, table, mapping or {})
+    seen, rows = rows_seen(model.dataset, match.values), np.arange(table.rows)
+    queries, left_out = Queries.from_table(model.dataset, match.values), seen if holds_out else None
+    parts = [(rows, queries)]
+    if left_out is not None:
+        own, others = np.flatnonzero(left_out >= 0), np.flatnonzero(left_out < 0)
+        parts = [
+            (own, replace(queries.take(own), excluded=left_out[own])),
+            (others, queries.take(others)),
+        ]
+    answers = gathered(
+        [(at, _answer(model, some, portion(progress, 0, 0.9))) for at, some in parts if len(at)]
+    )
+    far = unfamiliar(model.predictor, match.values, answers.reach, portion(progress, 0.9, 1))
+    warnings = () if seen is None else (seen_in_training(table, seen, holds_out),)
+    batch = Batch(model, match.table, rows, answers, far, match, left_out, warnings=warnings)
+    notes = (*(note.text for note in table.notes if note.warning or note.fix), *match.notes)
+    return replace(batch, notes=_summary(batch) + notes)
+
+
+def classify_blank_rows(model: Model, progress: Progress = no_progress) -> Batch:
+    model.require_target()
+    if not len(rows := blank_rows(model)):
+        which = f"of {model.table.name}" if model.table.kept is None else "that passes the filter"
+        raise InputError(
+            f"Every row {which} has a {'value' if model.estimates else 'class'} already."
+        )
+    values = model.dataset.records(rows)
+    answers = _answer(model, Queries.from_table(model.dataset, values), portion(progress, 0, 0.9))
+    far = unfamiliar(model.predictor, values, answers.reach, portion(progress, 0.9, 1))
+    batch = Batch(model, model.table, rows, answers, far)
+    return replace(batch, notes=_summary(batch))
+
+
+def blank_rows(model: Model) -> Ints:
+    """Those that pass the filters and have no target."""
+    target, rows = model.table.target, model.table.kept_rows()
+    return rows[np.isnan(target.values[rows])] if target and target.blanks else rows[:0]
+
+
+def held_out_rows(model: Model, plan: Plan, progress: Progress = no_progress) -> Batch:
+    """Every row in use, answered by folds that it is not in. Rows with no target are among them."""
+    folds = plan.holdout if isinstance(plan.holdout, Folds) else Folds()
+    plan, settings = (
+        replace(plan, holdout=folds, test=None, test_source=None),
+        model.predictor.settings,
+    )
+    predictor, _, groups = model.evaluation_inputs(plan)
+    if model.dataset.classes:
+        predictor = predictor.with_settings(replace(settings.with_rule(None), chances=True))
+    assert isinstance(predictor, Classifier | Regressor)
+    found = evaluate(
+        predictor,
+        folds,
+        scale_on_all_rows=plan.scale_on_all_rows,
+        groups=groups,
+        baselines=False,
+        progress=progress,
+    )
+    parts: list[tuple[Ints, Predictions | Estimates]] = [(found.rows, found.answers)]
+    if len(blank := blank_rows(model)):
+        parts.append(
+            (
+                blank,
+                predictor.answer(Queries.from_rows(model.dataset, blank), portion(progress, 1, 1)),
+            )
+        )
+    answers, rows = gathered(parts), np.union1d(found.rows, blank)
+    if isinstance(found, Evaluation) and isinstance(answers, Predictions):
+        odds, truth = found.answers.odds, found.truth
+        if rule := rule_for(settings, found.classes, lambda label: odds[truth == label, label]):
+            answers = replace(answers, labels=rule.labels(answers.odds, answers.labels), rule=rule)
+    batch = Batch(model, model.table, rows, answers, np.zeros(len(rows), np.bool_), plan=plan)
+    return replace(
+        batch,
+        notes=(f"Each row is answered by a model that never saw it ({describe_plan(plan)}).",),
+    )
+
+
+def ranked_list(
+    batch: Batch, positive: str, top: int | None = None, only_flagged: bool = False
+) -> Batch:
+    """The likeliest first, with a note on all that is flagged."""
+    ranked = batch.ranked(positive)
+    places = np.flatnonzero(ranked.flagged) if only_flagged else np.arange(len(ranked))
+    return replace(ranked, notes=(_flagging(ranked), *ranked.notes)).take(places[:top])
+
+
+def _flagging(batch: Batch) -> str:
+    """What the rule, or else the plain answer, flags among all of a ranked batch."""
+    flagged, name = batch.flagged, batch.positive
+    text = f"Flags {int(flagged.sum()):,} of {counted(len(batch), 'row')}"
+    if rule := batch.votes.rule:
+        text += f" at a cut-off of {short_percent(rule.cut_off)}"
+    truth = (
+        np.array([batch.truth(index) == name for index in range(len(batch))])
+        if batch.match
+        else batch.model.dataset.labels[batch.rows] == batch.model.dataset.classes.index(name or "")
+    )
+    return text + (
+        f", and catches {percent(float(flagged[truth].mean()), 0)} of {name}."
+        if truth.any()
+        else "."
+    )
+
+
+def _answer(model: Model, queries: Queries, progress: Progress) -> Predictions | Estimates:
+    assert isinstance(model.predictor, Classifier | Regressor)
+    return model.predictor.answer(queries, progress)
+
+
+def _summary(batch: Batch) -> tuple[str, ...]:
+    found, model, match = batch.answers, batch.model, batch.match
+    answered, detail, score = found.answered, "", []
+    if isinstance(found, Predictions):
+        classes = model.dataset.classes
+        counts = np.bincount(found.labels[answered], minlength=len(classes))
+        tallied = {classes[at]: int(counts[at]) for at in np.argsort(-counts) if counts[at]}
+        detail = f": {tally(tallied)}" if tallied else ""
+        pairs = zip((match.truth if match else None) or (), found.labels.tolist(), strict=False)
+        if known := [
+            label != UNANSWERED and classes[label] == true for true, label in pairs if true
+        ]:
+            score = [
+                f"{sum(known):,} of {len(known):,} right ({percent(sum(known) / len(known))})."
+            ]
+        if found.rule:
+            score.append(
+                f"The cut-off for “{classes[found.rule.positive]}” is "
+                f"{short_percent(found.rule.cut_off)}."
+            )
+    elif match and match.numbers is not None:
+        errors = np.abs(found.estimates - match.numbers)
+        if len(errors := errors[~np.isnan(errors)]):
+            score = [
+                f"Off by {model.amount(errors.mean())} on average in {counted(len(errors), 'row')}."
+            ]
+    notes = [f"{answered.sum():,} of {counted(len(batch), 'row')} answered{detail}."]
+    if batch.unfamiliar.any():
+        notes.append(f"{counted(int(batch.unfamiliar.sum()), 'row')} unfamiliar.")
+    return (*notes, *score)

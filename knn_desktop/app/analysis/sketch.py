@@ -1,0 +1,83 @@
+"""A table that the user paints: two numbers and a class."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from knn_desktop.app.state.document import Document
+from knn_desktop.core.settings import Scaling, Settings
+from knn_desktop.data.expressions.shaping import with_steps_like
+from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
+from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.table import Table
+from knn_desktop.util.arrays import Floats
+from knn_desktop.util.errors import InputError
+
+SKETCH_AXES = "x", "y"
+SKETCH_CLASSES = "A", "B", "C", "D", "E", "F"
+SIDE = 10.0
+MOST_POINTS = 20_000
+
+
+def new_sketch() -> Document:
+    return Document(
+        _table(np.empty((0, 2)), []), settings=Settings(scaling=Scaling.NONE), is_sketch=True
+    )
+
+
+def painted(document: Document, points: Floats, label: str) -> Document:
+    """With more `points` (n, 2) of one class."""
+    places, labels = _points(document.table)
+    if len(places) + len(points) > MOST_POINTS:
+        raise InputError(f"A sketch holds up to {MOST_POINTS:,} points.")
+    table = _table(np.vstack([places, points.round(2)]), labels + [label] * len(points))
+    return replace(document, table=_like(table, document.table))
+
+
+def erased(document: Document, x: float, y: float, radius: float) -> Document:
+    """Without the points near a place. Rows are numbered anew, so nothing may refer to them."""
+    places, labels = _points(document.table)
+    stays = ~(np.hypot(*(places - [x, y]).T) <= radius)
+    if stays.all():
+        return document
+    table = _like(_table(places[stays], list(compress(labels, stays))), document.table)
+    excluded = frozenset(
+        np.flatnonzero(np.isin(np.flatnonzero(stays), list(document.excluded))).tolist()
+    )
+    queries = tuple(query for query in document.queries if query.row is None)
+    k = document.settings.k and min(document.settings.k, max(1, table.rows - len(excluded)))
+    settings = replace(document.settings, k=k)
+    return replace(
+        document,
+        table=table,
+        settings=settings,
+        excluded=excluded,
+        queries=queries,
+        active=0,
+        edited=frozenset(),
+        added=0,
+        relabelled={},
+    )
+
+
+def _points(table: Table) -> tuple[Floats, list[str]]:
+    x, y, classes = table.columns[:3]
+    return np.column_stack([x.values, y.values]), classes.texts(0, table.rows)
+
+
+def _table(places: Floats, labels: Sequence[str]) -> Table:
+    numbers = (TypedValues(ColumnKind.NUMBER, values) for values in places.T.copy())
+    columns = [
+        Column.of_values(name, typed) for name, typed in zip(SKETCH_AXES, numbers, strict=True)
+    ]
+    levels, codes = np.unique(np.array(labels, str), return_inverse=True)
+    classes = TypedValues(ColumnKind.CATEGORY, codes.astype(float), tuple(levels.tolist()))
+    target = replace(Column.of_values("class", classes), role=Role.TARGET)
+    return Table("Sketch", (*columns, target), AUTOMATIC, ReadOptions(header=True))
+
+
+def _like(table: Table, old: Table) -> Table:
+    return with_steps_like(table, old) if old.steps and table.rows else table

@@ -1,0 +1,183 @@
+"""The Predictions tab: which rows are answered, in what order, and their reasons."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+
+from knn_desktop.app.analysis.case.pasting import pasted_rows
+from knn_desktop.app.analysis.case.why import Reason
+from knn_desktop.app.analysis.model import Model, with_chances_on
+from knn_desktop.app.analysis.scores.batch import Batch
+from knn_desktop.app.analysis.scores.measuring import positive_class
+from knn_desktop.app.analysis.scores.predicting import (
+    blank_rows,
+    classify_blank_rows,
+    classify_table,
+    held_out_rows,
+    ranked_list,
+)
+from knn_desktop.app.controller.results import QUICK_WAIT, derive_from_model
+from knn_desktop.app.controller.state import WindowState
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.reactive import Request, Result
+from knn_desktop.app.state.document import Query, SecondFile
+from knn_desktop.app.state.tabs import Tab
+from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.second_file.matching import read_second
+from knn_desktop.data.table.table import Table
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.parallel import spans
+from knn_desktop.util.progress import portion
+
+_EXPLAINED_AT_ONCE, _MOST_EXPLAINED = 25, 500  # rows; an export explains them all
+
+
+class PredictionResults:
+    def __init__(self, state: WindowState) -> None:
+        self._state = state
+
+    @property
+    def second(self) -> SecondFile | None:
+        """The file whose rows are answered, unless they are the open table's own."""
+        state = self._state
+        return state.document.second if state.is_open and not state.view.ranks_own else None
+
+    def holds_out(self, model: Model) -> bool:
+        """Whether all of the open table is answered, rather than a file or the blank rows."""
+        return self._state.view.ranks_own or not (self.second or len(blank_rows(model)))
+
+    def positive(self, model: Model) -> str | None:
+        """The class by whose chance the rows are ranked, if they are."""
+        chosen = self._state.view.positive
+        is_asked = model.predictor.settings.has_rule or chosen in model.dataset.classes
+        return (
+            positive_class(model, chosen)
+            if model.dataset.classes and (is_asked or self.holds_out(model))
+            else None
+        )
+
+    @cached_property
+    def batch(self) -> Result[Batch]:
+        def request(model: Model) -> Request[Batch] | None:
+            document = self._state.document
+            if self._state.view.tab is not Tab.PREDICTIONS:
+                return None
+            if self.holds_out(model):
+                return Request((model, document.plan), partial(held_out_rows, model, document.plan))
+            asked = (
+                with_chances_on(document, model)
+                if model.has_chances or self.positive(model)
+                else model
+            )
+            key = model, asked is model
+            if second := self.second:
+                work = partial(classify_table, asked, second.table, second.mapping, holds_out=True)
+                return Request((key, second), work)
+            return Request(key, partial(classify_blank_rows, asked))
+
+        return derive_from_model(self._state, Tab.PREDICTIONS, "Answering the rows", request)
+
+    @cached_property
+    def listed(self) -> Result[Batch]:
+        """The rows that are listed and exported, in their order."""
+
+        def request(model: Model) -> Request[Batch] | None:
+            if (batch := self.batch.current) is None:
+                return None
+            view, positive = self._state.view, self.positive(model)
+
+            def work(job: Job) -> Batch:
+                return (
+                    batch
+                    if positive is None
+                    else ranked_list(batch, positive, view.top, view.only_flagged)
+                )
+
+            return Request((batch, positive, view.top, view.only_flagged), work, wait=QUICK_WAIT)
+
+        return derive_from_model(self._state, "ranking", "Ranking the rows", request)
+
+    @property
+    def shown(self) -> Batch | None:
+        """The latest list, if its tab is showing and undo has not taken its file away."""
+        state, batch = self._state, self.listed.value
+        if not (batch and state.model and state.view.tab is Tab.PREDICTIONS) or self.batch.error:
+            return None
+        if second := self.second:
+            return (
+                batch if batch.match and batch.table.columns[0] is second.table.columns[0] else None
+            )
+        return None if batch.match or batch.table.rows != state.model.table.rows else batch
+
+    @cached_property
+    def reasons(self) -> Result[tuple[Batch, list[tuple[Reason, ...]]]]:
+        """For the first rows of the list. They appear a few at a time."""
+
+        def request(model: Model) -> Request[tuple[Batch, list[tuple[Reason, ...]]]] | None:
+            if (batch := self.listed.current) is None or not has_reasons(batch):
+                return None
+
+            def work(job: Job) -> tuple[Batch, list[tuple[Reason, ...]]]:
+                found: list[tuple[Reason, ...]] = []
+                count = min(len(batch), _MOST_EXPLAINED)
+                for span in spans(count, _EXPLAINED_AT_ONCE):
+                    share = portion(job, span.start / count, span.stop / count)
+                    found = found + batch.reasons(np.arange(span.start, span.stop), share)
+                    job.publish((batch, found))
+                return batch, found
+
+            return Request(batch, work, delay=0.1)
+
+        return derive_from_model(self._state, "reasons", "Finding the reasons", request)
+
+    def classify(self, second: SecondFile | None) -> None:
+        """Answer the rows of a second file, or with None, the rows whose target is blank."""
+        state = self._state
+        self.listed.clear()
+        state.view = replace(state.view, tab=Tab.PREDICTIONS, ranks_own=False)
+        state.change(replace(state.document, second=second))
+
+    def list_flagged(self) -> None:
+        self._state.show(tab=Tab.PREDICTIONS, ranks_own=True, only_flagged=True, top=None)
+
+    def paste_rows(self, text: str) -> None:
+        """A few rows become queries, and many fill the Predictions tab."""
+        state, model = self._state, self._state.model
+
+        def use(pasted: tuple[SecondFile, list[Query]]) -> None:
+            (second, queries), document = pasted, state.document
+            if not queries:
+                self.classify(second)
+                return
+            for query in queries:
+                document = document.with_query(query, add=True)
+            state.change(replace(document, active=len(document.queries) - len(queries)))
+
+        if model is None:
+            state.notices.report_error(InputError(state.problem))
+        else:
+            state.run("paste", "Reading the rows", partial(pasted_rows, model, text), use)
+
+    def classify_file(self, path: Path, sheet: str | None = None) -> None:
+        self._read(path, sheet, lambda table: self.classify(SecondFile(path.absolute(), table)))
+
+    def test_on_file(self, path: Path, sheet: str | None = None) -> None:
+        def use(table: Table) -> None:
+            document = self._state.document
+            plan = replace(document.plan, test=table, test_source=path.absolute())
+            self._state.change(replace(document, plan=plan))
+
+        self._read(path, sheet, use)
+
+    def _read(self, path: Path, sheet: str | None, use: Callable[[Table], None]) -> None:
+        state = self._state
+        work = partial(read_second, path, state.document.table, ReadOptions(sheet=sheet))
+        state.run("load", f"Reading {path.name}", work, use)
+
+
+def has_reasons(batch: Batch) -> bool:
+    """Reasons go with a ranked list."""
+    return batch.positive is not None and not batch.model.predictor.settings.rote

@@ -1,0 +1,119 @@
+"""How good the model is, and what might make it better. All of it follows every change."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.advice import advise
+from knn_desktop.app.analysis.scores.headline import (
+    Headline,
+    LearnedScore,
+    headline_of,
+    learned_offer,
+    learned_score,
+)
+from knn_desktop.app.analysis.scores.warnings import Advice, data_warnings, relabelling
+from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model, key_for_any_k
+from knn_desktop.app.controller.state import WindowState
+from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.reactive import Request, Result
+from knn_desktop.core.declarations import Stage
+from knn_desktop.core.evaluate.quick import QuickScore, quick_score
+from knn_desktop.util.arrays import Bools
+
+_OFFER_DELAY = 0.5  # seconds
+
+
+class Quality:
+    def __init__(self, state: WindowState, results: Results) -> None:
+        self._state, self._results = state, results
+
+    @cached_property
+    def score(self) -> Result[QuickScore]:
+        return derive_from_model(self._state, "accuracy", "Measuring the model", self._measure)
+
+    @cached_property
+    def headline(self) -> Result[Headline]:
+        def request(model: Model) -> Request[Headline] | None:
+            if (score := self.score.current) is None:
+                return None
+            return Request((model, score), lambda job: headline_of(model, score), wait=QUICK_WAIT)
+
+        return derive_from_model(self._state, "headline", "", request)
+
+    @cached_property
+    def query_score(self) -> Result[QuickScore]:
+        """With just the features that the active query has, where it lacks some."""
+
+        def request(model: Model) -> Request[QuickScore] | None:
+            active = self._results.answer
+            if not active or active.model is not model or not active.voters:
+                return None
+            return None if active.given.all() else self._measure(model, active.given)
+
+        return derive_from_model(self._state, "accuracy", "Measuring the model", request)
+
+    def _measure(self, model: Model, only: Bools | None = None) -> Request[QuickScore] | None:
+        """With no rule, so that moving a cut-off measures nothing again."""
+        if not model.target:
+            return None
+        own = model.predictor.settings
+        settings = replace(own.with_rule(None), chances=own.wants_chances and not model.estimates)
+        key = model.dataset, settings, None if only is None else only.tobytes()
+        predictor = model.predictor.with_settings(settings)
+        return self._results.low_priority(
+            model, key, lambda job: quick_score(predictor, only=only, progress=job)
+        )
+
+    @cached_property
+    def _learned(self) -> Result[LearnedScore | None]:
+        def request(model: Model) -> Request[LearnedScore | None] | None:
+            settings = model.predictor.settings
+            if settings.auto or not model.target or self.score.value is None:
+                return None
+            return Request(
+                (model.dataset, settings.weights), partial(learned_score, model), _OFFER_DELAY
+            )
+
+        return derive_from_model(self._state, "learned", "Trying the learned model", request)
+
+    @cached_property
+    def offer(self) -> Result[str]:
+        def request(model: Model) -> Request[str] | None:
+            if (learned := self._learned.current) is None:
+                return None
+            key = learned, model.predictor.settings.key(Stage.VOTE)
+            return Request(key, partial(learned_offer, model, learned), _OFFER_DELAY)
+
+        return derive_from_model(self._state, "offer", "Trying the learned model", request)
+
+    @cached_property
+    def warnings(self) -> Result[tuple[Advice, ...]]:
+        """Those that do not depend on the settings."""
+
+        def request(model: Model) -> Request[tuple[Advice, ...]] | None:
+            plan = self._state.document.plan
+            return self._results.low_priority(
+                model, (model.dataset, plan), partial(data_warnings, model, plan)
+            )
+
+        return derive_from_model(self._state, "warnings", "Checking the rows", request)
+
+    @cached_property
+    def advice(self) -> Result[tuple[Advice, ...]]:
+        def request(model: Model) -> Request[tuple[Advice, ...]] | None:
+            def work(job: Job) -> tuple[Advice, ...]:
+                flattered = relabelling(
+                    model, lambda other: quick_score(other, progress=job).evaluation
+                )
+                return (*filter(None, [flattered]), *advise(model, job))
+
+            settings = model.predictor.settings
+            key = (
+                model.dataset,
+                model.relabelled,
+                settings if model.relabelled else key_for_any_k(settings),
+            )
+            return self._results.low_priority(model, key, work)
+
+        return derive_from_model(self._state, "advice", "Checking the features", request)

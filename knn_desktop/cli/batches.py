@@ -1,0 +1,35 @@
+"""Printing or writing the answers for many rows."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from knn_desktop.app.analysis.scores.batch import Batch
+from knn_desktop.app.analysis.scores.warnings import data_warnings, leak
+from knn_desktop.cli.terminal import progress_bar, say_json, warn
+from knn_desktop.cli.wording import report_warnings
+from knn_desktop.core.predict.results import Predictions
+
+
+def finish(
+    batch: Batch, output: Path | None, *, why: bool, guard: bool, bom: bool, json: bool
+) -> None:
+    model, reasons = batch.model, None
+    found = data_warnings(model, batch.plan) if batch.plan else tuple(filter(None, [leak(model)]))
+    warn(*batch.notes)
+    warnings = report_warnings((*batch.warnings, *found), ())
+    if why:
+        with progress_bar("Explaining") as progress:
+            reasons = batch.reasons(np.arange(len(batch)), progress)
+    if output or not json:
+        with progress_bar("Writing") as progress:
+            batch.write(output or sys.stdout, guard, progress, bom=bom, reasons=reasons)
+    if json:
+        content = {
+            "rows": batch.records(reasons),
+            **warnings,
+            "notes": [*batch.notes, *warnings["notes"]],
+        }
+        rule = batch.answers.rule if isinstance(batch.answers, Predictions) else None
+        say_json(content | ({"threshold": rule.cut_off} if rule else {}))

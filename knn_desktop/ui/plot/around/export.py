@@ -1,0 +1,69 @@
+"""Around the query as a picture that stands alone: with its title, legend and summary."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QPainter
+
+from knn_desktop.app.analysis.case.around import Around
+from knn_desktop.app.analysis.conditions import model_conditions, query_conditions
+from knn_desktop.ui.kit.theme import LIGHT, Theme
+from knn_desktop.ui.plot.around.drawing import AroundDrawing
+from knn_desktop.ui.plot.images import as_png
+from knn_desktop.ui.plot.legend import Legend
+
+_INSET = 14
+
+
+def around_title(around: Around) -> str:
+    query = around.answer.query
+    name = query.name or "the query" if query.row is None else f"row {query.row + 1:,}"
+    return f"Around {name}"
+
+
+def around_caption(around: Around) -> str:
+    return f"{around.summary} Each row is at its true distance from the centre."
+
+
+class AroundFigure:
+    """Can be exported as a view can, and needs neither a widget nor a controller."""
+
+    def __init__(
+        self, around: Around, width: int, height: int, theme: Theme = LIGHT, legend: bool = True
+    ) -> None:
+        self._around, self._size, self.theme = around, (width, height), theme
+        model = around.answer.model if legend else None
+        self._legend = Legend(model, QFontMetrics(self.font()), width - 2 * _INSET)
+
+    def width(self) -> int:
+        return self._size[0]
+
+    def height(self) -> int:
+        return self._size[1]
+
+    def font(self) -> QFont:
+        return QGuiApplication.font()
+
+    def export(self, painter: QPainter) -> None:
+        bold = self.font()
+        bold.setWeight(QFont.Weight.DemiBold)
+        line = QFontMetrics(bold).height() + 6
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(bold)
+        painter.setPen(QColor(self.theme.text))
+        heading = QRectF(_INSET, 0, self.width() - 2 * _INSET, line)
+        painter.drawText(heading, Qt.AlignmentFlag.AlignBottom, around_title(self._around))
+        painter.setFont(self.font())
+        painter.translate(0, line)
+        self._legend.paint(painter, _INSET, self.theme)
+        area = QRectF(0, 0, self.width(), self.height() - line).adjusted(
+            4, self._legend.height, -4, 0
+        )
+        AroundDrawing(self._around, area, self.theme, self.font()).paint(painter)
+        painter.restore()
+
+
+def around_png(around: Around, side: int = 420, *, conditions: bool = True) -> bytes:
+    """In the light theme. Leave out the `conditions` only on a page that states them itself."""
+    model, query = around.answer.model, around.answer.query
+    text = f"{model_conditions(model)} {query_conditions(model, query)}" if conditions else ""
+    return as_png([(AroundFigure(around, side, side + 40), around_caption(around))], text)
