@@ -54,7 +54,7 @@ def elaborate_work(folder):
     edits.add_query_as_row("<b>")
     queries.type({"price": "5", "code": ""})
     queries.open_row(3, Plan(RandomShare(0.3, 4)), add=True)
-    controller.studies.test_on_file(folder / "test.csv")
+    controller.predictions.test_on_file(folder / "test.csv")
     controller.show(axes=("price", "heat"), zoom=(0, 9, -1, 3), boundary=True, tab=Tab.EVALUATION)
     assert not list(controller.notices)
     return controller.document, controller.view

@@ -70,7 +70,7 @@ def test_copied_rows_can_be_pasted_as_predictions(foods):
 def test_predictions_are_saved(launch, user, write, tmp_path):
     app, user.file = launch().open(write(TABLE)), write("x,y,other\n1,2,p\n9,8,q\n", "new.csv")
     app.controller.edits.target("kind")
-    app.do("Classify a file")
+    app.do("Score a file")
     user.file.unlink()
     user.file = tmp_path / "work.knn"
     app.do("Save")

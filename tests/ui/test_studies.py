@@ -95,7 +95,7 @@ def test_the_winner_of_the_search_is_applied(app):
 def test_a_second_file_is_classified_explained_and_exported(foods, user, write, tmp_path):
     user.file = write(NEW, "new.csv")
     before = foods.canvas.grab().toImage()
-    tab = foods.do("Classify a file").page("predictions")
+    tab = foods.do("Score a file").page("predictions")
     assert column(tab.grid, "Predicted") == ["fruit", "vegetable", "(no answer)"]
     assert foods.canvas.grab().toImage() != before
     foods.sort(tab.grid, "Confidence")
@@ -116,7 +116,7 @@ def test_a_second_file_is_classified_explained_and_exported(foods, user, write, 
 
 def test_an_input_is_not_replaced_without_asking(foods, user, write):
     user.file = write(NEW, "new.csv")
-    foods.do("Classify a file").press("Export…")
+    foods.do("Score a file").press("Export…")
     assert "this analysis reads" in user.questions[0]
     assert user.file.read_text() == NEW
     user.button = QMessageBox.Yes
@@ -126,7 +126,7 @@ def test_an_input_is_not_replaced_without_asking(foods, user, write):
 
 def test_an_absent_feature_is_named_and_mapped(foods, user, write):
     user.file = write("sugar,crunchiness\n6,4\n", "new.csv")
-    tab = foods.do("Classify a file").page("predictions")
+    tab = foods.do("Score a file").page("predictions")
     assert "sweetness" in tab.summary.text()
     assert not tab.export.isEnabled()
     foods.choose(tab.mapped["sweetness"], "It is “sugar”")
@@ -144,7 +144,7 @@ def test_titanic_from_best_k_to_418_answers(launch, reference, user, tmp_path):
     app = launch(threads=True).open(reference / "titanic_train.csv")
     app.do("Best k").press("Use the best k")
     user.file = reference / "titanic_test.csv"
-    app.do("Classify a file")
+    app.do("Score a file")
     user.file = tmp_path / "answers.csv"
     app.press("Export…")
     rows = rows_of(user.file)
@@ -183,6 +183,6 @@ def test_the_positive_class_belongs_to_the_open_table(app, write):
 def test_another_sheet_of_the_second_file(foods, user, tmp_path):
     header = ["sweetness", "crunchiness"]
     user.file = write_workbook(tmp_path / "new.xlsx", a=[header, [6, 4]], b=[header, [1, 9]])
-    tab = foods.do("Classify a file").page("predictions")
+    tab = foods.do("Score a file").page("predictions")
     foods.choose(tab.sheet, "b")
     assert column(tab.grid, "Predicted") == ["vegetable"]

@@ -11,6 +11,7 @@ from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.data.expressions.editing import describe_step
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import Role
+from knn_desktop.util.text import counted
 
 _NOTES_SHOWN = 2
 
@@ -21,7 +22,7 @@ def notices_of(controller: Controller) -> list[Notice]:
         notices += (
             _problem(controller) + _overlay(controller) + _reading(controller) + _advice(controller)
         )
-        notices += _failed_steps(controller)
+        notices += _failed_steps(controller) + _filtered(controller)
     notices.sort(key=lambda notice: notice.level != "error")
     return [notice for notice in notices if notice.text not in controller.notices.dismissed]
 
@@ -41,6 +42,16 @@ def _problem(controller: Controller) -> list[Notice]:
     if document.settings.positive not in (None, *class_counts(document.table)):
         remedies = (Remedy("Remove the rule", lambda: controller.edits.rule(None)),)
     return [Notice("problem", controller.problem, "warning", remedies)]
+
+
+def _filtered(controller: Controller) -> list[Notice]:
+    if (table := controller.document.table).kept is None:
+        return []
+    text = (
+        f"The model now learns from these {table.kept_count:,} of the {counted(table.rows, 'row')} "
+        "alone."
+    )
+    return [Notice("filter", text, "info")]
 
 
 def _failed_steps(controller: Controller) -> list[Notice]:

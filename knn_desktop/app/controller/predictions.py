@@ -112,6 +112,11 @@ class PredictionResults:
             )
         return None if batch.match or batch.table.rows != state.model.table.rows else batch
 
+    @property
+    def on_plot(self) -> Batch | None:
+        """The same, unless its rows are the plot's own."""
+        return batch if (batch := self.shown) and batch.plan is None else None
+
     @cached_property
     def reasons(self) -> Result[tuple[Batch, list[tuple[Reason, ...]]]]:
         """For the first rows of the list. They appear a few at a time."""
@@ -167,7 +172,13 @@ class PredictionResults:
     def test_on_file(self, path: Path, sheet: str | None = None) -> None:
         def use(table: Table) -> None:
             document = self._state.document
-            plan = replace(document.plan, test=table, test_source=path.absolute())
+            plan = replace(
+                document.plan,
+                test=table,
+                test_source=path.absolute(),
+                group=None,
+                group_copies=False,
+            )
             self._state.change(replace(document, plan=plan))
 
         self._read(path, sheet, use)

@@ -26,7 +26,7 @@ from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.core.declarations import Stage
-from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import Settings
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.progress import portion
@@ -59,7 +59,7 @@ class PlaneContext:
     """What the answers across the plot depend on: the model and the query's unplotted values."""
 
     scene: Scene
-    predictor: Classifier
+    predictor: Predictor
     leave_out: int | None
     off_plane: tuple[str, ...]
     vector: Floats = field(compare=False)

@@ -15,7 +15,6 @@ from knn_desktop.data.expressions.editing import (
 )
 from knn_desktop.data.expressions.shaping import reason_of
 from knn_desktop.data.expressions.writing import levels_condition, range_condition
-from knn_desktop.data.options import Role
 from knn_desktop.data.table.steps import Derive, DropCopies, Filter, PickRows, Step
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
@@ -65,7 +64,8 @@ class StepEdits:
     ) -> None:
         def edit(table: Table, job: Progress) -> Table:
             table = with_derived(table, step, replacing, job)
-            return table.with_role(step.name, Role.TARGET) if as_target else table
+            is_number = table.column(step.name).is_quantity
+            return table.with_target(step.name, is_number) if as_target else table
 
         self._change(edit, finished)
 

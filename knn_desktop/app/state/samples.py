@@ -25,6 +25,10 @@ class Sample:
     def path(self) -> Path:
         return RESOURCES / "samples" / self.file
 
+    @property
+    def picture(self) -> Path:
+        return (RESOURCES / "pictures" / self.file).with_suffix(".png")
+
 
 SAMPLES = (
     Sample(
@@ -79,6 +83,14 @@ SAMPLES = (
         ("bill_length_mm", "flipper_length_mm"),
         {"bill_length_mm": 44.0, "flipper_length_mm": 200.0},
         ignore=("year",),
+    ),
+    Sample(
+        "Cars",
+        "cars.csv",
+        "How far on a gallon? Estimate a number from similar cars.",
+        "mpg",
+        ("weight", "horsepower"),
+        {"weight": 2800.0, "horsepower": 100.0},
     ),
     Sample(
         "Mixture",

@@ -58,6 +58,7 @@ class View:
     top: int | None = None  # how many ranked rows are listed; None for all
     only_flagged: bool = False
     brush: str | None = field(default=None, metadata={"saved": False})  # the class being painted
+    lasso: bool = field(default=False, metadata={"saved": False})  # the next drag selects
     profiled: str | None = field(default=None, metadata={"saved": False})  # a column
     positive: str | None = None  # the class that is screened for
     hover: int | None = field(default=None, metadata={"saved": False})

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
+from knn_desktop.data.expressions.evaluation import FUNCTIONS, calculate, sources_of
 from knn_desktop.data.expressions.shaping import steps_of, with_steps
-from knn_desktop.data.expressions.syntax import MAX_LENGTH
-from knn_desktop.data.expressions.writing import all_of, renamed
+from knn_desktop.data.expressions.syntax import KEYWORDS, MAX_LENGTH
+from knn_desktop.data.expressions.writing import all_of, column_term, renamed, text_term
 from knn_desktop.data.notes import quoted
+from knn_desktop.data.table.find import find_rows
 from knn_desktop.data.table.steps import AppliedStep, Derive, DropCopies, Filter, PickRows, Step
 from knn_desktop.data.table.table import Table
+from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import counted
@@ -105,3 +109,36 @@ def picked_condition(step: PickRows) -> str:
     if len(condition) > MAX_LENGTH // 2:  # a Windows command line holds 8,191 characters
         raise InputError("Save the project first: the selected rows are too many for a command.")
     return condition
+
+
+def rows_matching(table: Table, text: str, progress: Progress = no_progress) -> Ints:
+    """The rows for which a condition holds; or, if the text is none, the rows that contain it."""
+    with suppress(InputError):
+        if sources_of(text, table):
+            return np.flatnonzero(
+                calculate(text, table, progress, as_condition=True).operand.values == 1
+            )
+    return find_rows(table, text, progress)
+
+
+def completions(table: Table, start: str) -> list[str]:
+    """The columns and functions, or after a quote the labels, that begin as `start` does."""
+    if start.startswith('"'):
+        terms = {
+            name: text_term(name)
+            for c in table.columns
+            if len(c.levels) <= 100
+            for name in c.levels
+        }
+    else:
+        terms = {column.name: column_term(column.name) for column in table.columns}
+        terms |= {
+            f"{name}(": f"{name}("
+            for name, function in FUNCTIONS.items()
+            if function.usage and start[:1] != "["
+        }
+    begun = start.lstrip('["').casefold()
+    found = [
+        term for name, term in terms.items() if name.casefold().startswith(begun) and term != start
+    ]
+    return found[:12] if start and start.lower() not in KEYWORDS else []

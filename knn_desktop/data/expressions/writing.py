@@ -10,6 +10,7 @@ from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.dates import write_date
 from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.steps import Derive
 
 
 def column_term(name: str) -> str:
@@ -75,3 +76,21 @@ def renamed(expression: str, old: str, new: str) -> str:
 def _names_column(token: Token, following: Token | None) -> bool:
     is_called = following is not None and following[:2] == ("sign", "(")
     return token.kind == "column" or (token.kind == "word" and not is_called)
+
+
+def common_derivations(column: Column) -> dict[str, Derive]:
+    """By their words in a menu: the columns that are often made from this one."""
+    name, term, kind = column.name, column_term(column.name), column.own_kind
+    if kind is ColumnKind.NUMBER:
+        return {
+            "Group into ranges": Derive(f"{name} range", f"bin({term}, 3)"),
+            "Take the logarithm": Derive(f"log {name}", f"log({term})"),
+        }
+    if kind is ColumnKind.DATE:
+        return {
+            f"Take the {part}": Derive(part, f"{part}({term})")
+            for part in ("year", "month", "weekday")
+        }
+    merged = levels_condition(column, column.levels[:2])
+    merge = Derive(f"{name} merged", f'if({merged}, "other", {term})')
+    return {"Merge levels": merge} if len(column.levels) > 2 else {}

@@ -230,6 +230,13 @@ class Column:
             self.kind is ColumnKind.NUMBER and self.class_problem()
         )
 
+    @cached_property
+    def reads_both_ways(self) -> bool:
+        """Whether it holds a few numbers, which may be classes or an amount, as a rating may."""
+        if self.own_kind is not ColumnKind.NUMBER:
+            return False
+        return 2 < len(pd.unique(self.known_values()[:100_000])) <= 100 and not self.class_problem()
+
     def as_role(self, role: Role) -> "Column":
         """Take a role, and another kind for as long as the role needs one."""
         if role is self.role:

@@ -7,9 +7,11 @@ import numpy as np
 from PySide6.QtGui import QGuiApplication
 
 from knn_desktop.app.analysis.case.context import explanation_text, write_neighbours
+from knn_desktop.app.analysis.case.report import write_case
 from knn_desktop.app.analysis.report import Findings, gather, write_report
 from knn_desktop.app.controller.command import command_for, quoted_line
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.predictions import has_reasons
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.state.view import View
 from knn_desktop.data.write.atomic import replacing
@@ -20,6 +22,7 @@ from knn_desktop.ui.plot.figures import Figures
 from knn_desktop.ui.plot.images import as_image, as_png, as_svg
 from knn_desktop.ui.plot.plot import Plot
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import portion
 
 
 class ExportCommands:
@@ -29,6 +32,7 @@ class ExportCommands:
         self._controller, self._prompts, self._plot = controller, prompts, plot
         self._bridge, self._threads = bridge, threads
         self._figures: list[Figures] = []
+        self.guards_formulas = True
 
     def copy_plot(self) -> None:
         QGuiApplication.clipboard().setImage(as_image(*self._plot.figure()))
@@ -39,7 +43,7 @@ class ExportCommands:
             QGuiApplication.clipboard().setText(text)
             self._controller.notices.confirm("Copied the explanation")
 
-        if answer := self._controller.results.answer:
+        if answer := self._controller.results.shown_answer:
             self._controller.run("copy", "Copying", lambda job: explanation_text(answer), copy)
 
     def copy_command(self) -> None:
@@ -71,12 +75,52 @@ class ExportCommands:
 
     def export_table(self) -> None:
         document = self._controller.document
-        if path := self._prompts.to_write("Export corrected table", "-corrected", TABLES):
-            kept = np.delete(np.arange(document.table.rows), list(document.excluded))
+        if path := self._prompts.to_write("Export the table", "-corrected", TABLES):
+            kept = np.setdiff1d(document.table.kept_rows(), list(document.excluded), True)
             self._controller.files.export(
                 path,
-                lambda job: write_table(path, document.table, rows=kept, bom=True, progress=job),
+                lambda job: write_table(
+                    path,
+                    document.table,
+                    rows=kept,
+                    guard=self.guards_formulas,
+                    bom=True,
+                    progress=job,
+                ),
             )
+
+    def export_predictions(self) -> None:
+        batch, guard = self._controller.predictions.listed.current, self.guards_formulas
+        if not (
+            batch
+            and (
+                path := self._prompts.to_write(
+                    "Export predictions", "-predicted", TABLES, batch.table.name
+                )
+            )
+        ):
+            return
+
+        def write(job: Job) -> None:
+            reasons = (
+                batch.reasons(np.arange(len(batch)), portion(job, 0, 0.9))
+                if has_reasons(batch)
+                else None
+            )
+            batch.write(path, guard, portion(job, 0.9, 1), bom=True, reasons=reasons)
+
+        self._controller.files.export(path, write)
+
+    def export_case(self) -> None:
+        answer = self._controller.results.answer
+        if answer and (
+            path := self._prompts.to_write("Export this case", "-case", {".html": "Web page"})
+        ):
+            self._controller.files.export(path, partial(write_case, path, answer))
+
+    def toggle_guard(self) -> None:
+        self.guards_formulas = not self.guards_formulas
+        self._controller.refresh()
 
     def export_report(self) -> None:
         controller, model = self._controller, self._controller.model

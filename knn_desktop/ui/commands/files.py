@@ -30,6 +30,7 @@ class FileCommands:
         self._preferences, self._bridge = preferences, bridge
         controller.watch(lambda: (self._name, controller.is_modified), self._show_title)
         controller.watch(lambda: self._path, self._remember)
+        controller.files.prefers_learned = preferences.prefers_learned
 
     @property
     def _path(self) -> Path | None:
@@ -55,8 +56,8 @@ class FileCommands:
             self.open(path)
 
     def choose_second(self) -> None:
-        if path := self._prompts.to_read("Classify a file"):
-            self._controller.studies.classify_file(path)
+        if path := self._prompts.to_read("Score a file"):
+            self._controller.predictions.classify_file(path)
 
     def open(self, source: Source, options: ReadOptions | None = None) -> None:
         self.replace_work(partial(self._controller.files.open, source, options))
@@ -64,13 +65,22 @@ class FileCommands:
     def open_sample(self, sample: Sample) -> None:
         self.replace_work(partial(self._controller.files.open_sample, sample))
 
+    def new_sketch(self) -> None:
+        self.replace_work(self._controller.files.new_sketch)
+
+    def toggle_learned_default(self) -> None:
+        files = self._controller.files
+        files.prefers_learned = not files.prefers_learned
+        self._preferences.settings.setValue("learned", files.prefers_learned)
+        self._controller.refresh()
+
     def paste(self) -> None:
         """Rows become queries where a table is open, and a new table where none is."""
         data = QGuiApplication.clipboard().mimeData()
         if files := [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []:
             self.open(Path(files[0]))
         elif self._controller.is_open:
-            self._controller.studies.paste_rows(QGuiApplication.clipboard().text())
+            self._controller.predictions.paste_rows(QGuiApplication.clipboard().text())
         else:
             self.paste_table()
 
@@ -83,7 +93,7 @@ class FileCommands:
 
     def may_discard(self, then: Callable[[], object]) -> bool:
         """If the user would rather save, this is False, and `then` runs once the save is done."""
-        if not self._controller.is_modified:
+        if not (self._controller.is_modified and self._controller.document.table.rows):
             return True
         buttons = Button.Save | Button.Discard | Button.Cancel
         answer = self._prompts.ask(f"Save your work on {self._name}?", buttons)

@@ -71,6 +71,8 @@ class Recovery:
     def write(self, replaces: RecoveryCopy | None = None) -> None:
         controller, own = self._controller, self._own
         document, view = controller.document, controller.view
+        if not document.table.rows:
+            return
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:

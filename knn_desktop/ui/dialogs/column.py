@@ -28,7 +28,7 @@ _KINDS = {
 }
 _ROLES = {
     Role.FEATURE: "Feature",
-    Role.TARGET: "Class",
+    Role.TARGET: "Target",
     Role.NAME: "Row name",
     Role.IGNORED: "Ignored",
 }
@@ -112,7 +112,11 @@ class ColumnDialog(QDialog):
             choice.show_value(value)
         parts = controller.model.parts_of(one) if controller.model else []
         self.weight.setEnabled(bool(parts))
-        self.weight.show_value(dict(document.settings.weights).get(parts[0], 1) if parts else 1)
+        model = controller.model
+        weights = model.predictor.known_weights if model and parts else None
+        self.weight.show_value(
+            weights[model.positions[parts[0]]] if model and weights is not None else 1
+        )
         examples = ", ".join(text[:20] for text in one.texts(0, 4) if text.strip())
         reason = f" Not a feature by default: {one.reason}." if one.reason else ""
         self._about.setText(

@@ -21,6 +21,9 @@ _GESTURES = {
     "Arrow keys on the plot": "Nudge the query (further with Shift)",
     "Drag the background; wheel": "Pan; zoom",
     "Ctrl+click, Ctrl+drag": "Select points",
+    "Ctrl+Shift+drag": "Select with a lasso",
+    "Arrows, Shift+arrows, Space, A to F in a sketch": "Move the brush, paint along, paint, pick a class",
+    "Ctrl+C in a table": "Copy the selected rows",
     "F2 in the Data tab": "Edit a cell",
 }
 

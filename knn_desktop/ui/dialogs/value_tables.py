@@ -64,7 +64,7 @@ class ValueTablesDialog(QDialog):
         place = model.positions.get(self.feature.value)
 
         def work(job: object) -> tuple[Model, ValueTable]:
-            if place is None or (table := model.predictor.value_table(place)) is None:
+            if place is None or (table := model.classifier.value_table(place)) is None:
                 raise InputError(_NOT_IN_USE)
             return model, table
 

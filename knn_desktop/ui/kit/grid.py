@@ -17,6 +17,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
+    QHeaderView,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -43,6 +44,7 @@ class Cell:
     mark: int | None = None  # a class, whose mark goes before the text
     hollow: bool = False
     bar: float = 0.0  # a share, drawn behind the text
+    lean: float = 0.0  # from -1 to 1: a bar from the middle, to the left or right
     fill: QColor | None = None
     ink: str = "text"  # a colour of the theme
     struck: bool = False
@@ -59,6 +61,7 @@ class Field:
     marked: bool = False
     sort_key: Callable[[], Floats | Ints] | None = None
     edit: Callable[[int, str], None] | None = None
+    widest: int = 220  # pixels, at first
 
 
 class _GridModel(QAbstractTableModel):
@@ -134,6 +137,14 @@ class _CellPainter(QStyledItemDelegate):
         if cell.bar:
             bar = QRectF(box.x(), box.y() + 3, box.width() * cell.bar, box.height() - 6)
             painter.fillRect(bar, translucent(colours.accent, 0.25))
+        if cell.lean:
+            bar = QRectF(
+                box.center().x(), box.y() + 4, cell.lean * (box.width() / 2 - 3), box.height() - 8
+            )
+            painter.fillRect(
+                bar.normalized(),
+                translucent(colours.accent if cell.lean > 0 else colours.danger, 0.7),
+            )
         if grid.frames_cell and (
             selected if cell.fill else QStyle.StateFlag.State_HasFocus in state
         ):
@@ -159,10 +170,17 @@ class _CellPainter(QStyledItemDelegate):
 
 
 class Grid(QTableView):
-    def __init__(self, name: str, opened: Callable[[int], object] | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        opened: Callable[[int], object] | None = None,
+        header: QHeaderView | None = None,
+    ) -> None:
         """`opened` is called with a line's item on a double-click or Enter."""
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
+        if header:
+            self.setHorizontalHeader(header)
         self.setTabKeyNavigation(False)
         self.fields: Sequence[Field] = ()
         self.count = 0
@@ -177,7 +195,7 @@ class Grid(QTableView):
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setEditTriggers(self.EditTrigger.EditKeyPressed)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
-        self.line_height = self.fontMetrics().height() + 6
+        self.line_height = self.fontMetrics().height() + 5
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(self.line_height)
         self.verticalHeader().setDefaultSectionSize(self.line_height)
@@ -253,7 +271,7 @@ class Grid(QTableView):
                 advance(field.sample) + (_MARK if field.marked else 0), advance(field.title)
             )
             self.setColumnWidth(
-                place, min(width, 220) + advance(self.indent(place)) + 2 * self.padding + 3
+                place, min(width, field.widest) + advance(self.indent(place)) + 2 * self.padding + 3
             )
         if loose:
             left = self.viewport().width() - self.horizontalHeader().length()

@@ -1,10 +1,16 @@
 """The fields that several grids have in common."""
 
+import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from knn_desktop.app.analysis.colours import row_mark
+from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.parse.numerals import is_plain
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.ui.kit.grid import Cell, Field
@@ -28,11 +34,47 @@ def class_field(title: str, model: Model, label_of: Callable[[int], str | None])
     return Field(title, cell, longest(model.dataset.classes), marked=True)
 
 
+def cell_text(column: Column, row: int) -> str:
+    """A cell as the file spells it, but for a number with more digits than anyone reads."""
+    text, value = column.text(row), float(column.values[row])
+    if (
+        len(text) > 12
+        and column.kind is ColumnKind.NUMBER
+        and is_plain(text, column.rules.number.decimal)
+        and value % 1
+    ):
+        return column.format(round(value, max(2, 5 - math.floor(math.log10(abs(value))))))
+    return text
+
+
+def target_field(model: Model, title: str, row_of: Callable[[int], int]) -> Field:
+    """The class or number of some training rows, with their marks."""
+
+    def cell(item: int) -> Cell:
+        return Cell(model.label(row_of(item)) or "", row_mark(model, row_of(item)))
+
+    classes = model.dataset.classes
+    return Field(title, cell, longest(classes) if classes else "000,000", not classes, True)
+
+
+def listing_fields(listing: Listing) -> list[Field]:
+    def field(place: int) -> Field:
+        text, first = partial(listing.text, column=place), range(min(50, len(listing.rows)))
+        is_text = any(isinstance(listing.rows[line][place], str) for line in first)
+        sample = (
+            ""
+            if is_text and place == 0 and len(listing.header) < 5
+            else longest([*map(text, first)])
+        )
+        return Field(listing.titles[place], text, sample, not is_text)
+
+    return [*map(field, range(len(listing.header)))]
+
+
 def column_field(table: Table, column: Column) -> Field:
     """A column's cells as the file spells them, by row."""
     measured = _MEASURED_ROWS if len(table.columns) < 200 else 0  # slow to find in a wide table
-    rows = np.linspace(0, table.rows - 1, measured).astype(int).tolist()
-    sample = longest([*map(column.text, rows), *column.levels[:50]] or ["-0.00000"])
-    return Field(
-        column.name, column.text, sample + " ", not column.levels, sort_key=lambda: column.values
-    )
+    text = partial(cell_text, column)
+    rows = np.linspace(0, table.rows - 1, min(measured, table.rows)).astype(int).tolist()
+    sample = longest([*map(text, rows), *column.levels[:50]] or ["-0.00000"])
+    return Field(column.name, text, sample + " ", not column.levels, sort_key=lambda: column.values)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, Qt
 from PySide6.QtGui import QColor, QMouseEvent
+from PySide6.QtWidgets import QHeaderView
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.results import QUICK_WAIT
@@ -32,8 +33,14 @@ NOTHING = Content((), np.empty(0, np.intp))
 class LinkedGrid(Grid):
     content = NOTHING  # Qt reports a selection before `__init__` has finished
 
-    def __init__(self, controller: Controller, name: str, opened: Callable[[int], object]) -> None:
-        super().__init__(name, opened)
+    def __init__(
+        self,
+        controller: Controller,
+        name: str,
+        opened: Callable[[int], object],
+        header: QHeaderView | None = None,
+    ) -> None:
+        super().__init__(name, opened, header)
         self._controller = controller
         self._given = NOTHING
         self.tinted: Callable[[int], bool] = lambda row: False

@@ -5,7 +5,16 @@ from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QIcon,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QTransform,
+)
 
 from knn_desktop.app.analysis.colours import (
     CLASSES_ON_DARK,
@@ -16,7 +25,7 @@ from knn_desktop.app.analysis.colours import (
     SCALE_STEPS,
 )
 from knn_desktop.core.targets import NO_CLASS
-from knn_desktop.ui.kit.theme import Theme
+from knn_desktop.ui.kit.theme import Theme, theme
 
 _SHAPES = 7  # shares no factor with the ten hues, so a hue's shades get different shapes
 
@@ -82,3 +91,12 @@ def draw_mark(
     painter.setBrush(Qt.BrushStyle.NoBrush if hollow else colour)
     shape = _shape(max(label, 0) % _SHAPES, size - hollow)
     painter.drawPath(shape.translated(at))
+
+
+def mark_icon(label: int) -> QIcon:
+    picture = QPixmap(32, 32)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_mark(painter, QPointF(16, 16), label, 22, theme())
+    return QIcon(picture)

@@ -31,6 +31,11 @@ class Preferences:
         return str(self.settings.value("theme", "system"))
 
     @property
+    def prefers_learned(self) -> bool:
+        """Whether the user's own files open under the learned model."""
+        return bool(self.settings.value("learned", False, bool))
+
+    @property
     def recent(self) -> list[Path]:
         names = self.settings.value("recent", [], list)
         return [Path(name) for name in names] if isinstance(names, list) else []

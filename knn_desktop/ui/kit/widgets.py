@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QComboBox,
+    QDialog,
     QDoubleSpinBox,
     QLabel,
     QLayout,
@@ -228,3 +229,44 @@ def empty(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
+
+
+class OneLine(QLabel):
+    """Plain text that ends in an ellipsis where it does not fit. The tooltip then has all of it."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box, text = self.contentsRect(), " ".join(self.text().split())
+        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+        self.setToolTip(as_tooltip("" if shown == text else text))
+        with QPainter(self) as painter:
+            painter.setPen(self.palette().color(self.foregroundRole()))
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+def toggle(text: str, run: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:
+    """A button that shows a state. `run` is called on a click, and not by `setChecked`."""
+    made = button(text, run, tip, role)
+    made.setCheckable(True)
+    return made
+
+
+def menu_button(text: str, menu: QMenu, tip: str) -> QPushButton:
+    made = button(text, lambda: None, tip, "menu")
+    made.setMenu(menu)
+    return made
+
+
+def inset(widget: QWidget, left: int, top: int, right: int, bottom: int) -> QWidget:
+    widget.setContentsMargins(left, top, right, bottom)
+    return widget
+
+
+def raise_dialog(dialog: QDialog) -> None:
+    dialog.show()
+    dialog.raise_()
+    dialog.activateWindow()

@@ -1,8 +1,13 @@
 """The list of columns, with a tick for each that is a feature and a reason for each that is not."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor, QPainter
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QAbstractItemModel, QRect, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QCursor, QPainter
 from PySide6.QtWidgets import (
+    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QStyledItemDelegate,
@@ -13,31 +18,64 @@ from PySide6.QtWidgets import (
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.column import Column
-from knn_desktop.data.table.to_dataset import features_by_column
 from knn_desktop.ui.dialogs.column import ColumnDialog
 from knn_desktop.ui.kit.grid import CellIndex
-from knn_desktop.ui.kit.theme import theme
-from knn_desktop.ui.kit.widgets import STRETCH, as_tooltip, button, column, label, row
+from knn_desktop.ui.kit.theme import theme, translucent
+from knn_desktop.ui.kit.widgets import STRETCH, as_tooltip, button, column, label, row, toggle
+from knn_desktop.util.errors import InputError
 
 _DETAIL = Qt.ItemDataRole.AccessibleDescriptionRole
+_BAR, _WEIGHT = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
+_BAR_WIDTH = 52
 _TICK = 34  # pixels that the tick box and its margins take
 
 
 class _WithDetail(QStyledItemDelegate):
-    """Draws a column's kind, weight or reason to the right of its name."""
+    """Draws a column's kind, reason or weight to the right of its name, and edits the weight."""
+
+    def __init__(self, parent: QWidget, set_weight: Callable[[int, str], None]) -> None:
+        super().__init__(parent)
+        self._set_weight = set_weight
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: CellIndex) -> None:
-        super().paint(painter, option, index)
-        metrics = option.fontMetrics
+        metrics, detail, bar = option.fontMetrics, index.data(_DETAIL) or "", index.data(_BAR)
         room = option.rect.adjusted(_TICK + metrics.horizontalAdvance(index.data()), 0, -4, 0)
-        detail = metrics.elidedText(
-            index.data(_DETAIL) or "", Qt.TextElideMode.ElideRight, room.width()
-        )
+        if bar is not None:
+            option, room = QStyleOptionViewItem(option), _weight_box(option.rect)
+            option.rect.setRight(room.left() - 2)
+            filled = QRectF(room.x(), room.y() + 3, max(1, room.width() * bar), room.height() - 6)
+            painter.fillRect(filled, translucent(theme().accent, 0.3))
+        super().paint(painter, option, index)
+        detail = metrics.elidedText(detail, Qt.TextElideMode.ElideRight, room.width())
         painter.setPen(QColor(theme().muted))
-        if len(detail) > 2:
+        if len(detail) > 2 or bar is not None:
             painter.drawText(
                 room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, detail
             )
+
+    def createEditor(
+        self, parent: QWidget, option: QStyleOptionViewItem, index: CellIndex
+    ) -> QWidget:
+        return QLineEdit(parent, placeholderText="weight", alignment=Qt.AlignmentFlag.AlignRight)
+
+    def updateEditorGeometry(
+        self, editor: QWidget, option: QStyleOptionViewItem, index: CellIndex
+    ) -> None:
+        editor.setGeometry(_weight_box(option.rect).adjusted(-10, -1, 0, 1))
+
+    def setEditorData(self, editor: QWidget, index: CellIndex) -> None:
+        if isinstance(editor, QLineEdit) and not editor.isModified():
+            editor.setText(f"{index.data(_WEIGHT):.3g}")
+            editor.selectAll()
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: CellIndex) -> None:
+        if isinstance(editor, QLineEdit) and editor.isModified():
+            QTimer.singleShot(0, self, partial(self._set_weight, index.row(), editor.text()))
+
+
+def _weight_box(line: QRect) -> QRect:
+    return QRect(line.right() - _BAR_WIDTH - 3, line.y(), _BAR_WIDTH, line.height())
 
 
 class FeatureList(QWidget):
@@ -52,10 +90,14 @@ class FeatureList(QWidget):
         self.list.setMinimumHeight(90)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.list.setItemDelegate(_WithDetail(self))
+        self.list.setItemDelegate(_WithDetail(self, self._set_weight))
+        self.list.setEditTriggers(QListWidget.EditTrigger.EditKeyPressed)
+        self.list.itemClicked.connect(self._clicked)
         self.list.itemChanged.connect(self._ticked)
         self.list.itemActivated.connect(self.edit)
         self.list.currentItemChanged.connect(self._follow)
+        self.sort = toggle("Sort", controller.refresh, "List the heaviest features first.", "link")
+        self.sort.setChecked(True)
         links = [
             button(
                 "All",
@@ -71,8 +113,13 @@ class FeatureList(QWidget):
                 "link",
             ),
         ]
+        self._none = links[1]
         self.setLayout(
-            column(row(label("Features", "heading"), STRETCH, *links, gap=0), (self.list, 1), gap=4)
+            column(
+                row(label("Features", "heading"), STRETCH, self.sort, *links, gap=0),
+                (self.list, 1),
+                gap=4,
+            )
         )
         controller.watch(self._inputs, self._render)
 
@@ -82,6 +129,8 @@ class FeatureList(QWidget):
         return document and (
             document.table,
             document.settings.weights,
+            controller.model and controller.model.is_learned and document.settings.auto,
+            self.sort.isChecked(),
             controller.notices.get("input"),
         )
 
@@ -94,24 +143,72 @@ class FeatureList(QWidget):
     def _render(self) -> None:
         if not self._controller.is_open:
             return
-        columns, document = self._columns, self._controller.document
-        by_feature = dict(document.settings.weights)
-        parts = features_by_column(document.table) if by_feature else []
-        weights = {
-            one.name: by_feature.get(features[0].name, 1) for one, features in parts if features
-        }
+        columns, settings, weights = (
+            self._columns,
+            self._controller.document.settings,
+            self._weights(),
+        )
+        has_bars, own = settings.auto or bool(settings.weights), dict(settings.weights)
+        if settings.auto and self.sort.isChecked():
+            columns = sorted(columns, key=lambda one: -weights.get(one.name, -1))
+        self.sort.setVisible(settings.auto)
+        self._none.setVisible(not settings.auto)
         self.list.blockSignals(True)
         if self._names != (names := [one.name for one in columns]):
             self._names = names
             self.list.clear()
             self.list.addItems([" ".join(name.split()) for name in names])
+        heaviest = max(weights.values(), default=1) or 1
         for index, one in enumerate(columns):
-            item, used = self.list.item(index), one.role is Role.FEATURE
+            item, used, weight = (
+                self.list.item(index),
+                one.role is Role.FEATURE,
+                weights.get(one.name),
+            )
             item.setCheckState(Qt.CheckState.Checked if used else Qt.CheckState.Unchecked)
-            item.setData(_DETAIL, _detail(one, weights.get(one.name, 1)))
+            item.setFlags(_FLAGS if weight is None else _FLAGS | Qt.ItemFlag.ItemIsEditable)
+            bar = weight / heaviest if has_bars and weight is not None else None
+            item.setData(_BAR, bar)
+            item.setData(_WEIGHT, weight)
+            item.setData(
+                _DETAIL,
+                _detail(one)
+                if bar is None
+                else f"{weight:.2f}" + ("*" if settings.auto and one.name in own else ""),
+            )
             why = f"; left out: {one.reason}" if one.reason and not used else ""
-            item.setToolTip(as_tooltip(f"{one.name}: {one.kind}{why}"))
+            how = (
+                ""
+                if bar is None
+                else ". Click its weight, or press F2, to set it; clear it to take that back."
+            )
+            item.setToolTip(as_tooltip(f"{one.name}: {one.kind}{why}{how}"))
         self.list.blockSignals(False)
+
+    def _weights(self) -> dict[str, float]:
+        """By column. A column of letters has the mean of its features'."""
+        model = self._controller.model
+        weights = model.predictor.known_weights if model else None
+        by_column = defaultdict(list)
+        for feature, weight in enumerate(() if weights is None else weights.tolist()):
+            assert model is not None
+            by_column[model.column(feature).name].append(weight)
+        return {name: sum(own) / len(own) for name, own in by_column.items()}
+
+    def _clicked(self, item: QListWidgetItem) -> None:
+        at = self.list.viewport().mapFromGlobal(QCursor.pos())
+        if item.data(_BAR) is not None and _weight_box(self.list.visualItemRect(item)).contains(at):
+            self.list.editItem(item)
+
+    def _set_weight(self, line: int, text: str) -> None:
+        controller = self._controller
+        try:
+            weight = float(text.replace(",", ".")) if text.strip() else None
+        except ValueError:
+            controller.notices.report_error(InputError(f"A weight is a number, not “{text}”."))
+            return
+        if model := controller.model:
+            controller.edits.weight(model.parts_of(model.table.column(self._names[line])), weight)
 
     def _ticked(self, item: QListWidgetItem) -> None:
         role = Role.FEATURE if item.checkState() is Qt.CheckState.Checked else Role.IGNORED
@@ -142,8 +239,7 @@ class FeatureList(QWidget):
             self.dialog.show_column(self._names[at] if at >= 0 else None)
 
 
-def _detail(one: Column, weight: float) -> str:
+def _detail(one: Column) -> str:
     if one.role is not Role.FEATURE:
         return "name" if one.role is Role.NAME else one.reason
-    kind = "" if one.kind is ColumnKind.NUMBER else str(one.kind)
-    return kind if weight == 1 else f"× {weight:g}"
+    return "" if one.kind is ColumnKind.NUMBER else str(one.kind)

@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.settings import DECLARATIONS, square_root_k
-from knn_desktop.ui.kit.widgets import STRETCH, NumberBox, button, column, describe, row
+from knn_desktop.ui.kit.widgets import STRETCH, NumberBox, as_tooltip, button, column, describe, row
 
 _TIP = DECLARATIONS["k"].tip
+_ROOT_TIP = "Set k to the odd number nearest to the square root of the number of rows."
 _EVERY_UP_TO = 40  # beyond this the slider's steps grow geometrically
 
 
@@ -25,20 +26,22 @@ class KControl(QWidget):
         self.slider.sliderPressed.connect(self._start_drag)
         # The field takes any k, so that one too large gets a message instead of being ignored.
         self.field = NumberBox("k", lambda k: self._set(int(k)), (1, 1e9), tip=_TIP)
-        self.root = button(
-            "√n rule",
-            lambda: self._set(square_root_k(self._rows)),
-            "Set k to the odd number nearest to the square root of the number of rows.",
-            "link",
-        )
+        self.root = button("√n rule", self._use_rule, _ROOT_TIP, "link")
         self.setLayout(column(row(self.field, self.root, STRETCH, gap=2), self.slider, gap=2))
         self.setFocusProxy(self.field)
-        controller.watch(lambda: controller.model, self._render)
+        controller.watch(
+            lambda: (controller.model, controller.model and controller.model.is_learned),
+            self._render,
+        )
 
     @property
     def _rows(self) -> int:
         model = self._controller.model
         return len(model.predictor.training_rows) if model else 1
+
+    def _use_rule(self) -> None:
+        is_learned = self._controller.document.settings.auto
+        self._controller.edits.settings(k=None if is_learned else square_root_k(self._rows))
 
     def step(self, by: int) -> None:
         self._set(min(max(int(self.field.value()) + by, 1), self._rows))
@@ -58,11 +61,11 @@ class KControl(QWidget):
         model = self._controller.model
         for control in self.field, self.slider, self.root:
             control.setEnabled(model is not None)
-        if model is None:
-            self.root.setText("√n rule")
+        if model is None or (k := model.predictor.known_k) is None:
+            self.root.setText("√n rule" if model is None else "learning…")
             self.field.clear()
             return
-        rows, k = self._rows, model.predictor.k
+        rows, settings = self._rows, model.predictor.settings
         near = min(rows, _EVERY_UP_TO)
         self._stops = np.unique(
             np.r_[1 : near + 1, np.geomspace(near, rows, 25).round().astype(int)]
@@ -72,4 +75,7 @@ class KControl(QWidget):
         self.slider.setValue(int(np.abs(self._stops - k).argmin()))
         self.slider.blockSignals(False)
         self.field.show_value(k)
-        self.root.setText(f"√n rule: {square_root_k(rows):,}")
+        learned = "Learn it" if settings.k else "learned"
+        self.root.setText(learned if settings.auto else f"√n rule: {square_root_k(rows):,}")
+        self.root.setEnabled(not settings.auto or settings.k is not None)
+        self.root.setToolTip(as_tooltip("Let the model choose k." if settings.auto else _ROOT_TIP))

@@ -1,22 +1,24 @@
 """The neighbours that voted, and feature by feature why the chosen one is as far as it is."""
 
+from dataclasses import replace
 from functools import cache
-from textwrap import shorten
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.case.context import Part, parts_of
-from knn_desktop.app.analysis.wording import measure
+from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
+from knn_desktop.core.evaluate.evaluations import NumberEvaluation
+from knn_desktop.core.settings import Votes
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
-from knn_desktop.ui.kit.grid_fields import longest
+from knn_desktop.ui.kit.grid_fields import longest, target_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
-from knn_desktop.ui.kit.widgets import STRETCH, column, label
+from knn_desktop.ui.kit.widgets import OneLine, column, label, show_text
 
 _MEASURED = 30  # distances, to size their column
 _FILLED = "A value of this row was blank, so the median is used."
@@ -37,12 +39,6 @@ class NeighbourList(LinkedGrid):
             return
         model, one = answer.model, cache(answer.neighbour)
 
-        def labelled(rank: int) -> Cell:
-            filled = one(rank).filled
-            return Cell(
-                one(rank).label, model.mark(one(rank).label), filled, tip=_FILLED if filled else ""
-            )
-
         def distance(rank: int) -> Cell:
             filled = one(rank).filled
             return Cell(
@@ -50,22 +46,32 @@ class NeighbourList(LinkedGrid):
             )
 
         widest = longest([measure(far) for far in answer.explanation.distances[:_MEASURED]])
-        named = model.table.name_column is not None
-        fields = [
-            Field(
-                "#",
-                lambda rank: Cell(f"{rank + 1:,}", ink="muted"),
-                "0" * len(f"{answer.voters:,}"),
-                True,
-            ),
-            Field("Row", lambda rank: f"{one(rank).row:,}", f"{model.table.rows:,}", True),
-            *([Field("Name", lambda rank: one(rank).name)] if named else []),
-            Field(
-                "Class", labelled, longest(model.dataset.classes)[:9] if named else "", marked=True
-            ),
-            Field("Distance", distance, "0.0000".ljust(len(widest), "0"), True),
-            Field("Vote", lambda rank: f"{one(rank).weight:.3g}", "0.00", True),
-        ]
+        rows, numbers = answer.explanation.rows, answer.estimation
+        adjusts = numbers is not None and answer.predictor.settings.auto
+
+        fields = [Field("Row", lambda rank: f"{one(rank).row:,}", f"{model.table.rows:,}", True)]
+        if model.table.id_column and not adjusts:
+            fields.append(
+                Field(
+                    "Name" if model.table.name_column else "Id",
+                    lambda rank: model.row_id(int(rows[rank])),
+                )
+            )
+        if model.target:
+            own = target_field(model, "Value" if numbers else "Class", lambda rank: int(rows[rank]))
+            fields.append(replace(own, sample=own.sample[:9] if len(fields) > 1 or adjusts else ""))
+        if numbers and adjusts:
+            change = numbers.adjusted - numbers.values
+            fields += [
+                Field("Adjust", lambda rank: model.signed(change[rank]), "00,000", True),
+                Field(
+                    "Adjusted", lambda rank: model.amount(numbers.adjusted[rank]), "00,000", True
+                ),
+            ]
+        fields.append(Field("Distance", distance, "0.0000".ljust(len(widest), "0"), True))
+        if answer.predictor.votes is not Votes.EQUAL and not adjusts:
+            parts = answer.explanation.weights / answer.explanation.weights.sum()
+            fields.append(Field("Vote", lambda rank: percent(parts[rank], 0), "00%", True))
         if answer.explanation.exemplar_weights is not None:
             tip = "Exemplar weight: above 1 for a row that often misleads."
             fields.append(
@@ -77,19 +83,19 @@ class NeighbourList(LinkedGrid):
                 )
             )
         self.present(Content(fields, np.arange(answer.voters), answer.explanation.rows))
-        self.fit_lines(6, 6)
+        self.fit_lines(7, 3)
 
 
-class Why(QWidget):
+class Differences(QWidget):
     """Explains the selected row, if one training row is selected, and else the nearest."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        self.title = label(role="heading", wrap=True)
-        self.grid = Grid("Why, feature by feature")
+        self.title = OneLine("heading")
+        self.grid = Grid("The distance, feature by feature")
         self.grid.tighten()
-        self.setLayout(column(self.title, (self.grid, 100), STRETCH, gap=4))
+        self.setLayout(column(self.title, (self.grid, 1), gap=4))
         self._parts = controller.derive("why", "Comparing the features", self._request)
         controller.watch(lambda: (self._parts.state, self._subject() is None), self._render)
 
@@ -110,10 +116,8 @@ class Why(QWidget):
         if (subject := self._subject()) is None:
             return None
         answer, row = subject
-        name = answer.model.row_name(row)
-        title = f"Why: row {row + 1:,}" + (
-            f" ({shorten(name, 26, placeholder='…')})" if name else ""
-        )
+        name = answer.model.row_id(row)
+        title = f"The distance to row {row + 1:,}" + (f" ({name})" if name else "")
 
         def work(job: Job) -> tuple[str, tuple[Part, ...]]:
             if not answer.model.is_small:
@@ -123,12 +127,12 @@ class Why(QWidget):
         return Request(subject, work, wait=QUICK_WAIT if answer.model.is_small else 0)
 
     def _render(self) -> None:
-        title, parts = (self._subject() and self._parts.value) or ("Why", ())
+        title, parts = (self._subject() and self._parts.value) or ("", ())
         self.title.setText(title)
         fields = [
             Field("Feature", lambda at: parts[at].feature),
-            Field("Query", lambda at: parts[at].query_text, "00000000", True),
-            Field("Row", lambda at: parts[at].row_text, "00000000", True),
+            Field("Query", lambda at: parts[at].query_text, "0000000", True),
+            Field("Row", lambda at: parts[at].row_text, "0000000", True),
             Field(
                 "Share",
                 lambda at: Cell(parts[at].share_text, bar=parts[at].share),
@@ -136,6 +140,62 @@ class Why(QWidget):
                 True,
             ),
         ]
+        if (model := self._controller.model) and any(part.adjustment for part in parts):
+            fields[-1] = Field(
+                "Adjust",
+                lambda at: Cell(model.signed(parts[at].adjustment), bar=parts[at].share),
+                "00,000",
+                True,
+            )
         self.grid.fill(fields, len(parts))
-        self.grid.fit_lines(40, 2)
         self.grid.show_outdated(self._parts.late)
+
+
+class NeighboursPage(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller, results = controller, controller.results
+        self.list, self.differences = NeighbourList(controller), Differences(controller)
+        self.basis, self.rival = label(role="muted", wrap=True), label(role="muted", wrap=True)
+        self.setLayout(column(self.list, self.basis, (self.differences, 1), self.rival, gap=5))
+        self.setFocusProxy(self.list)
+        controller.watch(lambda: (self._answer, results.answers.late), self._show_list)
+        controller.watch(
+            lambda: (self._answer, controller.quality.query_score.state), self._show_basis
+        )
+        controller.watch(
+            lambda: (self._answer is None, results.context.state, self.height()), self._show_rival
+        )
+
+    @property
+    def _answer(self) -> Answer | None:
+        return self._controller.results.answer if self._controller.model else None
+
+    def _show_list(self) -> None:
+        self.list.list_voters(self._answer)
+        self.list.show_outdated(self._controller.results.answers.late)
+
+    def _show_basis(self) -> None:
+        answer, result = self._answer, self._controller.quality.query_score
+        text = answer.basis if answer and answer.given.any() else ""
+        if answer and answer.text and not answer.given.all():
+            found = result.value.evaluation if result.value and not result.late else None
+            if isinstance(found, NumberEvaluation):
+                text += (
+                    f" With just those it is off by {answer.model.amount(found.scores.mae)} on "
+                    "average."
+                )
+            elif answer.vote:
+                text += (
+                    f" Accuracy with just those: {percent(found.scores.accuracy) if found else '…'}"
+                )
+        show_text(self.basis, text)
+
+    def _show_rival(self) -> None:
+        result = self._controller.results.context
+        context = result.value if self._answer else None
+        has_room = self.height() > 22 * self.fontMetrics().height()
+        show_text(
+            self.rival, context.rival.summary if context and context.rival and has_room else ""
+        )
+        self.rival.setEnabled(not result.late)

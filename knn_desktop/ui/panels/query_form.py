@@ -1,13 +1,14 @@
 """The active query's values, to read and to type."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QToolButton, QWidget
 
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.document import Query
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.data.options import ColumnKind
+from knn_desktop.ui.kit.theme import icon
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     as_tooltip,
@@ -15,6 +16,7 @@ from knn_desktop.ui.kit.widgets import (
     column,
     empty,
     holder,
+    icon_button,
     label,
     row,
     scrolling,
@@ -32,6 +34,8 @@ class QueryForm(QWidget):
         super().__init__()
         self._controller = controller
         self.editors: dict[str, Editor] = {}
+        self.locks: dict[str, QToolButton] = {}
+        self._titles: dict[str, QLabel] = {}
         self._waiting: list[str] = []
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(lambda: self._add_some(1))
@@ -49,12 +53,13 @@ class QueryForm(QWidget):
         self.fill = button(
             "Fill with typical values",
             controller.queries.fill,
-            "Give each blank the median or the commonest value.",
+            "Give each blank the value that is typical of the query's own neighbours.",
             "link",
         )
         self.clear = button("Clear", controller.queries.clear, "Make every value blank.", "link")
-        heading = row(label("Query", "heading"), STRETCH, self.fill, self.clear, gap=0)
-        self.setLayout(column(heading, self.problem, (self._area, 1), gap=4))
+        heading = row(self.fill, STRETCH, self.clear, gap=0)
+        self.assumed = label(role="muted", wrap=True)
+        self.setLayout(column(heading, self.problem, self.assumed, (self._area, 1), gap=4))
         controller.watch(lambda: controller.history, self.filter.clear)
         controller.watch(self._layout_inputs, self._build)
         controller.watch(lambda: controller.model and controller.document.query, self._present)
@@ -70,8 +75,9 @@ class QueryForm(QWidget):
 
     def _build(self) -> None:
         model = self._controller.model
+        self.setFocusProxy(self.fill)
         empty(self._grid)
-        self.editors, self._waiting = {}, []
+        self.editors, self.locks, self._titles, self._waiting = {}, {}, {}, []
         show_text(self.problem, "")
         if model is None:
             return
@@ -97,20 +103,35 @@ class QueryForm(QWidget):
         if model is None:
             return
         for name in names:
-            previous = next(reversed(self.editors.values()), self.filter)
+            previous: QWidget = next(reversed(self.locks.values()), self.filter)
             editor = self._editor(model, name)
-            room = 10 * metrics.horizontalAdvance("m")
+            room = 8 * metrics.horizontalAdvance("m")
             title = label(
                 metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)
             )
             title.setToolTip(as_tooltip(name))
             self._grid.addWidget(title, len(self.editors), 0)
             self._grid.addWidget(editor, len(self.editors), 1)
+            lock = self._lock(name)
+            self._grid.addWidget(lock, len(self.editors), 2)
+            lock.setVisible(bool(model.target))
             self.setTabOrder(previous, editor)
-            self.editors[name] = editor
+            self.setTabOrder(editor, lock)
+            self.editors[name], self.locks[name], self._titles[name] = editor, lock, title
+            if len(self.editors) == 1:
+                self.setFocusProxy(editor)
         self._present()
         if self._waiting:
             self._soon.start()
+
+    def _lock(self, name: str) -> QToolButton:
+        def switch() -> None:
+            self._controller.queries.lock(name, made.isChecked())
+
+        made = icon_button("unlock", f"Lock {name}, so that no suggestion changes it", switch)
+        made.setCheckable(True)
+        made.setProperty("role", "lock")
+        return made
 
     def _editor(self, model: Model, name: str) -> Editor:
         def show_problem(text: str) -> None:
@@ -128,5 +149,22 @@ class QueryForm(QWidget):
             query = self._controller.document.query
             vector = model.vector(query or Query())
             self.clear.setEnabled(query is not None)
-            for editor in self.editors.values():
+            show_text(
+                self.assumed,
+                "Values in italics are assumed, as typical of its neighbours."
+                if query and query.assumed
+                else "",
+            )
+            for name, editor in self.editors.items():
                 editor.present(model, vector)
+                self._mark(name, query or Query())
+
+    def _mark(self, name: str, query: Query) -> None:
+        lock, title, is_assumed = self.locks[name], self._titles[name], name in query.assumed
+        if lock.property("shut") != (is_locked := name in query.locked):
+            lock.setProperty("shut", is_locked)
+            lock.setIcon(icon("lock" if is_locked else "unlock"))
+        lock.setChecked(is_locked)
+        if title.font().italic() != is_assumed:
+            (font := title.font()).setItalic(is_assumed)
+            title.setFont(font)

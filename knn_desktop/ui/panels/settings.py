@@ -7,9 +7,10 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 
-from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.analysis.scores.headline import describe_learned
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.declarations import Declaration, Place
+from knn_desktop.core.learn.leave_one_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.settings import DECLARATIONS, Categories, Distance, applies, in_effect
 from knn_desktop.ui.kit.theme import icon
 from knn_desktop.ui.kit.widgets import (
@@ -19,13 +20,16 @@ from knn_desktop.ui.kit.widgets import (
     column,
     describe,
     holder,
+    inset,
     label,
+    row,
     scrolling,
     switch,
+    toggle,
 )
 from knn_desktop.ui.panels.features import FeatureList
 from knn_desktop.ui.panels.k_control import KControl
-from knn_desktop.util.text import counted
+from knn_desktop.ui.panels.score import Score
 
 _MOST = 1e9  # for a number field whose setting has no upper limit
 
@@ -34,8 +38,26 @@ class SettingsPanel(QWidget):
     def __init__(self, controller: Controller, show_value_tables: Callable[[], None]) -> None:
         super().__init__()
         self._controller = controller
-        self.target = Choice("Class", controller.edits.target, tip="The column to predict.")
-        self.target.setPlaceholderText("Choose a column")
+        self.target = Choice("Predict", controller.edits.target, tip="The column to predict.")
+        self.target_kind = Choice(
+            "Predict it as",
+            self._set_target_kind,
+            {False: "as classes", True: "as a number"},
+            "Whether its values name classes, or are amounts to estimate.",
+        )
+        self.models = {
+            False: toggle(
+                "Textbook",
+                partial(self._use_learned, False),
+                "Plain kNN, with the settings that you choose.",
+                "first",
+            ),
+            True: toggle(
+                "Learned", partial(self._use_learned, True), DECLARATIONS["auto"].tip, "last"
+            ),
+        }
+        self._switch = holder(row(*self.models.values(), gap=0))
+        self.learned = label(role="muted", wrap=True)
         self.k = KControl(controller)
         self.controls = {
             name: control
@@ -48,10 +70,13 @@ class SettingsPanel(QWidget):
             "See how each feature's values divide among the classes.",
         )
         self.features = FeatureList(controller)
-        self.accuracy, self._method = label(scale=1.25), label(role="muted", wrap=True)
+        self.score = Score(controller)
 
         front, rest = _form(), _form()
-        front.addRow("Class", self.target)
+        self._front = front
+        front.addRow("Predict", self.target)
+        front.addRow("", self.target_kind)
+        front.addRow(self._switch)
         front.addRow("k", self.k)
         for name, control in self.controls.items():
             form = front if DECLARATIONS[name].place is Place.MAIN else rest
@@ -59,19 +84,17 @@ class SettingsPanel(QWidget):
                 form.addRow(control)
             else:
                 form.addRow(DECLARATIONS[name].title, control)
-        weights = button(
-            "Feature weights…", self.features.edit, "Make some features count for more than others."
-        )
-        self.advanced = holder(column(rest, weights, self.value_tables))
+        front.addRow(self.learned)
+        self.advanced = holder(column(rest, self.value_tables))
         self.advanced.hide()
         self.expander = QToolButton()
         self.expander.setText("Advanced")
         self.expander.setIcon(icon("right"))
-        describe(self.expander, "Advanced", "Categories, weights and the rote learner.")
+        describe(self.expander, "Advanced", "Categories, coverage and the rote learner.")
         self.expander.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.expander.clicked.connect(self._toggle_advanced)
         body = column(
-            label("Settings", "heading"),
+            label("Model", "heading"),
             front,
             (self.features, 1),
             self.expander,
@@ -79,8 +102,7 @@ class SettingsPanel(QWidget):
             margin=10,
             gap=8,
         )
-        footer = column(self.accuracy, self._method, gap=0)
-        footer.setContentsMargins(10, 0, 10, 10)
+        footer = inset(self.score, 10, 0, 10, 8)
         self.setLayout(column((scrolling(holder(body)), 1), footer, gap=0))
         self.setMinimumWidth(front.minimumSize().width() + 32)
         controller.watch(
@@ -90,13 +112,26 @@ class SettingsPanel(QWidget):
             self._show_target,
         )
         controller.watch(
-            lambda: controller.is_open and (controller.document.settings, controller.model),
+            lambda: (
+                controller.is_open
+                and (
+                    controller.document.settings,
+                    controller.model,
+                    controller.model and controller.model.is_learned,
+                )
+            ),
             self._show_settings,
         )
-        controller.watch(lambda: controller.results.accuracy.state, self._show_accuracy)
 
     def _set(self, name: str, value: object) -> None:
         self._controller.edits.settings(**{name: value})
+
+    def _set_target_kind(self, is_number: bool) -> None:
+        self._controller.edits.target(self.target.value, is_number)
+
+    def _use_learned(self, auto: bool) -> None:
+        self._controller.edits.learned(auto)
+        self._show_settings()
 
     def _toggle_advanced(self) -> None:
         self.advanced.setVisible(self.advanced.isHidden())
@@ -105,8 +140,13 @@ class SettingsPanel(QWidget):
     def _show_target(self) -> None:
         if self._controller.is_open:
             table = self._controller.document.table
-            self.target.offer({column.name: column.name for column in table.columns})
-            self.target.show_value(table.target and table.target.name)
+            target = table.target
+            self.target.offer(
+                {None: "Nothing: find similar rows", **{c.name: c.name for c in table.columns}}
+            )
+            self.target.show_value(target and target.name)
+            self.target_kind.show_value(table.estimates)
+            self._front.setRowVisible(self.target_kind, bool(target and target.reads_both_ways))
 
     def _show_settings(self) -> None:
         if not self._controller.is_open:
@@ -123,25 +163,24 @@ class SettingsPanel(QWidget):
                 control.show_value(getattr(settings if settings.rote else used, name))
         for name, widget in (*self.controls.items(), ("k", self.k)):
             widget.setEnabled(applies(settings, name) and name not in idle)
+        for auto, choice in self.models.items():
+            choice.setChecked(auto == settings.auto)
+        can_learn = bool(
+            model and model.target and len(model.predictor.training_rows) >= FEWEST_TO_CALIBRATE
+        )
+        self._front.setRowVisible(self._switch, can_learn or settings.auto)
+        for name, control in self.controls.items():
+            if DECLARATIONS[name].place is Place.MAIN:
+                self._front.setRowVisible(control, not settings.auto)
+        self._front.setRowVisible(self.learned, settings.auto)
+        if settings.auto:
+            self.learned.setText(
+                describe_learned(model) if model and model.is_learned else "Learning…"
+            )
         binned = used.distance is Distance.PEBLS
         self.value_tables.setEnabled(
             binned or (used.categories is Categories.MVDM and "categories" not in idle)
         )
-
-    def _show_accuracy(self) -> None:
-        result, model = self._controller.results.accuracy, self._controller.model
-        estimate = result.value
-        self.accuracy.setText(f"Accuracy {percent(estimate.accuracy if estimate else None)}")
-        self.accuracy.setEnabled(not result.late)
-        if estimate and model:
-            features = len(model.positions)
-            which = f"All {features:,} features" if features > 2 else counted(features, "feature")
-            text = f"{which}, {describe_estimate(estimate)}"
-            if model.predictor.k >= estimate.total * (1 - 1 / estimate.folds):
-                text += ". At this k all rows vote, so the largest class always wins."
-            self._method.setText(text)
-        else:
-            self._method.setText(str(result.error or " "))
 
 
 def _control(

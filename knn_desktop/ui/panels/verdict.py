@@ -1,4 +1,4 @@
-"""The answer's headline, and the vote as one bar."""
+"""The answer's headline, how sure it is, and the vote as one bar."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, QPaintEvent
@@ -6,39 +6,42 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.wording import percent
+from knn_desktop.core.learn.chances import TOO_FEW_FOR_CHANCES
 from knn_desktop.ui.kit.marks import class_colour, draw_mark
 from knn_desktop.ui.kit.theme import theme
 from knn_desktop.ui.kit.widgets import as_tooltip
-
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_ELIDE = Qt.TextElideMode.ElideRight
 
 
 class Verdict(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Answer")
-        self.headline = ""
-        self.votes = ""
+        self.headline = self.certainty = self.votes = ""
+        self._mark: int | None = None
         self._shares: list[tuple[str, int, float]] = []
         self._outdated = False
-        self._large = QFont(self.font())
-        self._large.setPointSizeF(self._large.pointSizeF() * 1.8)
-        self._large.setWeight(QFont.Weight.DemiBold)
-        self._line = QFontMetrics(self._large).height() + 4
-        self.setFixedHeight(self._line + self.fontMetrics().height() + 6)
+        self._large, self._medium = (_bold(self.font(), scale) for scale in (1.7, 1.15))
+        self._line, self._small = (
+            QFontMetrics(self._large).height() + 2,
+            self.fontMetrics().height() + 5,
+        )
+        self.present(None, False)
 
     def present(self, answer: Answer | None, outdated: bool) -> None:
-        self._outdated, self._shares = outdated, []
-        self.headline, self.votes = "No answer" if answer else "…", ""
-        if answer and answer.prediction is not None:
-            self.headline, self.votes = answer.model.headline(answer.prediction), answer.verdict
+        self._outdated, self._shares, self._mark = outdated, [], None
+        self.headline, self.certainty, self.votes = answer.headline if answer else "…", "", ""
+        if answer and answer.text:
+            self._mark, self.certainty, self.votes = answer.mark, answer.certainty, answer.verdict
+            if answer.vote and answer.model.has_chances:
+                self.certainty = self.certainty or "… chance"
             voted = [(name, share) for name, share in answer.shares.items() if share]
             self._shares = [(name, answer.model.mark(name), share) for name, share in voted]
         shares = ", ".join(f"{name} {percent(share, 0)}" for name, _, share in self._shares[:30])
-        self.setToolTip(as_tooltip(shares))
-        self.setAccessibleDescription(f"{self.headline}, {self.votes}: {shares}")
+        few = "" if self.certainty or not shares else f" {TOO_FEW_FOR_CHANCES}"
+        self.setToolTip(as_tooltip(f"{self.headline}. The votes: {shares}.{few}" if shares else ""))
+        self.setAccessibleDescription(f"{self.headline}, {self.certainty} {self.votes}: {shares}")
+        lines = bool(self.certainty) + bool(self.votes) + bool(self._shares)
+        self.setFixedHeight(self._line + lines * self._small)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -46,25 +49,28 @@ class Verdict(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(0.4 if self._outdated else 1)
-            left = 26 if self._shares else 0
-            if self._shares:
-                draw_mark(painter, QPointF(10, self._line / 2 - 1), self._shares[0][1], 17, colours)
-            painter.setPen(QColor(colours.muted))
-            painter.drawText(QRectF(0, 0, width, self._line), _RIGHT, self.votes)
-            room = width - left - self.fontMetrics().horizontalAdvance(self.votes) - 8
-            text = " ".join(self.headline.split())
-            font = QFont(self._large)
-            if QFontMetrics(font).horizontalAdvance(text) > room:
-                font.setPointSizeF(font.pointSizeF() * 0.65)
-            painter.setFont(font)
-            painter.setPen(QColor(colours.text))
-            painter.drawText(
-                QRectF(left, 0, room, self._line - 2),
-                _LEFT,
-                QFontMetrics(font).elidedText(text, _ELIDE, room),
+            left, font = 0 if self._mark is None else 25, self._large
+            if self._mark is not None:
+                draw_mark(painter, QPointF(10, self._line / 2), self._mark, 17, colours)
+            if QFontMetrics(font).horizontalAdvance(self.headline) > width - left:
+                font = self._medium
+            _write(
+                painter,
+                QRectF(left, 0, width - left, self._line),
+                self.headline,
+                font,
+                colours.text,
             )
-            painter.setFont(self.font())
-            self._paint_bar(painter, QRectF(0, self._line, width, self.height() - self._line))
+            box = QRectF(0, self._line, width, self._small)
+            for text, font, ink in (
+                (self.certainty, self._medium, colours.text),
+                (self.votes, self.font(), colours.muted),
+            ):
+                if text:
+                    _write(painter, box, text, font, ink)
+                    box.translate(0, self._small)
+            if self._shares:
+                self._paint_bar(painter, box)
 
     def _paint_bar(self, painter: QPainter, bar: QRectF) -> None:
         outline = QPainterPath()
@@ -84,3 +90,20 @@ class Verdict(QWidget):
             painter.setPen(QColor("#101318" if luminance > 0.48 else "white"))
             text = next(text for text in texts if not text or advance(text) + 6 < part.width())
             painter.drawText(part, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _bold(font: QFont, scale: float) -> QFont:
+    made = QFont(font)
+    made.setPointSizeF(font.pointSizeF() * scale)
+    made.setWeight(QFont.Weight.DemiBold)
+    return made
+
+
+def _write(painter: QPainter, box: QRectF, text: str, font: QFont, ink: str) -> None:
+    painter.setFont(font)
+    painter.setPen(QColor(ink))
+    # In the middle, so that neither the column's name nor the answer after it is lost.
+    shown = QFontMetrics(font).elidedText(
+        " ".join(text.split()), Qt.TextElideMode.ElideMiddle, int(box.width())
+    )
+    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, shown)

@@ -42,7 +42,7 @@ class PlainAxis(pg.AxisItem):  # type: ignore[misc]
             widest = max(map(self._metrics.horizontalAdvance, texts))
             self.setWidth(min(widest, _LONGEST_TICK) + line + 22)
         else:
-            self.setHeight(2 * line + 14)
+            self.setHeight(2 * line + 14 if axis.title else line + 10)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
@@ -70,7 +70,8 @@ class PlainAxis(pg.AxisItem):  # type: ignore[misc]
         decimals = max(0, -math.floor(math.log10(spacing) + 1e-9))
         if decimals > 8 or spacing >= 1e12:
             return [f"{value:.6g}" for value in values]
-        return [f"{value:{',' if abs(value) >= 1e4 else ''}.{decimals}f}" for value in values]
+        marks = "," if max(map(abs, values), default=0) >= 1e4 else ""  # but not in years
+        return [f"{value:{marks}.{decimals}f}" for value in values]
 
 
 class AxesView(pg.GraphicsView):  # type: ignore[misc]

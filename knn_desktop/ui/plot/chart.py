@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 
 from knn_desktop.app.analysis.scene import Axis
@@ -37,7 +37,7 @@ class Chart(AxesView):
     Three optional callbacks take the axes' units:
 
     - `on_hover(x, y)` gives the `Readout` for a place of the mouse, or None.
-    - `on_click(x, y)` is called on a press between the axes.
+    - `on_click(x, y)` is called on a click between the axes. Without it, a press moves the line.
     - `on_drag(x, gesture)` is called as the mouse or an arrow key moves the line of `drag_line`.
       `gesture` is the same object throughout one drag, so that the drag is one step of undo.
     """
@@ -54,6 +54,7 @@ class Chart(AxesView):
         self._line: pg.InfiniteLine | None = None
         self._line_text = ""
         self._gesture: object = None
+        self._pressed: QPointF | None = None  # for as long as the press may be a click
 
     def begin(self, axes: tuple[Axis, Axis] | None, *, outdated: bool = False) -> None:
         """Remove every item, and show these axes. None leaves the chart blank."""
@@ -134,7 +135,7 @@ class Chart(AxesView):
             self._captions.append((x, text))
 
     def drag_line(self, x: float, text: str = "") -> None:
-        """Show the upright line that the user moves, or move it. A press anywhere takes it."""
+        """Show the upright line that the user moves, or move it. A drag anywhere takes it."""
         if self._line is None:
             self._line = pg.InfiniteLine(pen=self._pen(self.theme.text, 1.5))
             self._line.addMarker("v", 1, 9)
@@ -178,20 +179,23 @@ class Chart(AxesView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() is Qt.MouseButton.LeftButton and (at := self._units_at(event)):
-            self._gesture = object()
-            self._drag_to(at[0], self._gesture)
-            if self.on_click:
-                self.on_click(*at)
+            self._gesture, self._pressed = object(), event.position()
+            if not self.on_click:
+                self._drag_to(at[0], self._gesture)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._gesture and (frame := self.frame):
+        if self._pressed and QLineF(self._pressed, event.position()).length() > 3:
+            self._pressed = None
+        if self._gesture and not self._pressed and (frame := self.frame):
             self._drag_to(frame.to_units(event.position())[0], self._gesture)
         at = self._units_at(event)
         self.readout = self.on_hover(*at) if at and self.on_hover else None
         self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._gesture = None
+        if self._pressed and self.on_click and (at := self._units_at(event)):
+            self.on_click(*at)
+        self._gesture = self._pressed = None
 
     def leaveEvent(self, event: QEvent) -> None:
         self.readout = None

@@ -1,15 +1,18 @@
-"""The charts of accuracy against k, and of the ROC curve."""
+"""The charts of the score against k, the ROC curve, and estimates against the truth."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from knn_desktop.app.analysis.scene import Axis
-from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.analysis.scores.measuring import NumberMeasurement
+from knn_desktop.app.analysis.wording import AIMS, percent, score_text
 from knn_desktop.core.evaluate.scores import Roc
 from knn_desktop.core.evaluate.tuning import KCurve
-from knn_desktop.ui.kit.theme import Theme
+from knn_desktop.core.settings import Aim
+from knn_desktop.ui.kit.theme import Theme, translucent
 from knn_desktop.ui.plot.chart import Chart, Readout
+from knn_desktop.util.sampling import sample
 
 
 class RocChart(Chart):
@@ -40,7 +43,7 @@ class KChart(Chart):
         fixed_theme: Theme | None = None,
     ) -> None:
         """`pick` is called with the k that the user drags to, and the gesture."""
-        super().__init__("Accuracy against k", fixed_theme)
+        super().__init__("The score against k", fixed_theme)
         self._pick = pick
 
     def plot(
@@ -48,29 +51,31 @@ class KChart(Chart):
         curve: KCurve | None,
         current: int = 0,
         root: int = 0,
-        balanced: bool = False,
         outdated: bool = False,
     ) -> None:
         if curve is None:
             self.begin(None)
             return
-        most, scores = len(curve.ks), 100 * curve.held_out
+        most, unit = len(curve.ks), _unit(curve)
+        scores = unit * curve.held_out
 
         def k_at(x: float) -> int:
             return min(max(round(x), 1), most)
 
         def score_at(x: float, y: float) -> Readout:
             k = k_at(x)
-            return Readout(k, scores[k - 1], f"k = {k}: {percent(curve.held_out[k - 1])}")
+            return Readout(
+                k, scores[k - 1], f"k = {k}: {score_text(curve.aim, curve.held_out[k - 1])}"
+            )
 
         def drag(x: float, gesture: object) -> None:
             self.drag_line(k_at(x), f"current: {k_at(x)}")
             self._pick(k_at(x), gesture)
 
-        self.begin(_k_axes(curve, balanced), outdated=outdated)
-        self.band(curve.ks, 100 * curve.low, 100 * curve.high)
+        self.begin(_k_axes(curve), outdated=outdated)
+        self.band(curve.ks, unit * curve.low, unit * curve.high)
         self.curve(curve.ks, scores, "held out")
-        self.curve(curve.ks, 100 * curve.training, "training", self.theme.muted, dashed=True)
+        self.curve(curve.ks, unit * curve.training, "training", self.theme.muted, dashed=True)
         names: dict[int, list[str]] = {}
         for k, name in (curve.best_k, "best"), (current, "current"), (root, "√n rule"):
             names.setdefault(k, []).append(name)
@@ -86,12 +91,54 @@ class KChart(Chart):
         self.on_hover, self.on_drag = score_at, drag
 
 
-def _k_axes(curve: KCurve, balanced: bool) -> tuple[Axis, Axis]:
-    low = 100 * float(np.nanmin([curve.low, curve.training]))
-    high = 100 * float(np.nanmax([curve.high, curve.training]))
-    margin, most = max(0.1 * (high - low), 0.5), len(curve.ks)
-    title = "Balanced accuracy (%)" if balanced else "Accuracy (%)"
+def _unit(curve: KCurve) -> int:
+    return 100 if curve.aim in (Aim.ACCURACY, Aim.BALANCED) else 1
+
+
+def _k_axes(curve: KCurve) -> tuple[Axis, Axis]:
+    unit, most = _unit(curve), len(curve.ks)
+    low = unit * float(np.nanmin([curve.low, curve.training]))
+    high = unit * float(np.nanmax([curve.high, curve.training]))
+    margin = max(0.1 * (high - low), unit / 200)
     return (
         Axis("k", 0.5 - most / 100, most * 1.01 + 0.5, step=1),
-        Axis(title, low - 2 * margin, min(high + margin, 100 + margin / 2)),
+        Axis(AIMS[curve.aim] + (" (%)" if unit > 1 else ""), low - 2 * margin, high + margin / 2),
     )
+
+
+class FitChart(Chart):
+    def __init__(
+        self, pick: Callable[[int], object] | None = None, fixed_theme: Theme | None = None
+    ) -> None:
+        """`pick` is called with the row that the user clicks."""
+        super().__init__("Estimates against the truth", fixed_theme)
+        self._pick = pick
+
+    def plot(self, measured: NumberMeasurement) -> None:
+        found, amount = measured.evaluation, measured.model.amount
+        some = sample(np.arange(len(found.rows)), 1_500)
+        truth, estimates = found.truth[some], found.estimates[some]
+        low, high = (
+            float(min(truth.min(), estimates.min())),
+            float(max(truth.max(), estimates.max())),
+        )
+        margin = 0.05 * (high - low) or 1
+
+        def nearest(x: float, y: float) -> int:
+            return int(np.hypot(truth - x, estimates - y).argmin())
+
+        def describe(x: float, y: float) -> Readout:
+            at = nearest(x, y)
+            return Readout(
+                truth[at],
+                estimates[at],
+                f"{amount(truth[at])}, estimated as {amount(estimates[at])}",
+            )
+
+        limits = low - margin, high + margin
+        self.begin((Axis(f"True {measured.model.target}", *limits), Axis("Estimate", *limits)))
+        self.curve(limits, limits, colour=self.theme.faint, dashed=True)
+        self.dots(truth, estimates, translucent(self.theme.accent, 0.4), 5)
+        self.on_hover = describe
+        if pick := self._pick:
+            self.on_click = lambda x, y: pick(int(found.rows[some[nearest(x, y)]]))

@@ -8,8 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from knn_desktop.app.analysis.conditions import model_conditions
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.report import Findings, gather, write_report
+from knn_desktop.app.analysis.scores.measuring import NumberMeasurement, describe_plan
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project.opening import Opened
 from knn_desktop.app.runtime.jobs import Jobs, Post
@@ -19,7 +21,7 @@ from knn_desktop.core.settings import square_root_k
 from knn_desktop.ui.kit.theme import LIGHT
 from knn_desktop.ui.plot.axes import AxesView
 from knn_desktop.ui.plot.canvas import Canvas
-from knn_desktop.ui.plot.charts import KChart, RocChart
+from knn_desktop.ui.plot.charts import FitChart, KChart, RocChart
 from knn_desktop.ui.plot.exported import conditions_of, side_by_side
 from knn_desktop.ui.plot.images import as_png
 from knn_desktop.ui.plot.plot import LAYERS
@@ -69,13 +71,22 @@ class Figures:
                 findings.curve,
                 predictor.k,
                 square_root_k(len(predictor.training_rows)),
-                findings.balanced,
             )
         if findings.screening:
             charts["roc"] = roc = RocChart(LIGHT)
             _off_screen(roc, 340, 300)
             roc.plot(findings.screening.roc)
-        pictures = {name: as_png([(view, "")]) for name, view in charts.items()}
+        if isinstance(findings.measured, NumberMeasurement):
+            charts["fit"] = fit = FitChart(fixed_theme=LIGHT)
+            _off_screen(fit, 340, 300)
+            fit.plot(findings.measured)
+        conditions = (
+            f"{model_conditions(findings.model)} Tested on {describe_plan(findings.document.plan)}."
+        )
+        pictures = {
+            name: as_png([(view, "")], conditions if name == "curve" else "")
+            for name, view in charts.items()
+        }
         panes = side_by_side(self._canvas, 420, self._canvas.height())
         pictures["plot"] = as_png(panes, conditions_of(controller))
         for view in charts.values():

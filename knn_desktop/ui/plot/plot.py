@@ -4,22 +4,26 @@ from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
 
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.evaluate.aims import rare_class
+from knn_desktop.ui.kit.hints import Hint
+from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.widgets import (
     Choice,
     add_entry,
-    button,
     column,
     holder,
     icon_button,
     label,
+    menu_button,
     row,
 )
 from knn_desktop.ui.plot.around.pane import AroundPane
+from knn_desktop.ui.plot.brush import SketchBar
 from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.chips import Chips
 from knn_desktop.ui.plot.compare import Compare
@@ -52,7 +56,9 @@ _PAIRS_SHOWN = 12
 
 
 class Plot(QWidget):
-    def __init__(self, controller: Controller, actions: Mapping[str, QAction]) -> None:
+    def __init__(
+        self, controller: Controller, actions: Mapping[str, QAction], preferences: Preferences
+    ) -> None:
         super().__init__()
         self._controller = controller
         self.canvas: Canvas = Canvas(controller, controller.results.scene, LAYERS)
@@ -75,34 +81,36 @@ class Plot(QWidget):
             for side, (name, way) in enumerate((("x", "across"), ("y", "upwards")))
         ]
         self.best = QMenu(self)
-        best = _menu_button("Best axes", self.best, "Pairs of features that separate the classes.")
+        best = menu_button(
+            "Best axes", self.best, "Pairs of features that say the most about the target."
+        )
         overlays = QMenu(self, toolTipsVisible=True)
         overlays.addActions([actions[name] for name in ("regions", "voronoi", "boundary")])
         overlays.addSeparator()
-        overlays.addActions([actions["scatter"], actions["around"]])
-        self._overlays = _menu_button(
+        overlays.addActions([actions["scatter"], actions["around"], actions["compare"]])
+        self._overlays = menu_button(
             "Overlays", overlays, "What to draw over the plot, and which panes to show."
         )
-        self._comparing = button(
-            "Compare", actions["compare"].trigger, actions["compare"].toolTip()
+        self.lasso = icon_button(
+            "lasso",
+            "Select rows by drawing around them (or Ctrl+Shift+drag)",
+            actions["lasso"].trigger,
         )
-        self._comparing.setCheckable(True)
+        self.lasso.setCheckable(True)
+        self.sketch = SketchBar(controller)
         fit = icon_button("fit", "Fit the data", actions["fit"].trigger)
         x, y = self.choices
+        self._axes = holder(row(label("x", "muted"), (x, 1), label("y", "muted"), (y, 1), best))
         self._bar = holder(
-            row(
-                label("x", "muted"),
-                (x, 1),
-                label("y", "muted"),
-                (y, 1),
-                best,
-                self._overlays,
-                self._comparing,
-                fit,
-                margin=6,
-            )
+            row((self._axes, 1), (self.sketch, 1), self._overlays, self.lasso, fit, margin=6)
         )
-        self.setLayout(column(self._bar, (self._pages, 1), gap=0))
+        self._hint = Hint(
+            preferences,
+            "plot",
+            "Click anywhere to ask about that spot. Double-click a point to ask about its row.",
+        )
+        self.setLayout(column(self._bar, (self._pages, 1), self._hint, gap=0))
+        controller.watch(lambda: (controller.shows_sketch, controller.view.lasso), self._show_tools)
         scene = controller.results.scene
         controller.watch(
             lambda: (scene.value, scene.error, bool(controller.model)), self._show_axes
@@ -125,9 +133,16 @@ class Plot(QWidget):
         tallest = self.canvas if self._controller.overlays.shows_scatter else self.around
         return side_by_side(self.canvas, self.around.width(), tallest.height()), conditions
 
+    def _show_tools(self) -> None:
+        is_sketch = self._controller.shows_sketch
+        self.sketch.setVisible(is_sketch)
+        self._axes.setVisible(not is_sketch)
+        self._hint.offer(not is_sketch)
+        self.lasso.setChecked(self._controller.view.lasso)
+
     def _show_axes(self) -> None:
         model, scene = self._controller.model, self._controller.results.scene.value
-        self._bar.setEnabled(model is not None)
+        self._axes.setEnabled(model is not None)
         names: dict[str | None, str] = {name: name for name in model.positions} if model else {}
         for side, choice in enumerate(self.choices):
             axis = (scene.x, scene.y)[side] if scene else None
@@ -157,9 +172,12 @@ class Plot(QWidget):
         if controller.model is None:
             return
         features, pairs = controller.model.dataset.features, controller.overlays.ranking.current
-        menu.addAction(
-            "Accuracy with the pair alone" if pairs else "No pairs ranked yet"
-        ).setEnabled(False)
+        heading = "Accuracy with the pair alone"
+        if controller.model.estimates:
+            heading = "Low, middle or high told rightly by the pair alone"
+        elif rare_class(controller.model.dataset) is not None:
+            heading = "Balanced accuracy with the pair alone"
+        menu.addAction(heading if pairs else "No pairs are ranked").setEnabled(False)
         for pair in (pairs or ())[:_PAIRS_SHOWN]:
             x, y = features[pair.x].name, features[pair.y].name
             add_entry(
@@ -173,8 +191,6 @@ class Plot(QWidget):
 
     def _show_page(self) -> None:
         comparing = self._controller.view.compare
-        self._comparing.setChecked(comparing)
-        self._overlays.setEnabled(not comparing)
         self._pages.setCurrentIndex(int(comparing))
         overlays = self._controller.overlays
         had_focus = self.around.view.hasFocus() or self.canvas.hasFocus()
@@ -185,9 +201,3 @@ class Plot(QWidget):
         if had_focus and not (overlays.shows_around and overlays.shows_scatter):
             self.setFocus()
         self._controller.refresh()
-
-
-def _menu_button(text: str, menu: QMenu, tip: str) -> QPushButton:
-    made = button(text, lambda: None, tip, "menu")
-    made.setMenu(menu)
-    return made

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPolygonF
 from PySide6.QtWidgets import QApplication
 
 from knn_desktop.app.state.view import Selection, Zoom
+from knn_desktop.ui.plot.brush import Brush
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.layers.queries import MARKER_RADIUS, marker_points
 
@@ -31,6 +32,8 @@ class _Mode(Enum):
     PLACE = auto()  # a click places the query, and a drag pans
     DRAG = auto()
     SELECT = auto()
+    LASSO = auto()
+    PAINT = auto()
 
 
 @dataclass(eq=False)
@@ -47,7 +50,8 @@ class Pointer:
         self._gesture: _Gesture | None = None
         self._last: _Gesture | None = None
         self._nudging = object()
-        self.band: QRectF | None = None
+        self.band: QPolygonF | None = None  # the box or the lasso being drawn
+        self.brush = Brush(canvas.controller)
         self.by_keyboard = False
 
     @property
@@ -61,12 +65,18 @@ class Pointer:
             return
         mode, grabbed = _Mode.PLACE, self._marker_at(at)
         if event.modifiers() & Modifier.ControlModifier:
-            mode = _Mode.SELECT
+            mode = _Mode.LASSO if event.modifiers() & Modifier.ShiftModifier else _Mode.SELECT
+        elif self._controller.view.lasso:
+            mode = _Mode.LASSO
+        elif self.brush.is_held:
+            mode, self.brush.cursor = _Mode.PAINT, None
         elif grabbed is not None and not event.modifiers() & Modifier.ShiftModifier:
             mode = _Mode.DRAG
             self._controller.show(hover=None)
             self._controller.queries.activate(grabbed)
         self._gesture = _Gesture(mode, at, frame)
+        if mode is _Mode.PAINT:
+            self.brush.start(frame.to_units(at), self._gesture)
 
     def move(self, event: QMouseEvent) -> None:
         gesture, at = self._gesture, event.position()
@@ -83,8 +93,13 @@ class Pointer:
         if gesture.mode is _Mode.DRAG:
             self._place(event, gesture)
         elif gesture.mode is _Mode.SELECT:
-            self.band = QRectF(gesture.start, at).normalized()
+            self.band = QPolygonF(QRectF(gesture.start, at).normalized())
             self._controller.refresh()
+        elif gesture.mode is _Mode.LASSO:
+            self.band = QPolygonF([*(self.band.toList() if self.band else [gesture.start]), at])
+            self._controller.refresh()
+        elif gesture.mode is _Mode.PAINT:
+            self.brush.stroke(gesture.frame.to_units(at), gesture)
         else:
             shifted = gesture.frame.rect.translated(gesture.start - at)
             self._controller.show(zoom=_zoom_of(gesture.frame, shifted), hover=None)
@@ -93,7 +108,7 @@ class Pointer:
         if event.button() is not Qt.MouseButton.LeftButton:
             return
         gesture, self._last, self._gesture = self._gesture, self._gesture, None
-        if gesture and gesture.mode is _Mode.SELECT:
+        if gesture and gesture.mode in (_Mode.SELECT, _Mode.LASSO):
             self._select(gesture)
         elif gesture and gesture.mode is _Mode.PLACE and not gesture.moved:
             if len(self._controller.view.selection.rows) == 1:  # it was picked for the old answer
@@ -102,7 +117,7 @@ class Pointer:
 
     def double_click(self, event: QMouseEvent) -> None:
         row = self._row_at(event.position())
-        if row is None or event.button() is not Qt.MouseButton.LeftButton:
+        if row is None or self.brush.is_held or event.button() is not Qt.MouseButton.LeftButton:
             self.press(event)
             return
         self._controller.move_in_history(lambda history: history.retract(self._last))
@@ -110,6 +125,8 @@ class Pointer:
 
     def key(self, event: QKeyEvent) -> bool:
         frame, scene = self._canvas.frame, self._canvas.current
+        if self.brush.is_held:
+            return self.brush.key(event, _ARROWS.get(Qt.Key(event.key())))
         if not (frame and scene and event.key() in _ARROWS):
             return False
         if (at := self._controller.queries.position(scene)) is None:
@@ -150,7 +167,7 @@ class Pointer:
         band, self.band, scene = self.band, None, self._canvas.current
         rows = self._controller.view.selection.rows
         if band and scene:
-            rows = scene.rows_within(_zoom_of(gesture.frame, band))
+            rows = scene.rows_inside(np.array([gesture.frame.to_units(at) for at in band.toList()]))
         elif (row := self._row_at(gesture.start)) is not None:
             rows = (
                 rows[rows != row]
@@ -159,7 +176,7 @@ class Pointer:
             )
         else:
             rows = rows[:0]
-        self._controller.show(selection=Selection(rows))
+        self._controller.show(selection=Selection(rows), lasso=False)
 
     def _row_at(self, at: QPointF) -> int | None:
         frame, scene = self._canvas.frame, self._canvas.current

@@ -1,63 +1,31 @@
 """Everything in the menus and the toolbar, declared as data."""
 
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
 
 from knn_desktop.app.state.tabs import Tab
+from knn_desktop.ui.shell.action_types import (
+    Action,
+    Condition,
+    Key,
+    Submenu,
+    has_answer,
+    has_classes,
+    has_model,
+    has_query,
+    has_source,
+    has_target,
+    is_open,
+)
 
 if TYPE_CHECKING:
     from knn_desktop.ui.shell.workspace import Workspace
 
-Key = QKeySequence.StandardKey
-Condition = Callable[["Workspace"], object]
 
-
-@dataclass(frozen=True)
-class Action:
-    id: str  # how code refers to it, whatever its text
-    text: str
-    run: Callable[["Workspace"], object]
-    enabled: Condition | None = None
-    keys: tuple[str | Key, ...] = ()
-    checked: Condition | None = None
-    icon: str = ""
-    tip: str = ""
-
-
-@dataclass(frozen=True)
-class Submenu:
-    """A menu whose entries are listed each time that it opens."""
-
-    id: str
-    text: str
-
-
-def _is_open(w: "Workspace") -> object:
-    return w.controller.is_open
-
-
-def _has_model(w: "Workspace") -> object:
-    return w.controller.model
-
-
-def _has_query(w: "Workspace") -> object:
-    return w.controller.model and w.controller.document.query
-
-
-def _has_answer(w: "Workspace") -> object:
-    return w.controller.model and w.controller.results.answer
-
-
-def _has_source(w: "Workspace") -> object:
-    return w.controller.files.can_reread
-
-
-def _overlay(text: str, field: str, key: str, tip: str, enabled: Condition = _has_model) -> Action:
+def _overlay(text: str, field: str, key: str, tip: str, enabled: Condition = has_model) -> Action:
     def shown(w: "Workspace") -> object:
         return getattr(w.controller.view, field)
 
@@ -69,9 +37,13 @@ def _overlay(text: str, field: str, key: str, tip: str, enabled: Condition = _ha
 
 def _tab(number: int, tab: Tab) -> Action:
     keys = (f"Ctrl+{number}",) if number < 10 else ()
-    action = Action(f"tab-{tab}", tab.caption, lambda w: w.tabs.go_to(tab), _is_open, keys)
+    action = Action(f"tab-{tab}", tab.caption, lambda w: w.tabs.go_to(tab), is_open, keys)
     if tab is Tab.BEST_K:  # it is in the toolbar too
-        return replace(action, icon="best-k", tip="Draw accuracy against k.")
+        return replace(
+            action,
+            icon="best-k",
+            tip="Find the best k and the features that matter, and compare models.",
+        )
     return action
 
 
@@ -86,15 +58,23 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             icon="open",
             tip="Open a table or a project.",
         ),
+        Action(
+            "new-sketch",
+            "New s&ketch",
+            lambda w: w.files.new_sketch(),
+            None,
+            ("Ctrl+Shift+N",),
+            tip="Paint points on an empty plot.",
+        ),
         Submenu("recent", "Open &recent"),
         Submenu("samples", "Sa&mples"),
         Action("paste-table", "&Paste as a new table", lambda w: w.files.paste_table()),
-        Action("reload", "Re&load", lambda w: w.controller.files.reread(), _has_source, ("F5",)),
+        Action("reload", "Re&load", lambda w: w.controller.files.reread(), has_source, ("F5",)),
         Action(
             "import-options",
             "&Import options…",
             lambda w: w.dialogs.show_import(),
-            _has_source,
+            has_source,
             ("Ctrl+I",),
         ),
         None,
@@ -102,33 +82,50 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "save",
             "&Save",
             lambda w: w.files.save(),
-            _is_open,
+            is_open,
             (Key.Save,),
             icon="save",
             tip="Save the data, settings and queries as one project.",
         ),
         Action(
-            "save-as", "Save &as…", lambda w: w.files.save(rename=True), _is_open, ("Ctrl+Shift+S",)
+            "save-as", "Save &as…", lambda w: w.files.save(rename=True), is_open, ("Ctrl+Shift+S",)
         ),
         None,
         Action(
             "export-report",
             "&Export report…",
             lambda w: w.exports.export_report(),
-            _has_model,
+            has_model,
             ("Ctrl+E",),
             icon="report",
             tip="Write a self-contained HTML report.",
         ),
-        Action("export-plot", "Export plo&t…", lambda w: w.exports.export_plot(), _has_model),
+        Action(
+            "export-case",
+            "Export t&his case…",
+            lambda w: w.exports.export_case(),
+            has_answer,
+            ("Ctrl+Shift+E",),
+        ),
+        Action(
+            "export-predictions",
+            "Export pre&dictions…",
+            lambda w: w.exports.export_predictions(),
+            lambda w: w.controller.predictions.shown,
+        ),
+        Action("export-plot", "Export plo&t…", lambda w: w.exports.export_plot(), has_model),
         Action(
             "export-neighbours",
             "Export &neighbours…",
             lambda w: w.exports.export_neighbours(),
-            _has_answer,
+            has_answer,
         ),
+        Action("export-table", "Export ta&ble…", lambda w: w.exports.export_table(), is_open),
         Action(
-            "export-table", "Export &corrected table…", lambda w: w.exports.export_table(), _is_open
+            "guard",
+            "&Guard formulas in CSV",
+            lambda w: w.exports.toggle_guard(),
+            checked=lambda w: w.exports.guards_formulas,
         ),
         None,
         Action("quit", "&Quit", lambda w: w.window.close(), None, ("Ctrl+Q",)),
@@ -156,52 +153,83 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "copy-explanation",
             "Copy &explanation",
             lambda w: w.exports.copy_explanation(),
-            _has_answer,
+            has_answer,
             ("Ctrl+Shift+C",),
         ),
-        Action("copy-plot", "Copy &plot", lambda w: w.exports.copy_plot(), _has_model),
-        Action("copy-command", "Copy as &command", lambda w: w.exports.copy_command(), _has_model),
+        Action("copy-plot", "Copy &plot", lambda w: w.exports.copy_plot(), has_model),
+        Action("copy-command", "Copy as &command", lambda w: w.exports.copy_command(), has_model),
         None,
         Action(
             "select-nothing",
             "Select &nothing",
             lambda w: w.controller.select_nothing(),
-            _is_open,
+            is_open,
             ("Esc",),
         ),
-        Action("find", "&Find in the table", lambda w: w.tabs.find_row(), _is_open, (Key.Find,)),
+        Action("find", "&Find in the table", lambda w: w.tabs.find_row(), is_open, (Key.Find,)),
+    ],
+    "&Table": [
+        Action(
+            "filter", "&Filter rows", lambda w: w.steps.focus_filter(), is_open, ("Ctrl+Shift+F",)
+        ),
+        Action("derive", "&New column…", lambda w: w.steps.new_column(), is_open),
+        Action("drop-copies", "&Drop copies", lambda w: w.controller.steps.drop_copies(), is_open),
+        Action("steps", "&Steps…", lambda w: w.steps.show_steps(), is_open),
+        None,
+        Action("profile", "&Profile a column", lambda w: w.tabs.profile_column(), is_open),
+        Action(
+            "lasso",
+            "&Lasso",
+            lambda w: w.controller.show(lasso=not w.controller.view.lasso),
+            has_model,
+            checked=lambda w: w.controller.view.lasso,
+        ),
     ],
     "&Query": [
         Action(
             "add-query",
             "&Add a query",
             lambda w: w.controller.queries.add(),
-            _has_model,
+            has_model,
             ("Ctrl+N",),
         ),
         Action(
             "next-query",
             "&Next query",
             lambda w: w.controller.queries.activate(w.controller.document.active + 1),
-            _has_query,
+            has_query,
             ("Ctrl+J",),
         ),
         Action(
             "type-query",
             "&Type its values",
-            lambda w: w.answer.form.focus_first(),
-            _has_model,
+            lambda w: w.answer.go_to("values"),
+            has_model,
             ("Ctrl+T",),
+        ),
+        Action(
+            "why",
+            "&Why",
+            lambda w: w.answer.go_to("why"),
+            lambda w: has_target(w) and has_query(w),
+            ("Ctrl+Shift+W",),
+        ),
+        Action(
+            "neighbours",
+            "Neigh&bours",
+            lambda w: w.answer.go_to("neighbours"),
+            has_query,
+            ("Ctrl+Shift+B",),
         ),
         Action(
             "fill-query",
             "&Fill with typical values",
             lambda w: w.controller.queries.fill(),
-            _has_model,
+            has_model,
         ),
-        Action("clear-query", "&Clear", lambda w: w.controller.queries.clear(), _has_query),
+        Action("clear-query", "&Clear", lambda w: w.controller.queries.clear(), has_query),
         Action(
-            "remove-query", "&Remove", lambda w: w.controller.queries.remove(), _has_query, ("Del",)
+            "remove-query", "&Remove", lambda w: w.controller.queries.remove(), has_query, ("Del",)
         ),
         None,
         Submenu("add-as-row", "Add to the training rows a&s"),
@@ -225,19 +253,21 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "boundary",
             "Ctrl+L",
             "Where a least-squares linear classifier changes its answer.",
+            has_classes,
         ),
         _overlay(
             "&Compare",
             "compare",
             "Ctrl+Shift+M" if sys.platform == "darwin" else "Ctrl+M",  # which minimises there
             "A linear classifier and two values of k, side by side.",
+            has_classes,
         ),
         None,
         Action(
             "scatter",
             "&Scatterplot",
             lambda w: w.controller.overlays.toggle_scatter(),
-            _has_model,
+            has_model,
             checked=lambda w: w.controller.overlays.shows_scatter,
             tip="Every row by two features, over the map of answers.",
         ),
@@ -245,7 +275,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "around",
             "&Around the query",
             lambda w: w.controller.overlays.toggle_around(),
-            _has_model,
+            has_model,
             ("Ctrl+Shift+A",),
             lambda w: w.controller.overlays.shows_around,
             tip="The nearest rows at their true distances, in a circle that sets k.",
@@ -255,21 +285,21 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "zoom-in",
             "Zoom &in",
             lambda w: w.plot.canvas.pointer.zoom(0.8),
-            _has_model,
+            has_model,
             (Key.ZoomIn, "Ctrl+="),
         ),
         Action(
             "zoom-out",
             "Zoom &out",
             lambda w: w.plot.canvas.pointer.zoom(1.25),
-            _has_model,
+            has_model,
             (Key.ZoomOut,),
         ),
         Action(
             "fit",
             "&Fit the data",
             lambda w: w.controller.show(zoom=None),
-            _has_model,
+            has_model,
             ("Ctrl+0",),
             icon="fit",
         ),
@@ -278,7 +308,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "focus-plot",
             "Go to the &plot",
             lambda w: w.plot.setFocus(Qt.FocusReason.TabFocusReason),
-            _has_model,
+            is_open,
             ("F6",),
         ),
         *(_tab(number, tab) for number, tab in enumerate(Tab, 1)),
@@ -287,39 +317,65 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         Submenu("theme", "&Theme"),
     ],
     "&Model": [
-        Action("set-k", "&Set k", lambda w: w.settings.k.type_in(), _has_model, ("Ctrl+K",)),
+        Action(
+            "learned",
+            "&Learned model",
+            lambda w: w.controller.edits.learned(not w.controller.document.settings.auto),
+            has_target,
+            ("Ctrl+Shift+L",),
+            lambda w: is_open(w) and w.controller.document.settings.auto,
+        ),
+        Action(
+            "prefer-learned",
+            "Learned by de&fault",
+            lambda w: w.files.toggle_learned_default(),
+            checked=lambda w: w.controller.files.prefers_learned,
+        ),
+        None,
+        Action("set-k", "&Set k", lambda w: w.settings.k.type_in(), has_model, ("Ctrl+K",)),
         Action(
             "increase-k",
             "&More neighbours",
             lambda w: w.settings.k.step(1),
-            _has_model,
+            has_model,
             ("Ctrl+Up",),
         ),
         Action(
             "decrease-k",
-            "&Fewer neighbours",
+            "Fe&wer neighbours",
             lambda w: w.settings.k.step(-1),
-            _has_model,
+            has_model,
             ("Ctrl+Down",),
         ),
         Action(
             "value-tables",
             "&Value differences…",
             lambda w: w.dialogs.show_value_tables(),
-            _has_model,
+            has_classes,
         ),
         None,
         Action(
             "search-settings",
             "Search &all settings",
             lambda w: w.controller.studies.search_settings(),
-            _has_model,
+            has_target,
+        ),
+        Action("plan", "How it is &tested…", lambda w: w.tabs.show_plan(), has_target),
+        Action("pin", "&Pin it, to compare", lambda w: w.tabs.pin_model(), has_target, ("Ctrl+P",)),
+        Action(
+            "decide",
+            "&Decide",
+            lambda w: w.tabs.go_to(Tab.EVALUATION, evaluation_page="decide"),
+            has_classes,
+            ("Ctrl+Shift+D",),
+            icon="decide",
+            tip="Set a cut-off that catches a class.",
         ),
         Action(
             "classify-file",
-            "&Classify a file…",
+            "S&core a file…",
             lambda w: w.files.choose_second(),
-            _has_model,
+            has_target,
             ("Ctrl+Shift+O",),
             icon="classify",
             tip="Answer every row of a second file.",
@@ -334,5 +390,5 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
 TOOLBAR = (  # groups of ids
     ("open", "samples", "save"),
     ("undo", "redo"),
-    ("tab-best-k", "classify-file", "export-report"),
+    ("tab-best-k", "decide", "classify-file", "export-report"),
 )

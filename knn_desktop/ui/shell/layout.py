@@ -4,10 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QWidget
 
 from knn_desktop.ui.kit.preferences import Preferences
-from knn_desktop.ui.panels.answer import AnswerPanel
 
-_DOCK_WIDTHS = 20, 29  # in widths of the letter m
-_HEIGHTS = 5900, 4100  # of the plot and the tabs, in proportion
+_DOCK_WIDTHS = 19, 27  # in widths of the letter m
+_HEIGHTS = 6100, 3900  # of the plot and the tabs, in proportion
 
 
 class WindowLayout:
@@ -18,10 +17,9 @@ class WindowLayout:
         plot: QWidget,
         tabs: QWidget,
         settings: QWidget,
-        answer: AnswerPanel,
+        answer: QWidget,
     ) -> None:
         self._window, self._preferences = window, preferences
-        self._answer_splitter = answer.splitter
         self.centre = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.centre.addWidget(plot)
         self.centre.addWidget(tabs)
@@ -48,7 +46,6 @@ class WindowLayout:
         if not window.restoreState(saved("docks")):
             em = window.fontMetrics().horizontalAdvance("m")
             window.resizeDocks(docks, [em * w for w in _DOCK_WIDTHS], Qt.Orientation.Horizontal)
-        self._answer_splitter.restoreState(saved("answer"))
         if not self.centre.restoreState(saved("splitter")):
             self.centre.setSizes(_HEIGHTS)
 
@@ -56,4 +53,3 @@ class WindowLayout:
         settings = self._preferences.settings
         settings.setValue("docks", self._window.saveState())
         settings.setValue("splitter", self.centre.saveState())
-        settings.setValue("answer", self._answer_splitter.saveState())

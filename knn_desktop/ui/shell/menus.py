@@ -12,7 +12,8 @@ from knn_desktop.app.state.samples import SAMPLES
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.theme import CHOICES, icon
 from knn_desktop.ui.kit.widgets import add_entry
-from knn_desktop.ui.shell.actions import MENUS, TOOLBAR, Action
+from knn_desktop.ui.shell.action_types import Action
+from knn_desktop.ui.shell.actions import MENUS, TOOLBAR
 
 if TYPE_CHECKING:
     from knn_desktop.ui.shell.workspace import Workspace
@@ -76,7 +77,7 @@ class Menus:
         return made
 
     def _build_toolbar(self) -> None:
-        bar = self._window.addToolBar("Toolbar")
+        self.toolbar = bar = self._window.addToolBar("Toolbar")
         bar.setObjectName("toolbar")
         bar.setMovable(False)
         bar.setIconSize(QSize(18, 18))
@@ -129,11 +130,11 @@ class Menus:
 
     def _fill_classes(self, menu: QMenu) -> None:
         controller = self._workspace().controller
-        if controller.model and controller.document.query:
+        if controller.model and controller.document.query and controller.model.dataset.classes:
             for name in controller.model.dataset.classes:
                 add_entry(menu, name, partial(controller.edits.add_query_as_row, name))
         else:
-            menu.addAction("Place a query first").setEnabled(False)
+            menu.addAction("This takes a query, and classes").setEnabled(False)
 
     def _fill_panels(self, menu: QMenu) -> None:
         for dock in self._window.findChildren(QDockWidget):

@@ -21,7 +21,7 @@ class Status(QStatusBar):
         self._controller = controller
         self._summary = label(role="muted")
         self._summary.setContentsMargins(8, 0, 0, 0)
-        self._task = label(role="muted")
+        self._selected, self._task = label(), label(role="muted")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Progress")
         self._bar.setFixedWidth(140)
@@ -29,7 +29,9 @@ class Status(QStatusBar):
             row(self._task, self._bar, button("Cancel", self._cancel, role="link"))
         )
         self._resume = button("Resume cancelled work", controller.resume, role="link")
-        self.addWidget(self._summary, 1)
+        self.addWidget(self._summary)
+        self.addWidget(self._selected, 1)
+        controller.watch(lambda: controller.exploring.selection.current, self._show_selection)
         self.addPermanentWidget(self._resume)
         self.addPermanentWidget(self._progress)
         self.setMinimumHeight(self.sizeHint().height())
@@ -39,6 +41,12 @@ class Status(QStatusBar):
         controller.watch(lambda: controller.notices.confirmation, self._confirm)
         controller.watch(lambda: bool(controller.jobs.running), self._timer.start)
         controller.watch(lambda: (self._shown, controller.has_cancelled), self._render)
+
+    def _show_selection(self) -> None:
+        found = self._controller.exploring.selection.current
+        self._selected.setText(
+            ": ".join(filter(None, [f"   {found.count} selected", found.mix[:80]])) if found else ""
+        )
 
     def _confirm(self) -> None:
         if text := self._controller.notices.confirmation[0]:

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QKeyEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from knn_desktop.app.state.samples import SAMPLES, Sample
 from knn_desktop.ui.kit.theme import icon
-from knn_desktop.ui.kit.widgets import STRETCH, button, column, holder, label, row
+from knn_desktop.ui.kit.widgets import STRETCH, button, column, holder, label, row, scrolling
 
-_RECENT_SHOWN = 5
+_RECENT_SHOWN = 3
+PICTURE_SIZE = QSize(200, 92)
 
 
 class Welcome(QWidget):
@@ -22,23 +23,32 @@ class Welcome(QWidget):
         choose_file: Callable[[], None],
         open_path: Callable[[Path], None],
         open_sample: Callable[[Sample], None],
+        new_sketch: Callable[[], None],
     ) -> None:
         super().__init__()
         logo = QLabel()
         logo.setPixmap(icon("knn-desktop").pixmap(64))
-        pitch = "Open a table, click on the plot, and see which neighbours decide the class."
+        pitch = (
+            "Open a table, click on the plot, and see which neighbours decide the answer, and why."
+        )
         heading = column(label("kNN Desktop", scale=2.2), label(pitch, "muted"), gap=2)
         opener = button("Open a file…", choose_file, role="primary")
         opener.setObjectName("open")
-        hint = label("or drop one here: CSV, Excel, ODS, ARFF, Orange or a .knn project", "muted")
-        samples = [_card(s.title, s.blurb, partial(open_sample, s)) for s in SAMPLES]
-        sections = [column(_heading("Samples"), *samples, gap=0)]
+        hint = label("or drop one here: CSV, Excel, Parquet, SPSS, SQLite and more", "muted")
+        samples = QGridLayout(horizontalSpacing=4, verticalSpacing=2)
+        for at, sample in enumerate(SAMPLES):
+            samples.addWidget(_sample_card(sample, partial(open_sample, sample)), *divmod(at, 4))
+        sections = [column(_heading("Samples"), samples, gap=0)]
         if existing := [path for path in recent if path.exists()][:_RECENT_SHOWN]:
             cards = [_card(p.name, str(p.parent), partial(open_path, p)) for p in existing]
             sections.insert(0, column(_heading("Recent"), *cards, gap=0))
+        sketch = button("New sketch", new_sketch, "Paint points on an empty plot.")
         top = row(logo, heading, STRETCH, margin=8, gap=16)
-        page = holder(column(top, row(opener, hint, STRETCH, margin=8, gap=12), *sections, gap=14))
-        self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH, margin=12))
+        page = holder(
+            column(top, row(opener, hint, STRETCH, sketch, margin=8, gap=12), *sections, gap=8)
+        )
+        centred = holder(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH, margin=4))
+        self.setLayout(column(scrolling(centred)))
         opener.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -57,6 +67,21 @@ def _heading(text: str) -> QLabel:
     return made
 
 
+def _sample_card(sample: Sample, run: Callable[[], object]) -> QPushButton:
+    card, picture = button("", run, role="card"), QLabel()
+    card.setAccessibleName(sample.title)
+    card.setAccessibleDescription(sample.blurb)
+    card.setCursor(Qt.CursorShape.PointingHandCursor)
+    picture.setPixmap(QIcon(str(sample.picture)).pixmap(PICTURE_SIZE))
+    blurb = label(sample.blurb, "muted", wrap=True)
+    card.setLayout(
+        column(picture, label(sample.title, scale=1.001), blurb, STRETCH, margin=6, gap=1)
+    )
+    lines = 4 * card.fontMetrics().lineSpacing()
+    card.setFixedSize(PICTURE_SIZE + QSize(24, lines + 10))
+    return card
+
+
 def _card(title: str, detail: str, run: Callable[[], object]) -> QPushButton:
     card = button("", run, role="card")
     card.setAccessibleName(title)
@@ -70,5 +95,5 @@ def _card(title: str, detail: str, run: Callable[[], object]) -> QPushButton:
         name, label(metrics.elidedText(detail, middle, 42 * em), "muted"), STRETCH, margin=7
     )
     card.setLayout(layout)
-    card.setMinimumWidth(layout.sizeHint().width())
+    card.setMinimumSize(layout.sizeHint())
     return card

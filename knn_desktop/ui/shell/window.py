@@ -41,6 +41,7 @@ class MainWindow(QMainWindow):
             lambda: self.workspace.files.choose(),
             self.open_path,
             self.open_sample,
+            lambda: self.workspace.files.new_sketch(),
         )
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -71,6 +72,7 @@ class MainWindow(QMainWindow):
             threads=self._threads,
         )
         self._centre.insertWidget(0, workspace.banners)
+        self.menus.toolbar.addWidget(workspace.steps)
         self.menus.follow(workspace)
         workspace.controller.refresh()
         return workspace

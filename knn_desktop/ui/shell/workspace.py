@@ -16,6 +16,7 @@ from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.panels.answer import AnswerPanel
+from knn_desktop.ui.panels.filter_bar import StepCommands
 from knn_desktop.ui.panels.settings import SettingsPanel
 from knn_desktop.ui.plot.plot import Plot
 from knn_desktop.ui.shell.banners import Banners
@@ -43,9 +44,10 @@ class Workspace:
         self.files = FileCommands(window, controller, prompts, preferences, bridge)
         self.recovery = Recovery(window, controller, self.files, preferences.recovery)
         self.dialogs = Dialogs(window, controller, self.files, preferences.log, actions.values())
-        self.plot = Plot(controller, actions)
+        self.plot = Plot(controller, actions, preferences)
+        self.steps = StepCommands(controller)
         self.exports = ExportCommands(controller, prompts, self.plot, bridge, threads=threads)
-        self.tabs = Tabs(controller, prompts, self.files, self.exports)
+        self.tabs = Tabs(controller, prompts, self.files, self.exports, self.steps, preferences)
         self.settings = SettingsPanel(controller, self.dialogs.show_value_tables)
         self.answer = AnswerPanel(controller)
         self.banners = Banners(controller, preferences.log, self.dialogs.show_import)

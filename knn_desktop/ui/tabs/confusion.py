@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.analysis.scores.measuring import Measurement
+from knn_desktop.app.analysis.scores.measuring import ClassMeasurement
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.view import Selection
@@ -20,7 +20,7 @@ class Confusion(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        self._measured: Measurement | None = None
+        self._measured: ClassMeasurement | None = None
         self._cell_rows = NOTHING.items
         self.matrix = Grid("Confusion matrix")
         self.matrix.frames_cell = True
@@ -30,17 +30,15 @@ class Confusion(QWidget):
         self.rows = LinkedGrid(controller, "Rows in the chosen cell", self._open)
         self._caption = label(role="muted", wrap=True)
         self._side = holder(column((self.rows, 1)))
-        self._side.setFixedWidth(13 * self.fontMetrics().horizontalAdvance("m"))
+        self._side.setFixedWidth(11 * self.fontMetrics().horizontalAdvance("m"))
         self.setLayout(column((row((self.matrix, 1), self._side), 1), self._caption, gap=4))
 
-    def present(self, measured: Measurement | None) -> None:
+    def present(self, measured: ClassMeasurement | None) -> None:
         self._measured = measured
         self._side.hide()
         self.rows.present(NOTHING)
         self.matrix.selectionModel().clear()
-        self._caption.setText(
-            "Lines are true classes, columns predicted. Click a cell for its rows."
-        )
+        self._caption.setText("Columns are the answers. Click a cell for its rows.")
         if measured is None:
             self.matrix.fill((), 0)
             return

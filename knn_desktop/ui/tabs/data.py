@@ -1,32 +1,42 @@
 """The Data tab: every row, with the neighbours tinted and ranked."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.colours import row_mark
 from knn_desktop.app.analysis.wording import measure
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.app.state.document import Document
+from knn_desktop.data.expressions.editing import rows_matching
 from knn_desktop.data.options import Role
 from knn_desktop.data.table.column import Column
-from knn_desktop.data.table.find import find_rows
 from knn_desktop.data.table.table import Table
 from knn_desktop.ui.kit.grid import Cell, Field
-from knn_desktop.ui.kit.grid_fields import column_field
+from knn_desktop.ui.kit.grid_fields import cell_text, column_field
+from knn_desktop.ui.kit.hints import Hint
 from knn_desktop.ui.kit.linked_grid import Content, LinkedGrid
-from knn_desktop.ui.kit.widgets import add_entry, column, holder, label, row, switch
+from knn_desktop.ui.kit.preferences import Preferences
+from knn_desktop.ui.kit.theme import theme, translucent
+from knn_desktop.ui.kit.widgets import add_entry, as_caption, column, holder, label, row, switch
+from knn_desktop.ui.panels.filter_bar import StepCommands
+from knn_desktop.ui.tabs.data_header import ChartHeader
+from knn_desktop.ui.tabs.data_side import ProfilePane, SelectionPane
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.text import counted
 
 _TYPING_PAUSE = 0.15
 _FOLLOW_MS = 150
 _MAX_RELABELLED = 1_000
+_OWN_FIELDS = 3  # the row, its rank and its distance
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +46,24 @@ class _Found:
 
 
 class DataTab(QWidget):
-    def __init__(self, controller: Controller) -> None:
+    def __init__(
+        self, controller: Controller, steps: StepCommands, preferences: Preferences
+    ) -> None:
         super().__init__()
-        self._controller = controller
+        self._controller, self._steps = controller, steps
+        self._parts: dict[
+            int, dict[str, float]
+        ] = {}  # by neighbour: each column's share of its distance
+        self.header = ChartHeader(controller, self._column_at)
+        self.header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.header.customContextMenuRequested.connect(self._show_column_menu)
         self._fields: list[Field] = []
         self._every_row = np.empty(0, np.intp)
         self._ranked: Answer | None = None
         self._ranks: dict[int, int] = {}
-        self.grid = LinkedGrid(controller, "Data", controller.queries.open_row)
+        self.grid = LinkedGrid(controller, "Data", controller.queries.open_row, self.header)
         self.grid.frames_cell = True
-        self.grid.tinted = lambda row: self._rank(row) is not None
+        self.grid.tinted = lambda row: self.header.pinned is None and self._rank(row) is not None
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.grid.customContextMenuRequested.connect(self._show_menu)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
@@ -56,7 +74,15 @@ class DataTab(QWidget):
         self._count = label(role="muted")
         self.filters = holder(row(self.only_neighbours, self.search, gap=8))
         self.filters.setContentsMargins(0, 2, 6, 2)
-        self.setLayout(column((self.grid, 1), self._count, margin=6, gap=2))
+        self.profile, self.selection = ProfilePane(controller), SelectionPane(controller)
+        self._hint = Hint(
+            preferences,
+            "columns",
+            "Click a column's chart to profile it. Right-click it to make a column from it.",
+        )
+        table = column((self.grid, 1), self._count, self._hint, gap=2)
+        self.setLayout(row((table, 1), (self.profile, 1), (self.selection, 1), margin=6, gap=8))
+        controller.watch(lambda: self._side, self._show_side)
         self.setFocusProxy(self.grid)
         self._soon = QTimer(self, singleShot=True, interval=_FOLLOW_MS)
         self._soon.timeout.connect(self._show_neighbours)
@@ -69,6 +95,47 @@ class DataTab(QWidget):
     @property
     def _answer(self) -> Answer | None:
         return self._controller.results.answer if self._controller.model else None
+
+    @property
+    def _side(self) -> QWidget | None:
+        controller, view = self._controller, self._controller.view
+        if controller.is_open and controller.document.table.find(view.profiled or ""):
+            return self.profile
+        return self.selection if len(view.selection.rows) > 1 else None
+
+    def _show_side(self) -> None:
+        for pane in self.profile, self.selection:
+            pane.setVisible(pane is self._side)
+
+    def _column_at(self, place: int) -> str | None:
+        return self._fields[place].title if _OWN_FIELDS <= place < len(self._fields) else None
+
+    def _show_column_menu(self, at: QPoint) -> None:
+        if name := self._column_at(self.header.logicalIndexAt(at)):
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            self._steps.fill_column_menu(menu, name)
+            menu.popup(self.header.viewport().mapToGlobal(at))
+
+    def _tint(self, row: int, name: str) -> QColor | None:
+        """By the column's part in a neighbour's distance, while the query is pinned."""
+        if (
+            self.header.pinned is None
+            or (answer := self._ranked) is None
+            or self._rank(row) is None
+        ):
+            return None
+        if row not in self._parts:
+            self._parts[row] = shares = defaultdict(float)
+            for part in answer.predictor.differences(
+                answer.vector, row, leave_out=answer.leave_out
+            ):
+                shares[answer.model.column(part.feature).name] += part.share
+        return (
+            translucent(theme().danger, 0.55 * share**0.7)
+            if (share := self._parts[row][name])
+            else None
+        )
 
     def _table_state(self) -> object:
         controller = self._controller
@@ -91,11 +158,11 @@ class DataTab(QWidget):
             return None
         table = self._controller.document.table
         return Request(
-            (table, text), lambda job: _Found(table, find_rows(table, text, job)), _TYPING_PAUSE
+            (table, text), lambda job: _Found(table, rows_matching(table, text, job)), _TYPING_PAUSE
         )
 
     def _rank_neighbours(self) -> None:
-        self._ranked, self._ranks = self._answer, {}
+        self._ranked, self._ranks, self._parts = self._answer, {}, {}
         if self._ranked is None or self._ranked.model.is_small:
             self._show_neighbours()
         elif not self._soon.isActive():  # so that painting the table does not hold up a drag
@@ -127,9 +194,10 @@ class DataTab(QWidget):
         document, model = self._controller.document, self._controller.model
         table = document.table
         self._every_row = every_row = np.arange(table.rows)
+        self._hint.offer(len(table.columns) > 4)
 
         def number(row: int) -> Cell:
-            mark = model.mark(model.label(row)) if model else None
+            mark = row_mark(model, row) if model else None
             if row in document.excluded:
                 return Cell(f"{row + 1:,}", mark, ink="faint", struck=True, tip="Excluded")
             if row >= table.rows - document.added:
@@ -157,14 +225,15 @@ class DataTab(QWidget):
 
     def _column_field(self, document: Document, column: Column) -> Field:
         def cell(row: int) -> Cell:
-            text = column.text(row)
+            text = cell_text(column, row)
             if row in document.excluded:
                 return Cell(text, ink="faint", struck=True, tip="Excluded")
             if (row, column.name) in document.edited:
-                return Cell(f"{text} *", ink="accent", tip="Edited", value=text)
+                return Cell(f"{text} *", ink="accent", tip="Edited", value=column.text(row))
             if text.strip() and math.isnan(column.values[row]):
                 return Cell(text, ink="faint", tip="Counts as blank")
-            return Cell(text, ink="muted" if column.role is Role.IGNORED else "text")
+            ink = "muted" if column.role is Role.IGNORED else "text"
+            return Cell(text, fill=self._tint(row, column.name), ink=ink, value=column.text(row))
 
         def edit(row: int, text: str) -> None:
             self._controller.edits.cells(column.name, {row: text})
@@ -172,14 +241,21 @@ class DataTab(QWidget):
         return replace(column_field(document.table, column), cell=cell, edit=edit)
 
     def _present(self) -> None:
-        rows, found, answer = self._every_row, self._found.current, self._answer
+        if not self._controller.is_open:
+            return
+        table, found, answer = self._controller.document.table, self._found.current, self._answer
+        rows = kept = self._every_row if table.kept is None else table.kept_rows()
         if found:
-            rows = found.rows
+            rows = found.rows if table.kept is None else found.rows[table.kept[found.rows]]
+        self.header.pinned = (
+            _query_texts(answer) if answer and self.only_neighbours.isChecked() else None
+        )
+        self.header.viewport().update()
         if self.only_neighbours.isChecked():
             voters = answer.explanation.rows if answer else rows[:0]
             rows = voters[np.isin(voters, rows, kind="table")]
-        self._count.setText(f"Showing {len(rows):,} of {counted(len(self._every_row), 'row')}")
-        self._count.setVisible(rows is not self._every_row)
+        self._count.setText(f"Showing {len(rows):,} of {counted(len(kept), 'row')}")
+        self._count.setVisible(rows is not kept)
         self.grid.present(Content(self._fields, rows, self._every_row))
 
     def _show_menu(self, at: QPoint) -> None:
@@ -198,11 +274,17 @@ class DataTab(QWidget):
         menu.addSeparator()
         if self.grid.fields[index.column()].edit:
             add_entry(menu, "Edit the cell", lambda: self.grid.edit(index))
-        if (target := controller.document.table.target) and len(rows) <= _MAX_RELABELLED:
+        if name := self._column_at(index.column()):
+            self._steps.fill_column_menu(menu.addMenu(as_caption(f"The column {name[:30]}")), name)
+        if (
+            (target := controller.document.table.target)
+            and target.levels
+            and len(rows) <= _MAX_RELABELLED
+        ):
             labels = menu.addMenu(f"Relabel {counted(len(rows), 'row')} as")
-            for name in target.levels:
+            for level in target.levels:
                 add_entry(
-                    labels, name, partial(controller.edits.relabel, dict.fromkeys(rows, name))
+                    labels, level, partial(controller.edits.relabel, dict.fromkeys(rows, level))
                 )
         exclude = current not in controller.document.excluded
         verb = "Exclude" if exclude else "Include"
@@ -212,3 +294,10 @@ class DataTab(QWidget):
             partial(controller.edits.exclude, rows, exclude),
         )
         menu.popup(self.grid.viewport().mapToGlobal(at))
+
+
+def _query_texts(answer: Answer) -> dict[str, str]:
+    model, texts = answer.model, defaultdict[str, str](str)
+    for feature, value in enumerate(answer.vector.tolist()):
+        texts[model.column(feature).name] += model.brief(feature, value)
+    return texts

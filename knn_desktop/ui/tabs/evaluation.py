@@ -1,103 +1,148 @@
-"""The Evaluation tab: how often the model is right on rows that it did not learn from."""
+"""The Evaluation tab: how the model does on rows that it did not learn from."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
-from knn_desktop.app.analysis.scores.measuring import Measurement
-from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.analysis.scores.measuring import ClassMeasurement, NumberMeasurement
+from knn_desktop.app.analysis.scores.warnings import Advice
+from knn_desktop.app.controller.banners import remedy_for
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.ui.kit.grid import Field, Grid
+from knn_desktop.data.table.column import LABELLED
+from knn_desktop.ui.kit.grid import Field, Grid, Role
 from knn_desktop.ui.kit.grid_fields import class_field
-from knn_desktop.ui.kit.prompts import Prompts
+from knn_desktop.ui.kit.pages import SidePages
 from knn_desktop.ui.kit.theme import theme
-from knn_desktop.ui.kit.widgets import STRETCH, Choice, column, empty, holder, label, row, scrolling
-from knn_desktop.ui.plot.charts import RocChart
+from knn_desktop.ui.kit.widgets import (
+    STRETCH,
+    Choice,
+    button,
+    column,
+    empty,
+    holder,
+    inset,
+    label,
+    row,
+    scrolling,
+)
+from knn_desktop.ui.plot.charts import FitChart
 from knn_desktop.ui.tabs.confusion import Confusion
-from knn_desktop.ui.tabs.plan_bar import PlanBar
+from knn_desktop.ui.tabs.decide import DecidePage
+from knn_desktop.ui.tabs.listing import ListingPage
 
 
 class EvaluationTab(QWidget):
-    def __init__(self, controller: Controller, prompts: Prompts) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, self._result = controller, controller.studies.evaluation
-        self.plan = PlanBar(controller, prompts)
-        self.accuracy = label(scale=1.5)
+        self._controller, studies = controller, controller.studies
+        self.title = label(scale=1.3, wrap=True)
         self._headline, self._notes = label(role="muted", wrap=True), label(role="muted", wrap=True)
-        self._figures = QGridLayout()
-        self._figures.setVerticalSpacing(2)
+        self._figures, self._warnings = QGridLayout(verticalSpacing=1), column(gap=3)
         self._figures.setColumnStretch(0, 1)
-        self._summary = holder(
-            column(self.accuracy, self._headline, self._figures, self._notes, STRETCH, gap=4)
-        )
-        self._summary.setContentsMargins(0, 0, 6, 0)
+        parts = self.title, self._headline, self._warnings, self._figures, self._notes
+        self._summary = inset(holder(column(*parts, STRETCH, gap=3)), 0, 0, 6, 0)
         summary = scrolling(self._summary)
-        summary.setFixedWidth(22 * self.fontMetrics().horizontalAdvance("m"))
-        self.confusion = Confusion(controller)
-        self._classes = Grid("Scores per class")
-        self._roc = RocChart()
-        self.positive = Choice(
-            "Positive class",
-            lambda name: controller.show(positive=name),
-            tip="The class that is screened for.",
+        summary.setFixedWidth(20 * self.fontMetrics().horizontalAdvance("m"))
+        self.confusion, self.fit = Confusion(controller), FitChart(self._open)
+        self.classes, self.decide = Grid("Scores per class"), DecidePage(controller)
+        self.by = Choice(
+            "Split by",
+            lambda name: controller.show(by=name),
+            tip="The column by whose values the scores are split.",
         )
-        self.positive.setMinimumContentsLength(10)
-        self._positive_box = holder(row(label("Positive"), self.positive))
-        self._positive_box.setContentsMargins(0, 0, 0, 2)
-        self.details = QTabWidget()
-        pages: list[QWidget] = [self.confusion, self._classes, self._roc]
-        for title, page in zip(("Confusion", "Per class", "ROC"), pages, strict=True):
-            padded = holder(column(page))
-            padded.setContentsMargins(0, 6, 0, 0)
-            self.details.addTab(padded, title)
-        self.details.setCornerWidget(self._positive_box)
-        self.setLayout(column(self.plan, (row(summary, (self.details, 1), gap=10), 1), margin=8))
-        self.setFocusProxy(self.plan)
-        controller.watch(lambda: (self._result.value, self._result.error), self._render)
-        controller.watch(lambda: (theme(), controller.view.positive), self._render_scores)
-        controller.watch(lambda: self._result.late, self._show_outdated)
+        self.by.setPlaceholderText("Choose a column")
+        self.by.setMinimumContentsLength(14)
+        self.groups = ListingPage(controller, studies.groups, "Scores by group", self.by)
+        self.pages = SidePages(
+            {
+                "": ("Scores", holder(row(summary, (self.confusion, 1), (self.fit, 1), gap=8))),
+                "classes": ("Per class", self.classes),
+                "decide": ("Decide", self.decide),
+                "groups": ("By group", self.groups),
+            },
+            self._go_to,
+        )
+        self.setLayout(column(self.pages))
+        self.setFocusProxy(self.pages)
+        controller.watch(lambda: (studies.evaluation.value, studies.evaluation.error), self._render)
+        controller.watch(lambda: (theme(), controller.view.positive), self._render)
+        controller.watch(lambda: studies.evaluation.late, self._show_outdated)
+        controller.watch(
+            lambda: (
+                controller.model and controller.model.table,
+                controller.view.evaluation_page,
+                controller.view.by,
+                studies.evaluation.error,
+            ),
+            self._show_page,
+        )
+
+    def _go_to(self, page: str) -> None:
+        controller, model = self._controller, self._controller.model
+        by = controller.view.by
+        if model and page == "groups" and not model.table.find(by or ""):
+            features = [c for c in model.table.columns if c.role is Role.FEATURE]
+            by = next((c for c in features if c.kind in LABELLED), features[0]).name
+        controller.show(evaluation_page=page, by=by)
+
+    def _show_page(self) -> None:
+        model, view = self._controller.model, self._controller.view
+        hidden = [] if model and model.dataset.classes else ["classes", "decide"]
+        if self._controller.studies.evaluation.error:
+            hidden = ["classes", "decide", "groups"]
+        self.pages.present(view.evaluation_page, hidden)
+        self.by.offer({column.name: column.name for column in model.table.columns} if model else {})
+        self.by.show_value(view.by)
+
+    def _open(self, row: int) -> None:
+        if measured := self._controller.studies.evaluation.current:
+            self._controller.queries.show(measured.query_for(row), is_click=True)
 
     def _show_outdated(self) -> None:
-        outdated = self._result.late and not self._result.error
+        result = self._controller.studies.evaluation
+        outdated = result.late and not result.error
         self._summary.setEnabled(not outdated)
-        self._roc.setEnabled(not outdated)
-        for grid in self.confusion.matrix, self._classes:
+        for grid in self.confusion.matrix, self.classes:
             grid.show_outdated(outdated)
 
     def _render(self) -> None:
-        measured = self._result.value
-        self.confusion.present(measured)
-        self.details.setVisible(measured is not None)
-        screening = measured.screening() if measured else None
-        self.details.setTabVisible(2, screening is not None)
-        self._positive_box.setVisible(screening is not None)
-        self._render_scores()
+        result = self._controller.studies.evaluation
+        measured, figures = None if result.error else result.value, {}
+        self.confusion.present(measured if isinstance(measured, ClassMeasurement) else None)
+        self.confusion.setVisible(isinstance(measured, ClassMeasurement))
+        self.fit.setVisible(isinstance(measured, NumberMeasurement))
+        self.title.setText(
+            measured.title if measured else "Cannot evaluate" if result.error else "Evaluating…"
+        )
+        self._headline.setText(measured.headline if measured else str(result.error or ""))
+        self._notes.setText(" ".join(measured.evaluation.notes if measured else ()))
+        if isinstance(measured, ClassMeasurement):
+            screening = measured.screening(self._controller.view.positive)
+            figures = measured.figures | (screening.figures if screening else {})
+            self._show_classes(measured)
+        elif measured:
+            figures = measured.figures
+            self.fit.plot(measured)
+        self._show_figures(figures, measured.warnings if measured else ())
         self._show_outdated()
 
-    def _render_scores(self) -> None:
-        measured, error = self._result.value, self._result.error
+    def _show_figures(self, figures: Mapping[str, str], warnings: Sequence[Advice]) -> None:
         empty(self._figures)
-        if measured is None:
-            self.accuracy.setText("Cannot evaluate" if error else "Evaluating…")
-            self._headline.setText(str(error or ""))
-            self._notes.clear()
-            return
-        found = measured.evaluation
-        if screening := measured.screening(self._controller.view.positive):
-            self.positive.offer({name: name for name in found.classes})
-            self.positive.show_value(screening.positive)
-        self.accuracy.setText(f"{percent(found.scores.accuracy)} accuracy")
-        self._headline.setText(measured.headline)
-        self._notes.setText(" ".join(found.notes))
-        figures = measured.figures | (screening.figures if screening else {})
         for line, (title, text) in enumerate(figures.items()):
             self._figures.addWidget(label(title, wrap=True), line, 0)
             self._figures.addWidget(label(text), line, 1, Qt.AlignmentFlag.AlignRight)
-        self._roc.plot(screening.roc if screening else None)
-        self._show_classes(measured)
+        empty(self._warnings)
+        for one in warnings:
+            self._warnings.addWidget(label(one.text, "problem", wrap=True))
+            for change in one.changes[:1]:
+                fix = button(
+                    change.label[:34], remedy_for(self._controller, change).run, role="link"
+                )
+                self._warnings.addWidget(fix, 0, Qt.AlignmentFlag.AlignLeft)
 
-    def _show_classes(self, measured: Measurement) -> None:
+    def _show_classes(self, measured: ClassMeasurement) -> None:
         lines = measured.per_class
 
         def field(place: int, title: str) -> Field:
@@ -105,4 +150,4 @@ class EvaluationTab(QWidget):
 
         names = replace(class_field("Class", measured.model, lambda at: lines[at][0]), sample="")
         titles = enumerate(("Rows", "Precision", "Recall", "F1"), 1)
-        self._classes.fill([names, *(field(*title) for title in titles)], len(lines))
+        self.classes.fill([names, *(field(*title) for title in titles)], len(lines))

@@ -1,4 +1,4 @@
-"""The Predictions tab: an answer for every row of a second file."""
+"""The Predictions tab: an answer for every row of a second file, or of the table itself."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,17 +8,22 @@ import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from knn_desktop.app.analysis.scores.batch import Batch
-from knn_desktop.app.analysis.wording import NO_ANSWER, percent
+from knn_desktop.app.analysis.scores.predicting import blank_rows
+from knn_desktop.app.analysis.wording import NO_ANSWER, chance, percent
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.state.document import SecondFile
+from knn_desktop.app.controller.predictions import has_reasons
+from knn_desktop.core.predict.results import Estimates
 from knn_desktop.data.second_file.matching import MissingFeatures
+from knn_desktop.data.table.column import Column
 from knn_desktop.ui.kit.grid import Cell, Field
-from knn_desktop.ui.kit.grid_fields import class_field, column_field, row_field
+from knn_desktop.ui.kit.grid_fields import class_field, column_field, longest, row_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
-from knn_desktop.ui.kit.prompts import TABLES, Prompts
+from knn_desktop.ui.kit.sheets import SheetChoice
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
+    NumberBox,
+    OneLine,
     button,
     column,
     empty,
@@ -26,40 +31,42 @@ from knn_desktop.ui.kit.widgets import (
     label,
     row,
     scrolling,
-    switch,
 )
-from knn_desktop.ui.tabs.sheets import SheetChoice
+from knn_desktop.util.arrays import Floats
 from knn_desktop.util.text import counted
 
-_INVITATION = "Choose a file with the same features, and each of its rows gets an answer."
-_ON_THE_PLOT = "The plot shows them over the faded training rows."
 _MAX_MAPPED = 100  # a file that lacks more than this is the wrong file
+_OWN, _BLANK, _FILE, _CHOOSE = "own", "blank", "file", "choose"
+_ALL, _FLAGGED, _TOP = "All rows", "Flagged", "Top"
 
 
 class PredictionsTab(QWidget):
     def __init__(
-        self, controller: Controller, prompts: Prompts, choose_file: Callable[[], None]
+        self, controller: Controller, choose_file: Callable[[], None], export: Callable[[], None]
     ) -> None:
         super().__init__()
-        self._controller, self._prompts = controller, prompts
-        self._result = controller.studies.batch
-        self.summary = label(wrap=True)
-        chooser = button("Choose a file…", choose_file)
-        self._blanks = button(
-            "",
-            partial(controller.studies.classify, None),
-            "Classify this table's rows whose class is blank.",
+        self._controller, self._choose_file = controller, choose_file
+        self._results = results = controller.predictions
+        self.summary = OneLine("muted")
+        self.source = Choice("Rows", self._pick_source, tip="Whose rows are answered.")
+        self.sheet = SheetChoice(results.classify_file)
+        self.positive = Choice(
+            "Rank by",
+            self._rank_by,
+            tip="List the rows that are likeliest to be of this class first.",
+        )
+        self.extent = Choice(
+            "List",
+            self._pick_extent,
+            {name: name for name in (_ALL, _FLAGGED, _TOP)},
+            "How much of the ranking is listed and exported.",
+        )
+        self.top = NumberBox(
+            "How many rows", lambda count: controller.show(top=int(count)), (1, 1e7)
         )
         self.export = button(
-            "Export…", self._export, "Write the file with its answers as CSV or Excel.", "primary"
+            "Export…", export, "Write the listed rows with their answers.", "primary"
         )
-        self._guard = switch(
-            "Guard formulas",
-            lambda on: None,
-            "In CSV, put an apostrophe before text that a spreadsheet would run.",
-        )
-        self._guard.setChecked(True)
-        self.sheet = SheetChoice(controller.studies.classify_file)
         self.grid = LinkedGrid(controller, "Predictions", self._open)
         self.mapped: dict[str, Choice] = {}
         self._form = QGridLayout()
@@ -67,51 +74,107 @@ class PredictionsTab(QWidget):
         self._mapping = scrolling(
             holder(column(row(self._form, STRETCH), row(self.go_on, STRETCH), STRETCH))
         )
-        bar = row(chooser, self.sheet, self._blanks, STRETCH, self._guard, self.export, gap=8)
-        self.setLayout(column(bar, self.summary, (self.grid, 1), (self._mapping, 1), margin=8))
-        self.setFocusProxy(chooser)
-        controller.watch(
-            lambda: (self._batch, self._result.error, self._second),
-            self._render,
+        bar = row(
+            (self.source, 4),
+            self.sheet,
+            (self.positive, 3),
+            self.extent,
+            self.top,
+            STRETCH,
+            self.export,
         )
-        controller.watch(
-            lambda: (self._result.state, self._batch, controller.model), self._show_state
+        self.setLayout(
+            column(bar, self.summary, (self.grid, 1), (self._mapping, 1), margin=6, gap=3)
         )
+        self.setFocusProxy(self.grid)
+        controller.watch(lambda: (results.shown, results.batch.error, results.second), self._render)
+        controller.watch(
+            lambda: (
+                results.listed.state,
+                results.shown,
+                controller.model,
+                results.second,
+                controller.view.ranks_own,
+            ),
+            self._show_state,
+        )
+        controller.watch(lambda: results.reasons.value, self.grid.viewport().update)
 
-    @property
-    def _second(self) -> SecondFile | None:
-        return self._controller.document.second if self._controller.is_open else None
+    def _pick_source(self, source: str) -> None:
+        if source == _CHOOSE:
+            self._choose_file()
+        elif source == _BLANK:
+            self._results.classify(None)
+        else:
+            self._controller.show(ranks_own=source == _OWN)
+        self._show_state()
 
-    @property
-    def _batch(self) -> Batch | None:
-        return self._controller.studies.shown_batch
+    def _rank_by(self, name: str | None) -> None:
+        self._controller.show(positive=name)
+        if self._controller.document.settings.positive is not None:
+            self._controller.edits.settings(positive=name)
+
+    def _pick_extent(self, extent: str) -> None:
+        self._controller.show(only_flagged=extent == _FLAGGED, top=100 if extent == _TOP else None)
+        self._show_state()
 
     def _show_state(self) -> None:
-        model = self._controller.model
-        blanks = model.table.target.blanks if model and model.table.target else 0
-        self._blanks.setVisible(blanks > 0)
-        self._blanks.setText(f"{counted(blanks, 'row')} without a class")
-        self.export.setEnabled(self._batch is not None and not self._result.late)
-        self.grid.show_outdated(self._result.late)
+        controller, results = self._controller, self._results
+        self.export.setEnabled(results.shown is not None and not results.listed.late)
+        self.grid.show_outdated(results.listed.late)
+        if (model := controller.model) is None:
+            return
+        view, second, sources = (
+            controller.view,
+            controller.document.second,
+            {_OWN: "This table, held out"},
+        )
+        if blanks := len(blank_rows(model)):
+            sources[_BLANK] = f"{counted(blanks, 'row')} without {model.target}"
+        self.source.offer(
+            sources | ({_FILE: second.table.name} if second else {}) | {_CHOOSE: "Another file…"}
+        )
+        self.source.show_value(_OWN if results.holds_out(model) else _FILE if second else _BLANK)
+        positive, may_be_plain = (
+            results.positive(model),
+            not (results.holds_out(model) or model.predictor.settings.has_rule),
+        )
+        classes: dict[str | None, str] = {
+            name: f"By chance of {name}" for name in model.dataset.classes
+        }
+        self.positive.offer(({None: "In the file's order"} | classes) if may_be_plain else classes)
+        self.positive.show_value(positive)
+        self.positive.setVisible(bool(classes))
+        self.extent.show_value(_TOP if view.top else _FLAGGED if view.only_flagged else _ALL)
+        self.extent.setVisible(positive is not None)
+        self.top.show_value(view.top or 1)
+        self.top.setVisible(positive is not None and view.top is not None)
 
     def _render(self) -> None:
-        batch, error, second = (
-            self._batch,
-            self._result.error,
-            self._second,
-        )
+        batch, error, second = self._results.shown, self._results.batch.error, self._results.second
         self.sheet.present(*(second.path, second.table) if second else (None, None))
         self._mapping.setVisible(isinstance(error, MissingFeatures))
         self.grid.setVisible(not isinstance(error, MissingFeatures))
-        self.grid.present(_content(batch) if batch else NOTHING)
-        if batch:
-            self.summary.setText(" ".join([f"{batch.table.name}:", *batch.notes, _ON_THE_PLOT]))
-        else:
-            self.summary.setText(
-                str(error or (f"Classifying {second.table.name}…" if second else _INVITATION))
-            )
+        self.grid.present(_content(batch, partial(self._reasons, batch)) if batch else NOTHING)
+        texts = (
+            [*(one.text for one in batch.warnings), *batch.notes]
+            if batch
+            else [str(error or "Answering the rows…")]
+        )
+        self.summary.setText(" ".join(texts))
         if isinstance(error, MissingFeatures):
             self._ask_for(error)
+
+    def _reasons(self, batch: Batch, index: int) -> Cell:
+        explained, found = self._results.reasons.value or (None, [])
+        if explained is batch and index < len(found):
+            text = "; ".join(reason.text(batch.model) for reason in found[index])
+            return Cell(text, tip=text)
+        return Cell(
+            "…",
+            ink="faint",
+            tip="Double-click the row to see why. An export has the reasons of every row.",
+        )
 
     def _ask_for(self, missing: MissingFeatures) -> None:
         empty(self._form)
@@ -125,52 +188,88 @@ class PredictionsTab(QWidget):
 
     def _go_on(self) -> None:
         self.setFocus()  # or Qt would move the focus to a setting when the form is hidden
-        if second := self._second:
+        if second := self._results.second:
             mapping = {
                 **second.mapping,
                 **{name: choice.value for name, choice in self.mapped.items()},
             }
-            self._controller.studies.classify(replace(second, mapping=mapping))
+            self._controller.predictions.classify(replace(second, mapping=mapping))
 
     def _open(self, index: int) -> None:
-        if batch := self._batch:
-            self._controller.queries.show(batch.query_for(index))
-
-    def _export(self) -> None:
-        batch = self._result.current
-        if batch and (
-            path := self._prompts.to_write(
-                "Export predictions", "-predicted", TABLES, batch.table.name
-            )
-        ):
-            self._controller.files.export(
-                path, partial(batch.write, path, self._guard.isChecked(), bom=True)
-            )
+        if batch := self._results.shown:
+            self._controller.queries.show(batch.query_for(index), is_click=True)
 
 
-def _content(batch: Batch) -> Content:
-    model, table, rows, confidence = batch.model, batch.table, batch.rows, batch.confidence
+def _content(batch: Batch, reasons: Callable[[int], Cell]) -> Content:
+    model, table, rows = batch.model, batch.table, batch.rows
 
-    def share(index: int) -> Cell:
-        return Cell(percent(confidence[index], 0), bar=float(np.nan_to_num(confidence[index])))
-
-    def own(field: Field) -> Field:
-        cell, key = field.cell, field.sort_key
+    def own(column: Column) -> Field:
+        field = column_field(table, column)
         return replace(
-            field, cell=lambda at: cell(int(rows[at])), sort_key=key and (lambda: key()[rows])
+            field, cell=lambda at: field.cell(int(rows[at])), sort_key=lambda: column.values[rows]
         )
 
-    predicted = class_field("Predicted", model, lambda at: batch.predicted(at) or NO_ANSWER)
+    def truth(at: int) -> Cell:
+        if isinstance(value := batch.truth(at), float):
+            return Cell(model.amount(value, exact=True))
+        return Cell("") if value is None else Cell(value, model.mark(value))
+
+    names = batch.name_column if batch.positive else None
+    has_notes = batch.match is not None and bool(batch.match.row_notes)
     fields = [
         replace(row_field(table.rows, lambda at: int(rows[at])), sort_key=lambda: rows),
-        replace(predicted, sort_key=lambda: batch.predictions.labels),
-        Field("Confidence", share, "100%", right=True, sort_key=lambda: confidence),
-        *([class_field("True class", model, batch.truth.__getitem__)] if batch.truth else []),
+        *([own(names)] if names else []),
+        *_answer_fields(batch),
+        *(
+            [
+                Field(
+                    "True value" if model.estimates else "True class",
+                    truth,
+                    longest(model.dataset.classes),
+                    model.estimates,
+                    True,
+                )
+            ]
+            if batch.has_truth
+            else []
+        ),
+        *([Field("Main reasons", reasons, "n" * 60, widest=620)] if has_reasons(batch) else []),
         Field(
             "Note",
             lambda at: Cell(batch.note(at), ink="muted"),
-            "n" * 40 if batch.row_notes else "Unfamiliar: far from all",
+            "n" * 40 if has_notes else "Unfamiliar",
         ),
-        *(own(column_field(table, one)) for one in table.columns),
+        *(own(one) for one in table.columns if one is not names),
     ]
-    return Content(fields, np.arange(len(rows)), rows if table is model.table else None)
+    return Content(fields, np.arange(len(rows)), rows if batch.match is None else None)
+
+
+def _answer_fields(batch: Batch) -> list[Field]:
+    model, found = batch.model, batch.answers
+    if isinstance(found, Estimates):
+        columns = {"Estimate": found.estimates, "Low": found.low, "High": found.high}
+        return [_number_field(title, values, model.amount) for title, values in columns.items()]
+    predicted = class_field("Predicted", model, lambda at: batch.predicted(at) or NO_ANSWER)
+    values = batch.chances if batch.positive else batch.of_answer(found.odds)
+    write = chance if model.has_chances else partial(percent, decimals=0)
+
+    def share(index: int) -> Cell:
+        return (
+            Cell("–")
+            if np.isnan(values[index])
+            else Cell(write(values[index]), bar=float(values[index]))
+        )
+
+    sure = Field(
+        "Chance" if model.has_chances else "Votes",
+        share,
+        "100%",
+        right=True,
+        sort_key=lambda: values,
+    )
+    predicted = replace(predicted, sort_key=lambda: found.labels)
+    return [sure, predicted] if batch.positive else [predicted, sure]
+
+
+def _number_field(title: str, values: Floats, write: Callable[[float], str]) -> Field:
+    return Field(title, lambda at: write(values[at]), "000,000", True, sort_key=lambda: values)

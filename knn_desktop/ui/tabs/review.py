@@ -1,4 +1,4 @@
-"""The Review tab: the rows that their own neighbours outvote."""
+"""The Review tab: the rows with which their own neighbours disagree."""
 
 from dataclasses import replace
 
@@ -7,23 +7,29 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.core.explain.review import Surprises, Suspects
 from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.kit.grid import Cell, Field
-from knn_desktop.ui.kit.grid_fields import class_field, row_field
+from knn_desktop.ui.kit.grid_fields import class_field, row_field, target_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
-from knn_desktop.ui.kit.widgets import STRETCH, button, column, label, row
+from knn_desktop.ui.kit.prompts import Button, Prompts
+from knn_desktop.ui.kit.widgets import STRETCH, OneLine, button, column, row
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.text import counted
 
+_MANY = 10  # rows, which are not relabelled without a question
+
 
 class ReviewTab(QWidget):
-    def __init__(self, controller: Controller, exports: ExportCommands) -> None:
+    def __init__(self, controller: Controller, exports: ExportCommands, prompts: Prompts) -> None:
         super().__init__()
+        self._prompts = prompts
         self._controller, self._result = controller, controller.studies.suspects
         self.grid = LinkedGrid(controller, "Suspect rows", self._open)
-        self.summary = label(wrap=True)
+        self.summary = OneLine("muted")
         self.accept = button(
             "Relabel as suggested", self._accept, "Give the selected rows the suggested class."
         )
@@ -36,7 +42,8 @@ class ReviewTab(QWidget):
                 row(self.accept, self.exclude, STRETCH, export),
                 self.summary,
                 (self.grid, 1),
-                margin=8,
+                margin=6,
+                gap=3,
             )
         )
         self.setFocusProxy(self.grid)
@@ -72,29 +79,25 @@ class ReviewTab(QWidget):
             self.grid.present(NOTHING)
             return
         model, found = self._result.value
-        rows, shares, training = (
-            found.rows,
-            found.suggested_shares,
-            len(model.predictor.training_rows),
+        rows, training = found.rows, len(model.predictor.training_rows)
+        what = (
+            "Outvoted by their own neighbours"
+            if isinstance(found, Suspects)
+            else "Far from their neighbours' estimate"
         )
+        text = f"{what}: {len(rows):,} of {counted(training, 'row')}"
+        text += ", most suspect first. Double-click one to see why." if len(rows) else "."
         self.summary.setText(
-            f"Outvoted by their own neighbours: {len(rows):,} of {counted(training, 'row')}"
-            + (", most suspect first. Double-click one to see why." if len(rows) else ".")
+            text + (" The weights were learned with them." if model.predictor.settings.auto else "")
         )
+        self.accept.setVisible(isinstance(found, Suspects))
         fields = [
             replace(row_field(model.table.rows, lambda at: int(rows[at])), sort_key=lambda: rows),
-            class_field("Class", model, lambda at: model.label(int(rows[at]))),
-            class_field("Suggested", model, lambda at: model.dataset.classes[found.suggested[at]]),
-            Field(
-                "Share of the vote",
-                lambda at: Cell(percent(shares[at], 0), bar=shares[at]),
-                "100%",
-                True,
-                sort_key=lambda: shares,
-            ),
+            target_field(model, "Value" if model.estimates else "Class", lambda at: int(rows[at])),
+            *_suggestion_fields(model, found),
         ]
-        if model.table.name_column:
-            fields.append(Field("Name", lambda at: model.row_name(int(rows[at]))))
+        if model.table.id_column:
+            fields.append(Field("Name", lambda at: model.row_id(int(rows[at]))))
         self.grid.present(Content(fields, np.arange(len(rows)), rows))
         if self._line is not None:
             line, self._line = self._line, None
@@ -107,11 +110,48 @@ class ReviewTab(QWidget):
     def _accept(self) -> None:
         if current := self._result.current:
             (model, found), chosen = current, self._take_selection()
+            question = (
+                f"Give {counted(len(chosen), 'row')} the class that the model suggests? Its score "
+                "will "
+                "rise whether or not it is right, so do this only for rows that you have checked."
+            )
+            if not isinstance(found, Suspects) or (
+                len(chosen) >= _MANY
+                and self._prompts.ask(question, Button.Yes | Button.Cancel) != Button.Yes
+            ):
+                return
             names = [model.dataset.classes[label] for label in found.suggested[chosen]]
             self._controller.edits.relabel(
-                dict(zip(found.rows[chosen].tolist(), names, strict=True))
+                dict(zip(found.rows[chosen].tolist(), names, strict=True)), as_suggested=True
             )
 
     def _exclude(self) -> None:
         if current := self._result.current:
             self._controller.edits.exclude(current[1].rows[self._take_selection()].tolist())
+
+
+def _suggestion_fields(model: Model, found: Suspects | Surprises) -> list[Field]:
+    if isinstance(found, Surprises):
+        assert model.dataset.target is not None
+        errors = model.dataset.target.values[found.rows] - found.estimates
+        return [
+            Field("Estimate", lambda at: model.amount(found.estimates[at]), "000,000", True),
+            Field(
+                "Surprise",
+                lambda at: model.signed(errors[at]),
+                "000,000",
+                True,
+                sort_key=lambda: errors,
+            ),
+        ]
+    shares = found.suggested_shares
+    return [
+        class_field("Suggested", model, lambda at: model.dataset.classes[found.suggested[at]]),
+        Field(
+            "Share of the vote",
+            lambda at: Cell(percent(shares[at], 0), bar=shares[at]),
+            "100%",
+            True,
+            sort_key=lambda: shares,
+        ),
+    ]

@@ -1,26 +1,38 @@
 """The tabs under the plot. Which one shows is part of the view, since it decides what is run."""
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
+from knn_desktop.app.analysis.scores.measuring import describe_plan
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.tabs import Tab
 from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.commands.files import FileCommands
+from knn_desktop.ui.dialogs.plan import PlanDialog
+from knn_desktop.ui.kit.grid import Role
+from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.prompts import Prompts
-from knn_desktop.ui.kit.widgets import as_caption, column, holder
-from knn_desktop.ui.tabs.best_k import BestKTab
+from knn_desktop.ui.kit.widgets import as_caption, button, column, holder, inset, raise_dialog, row
+from knn_desktop.ui.panels.filter_bar import StepCommands
 from knn_desktop.ui.tabs.data import DataTab
 from knn_desktop.ui.tabs.evaluation import EvaluationTab
-from knn_desktop.ui.tabs.listing import ListingTab
+from knn_desktop.ui.tabs.listing import ListingPage
 from knn_desktop.ui.tabs.predictions import PredictionsTab
 from knn_desktop.ui.tabs.review import ReviewTab
+from knn_desktop.ui.tabs.tune import TuneTab
 
 
 class Tabs(QTabWidget):
     """A tab for each `Tab`. Pages other than Data are built when first shown, for a quick start."""
 
     def __init__(
-        self, controller: Controller, prompts: Prompts, files: FileCommands, exports: ExportCommands
+        self,
+        controller: Controller,
+        prompts: Prompts,
+        files: FileCommands,
+        exports: ExportCommands,
+        steps: StepCommands,
+        preferences: Preferences,
     ) -> None:
         super().__init__()
         self._controller, self._prompts = controller, prompts
@@ -28,12 +40,35 @@ class Tabs(QTabWidget):
         self._pages: dict[Tab, QWidget] = {}
         self._frames = {tab: column() for tab in Tab}
         for tab, frame in self._frames.items():
-            self.addTab(holder(frame), as_caption(tab.caption))
-        self.data = DataTab(controller)
-        self.setMinimumHeight(140)
-        self.setCornerWidget(self.data.filters)
+            page = holder(frame)
+            # A page that asked for more height would move the tabs as it came up.
+            page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            self.addTab(page, as_caption(tab.caption))
+        self.data = DataTab(controller, steps, preferences)
+        self.plan = button("", self.show_plan, "Choose which rows are held out and scored.", "link")
+        self._plan_dialog: PlanDialog | None = None
+        self.setMinimumHeight(200)
+        self.setCornerWidget(holder(row(self.data.filters, self.plan, gap=0)))
         self.currentChanged.connect(lambda index: controller.show(tab=list(Tab)[index]))
         controller.watch(lambda: (controller.view.tab, bool(controller.model)), self._render)
+        controller.watch(
+            lambda: controller.is_open and controller.document.plan, self._show_plan_text
+        )
+
+    def show_plan(self) -> None:
+        self._plan_dialog = self._plan_dialog or PlanDialog(
+            self.window(), self._controller, self._prompts
+        )
+        raise_dialog(self._plan_dialog)
+        self._controller.refresh()
+
+    def _show_plan_text(self) -> None:
+        if self._controller.is_open:
+            text = f"Tested on {describe_plan(self._controller.document.plan)}…"
+            width = 19 * self.fontMetrics().horizontalAdvance("m")
+            self.plan.setText(
+                as_caption(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width))
+            )
 
     def page(self, tab: Tab) -> QWidget:
         if tab not in self._pages:
@@ -47,25 +82,46 @@ class Tabs(QTabWidget):
             case Tab.DATA:
                 return self.data
             case Tab.EVALUATION:
-                return EvaluationTab(self._controller, self._prompts)
+                return EvaluationTab(self._controller)
             case Tab.BEST_K:
-                return BestKTab(self._controller)
+                return TuneTab(self._controller)
             case Tab.PREDICTIONS:
-                return PredictionsTab(self._controller, self._prompts, self._files.choose_second)
+                return PredictionsTab(
+                    self._controller, self._files.choose_second, self._exports.export_predictions
+                )
             case Tab.REVIEW:
-                return ReviewTab(self._controller, self._exports)
+                return ReviewTab(self._controller, self._exports, self._prompts)
             case _:
-                return ListingTab(self._controller, tab)
+                return inset(
+                    ListingPage(
+                        self._controller, self._controller.studies.listing(tab), tab.caption
+                    ),
+                    6,
+                    6,
+                    6,
+                    6,
+                )
 
     def _render(self) -> None:
         tab = self._controller.view.tab
         self.page(tab).setEnabled(tab is Tab.DATA or self._controller.model is not None)
         self.setCurrentIndex(list(Tab).index(tab))
         self.data.filters.setVisible(tab is Tab.DATA)
+        self.plan.setVisible(tab in (Tab.EVALUATION, Tab.BEST_K))
 
-    def go_to(self, tab: Tab) -> None:
-        self._controller.show(tab=tab)
+    def go_to(self, tab: Tab, **view: object) -> None:
+        self._controller.show(tab=tab, **view)
         self.page(tab).setFocus()
+
+    def pin_model(self) -> None:
+        self._controller.edits.pin()
+        self.go_to(Tab.BEST_K, tune_page="pinned")
+
+    def profile_column(self) -> None:
+        table = self._controller.document.table
+        first = next((one for one in table.columns if one.role is Role.FEATURE), table.columns[0])
+        self.go_to(Tab.DATA, profiled=self._controller.view.profiled or first.name)
+        self.data.profile.setFocus()
 
     def find_row(self) -> None:
         self.go_to(Tab.DATA)

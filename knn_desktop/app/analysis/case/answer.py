@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from knn_desktop.app.analysis.colours import number_mark
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import chance, percent, short_percent, tally
 from knn_desktop.app.state.document import Query
@@ -163,6 +164,13 @@ class Answer:
         return self.prediction or (
             "" if self.estimate is None else self.model.amount(self.estimate)
         )
+
+    @property
+    def mark(self) -> int:
+        """The colour of the answer."""
+        if self.estimate is not None:
+            return number_mark(self.model.dataset, self.estimate)
+        return self.model.mark(self.prediction)
 
     @property
     def headline(self) -> str:
@@ -330,9 +338,10 @@ def _nearest_groups(model: Model, explanation: NearestRows) -> tuple[Group, ...]
     return tuple(groups)
 
 
-def title_of(query: Query, index: int, model: Model) -> str:
+def title_of(query: Query, index: int, model: Model | None = None) -> str:
+    """With a `model`, a row is given its name or id too."""
     if query.row is not None:
-        name = model.row_id(query.row)
+        name = model.row_id(query.row) if model else ""
         return (
             f"Row {query.row + 1:,}"
             + (f": {name}" if name else "")

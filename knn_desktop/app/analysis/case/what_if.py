@@ -18,6 +18,7 @@ from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.steps import origins
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.text import listed
 
 ABOUT_THE_MODEL = "These changes move the model's answer. They need not change what really happens."
 
@@ -36,6 +37,16 @@ class Suggestion:
     def text(self) -> str:
         return "; ".join(
             f"{name}: {self.before[name]} → {text}" for name, text in self.changes.items()
+        )
+
+    @property
+    def wording(self) -> str:
+        return listed(
+            (
+                f"{name} at {text}" if text[:1].isdigit() else f"{name} “{text}”"
+                for name, text in self.changes.items()
+            ),
+            most=3,
         )
 
     @property

@@ -15,7 +15,8 @@ class BoundaryLayer(PictureLayer):
 
     @property
     def wanted(self) -> bool:
-        return self.controller.view.boundary
+        model = self.controller.model
+        return self.controller.view.boundary and bool(model and model.dataset.classes)
 
     def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
         linear, at = self.controller.overlays.linear.current, self.controller.results.plane_context

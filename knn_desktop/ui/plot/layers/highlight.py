@@ -53,14 +53,17 @@ class SelectionLayer(PictureLayer):
 
 class HoverLayer(Layer):
     def inputs(self) -> object:
-        return self.controller.view.hover, self.canvas.pointer.band
+        pointer = self.canvas.pointer
+        return self.controller.view.hover, pointer.band, pointer.brush.cursor
 
     def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
         row, model, theme = self.controller.view.hover, self.controller.model, self.canvas.theme
         painter.setPen(QPen(selection_colour(theme), 1))
         if band := self.canvas.pointer.band:
             painter.setBrush(translucent(selection_colour(theme), 0.12))
-            painter.drawRect(band)
+            painter.drawPolygon(band)
+        if (cursor := self.canvas.pointer.brush.cursor) and not self.canvas.exporting:
+            painter.drawEllipse(frame.point(*cursor), 7, 7)
         if row is None or self.canvas.exporting or not (model and model.dataset is scene.dataset):
             return
         at = frame.point(scene.xs[row], scene.ys[row])

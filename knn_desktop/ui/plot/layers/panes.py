@@ -42,7 +42,7 @@ class RegionsAtK(RegionsLayer):
         k = min(self.controller.overlays.compared_ks[self._pane], len(at.predictor.training_rows))
         if self._derived is None or self._derived[0] != (at, k):
             predictor = at.predictor.with_settings(replace(at.predictor.settings, k=k, rote=False))
-            self._derived = (at, k), replace(at, classifier=predictor)
+            self._derived = (at, k), replace(at, predictor=predictor)
         return self._derived[1]
 
 

@@ -57,6 +57,6 @@ class FadingPointsLayer(PointsLayer):
 
     @property
     def opacity(self) -> float:
-        if self.controller.studies.shown_batch:
+        if self.controller.predictions.on_plot:
             return 0.3
         return 0.8 if any(one.voters for one in self.controller.results.answers.value or ()) else 1

@@ -1,8 +1,13 @@
-"""The rows of the Predictions tab, marked by predicted class, and hollow if blank on an axis."""
+"""The rows of the Predictions tab, marked by their answers, and hollow if blank on an axis."""
 
+import numpy as np
+
+from knn_desktop.app.analysis.colours import scale_marks
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
+from knn_desktop.core.plane.number_scale import NumberScale
+from knn_desktop.core.predict.results import Estimates
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.layers.base import Picture, PictureLayer
 from knn_desktop.ui.plot.layers.points import class_brushes, class_styles, mark_size
@@ -14,16 +19,20 @@ class PredictionsLayer(PictureLayer):
 
     @property
     def wanted(self) -> bool:
-        return self.controller.studies.shown_batch is not None
+        return self.controller.predictions.on_plot is not None
 
     def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
-        batch, theme = self.controller.studies.shown_batch, self.canvas.theme
+        batch, theme = self.controller.predictions.on_plot, self.canvas.theme
         if batch is None or batch.model.dataset is not scene.dataset:
             return None
 
         def work(job: Job) -> Picture:
-            xs, ys, filled = scene.locate(batch.values)
-            styles = class_styles(batch.model.marks(batch.predictions.labels), filled)
+            xs, ys, filled = scene.locate(batch.vectors(np.arange(len(batch))))
+            if isinstance(found := batch.answers, Estimates):
+                marks = scale_marks(NumberScale.of(scene.dataset).place(found.estimates))
+            else:
+                marks = batch.model.marks(found.labels)
+            styles = class_styles(marks, filled)
             return scatter(
                 scene, frame, xs, ys, styles, class_brushes(mark_size(len(xs)) + 1, theme), job
             )

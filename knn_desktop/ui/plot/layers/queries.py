@@ -99,8 +99,8 @@ class QueriesLayer(MarkersLayer):
         text = title_of(self.controller.document.queries[index], index)
         if index < len(answers.value or ()) and answers.value and not answers.late:
             answer = answers.value[index]
-            text += f": {'no answer' if answer.prediction is None else answer.prediction}"
-            if answer.prediction is not None and not self._is_hollow:
-                label = answer.model.mark(answer.prediction)
-                draw_mark(painter, at, label, 10, self.canvas.theme)
+            if answer.model.target:
+                text += f": {answer.text or 'no answer'}"
+            if answer.text and not self._is_hollow:
+                draw_mark(painter, at, answer.mark, 10, self.canvas.theme)
         self.canvas.labels.add(Rank.QUERY, text, [at], MARKER_RADIUS + 1)

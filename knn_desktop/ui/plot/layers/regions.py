@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtGui import QImage
 
+from knn_desktop.app.analysis.colours import LOWEST_MARK, scale_marks
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import PlaneContext
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.core.plane.regions import RegionGrid, Regions
+from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.ui.kit.marks import class_colour
 from knn_desktop.ui.kit.theme import Theme
 from knn_desktop.ui.plot.frame import Frame
@@ -25,7 +27,9 @@ if TYPE_CHECKING:
 
 GridPainter = Callable[[Floats, Floats, Progress], RegionGrid]
 _DRAFT_STEPS = 16, 4  # device pixels per cell, before the final pass at 1
-_FAINTEST, _STRONGEST = 14, 52  # opacity out of 255, at a tied and at a unanimous vote
+# Opacities out of 255, at a tied and at a unanimous vote. A faint colour on dark looks black.
+_OPACITIES = {False: (14, 52), True: (38, 74)}
+_ESTIMATE_OPACITY = 80
 
 
 class RegionsLayer(PictureLayer):
@@ -37,7 +41,8 @@ class RegionsLayer(PictureLayer):
 
     @property
     def wanted(self) -> bool:
-        return self.controller.view.regions
+        model = self.controller.model
+        return self.controller.view.regions and bool(model and model.target)
 
     @property
     def opacity(self) -> float:
@@ -49,7 +54,7 @@ class RegionsLayer(PictureLayer):
     def grid_painter(self, at: PlaneContext) -> GridPainter:
         """Panning, zooming and moving k all reuse the search structure."""
         kept = self._kept
-        if kept is None or replace(kept[0], classifier=at.predictor) != at:
+        if kept is None or replace(kept[0], predictor=at.predictor) != at:
             kept = at, Regions(at.predictor, at.scene.plane, at.vector, leave_out=at.leave_out)
         elif kept[0] != at:
             kept = at, kept[1].with_predictor(at.predictor)
@@ -58,7 +63,7 @@ class RegionsLayer(PictureLayer):
 
     def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
         at, model, theme = self.plane_context(), self.controller.model, self.canvas.theme
-        if not (at and model):
+        if not (at and model and model.target):
             return None
         points = next(one for one in self.canvas.layers if isinstance(one, PointsLayer)).picture
         if not (points.value and points.value.scene is scene):  # draw the points first
@@ -70,7 +75,10 @@ class RegionsLayer(PictureLayer):
 
             def picture(step: int) -> Picture:
                 grid = paint(*_cell_centres(frame, step), job)
-                return Picture(scene, frame, _coloured(grid, labels, theme, edges=step == 1))
+                image = (
+                    _coloured(grid, labels, theme, step == 1) if labels else _shaded(grid, theme)
+                )
+                return Picture(scene, frame, image)
 
             for step in _DRAFT_STEPS:
                 job.publish(picture(step))
@@ -96,7 +104,8 @@ def _coloured(grid: RegionGrid, labels: list[int], theme: Theme, edges: bool) ->
     )
     found = grid.labels
     rgba = colours.view(np.uint32)[:, 0][found].view(np.uint8).reshape(*found.shape, 4)
-    alpha = (_FAINTEST + (_STRONGEST - _FAINTEST) * grid.margins).astype(np.uint8)
+    faintest, strongest = _OPACITIES[theme.is_dark]
+    alpha = (faintest + (strongest - faintest) * grid.margins).astype(np.uint8)
     if edges:
         across, down = found[:, 1:] != found[:, :-1], found[1:] != found[:-1]
         # Two steps of opacity soften the stairs of a slanting boundary.
@@ -107,4 +116,13 @@ def _coloured(grid: RegionGrid, labels: list[int], theme: Theme, edges: bool) ->
         contacts[:-1] += down
         alpha = np.maximum(alpha, np.array([0, 125, 160, 160, 160], np.uint8)[contacts])
     rgba[..., 3] = np.where(found < 0, 0, alpha)
+    return image_of(rgba)
+
+
+def _shaded(grid: RegionGrid, theme: Theme) -> QImage:
+    """Estimates of a number, on the scale that the rows have."""
+    steps = range(LOWEST_MARK, NO_CLASS)
+    colours = np.array([class_colour(mark, theme).getRgb() for mark in steps], np.uint8)
+    rgba = colours[scale_marks(grid.margins.astype(np.float64)) - LOWEST_MARK]
+    rgba[..., 3] = np.where(grid.labels < 0, 0, _ESTIMATE_OPACITY)
     return image_of(rgba)

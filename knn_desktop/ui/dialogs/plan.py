@@ -1,23 +1,24 @@
-"""The controls that choose how the model is measured."""
+"""Choosing how the model is tested. Every change applies at once."""
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.ui.kit.prompts import Prompts
+from knn_desktop.ui.kit.sheets import SheetChoice
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
     NumberBox,
     as_caption,
     button,
+    column,
     label,
     row,
     switch,
 )
-from knn_desktop.ui.tabs.sheets import SheetChoice
 
 _METHODS = {
     Folds: "Stratified folds",
@@ -29,9 +30,10 @@ _METHODS = {
 _UNITS = {Folds: "folds", RandomShare: "% of the rows", LastRows: "rows"}
 
 
-class PlanBar(QWidget):
-    def __init__(self, controller: Controller, prompts: Prompts) -> None:
-        super().__init__()
+class PlanDialog(QDialog):
+    def __init__(self, parent: QWidget, controller: Controller, prompts: Prompts) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("How the model is tested")
         self._controller, self._prompts = controller, prompts
         self.method = Choice("Test on", self._pick, _METHODS, "Which rows are held out and scored.")
         self.amount = NumberBox(
@@ -42,25 +44,40 @@ class PlanBar(QWidget):
             "Seed", self._set_seed, (0, 2**31), tip="Another seed shuffles the rows another way."
         )
         self._file = button("", self._choose_file, "Choose another test file.", "link")
-        self._sheet = SheetChoice(controller.studies.test_on_file)
+        self._sheet = SheetChoice(controller.predictions.test_on_file)
         self.scale = switch(
             "Scale on all rows",
             lambda on: controller.edits.plan(scale_on_all_rows=on),
             "Fit the scales on the test rows too, as textbooks do; this leaks a little.",
         )
-        parts = (
-            self.method,
-            self.amount,
-            self._unit,
-            self._file,
-            self._sheet,
-            STRETCH,
-            self._seed_title,
-            self.seed,
+        self.group = Choice(
+            "Hold out together",
+            self._set_group,
+            tip="Rows that belong together, such as one patient's, are never split between training and testing.",
         )
-        self.setLayout(row(label("Test on"), *parts, self.scale, gap=8))
+        form = QFormLayout()
+        form.addRow("Test on", self.method)
+        form.addRow(
+            "",
+            row(
+                self.amount,
+                self._unit,
+                self._file,
+                self._sheet,
+                STRETCH,
+                self._seed_title,
+                self.seed,
+            ),
+        )
+        form.addRow("Hold out together", self.group)
+        form.addRow("", self.scale)
+        self.setLayout(column(form, row(STRETCH, button("Close", self.close)), margin=14, gap=10))
+        self.setMinimumWidth(440)
         self.setFocusProxy(self.method)
-        controller.watch(lambda: controller.is_open and controller.document.plan, self._render)
+        controller.watch(
+            lambda: controller.is_open and (controller.document.plan, controller.document.table),
+            self._render,
+        )
 
     def _render(self) -> None:
         if not self._controller.is_open:
@@ -70,6 +87,12 @@ class PlanBar(QWidget):
         kind = None if plan.test else type(holdout)
         self.method.show_value(kind)
         self.scale.setChecked(plan.scale_on_all_rows)
+        columns = {
+            column.name: f"Rows with the same {column.name}" for column in document.table.columns
+        }
+        self.group.offer({False: "Nothing", True: "Exact copies", **columns})
+        self.group.show_value(plan.group or plan.group_copies)
+        self.group.setEnabled(kind not in (None, LastRows))
         self._sheet.present(plan.test_source, plan.test)
         self._file.setVisible(plan.test is not None)
         self._file.setText(as_caption(plan.test.name[:40]) if plan.test else "")
@@ -90,12 +113,18 @@ class PlanBar(QWidget):
         else:
             rows = self._controller.document.table.rows
             holdout = LastRows(max(1, rows // 5)) if kind is LastRows else kind()
-            self._controller.edits.plan(holdout=holdout, test=None, test_source=None)
+            ungrouped = {"group": None, "group_copies": False} if kind is LastRows else {}
+            self._controller.edits.plan(holdout=holdout, test=None, test_source=None, **ungrouped)
         self._render()
+
+    def _set_group(self, choice: str | bool) -> None:
+        self._controller.edits.plan(
+            group=choice if isinstance(choice, str) else None, group_copies=choice is True
+        )
 
     def _choose_file(self) -> None:
         if path := self._prompts.to_read("Choose a test file"):
-            self._controller.studies.test_on_file(path)
+            self._controller.predictions.test_on_file(path)
 
     def _set_amount(self, amount: float) -> None:
         match holdout := self._controller.document.plan.holdout:

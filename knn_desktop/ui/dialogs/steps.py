@@ -1,0 +1,126 @@
+"""Making a column from an expression, and the list of the table's steps."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
+
+from knn_desktop.app.analysis.summary import step_rows
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.data.expressions.evaluation import FUNCTIONS
+from knn_desktop.data.expressions.shaping import reason_of, steps_of
+from knn_desktop.data.expressions.syntax import ExpressionError
+from knn_desktop.data.table.steps import Derive, Step
+from knn_desktop.ui.kit.expression_field import ExpressionField
+from knn_desktop.ui.kit.grid import Field, Grid
+from knn_desktop.ui.kit.widgets import (
+    STRETCH,
+    button,
+    column,
+    describe,
+    label,
+    raise_dialog,
+    row,
+    show_text,
+    switch,
+)
+
+
+class DeriveDialog(QDialog):
+    def __init__(self, parent: QWidget, controller: Controller) -> None:
+        super().__init__(parent)
+        self._controller = controller
+        self._replacing: Derive | None = None
+        self.name = QLineEdit()
+        describe(self.name, "Name", "What the new column is called.")
+        self.expression = ExpressionField(
+            "Expression", "log([Monthly Charges]) / 2", lambda: controller.document.table
+        )
+        self.as_target = switch(
+            "Predict this column",
+            lambda on: None,
+            "The columns that it is made from are then not features.",
+        )
+        self.problem = label(role="problem", wrap=True)
+        functions = [function for function in FUNCTIONS.values() if function.usage]
+        guide = Grid("Functions", lambda at: self.expression.insert(functions[at].usage))
+        guide.fill(
+            [
+                Field("Function", lambda at: functions[at].usage, "n" * 26),
+                Field("Gives", lambda at: functions[at].purpose),
+            ],
+            len(functions),
+        )
+        self.apply = button("Apply", self._apply, role="primary")
+        form = QFormLayout()
+        for title, control in (
+            ("Name", self.name),
+            ("Expression", self.expression),
+            ("", self.as_target),
+        ):
+            form.addRow(title, control)
+        for field in self.name, self.expression:
+            field.returnPressed.connect(self._apply)
+        buttons = row(STRETCH, button("Cancel", self.close), self.apply)
+        self.setLayout(column(form, self.problem, (guide, 1), buttons, margin=14, gap=8))
+        self.resize(640, 400)
+
+    def start(self, step: Derive, *, exists: bool = False, as_target: bool = False) -> None:
+        self._replacing = step if exists else None
+        self.setWindowTitle("Change the column" if exists else "New column")
+        self.name.setText(step.name)
+        self.expression.setText(step.expression)
+        self.as_target.setChecked(as_target)
+        self._finished(None, closes=False)
+        raise_dialog(self)
+        (self.expression if step.name else self.name).setFocus()
+
+    def _apply(self) -> None:
+        step = Derive(self.name.text().strip(), self.expression.text())
+        self._controller.steps.derive(
+            step, self._replacing, self._finished, as_target=self.as_target.isChecked()
+        )
+
+    def _finished(self, error: Exception | None, closes: bool = True) -> None:
+        show_text(self.problem, reason_of(error) if error else "")
+        self.expression.show_fault(error if isinstance(error, ExpressionError) else None)
+        if error is None and closes:
+            self.close()
+
+
+class StepsDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, controller: Controller, change: Callable[[Step], None]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Steps")
+        self._controller, self._change = controller, change
+        self.grid = Grid("Steps", lambda _: self._on_step(change))
+        self.change = button("Change…", partial(self._on_step, change))
+        self.remove = button("Remove", partial(self._on_step, controller.steps.remove))
+        about = label(
+            (
+                "Columns are made first, for every row and for a second file too. Filters apply "
+                "to this table alone."
+            ),
+            "muted",
+            wrap=True,
+        )
+        buttons = row(self.change, self.remove, STRETCH, button("Close", self.close))
+        self.setLayout(column(about, (self.grid, 1), buttons, margin=14, gap=8))
+        self.resize(640, 280)
+        controller.watch(lambda: controller.document.table, self._render)
+
+    def _on_step(self, act: Callable[[Step], None]) -> None:
+        if steps := steps_of(self._controller.document.table):
+            act(steps[max(0, self.grid.currentIndex().row())])
+
+    def _render(self) -> None:
+        lines = step_rows(self._controller.document.table)
+        self.grid.fill(
+            [Field("Step", lambda at: lines[at][0]), Field("Result", lambda at: lines[at][1])],
+            len(lines),
+        )
+        self.grid.selectRow(0)
+        for control in self.change, self.remove:
+            control.setEnabled(bool(lines))

@@ -1,0 +1,28 @@
+"""A line of advice for a first-time user, shown in place until it is dismissed."""
+
+from PySide6.QtWidgets import QFrame
+
+from knn_desktop.ui.kit.preferences import Preferences
+from knn_desktop.ui.kit.widgets import OneLine, button, row
+
+
+class Hint(QFrame):
+    def __init__(self, preferences: Preferences, name: str, text: str) -> None:
+        super().__init__()
+        self._settings, self._key = preferences.settings, f"hints/{name}"
+        self.setProperty("role", "hint")
+        line = OneLine("muted")
+        line.setText(text)
+        layout = row(
+            (line, 1), button("Got it", self._dismiss, "Do not show this hint again.", "link")
+        )
+        layout.setContentsMargins(8, 0, 2, 0)
+        self.setLayout(layout)
+        self.hide()
+
+    def offer(self, applies: bool) -> None:
+        self.setVisible(applies and not self._settings.contains(self._key))
+
+    def _dismiss(self) -> None:
+        self._settings.setValue(self._key, "seen")
+        self.hide()

@@ -1,0 +1,39 @@
+"""Pages with their list at the side, which leaves a low panel its whole height."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from knn_desktop.ui.kit.widgets import STRETCH, column, row, toggle
+
+
+class SidePages(QWidget):
+    """`pick` is called with a page's id when the user chooses it. The first page's id is empty."""
+
+    def __init__(
+        self, pages: Mapping[str, tuple[str, QWidget]], pick: Callable[[str], object]
+    ) -> None:
+        super().__init__()
+        self._pages = {name: page for name, (_, page) in pages.items()}
+        self._stack = QStackedWidget()
+        self.buttons = {
+            name: toggle(title, partial(pick, name), role="page")
+            for name, (title, _) in pages.items()
+        }
+        for name, page in self._pages.items():
+            self._stack.addWidget(page)
+            self.buttons[name].setAutoExclusive(True)
+        self.setLayout(
+            row(column(*self.buttons.values(), STRETCH, gap=1), (self._stack, 1), margin=6, gap=10)
+        )
+
+    def present(self, current: str, hidden: Collection[str] = ()) -> None:
+        current = current if current in self._pages and current not in hidden else ""
+        for name, opener in self.buttons.items():
+            opener.setVisible(name not in hidden)
+        self.buttons[current].setChecked(True)
+        self._stack.setCurrentWidget(self._pages[current])
+        self.setFocusProxy(
+            self._pages[current] if self._pages[current].focusProxy() else self.buttons[current]
+        )

@@ -1,0 +1,149 @@
+"""Why the answer is as it is, and the smallest changes that would get another."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+
+from knn_desktop.app.analysis.case.what_if import ABOUT_THE_MODEL, Suggestion, none_found
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.ui.kit.grid import Cell, Field, Grid
+from knn_desktop.ui.kit.widgets import (
+    Choice,
+    OneLine,
+    as_tooltip,
+    button,
+    column,
+    describe,
+    empty,
+    label,
+    row,
+    show_text,
+)
+from knn_desktop.util.errors import InputError
+
+
+class WhyPage(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller, self._result = controller, controller.results.why
+        self.span, self.grid = label(role="muted", wrap=True), Grid("Each feature's contribution")
+        self.grid.tighten()
+        self.setLayout(column(self.span, (self.grid, 1), gap=4))
+        self.setFocusProxy(self.grid)
+        controller.watch(lambda: (self._result.state, self._has_answer), self._render)
+
+    @property
+    def _has_answer(self) -> bool:
+        return bool((answer := self._controller.results.shown_answer) and answer.voters)
+
+    def _render(self) -> None:
+        why = self._result.value if self._has_answer else None
+        if why is None:
+            self.span.setText(
+                str(self._result.error or "Finding the reasons…")
+                if self._has_answer
+                else "There is no answer to explain."
+            )
+            self.grid.fill((), 0)
+            return
+        model, reasons = why.answer.model, why.features
+        largest = abs(reasons[0].contribution) or 1
+        self.span.setText(f"{why.span}.")
+        self.span.setToolTip(
+            as_tooltip(
+                "Each bar is the feature's Shapley value. Together they make the whole difference."
+            )
+        )
+        fields = [
+            Field("Feature", lambda at: f"{reasons[at].name}: {reasons[at].value}"),
+            Field(
+                "Adds" if model.estimates else "Points",
+                lambda at: reasons[at].amount(model),
+                f"{reasons[0].amount(model)}0",
+                True,
+            ),
+            Field(" ", lambda at: Cell("", lean=reasons[at].contribution / largest), "0000000"),
+        ]
+        self.grid.fill(fields, len(reasons))
+        self.grid.show_outdated(self._result.late)
+
+
+class Changes(QWidget):
+    """Up to three suggestions. A click tries one."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller, self._result = controller, controller.results.suggestions
+        self.toward = Choice(
+            "Wanted class", controller.queries.aim, tip="The answer that the changes should give."
+        )
+        self.wanted = QLineEdit(placeholderText="a wanted value")
+        describe(self.wanted, "Wanted value", "The value that the estimate should reach.")
+        self.wanted.editingFinished.connect(self._aim_at_number)
+        self._note, self._list = label(role="muted", wrap=True), column(gap=3)
+        self.buttons: list[QPushButton] = []
+        heading = label("What would change it", "heading")
+        heading.setToolTip(as_tooltip(f"{ABOUT_THE_MODEL} Lock a feature to keep it as it is."))
+        self.setLayout(
+            column(row(heading, (self.toward, 1), (self.wanted, 1)), self._list, self._note, gap=3)
+        )
+        controller.watch(
+            lambda: controller.model and (controller.model.dataset, self._aim), self._show_aim
+        )
+        controller.watch(lambda: (self._result.state, self._aim), self._render)
+
+    @property
+    def _aim(self) -> tuple[str | float | None] | None:
+        query = self._controller.document.query if self._controller.model else None
+        return (query.toward,) if query else None
+
+    def _show_aim(self) -> None:
+        model, aim = self._controller.model, self._aim
+        self.setVisible(bool(model and model.target and aim))
+        if model and aim:
+            self.toward.offer(
+                {None: "to any other"} | {name: f"to {name}" for name in model.dataset.classes}
+            )
+            self.toward.show_value(aim[0])
+            self.toward.setVisible(len(model.dataset.classes) > 2)
+            self.wanted.setVisible(model.estimates)
+            target = model.table.target
+            self.wanted.setText(
+                target.format(aim[0]) if target and isinstance(aim[0], float) else ""
+            )
+
+    def _aim_at_number(self) -> None:
+        try:
+            self._controller.queries.aim(self.wanted.text())
+        except InputError as error:
+            show_text(self._note, str(error))
+
+    def _render(self) -> None:
+        empty(self._list)
+        model, result = self._controller.model, self._result
+        is_unasked = bool(model and model.estimates and self._aim == (None,))
+        found, suggestions = (None if is_unasked else result.value) or (None, [])
+        self.buttons = [self._button(one, not result.late) for one in suggestions]
+        for made in self.buttons:
+            self._list.addWidget(made)
+        note = none_found(found) if found else str(result.error or "Looking…")
+        show_text(self._note, "" if suggestions or is_unasked else note)
+
+    def _button(self, one: Suggestion, is_current: bool) -> QPushButton:
+        made = button(
+            "",
+            partial(self._controller.queries.type, one.changes),
+            f"{one.text}. Click to try it.",
+            "change",
+        )
+        made.setAccessibleName(f"{one.wording} gives {one.outcome}")
+        made.setEnabled(is_current)
+        text = OneLine()
+        text.setText(one.wording)
+        text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        layout = row((text, 1), label(f"→ {one.outcome[:24]}", "muted"))
+        layout.setContentsMargins(7, 0, 7, 0)
+        made.setLayout(layout)
+        made.setFixedHeight(self.fontMetrics().height() + 9)
+        return made

@@ -1,0 +1,97 @@
+"""The model's score with its baseline, any warning, and the offer of a better model."""
+
+from PySide6.QtWidgets import QWidget
+
+from knn_desktop.app.controller.banners import remedy_for
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.notices import Remedy
+from knn_desktop.ui.kit.widgets import (
+    STRETCH,
+    as_caption,
+    as_tooltip,
+    button,
+    column,
+    holder,
+    inset,
+    label,
+    row,
+    show_text,
+)
+
+_SHORT = {
+    "no-better-than-baseline": "No better than that.",
+    "never-predicted": "A class is never predicted.",
+}
+
+
+class Score(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller, quality = controller, controller.quality
+        self.title, self.baseline = label(wrap=True, scale=1.2), label(role="muted", wrap=True)
+        self.warning = label(role="problem", wrap=True)
+        self._remedy: Remedy | None = None
+        self.remedy = button("", lambda: self._remedy and self._remedy.run(), role="link")
+        self.offer = label(wrap=True)
+        self.use = button(
+            "Use it",
+            lambda: controller.edits.learned(True),
+            "Switch to the learned model.",
+            "primary",
+        )
+        self._offer = inset(holder(row((self.offer, 1), self.use)), 0, 4, 0, 0)
+        self.setLayout(
+            column(
+                self.title,
+                self.baseline,
+                self.warning,
+                row(self.remedy, STRETCH),
+                self._offer,
+                gap=0,
+            )
+        )
+        controller.watch(
+            lambda: (quality.headline.state, quality.score.error, self._has_target), self._render
+        )
+        controller.watch(lambda: self._offered, self._show_offer)
+
+    @property
+    def _has_target(self) -> bool:
+        return bool(self._controller.model and self._controller.model.target)
+
+    @property
+    def _offered(self) -> tuple[str, bool]:
+        model, result = self._controller.model, self._controller.quality.offer
+        applies = model and model.target and not model.predictor.settings.auto
+        is_coming = bool(self._controller.jobs.running)
+        return (
+            (result.value or "", result.current is not None)
+            if applies and (result.current or is_coming)
+            else ("", False)
+        )
+
+    def _render(self) -> None:
+        quality = self._controller.quality
+        found = quality.headline.value if self._has_target and not quality.score.error else None
+        problem = quality.score.error or quality.headline.error
+        show_text(
+            self.title,
+            found.title if found else "Measuring…" if self._has_target and not problem else "",
+        )
+        show_text(self.baseline, found.baseline if found else str(problem or ""))
+        self.setToolTip(as_tooltip(found.method if found else ""))
+        warnings = found.warnings if found else ()
+        show_text(self.warning, _SHORT[warnings[-1].topic] if warnings else "")
+        self.warning.setToolTip(as_tooltip(" ".join(one.text for one in warnings)))
+        change = next((change for one in warnings for change in one.changes), None)
+        self._remedy = remedy_for(self._controller, change) if change else None
+        self.remedy.setText(as_caption(change.label[:32]) if change else "")
+        self.remedy.setVisible(change is not None)
+        for text in self.title, self.baseline, self.warning:
+            text.setEnabled(not quality.headline.late)
+
+    def _show_offer(self) -> None:
+        text, is_current = self._offered
+        self.offer.setText(text)
+        self.offer.setEnabled(is_current)
+        self._offer.setVisible(bool(text))
