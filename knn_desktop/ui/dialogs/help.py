@@ -22,7 +22,8 @@ _GESTURES = {
     "Drag the background; wheel": "Pan; zoom",
     "Ctrl+click, Ctrl+drag": "Select points",
     "Ctrl+Shift+drag": "Select with a lasso",
-    "Arrows, Shift+arrows, Space, A to F in a sketch": "Move the brush, paint along, paint, pick a class",
+    "Arrows, Shift+arrows in a sketch": "Move the brush; paint as it moves",
+    "Space, A to F in a sketch": "Paint; pick a class",
     "Ctrl+C in a table": "Copy the selected rows",
     "F2 in the Data tab": "Edit a cell",
 }

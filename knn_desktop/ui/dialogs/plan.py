@@ -53,7 +53,7 @@ class PlanDialog(QDialog):
         self.group = Choice(
             "Hold out together",
             self._set_group,
-            tip="Rows that belong together, such as one patient's, are never split between training and testing.",
+            tip="Keep rows that belong together, such as one patient's, in one fold.",
         )
         form = QFormLayout()
         form.addRow("Test on", self.method)

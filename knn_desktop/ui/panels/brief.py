@@ -1,4 +1,4 @@
-"""The answer in brief: its headline, what to know of it, its main reasons and a way to change it."""
+"""The answer in brief: its headline, its main reasons and a way to change it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent

@@ -8,10 +8,10 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.data.expressions.editing import condition_of
 from knn_desktop.data.expressions.shaping import reason_of, steps_of
 from knn_desktop.data.expressions.writing import common_derivations
+from knn_desktop.data.options import Role
 from knn_desktop.data.table.steps import Derive, Filter, Step
 from knn_desktop.ui.dialogs.steps import DeriveDialog, StepsDialog
 from knn_desktop.ui.kit.expression_field import ExpressionField
-from knn_desktop.ui.kit.grid import Role
 from knn_desktop.ui.kit.theme import icon
 from knn_desktop.ui.kit.widgets import add_entry, button, raise_dialog, row
 from knn_desktop.util.errors import InputError
@@ -30,7 +30,7 @@ class StepCommands(QWidget):
         self.field.addAction(icon("filter"), QLineEdit.ActionPosition.LeadingPosition)
         self.field.setClearButtonEnabled(True)
         self.field.returnPressed.connect(self._filter)
-        self.field.textEdited.connect(lambda text: text or self._filter())
+        self.field.textEdited.connect(lambda text: None if text else self._filter())
         self.link = button(
             "",
             self.show_steps,

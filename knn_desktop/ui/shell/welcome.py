@@ -35,7 +35,8 @@ class Welcome(QWidget):
         opener = button("Open a file…", choose_file, role="primary")
         opener.setObjectName("open")
         hint = label("or drop one here: CSV, Excel, Parquet, SPSS, SQLite and more", "muted")
-        samples = QGridLayout(horizontalSpacing=4, verticalSpacing=2)
+        samples = QGridLayout()
+        samples.setSpacing(3)
         for at, sample in enumerate(SAMPLES):
             samples.addWidget(_sample_card(sample, partial(open_sample, sample)), *divmod(at, 4))
         sections = [column(_heading("Samples"), samples, gap=0)]

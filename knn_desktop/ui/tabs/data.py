@@ -51,9 +51,7 @@ class DataTab(QWidget):
     ) -> None:
         super().__init__()
         self._controller, self._steps = controller, steps
-        self._parts: dict[
-            int, dict[str, float]
-        ] = {}  # by neighbour: each column's share of its distance
+        self._parts: dict[int, dict[str, float]] = {}  # each column's share in a distance
         self.header = ChartHeader(controller, self._column_at)
         self.header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.header.customContextMenuRequested.connect(self._show_column_menu)
@@ -126,7 +124,7 @@ class DataTab(QWidget):
         ):
             return None
         if row not in self._parts:
-            self._parts[row] = shares = defaultdict(float)
+            self._parts[row] = shares = defaultdict[str, float](float)
             for part in answer.predictor.differences(
                 answer.vector, row, leave_out=answer.leave_out
             ):

@@ -10,8 +10,9 @@ from knn_desktop.app.analysis.scores.measuring import ClassMeasurement, NumberMe
 from knn_desktop.app.analysis.scores.warnings import Advice
 from knn_desktop.app.controller.banners import remedy_for
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.data.options import Role
 from knn_desktop.data.table.column import LABELLED
-from knn_desktop.ui.kit.grid import Field, Grid, Role
+from knn_desktop.ui.kit.grid import Field, Grid
 from knn_desktop.ui.kit.grid_fields import class_field
 from knn_desktop.ui.kit.pages import SidePages
 from knn_desktop.ui.kit.theme import theme
@@ -39,7 +40,8 @@ class EvaluationTab(QWidget):
         self._controller, studies = controller, controller.studies
         self.title = label(scale=1.3, wrap=True)
         self._headline, self._notes = label(role="muted", wrap=True), label(role="muted", wrap=True)
-        self._figures, self._warnings = QGridLayout(verticalSpacing=1), column(gap=3)
+        self._figures, self._warnings = QGridLayout(), column(gap=3)
+        self._figures.setVerticalSpacing(1)
         self._figures.setColumnStretch(0, 1)
         parts = self.title, self._headline, self._warnings, self._figures, self._notes
         self._summary = inset(holder(column(*parts, STRETCH, gap=3)), 0, 0, 6, 0)

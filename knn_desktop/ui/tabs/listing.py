@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.runtime.reactive import Result
 from knn_desktop.ui.kit.grid import Field, Grid
 from knn_desktop.ui.kit.grid_fields import listing_fields
 from knn_desktop.ui.kit.widgets import column, label, row
-from knn_desktop.util.parallel import Result
 
 
 class ListingPage(QWidget):

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 from knn_desktop.app.analysis.scores.measuring import describe_plan
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.tabs import Tab
+from knn_desktop.data.options import Role
 from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.commands.files import FileCommands
 from knn_desktop.ui.dialogs.plan import PlanDialog
-from knn_desktop.ui.kit.grid import Role
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.kit.widgets import as_caption, button, column, holder, inset, raise_dialog, row
