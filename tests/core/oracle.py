@@ -4,6 +4,7 @@ import math
 import statistics
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 BLANK = "(blank)"
 
@@ -30,7 +31,7 @@ class Column:
         self.kind, self.levels = str(feature.kind), feature.levels
         self.categories, self.binned = categories, binned
         raw = [None if math.isnan(value) else value for value in feature.values.tolist()]
-        self.usable = True
+        self.usable, self.curve, self.profiles = True, None, None
         if self.kind == "category":
             self.stored = {r: BLANK if raw[r] is None else self.levels[int(raw[r])] for r in rows}
         else:
@@ -43,15 +44,56 @@ class Column:
             if not binned:
                 known = [raw[r] for r in scale_rows if raw[r] is not None]
             self.learn_scale(known, scaling)
+            if self.curve:  # The median of the scaled values fills a blank.
+                scaled = {r: self.curve(raw[r]) for r in rows if raw[r] is not None}
+                self.stored = {r: scaled.get(r, statistics.median(scaled.values())) for r in rows}
             if binned and self.usable:
                 self.stored = {r: self.bin(value) for r, value in self.stored.items()}
         self.counts = {}
         for row, value in self.stored.items():
             self.counts.setdefault(value, Counter())[labels[row]] += 1
+        if self.kind == "category" and categories == "profile":
+            self.learn_profiles(Counter(labels[row] for row in rows))
+
+    def learn_profiles(self, sizes):
+        rows = sizes.total()
+        if rows / len(self.counts) < 25:
+            return
+        self.profiles = {
+            level: [(own[c] + 5 * sizes[c] / rows) / (own.total() + 5) for c in sizes]
+            for level, own in self.counts.items()
+        }
+        shares = {level: own.total() / rows for level, own in self.counts.items()}
+        mean = sum(shares[a] * shares[b] * self.gap(a, b) for a in shares for b in shares)
+        self.spread = mean / (2 * (1 - sum(share**2 for share in shares.values())))
+
+    def gap(self, a, b):
+        return sum(abs(x - y) for x, y in zip(self.profiles[a], self.profiles[b], strict=True))
+
+    def learn_curve(self, known):
+        knots = sorted(set(known))
+        middles = {v: sum(x < v for x in known) + known.count(v) / 2 for v in knots}
+        ranks = [middles[value] for value in known]
+
+        def standard(value, values):
+            return (value - statistics.fmean(values)) / statistics.pstdev(values)
+
+        def curve(value):
+            inside = min(max(value, knots[0]), knots[-1])
+            if len(knots) == 2:
+                return (value + inside - 2 * knots[0]) / (knots[1] - knots[0]) - 1
+            low, high = next(pair for pair in pairwise(knots) if pair[0] <= inside <= pair[1])
+            rank = middles[low] + (middles[high] - middles[low]) * (inside - low) / (high - low)
+            return (standard(value, known) + standard(rank, ranks)) / 2
+
+        self.usable = len(knots) > 1
+        self.curve = curve if self.usable else None
 
     def learn_scale(self, known, scaling):
         self.origin, self.spread = 0, 1
-        if self.kind == "ordinal":
+        if scaling == "rank":
+            self.learn_curve(known)
+        elif self.kind == "ordinal":
             self.spread = max(1, len(self.levels) - 1)
         elif scaling != "none" and min(known) == max(known):
             self.usable = False
@@ -76,12 +118,14 @@ class Column:
         elif self.binned:
             value = self.bin(value)
         else:
-            return value
+            return self.curve(value) if self.curve else value
         return value if value in self.counts else None
 
     def differences(self, x, q):
         if self.kind != "category" and not self.binned:
             return [abs(x - q) / self.spread]
+        if self.categories == "profile":
+            return [self.gap(x, q) / self.spread if self.profiles else 2.0 * (x != q)]
         if self.categories == "match":
             return [float(x != q)]
         if self.categories == "dummy":
@@ -107,7 +151,9 @@ class Oracle:
         self.votes, self.rote = str(settings.votes), settings.rote
         scaling, categories = str(settings.scaling), str(settings.categories)
         weights = dict(settings.weights)
-        if self.rote:
+        if settings.auto:  # The caller passes the learned weights and k among the settings.
+            self.name, self.votes, scaling, categories = "manhattan", "tapered", "rank", "profile"
+        elif self.rote:
             self.name, self.votes, scaling, categories = "manhattan", "equal", "none", "match"
             weights = {}
         elif self.name == "gower":
@@ -189,8 +235,15 @@ class Oracle:
         if not answer.rows:
             return answer
 
-        exponent = {"equal": 0, "inverse": 1, "inverse-square": 2}[self.votes]
-        if exponent and any(distances[row] == 0 for row in answer.rows):
+        exponent = {"inverse": 1, "inverse-square": 2}.get(self.votes, 0)
+        if self.votes == "tapered":
+            beyond = min(
+                (d for r, d in distances.items() if r not in answer.rows), default=math.inf
+            )
+            answer.weights = {
+                r: (1.0001 - distances[r] / (beyond + 1e-6)) ** 2 for r in answer.rows
+            }
+        elif exponent and any(distances[row] == 0 for row in answer.rows):
             answer.weights = {row: float(distances[row] == 0) for row in answer.rows}
         else:
             answer.weights = {row: 1 / distances[row] ** exponent for row in answer.rows}

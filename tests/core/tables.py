@@ -96,7 +96,7 @@ def every_model():
                         power=(3, 1.5, 12)[turn // 2 % 3],
                         scaling=scaling,
                         categories=categories,
-                        votes=list(Votes)[(turn + turn // 3) % 3],
+                        votes=list(Votes)[(turn + turn // 4) % 4],
                         weights={"real": 2.5, "colour": 0.5, "wide": 0} if turn % 2 else {},
                     )
                 )
@@ -115,7 +115,15 @@ def describe(settings):
     return f"{settings.distance}-{settings.scaling}-{settings.categories}-{settings.votes}"
 
 
+def forgets(settings):
+    """Whether leaving a row out of a search undoes all that was learned from it."""
+    return settings.scaling != "rank" and settings.categories != "profile"
+
+
 for_every_model = pytest.mark.parametrize("settings", every_model(), ids=describe)
+for_every_model_that_forgets = pytest.mark.parametrize(
+    "settings", [*filter(forgets, every_model())], ids=describe
+)
 
 
 def assert_explains_like(explanation, expected):

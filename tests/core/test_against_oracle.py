@@ -11,6 +11,7 @@ from tests.core.tables import (
     assert_explains_like,
     assert_shares_like,
     for_every_model,
+    for_every_model_that_forgets,
     mixed,
     mixed_queries,
 )
@@ -33,7 +34,7 @@ def test_explain_and_predict(settings, seed):
         assert predictions.nearest_rows[position] == next(iter(explanation.rows), -1)
 
 
-@for_every_model
+@for_every_model_that_forgets
 def test_a_row_left_out_is_as_if_it_never_trained(settings):
     dataset = mixed(3)
     classifier = Classifier(dataset, settings)
@@ -59,7 +60,7 @@ def test_leave_one_out_equals_literal_refits(settings, scale_on_all_rows):
         assert_shares_like(shares, expected)
 
 
-@for_every_model
+@for_every_model_that_forgets
 def test_nearest_of_other_class(settings):
     dataset = mixed(2)
     classifier = Classifier(dataset, settings)

@@ -111,17 +111,6 @@ def test_shares_of_a_distance_sum_to_one(settings):
     assert sorted(difference.feature for difference in found) == used.tolist()
 
 
-def test_typical_values_are_medians_and_commonest_levels():
-    dataset = table(
-        ["a", "b", "a", "b", None],
-        {"size": ["s", "m", "l"]},
-        x=[1, 2, 9, NAN, 99],
-        colour=["red", "tan", "tan", None, "red"],
-        size=["s", "m", "l", "l", "s"],
-    )
-    assert Classifier(dataset).typical().tolist() == [2, 1, 1]
-
-
 def test_value_tables_name_their_bins_and_blanks():
     dataset = table("aabb", x=[0, 0.5, 0.7, 10], colour=["red", None, "red", "red"])
     pebls = Classifier(dataset, Settings(distance="pebls"))

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from knn_desktop.core.evaluate import cross_validation as evaluation
 from knn_desktop.core.evaluate.cross_validation import evaluate
-from knn_desktop.core.evaluate.quick import compare_errors
+from knn_desktop.core.evaluate.quick import compare_errors, quick_score
 from knn_desktop.core.evaluate.scores import roc_curve, score, wilson_interval
+from knn_desktop.core.evaluate.splits import Split
 from knn_desktop.core.evaluate.tuning import k_curve, search_settings
 from knn_desktop.core.explain.review import find_suspects
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
@@ -34,9 +34,7 @@ def test_each_row_is_scored_by_its_training_part_alone(holdout, on_all_rows):
     classifier = Classifier(dataset, settings)
     found = evaluate(classifier, holdout, scale_on_all_rows=on_all_rows)
     for row, label in zip(found.rows, found.predicted, strict=True):
-        scorer, leave_out = scoring_classifier(
-            classifier, holdout, row, scale_on_all_rows=on_all_rows
-        )
+        scorer, leave_out = Split(classifier, holdout, on_all_rows).scorer_of(row)
         rows = scorer.training.without(leave_out)
         oracle = Oracle(dataset, settings, rows, classifier.training_rows if on_all_rows else None)
         assert row not in rows
@@ -47,15 +45,15 @@ def test_each_row_is_scored_by_its_training_part_alone(holdout, on_all_rows):
 @pytest.mark.parametrize("settings", [Settings(scaling="zscore"), Settings(distance="pebls")])
 def test_changing_held_out_rows_cannot_change_what_a_fold_learned(settings):
     dataset = mixed(2)
-    fold, _ = scoring_classifier(Classifier(dataset, settings), Folds(3), 0)
+    fold, _ = Split(Classifier(dataset, settings), Folds(3)).scorer_of(0)
     held_out = ~np.isin(np.arange(len(dataset)), fold.training_rows)
     features = tuple(
         replace(f, values=np.where(held_out, 1 if f.levels else 1e9, f.values))
         for f in dataset.features
     )
-    spoiled, _ = scoring_classifier(
-        Classifier(replace(dataset, features=features), settings), Folds(3), 0
-    )
+    spoiled, _ = Split(
+        Classifier(replace(dataset, features=features), settings), Folds(3)
+    ).scorer_of(0)
     before, after = (c.predict(dataset.records(range(36))) for c in (fold, spoiled))
     np.testing.assert_array_equal(before.shares, after.shares)
     np.testing.assert_array_equal(before.reach, after.reach)
@@ -63,7 +61,7 @@ def test_changing_held_out_rows_cannot_change_what_a_fold_learned(settings):
 
 def test_folds_and_shares_are_stratified_and_seeded():
     classifier = Classifier(table("a" * 80 + "b" * 20, x=range(100)))
-    fold, _ = scoring_classifier(classifier, Folds(), 0)
+    fold, _ = Split(classifier, Folds()).scorer_of(0)
     assert fold.training.class_sizes.tolist() == [72, 18]
     first, again, other = (evaluate(classifier, RandomShare(0.3, seed)) for seed in (0, 0, 1))
     assert first.scores.support.tolist() == [24, 6]
@@ -100,7 +98,7 @@ def test_impossible_splits_are_refused():
     with pytest.raises(InputError, match="none to train on"):
         evaluate(classifier, LastRows(9))
     with pytest.raises(InputError, match="Row 1 was not"):
-        scoring_classifier(classifier, LastRows(2), 0)
+        Split(classifier, LastRows(2)).scorer_of(0)
 
 
 def test_scores_match_scikit_learns():
@@ -168,22 +166,22 @@ def test_the_search_of_settings_ranks_true_scores():
     candidates = search_settings(Classifier(dataset), Folds(3), max_k=5)
     models = {(one.settings.distance, one.settings.scaling) for one in candidates}
     assert len(models) == 5 * 3 + 2
-    assert {one.settings.votes for one in candidates} == set(Votes)
+    assert {one.settings.votes for one in candidates} == set(Votes) - {"tapered"}
     assert [c.score for c in candidates] == sorted((c.score for c in candidates), reverse=True)
     for candidate in candidates[::5]:
         found = evaluate(Classifier(dataset, candidate.settings), Folds(3), baselines=False)
         assert found.scores.accuracy == pytest.approx(candidate.score)
 
 
-def test_the_estimate_is_exact_on_small_data_and_a_sample_on_large(monkeypatch):
+def test_the_quick_score_is_exact_on_small_data_and_a_sample_on_large(monkeypatch):
     classifier = Classifier(blobs(600, apart=0.7))
     exact = evaluate(classifier, Folds()).scores.accuracy
-    assert estimate_accuracy(classifier) == evaluation.Estimate(exact, 600, 600, 10)
-    assert estimate_accuracy(classifier, only=np.arange(4) == 0).accuracy < exact
-    monkeypatch.setattr(evaluation, "query_cost", lambda *_: 2e6)
-    sampled = estimate_accuracy(classifier)
-    assert (sampled.tested, sampled.total) == (250, 600)
-    assert sampled.accuracy == pytest.approx(exact, abs=0.06)
+    assert quick_score(classifier).evaluation.scores.accuracy == exact
+    assert quick_score(classifier, only=np.arange(4) == 0).evaluation.scores.accuracy < exact
+    monkeypatch.setattr("knn_desktop.core.evaluate.quick.query_cost", lambda *_: 2e6)
+    sampled = quick_score(classifier)
+    assert (sampled.evaluation.scores.total, sampled.total) == (250, 600)
+    assert sampled.evaluation.scores.accuracy == pytest.approx(exact, abs=0.06)
 
 
 def test_errors_to_compare_come_in_the_order_asked():

@@ -7,7 +7,9 @@ import pytest
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluate.cross_validation import evaluate
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut
+from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.linear import LinearModel
 from knn_desktop.core.settings import Settings
 from tests.core.tables import from_frame, sample_frame
 
@@ -140,7 +142,7 @@ def test_the_mixture(reference, k, own_error, grid_error):
     dataset = from_frame(frame, "y")
     points = np.vstack([frame[["x1", "x2"]], grid[["x1", "x2"]]])
     if k == "linear":
-        labels = LinearClassifier(Classifier(dataset)).predict(points)
+        labels = LinearModel(Classifier(dataset)).answer(Queries.from_table(dataset, points))
     else:
         labels = Classifier(dataset, Settings(k=k, scaling="none")).predict(points).labels
     own, on_grid = np.split(labels, [len(frame)])

@@ -13,8 +13,10 @@ from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.plane import geometry, planes
 from knn_desktop.core.plane.axes import default_axes, rank_axes
 from knn_desktop.core.plane.geometry import neighbourhood_outline, voronoi_applies, voronoi_edges
+from knn_desktop.core.plane.linear_map import LinearMap
 from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane
 from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.linear import LinearModel
 from knn_desktop.core.settings import Settings
 from knn_desktop.util.errors import InputError
 from tests.core.tables import NAN, blobs, mixed, table
@@ -161,7 +163,7 @@ def test_the_linear_classifier_is_least_squares_on_indicators():
     dataset, only = blobs(200, 4, apart=0.6), np.array([True, False, True, True])
     values = dataset.records(range(200))
     peer = LinearRegression().fit(values[:, only], np.eye(3)[dataset.labels])
-    ours = LinearClassifier(Classifier(dataset), only=only).predict(values)
+    ours = LinearModel(Classifier(dataset), only=only).answer(Queries.from_table(dataset, values))
     np.testing.assert_array_equal(ours, peer.predict(values[:, only]).argmax(axis=1))
 
 
@@ -169,10 +171,10 @@ def test_linear_leave_one_out_equals_literal_refits():
     dataset = mixed(0, rows=120)
     classifier = Classifier(dataset)
     rows = classifier.training_rows[1:]  # The first has a level of its own, which settles nothing.
-    quick = LinearClassifier(classifier).answer(Queries.from_rows(dataset, rows, left_out=True))
+    quick = LinearModel(classifier).answer(Queries.from_rows(dataset, rows, left_out=True))
     for row, label in zip(rows, quick, strict=True):
         others = Classifier(dataset, training_rows=classifier.training.without(row))
-        assert LinearClassifier(others).predict([dataset.record(row)]) == label
+        assert LinearModel(others).answer(Queries.from_rows(dataset, np.array([row]))) == label
 
 
 @pytest.mark.parametrize("axes", [(0, 1), (0, 2), (0, 0), None])
@@ -180,15 +182,15 @@ def test_the_linear_picture_shows_its_answers(axes):
     dataset = mixed(0, rows=90)
     classifier, query = Classifier(dataset), dataset.record(3)
     plane = FeaturePlane(dataset, *axes) if axes else ComponentPlane(classifier)
-    linear = LinearClassifier(classifier)
+    linear = LinearModel(classifier)
     xs, ys = (np.linspace(a.min() - 1, a.max() + 1, 23) for a in plane.coordinates)
 
     def answers(x, y):
-        return linear.predict(plane.place(query, x, y))
+        return linear.answer(Queries.from_table(dataset, plane.place(query, x, y)))
 
-    grid = linear.paint(plane, query, xs, ys)
+    grid = LinearMap(linear).paint(plane, query, xs, ys)
     np.testing.assert_array_equal(grid.labels.ravel(), answers(np.tile(xs, 23), np.repeat(ys, 23)))
-    segments = linear.boundary(plane, query, (xs[0], xs[-1]), (ys[0], ys[-1]))
+    segments = LinearMap(linear).boundary(plane, query, (xs[0], xs[-1]), (ys[0], ys[-1]))
     assert len(segments)
     across = (segments[:, 1] - segments[:, 0])[:, ::-1] * [1e-6, -1e-6]
     middles = segments.mean(axis=1)

@@ -99,12 +99,9 @@ def test_vectors_of_bits_are_numbers():
     assert dataset_of(table).record(0).tolist() == [1, 1, 1, 0]
 
 
-def test_a_continuous_class_loads_with_an_explanation():
+def test_a_continuous_target_is_estimated():
     table = table_with(x=SCATTERED, target=[n / 7 for n in SCATTERED], sex=drawn("fm"))
-    assert table.target is None
-    assert "continuous numbers" in said(table)
-    with pytest.raises(InputError, match="no class column"):
-        dataset_of(table)
+    assert (table.target.name, table.estimates) == ("target", True)
 
 
 def test_a_table_without_features_loads_but_cannot_classify():

@@ -53,9 +53,8 @@ def test_text_is_a_category_while_it_is_in_use(table):
     assert (back.name_column.name, back.name_column.kind) == ("name", ColumnKind.TEXT)
 
 
-def test_continuous_numbers_cannot_be_the_class(table):
-    with pytest.raises(InputError, match="“size” holds continuous numbers"):
-        table.with_role("size", Role.TARGET)
+def test_continuous_numbers_become_a_number_target(table):
+    assert table.with_role("size", Role.TARGET).estimates
 
 
 @pytest.mark.parametrize("name", ["size", "grade", "heat"])

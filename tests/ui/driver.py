@@ -6,10 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QPushButton
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from knn_desktop.app.state.samples import SAMPLES
 from knn_desktop.app.state.tabs import Tab
+from knn_desktop.ui.dialogs.plan import PlanDialog
 from knn_desktop.ui.shell.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -88,7 +89,7 @@ class Driver:
 
     def press(self, button, within=None):
         if isinstance(button, str):
-            found = (within or self.window).findChildren(QPushButton)
+            found = (within or self.window).findChildren(QAbstractButton)
             button = next(one for one in found if one.isVisible() and one.text().startswith(button))
         assert button.isEnabled() and button.isVisible()
         QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
@@ -149,6 +150,20 @@ class Driver:
     @property
     def answer(self):
         return self.controller.results.answer
+
+    @property
+    def headline(self):
+        return self.panel.brief.verdict.headline
+
+    def show_plan(self):
+        self.press(self.tabs.plan)
+        return self.window.findChild(PlanDialog)
+
+    def show_page(self, page):
+        bar = self.panel.pages.tabBar()
+        at = next(at for at in range(bar.count()) if bar.tabText(at) == page)
+        QTest.mouseClick(bar, LEFT, PLAIN, bar.tabRect(at).center())
+        return self.settle()
 
     @property
     def fields(self):

@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 
 from knn_desktop.app.analysis.scene import Axis
 from knn_desktop.ui.kit.theme import LIGHT
-from knn_desktop.ui.plot.chart import Chart, Readout
+from knn_desktop.ui.plot.charts.chart import Chart, Readout
 from knn_desktop.ui.plot.images import as_svg
 from tests.ui.driver import LEFT, PLAIN
 
@@ -50,7 +50,7 @@ def test_hover_and_click_give_the_axes_units(chart):
 
 
 def test_dragging_the_line_sets_k_in_one_step_of_undo_and_arrows_move_it(app):
-    chart = app.sample("Iris").do("Best k").page("best-k").chart
+    chart = app.sample("Iris").do("Tune").page("best-k").best_k.chart
     before, middle = app.answer.predictor.k, sum(chart.frame.zoom[2:]) / 2
     QTest.mousePress(chart.viewport(), LEFT, PLAIN, pixel(chart, 8, middle))
     for k in 10, 12:

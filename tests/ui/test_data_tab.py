@@ -29,7 +29,7 @@ def test_sorting_keeps_the_row_numbers(foods):
     foods.sort(grid, "sweetness")
     assert column(grid, "ingredient")[:3] == ["apple", "banana", "pear"]
     foods.click_cell(grid, 2, double=True)
-    assert foods.panel.title.text() == "Answer: Row 14"
+    assert foods.panel.title.text() == "Row 14: pear"
 
 
 def test_sorting_by_distance_follows_the_query(foods):
@@ -59,15 +59,18 @@ def test_select_all_selects_in_every_view(foods):
 def test_an_edit_is_marked_and_undone(foods):
     edit(foods, 12, 4, "6")
     assert column(foods.tabs.data.grid, "sweetness")[12] == "6 *"
-    assert column(foods.panel.neighbours, "Distance")[0] == "1.00"
+    assert column(foods.panel.neighbours.list, "Distance")[0] == "1.00"
     assert column(foods.do("Undo").tabs.data.grid, "sweetness")[12] == "7"
 
 
 def test_a_new_class_recolours_no_other(foods):
-    before = dict(foods.canvas.shown.legend)
+    before = foods.controller.model.marked
     edit(foods, 0, 6, "berry")
-    assert foods.canvas.shown.legend == before | {"berry": 3}
-    assert [foods.tabs.data.grid.cell(line, 0).mark for line in (0, 2)] == [3, before["fruit"]]
+    assert foods.controller.model.marked == (*before, "berry")
+    assert [foods.tabs.data.grid.cell(line, 0).mark for line in (0, 2)] == [
+        3,
+        before.index("fruit"),
+    ]
 
 
 def test_text_in_a_number_cell_is_refused(foods):
@@ -80,13 +83,13 @@ def test_rows_are_relabelled_excluded_and_included(foods):
     grid = foods.tabs.data.grid
     foods.click_cell(grid, 12)
     pick(foods, "protein")
-    assert foods.panel.verdict.headline == "protein"
+    assert foods.headline == "food_type: protein"
     foods.click_cell(grid, 12)
     pick(foods, "Exclude 1 row")
     assert grid.cell(12, 3).struck
-    assert "orange" not in column(foods.panel.neighbours, "Name")
+    assert "orange" not in column(foods.panel.neighbours.list, "Name")
     pick(foods, "Include 1 row")
-    assert column(foods.panel.neighbours, "Name")[0] == "orange"
+    assert column(foods.panel.neighbours.list, "Name")[0] == "orange"
 
 
 def test_a_query_joins_the_training_rows(foods):
@@ -99,5 +102,5 @@ def test_a_query_joins_the_training_rows(foods):
         "6",
         "vegetable",
     ]
-    assert column(foods.panel.neighbours, "Row")[0] == "16"
+    assert column(foods.panel.neighbours.list, "Row")[0] == "16"
     assert foods.do("Undo").tabs.data.grid.count == 15

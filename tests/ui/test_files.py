@@ -25,7 +25,7 @@ SMALL = "x,y,class\n1,1,a\n1,2,a\n9,9,b\n8,7,b\n"
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.title)
 def test_every_sample_opens_on_an_answer(app, sample):
     app.sample(sample.title)
-    assert app.answer.prediction
+    assert app.answer.text
     assert app.controller.view.axes == sample.axes
     assert not app.window.isWindowModified()
 
@@ -56,7 +56,7 @@ def test_a_pasted_table_opens(app):
 def test_a_bad_file_is_explained_and_what_was_open_stays(foods, tmp_path, content, cause):
     (tmp_path / "bad.csv").write_bytes(content)
     assert cause in foods.open(tmp_path / "bad.csv").banners
-    assert foods.panel.verdict.headline == "fruit"
+    assert foods.headline == "food_type: fruit"
 
 
 def test_a_table_that_cannot_be_classified_opens_to_be_fixed(app, write):
@@ -79,7 +79,7 @@ def test_an_unexpected_exception_is_logged_and_the_app_lives_on(foods, monkeypat
     assert "division by zero" in caplog.text
     caplog.clear()
     foods.click(2, 9)
-    assert foods.panel.verdict.headline == "vegetable"
+    assert foods.headline == "food_type: vegetable"
 
 
 def test_a_slow_load_can_be_cancelled(launch, write, monkeypatch, qtbot):

@@ -149,7 +149,7 @@ def test_exports_open_in_other_programs(app, user, write, tmp_path):
     app.do("Export plot")
     assert "é" in "".join(ElementTree.parse(user.file).getroot().itertext())
     user.file = tmp_path / "table.csv.csv"
-    app.do("Export corrected table")
+    app.do("Export table")
     assert Path(user.file).read_bytes().startswith(b"\xef\xbb\xbfx,y")
 
 

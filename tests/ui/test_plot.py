@@ -81,7 +81,7 @@ def test_voronoi_is_offered_only_where_it_applies(app):
 
 
 def test_compare_has_linked_axes_and_errors(app):
-    app.sample("Mixture").press("Compare")
+    app.sample("Mixture").do("Compare")
     compare = app.workspace.plot.compare
     assert text_of(compare).count("Held-out error") == 3
     assert compare.captions[2].startswith("k = 1\nTraining error 0.0%")
@@ -105,7 +105,7 @@ def test_best_axes_and_components(app):
     assert app.canvas.shown.x.title == "Component 1 (36% of variance)"
     app.do("Clear").click(1.5, -1)
     assert app.answer.given.all()
-    assert max(map(len, column(app.panel.why.grid, "Query"))) <= 8
+    assert max(map(len, column(app.panel.neighbours.differences.grid, "Query"))) <= 8
     assert app.canvas.shown.project(app.answer.vector) == pytest.approx((1.5, -1), abs=0.03)
 
 

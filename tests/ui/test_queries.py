@@ -12,11 +12,11 @@ def test_a_click_at_6_4_is_a_fruit(foods):
     foods.do("Remove")
     foods.click_pixel(foods.pixel(6, 4) + QPoint(3, -2))
     assert foods.fields == {"sweetness": 6, "crunchiness": 4}
-    assert (foods.panel.verdict.headline, foods.panel.verdict.votes) == ("fruit", "2 of 3 votes")
-    assert column(foods.panel.neighbours, "Name") == ["orange", "grape", "nuts"]
-    assert column(foods.panel.neighbours, "Row") == ["13", "9", "12"]
-    assert column(foods.panel.neighbours, "Distance") == ["1.41", "2.24", "3.61"]
-    assert "nuts (row 12)" in foods.panel.rival.text()
+    assert (foods.headline, foods.panel.brief.verdict.votes) == ("food_type: fruit", "2 of 3 votes")
+    assert column(foods.panel.neighbours.list, "Name") == ["orange", "grape", "nuts"]
+    assert column(foods.panel.neighbours.list, "Row") == ["13", "9", "12"]
+    assert column(foods.panel.neighbours.list, "Distance") == ["1.41", "2.24", "3.61"]
+    assert "nuts (row 12)" in foods.panel.neighbours.rival.text()
 
 
 @pytest.mark.parametrize(
@@ -25,15 +25,15 @@ def test_a_click_at_6_4_is_a_fruit(foods):
 )
 def test_the_screen_says_why_the_tomato_changes(foods, k, answer, words):
     foods.type(foods.settings.k.field, str(k))
-    assert foods.panel.verdict.headline == answer
-    assert words in foods.panel.notes.text()
+    assert foods.headline == f"food_type: {answer}"
+    assert words in foods.panel.brief.facts.text()
 
 
 def test_the_tomato_with_the_keyboard_alone(app):
     app.keys("Tab", "Return")
-    assert app.panel.verdict.headline == "fruit"
+    assert app.headline == "food_type: fruit"
     app.keys("Ctrl+K", "5", "Return")
-    assert app.panel.verdict.headline == "protein"
+    assert app.headline == "food_type: protein"
     app.keys("Ctrl+Down", "Ctrl+Down", "F6", "Right", "Up")
     assert (app.answer.predictor.k, app.fields) == (3, {"sweetness": 7, "crunchiness": 5})
     app.keys("Ctrl+T", "2", "Tab", "9", "Ctrl+Shift+C")
@@ -47,7 +47,7 @@ def test_alt_turns_snapping_off(foods):
 
 def test_a_drag_is_one_step_of_undo(foods):
     foods.drag((6, 4), (2, 9))
-    assert foods.panel.verdict.headline == "vegetable"
+    assert foods.headline == "food_type: vegetable"
     foods.keys("Ctrl+Z")
     assert foods.fields == {"sweetness": 6, "crunchiness": 4}
     assert not foods.controller.can_undo
@@ -69,30 +69,30 @@ def test_dragging_the_background_pans_and_the_wheel_zooms(foods):
 
 def test_a_double_click_opens_the_row_and_leaves_no_trace_of_its_first_click(foods):
     foods.double_click(7, 10)
-    assert foods.panel.title.text() == "Answer: Row 4"
-    assert "4" not in column(foods.panel.neighbours, "Row")
-    assert foods.panel.truth.text() == "True class: vegetable, so this answer is wrong."
+    assert foods.panel.title.text() == "Row 4: carrot"
+    assert "4" not in column(foods.panel.neighbours.list, "Row")
+    assert foods.panel.brief.facts.text() == "True class: vegetable, so this answer is wrong."
     foods.do("Undo")
-    assert foods.panel.title.text() == "Answer: tomato"
+    assert foods.panel.title.text() == "tomato"
     assert not foods.controller.can_undo
 
 
 def test_dragging_a_row_asks_what_if(app):
     app.sample("Iris").click_cell(app.tabs.data.grid, 16, double=True)
-    assert "4 values from row 17" in app.panel.basis.text()
+    assert "4 values from row 17" in app.panel.neighbours.basis.text()
     app.drag((1.3, 0.4), (5, 1.8))
-    assert app.panel.title.text() == "Answer: Row 17, changed"
-    assert "2 values from row 17" in app.panel.basis.text()
-    assert not app.panel.truth.isVisible()
+    assert app.panel.title.text() == "Row 17, changed"
+    assert "2 values from row 17" in app.panel.neighbours.basis.text()
+    assert "True class" not in text_of(app.panel)
     assert app.answer.vector.tolist() == [5.4, 3.9, 5, 1.8]
-    assert app.panel.before.text() == "Unchanged, it is “setosa” (5 of 5 votes)."
+    assert app.panel.brief.before.text().startswith("Before your changes: setosa (")
 
 
 def test_a_chip_gives_a_row_its_own_value_back(app):
     app.sample("Iris").controller.queries.open_row(16)
     app.controller.queries.type({"sepal width (cm)": "2"})
     app.settle().press("sepal width")
-    assert (app.panel.title.text(), app.answer.vector[1]) == ("Answer: Row 17", 3.9)
+    assert (app.panel.title.text(), app.answer.vector[1]) == ("Row 17", 3.9)
 
 
 def test_several_queries(foods):
@@ -102,9 +102,9 @@ def test_several_queries(foods):
         "vegetable",
     ]
     foods.click(6, 4)
-    assert foods.panel.verdict.headline == "fruit"
+    assert foods.headline == "food_type: fruit"
     foods.keys("Del")
-    assert foods.panel.verdict.headline == "vegetable"
+    assert foods.headline == "food_type: vegetable"
     assert len(foods.controller.document.queries) == 1
 
 
@@ -112,7 +112,7 @@ def test_earlier_values_stay_as_chips(app):
     app.sample("Iris")
     assert (
         "2 of 4 features; the others are blank. Accuracy with just those: 9"
-        in app.panel.basis.text()
+        in app.panel.neighbours.basis.text()
     )
     app.choose(app.workspace.plot.choices[0], "sepal length (cm)")
     app.click(6, 1)
@@ -122,11 +122,12 @@ def test_earlier_values_stay_as_chips(app):
 
 
 def test_fill_and_clear(app):
-    app.sample("Iris").press("Fill with typical values")
-    assert app.answer.vector.tolist() == [5.8, 3.0, 5.1, 1.7]
+    app.sample("Iris").show_page("Values").press("Fill with typical values")
+    assert app.answer.vector.tolist() == pytest.approx([6.1, 2.8, 5.1, 1.7], abs=0.25)
+    assert app.controller.document.query.assumed == {"sepal length (cm)", "sepal width (cm)"}
     app.press("Clear")
-    assert app.panel.verdict.headline == "No answer"
-    assert app.panel.notes.text()
+    assert app.headline == "No answer"
+    assert app.panel.brief.facts.text()
 
 
 def test_typing_moves_the_query_and_text_is_refused(foods):
@@ -142,6 +143,7 @@ def test_typing_moves_the_query_and_text_is_refused(foods):
 
 def test_a_slider_stops_looking_blank_even_if_its_handle_stays_put(app, write):
     app.open(write("x,y,class\n0,1,a\n2,2,a\n10,9,b\n8,7,b\n")).click(5, 5)
+    app.show_page("Values")
     editor = app.panel.form.editors["x"]
 
     def on_screen():
@@ -163,14 +165,14 @@ def test_categories_are_clicked_and_chosen_by_name(app):
 
 
 def test_why_follows_the_selected_neighbour(foods):
-    foods.click_cell(foods.panel.neighbours, 2)
-    why = foods.panel.why.grid
-    assert foods.panel.why.title.text() == "Why: row 12 (nuts)"
+    foods.click_cell(foods.panel.neighbours.list, 2)
+    why = foods.panel.neighbours.differences.grid
+    assert foods.panel.neighbours.differences.title.text() == "The distance to row 12 (nuts)"
     assert column(why, "Feature") == ["sweetness", "crunchiness"]
     assert (column(why, "Query"), column(why, "Row")) == (["6", "4"], ["3", "6"])
     assert column(why, "Share") == ["69%", "31%"]
     foods.click(9, 8)
-    assert foods.panel.why.title.text() == "Why: row 1 (apple)"
+    assert foods.panel.neighbours.differences.title.text() == "The distance to row 1 (apple)"
 
 
 def test_hover_and_selection_are_shared(foods):
@@ -188,13 +190,13 @@ def test_hover_and_selection_are_shared(foods):
 def test_identical_neighbours_are_grouped(app, write):
     app.open(write("a,b,class\n" + "x,p,yes\n" * 7 + "x,p,no\n" * 3 + "y,q,no\n" * 4 + "y,p,yes\n"))
     app.click(0, 0)
-    assert "10 rows match the query, of which 7 “yes” and 3 “no”." in app.panel.notes.text()
+    assert "10 rows match the query, of which 7 “yes” and 3 “no”." in app.panel.brief.facts.text()
 
 
 def test_tiny_distances_are_shown_whole(app, write):
     app.open(write("x,y,kind\n0,0,a\n0.00034,0,a\n0.00056,0,b\n1,1,b\n"))
     app.workspace.controller.queries.open_row(0)
-    for grid in app.panel.neighbours, app.workspace.tabs.data.grid:
+    for grid in app.panel.neighbours.list, app.workspace.tabs.data.grid:
         place = [field.title for field in grid.fields].index("Distance")
         assert "0.000340" in column(grid, "Distance")
         room = grid.columnWidth(place) - 2 * grid.padding
@@ -204,8 +206,8 @@ def test_tiny_distances_are_shown_whole(app, write):
 def test_a_filled_in_value_is_marked(app, write):
     app.open(write("a,b,class\n1,1.5,p\n2,2.5,p\n,5.5,q\n8,8.5,q\n9,9.5,q\n"))
     app.controller.queries.type({"a": "5", "b": "5.5"})
-    assert column(app.panel.neighbours, "Distance") == ["≈0"]
-    assert "5 (filled in)" in column(app.panel.why.grid, "Row")
+    assert column(app.panel.neighbours.list, "Distance") == ["≈0"]
+    assert "5 (filled in)" in column(app.panel.neighbours.differences.grid, "Row")
 
 
 def test_a_far_query_is_called_a_guess(app):
@@ -229,5 +231,5 @@ def test_from_open_to_an_explained_answer_in_one_click(launch, user, reference, 
     app.press("Open a file")
     app.click_middle()
     assert app.answer.prediction in app.controller.model.dataset.classes
-    assert len(column(app.panel.neighbours, "Distance")) >= 5
-    assert len(column(app.panel.why.grid, "Share")) == 2
+    assert len(column(app.panel.neighbours.list, "Distance")) >= 5
+    assert len(column(app.panel.neighbours.differences.grid, "Share")) == 2

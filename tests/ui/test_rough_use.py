@@ -3,26 +3,32 @@
 import os
 import random
 import time
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 from knn_desktop.app.analysis.case.answer import answer
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.headline import headline_of
 from knn_desktop.app.analysis.scores.measuring import measure_model
-from knn_desktop.app.analysis.wording import measure, percent
+from knn_desktop.app.analysis.wording import measure
 from knn_desktop.app.state.samples import SAMPLES
 from knn_desktop.app.state.tabs import Tab
+from knn_desktop.core.evaluate.quick import quick_score
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table.steps import Derive
 from knn_desktop.ui.kit.grid import Grid
 from knn_desktop.ui.kit.widgets import Choice
+from knn_desktop.ui.plot.around.view import AroundView
+from knn_desktop.ui.plot.charts.chart import Chart
 from knn_desktop.util.errors import InputError
 from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, column
 
-SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "4")))
-_SKIPPED = "quit", "open", "save", "export", "search-settings"
+SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "6")))
+_SKIPPED = "quit", "open", "save", "export", "search-settings", "tour", "shortcuts", "about"
 
 
 class Monkey:
@@ -34,7 +40,8 @@ class Monkey:
     def act(self):
         common = [self.click, self.drag, self.menu, self.menu, self.choose, self.cell, self.undo]
         rare = [self.open, self.k, self.edit, self.columns, self.cancel, self.zoom, self.sort]
-        self.pick(common * 2 + rare)()
+        rare += [self.step, self.aim, self.chart, self.target, self.paste]
+        self.pick([*common, self.press] * 2 + rare)()
         if self.random.random() < 0.4:
             time.sleep(self.random.random() / 50)
         QApplication.processEvents()
@@ -54,7 +61,8 @@ class Monkey:
 
     def drag(self):
         view = self.app.canvas.viewport()
-        QTest.mousePress(view, LEFT, self.pick([PLAIN, CTRL]), self.spot())
+        QTest.mousePress(view, LEFT, self.pick([PLAIN, CTRL, CTRL | SHIFT]), self.spot())
+        QTest.mouseMove(view, self.spot())
         QTest.mouseMove(view, end := self.spot())
         QTest.mouseRelease(view, LEFT, PLAIN, end)
 
@@ -81,6 +89,42 @@ class Monkey:
             choice.setCurrentIndex(index := self.random.randrange(choice.count()))
             choice.activated.emit(index)
 
+    def press(self):
+        if one := self._any(QPushButton, lambda b: not (b.menu() or b.text().startswith("Export"))):
+            one.click()
+
+    def chart(self):
+        if view := self._any(Chart, bool) or self._any(AroundView, bool):
+            area = view.viewport() if isinstance(view, Chart) else view
+            start, end = (QPoint(*map(self.random.randrange, area.size().toTuple())) for _ in "ab")
+            QTest.mousePress(area, LEFT, PLAIN, start)
+            QTest.mouseMove(area, end := self.pick([start, end]))
+            QTest.mouseRelease(area, LEFT, PLAIN, end)
+
+    def target(self):
+        names = [column.name for column in self.controller.document.table.columns]
+        self.controller.edits.target(self.pick([None, *names]))
+
+    def step(self):
+        name, steps = self.pick(self.controller.document.table.columns).name, self.controller.steps
+        if self.random.random() < 0.5:
+            steps.filter(self.pick(["", f"not blank([{name}])", f"[{name}] > 4", "1 >", "1 > 2"]))
+        else:
+            text = self.pick(["log([{}])", "bin([{}], 3)", "[{}] / 0", "blank([{}])"]).format(name)
+            steps.derive(Derive(f"new {self.random.randrange(3)}", text), as_target="bin" in text)
+
+    def aim(self):
+        if (model := self.controller.model) and model.dataset.classes:
+            cut_off = self.pick([{"catch": 0.9}, {"threshold": 0.2}, {"miss_cost": 4}, {}])
+            self.controller.edits.rule(self.pick(model.dataset.classes), **cut_off)
+        elif model and model.estimates:
+            self.controller.queries.aim("30")
+
+    def paste(self):
+        if (table := self.controller.document.table).rows:
+            line = "\t".join(column.text(0) for column in table.columns)
+            self.controller.predictions.paste_rows("\n".join([line] * self.pick([1, 2, 30])))
+
     def cell(self):
         if grid := self._any(Grid, lambda grid: grid.count):
             at = QPoint(
@@ -98,7 +142,9 @@ class Monkey:
 
     def edit(self):
         edits, table = self.controller.edits, self.controller.document.table
-        row, one = self.random.randrange(table.rows), self.pick(table.columns)
+        row, one = self.random.randrange(table.rows or 1), self.pick(table.columns)
+        if not table.rows:
+            return
         self.pick(
             [
                 lambda: edits.exclude([row]),
@@ -129,20 +175,22 @@ def assert_shown_is_fresh(app):
     except InputError as problem:
         assert (controller.model, controller.problem) == (None, str(problem))
         return
-    if not controller.results.accuracy.error:
-        accuracy = estimate_accuracy(model.predictor).accuracy
-        assert app.settings.accuracy.text() == f"Accuracy {percent(accuracy)}"
-    if controller.view.tab is Tab.EVALUATION and not controller.studies.evaluation.error:
-        accuracy = measure_model(model, document.plan).evaluation.scores.accuracy
-        assert app.page("evaluation").accuracy.text() == f"{percent(accuracy)} accuracy"
-    if document.query:
-        fresh = answer(model, document.query)
-        assert app.panel.verdict.headline == (
-            model.headline(fresh.prediction) if fresh.prediction else "No answer"
+    if model.target and (shown := controller.quality.headline.current):
+        plain = replace(
+            model.predictor.settings.with_rule(None),
+            chances=model.predictor.settings.wants_chances and not model.estimates,
         )
+        fresh = headline_of(model, quick_score(model.predictor.with_settings(plain)))
+        assert app.settings.score.title.text() == shown.title == fresh.title
+    if controller.view.tab is Tab.EVALUATION and not controller.studies.evaluation.error:
+        assert app.page("evaluation").title.text() == measure_model(model, document.plan).title
+    if document.query and not controller.results.answers.error:
+        fresh = answer(model, document.query)
+        assert app.headline == fresh.headline
         if fresh.voters:
             shown = zip(
-                *(column(app.panel.neighbours, title) for title in ("Row", "Distance")), strict=True
+                *(column(app.panel.neighbours.list, title) for title in ("Row", "Distance")),
+                strict=True,
             )
             expected = [
                 (f"{n.row:,}", ("≈" if n.filled else "") + measure(n.distance))
@@ -158,7 +206,9 @@ def test_nothing_breaks_and_what_is_shown_is_true(launch, user, write, seed):
         "sweetness,crunchiness,x,y,food_type\n6,4,1,1,fruit\n,2,0,,other\n", "second.csv"
     )
     files = [write("", "empty.csv"), write("a,b,c\n1,,p\n2,x,q\n2,y,\n7,x,p\n3,y,q\n"), user.file]
-    app = launch(threads=True).sample("Penguins")
+    app = launch(threads=True).sample("Cars" if seed % 3 == 1 else "Penguins")
+    if seed % 3 == 2:
+        app.choose(app.settings.target, "Nothing: find similar rows")
     monkey = Monkey(app, seed, files)
     for _ in range(6):
         for _ in range(30):

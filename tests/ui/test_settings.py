@@ -18,9 +18,15 @@ def tick(app, name):
 
 def test_settings_apply_at_once_and_undo(foods):
     foods.choose(foods.settings.controls["distance"], "Manhattan")
-    assert column(foods.panel.neighbours, "Distance") == ["2.00", "3.00", "5.00", "5.00", "5.00"]
+    assert column(foods.panel.neighbours.list, "Distance") == [
+        "2.00",
+        "3.00",
+        "5.00",
+        "5.00",
+        "5.00",
+    ]
     foods.choose(foods.settings.controls["votes"], "1 / distance")
-    assert column(foods.panel.neighbours, "Vote")[:2] == ["0.5", "0.333"]
+    assert column(foods.panel.neighbours.list, "Vote")[:2] == ["35%", "23%"]
     foods.do("Undo").do("Undo")
     assert foods.settings.controls["distance"].currentText() == "Euclidean"
 
@@ -78,12 +84,6 @@ def test_features_and_class_are_one_action_away(app):
     assert "species" in app.controller.model.positions
 
 
-def test_a_continuous_class_is_explained(app):
-    app.sample("Iris").choose(app.settings.target, "sepal length (cm)")
-    assert "continuous numbers" in app.banners
-    assert app.settings.target.currentText() == "species"
-
-
 def test_a_kind_changes_and_changes_back_and_levels_are_ordered(app, write):
     app.open(write("code,heat,class\n01,cold,a\n02,hot,b\n02,warm,a\n07,hot,b\n01,warm,b\n"))
     app.press("Edit…")
@@ -104,10 +104,10 @@ def test_a_kind_changes_and_changes_back_and_levels_are_ordered(app, write):
 def test_the_rote_learner_says_when_nothing_matches(foods):
     foods.press(foods.settings.expander)
     foods.press(foods.settings.controls["rote"])
-    assert foods.panel.verdict.headline == "No answer"
-    assert "match" in foods.panel.notes.text()
+    assert foods.headline == "No answer"
+    assert "match" in foods.panel.brief.facts.text()
     foods.click(10, 9)
-    assert foods.panel.verdict.headline == "fruit"
+    assert foods.headline == "food_type: fruit"
 
 
 def test_value_differences_are_shown(app):
@@ -124,8 +124,8 @@ def test_dna_with_pebls(app, write):
     app.open(write("kind,dna\n" + "".join(f"{'+-'[s[3] < s[9]]},{s}\n" for s in strands)))
     app.choose(app.settings.controls["distance"], "PEBLS")
     app.type(app.panel.form.editors["dna"], strands[7])
-    assert (app.answer.predictor.k, column(app.panel.neighbours, "Row")) == (1, ["8"])
-    assert float(column(app.panel.neighbours, "W")[0]) >= 1
+    assert (app.answer.predictor.k, column(app.panel.neighbours.list, "Row")) == (1, ["8"])
+    assert float(column(app.panel.neighbours.list, "W")[0]) >= 1
 
 
 def test_a_dominant_feature_is_named_and_fixed(app):

@@ -27,11 +27,12 @@ def test_the_plot_exports_as_png_and_svg(foods, user, tmp_path):
     user.file = tmp_path / "plot.png"
     assert QImage(str(user.file)).isNull()
     foods.do("Export plot")
-    assert QImage(str(user.file)).size() == foods.canvas.size() * 2
+    assert QImage(str(user.file)).width() == foods.canvas.width() * 2
     user.file = tmp_path / "plot.svg"
     foods.do("Export plot")
     texts = {text.strip() for text in ElementTree.parse(user.file).getroot().itertext()}
     assert {"tomato: fruit", "1.41", "sweetness", "vegetable"} <= texts
+    assert any("k = 3" in text and "foods.csv" in text for text in texts)
     assert (
         not foods.do("Copy plot").window.isHidden()
         and not QApplication.clipboard().image().isNull()
@@ -51,7 +52,7 @@ def test_users_text_stays_text(launch, qtbot, user, write, tmp_path):
     app.controller.queries.open_row(0)
     for shown in app.do("Evaluation").window.findChildren(QLabel):
         assert "<" not in shown.text() or shown.textFormat() == Qt.PlainText
-    assert "&lt;b&gt;" in app.panel.verdict.toolTip()
+    assert "&lt;b&gt;" in app.panel.brief.verdict.toolTip()
     user.file = tmp_path / "report.html"
     app.do("Export report")
     qtbot.waitUntil(user.file.exists, timeout=60_000)

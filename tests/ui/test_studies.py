@@ -18,11 +18,12 @@ def rows_of(path):
 def test_the_panel_and_the_tab_agree_on_accuracy(app):
     app.sample("Breast cancer").do("Evaluation")
     assert (
-        app.page("evaluation").accuracy.text().split()[0] == app.settings.accuracy.text().split()[1]
+        app.page("evaluation").title.text().split()[0] == app.settings.score.title.text().split()[1]
     )
-    assert "All 30 features, 10 folds" in text_of(app.settings)
+    assert "Always “benign” gets 62.7%" in text_of(app.settings)
     assert "Sensitivity to “malignant”" in text_of(app.page("evaluation"))
-    app.choose(app.page("evaluation").positive, "benign")
+    app.choose(app.do("Decide").page("evaluation").decide.positive, "benign")
+    app.press("Scores")
     assert "Sensitivity to “benign”" in text_of(app.page("evaluation"))
 
 
@@ -34,21 +35,22 @@ def test_a_miss_opens_against_the_part_that_scored_it(app):
     for line in range(4):
         app.click_cell(confusion.rows, line, double=True)
         assert (app.answer.truth, app.answer.prediction) == ("blue", "orange")
-    assert "training part that scored it" in app.panel.basis.text()
+    assert "training part that scored it" in app.panel.neighbours.basis.text()
     app.do("Data").click_cell(app.tabs.data.grid, int(missed[-1]), double=True)
     assert len(app.answer.predictor.training_rows) == 216
 
 
 def test_screening_for_cancer(app, reference, user, tmp_path):
     tab = app.open(reference / "wisc_bc_data.csv").do("Evaluation").page("evaluation")
-    app.choose(tab.plan.method, "The last rows")
-    app.type(tab.plan.amount, "100")
-    app.press(tab.plan.scale)
+    app.choose((plan := app.show_plan()).method, "The last rows")
+    app.type(plan.amount, "100")
+    app.press(plan.scale)
+    app.press("Close", plan)
     app.type(app.settings.k.field, "21")
     assert [column(tab.confusion.matrix, name) for name in "BM"] == [["61", "2"], ["0", "37"]]
     app.click_cell(tab.confusion.matrix, 1, 1)
     app.click_cell(tab.confusion.rows, 0, double=True)
-    assert app.panel.truth.text() == "True class: M, so this answer is wrong."
+    assert app.panel.brief.facts.text() == "True class: M, so this answer is wrong."
     user.file = tmp_path / "report.html"
     app.do("Export report")
     assert "98.0% accuracy" in user.file.read_text(encoding="utf-8")
@@ -59,36 +61,36 @@ def test_a_test_file(foods, user, write):
         "sweetness,crunchiness,food_type\n6,4,vegetable\n9,2,fruit\n1,1,dairy\n", "test.csv"
     )
     tab = foods.do("Evaluation").page("evaluation")
-    foods.choose(tab.plan.method, "A test file…")
-    assert tab.accuracy.text() == "33.3% accuracy"
+    foods.choose(foods.show_plan().method, "A test file…")
+    assert tab.title.text() == "33.3% accuracy"
     foods.click_cell(tab.confusion.matrix, 3, 2)
     foods.click_cell(tab.confusion.rows, 0, double=True)
-    assert foods.panel.title.text() == "Answer: Row 1 of test.csv"
+    assert foods.panel.title.text() == "Row 1 of test.csv"
     assert (foods.answer.truth, foods.answer.prediction) == ("vegetable", "fruit")
 
 
 def test_an_impossible_holdout_is_explained(foods):
     tab = foods.do("Evaluation").page("evaluation")
-    foods.choose(tab.plan.method, "The last rows")
-    foods.type(tab.plan.amount, "15")
-    assert tab.accuracy.text() == "Cannot evaluate"
+    foods.choose((plan := foods.show_plan()).method, "The last rows")
+    foods.type(plan.amount, "15")
+    assert tab.title.text() == "Cannot evaluate"
 
 
 def test_clicking_the_curve_sets_k(app):
-    chart = app.sample("Mixture").do("Best k").page("best-k").chart
+    chart = app.sample("Mixture").do("Tune").page("best-k").best_k.chart
     at = chart.frame.point(22, sum(chart.frame.zoom[2:]) / 2).toPoint()
     QTest.mouseClick(chart.viewport(), LEFT, PLAIN, at)
     assert app.answer.predictor.k == 22
-    app.press("Use the best k")
+    app.press("Use it", app.page("best-k"))
     assert app.answer.predictor.k == app.controller.studies.curve.current.best_k
 
 
 def test_the_winner_of_the_search_is_applied(app):
-    tab = app.sample("Iris").do("Search all settings").page("best-k")
+    tab = app.sample("Iris").do("Search all settings").page("best-k").best_k
     assert "optimistic" in text_of(tab)
     app.click_cell(tab.candidates, 3)
     app.press(tab.apply)
-    assert app.settings.accuracy.text() == f"Accuracy {column(tab.candidates, 'Score')[3]}"
+    assert app.settings.score.title.text() == f"Accuracy {column(tab.candidates, 'Score')[3]}"
     assert app.settings.controls["distance"].currentText() == column(tab.candidates, "Distance")[3]
 
 
@@ -98,11 +100,11 @@ def test_a_second_file_is_classified_explained_and_exported(foods, user, write, 
     tab = foods.do("Score a file").page("predictions")
     assert column(tab.grid, "Predicted") == ["fruit", "vegetable", "(no answer)"]
     assert foods.canvas.grab().toImage() != before
-    foods.sort(tab.grid, "Confidence")
-    assert column(tab.grid, "Confidence") == ["67%", "100%", "–"]
+    foods.sort(tab.grid, "Votes")
+    assert column(tab.grid, "Votes") == ["67%", "100%", "–"]
     foods.click_cell(tab.grid, 1, double=True)
     assert (foods.panel.title.text(), foods.answer.prediction) == (
-        "Answer: Row 2 of new.csv",
+        "Row 2 of new.csv",
         "vegetable",
     )
     user.file = tmp_path / "out.csv"
@@ -142,7 +144,7 @@ def test_rows_with_a_blank_class_are_classified(app, write):
 
 def test_titanic_from_best_k_to_418_answers(launch, reference, user, tmp_path):
     app = launch(threads=True).open(reference / "titanic_train.csv")
-    app.do("Best k").press("Use the best k")
+    app.do("Tune").press("Use it", app.page("best-k"))
     user.file = reference / "titanic_test.csv"
     app.do("Score a file")
     user.file = tmp_path / "answers.csv"
@@ -176,7 +178,8 @@ def test_review_finds_fixes_and_exports_a_bad_label(app, write, user, tmp_path):
 def test_the_positive_class_belongs_to_the_open_table(app, write):
     for classes in "01", "12":
         app.open(write("x,class\n" + "".join(f"{x / 2},{classes[x > 4]}\n" for x in range(9))))
-        app.choose(app.do("Evaluation").page("evaluation").positive, classes[1])
+        app.choose(app.do("Decide").page("evaluation").decide.positive, classes[1])
+        app.press("Scores")
         assert f"Sensitivity to “{classes[1]}”" in text_of(app.page("evaluation"))
 
 

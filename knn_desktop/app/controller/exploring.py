@@ -15,6 +15,8 @@ from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.data.cells.scan import watched
+from knn_desktop.data.options import Role
+from knn_desktop.data.table.column import AN_ID, Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.sampling import sample
 
@@ -33,7 +35,7 @@ class Exploring:
 
             def work(job: Job) -> tuple[Table, dict[str, Profile]]:
                 rows = sample(table.kept_rows(), _HEADER_ROWS)
-                columns = [c for c in table.columns[:_HEADER_COLUMNS] if not c.is_distinct]
+                columns = [c for c in table.columns[:_HEADER_COLUMNS] if _is_charted(c)]
                 return table, {c.name: profile_of(table, c, rows) for c in watched(columns, job, 1)}
 
             return Request(table, work, delay=0.05)
@@ -71,3 +73,8 @@ class Exploring:
             )
 
         return self._state.derive("selection", "Comparing the selection", request)
+
+
+def _is_charted(column: Column) -> bool:
+    """A chart of names or ids would say nothing."""
+    return not (column.is_distinct or column.role is Role.NAME or column.reason == AN_ID)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_desktop.core.explain.subsets import Candidates, DistanceParts
+from knn_desktop.core.explain.subsets import DistanceParts, NearRows
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.voting import class_shares
@@ -162,7 +162,7 @@ class _Game:
             self._rates = predictor.rates(self._used, lambda share: tick())
         else:
             self._base = float(np.mean(predictor.dataset.labels[rows] == output))
-        whole = Candidates(rows, np.ones(len(rows), np.intp), predictor.k)
+        whole = NearRows(rows, np.ones(len(rows), np.intp), predictor.k)
         whole.add(distances[None, order])
         self._value = float(self._outcomes(whole, np.ones((1, self.size), np.bool_))[0])
 
@@ -213,10 +213,10 @@ class _Game:
         every[self._features] = amounts
         return Contributions(self._base, self._value, every, self._used, error, self._sampled)
 
-    def _candidates(self) -> Candidates:
-        return Candidates(self._rows, self._counts, self._predictor.k)
+    def _candidates(self) -> NearRows:
+        return NearRows(self._rows, self._counts, self._predictor.k)
 
-    def _outcomes(self, candidates: Candidates, subsets: Bools) -> Floats:
+    def _outcomes(self, candidates: NearRows, subsets: Bools) -> Floats:
         outcomes = np.empty(len(subsets))
         for positions, neighbours in candidates.neighbours():
             self.tick()

@@ -81,7 +81,7 @@ def _cosine_parts(probe: Probe, numbers: Floats, categories: Floats) -> tuple[Fl
     return np.stack([products, squares], axis=1), np.append(query**2, probe.stretches**2)
 
 
-class Candidates:
+class NearRows:
     """Collects, for many subsets, the few rows that may vote. `rows` (N,) come nearest first."""
 
     def __init__(self, rows: Ints, counts: Ints, k: int) -> None:

@@ -14,7 +14,7 @@ class Hint(QFrame):
         line = OneLine("muted")
         line.setText(text)
         layout = row(
-            (line, 1), button("Got it", self._dismiss, "Do not show this hint again.", "link")
+            (line, 1), button("Got it", self.dismiss, "Do not show this hint again.", "link")
         )
         layout.setContentsMargins(8, 0, 2, 0)
         self.setLayout(layout)
@@ -23,6 +23,6 @@ class Hint(QFrame):
     def offer(self, applies: bool) -> None:
         self.setVisible(applies and not self._settings.contains(self._key))
 
-    def _dismiss(self) -> None:
+    def dismiss(self) -> None:
         self._settings.setValue(self._key, "seen")
         self.hide()

@@ -62,11 +62,11 @@ class NeighbourList(LinkedGrid):
             fields.append(replace(own, sample=own.sample[:9] if len(fields) > 1 or adjusts else ""))
         if numbers and adjusts:
             change = numbers.adjusted - numbers.values
+            largest = model.amount(numbers.adjusted.max())
+            fields[-1] = replace(fields[-1], sample=largest)
             fields += [
-                Field("Adjust", lambda rank: model.signed(change[rank]), "00,000", True),
-                Field(
-                    "Adjusted", lambda rank: model.amount(numbers.adjusted[rank]), "00,000", True
-                ),
+                Field("Adjust", lambda rank: model.signed(change[rank]), largest, True),
+                Field("Adjusted", lambda rank: model.amount(numbers.adjusted[rank]), largest, True),
             ]
         fields.append(Field("Distance", distance, "0.0000".ljust(len(widest), "0"), True))
         if answer.predictor.votes is not Votes.EQUAL and not adjusts:
@@ -157,7 +157,7 @@ class NeighboursPage(QWidget):
         self._controller, results = controller, controller.results
         self.list, self.differences = NeighbourList(controller), Differences(controller)
         self.basis, self.rival = label(role="muted", wrap=True), label(role="muted", wrap=True)
-        self.setLayout(column(self.list, self.basis, (self.differences, 1), self.rival, gap=5))
+        self.setLayout(column((self.list, 1), self.basis, (self.differences, 1), self.rival, gap=5))
         self.setFocusProxy(self.list)
         controller.watch(lambda: (self._answer, results.answers.late), self._show_list)
         controller.watch(
@@ -194,7 +194,7 @@ class NeighboursPage(QWidget):
     def _show_rival(self) -> None:
         result = self._controller.results.context
         context = result.value if self._answer else None
-        has_room = self.height() > 22 * self.fontMetrics().height()
+        has_room = self.height() > 26 * self.fontMetrics().height()
         show_text(
             self.rival, context.rival.summary if context and context.rival and has_room else ""
         )

@@ -105,7 +105,7 @@ class QueryForm(QWidget):
         for name in names:
             previous: QWidget = next(reversed(self.locks.values()), self.filter)
             editor = self._editor(model, name)
-            room = 8 * metrics.horizontalAdvance("m")
+            room = 11 * metrics.horizontalAdvance("m")
             title = label(
                 metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)
             )

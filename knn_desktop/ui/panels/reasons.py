@@ -10,7 +10,6 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
 from knn_desktop.ui.kit.widgets import (
     Choice,
-    OneLine,
     as_tooltip,
     button,
     column,
@@ -139,11 +138,11 @@ class Changes(QWidget):
         )
         made.setAccessibleName(f"{one.wording} gives {one.outcome}")
         made.setEnabled(is_current)
-        text = OneLine()
-        text.setText(one.wording)
+        text, outcome = label(one.wording, wrap=True), label(f"→ {one.outcome[:24]}", "muted")
         text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        layout = row((text, 1), label(f"→ {one.outcome[:24]}", "muted"))
+        layout = row((text, 1), outcome)
         layout.setContentsMargins(7, 0, 7, 0)
         made.setLayout(layout)
-        made.setFixedHeight(self.fontMetrics().height() + 9)
+        room = self.width() - outcome.sizeHint().width() - 24
+        made.setFixedHeight(min(text.heightForWidth(room), 3 * self.fontMetrics().height()) + 8)
         return made

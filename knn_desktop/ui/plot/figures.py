@@ -21,7 +21,7 @@ from knn_desktop.core.settings import square_root_k
 from knn_desktop.ui.kit.theme import LIGHT
 from knn_desktop.ui.plot.axes import AxesView
 from knn_desktop.ui.plot.canvas import Canvas
-from knn_desktop.ui.plot.charts import FitChart, KChart, RocChart
+from knn_desktop.ui.plot.charts.scores import FitChart, KChart, RocChart
 from knn_desktop.ui.plot.exported import conditions_of, side_by_side
 from knn_desktop.ui.plot.images import as_png
 from knn_desktop.ui.plot.plot import LAYERS

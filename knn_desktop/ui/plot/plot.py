@@ -111,6 +111,7 @@ class Plot(QWidget):
         )
         self.setLayout(column(self._bar, (self._pages, 1), self._hint, gap=0))
         controller.watch(lambda: (controller.shows_sketch, controller.view.lasso), self._show_tools)
+        controller.watch(lambda: controller.overlays.shows_around, self._retire_hint)
         scene = controller.results.scene
         controller.watch(
             lambda: (scene.value, scene.error, bool(controller.model)), self._show_axes
@@ -139,6 +140,11 @@ class Plot(QWidget):
         self._axes.setVisible(not is_sketch)
         self._hint.offer(not is_sketch)
         self.lasso.setChecked(self._controller.view.lasso)
+
+    def _retire_hint(self) -> None:
+        """A user who has opened a row no longer needs it, and the second pane needs the room."""
+        if self._controller.overlays.shows_around and self._controller.can_undo:
+            self._hint.dismiss()
 
     def _show_axes(self) -> None:
         model, scene = self._controller.model, self._controller.results.scene.value

@@ -14,7 +14,7 @@ from knn_desktop.core.settings import Aim, square_root_k
 from knn_desktop.ui.kit.grid import Field, Grid
 from knn_desktop.ui.kit.theme import theme
 from knn_desktop.ui.kit.widgets import Choice, OneLine, button, column, holder, row
-from knn_desktop.ui.plot.charts import KChart
+from knn_desktop.ui.plot.charts.scores import KChart
 
 _SEARCHED = {"k": "000", "Distance": "Chebyshev", "Scaling": "Min-max", "Votes": "1 / distance²"}
 
@@ -75,6 +75,7 @@ class BestKPage(QWidget):
                 f"Best of all: {score_text(curve.aim, found[0].score)}, k = {best['k']}, "
                 f"{best['Distance']}."
             )
+        self.use_best.setEnabled(bool(found) or curve.best_k != model.predictor.k)
         self.summary.setText(text)
 
     def _use_best(self) -> None:

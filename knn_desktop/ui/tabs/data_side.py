@@ -17,7 +17,7 @@ from knn_desktop.ui.kit.widgets import (
     icon_button,
     row,
 )
-from knn_desktop.ui.plot.range_chart import RangeChart
+from knn_desktop.ui.plot.charts.ranges import RangeChart
 from knn_desktop.ui.tabs.data_header import bar_colours
 from knn_desktop.util.text import counted
 

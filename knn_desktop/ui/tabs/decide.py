@@ -18,7 +18,7 @@ from knn_desktop.ui.kit.widgets import (
     row,
     show_text,
 )
-from knn_desktop.ui.plot.decision_chart import CALIBRATION, KINDS, DecisionChart
+from knn_desktop.ui.plot.charts.decision import CALIBRATION, KINDS, DecisionChart
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
 
@@ -91,6 +91,7 @@ class DecidePage(QWidget):
 
     def _type_aim(self) -> None:
         text, decision = self.aim.text() or self.aim.placeholderText(), self._result.current
+        self.aim.setText(text)
         self._typed = None if decision else text
         try:
             if decision:

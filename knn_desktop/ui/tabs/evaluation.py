@@ -28,7 +28,7 @@ from knn_desktop.ui.kit.widgets import (
     row,
     scrolling,
 )
-from knn_desktop.ui.plot.charts import FitChart
+from knn_desktop.ui.plot.charts.scores import FitChart
 from knn_desktop.ui.tabs.confusion import Confusion
 from knn_desktop.ui.tabs.decide import DecidePage
 from knn_desktop.ui.tabs.listing import ListingPage

@@ -26,6 +26,7 @@ class ListingPage(QWidget):
         super().__init__()
         self._result, self._fields = result, fields
         self.summary, self.grid = label(role="muted", wrap=True), Grid(name, opened)
+        self.grid.tighten()
         self.setLayout(column(row((self.summary, 1), *controls), (self.grid, 1), gap=4))
         self.setFocusProxy(controls[0] if controls else self.grid)
         controller.watch(lambda: result.state, self._render)

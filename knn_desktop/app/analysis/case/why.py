@@ -63,10 +63,10 @@ class Why:
     @property
     def sentence(self) -> str:
         side = -1 if self.label is None and self.value < self.base else 1
-        notable = 0.1 * max(abs(reason.contribution) for reason in self.features)
+        largest = max(abs(reason.contribution) for reason in self.features)
         pros, cons = (
-            [f"{r.name} is {r.value}" for r in self.features if sign * r.contribution > notable]
-            for sign in (side, -side)
+            [f"{r.name} is {r.value}" for r in self.features if r.contribution / least > largest]
+            for least in (0.1 * side, -0.3 * side)
         )
         if not pros:
             return "None of its values sets it apart from the other rows in that direction."

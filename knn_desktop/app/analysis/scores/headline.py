@@ -50,8 +50,9 @@ def headline_of(model: Model, score: QuickScore) -> Headline:
             f"“{found.classes[rule.positive]}”"
         )
         baseline = (
-            f"It flags {percent(float(np.mean(found.predicted == rule.positive)), 0)} of the rows."
+            f"On new rows; it flags {percent(float(np.mean(found.predicted == rule.positive)), 0)}."
         )
+        method += " Each fold picks its own cut-off, so this can differ a little from the aim."
     elif (rare := rare_class(model.dataset)) is not None:
         title = (
             f"Ranks “{found.classes[rare]}”: {score_text(Aim.AUC, found.score_by(Aim.AUC, rare))}"

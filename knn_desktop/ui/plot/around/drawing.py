@@ -63,8 +63,9 @@ class AroundDrawing:
     def handle(self) -> QRectF:
         """The tab on top of the circle, which names k."""
         metrics = QFontMetricsF(self._small)
-        box = QRectF(0, 0, metrics.horizontalAdvance(self._k_text) + 14, metrics.height() + 3)
-        lift = min(max(self.radius, 2 * box.height()), self.area.height() / 2 - box.height() / 2)
+        box = QRectF(0, 0, metrics.horizontalAdvance(self._k_text) + 10, metrics.height() + 1)
+        outside = self.radius + box.height() / 2 + 1  # so that it hides no voter
+        lift = min(max(outside, 2 * box.height()), self.area.height() / 2 - box.height() / 2)
         box.moveCenter(self.centre - QPointF(0, lift))
         return box
 
@@ -91,8 +92,8 @@ class AroundDrawing:
         self._circle(painter, active)
         self._rings(painter, labels)
         self._lines(painter, labels)
-        self._handle(painter)
         self._spots(painter, labels, selected)
+        self._handle(painter)
         painter.setPen(QPen(QColor(self._theme.text), 2))
         painter.setBrush(QColor(self._theme.surface))
         painter.drawEllipse(self.centre, _QUERY_RADIUS, _QUERY_RADIUS)

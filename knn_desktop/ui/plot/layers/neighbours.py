@@ -17,6 +17,7 @@ from knn_desktop.ui.plot.layers.base import OUTDATED, Layer
 from knn_desktop.ui.plot.layers.points import mark_size
 from knn_desktop.ui.plot.layers.queries import MAX_RINGS, marker_points, query_places
 
+_FEW = 15  # neighbours; more are drawn faintly, or their rings would merge into a blot
 _ALONG = 0.55, 0.7, 0.4, 0.82  # where on its line a distance may stand
 
 
@@ -40,7 +41,8 @@ class NeighboursLayer(Layer):
             if answer.model.dataset is not scene.dataset or not answer.voters:
                 continue
             active = index == self.controller.document.active
-            painter.setOpacity(OUTDATED if answers.late else 1 if active else 0.6)
+            opacity = OUTDATED if answers.late else 1 if active else 0.6
+            painter.setOpacity(opacity * (0.4 if len(answer.groups) > _FEW else 1))
             self._outline(painter, frame, scene, answer)
             size = max(mark_size(len(scene.xs)), 7)
             rings = [_ring(frame, scene, group, size / 2 + 3.5) for group in answer.groups]
@@ -49,6 +51,7 @@ class NeighboursLayer(Layer):
                 self._line(
                     painter, start, ring, group, labelled=not answers.late and self._shows_distances
                 )
+            painter.setOpacity(opacity)
             self._rings(painter, frame, scene, answer, rings, size)
 
     def _outline(self, painter: QPainter, frame: Frame, scene: Scene, answer: Answer) -> None:
@@ -98,10 +101,13 @@ class NeighboursLayer(Layer):
             draw_mark(painter, at, int(scene.marks[row]), size, theme, bool(scene.filled[row]))
             if not has_ring:
                 self.canvas.labels.keep_clear(at, radius)
-                painter.setPen(QPen(QColor(theme.muted), 1))
+                painter.setPen(QPen(translucent(theme.muted, 0.4), 1))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawEllipse(at, radius, radius)
-        painter.setPen(QPen(QColor(theme.text), 1.3))
+        is_crowd = len(rings) > _FEW
+        painter.setPen(
+            QPen(translucent(theme.text, 0.4 if is_crowd else 1), 1 if is_crowd else 1.3)
+        )
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for ring in rings:
             painter.drawRoundedRect(ring, radius + 1, radius + 1)

@@ -10,7 +10,7 @@ from knn_desktop.app.analysis.scores.deciding import Decision
 from knn_desktop.app.analysis.wording import chance, percent
 from knn_desktop.core.evaluate.cut_offs import CutOffs
 from knn_desktop.core.evaluate.scores import chance_bins
-from knn_desktop.ui.plot.chart import Chart, Readout
+from knn_desktop.ui.plot.charts.chart import Chart, Readout
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.text import counted
 
@@ -92,7 +92,7 @@ class DecisionChart(Chart):
             return Readout(xs[at], ys[at], text)
 
         self.begin(
-            (Axis(kind.across, -2, 103), Axis(kind.up, -0.03 * top, 1.06 * top)), outdated=outdated
+            (Axis(kind.across, -2, 105), Axis(kind.up, -0.03 * top, 1.06 * top)), outdated=outdated
         )
         by_luck = {"lift": [1.0, 1], "precision": [luck, luck]}.get(name, [0, 100])
         self.curve([0, 100], by_luck, colour=self.theme.faint, dashed=True)
@@ -118,7 +118,7 @@ class DecisionChart(Chart):
             )
 
         self.begin(
-            (Axis("Chance given (%)", -2, 103), Axis("Came true (%)", -3, 106)), outdated=outdated
+            (Axis("Chance given (%)", -2, 105), Axis("Came true (%)", -3, 106)), outdated=outdated
         )
         self.curve([0, 100], [0, 100], colour=self.theme.faint, dashed=True)
         self.curve(xs, ys)

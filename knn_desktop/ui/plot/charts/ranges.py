@@ -10,7 +10,7 @@ from knn_desktop.app.analysis.profiles import Profile
 from knn_desktop.app.analysis.scene import Axis
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.ui.kit.marks import selection_colour
-from knn_desktop.ui.plot.chart import Chart, Readout
+from knn_desktop.ui.plot.charts.chart import Chart, Readout
 from knn_desktop.util.text import counted
 
 

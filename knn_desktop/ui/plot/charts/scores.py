@@ -11,7 +11,7 @@ from knn_desktop.core.evaluate.scores import Roc
 from knn_desktop.core.evaluate.tuning import KCurve
 from knn_desktop.core.settings import Aim
 from knn_desktop.ui.kit.theme import Theme, translucent
-from knn_desktop.ui.plot.chart import Chart, Readout
+from knn_desktop.ui.plot.charts.chart import Chart, Readout
 from knn_desktop.util.sampling import sample
 
 
