@@ -20,6 +20,7 @@ from knn_desktop.app.runtime.jobs import Jobs
 from knn_desktop.app.state.document import Plan, Query
 from knn_desktop.app.state.tabs import Tab
 from knn_desktop.core.holdout import RandomShare
+from knn_desktop.core.settings import Settings
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.util.errors import InputError
 
@@ -107,7 +108,7 @@ def test_a_version_1_file_opens_for_good():
     document, view = read_project(VERSION_1)
     found = digest(document, view) | {"settings": json.loads(json.dumps(vars(document.settings)))}
     expected = json.loads(VERSION_1.with_suffix(".json").read_text(encoding="utf-8"))
-    assert found == expected
+    assert found == expected | {"settings": vars(Settings()) | expected["settings"]}
 
 
 def test_a_newer_version_is_refused_by_name(saved):

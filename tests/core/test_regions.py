@@ -115,7 +115,7 @@ def test_another_classifier_paints_its_own_answers(change):
     xs, ys = pixels_over(plane, 20, 20)
     regions.paint(xs, ys)
     second = first.with_settings(replace(first.settings, **change))
-    assert_pixels_are_answers(second, plane, query, xs, ys, regions=regions.with_classifier(second))
+    assert_pixels_are_answers(second, plane, query, xs, ys, regions=regions.with_predictor(second))
 
 
 def test_a_pixel_at_the_mean_is_a_zero_vector_under_cosine():

@@ -32,7 +32,7 @@ def test_the_plot_exports_as_png_and_svg(foods, user, tmp_path):
     foods.do("Export plot")
     texts = {text.strip() for text in ElementTree.parse(user.file).getroot().itertext()}
     assert {"tomato: fruit", "1.41", "sweetness", "vegetable"} <= texts
-    assert any("k = 3" in text and "foods.csv" in text for text in texts)
+    assert any("k: 3" in text and "foods.csv" in text for text in texts)
     assert (
         not foods.do("Copy plot").window.isHidden()
         and not QApplication.clipboard().image().isNull()

@@ -46,4 +46,5 @@ def _calibration(record: LearnedV2, dataset: Dataset) -> Calibration:
         )
     sizes = np.bincount(dataset.labels[dataset.trains], minlength=len(dataset.classes))
     labels, own = np.array(record.labels, np.intp), np.array(record.own_chances)
-    return ChanceCalibration(record.k, sizes, record.slope, np.array(record.offsets), labels, own)
+    terms = record.smoothing, record.slope, np.array(record.offsets)
+    return ChanceCalibration(record.k, sizes, *terms, labels, own)

@@ -56,10 +56,11 @@ class PinnedV2(Struct):
 
 
 class LearnedV2(Struct, omit_defaults=True):
-    """The fields from `slope` to `held_out` are for classes, and the rest for a number."""
+    """The fields from `smoothing` to `held_out` are for classes, and the rest for a number."""
 
     weights: list[Annotated[float, Meta(ge=0)]]
     k: _Positive
+    smoothing: Annotated[float, Meta(ge=0, le=1)] = 0
     slope: float = 1
     offsets: list[float] = []
     labels: list[_Index] = []

@@ -66,7 +66,7 @@ def rows_seen(dataset: Dataset, values: Floats) -> Ints | None:
         return np.where(dataset.trains, np.arange(len(dataset)), -1)
     distinct, firsts, counts = np.unique(own, return_index=True, return_counts=True)
     places = np.searchsorted(distinct, theirs).clip(max=len(distinct) - 1)
-    seen, usual = distinct[places] == theirs, counts[counts > 1].sum() / len(rows)
+    seen, usual = distinct[places] == theirs, (counts[counts > 1].sum() + 1) / (len(rows) + 1)
     luck = 3 * math.sqrt(usual * (1 - usual) / len(values))
     return (
         np.where(seen, rows[firsts[places]], -1) if seen.mean() > usual + _FEWEST + luck else None

@@ -12,6 +12,8 @@ from knn_desktop.core.voting import class_shares
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.progress import Progress, portion
 
+_SMOOTHINGS = 0.03, 0.2, 0.5  # With a small k, a share of 0 says less, which calls for more.
+_CLEAR_GAIN = 1.0  # in summed log loss
 TOO_FEW_FOR_CHANCES = (
     f"It takes {FEWEST_TO_CALIBRATE} training rows to work out chances, so these are the votes."
 )
@@ -19,10 +21,11 @@ TOO_FEW_FOR_CHANCES = (
 
 @dataclass(frozen=True, eq=False)
 class ChanceCalibration:
-    """chance = softmax(slope * log(0.97 * share + 0.03 * prior) + offset)"""
+    """chance = softmax(slope * log((1 - smoothing) * share + smoothing * prior) + offset)"""
 
     k: int
     sizes: Ints  # (C,) the training rows of each class
+    smoothing: float
     slope: float
     offsets: Floats  # (C,)
     labels: Ints  # (n,) of the rows that it was fitted on
@@ -36,7 +39,8 @@ class ChanceCalibration:
         """From `shares` (Q, C). With too few rows to calibrate, these are the shares."""
         if not self.is_reliable:
             return shares
-        return _softmax(self.slope * _evidence(shares, self.sizes) + self.offsets, self.sizes)
+        evidence = _evidence(shares, self.sizes, self.smoothing)
+        return _softmax(self.slope * evidence + self.offsets, self.sizes)
 
     def chances_of(self, label: int) -> Floats:
         """The chance of their own class that its rows got, each left out in turn."""
@@ -71,10 +75,14 @@ def calibrate_chances(own: OwnRows, ks: Sequence[int], progress: Progress) -> Ch
     scores = [weights @ brier_scores(labels, one[answered]) for one in shares]
     best = int(np.round(scores, 9).argmin())
     chosen = shares[best, answered]
-    slope, offsets = 1.0, np.zeros(len(sizes))
-    if len(labels) >= FEWEST_TO_CALIBRATE:
-        slope, offsets = _fit(_evidence(chosen, sizes), sizes, labels, weights, progress)
-    fitted = ChanceCalibration(ks[best], sizes, slope, offsets, labels, np.empty(0))
+    fitted = ChanceCalibration(ks[best], sizes, 0, 1.0, np.zeros(len(sizes)), labels, np.empty(0))
+    least = math.inf
+    for smoothing in _SMOOTHINGS if fitted.is_reliable else ():
+        evidence = _evidence(chosen, sizes, smoothing)
+        loss, slope, offsets = _fit(evidence, sizes, labels, weights, progress)
+        if loss > least - _CLEAR_GAIN:
+            break
+        least, fitted = loss, replace(fitted, smoothing=smoothing, slope=slope, offsets=offsets)
     return replace(fitted, own_chances=fitted.chances(chosen)[np.arange(len(labels)), labels])
 
 
@@ -90,8 +98,9 @@ def _lowest_chance(own_chances: Floats, coverage: float) -> float:
     return float(np.partition(own_chances, below)[below]) if below >= 0 else 0.0
 
 
-def _evidence(shares: Floats, sizes: Ints) -> Floats:
-    return np.asarray(np.log(0.97 * shares + 0.03 * np.maximum(sizes, 1) / sizes.sum()))
+def _evidence(shares: Floats, sizes: Ints, smoothing: float) -> Floats:
+    prior = np.maximum(sizes, 1) / sizes.sum()
+    return np.asarray(np.log((1 - smoothing) * shares + smoothing * prior))
 
 
 def _softmax(scores: Floats, sizes: Ints) -> Floats:
@@ -103,8 +112,8 @@ def _softmax(scores: Floats, sizes: Ints) -> Floats:
 
 def _fit(
     evidence: Floats, sizes: Ints, labels: Ints, weights: Floats, progress: Progress
-) -> tuple[float, Floats]:
-    """The slope and offsets with the least log loss, drawn a little towards 1 and 0."""
+) -> tuple[float, float, Floats]:
+    """The least log loss, and its slope and offsets, which are drawn a little towards 1 and 0."""
     from scipy.optimize import minimize
 
     start, own = np.r_[1.0, np.zeros(len(sizes))], (np.arange(len(labels)), labels)
@@ -119,5 +128,6 @@ def _fit(
         return loss + moved @ moved, gradient + 2 * moved
 
     bounds = [(0, None)] + [(None, None)] * len(sizes)
-    terms = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x.round(5)
-    return float(terms[0]), terms[1:]
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds)
+    terms = found.x.round(5)
+    return float(found.fun), float(terms[0]), terms[1:]

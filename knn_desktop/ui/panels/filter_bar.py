@@ -2,7 +2,7 @@
 
 from functools import cached_property, partial
 
-from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QToolButton, QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.data.expressions.editing import condition_of
@@ -28,6 +28,7 @@ class StepCommands(QWidget):
             "Filter", "Filter rows, such as age > 60", lambda: controller.document.table
         )
         self.field.addAction(icon("filter"), QLineEdit.ActionPosition.LeadingPosition)
+        self.field.findChildren(QToolButton)[0].setAccessibleName("Filter")
         self.field.setClearButtonEnabled(True)
         self.field.returnPressed.connect(self._filter)
         self.field.textEdited.connect(lambda text: None if text else self._filter())

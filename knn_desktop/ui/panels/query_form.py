@@ -103,7 +103,7 @@ class QueryForm(QWidget):
         if model is None:
             return
         for name in names:
-            previous: QWidget = next(reversed(self.locks.values()), self.filter)
+            previous: QWidget = next(reversed(self.editors.values()), self.filter)
             editor = self._editor(model, name)
             room = 11 * metrics.horizontalAdvance("m")
             title = label(
@@ -116,7 +116,7 @@ class QueryForm(QWidget):
             self._grid.addWidget(lock, len(self.editors), 2)
             lock.setVisible(bool(model.target))
             self.setTabOrder(previous, editor)
-            self.setTabOrder(editor, lock)
+            self.setTabOrder(next(reversed(self.locks.values()), editor), lock)  # after all values
             self.editors[name], self.locks[name], self._titles[name] = editor, lock, title
             if len(self.editors) == 1:
                 self.setFocusProxy(editor)

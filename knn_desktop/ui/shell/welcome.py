@@ -50,6 +50,7 @@ class Welcome(QWidget):
         )
         centred = holder(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH, margin=4))
         self.setLayout(column(scrolling(centred)))
+        self.setTabOrder(self.findChildren(QPushButton)[-1], sketch)
         opener.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -17,6 +17,7 @@ from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import Stored, Texts
 from knn_desktop.util.arrays import Floats
+from knn_desktop.util.errors import InputError
 
 _DAY = 86_400
 _SPSS_START, _START_OF_1960 = -141_428, -3_653  # as days since 1970
@@ -34,6 +35,8 @@ _MONTHS_IN = {"m": 1, "q": 3, "h": 6}
 def read(content: FileContent, form: str) -> Source:
     """`form` is one of sav, por, dta, sas7bdat and xport."""
     data, parse = content.read(0, content.size), getattr(pyreadstat, f"read_{form}")
+    if form == "xport" and content.size % 80:  # It has no count of rows that would show this.
+        raise InputError("The SAS file is cut short: it does not end on a whole record.")
     settings: dict[str, Any] = {"output_format": "dict", "disable_datetime_conversion": True}
     if content.options.encoding and form != "por":
         settings["encoding"] = content.options.encoding.replace("_", "-")

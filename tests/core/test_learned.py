@@ -1,0 +1,172 @@
+"""The learned model, its chances and its decision rules."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from knn_desktop import Classifier, Dataset, Folds, InputError, LastRows, Settings, evaluate
+from tests.core.oracle import Oracle
+from tests.core.tables import assert_shares_like, blobs, mixed, mixed_queries, table
+
+pytestmark = pytest.mark.filterwarnings("error")
+AUTO = Settings(auto=True)
+
+
+def noisy(rows, seed=0, rare=0.0, noise=6):
+    """Two classes whose true chance depends on two features of many."""
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(rows, 2 + noise))
+    chances = 1 / (1 + np.exp(rare - 2 * values[:, 0] - values[:, 1]))
+    return Dataset.from_arrays(values, np.where(rng.random(rows) < chances, "yes", "no"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_is_a_true_vote_under_the_weights_that_it_shows(seed):
+    dataset = mixed(seed, rows=160)
+    classifier = Classifier(dataset, AUTO)
+    k, names = classifier.k, [feature.name for feature in dataset.features]
+    weights = dict(zip(names, classifier.known_weights, strict=True))
+    oracle, queries = Oracle(dataset, replace(AUTO, k=k, weights=weights)), mixed_queries(seed)
+    together = classifier.predict(queries)
+    for at, query in enumerate(queries):
+        found, expected = classifier.explain(query), oracle.answer(query)
+        assert sorted(found.rows) == sorted(expected.rows)
+        assert found.distances == pytest.approx([expected.distances[r] for r in found.rows])
+        assert_shares_like(found.shares, expected)
+        assert together.labels[at] == found.prediction
+        if expected.rows:
+            assert together.chances[at] == pytest.approx(found.chances)
+            assert found.chances[found.prediction] == pytest.approx(found.chances.max())
+            assert found.plausible[found.prediction]
+
+
+def test_it_finds_the_features_that_matter_and_beats_the_textbook():
+    dataset = noisy(500, noise=20)
+    learned = Classifier(dataset, AUTO)
+    gain = np.diff([evaluate(c, Folds(3)).scores.accuracy for c in (Classifier(dataset), learned)])
+    learned.prepare()
+    assert np.argsort(-learned.known_weights)[:2].tolist() == [0, 1]
+    assert gain > 0.05
+
+
+def test_random_labels_with_300_features_score_about_half():
+    rng = np.random.default_rng(0)
+    dataset = Dataset.from_arrays(rng.normal(size=(300, 300)), rng.integers(0, 2, 300))
+    found = evaluate(Classifier(dataset, AUTO), Folds(5), baselines=False)
+    assert 0.42 < found.scores.accuracy < 0.58
+
+
+def test_the_order_of_the_rows_changes_nothing():
+    dataset, queries = mixed(0, rows=700), mixed_queries(0)
+    shuffled = dataset.take(np.random.default_rng(0).permutation(700))
+    first, second = (Classifier(one, AUTO).predict(queries) for one in (dataset, shuffled))
+    assert first.chances == pytest.approx(second.chances, abs=1e-4)
+
+
+def test_a_users_k_and_weight_are_kept():
+    classifier = Classifier(noisy(100), replace(AUTO, k=4, weights={"column_1": 0}))
+    found = classifier.explain(np.zeros(8))
+    assert (len(found.rows), found.used[0], classifier.known_weights[0]) == (4, False, 0)
+
+
+def test_a_fold_learns_nothing_from_its_test_rows():
+    dataset = noisy(200)
+    flipped = np.r_[dataset.labels[:150], 1 - dataset.labels[150:]]
+    other = replace(dataset, target=replace(dataset.target, labels=flipped))
+    settings = replace(AUTO, positive="yes", catch=0.8)
+    first, second = (evaluate(Classifier(one, settings), LastRows(50)) for one in (dataset, other))
+    assert (first.chances == second.chances).all() and first.threshold == second.threshold
+
+
+@pytest.mark.parametrize("settings", [AUTO, Settings(chances=True)], ids=["learned", "textbook"])
+@pytest.mark.parametrize("blank", [[], [0]], ids=["whole", "with a blank"])
+def test_chances_come_true_and_the_sets_cover_each_class(settings, blank):
+    test = noisy(4000, seed=1, rare=2.5)
+    queries = test.records(range(4000)).copy()
+    queries[:, blank] = np.nan
+    found = Classifier(noisy(1500, rare=2.5), settings).predict(queries)
+    chances = found.chances[:, 1]
+    for part in np.array_split(np.argsort(chances), 5):
+        assert chances[part].mean() == pytest.approx(test.labels[part].mean(), abs=0.07)
+    assert chances.min() > 0 and chances.max() < 1
+    for label in 0, 1:
+        assert found.plausible[test.labels == label, label].mean() > 0.86
+
+
+def test_chances_leave_a_textbook_answer_alone():
+    dataset, queries = mixed(1, rows=90), mixed_queries(1)
+    plain, calibrated = (Classifier(dataset, Settings(chances=on)) for on in (False, True))
+    assert plain.predict(queries).labels.tolist() == calibrated.predict(queries).labels.tolist()
+
+
+def test_too_few_rows_give_the_votes_and_say_so():
+    found = Classifier(blobs(12), Settings(chances=True)).explain(np.zeros(4))
+    assert (found.chances == found.shares).all() and "these are the votes" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        table("ab", x=[0, 1]),
+        table("aab", x=[0, 1, 2], flat=[1, 1, 1]),
+        table("a" * 39 + "b", x=range(40), empty=[np.nan] * 40),
+        table("ab" * 20, only=list("pq") * 20),
+        blobs(1200, classes=1000),
+        blobs(40, features=5000),
+    ],
+    ids=["two rows", "constant", "class of one", "a category", "1,000 classes", "5,000 features"],
+)
+def test_awkward_tables_get_an_answer(dataset):
+    found = Classifier(dataset, AUTO).explain(dataset.record(0))
+    assert found.rows[0] == 0 and found.chances.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("rule", "cut_off"), [({"threshold": 0.2}, 0.2), ({"miss_cost": 9}, 0.1)])
+def test_a_rule_flags_from_its_cut_off_and_else_gives_the_likeliest_of_the_rest(rule, cut_off):
+    dataset = blobs(300, apart=1)
+    found = Classifier(dataset, Settings(positive="1", **rule)).predict(dataset.records(range(300)))
+    flagged = found.chances[:, 1] >= cut_off
+    rest = np.array([0, 2])[found.chances[:, [0, 2]].argmax(axis=1)]
+    assert found.labels.tolist() == np.where(flagged, 1, rest).tolist()
+    assert 0 < flagged.sum() < 300
+
+
+def test_a_cut_off_catches_about_its_aim_on_new_rows():
+    test = noisy(4000, seed=1, rare=3)
+    classifier = Classifier(noisy(1500, rare=3), replace(AUTO, positive="yes", catch=0.75))
+    flagged = classifier.predict(test.records(range(4000))).labels == 1
+    assert flagged[test.labels == 1].mean() == pytest.approx(0.75, abs=0.06)
+    assert flagged.mean() < 0.35
+
+
+def test_changing_the_rule_learns_nothing_again(monkeypatch):
+    classifier = Classifier(noisy(200), AUTO)
+    classifier.prepare()
+    monkeypatch.setattr("scipy.optimize.minimize", None)
+    ruled = classifier.with_settings(replace(AUTO, positive="yes", threshold=0))
+    assert ruled.explain(np.full(8, -3.0)).prediction == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"positive": "maybe", "threshold": 0.5}, "“maybe” is not a class"),
+        ({"positive": "yes", "threshold": 1.5}, "threshold"),
+        ({"positive": "yes", "threshold": 0.5, "catch": 0.5}, "only one"),
+        ({"catch": 0.5}, "needs positive"),
+    ],
+)
+def test_a_rule_that_cannot_be_is_refused(settings, words):
+    with pytest.raises(InputError, match=words):
+        Classifier(noisy(60), Settings(**settings)).explain(np.zeros(8))
+
+
+def test_groups_are_held_out_together():
+    rng = np.random.default_rng(0)
+    people, labels = rng.normal(size=(60, 3)), rng.integers(0, 2, 60)
+    groups = np.repeat(np.arange(60), 4)
+    dataset = Dataset.from_arrays(people[groups] + rng.normal(0, 0.01, (240, 3)), labels[groups])
+    classifier = Classifier(dataset, Settings(k=1))
+    assert evaluate(classifier, Folds()).scores.accuracy > 0.95
+    assert evaluate(classifier, Folds(), groups=groups).scores.accuracy < 0.7
