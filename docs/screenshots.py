@@ -47,7 +47,7 @@ def paint_spirals(app: Driver) -> None:
     scatter = np.random.default_rng(0).normal(0, 0.14, spiral.shape)
     for brush, side in ("A", 1), ("B", -1):
         app.controller.show(brush=brush)
-        app.controller.edits.paint(5 + side * spiral + scatter, None)
+        app.controller.edits.paint([10, 5] + side * spiral + scatter, None)
 
 
 def take_all(app: Driver, folder: Path, data: Path) -> None:
@@ -73,7 +73,7 @@ def take_all(app: Driver, folder: Path, data: Path) -> None:
 
     app.open(data / "SeoulBikeData.csv").choose(app.settings.target, "Rented Bike Count")
     app.press("Learned")
-    app.controller.queries.open_row(4_698)
+    app.controller.queries.open_row(4_602)
     app.do("Evaluation")
     shoot("estimate")
 
@@ -81,7 +81,7 @@ def take_all(app: Driver, folder: Path, data: Path) -> None:
     app.open(data / "winequality-red.csv").press("Drop the copies")
     app.do("Pin it, to compare").type(app.settings.k.field, "25")
     app.do("Pin it, to compare").press("Learned")
-    app.click_middle()
+    app.controller.queries.open_row(7)
     shoot("pinned")
 
 

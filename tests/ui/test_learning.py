@@ -90,7 +90,7 @@ def test_dragging_the_cut_off_refits_nothing_and_the_answer_follows(app, custome
     QTest.mousePress(view, LEFT, PLAIN, start)
     QTest.mouseMove(view, end)
     QTest.mouseRelease(view, LEFT, PLAIN, end)
-    assert page.sentence.text().startswith("Flags 300 of 300 rows and catches 100% of Yes")
+    assert page.sentence.text().startswith("This cut-off flags every row")
     assert app.settle().headline == "Churn: Yes" and "Flagged:" in text_of(app.panel)
     assert not app.do("Undo").controller.document.settings.has_rule
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from knn_desktop.app.analysis.colours import row_marks
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.sketch import SIDE, SKETCH_AXES, SKETCH_CLASSES
+from knn_desktop.app.analysis.sketch import SKETCH_AXES, SKETCH_CLASSES, SKETCH_SIZE
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.state.document import Document, Fields
 from knn_desktop.app.state.view import Zoom
@@ -205,7 +205,8 @@ def _extent(values: Floats, model: Model) -> tuple[float, float]:
 def sketch_scene(document: Document, model: Model | None) -> Scene:
     """On fixed axes. A sketch with under two classes has no model, and is drawn all the same."""
     dataset = model.dataset if model else dataset_of(document.table, document.excluded)
-    x, y = (Axis(name, 0, SIDE, name, step=0.01) for name in SKETCH_AXES)
+    sides = zip(SKETCH_AXES, SKETCH_SIZE, strict=True)
+    x, y = (Axis(name, 0, side, name, step=0.01) for name, side in sides)
     plane = FeaturePlane(dataset, 0, 1)
     if model:
         return _scene(model, plane, x, y, *plane.coordinates)

@@ -18,7 +18,7 @@ from knn_desktop.util.errors import InputError
 
 SKETCH_AXES = "x", "y"
 SKETCH_CLASSES = "A", "B", "C", "D", "E", "F"
-SIDE = 10.0
+SKETCH_SIZE = 20.0, 10.0  # wide, as the plot is
 MOST_POINTS = 20_000
 
 

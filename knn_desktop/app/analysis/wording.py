@@ -55,7 +55,7 @@ def short_percent(share: float) -> str:
 def score_text(aim: Aim, value: float, sign: str = "") -> str:
     if math.isnan(value):
         return "–"
-    return f"{value:{sign}.1%}" if aim in (Aim.ACCURACY, Aim.BALANCED) else f"{value:{sign}.3f}"
+    return f"{value:{sign}z.1%}" if aim in (Aim.ACCURACY, Aim.BALANCED) else f"{value:{sign}z.3f}"
 
 
 def tally(counts: Mapping[str, int], most: int = 3) -> str:

@@ -95,7 +95,7 @@ SAMPLES = (
     Sample(
         "Mixture",
         "mixture.csv",
-        "Two overlapping classes. Drag k and watch the boundary smooth out.",
+        "Two classes that overlap. Drag k to smooth the boundary.",
         "class",
         ("x", "y"),
         {"x": 0.5, "y": 0.5},

@@ -11,6 +11,7 @@ from knn_desktop.core.evaluate.scores import area_under_roc, r_squared
 from knn_desktop.core.evaluate.splits import Split
 from knn_desktop.core.holdout import Folds
 from knn_desktop.core.learn.information import information
+from knn_desktop.core.learn.leave_one_out import K_CHOICES
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.predictor import Predictor
@@ -20,7 +21,7 @@ from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.sampling import sample
 
 MOST_MEASURED = 100  # features, those that say the most about the target
-_NANOSECONDS = 1e10  # for all the searches
+_NANOSECONDS = 5e9  # for all the searches
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ def feature_importance(
     if count > MOST_MEASURED:
         said = information(dataset, sample(predictor.training_rows, 2_000), portion(progress, 0, 0))
         measured = np.sort(np.argsort(-said, kind="stable")[:MOST_MEASURED])
-    cost = 1.5 * len(measured) * query_cost(predictor, predictor.fixed_k or 30)
+    cost = 1.5 * len(measured) * query_cost(predictor, predictor.fixed_k or K_CHOICES[-1])
     rows = max(200, int(_NANOSECONDS / cost))
     split.thin_out(math.ceil(5 * rows / len(predictor.training_rows)), rows)
     each = np.arange(count) == measured[:, None]

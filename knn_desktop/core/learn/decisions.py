@@ -13,6 +13,8 @@ from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
 
+FLAGS_EVERY_ROW = "This cut-off flags every row. Aim lower, or use a larger k or the learned model."
+
 
 @dataclass(frozen=True)
 class Rule:

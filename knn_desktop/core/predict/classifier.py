@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from knn_desktop.core.holdout import Folds
 from knn_desktop.core.learn.chances import TOO_FEW_FOR_CHANCES, ChanceCalibration, calibrate_chances
-from knn_desktop.core.learn.decisions import Rule, rule_for
+from knn_desktop.core.learn.decisions import FLAGS_EVERY_ROW, Rule, rule_for
 from knn_desktop.core.learn.leave_one_out import OwnRows
 from knn_desktop.core.learn.lessons import Calibration
 from knn_desktop.core.learn.samples import stratified_places
@@ -89,6 +89,8 @@ class Classifier(Predictor):
                 f"“{classes[plain.prediction]}” leads the vote, but in the training rows a vote "
                 f"like this one more often meant “{classes[label]}”.",
             )
+        if rule and rule.flags(calibration.chances(np.eye(len(classes)))).all():
+            notes += (FLAGS_EVERY_ROW,)
         plausible = calibration.plausible(chances, self.settings.coverage)[0]
         return replace(
             plain, prediction=label, chances=chances[0], plausible=plausible, rule=rule, notes=notes

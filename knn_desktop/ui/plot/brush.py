@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.analysis.sketch import SIDE, SKETCH_CLASSES
+from knn_desktop.app.analysis.sketch import SKETCH_CLASSES, SKETCH_SIZE
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.marks import mark_icon
 from knn_desktop.ui.kit.theme import theme
@@ -44,9 +44,9 @@ class Brush:
 
     def key(self, event: QKeyEvent, arrow: tuple[int, int] | None) -> bool:
         """Arrows move the brush, and paint with Shift. Space paints; a letter picks a class."""
-        at = self.cursor or (SIDE / 2, SIDE / 2)
+        at = self.cursor or (SKETCH_SIZE[0] / 2, SKETCH_SIZE[1] / 2)
         if arrow:
-            x, y = np.clip(np.add(at, np.multiply(arrow, _STEP)), 0, SIDE).tolist()
+            x, y = np.clip(np.add(at, np.multiply(arrow, _STEP)), 0, SKETCH_SIZE).tolist()
             self.cursor, self._last = (x, y), np.array(at)
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 self.stroke(self.cursor, None)
@@ -62,7 +62,7 @@ class Brush:
 
     def _apply(self, points: Floats, gesture: object) -> None:
         if self._controller.view.brush != ERASER:
-            self._controller.edits.paint(points.clip(0, SIDE), gesture)
+            self._controller.edits.paint(points, gesture)
             return
         for x, y in points.tolist():
             self._controller.edits.erase(x, y, _ERASED, gesture)

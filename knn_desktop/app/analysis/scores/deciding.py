@@ -10,7 +10,7 @@ from knn_desktop.app.analysis.scores.measuring import ClassMeasurement
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.evaluate.cut_offs import CutOffs
 from knn_desktop.core.evaluate.scores import Reliability
-from knn_desktop.core.learn.decisions import cut_off_to_catch, rule_for
+from knn_desktop.core.learn.decisions import FLAGS_EVERY_ROW, cut_off_to_catch, rule_for
 from knn_desktop.core.settings import Settings
 from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.errors import InputError
@@ -60,6 +60,8 @@ class Decision:
             return (
                 f"Flags none of the {counted(cuts.total, 'row')}: no chance of {name} is that high."
             )
+        if cuts.flagged[point] == cuts.total:
+            return FLAGS_EVERY_ROW
         return (
             f"Flags {cuts.flagged[point]:,} of {counted(cuts.total, 'row')} and catches "
             f"{percent(cuts.recalls[point], 0)} of {name}; "

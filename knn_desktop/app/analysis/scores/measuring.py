@@ -156,7 +156,8 @@ class ClassMeasurement(_Measurement[Evaluation]):
             "Calibration error": percent(found.calibration_error),
             "True class not ruled out": percent(found.coverage),
         }
-        return figures | ({"Cut-off": short_percent(found.rule.cut_off)} if found.rule else {})
+        title = "The folds' mean cut-off" if len(found.parts) > 1 else "Cut-off"
+        return figures | ({title: short_percent(found.rule.cut_off)} if found.rule else {})
 
     @property
     def per_class(self) -> list[tuple[str, str, str, str, str]]:

@@ -16,7 +16,7 @@ from knn_desktop.core.evaluate.cross_validation import evaluate
 from knn_desktop.core.evaluate.evaluations import Evaluation
 from knn_desktop.core.explain.advice import unfamiliar
 from knn_desktop.core.holdout import Folds
-from knn_desktop.core.learn.decisions import rule_for
+from knn_desktop.core.learn.decisions import FLAGS_EVERY_ROW, rule_for
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.regressor import Regressor
@@ -134,6 +134,8 @@ def ranked_list(
 def _flagging(batch: Batch) -> str:
     """What the rule, or else the plain answer, flags among all of a ranked batch."""
     flagged, name = batch.flagged, batch.positive
+    if batch.votes.rule and batch.plan and flagged.all():
+        return FLAGS_EVERY_ROW
     text = f"Flags {int(flagged.sum()):,} of {counted(len(batch), 'row')}"
     if rule := batch.votes.rule:
         text += f" at a cut-off of {short_percent(rule.cut_off)}"

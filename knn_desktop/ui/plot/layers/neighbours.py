@@ -46,11 +46,14 @@ class NeighboursLayer(Layer):
             self._outline(painter, frame, scene, answer)
             size = max(mark_size(len(scene.xs)), 7)
             rings = [_ring(frame, scene, group, size / 2 + 3.5) for group in answer.groups]
-            for group, ring in zip(answer.groups, rings, strict=True):
+            labelled = (
+                (len(rings) if len(rings) <= _FEW else 5)
+                if not answers.late and self._shows_distances
+                else 0
+            )
+            for rank, (group, ring) in enumerate(zip(answer.groups, rings, strict=True)):
                 start = _line_start(places[index], markers[index], ring.center())
-                self._line(
-                    painter, start, ring, group, labelled=not answers.late and self._shows_distances
-                )
+                self._line(painter, start, ring, group, rank < labelled)
             painter.setOpacity(opacity)
             self._rings(painter, frame, scene, answer, rings, size)
 
