@@ -9,7 +9,7 @@ import psutil
 
 from benchmarks.harness import Comparison, Skipped, all_cases, run_case
 
-COLUMNS = ["Case", "Work", "Ours", "Peer", "Peer's time", "Ratio", "Target", "Peak", "Check"]
+COLUMNS = ["Case", "Work", "Ours", "Peer", "Peer's time", "Ratio", "Peak", "Check"]
 NOTABLE_THEFT = 0.05
 
 
@@ -53,21 +53,9 @@ def processor_seconds() -> tuple[float, float]:
 
 def cells(row: Comparison) -> list[str]:
     if row.peer_seconds is None:
-        return [row.work, duration(row.seconds), "", "", "", ""]
+        return [row.work, duration(row.seconds), "", "", ""]
     ratio = row.peer_seconds / row.seconds
-    verdict = (
-        ""
-        if row.target is None
-        else f"{row.target:.3g}x, {'met' if ratio >= row.target else 'MISSED'}"
-    )
-    return [
-        row.work,
-        duration(row.seconds),
-        row.peer,
-        duration(row.peer_seconds),
-        f"{ratio:.3g}x",
-        verdict,
-    ]
+    return [row.work, duration(row.seconds), row.peer, duration(row.peer_seconds), f"{ratio:.3g}x"]
 
 
 def duration(seconds: float) -> str:

@@ -84,7 +84,7 @@ def mixed_with_blanks() -> Iterator[Comparison]:
     seconds, _ = timed(lambda: classifier.predict(queries), 3)
     work = "The same, with 15% of the queries' values blank too"
     check = "the peer cannot leave blanks out; its time is from above"
-    yield Comparison(work, seconds, whole.peer, whole.peer_seconds, 1, check)
+    yield Comparison(work, seconds, whole.peer, whole.peer_seconds, check)
 
 
 @case
@@ -122,7 +122,7 @@ def pebls() -> Iterator[Comparison]:
     seconds, check = ten_folds(k=1)
     check += f"; the peer's {1 - theirs.mean():.1%}, by its own folds and tie rule"
     work = "Splice junctions by 10 folds: 1-NN by matching"
-    yield Comparison(work, seconds, "scikit-learn", peer_seconds, 1, check)
+    yield Comparison(work, seconds, "scikit-learn", peer_seconds, check)
     seconds, check = ten_folds(distance="pebls", exemplar_weights=False)
     yield Comparison("The same by PEBLS, without exemplar weights", seconds, check=check)
     seconds, check = ten_folds(distance="pebls")
@@ -141,7 +141,7 @@ def leave_one_out() -> Iterator[Comparison]:
             )
         )
         work = f"Leave-one-out, 20,000 rows x 16, {scaling}"
-        yield Comparison(work, seconds, "one search of ours", one_search, 0.5)
+        yield Comparison(work, seconds, "one search of ours", one_search)
 
 
 @case

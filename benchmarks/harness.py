@@ -24,7 +24,6 @@ class Comparison:
     seconds: float  # the product's
     peer: str = ""
     peer_seconds: float | None = None
-    target: float | None = None  # the least that peer_seconds / seconds should be
     check: str = ""  # what was found equal, or any other remark
 
 

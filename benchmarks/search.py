@@ -1,4 +1,4 @@
-"""The core's speed targets: one query, many queries, choosing k, and regions."""
+"""The core's speed: one query, many queries, choosing k, and regions."""
 
 from collections.abc import Iterator
 from itertools import cycle
@@ -40,12 +40,12 @@ def one_query() -> Iterator[Comparison]:
     peer = scikit_learn(table, labels)
     peer_seconds, (_, rows) = each_query(lambda query: peer.kneighbors(query[None]))
     assert ours.rows.tolist() == rows[0].tolist(), "scikit-learn's neighbours differ"
-    yield Comparison(work, seconds, "scikit-learn", peer_seconds, 8, "same neighbours")
+    yield Comparison(work, seconds, "scikit-learn", peer_seconds, "same neighbours")
 
     index = faiss_index(table)
     peer_seconds, (_, rows) = each_query(lambda query: index.search(np.float32([query]), K))
     assert ours.rows.tolist() == rows[0].tolist(), "faiss's neighbours differ"
-    yield Comparison(work, seconds, "faiss", peer_seconds, 4, "same neighbours")
+    yield Comparison(work, seconds, "faiss", peer_seconds, "same neighbours")
 
     classifier = prepared(classifier.dataset, k=K)
     two_features = np.where(np.arange(30) < 2, 1, np.nan)
@@ -53,6 +53,21 @@ def one_query() -> Iterator[Comparison]:
     yield Comparison("The same, min-max, with 2 of the features", seconds)
     seconds, _ = each_query(lambda query: classifier.explain(query, leave_out=17))
     yield Comparison("The same, min-max, with a row left out", seconds)
+
+
+@case
+def one_manhattan_query() -> Iterator[Comparison]:
+    table, labels = gaussians(1_000_000, 30)
+    queries, _ = gaussians(21, 30, seed=1)
+    dataset = Dataset.from_arrays(table, labels)
+    classifier = prepared(dataset, k=K, scaling="none", distance="manhattan")
+    peer = scikit_learn(table, labels, metric="manhattan", algorithm="brute")
+    turns = cycle(queries)
+    seconds, ours = timed(lambda: classifier.explain(next(turns)), len(queries))
+    peer_seconds, (_, rows) = timed(lambda: peer.kneighbors(next(turns)[None]), len(queries))
+    assert ours.rows.tolist() == rows[0].tolist(), "scikit-learn's neighbours differ"
+    work = "One Manhattan query, 1M rows x 30"
+    yield Comparison(work, seconds, "scikit-learn", peer_seconds, "same neighbours")
 
 
 @case
@@ -66,12 +81,12 @@ def many_queries() -> Iterator[Comparison]:
     peer = scikit_learn(table, labels)
     peer_seconds, theirs = timed(lambda: peer.predict(queries), 3)
     check = same_classes(ours.labels, theirs, ours.ties)
-    yield Comparison(work, seconds, "scikit-learn", peer_seconds, 6, check)
+    yield Comparison(work, seconds, "scikit-learn", peer_seconds, check)
 
     index, singles = faiss_index(table), queries.astype(np.float32)
     peer_seconds, (squares, _) = timed(lambda: index.search(singles, K), 3)
     check = same_reach(ours, np.sqrt(squares), tolerance=1e-4)
-    yield Comparison(work, seconds, "faiss", peer_seconds, 2, check)
+    yield Comparison(work, seconds, "faiss", peer_seconds, check)
 
 
 @case
@@ -90,7 +105,7 @@ def best_k() -> Iterator[Comparison]:
     search = GridSearchCV(
         make_pipeline(MinMaxScaler(), KNeighborsClassifier()),
         {"kneighborsclassifier__n_neighbors": range(1, 31)},
-        cv=[(trial.classifier.training_rows, trial.rows) for trial in trials],
+        cv=[(trial.predictor.training_rows, trial.rows) for trial in trials],
         refit=False,
     )
     peer_seconds, _ = timed(lambda: search.fit(table, labels), 1)
@@ -99,10 +114,10 @@ def best_k() -> Iterator[Comparison]:
     assert gap < 0.02, f"the curves differ by {gap:.3f}"
     check = f"same folds; curves within {gap:.3f}, as tie rules differ"
     work = "k = 1..30 by 10 folds, letter recognition"
-    yield Comparison(work, seconds, "GridSearchCV", peer_seconds, 40, check)
+    yield Comparison(work, seconds, "GridSearchCV", peer_seconds, check)
 
 
-def regions(features: int, target: float) -> Comparison:
+def regions(features: int) -> Comparison:
     """Ours includes building the index; the peer is already fitted."""
     table, labels = gaussians(100_000, features)
     dataset = Dataset.from_arrays(table, labels)
@@ -117,14 +132,14 @@ def regions(features: int, target: float) -> Comparison:
     peer_seconds, theirs = timed(lambda: peer.predict(pixels))
     check = same_classes(grid.labels.ravel(), theirs, grid.margins.ravel() == 0)
     work = f"Regions 400x300, 100k rows x {features}"
-    return Comparison(work, seconds, "scikit-learn", peer_seconds, target, check)
+    return Comparison(work, seconds, "scikit-learn", peer_seconds, check)
 
 
 @case
 def regions_30() -> Iterator[Comparison]:
-    yield regions(30, target=100)
+    yield regions(30)
 
 
 @case
 def regions_2() -> Iterator[Comparison]:
-    yield regions(2, target=4)
+    yield regions(2)

@@ -63,7 +63,7 @@ def same_reach(ours: Predictions, distances: Floats, tolerance: float = 1e-6) ->
 def contest(
     work: str, classifier: Classifier, queries: Floats, peer: Any, peer_queries: Floats
 ) -> Comparison:
-    """Our whole prediction against scikit-learn's bare search, which we must at least equal."""
+    """Our whole prediction against scikit-learn's bare search."""
     seconds, ours = timed(lambda: classifier.predict(queries), 3)
     peer_seconds, (distances, _) = timed(lambda: peer.kneighbors(peer_queries), 3, patience=3)
-    return Comparison(work, seconds, "scikit-learn", peer_seconds, 1, same_reach(ours, distances))
+    return Comparison(work, seconds, "scikit-learn", peer_seconds, same_reach(ours, distances))

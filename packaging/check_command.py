@@ -4,14 +4,17 @@ python packaging/check_command.py PATH_OF_KNN
 """
 
 import random
+import shutil
+import sqlite3
 import subprocess
 import sys
 import zipfile
-from contextlib import chdir
+from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-FOODS = Path(__file__).resolve().parent.parent / "resources/samples/foods.csv"
+ROOT = Path(__file__).resolve().parent.parent
+FOODS = ROOT / "resources/samples/foods.csv"
 TOMATO = "--set=sweetness=6", "--set=crunchiness=4", "--k=3"
 KNN = Path(sys.argv[1]).absolute()
 
@@ -47,6 +50,12 @@ def check_formats() -> None:
     )
     write_ods("foods.ods", rows)
     knn("predict", "foods.csv", "foods.tsv", "-o", "foods.xlsx")
+    knn("predict", "foods.csv", "foods.tsv", "-o", "foods.parquet")
+    with closing(sqlite3.connect("foods.sqlite")) as database, database:
+        database.execute("CREATE TABLE foods (name, sweetness REAL, crunchiness REAL, food_type)")
+        database.executemany("INSERT INTO foods VALUES (?, ?, ?, ?)", rows[1:])
+    for path in (ROOT / "tests/data/formats").glob("foods.*"):  # SPSS, Stata and SAS
+        shutil.copy(path, path.name)
     knn("save", "foods.csv", "-o", "foods.knn")
     for path in sorted(Path().glob("foods.*")):
         columns = "--target=food_type", "--features=sweetness,crunchiness"
@@ -60,6 +69,14 @@ def check_report() -> None:
     page = Path("report.html").read_text("utf-8")
     assert "data:image/png" in page and "orange" in page
     print("report.html: has its plots and neighbours")
+
+
+def check_learned() -> None:
+    cars = str(FOODS.with_name("cars.csv")), "--auto", "--derive=ratio=horsepower / weight"
+    assert "90% range" in knn("classify", *cars, "--estimate=mpg", "--row=1", "--report=case.html")
+    assert "Brier score" in knn("evaluate", *cars, "--target=origin", "--folds=3")
+    assert "outvoted" in knn("review", *cars, "--target=origin")
+    print("cars.csv: the learned model estimates and classifies")
 
 
 def check_tree() -> None:
@@ -77,4 +94,5 @@ if __name__ == "__main__":
         assert "classify" in knn("--help")
         check_formats()
         check_report()
+        check_learned()
         check_tree()

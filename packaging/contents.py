@@ -10,15 +10,17 @@ from pathlib import Path
 
 Entry = tuple[str, str, str]  # PyInstaller's: the name in the bundle, the source, the kind
 
-# The product uses scipy.spatial and scipy.sparse.linalg, which import these five between them.
-_SCIPY_KEPT = {"constants", "linalg", "sparse", "spatial", "special"}
+# The product uses scipy's optimize, spatial, special and sparse.linalg, which import the rest.
+_SCIPY_KEPT = {"constants", "fft", "linalg", "optimize", "sparse", "spatial", "special"}
 _UNUSED_QT = re.compile(
     r"Qt6?(Egl|Network|Pdf|Qml|Quick|VirtualKeyboard|Wayland|WlShell)|/translations/|opengl32sw"
     r"|/plugins/(?!(\w+/)(lib)?(qxcb|qwindows|qcocoa|qoffscreen|qsvg|qsvgicon|qxdgdesktopportal"
     r"|(compose|ibus)platforminputcontextplugin)\.)"
 )
 # Small libraries that many Linux desktops lack, or have in another version.
-_CARRIED = re.compile(r"lib(python|ffi|bz2|xcb-(cursor|icccm|image|keysyms|render-util|util))")
+_CARRIED = re.compile(
+    r"lib(python|ffi|bz2|sqlite3|xcb-(cursor|icccm|image|keysyms|render-util|util))"
+)
 
 
 def unused_modules() -> list[str]:
@@ -29,7 +31,7 @@ def unused_modules() -> list[str]:
         *(f"scipy.{part}" for part in set(scipy.submodules) - _SCIPY_KEPT),
         *(f"PySide6.Qt{part}" for part in ("DBus", "Network", "UiTools")),
         *("PIL", "pygments", "rich", "setuptools", "_distutils_hack"),
-        *("_hashlib", "curses", "readline", "sqlite3", "ssl", "_ssl", "tkinter"),
+        *("_hashlib", "curses", "readline", "ssl", "_ssl", "tkinter"),
     ]
 
 
