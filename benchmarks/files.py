@@ -53,7 +53,8 @@ def predict_file() -> Iterator[Comparison]:
 
 @case
 def parquet() -> Iterator[Comparison]:
-    peer, plain = timed(lambda: read_table(csv_file()), 3)
+    source = csv_file()
+    peer, plain = timed(lambda: read_table(source), 3)
     with TemporaryDirectory() as folder:
         write_table(path := Path(folder, "table.parquet"), plain)
         seconds, typed = timed(lambda: read_table(path), 3)

@@ -78,6 +78,8 @@ def scan(
     A column in `numbers` gives the values of its plain numbers, and spellings for just those
     other cells that are not empty. Naming such cells in `expected` only makes this faster.
     """
+    if not (texts or numbers):
+        return {}, {}
     values = dict(zip(numbers, np.empty((len(numbers), grid.rows)), strict=True))
     gatherers = {position: _Gatherer() for position in (*texts, *numbers)}
     # Each call to pandas has a cost for every column, but a long column of text holds the GIL.

@@ -6,7 +6,7 @@ and any that the sample misjudged, are grouped by spelling and judged on that.
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -56,13 +56,15 @@ def interpret(
     mark, markers = conventions.decimal, markers_of(options)
     plain, expected = set(), set(markers)
     for position, (head, sample) in enumerate(zip(heads, samples, strict=True)):
+        if head.values:
+            continue
         odd = {text for text in sample if not is_plain(text, mark)}
         strays = sum(sample[text] for text in odd if text and text not in markers)
         is_mostly_plain = len(odd) < len(sample) and strays <= sample.total() / 50
         if is_mostly_plain and head.kind in (None, ColumnKind.NUMBER):
             plain.add(position)
             expected |= odd
-    others = [position for position in range(grid.width) if position not in plain]
+    others = [at for at, head in enumerate(heads) if at not in plain and not head.values]
     spelled, numbers = scan(grid, others, plain, mark, expected, portion(progress, 0, 0.8))
 
     columns = []
@@ -70,6 +72,11 @@ def interpret(
     for position, head in enumerate(heads):
         step = portion(progress, *(0.8 + 0.2 * (position + n) / grid.width for n in (0, 1)))
         step(0)
+        if typed := head.values:  # A preview takes just the first rows.
+            columns.append(
+                Column.of_values(head.name, replace(typed, values=typed.values[: grid.rows]))
+            )
+            continue
         cells, is_fraction = Cells(FileCells(grid, position)), position in source.fraction_positions
         reader = _ColumnReader(head, cells, conventions, is_fraction, step)
         spellings, column = spelled.pop(position), None

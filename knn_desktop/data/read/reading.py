@@ -179,8 +179,8 @@ def _table(
         if sifted.grid is not grid:
             read = interpret(sifted.grid, heads, source, in_force, hints, portion(progress, 1, 1))
     columns = [
-        replace(_typed(head, sifted.grid.rows) or column, heading=heading)
-        for head, column, heading in zip(heads, read.columns, spelled, strict=True)
+        replace(column, heading=heading)
+        for column, heading in zip(read.columns, spelled, strict=True)
     ]
     if not hints:  # where rows are to be classified, an empty column still holds a place
         columns = [c for c in columns if c.heading or c.blanks < sifted.grid.rows] or columns
@@ -239,13 +239,6 @@ def _as_asked(table: Table) -> Table:
         if kind is not ColumnKind.TEXT and table.column(name).role is not Role.TARGET:
             table = table.with_role(name, Role.FEATURE)
     return table
-
-
-def _typed(head: Declared, rows: int) -> Column | None:
-    """The column whose values the format hands over. A preview takes just the first rows."""
-    if head.values is None:
-        return None
-    return Column.of_values(head.name, replace(head.values, values=head.values.values[:rows]))
 
 
 def _names(headings: Sequence[str]) -> tuple[list[str], list[Note]]:

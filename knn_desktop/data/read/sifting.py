@@ -102,7 +102,9 @@ def _with_empty_cells(source: Source) -> Source:
     """Rows of empty cells, for a format that hands over only values."""
     rows = min(head.values.rows for head in source.declared if head.values)
     check_rows(rows)
-    row = join_row([" "] * len(source.declared))
+    row = (
+        CELL_END * (len(source.declared) - 1) + ROW_END if source.declared[1:] else join_row([" "])
+    )
     return replace(source, blocks=iter([row * rows]), reading=replace(source.reading, skip_rows=0))
 
 
@@ -235,6 +237,8 @@ class _Sieve:
         codes = np.frombuffer(block.data, np.uint8)
         starts, ends = block.starts[:-1], block.starts[1:] - 1
         doubtful: Bools = block.widths() != self.layout.width
+        if self.source.declared:
+            return block, doubtful | (starts == ends)
         if not self.hashes_are_data:
             doubtful |= codes[starts] == ord("#")
         # Spaces and separators have the lowest codes, so this finds the rows that end in blanks.

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -132,15 +132,18 @@ class _Sums:
             is_long = np.count_nonzero(is_data[span]) >= (2 if label else 3)
             if not (is_long or (named == "sum" and is_data[span].any() and len(filled) > 1)):
                 continue
-            parts = [(one.values[span][is_data[span]], one) for one in filled]
 
-            def agreeing(statistic: str, parts: list[tuple[Floats, Column]] = parts) -> list[bool]:
-                return [_agrees(statistic, values, one, row) for values, one in parts]
+            # Column by column, since the first usually rules the row out.
+            def parts(span: slice = span) -> Iterator[tuple[Floats, Column]]:
+                return ((one.values[span][is_data[span]], one) for one in filled)
+
+            def agreeing(statistic: str) -> Iterator[bool]:
+                return (_agrees(statistic, values, one, row) for values, one in parts())
 
             if named == "sum":
-                sums, means = agreeing("sum"), agreeing("mean")
-                either = np.logical_or.reduce([sums, means, agreeing("count")])
-                is_over = all(one.values[row] > np.fmax.reduce(values) for values, one in parts)
+                sums, *others = (list(agreeing(name)) for name in ("sum", "mean", "count"))
+                either = np.logical_or.reduce([sums, *others])
+                is_over = all(one.values[row] > np.fmax.reduce(values) for values, one in parts())
                 is_plain_total = row == self.end - 1 and bool(_PLAIN_TOTAL.fullmatch(label))
                 if (any(sums) and either.mean() >= 0.5) or (is_plain_total and is_over):
                     return True
@@ -149,7 +152,7 @@ class _Sums:
                 if is_telling and all(agreeing(named)):
                     return True
             elif all(agreeing("sum")):
-                telling = sum(np.count_nonzero(np.nan_to_num(values)) > 2 for values, _ in parts)
+                telling = sum(np.count_nonzero(np.nan_to_num(values)) > 2 for values, _ in parts())
                 if telling > 1 or (telling and len(filled) < len(self.columns)):
                     return True
             elif follows_a_total and len(filled) > 1 and all(agreeing("mean")):
