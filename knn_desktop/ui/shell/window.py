@@ -2,7 +2,7 @@
 
 import gc
 import threading
-from functools import cached_property
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,6 +50,8 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self, preferences, lambda: self.workspace, self.choose_theme)
         self._importer: threading.Thread | None = None
         self._collector: object = None
+        self._workspace: Workspace | None = None
+        self._building = self._build()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         if not self.restoreGeometry(preferences.layout("geometry")):
             room = self.screen().availableSize()
@@ -57,29 +59,29 @@ class MainWindow(QMainWindow):
             if room.height() < _FIRST_SIZE.height() + 50:  # no room left for a title bar
                 self.setWindowState(Qt.WindowState.WindowMaximized)
 
-    @cached_property
+    @property
     def workspace(self) -> "Workspace":
+        """Asking for it finishes building it."""
+        while self._workspace is None:
+            self._workspace = next(self._building)
+        return self._workspace
+
+    def _build(self) -> "Iterator[Workspace | None]":
         if self._importer:
             self._importer.join()
         from knn_desktop.ui.shell.workspace import Workspace
 
-        workspace = Workspace(
-            self,
-            self._pages,
-            self.preferences,
-            self.menus.actions,
-            self._bridge,
-            threads=self._threads,
-        )
+        workspace = Workspace(self, self._pages, self._bridge, threads=self._threads)
+        yield from workspace.build(self.preferences, self.menus.actions)
         self._centre.insertWidget(0, workspace.banners)
         self.menus.toolbar.addWidget(workspace.steps)
         self.menus.follow(workspace)
         workspace.controller.refresh()
-        return workspace
+        yield workspace
 
     @property
     def has_workspace(self) -> bool:
-        return "workspace" in vars(self)
+        return self._workspace is not None
 
     def load_workspace(self, path: Path | None) -> None:
         """Import the heavy modules while the user looks at the welcome view."""
@@ -95,7 +97,13 @@ class MainWindow(QMainWindow):
 
             gc.freeze()  # so that no collection has to walk all that was just imported
             self._collector = GarbageCollector()
-            if self.isVisible():
+            build_some()
+
+        def build_some() -> None:
+            if self.isVisible() and self._workspace is None:
+                self._workspace = next(self._building)
+                QTimer.singleShot(1, self, build_some)
+            elif self.isVisible():
                 self.workspace.recovery.offer()
                 if path:
                     self.open_path(path)

@@ -1,7 +1,7 @@
 """Everything that works on an open table, assembled around one controller."""
 
 import gc
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
@@ -28,33 +28,34 @@ from knn_desktop.ui.tabs.tabs import Tabs
 
 class Workspace:
     def __init__(
-        self,
-        window: QMainWindow,
-        pages: QStackedWidget,
-        preferences: Preferences,
-        actions: Mapping[str, QAction],
-        bridge: Bridge,
-        *,
-        threads: bool,
+        self, window: QMainWindow, pages: QStackedWidget, bridge: Bridge, *, threads: bool
     ) -> None:
         """`pages` is the window's centre, which shows the welcome view until a table is open."""
-        self.window, self._pages = window, pages
-        self.controller = controller = Controller(Jobs(bridge.post if threads else None))
+        self.window, self._pages, self._bridge, self._threads = window, pages, bridge, threads
+        self.controller = Controller(Jobs(bridge.post if threads else None))
+
+    def build(self, preferences: Preferences, actions: Mapping[str, QAction]) -> Iterator[None]:
+        """Make the widgets. It yields between the slow ones, so that the window can respond."""
+        window, controller, bridge = self.window, self.controller, self._bridge
         prompts = Prompts(window, controller, preferences)
         self.files = FileCommands(window, controller, prompts, preferences, bridge)
         self.recovery = Recovery(window, controller, self.files, preferences.recovery)
         self.dialogs = Dialogs(window, controller, self.files, preferences.log, actions.values())
+        yield
         self.plot = Plot(controller, actions, preferences)
+        yield
         self.steps = StepCommands(controller)
-        self.exports = ExportCommands(controller, prompts, self.plot, bridge, threads=threads)
+        self.exports = ExportCommands(controller, prompts, self.plot, bridge, threads=self._threads)
         self.tabs = Tabs(controller, prompts, self.files, self.exports, self.steps, preferences)
+        yield
         self.settings = SettingsPanel(controller, self.dialogs.show_value_tables)
         self.answer = AnswerPanel(controller)
+        yield
         self.banners = Banners(controller, preferences.log, self.dialogs.show_import)
         self._layout = WindowLayout(
             window, preferences, self.plot, self.tabs, self.settings, self.answer
         )
-        pages.addWidget(self._layout.centre)
+        self._pages.addWidget(self._layout.centre)
         window.setStatusBar(Status(controller))
         controller.watch(lambda: controller.history, self._opened)
         controller.watch(lambda: controller.view.compare, self._hide_answer_while_comparing)
