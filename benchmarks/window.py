@@ -50,6 +50,7 @@ def click() -> Iterator[Comparison]:
     peer = NearestNeighbors(n_neighbors=K).fit(rows)
     peer_seconds, _ = timed(lambda: peer.kneighbors(query), runs=15)
     for work in "2 features", "all 30 features":
+        window.settle()
         times = []
         for at in window.clicks(15):
             window.settle()
@@ -78,7 +79,7 @@ def click() -> Iterator[Comparison]:
         for auto in False, True:
             controller.edits.settings(auto=auto, k=None)
             if fields is not None:
-                controller.queries.clear()
+                controller.queries.remove()
                 window.settle()
                 window.click(window.spots(1)[0])
             window.settle()
