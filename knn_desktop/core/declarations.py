@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum, StrEnum
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
 
@@ -43,7 +44,7 @@ class Declaration:
     def flag(self) -> str:
         return f"--{self.name.replace('_', '-')}"
 
-    @property
+    @cached_property
     def choices(self) -> dict[str, str]:
         """The title of each choice. It is empty unless the setting is a choice among names."""
         members = self.kind if issubclass(self.kind, StrEnum) else ()

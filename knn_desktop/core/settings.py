@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 from knn_desktop.core.declarations import Declaration, Place, Stage, declared, setting
@@ -196,8 +197,7 @@ class Settings:
 
     def key(self, stage: Stage) -> "Settings":
         """A cache key for work that depends on the settings up to `stage`, and on no later one."""
-        later = {name: one.default for name, one in DECLARATIONS.items() if one.stage > stage}
-        return replace(in_effect(self), **later)
+        return _key(self, stage)
 
 
 DECLARATIONS: dict[str, Declaration] = declared(Settings)
@@ -244,6 +244,12 @@ def _fixed(settings: Settings) -> dict[str, Any]:
 def applies(settings: Settings, field: str) -> bool:
     """Whether a field of `Settings` has any effect, given the others."""
     return field not in _fixed(settings)
+
+
+@lru_cache(maxsize=64)  # The window asks at every refresh.
+def _key(settings: Settings, stage: Stage) -> Settings:
+    later = {name: one.default for name, one in DECLARATIONS.items() if one.stage > stage}
+    return replace(in_effect(settings), **later)
 
 
 def in_effect(settings: Settings) -> Settings:

@@ -301,9 +301,10 @@ class Grid(QTableView):
     def selected_places(self) -> Ints:
         """The selected lines, ascending. Qt's `selectedRows` is too slow for a long table."""
         ranges = self.selectionModel().selection()
-        spans = map(ranges.at, range(ranges.count()))
-        lines = [np.arange(span.top(), span.bottom() + 1) for span in spans]
-        return np.unique(np.concatenate([np.empty(0, np.intp), *lines]))
+        is_selected = np.zeros(self.count, np.bool_)
+        for span in map(ranges.at, range(ranges.count())):
+            is_selected[span.top() : span.bottom() + 1] = True
+        return np.flatnonzero(is_selected)
 
     def _copy(self) -> None:
         """The selected lines under their titles, as a spreadsheet pastes them."""

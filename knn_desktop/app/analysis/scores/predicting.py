@@ -110,7 +110,7 @@ def held_out_rows(model: Model, plan: Plan, progress: Progress = no_progress) ->
                 predictor.answer(Queries.from_rows(model.dataset, blank), portion(progress, 1, 1)),
             )
         )
-    answers, rows = gathered(parts), np.union1d(found.rows, blank)
+    answers, rows = gathered(parts), np.sort(np.concatenate([found.rows, blank]))
     if isinstance(found, Evaluation) and isinstance(answers, Predictions):
         odds, truth = found.answers.odds, found.truth
         if rule := rule_for(settings, found.classes, lambda label: odds[truth == label, label]):
