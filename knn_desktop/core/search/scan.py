@@ -27,7 +27,7 @@ from knn_desktop.util.progress import Progress
 
 _LARGEST_GROUP = 16
 _BLOCK = 448  # queries; rows of 512 would all fall into the same few sets of the cache
-_GROWTH = 1.5  # of the entries seen, from one limit to the next
+_GROWTH = 2  # of the entries seen, from one limit to the next
 _WORTH_A_BATCH = 4000  # pairs of padding saved
 _ROUND_FROM = 2000  # entries
 
@@ -110,7 +110,7 @@ class Scan:
     def _scan(self, screen: Screen, count: int, tick: Tick) -> tuple[Ints, Ints]:
         """How many entries each of `count` queries keeps, and those, query by query."""
         size, k, chunk = len(self._packed), self._k, self._options.chunk
-        due = min(size, max(4 * k, chunk // count))  # entries to see before the first limit
+        due = min(size, 4 * max(4 * k, chunk // count))  # entries to see before the first limit
         members = min(_LARGEST_GROUP, 2 ** int(math.log2(max(1, due / (8 * k)))))
         length = min(screen.tile_length(count, chunk), -(-size // members) * members)
         length = max(1, length // members) * members
