@@ -111,6 +111,15 @@ def test_a_version_1_file_opens_for_good():
     assert found == expected | {"settings": vars(Settings()) | expected["settings"]}
 
 
+def test_a_version_2_file_opens_for_good():
+    document, _ = read_project(VERSION_1.with_name("version-2.knn"))
+    found = answer(model := Model.of(document), document.query)
+    assert (document.table.kept_count, document.plan.group) == (323, "cylinders")
+    assert (model.predictor.k, found.neighbours[0].row, found.flagged) == (10, 19, True)
+    assert found.chances["Japan"] == pytest.approx(0.856775, abs=1e-6)
+    assert "ratio" in found.features_used
+
+
 def test_a_newer_version_is_refused_by_name(saved):
     with pytest.raises(InputError, match="newer kNN Desktop"):
         read_project(rewritten(saved, {"version": 20, "settings": "of a shape to come"}))

@@ -1,8 +1,10 @@
 """Opening, bad input, saving and recovery."""
 
+import shutil
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -191,6 +193,17 @@ def test_after_a_crash_both_windows_work_is_offered_back(launch, preferences, sa
     assert other.settle().banners == ""  # a living window's copies are its own
     app.press("Discard")
     assert len(list(preferences.recovery.glob("*.knn"))) == 1
+
+
+def test_what_release_1_left_behind_opens_with_the_same_answer(launch, preferences):
+    left = Path(__file__).with_name("release-1.0")
+    shutil.copytree(left, preferences.folder, dirs_exist_ok=True)
+    preferences.settings.sync()
+    (app := launch()).workspace.recovery.offer()
+    app.settle().press("Recover")
+    assert [one.row for one in app.answer.neighbours] == [177, 189, 237, 271, 231, 165, 174]
+    assert app.answer.neighbours[0].distance == pytest.approx(0.026368813233220035)
+    assert preferences.theme == "dark"
 
 
 def test_recovery_copies_do_not_pile_up_behind_a_slow_disk(launch, qtbot, monkeypatch):

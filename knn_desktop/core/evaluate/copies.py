@@ -36,7 +36,8 @@ def unexplained_copies(dataset: Dataset, progress: Progress = no_progress) -> in
 
     if (count := repeats(without(None))) < max(5, _FEWEST * len(rows)):
         return 0
-    # Shuffling each column within the rows of one target shows how many copies luck makes.
+    # Shuffling each column within the rows of one target shows how many copies, and how many
+    # distinct rows, luck makes.
     generator, order = np.random.default_rng(0), np.argsort(targets, kind="stable")
 
     def shuffled(values: Floats) -> Floats:
@@ -47,10 +48,10 @@ def unexplained_copies(dataset: Dataset, progress: Progress = no_progress) -> in
         by_luck = repeats(map(generator.permutation, without(None)))
     else:
         by_luck = repeats(map(shuffled, without(None)))
-    if count < 3 * by_luck:
+    if count < 3 * by_luck and len(rows) - by_luck < 3 * (len(rows) - count):
         return 0
-    # Related columns make copies too, but then about as many rows differ in just one column.
-    near = max(repeats(without(feature)) for feature in dataset.features[:_MOST_DROPPED]) - count
+    # Related columns make copies too, but then more rows differ in just one column.
+    near = sum(repeats(without(feature)) - count for feature in dataset.features[:_MOST_DROPPED])
     return count if count > near or len(dataset.features) < 3 else 0
 
 
