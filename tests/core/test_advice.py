@@ -37,7 +37,9 @@ def test_no_false_alarms_on_the_samples(name):
     classifier = Classifier(sample(name))
     assert dominant_feature(classifier) is None
     assert distance_contrast(classifier) is None
-    assert not verdicts(classifier, [classifier.typical()]).any()
+    assert not verdicts(
+        classifier, [np.median(classifier.dataset.records(classifier.training_rows), axis=0)]
+    ).any()
 
 
 def test_the_tomato_needs_no_advice():

@@ -11,6 +11,12 @@ from knn_desktop.ui.kit.preferences import Preferences
 from tests.ui.driver import Driver
 
 
+@pytest.fixture(autouse=True)
+def no_offer(monkeypatch):
+    """Trying the learned model takes a second for every table, so only its own tests do."""
+    monkeypatch.setattr("knn_desktop.app.controller.quality.learned_score", lambda *_: None)
+
+
 @pytest.fixture
 def preferences(qapp, tmp_path):
     return Preferences(tmp_path / "preferences")

@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -38,6 +39,17 @@ def test_the_tomato_with_the_keyboard_alone(app):
     assert (app.answer.predictor.k, app.fields) == (3, {"sweetness": 7, "crunchiness": 5})
     app.keys("Ctrl+T", "2", "Tab", "9", "Ctrl+Shift+C")
     assert QApplication.clipboard().text().startswith("vegetable: 3 of 3 votes")
+
+
+@pytest.mark.parametrize("page", ["Ctrl+T", "Ctrl+Shift+W", "Ctrl+Shift+D", "Ctrl+3", "Ctrl+4"])
+@pytest.mark.parametrize("key", ["Tab", "Shift+Tab"])
+def test_the_tab_key_goes_round_the_whole_window(foods, page, key):
+    foods.keys(page)
+    reached = set()
+    for _ in range(70):
+        QTest.keySequence(QApplication.focusWidget(), QKeySequence(key))
+        reached.add(QApplication.focusWidget().accessibleName())
+    assert {"Predict", "Plot", "Filter", "Features", "Remove this query"} <= reached
 
 
 def test_alt_turns_snapping_off(foods):

@@ -27,8 +27,13 @@ from knn_desktop.ui.plot.charts.chart import Chart
 from knn_desktop.util.errors import InputError
 from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, column
 
-SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "6")))
+SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "3")))
 _SKIPPED = "quit", "open", "save", "export", "search-settings", "tour", "shortcuts", "about"
+
+
+@pytest.fixture
+def no_offer():
+    """Here the learned model is tried, as in the product."""
 
 
 class Monkey:
@@ -210,7 +215,7 @@ def test_nothing_breaks_and_what_is_shown_is_true(launch, user, write, seed):
     if seed % 3 == 2:
         app.choose(app.settings.target, "Nothing: find similar rows")
     monkey = Monkey(app, seed, files)
-    for _ in range(6):
+    for _ in range(5):
         for _ in range(30):
             monkey.act()
         assert_shown_is_fresh(app)

@@ -112,6 +112,8 @@ class WindowState(Reactive):
             self.view = replace(view, hover=None, selection=Selection())
         try:
             self.model, self.problem = Model.of(document, self.model), ""
+            if not self.model.dataset.classes:  # as after Undo; these two need classes
+                self.view = replace(self.view, compare=False, boundary=False)
         except InputError as error:
             had_model, self.model, self.problem = self.model is not None, None, str(error)
             if had_model or not document.is_sketch:

@@ -97,6 +97,7 @@ class NumberEditor(QWidget):
         self.slider.sliderPressed.connect(self._start_drag)
         self.setLayout(row(self.field, (self.slider, 1)))
         self.setFocusProxy(self.field)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or setTabOrder would pass it over
 
     def _start_drag(self) -> None:
         self._drag = object()

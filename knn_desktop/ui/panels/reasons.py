@@ -124,8 +124,9 @@ class Changes(QWidget):
         is_unasked = bool(model and model.estimates and self._aim == (None,))
         found, suggestions = (None if is_unasked else result.value) or (None, [])
         self.buttons = [self._button(one, not result.late) for one in suggestions]
-        for made in self.buttons:
+        for previous, made in zip([self.wanted, *self.buttons], self.buttons, strict=False):
             self._list.addWidget(made)
+            self.setTabOrder(previous, made)
         note = none_found(found) if found else str(result.error or "Looking…")
         show_text(self._note, "" if suggestions or is_unasked else note)
 
