@@ -196,7 +196,8 @@ def leaks() -> Iterator[Comparison]:
     def reload(count: int) -> None:
         for _ in range(count):
             window.controller.files.reread()
-            window.settle()
+            window.until(lambda: not window.controller.jobs.is_busy("load"))
+            window.pause(0.5)
 
     for work, act, count in ("queries", query, 1000), ("reloads", reload, 50):
         act(count // 5)  # until the caches and the allocator have filled

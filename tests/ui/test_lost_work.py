@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from knn_desktop.app.controller import files
 from knn_desktop.app.project.file import read_project
+from knn_desktop.app.state import history
 from knn_desktop.app.state.tabs import Tab
 from knn_desktop.ui.dialogs.importing import ImportDialog
 from tests.ui.driver import column
@@ -85,6 +86,17 @@ def test_reload_can_be_undone(app, write):
     assert app.do("Reload").controller.document.table.rows == 5
     assert app.do("Undo").controller.document.table.rows == 4
     assert app.do("Undo").controller.document.settings.k is None
+
+
+def test_undo_lets_go_of_old_readings_once_they_take_too_much_memory(app, write, monkeypatch):
+    monkeypatch.setattr(history, "MAX_CELLS", 30)
+    controller = app.open(write(TABLE)).controller
+    for added in range(1, 6):
+        write(TABLE + "5,5,a,p\n" * added)
+        app.do("Reload").controller.edits.settings(k=added)
+    while controller.can_undo:
+        app.do("Undo")
+    assert (controller.document.table.rows, controller.document.settings.k) == (8, 3)
 
 
 def test_a_true_class_goes_with_its_column(app, write):

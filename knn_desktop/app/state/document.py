@@ -104,6 +104,11 @@ class Document:
         return self.source, self.plan.test_source, self.second.path if self.second else None
 
     @property
+    def tables(self) -> list[Table]:
+        tables = self.table, self.plan.test, self.second.table if self.second else None
+        return [table for table in tables if table is not None]
+
+    @property
     def is_corrected(self) -> bool:
         return bool(self.excluded or self.edited or self.added)
 

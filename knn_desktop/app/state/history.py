@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from knn_desktop.app.state.document import Document
 
 MAX_STEPS = 200
+MAX_CELLS = 20_000_000  # kept for undo alone, such as earlier readings of a large file
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,7 @@ class _Step:
     document: Document
     gesture: object = None
     work: Document | None = None  # as it was before the plain clicks that led to this step
+    replaced_cells: int = 0  # of the step before, which this one does not share
 
 
 class History:
@@ -46,9 +48,10 @@ class History:
         if document == last.document:
             self._past[-1] = replace(last, document=document)
         elif gesture is not None and gesture is last.gesture:
-            self._past[-1] = _Step(document, gesture, work)
+            self._past[-1] = replace(last, document=document, work=work)
         else:
-            self._past = [*self._past[-MAX_STEPS:], _Step(document, gesture, work)]
+            step = _Step(document, gesture, work, _replaced_cells(last.document, document))
+            self._past = _recent([*self._past[-MAX_STEPS:], step])
             self._displaced, self._future = self._future, []
 
     def retract(self, gesture: object) -> None:
@@ -64,3 +67,21 @@ class History:
     def redo(self) -> None:
         if self.can_redo:
             self._past.append(self._future.pop())
+
+
+def _replaced_cells(old: Document, new: Document) -> int:
+    if old.tables == new.tables:
+        return 0
+    kept = {id(column.values) for table in new.tables for column in table.columns}
+    columns = (column for table in old.tables for column in table.columns)
+    return sum(len(column.values) for column in columns if id(column.values) not in kept)
+
+
+def _recent(steps: list[_Step]) -> list[_Step]:
+    """The last change of a table can always be undone, however large it was."""
+    cells = 0
+    for at in reversed(range(1, len(steps))):
+        if steps[at].replaced_cells and cells > MAX_CELLS:
+            return steps[at:]
+        cells += steps[at].replaced_cells
+    return steps
