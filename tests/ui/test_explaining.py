@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from tests.ui.driver import LEFT, PLAIN, column, text_of
 
@@ -62,6 +62,13 @@ def test_the_answer_says_why_and_a_click_tries_a_change(patient):
         patient.show_page("Values").panel.form.locks[name].click()
     patient.settle().press(patient.panel.changes.buttons[0])
     assert patient.answer.prediction != before and not changed & patient.fields.keys()
+
+
+def test_long_changes_are_shown_whole(patient):
+    patient.click_cell(patient.tabs.data.grid, 0, double=True)
+    labels = [one.findChild(QLabel) for one in patient.show_page("Values").panel.changes.buttons]
+    assert any(one.heightForWidth(one.width()) > 3 * one.fontMetrics().height() for one in labels)
+    assert all(one.height() >= one.heightForWidth(one.width()) for one in labels)
 
 
 def test_a_patient_is_pasted_flagged_and_handed_over_with_the_keyboard(

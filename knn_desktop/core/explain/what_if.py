@@ -27,6 +27,7 @@ MOST_SUGGESTIONS = 3
 _EFFORT = 2_000_000_000  # rows x features x candidates in one step; a large table tries fewer
 _MOST_CANDIDATES, _FEWEST_CANDIDATES = 600, 60
 _MOST_DONORS = 8
+_NEAR_DONORS = 8  # rows looked at, for each donor
 _VALUES_TRIED = 16  # of one feature at a time
 _ALL_PARTS_UP_TO = 6  # changes, of which every part is tried on its own
 _SAMPLED_ROWS = 2_000
@@ -163,7 +164,12 @@ class _Search:
         _, firsts = np.unique(np.where(self.free, candidates, 0), axis=0, return_index=True)
         candidates = candidates[np.sort(firsts)]
         most = min(_MOST_DONORS, max(MOST_SUGGESTIONS, self._budget // int(self.free.sum())))
-        return np.asarray(candidates[self._judge(candidates)[0]][:most])
+        reached, nearness = self._judge(candidates)
+        # The very nearest often only just reach it, and then need many small changes.
+        near = np.flatnonzero(reached)[: _NEAR_DONORS * most]
+        nearest, rest = near[: most // 2], near[most // 2 :]
+        clearest = rest[np.argsort(-nearness[rest], kind="stable")]
+        return np.asarray(candidates[np.append(nearest, clearest)[:most]])
 
     def copied_from(self, donors: Floats) -> list[Floats]:
         return [self._copied_from(donor) for donor in donors]
@@ -180,8 +186,8 @@ class _Search:
             candidates = np.tile(current, (len(left), 1))
             candidates[np.arange(len(left)), left] = donor[left]
             reached, nearness = self._judge(candidates)
-            if reached.any():
-                return np.asarray(candidates[np.flatnonzero(reached)[-1]])
+            if reached.any():  # by the clearest change, since a slight one may only be noise
+                return np.asarray(candidates[np.where(reached, nearness, -np.inf).argmax()])
             # A long way is taken in growing strides, which `tidied` makes up for.
             best = left[np.argsort(-nearness, kind="stable")[: 2 ** max(0, turn - 5)]]
             current, turn = current.copy(), turn + 1

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from knn_desktop.app.analysis.case.what_if import ABOUT_THE_MODEL, Suggestion, none_found
 from knn_desktop.app.controller.controller import Controller
@@ -142,8 +142,7 @@ class Changes(QWidget):
         text, outcome = label(one.wording, wrap=True), label(f"→ {one.outcome[:24]}", "muted")
         text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         layout = row((text, 1), outcome)
-        layout.setContentsMargins(7, 0, 7, 0)
+        layout.setContentsMargins(7, 4, 7, 4)
         made.setLayout(layout)
-        room = self.width() - outcome.sizeHint().width() - 24
-        made.setFixedHeight(min(text.heightForWidth(room), 3 * self.fontMetrics().height()) + 8)
+        made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)  # to wrap
         return made

@@ -46,7 +46,7 @@ class Suggestion:
                 f"{name} at {text}" if text[:1].isdigit() else f"{name} “{text}”"
                 for name, text in self.changes.items()
             ),
-            most=5,
+            most=4,
         )
 
     @property
