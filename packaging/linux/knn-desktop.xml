@@ -10,6 +10,18 @@
     <sub-class-of type="text/plain"/>
     <glob pattern="*.arff"/>
   </mime-type>
+  <mime-type type="application/vnd.apache.parquet">
+    <comment>Parquet table</comment>
+    <glob pattern="*.parquet"/>
+  </mime-type>
+  <mime-type type="application/x-stata-dta">
+    <comment>Stata table</comment>
+    <glob pattern="*.dta"/>
+  </mime-type>
+  <mime-type type="application/x-sas-data">
+    <comment>SAS table</comment>
+    <glob pattern="*.sas7bdat"/>
+  </mime-type>
   <mime-type type="text/tab-separated-values">
     <glob pattern="*.tab"/>
   </mime-type>

@@ -120,3 +120,15 @@ def test_a_case_is_one_page_in_which_text_stays_text(write, tmp_path):
     page = (tmp_path / "case.html").read_text(encoding="utf-8")
     assert "class: &lt;b&gt;" in page and "% chance" in page and "<svg" in page
     assert "&lt;z&gt;" in page and "<z>" not in page and "<i>2" not in page
+
+
+@pytest.mark.parametrize(
+    ("votes", "ending"),
+    [("equal", "A close call: 3 of the nearest 5 are “b”."), ("inverse", "count for more.")],
+)
+def test_a_split_circle_is_a_close_call_only_if_the_vote_is_close(tmp_path, votes, ending):
+    path = tmp_path / "line.csv"
+    path.write_text("x,kind\n0.1,a\n0.2,a\n3,b\n4,b\n5,b\n50,a\n60,a\n70,a\n")
+    line = knn.load(path, k=3, votes=votes)
+    summary = line.around(line.classify({"x": 0})).summary
+    assert summary.startswith("2 of the 3 rows in the circle are “a”.") and summary.endswith(ending)

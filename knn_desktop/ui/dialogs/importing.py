@@ -69,6 +69,8 @@ class ImportDialog(QDialog):
         forms = QFormLayout(), QFormLayout()
         for index, (name, choice) in enumerate(self.choices.items()):
             forms[index > 5].addRow(_OPTIONS[name][0], choice)
+        for form in forms:
+            form.setSpacing(6)
         self._first_form = forms[0]
         forms[1].addRow("Blanks", self.blanks)
         self.grid = LineGrid()
@@ -84,7 +86,7 @@ class ImportDialog(QDialog):
         self.problem = label(role="problem", wrap=True)
         self._notes = column(gap=4)
         self._notes_area = scrolling(holder(column(self._notes, STRETCH)))
-        self._notes_area.setFixedHeight(76)
+        self._notes_area.setFixedHeight(104)
         self.apply = button("Apply", self._apply, role="primary")
         reset = button(
             "Work it all out", partial(self._use, ReadOptions()), "Forget every override."

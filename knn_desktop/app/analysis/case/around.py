@@ -15,6 +15,7 @@ from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.text import counted
 
 _LONGEST_CLASS = 24  # characters
+_NOTABLE_WEIGHTING = 0.2  # by which a share of the vote passes the share of the voters
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,8 @@ class Around:
         text = f"{inside} in the circle {are(leader, count)}."
         if leader != answered:
             return text
+        if self.answer.vote.shares[leader] > count / voters + _NOTABLE_WEIGHTING:
+            return f"{text} They are the nearer ones, and so count for more."
         # Past the size of the class, a wider circle is bound to favour the others.
         size = np.count_nonzero(dataset.labels[dataset.trains] == leader)
         widths = [int(w) for w in np.unique(self.near.within) if voters <= w <= size]

@@ -78,7 +78,8 @@ class Chart(AxesView):
 
     def _pen(self, colour: Colour, width: float, dashed: bool = False) -> QPen:
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        pen: QPen = pg.mkPen(colour or self.theme.accent, width=width, style=style)
+        scale = self.devicePixelRatioF() if self.isVisible() else 1  # These pens ignore it.
+        pen: QPen = pg.mkPen(colour or self.theme.accent, width=width * scale, style=style)
         return pen
 
     def curve(
