@@ -13,9 +13,6 @@ from knn_desktop.core.settings import (
 )
 from knn_desktop.util.text import listed
 
-DISTANCES, SCALINGS, CATEGORIES, VOTES = (
-    DECLARATIONS[name].choices for name in ("distance", "scaling", "categories", "votes")
-)
 AIMS = {
     Aim.ACCURACY: "Accuracy",
     Aim.BALANCED: "Balanced accuracy",

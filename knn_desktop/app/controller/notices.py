@@ -26,7 +26,6 @@ class Notice:
     level: str = "error"  # or "warning" or "info"
     remedies: tuple[Remedy, ...] = ()
     lasting: bool = False  # it stays when another file is opened
-    details: tuple[str, ...] = ()  # the full list, where `text` has only its start
 
 
 class Notices:

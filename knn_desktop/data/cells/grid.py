@@ -45,17 +45,6 @@ def join_row(cells: Iterable[str]) -> bytes:
     return CELL_END.decode().join(plain).encode(errors="replace") + ROW_END
 
 
-def in_blocks(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:
-    block = bytearray()
-    for cells in rows:
-        block += join_row(cells)
-        if len(block) >= BLOCK_BYTES // 4:  # rows made one by one are slow to come
-            yield bytes(block)
-            block.clear()
-    if block:
-        yield bytes(block)
-
-
 def streamed(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Results in order, worked out a few items ahead. NumPy and pandas release the GIL."""
     pool = ThreadPoolExecutor(_WORKERS)

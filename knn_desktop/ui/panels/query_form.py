@@ -68,11 +68,6 @@ class QueryForm(QWidget):
         model = self._controller.model
         return model and (model.table, self._controller.results.axes, self.filter.text())
 
-    def focus_first(self) -> None:
-        if editor := next(iter(self.editors.values()), None):
-            editor.setFocus(Qt.FocusReason.TabFocusReason)
-            self._area.ensureWidgetVisible(editor)
-
     def _build(self) -> None:
         model = self._controller.model
         self.setFocusProxy(self.fill)

@@ -65,7 +65,7 @@ class Plot(QWidget):
         Chips(self.canvas)
         self.compare = Compare(controller)
         self._pages = QStackedWidget()
-        self.zoom_offer, self.note = ZoomOffer(self.canvas), MapNote(controller)
+        self._zoom_offer, self.note = ZoomOffer(self.canvas), MapNote(controller)
         self._map = holder(column((self.canvas, 1), self.note, gap=0))
         self.around = AroundPane(controller)
         self.around.hide()

@@ -28,7 +28,7 @@ class AroundDrawing:
     def __init__(
         self, around: Around, area: QRectF, theme: Theme, font: QFont, extent: float | None = None
     ) -> None:
-        self.around, self.area, self._theme, self._font = around, area, theme, font
+        self.around, self.area, self._theme = around, area, theme
         self._small = QFont(font)
         self._small.setPointSizeF(font.pointSizeF() * 0.85)
         self.extent = extent or _extent(around)

@@ -4,10 +4,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QPainter
 
 from knn_desktop.app.analysis.case.around import Around
-from knn_desktop.app.analysis.conditions import model_conditions, query_conditions
 from knn_desktop.ui.kit.theme import LIGHT, Theme
 from knn_desktop.ui.plot.around.drawing import AroundDrawing
-from knn_desktop.ui.plot.images import as_png
 from knn_desktop.ui.plot.legend import Legend
 
 _INSET = 14
@@ -60,10 +58,3 @@ class AroundFigure:
         )
         AroundDrawing(self._around, area, self.theme, self.font()).paint(painter)
         painter.restore()
-
-
-def around_png(around: Around, side: int = 420, *, conditions: bool = True) -> bytes:
-    """In the light theme. Leave out the `conditions` only on a page that states them itself."""
-    model, query = around.answer.model, around.answer.query
-    text = f"{model_conditions(model)} {query_conditions(model, query)}" if conditions else ""
-    return as_png([(AroundFigure(around, side, side + 40), around_caption(around))], text)
