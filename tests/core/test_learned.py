@@ -5,7 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from knn_desktop import Classifier, Dataset, Folds, InputError, LastRows, Settings, evaluate
+from knn_desktop import (
+    Classifier,
+    Dataset,
+    Folds,
+    InputError,
+    LastRows,
+    Regressor,
+    Settings,
+    evaluate,
+)
 from tests.core.oracle import Oracle
 from tests.core.tables import assert_shares_like, blobs, mixed, mixed_queries, table
 
@@ -57,9 +66,22 @@ def test_random_labels_with_300_features_score_about_half():
     assert 0.42 < found.scores.accuracy < 0.58
 
 
-def test_the_order_of_the_rows_changes_nothing():
-    dataset, queries = mixed(0, rows=700), mixed_queries(0)
-    shuffled = dataset.take(np.random.default_rng(0).permutation(700))
+def test_a_wide_short_table_gets_honest_chances_and_ranges():
+    rng = np.random.default_rng(0)
+    table, noise = rng.normal(size=(690, 400)), rng.normal(size=690)
+    labels, numbers, new = noise > 0, noise + table[:, :3].sum(axis=1), np.s_[90:]
+    found = Classifier(Dataset.from_arrays(table[:90], labels[:90]), AUTO).predict(table[new])
+    assert found.chances.max(axis=1).mean() < 0.6
+    assert found.plausible[np.arange(600), labels[new].astype(int)].mean() > 0.85
+    rows = Dataset.from_arrays(table[:90], numbers[:90], numeric=True)
+    found = Regressor(rows, AUTO).predict(table[new])
+    assert np.mean((found.low <= numbers[new]) & (numbers[new] <= found.high)) > 0.83
+
+
+@pytest.mark.parametrize("rows", [36, 700])
+def test_the_order_of_the_rows_changes_nothing(rows):
+    dataset, queries = mixed(0, rows=rows), mixed_queries(0)
+    shuffled = dataset.take(np.random.default_rng(0).permutation(rows))
     first, second = (Classifier(one, AUTO).predict(queries) for one in (dataset, shuffled))
     assert first.chances == pytest.approx(second.chances, abs=1e-4)
 

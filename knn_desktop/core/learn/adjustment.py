@@ -24,6 +24,7 @@ class Gaps:
         features = np.flatnonzero(metric.usable & measurable)
         heaviest = np.argsort(-metric.weights[features], kind="stable")[:MOST_ADJUSTED]
         self.features = np.sort(features[heaviest])  # (G,)
+        self.is_selection = len(heaviest) < len(features)
 
     def each(self, values: Floats, rows: Ints) -> Iterator[Floats]:
         """For each feature, the gaps (Q, K) from `rows` (Q, K) to queries' `values` (F, Q).

@@ -1,19 +1,27 @@
 """A sample of training rows, each answered by the others. k and all calibration rest on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.metric.queries import Queries
-from knn_desktop.core.search.dispatch import Consumer
+from knn_desktop.core.search.dispatch import Consumer, renumbered
 from knn_desktop.core.search.index import NeighbourIndex
 from knn_desktop.core.settings import Categories, Votes
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import Progress, portion
 
 K_CHOICES = 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100
 FEWEST_TO_CALIBRATE = 30
+WEIGHT_FOLDS = 3
+_ROWS_FOR_A_WEIGHT = 10
+
+
+def weights_may_overfit(rows: int, features: int) -> bool:
+    """Then the rows that the weights were learned from look far surer than new rows would."""
+    return FEWEST_TO_CALIBRATE <= rows < _ROWS_FOR_A_WEIGHT * features
 
 
 def sample_size(dataset: Dataset, training_rows: int) -> int:
@@ -29,6 +37,8 @@ class OwnRows:
     weights: Floats  # (n,) with a mean of 1
     only: Bools | None  # (F,) the features that the rows keep as queries
     votes: str
+    parts: Sequence[tuple[Ints, NeighbourIndex]] = ()
+    """Positions in `rows`, each with an index whose weights were learned without those rows."""
 
     @property
     def queries(self) -> Queries:
@@ -38,5 +48,9 @@ class OwnRows:
         return replace(queries, unlearned=metric.settings.categories is Categories.MVDM)
 
     def search(self, k: int, consume: Consumer, progress: Progress) -> None:
-        tapered = self.votes == Votes.TAPERED
-        self.index.search(self.queries, k, consume, progress, with_beyond=tapered)
+        tapered, parts = self.votes == Votes.TAPERED, self.parts
+        parts = parts or [(np.arange(len(self.rows)), self.index)]
+        for at, (some, index) in enumerate(parts):
+            share = portion(progress, at / len(parts), (at + 1) / len(parts))
+            queries = self.queries.take(some)
+            index.search(queries, k, renumbered(consume, some), share, with_beyond=tapered)

@@ -25,6 +25,7 @@ class Lessons:
 
     def __init__(self) -> None:
         self.weights: Memo[Floats] = Memo()
+        self.fold_weights: Memo[Floats] = Memo(8)  # by the fold that they were learned without
         self.calibrations: Memo[Calibration] = Memo(8)  # by settings
         self.blank_calibrations: Memo[Calibration] = Memo(96)  # by settings and blank features
         self.held_out_chances: Memo[Floats] = Memo(8)  # by settings and class

@@ -77,6 +77,8 @@ def calibrate_ranges(
     fits = [fit_rates(one[:, 1:], (truth - one[:, 0]) / unit) for one in means.swapaxes(0, 1)]
     best = int(np.argmin([float(f"{left @ left:.9g}") for _, left in fits]))
     rates, left = fits[best]
+    if own.parts and gaps and gaps.is_selection:  # picked on these rows, which flatters the rates
+        left = (truth - means[:, best, 0]) / unit
     floor = (float(spreads.mean()) / 2 if len(spreads) else 0) or unit * 1e-9
     ratios = np.sort(np.abs(left) * unit / (spreads + floor))
     return RangeCalibration(ks[best], rates * unit, floor, ratios)

@@ -18,7 +18,13 @@ from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.learn.blank_patterns import blank_patterns
 from knn_desktop.core.learn.feature_weights import learn_weights
-from knn_desktop.core.learn.leave_one_out import K_CHOICES, OwnRows, sample_size
+from knn_desktop.core.learn.leave_one_out import (
+    K_CHOICES,
+    WEIGHT_FOLDS,
+    OwnRows,
+    sample_size,
+    weights_may_overfit,
+)
 from knn_desktop.core.learn.lessons import Calibration, Learned, Lessons
 from knn_desktop.core.learn.samples import balanced_sample, shuffled_by_value
 from knn_desktop.core.learn.searcher import Searcher
@@ -181,20 +187,29 @@ class Predictor:
         self.metric(portion(progress, 0, 0.4))
         self.explain(self.dataset.record(self.training_rows[0]), progress=portion(progress, 0.4, 1))
 
-    def searcher(self, progress: Progress) -> Searcher:
-        def learn() -> Floats:
-            plain = replace(self._metric_key, weights=())
-            metric = FittedMetric(self.training, plain, portion(progress, 0, 0.5))
-            rows = self._rows_by_value(portion(progress, 0.5, 0.6))
-            return learn_weights(metric, rows, portion(progress, 0.6, 1))
+    def _learn_weights(self, without_fold: int | None, progress: Progress) -> Floats:
+        plain = replace(self._metric_key, weights=())
+        metric = FittedMetric(self.training, plain, portion(progress, 0, 0.5))
+        rows = self._rows_by_value(portion(progress, 0.5, 0.6))
+        if without_fold is not None:
+            rows = np.delete(rows, np.s_[without_fold::WEIGHT_FOLDS])
+        return learn_weights(metric, rows, portion(progress, 0.6, 1))
 
+    def _searcher_with(self, learned: Floats | None) -> Searcher:
+        settings = self._metric_key
+        if learned is not None:
+            names = (feature.name for feature in self.dataset.features)
+            weights = zip(names, self._pinned(learned).tolist(), strict=True)
+            settings = replace(settings, weights=tuple(weights))
+        return Searcher(self.training, settings, self._layouts, self.search_options)
+
+    def searcher(self, progress: Progress) -> Searcher:
         def build() -> Searcher:
-            settings = self._metric_key
-            if settings.auto:
-                weights = self._pinned(self.lessons.weights.get(None, learn, progress)).tolist()
-                names = (feature.name for feature in self.dataset.features)
-                settings = replace(settings, weights=tuple(zip(names, weights, strict=True)))
-            return Searcher(self.training, settings, self._layouts, self.search_options)
+            learn = partial(self._learn_weights, None, progress)
+            auto = self._metric_key.auto
+            return self._searcher_with(
+                self.lessons.weights.get(None, learn, progress) if auto else None
+            )
 
         return self._searcher.get(
             None, partial(self._searchers.get, self._metric_key, build, progress), progress
@@ -238,13 +253,28 @@ class Predictor:
             else:
                 ks = [self.learned_k(portion(progress, 0.3, 0.3))]
             shuffled = self._rows_by_value(portion(progress, 0.3, 0.35))
+            # From the end, since the weights are refined on the first rows.
             rows, weights = balanced_sample(
-                self.dataset, shuffled, sample_size(self.dataset, count)
+                self.dataset, shuffled[::-1], sample_size(self.dataset, count)
             )
-            own = OwnRows(index, rows, weights, only, self.votes)
-            return self._calibrate(own, ks, portion(progress, 0.35, 1))
+            own, done = OwnRows(index, rows, weights, only, self.votes), 0.35
+            if self.settings.auto and weights_may_overfit(count, int(index.metric.usable.sum())):
+                parts, done = self._folds_of(rows, portion(progress, done, 0.7)), 0.7
+                own = replace(own, parts=parts)
+            return self._calibrate(own, ks, portion(progress, done, 1))
 
         return memo.get(key, build, progress)
+
+    def _folds_of(self, rows: Ints, progress: Progress) -> list[tuple[Ints, NeighbourIndex]]:
+        """Each fold's positions in `rows`, and an index whose weights were learned without it."""
+        shuffled, found = self._rows_by_value(portion(progress, 0, 0)), []
+        for fold in range(WEIGHT_FOLDS):
+            share = portion(progress, fold / WEIGHT_FOLDS, (fold + 1) / WEIGHT_FOLDS)
+            learn = partial(self._learn_weights, fold, share)
+            searcher = self._searcher_with(self.lessons.fold_weights.get(fold, learn, share))
+            positions = np.flatnonzero(np.isin(rows, shuffled[fold::WEIGHT_FOLDS]))
+            found.append((positions, searcher.index(portion(share, 1, 1))))
+        return found
 
     def known_calibration(self, used: Bools) -> Calibration | None:
         """The calibration, if it is ready. The caller must have had an answer already."""
