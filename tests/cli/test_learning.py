@@ -123,6 +123,22 @@ def test_a_class_that_is_also_there_as_indicators_is_a_leak(knn, table, numbers)
     assert found.json["warnings"] == ["leak"] and "together give the class away" in found.err
 
 
+@pytest.mark.parametrize(
+    ("price", "warned"),
+    [
+        (lambda a, b, c, d: a + 2 * b, "together give"),
+        (lambda a, b, c, d: np.exp(a), "“a” alone gives"),
+        (lambda a, b, c, d: a + 2 * b + d / 2, None),
+    ],
+)
+def test_a_number_that_follows_from_its_features_is_a_leak(knn, table, numbers, price, warned):
+    a, b, c, _ = numbers
+    found = knn(
+        "evaluate", table(a=a, b=b, c=c, price=price(*numbers)), "--estimate=price", "--json"
+    )
+    assert ("leak" in found.json["warnings"]) == bool(warned) and (warned or "") in found.err
+
+
 def test_a_file_against_itself_is_warned_of(knn, samples):
     found = knn("predict", samples / "wine.csv", samples / "wine.csv", "--json")
     assert found.json["warnings"] == ["seen-in-training"] and "own neighbour" in found.err

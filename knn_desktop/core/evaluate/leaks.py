@@ -74,11 +74,15 @@ def _markers(features: Sequence[Feature], rows: Ints, labels: Ints) -> list[str]
 
 
 def _terms_of_a_sum(features: Sequence[Feature], rows: Ints, targets: Floats) -> list[str]:
-    """Numbers of which the target is a weighted sum or a product, as a total is of its parts."""
+    """Numbers of which the target is a weighted sum or a product, as a total is of its parts.
+
+    Ranks find one that orders the rows just as the target does, such as its logarithm.
+    """
     numbers = [feature for feature in features if feature.kind is FeatureKind.NUMBER]
     table = np.array([targets, *(feature.values[rows] for feature in numbers)])
+    ranks = np.where(np.isnan(table), np.nan, [np.sort(one).searchsorted(one) for one in table])
     with np.errstate(all="ignore"):
-        for values in table, np.log(np.where(table > 0, table, np.nan)):
+        for values in table, np.log(np.where(table > 0, table, np.nan)), ranks:
             known = np.isfinite(values[0])
             if known.sum() >= 0.9 * len(rows) and (terms := _fitting_terms(values[:, known])):
                 return [numbers[at].name for at in terms]
