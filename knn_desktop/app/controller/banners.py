@@ -105,6 +105,8 @@ def remedy_for(controller: Controller, change: Change) -> Remedy:
 
 def _advice(controller: Controller) -> list[Notice]:
     quality = controller.quality
+    if controller.shows_sketch:  # Painted points leak nothing, and a banner would move the plot.
+        return []
     return [
         Notice(
             advice.topic,

@@ -75,6 +75,7 @@ class QueryForm(QWidget):
         self.editors, self.locks, self._titles, self._waiting = {}, {}, {}, []
         show_text(self.problem, "")
         if model is None:
+            self.filter.hide()
             return
         letters = [
             one.name

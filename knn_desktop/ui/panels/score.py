@@ -51,7 +51,8 @@ class Score(QWidget):
             )
         )
         controller.watch(
-            lambda: (quality.headline.state, quality.score.error, self._has_target), self._render
+            lambda: (quality.headline.state, quality.score.error, self._has_target, self._offered),
+            self._render,
         )
         controller.watch(lambda: self._offered, self._show_offer)
 
@@ -83,7 +84,9 @@ class Score(QWidget):
         warnings = found.warnings if found else ()
         show_text(self.warning, _SHORT[warnings[-1].topic] if warnings else "")
         self.warning.setToolTip(as_tooltip(" ".join(one.text for one in warnings)))
-        change = next((change for one in warnings for change in one.changes), None)
+        changes = (change for one in warnings for change in one.changes)
+        # The offer below already has a button for the learned model.
+        change = next((c for c in changes if not (self._offered[0] and "auto" in c.settings)), None)
         self._remedy = remedy_for(self._controller, change) if change else None
         self.remedy.setText(as_caption(change.label[:32]) if change else "")
         self.remedy.setVisible(change is not None)

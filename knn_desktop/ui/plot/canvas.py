@@ -77,6 +77,8 @@ class Canvas(AxesView):
         scene = self.shown
         frame = self.frame_for(self.controller.view.zoom or scene.whole) if scene else None
         proportion = self.controller.overlays.proportion if self._to_scale else None
+        if frame and self.controller.shows_sketch and not proportion:
+            return frame.in_proportion(1)  # as its model will have it
         if frame and proportion and proportion.ratio:
             return frame.in_proportion(proportion.ratio)
         return frame
@@ -110,7 +112,9 @@ class Canvas(AxesView):
         scene = self._visible_scene
         model = self.controller.model if scene else None
         self._legend = Legend(model, self.fontMetrics(), self._legend_width - 2 * _LEGEND_INSET)
-        self.describe((scene.x, scene.y) if scene else None, self._legend.height)
+        # A sketch gets its legend in the middle of a stroke, which must not move the points.
+        top = self._legend.room if self.controller.shows_sketch else self._legend.height
+        self.describe((scene.x, scene.y) if scene else None, top)
 
     def _follow_zoom(self) -> None:
         if frame := self.frame:
@@ -119,11 +123,10 @@ class Canvas(AxesView):
     def paint_inside(self, painter: QPainter) -> None:
         frame, scene = self.frame, self.shown
         if not (frame and scene):
-            error = self._scene.error
-            painter.setPen(QColor(self.theme.muted))
-            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-            painter.drawText(self.rect(), flags, str(error or self.controller.problem))
+            self._say(painter, str(self._scene.error or self.controller.problem))
             return
+        if self.controller.shows_sketch and not len(scene.xs):
+            self._say(painter, "Drag here to paint one class. Then choose another above.")
         self._legend.paint(painter, _LEGEND_INSET - self._legend_offset, self.theme)
         self.labels = Labels()
         for layer in self.layers:
@@ -138,6 +141,10 @@ class Canvas(AxesView):
             painter.setPen(QPen(QColor(self.theme.accent), 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(frame.rect)
+
+    def _say(self, painter: QPainter, text: str) -> None:
+        painter.setPen(QColor(self.theme.muted))
+        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pointer.press(event)

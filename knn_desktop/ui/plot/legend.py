@@ -27,7 +27,8 @@ class Legend:
             self._add(f"{self._elided(model.target)}:", muted=True, gap=8)
             self._add_classes(model)
             self._add_scale(model)
-        self.height = round(self._at.y() + self._line / 2) + 4 if self._texts else 8
+        self.room = round(self._at.y() + self._line / 2) + 4  # of one line, even when it is empty
+        self.height = self.room if self._texts else 8
 
     def _elided(self, text: str) -> str:
         return self._metrics.elidedText(

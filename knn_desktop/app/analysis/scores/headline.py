@@ -57,7 +57,7 @@ def headline_of(model: Model, score: QuickScore) -> Headline:
         title = (
             f"Ranks “{found.classes[rare]}”: {score_text(Aim.AUC, found.score_by(Aim.AUC, rare))}"
         )
-        baseline = "Luck gets 0.5, and a perfect ranking 1."
+        baseline = "Luck gets 0.5; the best is 1."
         method = f"The area under the ROC curve. {method}"
     if (model.predictor.fixed_k or 0) >= score.total * (1 - 1 / score.folds):
         baseline = "At this k all rows vote, so the largest class always wins."
