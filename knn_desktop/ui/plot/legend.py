@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter
 from knn_desktop.app.analysis.colours import LOWEST_MARK, SCALE_STEPS, scale_of
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import amount
+from knn_desktop.data.options import ColumnKind
 from knn_desktop.ui.kit.marks import class_colour, draw_mark
 from knn_desktop.ui.kit.theme import Theme
 
@@ -52,7 +53,9 @@ class Legend:
             self._marks.append((mark, at + QPointF(6, 0)))
 
     def _add_classes(self, model: Model) -> None:
-        classes = model.dataset.classes
+        classes, target = model.dataset.classes, model.table.target
+        if target and target.kind is ColumnKind.ORDINAL:
+            classes = tuple(name for name in target.levels if name in classes)
         for name in classes[:_MOST]:
             self._add(self._elided(name), model.mark(name))
         if len(classes) > _MOST:

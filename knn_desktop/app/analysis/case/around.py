@@ -112,8 +112,8 @@ class Around:
             return f"{share} the nearest {rows:,} {are(label, count)}"
 
         count = int(counts[leader])
-        share = "All" if count == voters else f"{count:,} of"
-        inside = "The one row" if voters == 1 else f"{share} the {counted(voters, 'row')}"
+        share = "All" if count == voters else f"{count:,} of the"
+        inside = "The one row" if voters == 1 else f"{share} {counted(voters, 'row')}"
         text = f"{inside} in the circle {are(leader, count)}."
         if leader != answered:
             return text
