@@ -88,4 +88,6 @@ def _places(regressor: Regressor, values: Floats) -> Floats:
 def _score(predictor: Predictor, rows: Ints, outputs: Floats) -> float:
     if isinstance(predictor, Regressor):
         return r_squared(_places(predictor, predictor.targets[rows]), outputs[:, 0])
-    return area_under_roc(predictor.dataset.labels[rows], outputs, rare_class(predictor.dataset))
+    # By size, or the luck of a few rows in a tiny class would decide the order.
+    dataset = predictor.dataset
+    return area_under_roc(dataset.labels[rows], outputs, rare_class(dataset), by_size=True)
