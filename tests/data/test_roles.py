@@ -157,3 +157,21 @@ def test_a_category_in_a_tiny_table_is_a_feature():
         roles(table_of("colour,size,class", "red,1,a", "blue,2,b", "tan,3,a"))["colour"]
         == "feature"
     )
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_quantity"),
+    [
+        (range(20), False),
+        (range(21), True),
+        ([*range(20), "", "NA", "7.0"], False),
+        ([f"{n},5" for n in range(5)], False),
+        ([f"{n},5" for n in range(6)], True),
+        ([f"${n},200.00" for n in range(1, 22)], True),
+    ],
+)
+def test_numbers_are_a_quantity_or_not_even_while_they_are_classes(cells, is_quantity):
+    column = column_of_cells(*list(cells) * 4)
+    assert column.kind is ColumnKind.NUMBER
+    assert column.is_quantity is is_quantity
+    assert column.as_target(is_number=False).is_quantity is is_quantity

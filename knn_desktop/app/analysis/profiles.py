@@ -57,13 +57,13 @@ def profile_of(table: Table, column: Column, rows: Ints | None = None) -> Profil
         edges = _edges(values[~np.isnan(values)], column.step)
         count = len(edges) - 1
     else:
-        sizes = np.bincount(column.level_indices()[rows] + 1, minlength=len(column.levels) + 1)[1:]
+        sizes = np.bincount(column.level_indices(rows) + 1, minlength=len(column.levels) + 1)[1:]
         levels = np.argsort(-sizes, kind="stable")[:_MOST_BARS]
         levels = np.sort(levels) if column.kind is ColumnKind.ORDINAL else levels
         count = len(levels)
     bars, target = _bars(values, edges, levels, len(column.levels)), table.target
     labels = (
-        target.level_indices()[rows] if target and target.levels else np.zeros(len(rows), np.intp)
+        target.level_indices(rows) if target and target.levels else np.zeros(len(rows), np.intp)
     )
     classes = len(target.levels) + 1 if target and target.levels else 1  # with a last one for blank
     cells = (labels % classes * count + bars)[bars >= 0]
@@ -115,7 +115,7 @@ def column_record(table: Table, column: Column) -> dict[str, Any]:
         and column is not target
         and len(target.levels) <= 30
     ):
-        labels = target.level_indices()[rows]
+        labels = target.level_indices(rows)
         by_class = {
             name: _figures(column, rows[labels == at]) for at, name in enumerate(target.levels)
         }

@@ -167,7 +167,8 @@ class _Sums:
 
 def _agrees(statistic: str, values: Floats, column: Column, row: int) -> bool:
     """Whether the row's cell is that statistic of `values`, as far as its digits go."""
-    values, stated = values[~np.isnan(values)], float(column.values[row])
+    values = values[~np.isnan(values)] if column.blanks else values
+    stated = float(column.values[row])
     if len(values) < (2 if statistic == "std" else 1):
         return False
     digits = len(short_number(stated).partition(".")[2])

@@ -188,9 +188,9 @@ class Column:
     def known_values(self) -> Floats:
         return self.values[~np.isnan(self.values)] if self.blanks else self.values
 
-    def level_indices(self) -> Ints:
+    def level_indices(self, rows: Ints | slice = slice(None)) -> Ints:
         """Each row's index into `levels`, with -1 for a blank."""
-        return np.fmax(self.values, -1).astype(np.intp)
+        return np.fmax(self.values[rows], -1).astype(np.intp)
 
     def class_problem(self) -> str | None:
         """Why this column cannot be the class, if it cannot."""
@@ -225,7 +225,9 @@ class Column:
         """Whether it holds numbers that are too many, or too fine, to be the names of classes."""
         if self.own_kind is not ColumnKind.NUMBER:
             return False
-        distinct = pd.unique(self.as_kind(ColumnKind.NUMBER).known_values())
+        # The levels spell every number, so the file's text need not be read again.
+        numbers = np.array([self.rules.number.read(level) for level in self.levels])
+        distinct = pd.unique(numbers[~np.isnan(numbers)] if self.levels else self.known_values())
         return len(distinct) > (5 if (distinct % 1).any() else _MOST_NUMBERED_CLASSES) or bool(
             self.kind is ColumnKind.NUMBER and self.class_problem()
         )
