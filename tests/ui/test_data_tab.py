@@ -104,3 +104,10 @@ def test_a_query_joins_the_training_rows(foods):
     ]
     assert column(foods.panel.neighbours.list, "Row")[0] == "16"
     assert foods.do("Undo").tabs.data.grid.count == 15
+
+
+def test_a_column_fits_its_widest_text_even_if_another_has_more_letters(app, write):
+    grid = app.open(write("x,y,c\n" + "1,2,illillil\n3,4,WWWWWW\n" * 3)).tabs.data.grid
+    place = [field.title for field in grid.fields].index("c")
+    room = grid.columnWidth(place) - 2 * grid.padding
+    assert room >= grid.fontMetrics().horizontalAdvance("WWWWWW")

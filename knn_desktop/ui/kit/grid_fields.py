@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
+from PySide6.QtGui import QFont, QFontMetricsF
 
 from knn_desktop.app.analysis.colours import row_mark
 from knn_desktop.app.analysis.listings import Listing
@@ -19,7 +20,14 @@ _MEASURED_ROWS = 8
 
 
 def longest(texts: list[str] | tuple[str, ...]) -> str:
-    return max(texts, key=len, default="")[:40] or " "
+    """As drawn, since a text of fewer characters can be the wider one."""
+    starts = (text[:40] for text in texts)
+    return max(starts, key=lambda text: sum(map(_width, text)), default="") or " "
+
+
+@lru_cache(1024)
+def _width(character: str) -> float:
+    return QFontMetricsF(QFont()).horizontalAdvance(character)
 
 
 def row_field(rows: int, row_of: Callable[[int], int] = lambda item: item) -> Field:
