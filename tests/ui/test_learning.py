@@ -129,6 +129,13 @@ def test_an_aim_is_typed(app, customers, aim, words):
     assert app.controller.document.settings.has_rule == (words == "Flags")
 
 
+def test_a_listed_row_says_whose_cut_off_it_has(app, customers):
+    app.open(customers).do("Decide").keys("Return")
+    app.press("List them")
+    app.click_cell(app.page("predictions").grid, 0, double=True)
+    assert "cut-off come from the training part" in app.panel.neighbours.basis.text()
+
+
 def test_models_are_pinned_compared_and_restored(app, customers):
     tab = app.open(customers).do("Pin it, to compare").page("best-k")
     app.press("Learned")

@@ -266,7 +266,8 @@ class Answer:
                 f"{lead} {counted(kept, 'value')} from row {query.row + 1:,}, which does not vote."
             )
         if query.plan is not None:
-            text += " Its neighbours come from the training part that scored it."
+            learned = "neighbours and cut-off" if self.vote and self.vote.rule else "neighbours"
+            text += f" Its {learned} come from the training part that scored it."
         elif query.row is not None and self.predictor.settings.auto:
             text += " The weights were learned with it."
         return text
