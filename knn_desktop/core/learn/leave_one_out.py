@@ -48,9 +48,9 @@ class OwnRows:
         return replace(queries, unlearned=metric.settings.categories is Categories.MVDM)
 
     def search(self, k: int, consume: Consumer, progress: Progress) -> None:
-        tapered, parts = self.votes == Votes.TAPERED, self.parts
-        parts = parts or [(np.arange(len(self.rows)), self.index)]
+        tapered, queries = self.votes == Votes.TAPERED, self.queries
+        parts = self.parts or [(np.arange(len(self.rows)), self.index)]
         for at, (some, index) in enumerate(parts):
             share = portion(progress, at / len(parts), (at + 1) / len(parts))
-            queries = self.queries.take(some)
-            index.search(queries, k, renumbered(consume, some), share, with_beyond=tapered)
+            asked = queries.take(some)
+            index.search(asked, k, renumbered(consume, some), share, with_beyond=tapered)
