@@ -20,7 +20,6 @@ from knn_desktop.core.predict.choice import predictor_of
 from knn_desktop.data.read.reading import read_table
 from knn_desktop.data.table.to_dataset import dataset_of
 from knn_desktop.util.arrays import Floats
-from knn_desktop.util.progress import no_progress
 from knn_desktop.util.sampling import sample
 
 MOST_ROWS, FOLDS = 2_500, Folds(3)
@@ -98,7 +97,7 @@ def peer_outputs(dataset: Dataset) -> Iterator[tuple[str, Floats]]:
     split = Split(predictor_of(dataset, Settings()), FOLDS)
     for name, model in peers(dataset).items():
         outputs = np.zeros((len(split.rows), max(1, len(dataset.classes))))
-        for trial in split.trials(no_progress):
+        for trial in split.trials():
             rows, tested = trial.predictor.training_rows, dataset.records(trial.rows)
             model.fit(dataset.records(rows), dataset.target.values[rows])
             if dataset.classes:

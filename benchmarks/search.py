@@ -22,7 +22,6 @@ from knn_desktop.core.holdout import Folds
 from knn_desktop.core.plane.planes import FeaturePlane
 from knn_desktop.core.plane.regions import Regions
 from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.util.progress import no_progress
 
 
 @case
@@ -101,7 +100,7 @@ def best_k() -> Iterator[Comparison]:
     dataset = Dataset.from_arrays(table, labels)
     seconds, curve = timed(lambda: k_curve(Classifier(dataset), Folds(10), max_k=30))
 
-    trials = Split(Classifier(dataset), Folds(10)).trials(no_progress)
+    trials = Split(Classifier(dataset), Folds(10)).trials()
     search = GridSearchCV(
         make_pipeline(MinMaxScaler(), KNeighborsClassifier()),
         {"kneighborsclassifier__n_neighbors": range(1, 31)},

@@ -64,7 +64,7 @@ NEW_TAB = """    SIZES = "sizes", "Sizes", "sizes", "A tab for a test.", "sizes:
     caption: str"""
 LISTING = """
 from knn_desktop.app.analysis.listings import Listing
-def sizes(model, progress):
+def sizes(model):
     return Listing("Counted.", ("rows",), [(model.table.rows,)])
 """
 USE = """

@@ -20,11 +20,11 @@ def finish(
     warn(*batch.notes)
     warnings = report_warnings((*batch.warnings, *found), ())
     if why:
-        with progress_bar("Explaining") as progress:
-            reasons = batch.reasons(np.arange(len(batch)), progress)
+        with progress_bar("Explaining"):
+            reasons = batch.reasons(np.arange(len(batch)))
     if output or not json:
-        with progress_bar("Writing") as progress:
-            batch.write(output or sys.stdout, guard, progress, bom=bom, reasons=reasons)
+        with progress_bar("Writing"):
+            batch.write(output or sys.stdout, guard, bom=bom, reasons=reasons)
     if json:
         content = {
             "rows": batch.records(reasons),

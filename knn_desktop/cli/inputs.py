@@ -26,7 +26,6 @@ from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.second_file.matching import MissingFeatures, read_second
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, portion
 from knn_desktop.util.text import listed
 
 _MANY_CLASSES = 50
@@ -34,8 +33,8 @@ _KINDS = ColumnKind.CATEGORY, ColumnKind.NUMBER, ColumnKind.LETTERS, ColumnKind.
 
 
 def open_input(source: Input) -> Opened:
-    with progress_bar("Reading") as progress:
-        opened = open_source(source.file, source.reading.options(), progress)
+    with progress_bar("Reading"):
+        opened = open_source(source.file, source.reading.options())
     warn(*(f"Note: {note.text}" for note in opened.document.table.notes))
     overrides = _overrides(source, opened.document)
     document = overrides.apply(opened.document)
@@ -62,8 +61,8 @@ def model_of(document: Document, *, needs_target: bool = True) -> Model:
             f"Warning: “{target.name}” makes {classes:,} classes. To predict it as a number, use "
             "--estimate."
         )
-    with progress_bar("Learning") as progress:
-        model.predictor.learned_k(progress)
+    with progress_bar("Learning"):
+        model.predictor.learned_k()
     return model
 
 
@@ -155,8 +154,8 @@ def with_query(
 
 
 def second_table(path: Path, training: Table, source: Input) -> Table:
-    with progress_bar("Reading") as progress:
-        return read_second(path, training, ReadOptions(sheet=source.second_sheet), progress)
+    with progress_bar("Reading"):
+        return read_second(path, training, ReadOptions(sheet=source.second_sheet))
 
 
 def plan_of(source: Input, testing: Testing, document: Document) -> Plan:
@@ -192,17 +191,13 @@ def names_in(given: Sequence[str] | None, known: Collection[str]) -> list[str]:
     return [name for text in given or () for name in ([text] if text in known else _split(text))]
 
 
-def batch_of(
-    source: Input, model: Model, new_file: Path, mapping: Sequence[str] | None, progress: Progress
-) -> Batch:
+def batch_of(source: Input, model: Model, new_file: Path, mapping: Sequence[str] | None) -> Batch:
     """The answers for a second file."""
-    second = read_second(
-        new_file, model.table, ReadOptions(sheet=source.second_sheet), portion(progress, 0, 0.1)
-    )
+    second = read_second(new_file, model.table, ReadOptions(sheet=source.second_sheet))
     given = assignments("--map", mapping, [column.name for column in model.table.columns])
     mapped = {model.table.column(name).name: other or None for name, other in given.items()}
     try:
-        return classify_table(model, second, mapped, portion(progress, 0.1, 1))
+        return classify_table(model, second, mapped)
     except MissingFeatures as error:
         name = error.names[0]
         hint = f"Use --map '{name}=COLUMN' to say where it is, or --map '{name}=' to go without."

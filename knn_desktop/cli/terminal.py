@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import reporting_to
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _BAR = 30
@@ -52,10 +52,10 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
+def progress_bar(label: str) -> Iterator[None]:
     """A bar that appears only on a terminal, and only for work that takes a while."""
     if not sys.stderr.isatty():
-        yield no_progress
+        yield
         return
     drawn, lock = time.monotonic(), threading.Lock()
 
@@ -68,6 +68,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
                 print(f"\r{label} [{bar}] {share:4.0%}", end="", file=sys.stderr, flush=True)
 
     try:
-        yield draw
+        with reporting_to(draw):
+            yield
     finally:
         print("\r" + " " * (len(label) + _BAR + 8) + "\r", end="", file=sys.stderr, flush=True)

@@ -10,4 +10,4 @@ class InputError(ValueError):
 
 
 class Cancelled(Exception):
-    """Raised by a progress callback to stop the work at its next chunk."""
+    """A checkpoint raises this to stop work that is no longer wanted."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from threading import Lock
 from typing import Generic, TypeVar
 
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import checkpoint, unreported
 
 Value = TypeVar("Value")
 
@@ -21,18 +21,19 @@ class Memo(Generic[Value]):
         """The value, if it has been built already."""
         return self._values.get(key)
 
-    def get(
-        self, key: Hashable, build: Callable[[], Value], progress: Progress = no_progress
-    ) -> Value:
+    def get(self, key: Hashable, build: Callable[[], Value]) -> Value:
+        """Return the value for `key`, and build it first if need be."""
         values = self._values
         if key in values:
             return values[key]
         while not self._building.acquire(timeout=0.05):
-            progress(0.0)  # so that waiting for another thread's build can be cancelled too
+            checkpoint()  # so that waiting for another thread's build can be cancelled too
         try:
             if key not in self._values:
+                with unreported():  # It only prepares for the work that the bar follows.
+                    value = build()
                 # Replaced, never changed in place, so that readers need no lock.
-                entries = [*self._values.items(), (key, build())]
+                entries = [*self._values.items(), (key, value)]
                 self._values = dict(entries[-self._size :])
             return self._values[key]
         finally:

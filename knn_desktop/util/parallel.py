@@ -2,23 +2,20 @@
 
 import math
 import os
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, nullcontext
+from contextvars import copy_context
 from functools import cache
-from threading import Lock, local
+from threading import Event, Lock, local
 from typing import Any, TypeVar
 
 import numpy as np
 
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import cancelled_by, checkpoint, report, unreported
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-Tick = Callable[[], None]
-"""Called often from inside a long piece of work. It raises when the work should stop."""
 
 CHUNK = 2**18
 """The values in a working array: enough to hide Python's overhead, few enough to stay in cache."""
@@ -26,7 +23,6 @@ CHUNK = 2**18
 CORES = min(
     8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 )
-_SECONDS_BETWEEN_REPORTS = 0.02
 _BUFFER = 1024  # With its usual buffer, numpy copies the operands of any shorter broadcast loop.
 
 
@@ -48,37 +44,30 @@ def even_spans(stop: int, size: int) -> list[slice]:
     return spans(stop, size)
 
 
-def in_parallel(
-    work: Callable[[Item, Tick], Result], items: Sequence[Item], progress: Progress
-) -> list[Result]:
-    """Each item's result, in order. The first failure or cancellation stops all the rest."""
-    reported = time.monotonic()
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Return each item's result, in order. The first failure or cancellation stops the rest."""
+    failed = Event()
     failures: list[BaseException] = []
     waiting = iter(range(len(items)))
     results: dict[int, Result] = {}
-
-    def tick() -> None:
-        nonlocal reported
-        if failures:
-            raise failures[0]
-        if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
-            reported = time.monotonic()
-            progress(len(results) / len(items))
 
     @np.errstate(all="ignore")  # Infinity and NaN have meanings throughout the core.
     def take_turns() -> None:
         np.setbufsize(_BUFFER)
         try:
             for index in waiting:
-                tick()
-                results[index] = work(items[index], tick)
+                report(len(results) / len(items))
+                with cancelled_by(failed), unreported():
+                    checkpoint()
+                    results[index] = work(items[index])
         except BaseException as error:
             failures.append(error)
+            failed.set()
 
-    progress(0.0)
     count = min(CORES, len(items)) - 1
     with _single_threaded_blas.held() if count > 0 else nullcontext():
-        helpers = [_helpers.pool.submit(take_turns) for _ in range(count)]
+        # Each helper inherits the caller's job through a copy of its context.
+        helpers = [_helpers.pool.submit(copy_context().run, take_turns) for _ in range(count)]
         take_turns()
         wait([helper for helper in helpers if not helper.cancel()])
     try:

@@ -1,15 +1,82 @@
-"""How long work reports its progress, which is also where it can be cancelled."""
+"""How long work is cancelled, and how it reports its progress.
 
-from collections.abc import Callable
+The job in hand belongs to the context, so no function passes it on. Inner code only calls
+`checkpoint()`. An outer loop that runs through `tracked()` also moves the progress bar.
+"""
 
-Progress = Callable[[float], None]
-"""Takes the share done, from 0 to 1, on any thread. It may raise `Cancelled`."""
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from threading import Event
+from typing import TypeVar
+
+from knn_desktop.util.errors import Cancelled
+
+Item = TypeVar("Item")
 
 
-def no_progress(share: float) -> None:
-    """The callback for work that nobody watches."""
+def _ignore(share: float) -> None:
+    """Receive the progress of work that nobody watches."""
 
 
-def portion(progress: Progress, start: float, stop: float) -> Progress:
-    """The callback for a step that takes the whole from `start` to `stop`."""
-    return lambda share: progress(start + share * (stop - start))
+@dataclass(frozen=True)
+class _Job:
+    report: Callable[[float], None] = _ignore
+    stops: tuple[Event, ...] = ()  # Any one of them cancels the work.
+
+
+_UNWATCHED = _Job()
+_current: ContextVar[_Job] = ContextVar("job", default=_UNWATCHED)
+
+
+def checkpoint() -> None:
+    """Raise `Cancelled` if the current job has been told to stop."""
+    for stop in _current.get().stops:
+        if stop.is_set():
+            raise Cancelled
+
+
+def report(share: float) -> None:
+    """Say what share of the current work is done, from 0 to 1. This is a checkpoint too."""
+    _current.get().report(share)
+    checkpoint()
+
+
+def tracked(items: Collection[Item]) -> Iterator[Item]:
+    """Yield the items of an outer loop, and report the share of them that is done."""
+    for done, item in enumerate(items):
+        report(done / len(items))
+        yield item
+
+
+def reporting_to(listener: Callable[[float], None]) -> AbstractContextManager[None]:
+    """Send the progress of the enclosed work to `listener`, which may be called on any thread."""
+    return _running(replace(_current.get(), report=listener))
+
+
+def step(index: int, count: int) -> AbstractContextManager[None]:
+    """Make the enclosed work one of `count` equal steps, whose own progress fills that step."""
+    outer = _current.get().report
+    report(index / count)
+    return reporting_to(lambda share: outer((index + share) / count))
+
+
+def unreported() -> AbstractContextManager[None]:
+    """Keep the enclosed work from moving the progress bar. It can still be cancelled."""
+    return reporting_to(_ignore)
+
+
+def cancelled_by(stop: Event) -> AbstractContextManager[None]:
+    """Cancel the enclosed work at its next checkpoint once `stop` is set."""
+    job = _current.get()
+    return _running(replace(job, stops=(*job.stops, stop)))
+
+
+@contextmanager
+def _running(job: _Job) -> Iterator[None]:
+    token = _current.set(job)
+    try:
+        yield
+    finally:
+        _current.reset(token)

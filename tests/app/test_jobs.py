@@ -8,6 +8,7 @@ import pytest
 from knn_desktop.app.runtime.jobs import Jobs
 from knn_desktop.app.runtime.reactive import Reactive, Request
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import checkpoint
 
 
 @pytest.fixture
@@ -30,23 +31,23 @@ def drain(jobs, calls):
 def test_the_newest_request_in_a_lane_wins(jobs, calls):
     started, results = threading.Event(), []
 
-    def endless(progress):
+    def endless():
         while True:
             started.set()
-            progress(0)
+            checkpoint()
 
     jobs.start("lane", "", endless, results.append, results.append)
     started.wait(30)
-    jobs.start("lane", "", lambda job: "new", results.append, results.append)
+    jobs.start("lane", "", lambda: "new", results.append, results.append)
     drain(jobs, calls)
     assert results == ["new"]
 
 
 def test_a_result_that_is_already_on_its_way_is_dropped(jobs, calls):
     results = []
-    jobs.start("lane", "", lambda job: "old", results.append, results.append)
+    jobs.start("lane", "", lambda: "old", results.append, results.append)
     arrived = calls.get(timeout=30)
-    jobs.start("lane", "", lambda job: "new", results.append, results.append)
+    jobs.start("lane", "", lambda: "new", results.append, results.append)
     arrived()
     drain(jobs, calls)
     assert results == ["new"]
@@ -56,9 +57,9 @@ def test_saves_are_never_superseded_and_outlast_closing(jobs):
     gate, written = threading.Event(), []
     for name in "first", "second":
 
-        def save(job, name=name):
+        def save(name=name):
             gate.wait(30)
-            job(1)
+            checkpoint()
             written.append(name)
 
         jobs.start("save", "", save, print, print, supersede=False)
@@ -70,7 +71,7 @@ def test_saves_are_never_superseded_and_outlast_closing(jobs):
 def test_a_result_runs_only_when_its_key_changes():
     live, state, runs = Reactive(Jobs(), pytest.fail), {"key": 1}, []
     result = live.derive(
-        "lane", "", lambda: Request(key := state["key"], lambda job: runs.append(key) or key)
+        "lane", "", lambda: Request(key := state["key"], lambda: runs.append(key) or key)
     )
     for state["key"] in 1, 1, 2, 2:
         live.refresh()
@@ -80,7 +81,7 @@ def test_a_result_runs_only_when_its_key_changes():
 def test_an_outdated_value_is_never_current_whatever_the_order(jobs, calls):
     live, state, seen = Reactive(jobs, pytest.fail), {"key": 1}, []
     live.derive("first", "", lambda: seen.append((state["key"], second.current)))
-    second = live.derive("second", "", lambda: Request(key := state["key"], lambda job: key))
+    second = live.derive("second", "", lambda: Request(key := state["key"], lambda: key))
     for state["key"] in 1, 2:
         live.refresh()
         drain(jobs, calls)
@@ -93,7 +94,7 @@ def test_a_queued_request_lets_recent_work_finish_and_skips_to_the_newest(
 ):
     monkeypatch.setattr("knn_desktop.app.runtime.reactive.LATE_AFTER", late_after)
     live, state, seen = Reactive(jobs, pytest.fail), {"key": 1}, []
-    result = live.derive("", "", lambda: Request(key := state["key"], lambda job: key, queues=True))
+    result = live.derive("", "", lambda: Request(key := state["key"], lambda: key, queues=True))
     live.watch(lambda: result.value, lambda: seen.append((result.value, result.current)))
     for state["key"] in 1, 2, 3:
         live.refresh()
@@ -103,7 +104,7 @@ def test_a_queued_request_lets_recent_work_finish_and_skips_to_the_newest(
 
 def test_cancelled_work_stays_outdated_until_resumed(jobs, calls):
     live = Reactive(jobs, pytest.fail)
-    result = live.derive("lane", "", lambda: Request(1, lambda job: "done"))
+    result = live.derive("lane", "", lambda: Request(1, lambda: "done"))
     live.refresh()
     live.cancel(result.lane)
     assert (result.current, result.late, jobs.running) == (None, True, [])
@@ -114,7 +115,7 @@ def test_cancelled_work_stays_outdated_until_resumed(jobs, calls):
 
 @pytest.mark.parametrize(("error", "reported"), [(InputError("yours"), 0), (KeyError("ours"), 1)])
 def test_a_failure_reaches_the_user(error, reported):
-    def fail(job):
+    def fail():
         raise error
 
     reports = []

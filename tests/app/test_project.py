@@ -168,13 +168,15 @@ INTERRUPTED = """
 import os, resource, signal, sys
 from pathlib import Path
 from knn_desktop.app.project.file import read_project, write_project
+from knn_desktop.util.progress import reporting_to
 path = Path(sys.argv[1])
 work, progress = read_project(path), lambda share: None
 if sys.argv[2] == "kill":
     progress = lambda share: os.kill(os.getpid(), signal.SIGKILL)
 else:
     resource.setrlimit(resource.RLIMIT_FSIZE, (900, 900))  # writes fail as on a full disk
-write_project(path, *work, progress)
+with reporting_to(progress):
+    write_project(path, *work)
 """
 
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.settings import Settings
 from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.util.errors import Cancelled, InputError
+from knn_desktop.util.progress import cancelled_by
 from tests.core.tables import NAN, blobs, for_every_model, mixed, mixed_queries, table
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -163,13 +165,10 @@ def test_a_cancel_at_any_point_leaves_the_classifier_sound(distance):
     for cancel_at in count(0, 3):
         classifier, calls = Classifier(dataset, Settings(distance=distance)), count()
 
-        def progress(share, calls=calls, cancel_at=cancel_at):
-            assert 0 <= share <= 1
-            if next(calls) >= cancel_at:
-                raise Cancelled
-
+        stop = SimpleNamespace(is_set=lambda calls=calls, at=cancel_at: next(calls) >= at)
         try:
-            classifier.predict(queries, progress)
+            with cancelled_by(stop):
+                classifier.predict(queries)
         except Cancelled:
             np.testing.assert_array_equal(classifier.predict(queries).labels, expected)
         else:

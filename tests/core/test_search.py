@@ -14,7 +14,6 @@ from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.search import duplicates
 from knn_desktop.core.search.options import SearchMethod, SearchOptions
 from knn_desktop.core.settings import Settings
-from knn_desktop.util.progress import no_progress
 from tests.core.oracle import Oracle
 from tests.core.tables import (
     NAN,
@@ -49,7 +48,7 @@ def every_way(settings):
 
 def methods_that_run(classifier, queries):
     ran = set()
-    classifier.search(queries, classifier.k, lambda _, found: ran.add(found.method), no_progress)
+    classifier.search(queries, classifier.k, lambda _, found: ran.add(found.method))
     return ran
 
 
@@ -253,6 +252,6 @@ def test_scikit_learn_agrees_where_nothing_ties(features, votes, distance):
 
 def test_rows_that_only_hash_alike_are_not_merged(monkeypatch):
     columns = [np.arange(60) % 3, np.arange(60) % 2]
-    assert duplicates.fold(lambda: columns, 60, no_progress).sizes.tolist() == [10] * 6
+    assert duplicates.fold(lambda: columns, 60).sizes.tolist() == [10] * 6
     monkeypatch.setattr(duplicates, "_MIXER", np.uint64(0))
-    assert duplicates.fold(lambda: columns, 60, no_progress) is None
+    assert duplicates.fold(lambda: columns, 60) is None

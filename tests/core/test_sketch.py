@@ -7,7 +7,6 @@ from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.search.options import SearchMethod, SearchOptions
 from knn_desktop.core.settings import Settings
-from knn_desktop.util.progress import no_progress
 from tests.core.oracle import Oracle
 from tests.core.tables import NAN, assert_explains_like, blobs, mixed, mixed_queries
 from tests.core.test_search import HARD, hard_data
@@ -26,7 +25,7 @@ def any_rounding(request):
 
 def method_for(classifier, query):
     _, probe = classifier.probe(query)
-    return classifier.index().search_one(probe, None, classifier.k, no_progress).method
+    return classifier.index().search_one(probe, None, classifier.k).method
 
 
 @pytest.mark.parametrize("kind", HARD)

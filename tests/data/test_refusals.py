@@ -10,6 +10,7 @@ from knn_desktop.data import limits
 from knn_desktop.data.options import ReadOptions, Role
 from knn_desktop.data.read.reading import read_table
 from knn_desktop.util.errors import Cancelled, InputError
+from knn_desktop.util.progress import reporting_to
 from tests.data.helpers import said, table_of, write_workbook
 
 
@@ -108,5 +109,5 @@ def test_a_load_can_be_cancelled_at_any_stage(saved, small_blocks, stop):
         if share >= stop:
             raise Cancelled
 
-    with pytest.raises(Cancelled):
-        read_table(saved("x,y,kind\n" + "1.5,2,a\n" * 1_000), progress=progress)
+    with pytest.raises(Cancelled), reporting_to(progress):
+        read_table(saved("x,y,kind\n" + "1.5,2,a\n" * 1_000))

@@ -19,6 +19,7 @@ from knn_desktop.ui.commands import recovery
 from knn_desktop.ui.dialogs.help import HelpDialog
 from knn_desktop.ui.dialogs.importing import ImportDialog
 from knn_desktop.ui.shell.launch import catch_exceptions
+from knn_desktop.util.progress import checkpoint
 from tests.ui.driver import LEFT, PLAIN, SHIFT, column, text_of
 
 SMALL = "x,y,class\n1,1,a\n1,2,a\n9,9,b\n8,7,b\n"
@@ -87,10 +88,10 @@ def test_an_unexpected_exception_is_logged_and_the_app_lives_on(foods, monkeypat
 def test_a_slow_load_can_be_cancelled(launch, write, monkeypatch, qtbot):
     app, stopped = launch(threads=True).sample("Foods"), threading.Event()
 
-    def endless(path, options, progress):
+    def endless(path, options):
         try:
             while True:
-                progress(0.5)
+                checkpoint()
                 stopped.wait(0.01)
         finally:
             stopped.set()
@@ -209,7 +210,7 @@ def test_what_release_1_left_behind_opens_with_the_same_answer(launch, preferenc
 def test_recovery_copies_do_not_pile_up_behind_a_slow_disk(launch, qtbot, monkeypatch):
     disk_is_free, copied = threading.Event(), []
 
-    def write_slowly(path, document, view, progress):
+    def write_slowly(path, document, view):
         copied.append(document.settings.k)
         disk_is_free.wait(30)
 

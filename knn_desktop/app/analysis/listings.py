@@ -9,9 +9,8 @@ from typing import Any
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.state.tabs import Tab
-from knn_desktop.core.explain.review import find_surprises, find_suspects
+from knn_desktop.core.explain.review import find_large_residuals, find_suspects
 from knn_desktop.core.predict.regressor import Regressor
-from knn_desktop.util.progress import Progress
 from knn_desktop.util.text import counted
 
 _TITLES = {"total": "Rows", "mae": "Off by", "caught_interval": "Interval", "name": "Feature"}
@@ -41,15 +40,15 @@ class Listing:
         ]
 
 
-def listing_for(tab: Tab, model: Model, progress: Progress) -> Listing:
-    listing: Listing = resolve_name(tab.listing)(model, progress)
+def listing_for(tab: Tab, model: Model) -> Listing:
+    listing: Listing = resolve_name(tab.listing)(model)
     return listing
 
 
-def suspect_rows(model: Model, progress: Progress) -> Listing:
+def suspect_rows(model: Model) -> Listing:
     model.require_target()
     if isinstance(regressor := model.predictor, Regressor):
-        odd = find_surprises(regressor, progress)
+        odd = find_large_residuals(regressor)
         values = zip(
             (odd.rows + 1).tolist(),
             regressor.targets[odd.rows].tolist(),
@@ -65,7 +64,7 @@ def suspect_rows(model: Model, progress: Progress) -> Listing:
             list(values),
             {"value": partial(model.amount, exact=True), "estimate": model.amount},
         )
-    found = find_suspects(model.classifier, progress)
+    found = find_suspects(model.classifier)
     suspects = zip(found.rows.tolist(), found.suggested, found.suggested_shares, strict=True)
     rows = [(row + 1, model.label(row), model.dataset.classes[to], by) for row, to, by in suspects]
     return Listing(

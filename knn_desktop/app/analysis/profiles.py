@@ -14,7 +14,6 @@ from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.sampling import sample
 from knn_desktop.util.text import counted
 
@@ -175,9 +174,7 @@ class SelectionSummary:
     contrasts: tuple[Contrast, ...]  # the largest first
 
 
-def summarise_selection(
-    table: Table, rows: Ints, progress: Progress = no_progress
-) -> SelectionSummary:
+def summarise_selection(table: Table, rows: Ints) -> SelectionSummary:
     inside = np.zeros(table.rows, np.bool_)
     inside[rows] = True
     rest, target, mix = table.kept_rows(), table.target, ""
@@ -193,7 +190,7 @@ def summarise_selection(
         c for c in table.columns if c.role is Role.FEATURE and c.kind is not ColumnKind.LETTERS
     ]
     some = sample(np.sort(rows), _COMPARED_ROWS)
-    contrasts = (_contrast(column, some, rest) for column in watched(features, progress, 20))
+    contrasts = (_contrast(column, some, rest) for column in watched(features, 20))
     largest = sorted(filter(None, contrasts), key=lambda contrast: -contrast.size)
     return SelectionSummary(counted(len(rows), "row"), mix, tuple(largest[:8]))
 

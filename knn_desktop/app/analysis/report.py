@@ -35,7 +35,6 @@ from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.view import View
 from knn_desktop.core.evaluate.tuning import KCurve
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, portion
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,26 +51,22 @@ class Findings:
     problem: str = ""  # why the model could not be measured
 
 
-def gather(document: Document, model: Model, view: View, progress: Progress) -> Findings:
-    early, plan = portion(progress, 0, 0.1), document.plan
-    model.predictor.learned_k(early)
-    cases = [case_of(answer(model, query, early), early) for query in document.queries]
-    advice = advise(model, early)
+def gather(document: Document, model: Model, view: View) -> Findings:
+    plan = document.plan
+    model.predictor.learned_k()
+    cases = [case_of(answer(model, query)) for query in document.queries]
+    advice = advise(model)
     try:
-        measured = measure_model(model, plan, portion(progress, 0.1, 0.4))
+        measured = measure_model(model, plan)
         aim = window_aim(model, view.aim)
-        curve = tune_k(model, plan, aim, None, portion(progress, 0.4, 0.6))
+        curve = tune_k(model, plan, aim, None)
         listings = {}
         if view.by:
             listings[f"Scores by {view.by}"] = group_scores(measured, view.by, view.positive)
         if len(model.positions) > 2:
-            listings["Which features matter"] = importance_listing(
-                model, plan, portion(progress, 0.6, 0.9)
-            )
+            listings["Which features matter"] = importance_listing(model, plan)
         if document.pinned:
-            listings["Pinned models"] = comparison_listing(
-                document, model, aim, portion(progress, 0.9, 1)
-            )
+            listings["Pinned models"] = comparison_listing(document, model, aim)
         screening, sentence = None, ""
         if isinstance(measured, ClassMeasurement):
             screening, settings = measured.screening(view.positive), model.predictor.settings

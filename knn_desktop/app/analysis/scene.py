@@ -19,7 +19,6 @@ from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.table.to_dataset import dataset_of
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.progress import Progress
 
 JITTER = 0.32  # of the space between two levels, to either side
 SNAP_PIXELS = 4
@@ -176,8 +175,8 @@ def _with_jitter(axis: Axis) -> Axis:
     return replace(axis, title=title, low=axis.low - room, high=axis.high + room, jitter=axis.step)
 
 
-def component_scene(model: Model, progress: Progress) -> Scene:
-    plane = ComponentPlane(model.predictor, progress)
+def component_scene(model: Model) -> Scene:
+    plane = ComponentPlane(model.predictor)
     xs, ys = plane.coordinates
     x, y = (
         Axis(

@@ -25,7 +25,6 @@ from knn_desktop.data.read.reading import read_table
 from knn_desktop.data.table.steps import Derive, DropCopies, Filter, PickRows
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress
 
 
 def quoted_line(words: list[str]) -> str:
@@ -40,7 +39,7 @@ def quoted_for_windows(word: str) -> str:
     return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
 
 
-def command_for(controller: Controller) -> Callable[[Progress], list[str]]:
+def command_for(controller: Controller) -> Callable[[], list[str]]:
     """The work that gives the command's words. It reads the file afresh, to spell out only those
     choices that differ from what would be guessed."""
     model, document = controller.model, controller.document
@@ -49,13 +48,13 @@ def command_for(controller: Controller) -> Callable[[Progress], list[str]]:
     verb, arguments = _analysis(controller, model)
     source, project = document.source, controller.project
     if project and not controller.is_modified:
-        return lambda progress: ["knn", verb, str(project), *arguments]
+        return lambda: ["knn", verb, str(project), *arguments]
     if source is None or document.is_corrected or not source.exists():
         raise InputError("Save the project first: no file holds this table as it now stands.")
 
-    def words(progress: Progress) -> list[str]:
+    def words() -> list[str]:
         table = model.table
-        fresh = read_table(source, replace(table.options, read_as=()), progress)
+        fresh = read_table(source, replace(table.options, read_as=()))
         if not table.has_cells_of(fresh):
             raise InputError(f"{source.name} has changed on disk. Reload it, or save the project.")
         options = _reading(table.options) + _steps(table) + _columns(table, fresh)

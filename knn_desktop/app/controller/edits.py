@@ -17,7 +17,6 @@ from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress
 
 _QUICK_WAIT = 0.05
 
@@ -189,11 +188,11 @@ class Edits:
             if error:
                 self._state.notices.report_error(error)
 
-        self.rebuild_table(lambda table, job: refreshed(edit(table), job), finish, report)
+        self.rebuild_table(lambda table: refreshed(edit(table)), finish, report)
 
     def rebuild_table(
         self,
-        edit: Callable[[Table, Progress], Table],
+        edit: Callable[[Table], Table],
         finish: Finish,
         report: Callable[[Exception | None], None],
     ) -> None:
@@ -217,7 +216,7 @@ class Edits:
         state.jobs.start(
             "edit",
             "Changing the table",
-            lambda job: edit(before, job),
+            lambda: edit(before),
             done,
             report,
             supersede=False,

@@ -12,7 +12,6 @@ from knn_desktop.app.analysis.profiles import (
 )
 from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.data.cells.scan import watched
 from knn_desktop.data.options import Role
@@ -33,10 +32,10 @@ class Exploring:
             if not self._state.is_open or not (table := self._state.document.table).rows:
                 return None
 
-            def work(job: Job) -> tuple[Table, dict[str, Profile]]:
+            def work() -> tuple[Table, dict[str, Profile]]:
                 rows = sample(table.kept_rows(), _HEADER_ROWS)
                 columns = [c for c in table.columns[:_HEADER_COLUMNS] if _is_charted(c)]
-                return table, {c.name: profile_of(table, c, rows) for c in watched(columns, job, 1)}
+                return table, {c.name: profile_of(table, c, rows) for c in watched(columns, 1)}
 
             return Request(table, work, delay=0.05)
 
@@ -53,7 +52,7 @@ class Exploring:
                 return None
             return Request(
                 (table, column),
-                lambda job: (table, profile_of(table, column), column_record(table, column)),
+                lambda: (table, profile_of(table, column), column_record(table, column)),
                 wait=QUICK_WAIT,
             )
 

@@ -20,7 +20,6 @@ from knn_desktop.app.project.opening import (
     reopened,
     with_model,
 )
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
 from knn_desktop.data.options import ReadOptions
@@ -67,14 +66,14 @@ class Files:
             else:
                 self._state.notices.report_error(error)
 
-        def read(job: Job) -> Opened:
-            return with_model(as_in_window(open_source(source, options, job), self.prefers_learned))
+        def read() -> Opened:
+            return with_model(as_in_window(open_source(source, options), self.prefers_learned))
 
         name = source.name if isinstance(source, Path) else "the pasted table"
         self._load(f"Opening {name}", read, done, failed)
 
     def open_sample(self, sample: Sample) -> None:
-        self._load(f"Opening {sample.title}", lambda job: open_sample(sample), self._show)
+        self._load(f"Opening {sample.title}", lambda: open_sample(sample), self._show)
 
     def new_sketch(self) -> None:
         self._pasted = None
@@ -120,7 +119,7 @@ class Files:
     def _load(
         self,
         label: str,
-        read: Callable[[Job], T],
+        read: Callable[[], T],
         done: Callable[[T], None],
         failed: Callable[[Exception], None] | None = None,
         *,
@@ -171,8 +170,8 @@ class Files:
         history, document, view = state.history, state.document, state.view
         model, stamps = state.model, []
 
-        def write(job: Job) -> None:
-            write_project(path, document, view, job, model.predictor.learned if model else None)
+        def write() -> None:
+            write_project(path, document, view, model.predictor.learned if model else None)
             stamps.append(stamp_of(path))
 
         def done() -> None:
@@ -184,7 +183,7 @@ class Files:
         history.count_clicks_as_work()
         self._write("save", f"Saving {path.name}", write, done)
 
-    def export(self, path: Path, write: Callable[[Job], object]) -> None:
+    def export(self, path: Path, write: Callable[[], object]) -> None:
         self._write(
             "export",
             f"Writing {path.name}",
@@ -193,7 +192,7 @@ class Files:
         )
 
     def _write(
-        self, lane: str, label: str, write: Callable[[Job], object], then: Callable[[], None]
+        self, lane: str, label: str, write: Callable[[], object], then: Callable[[], None]
     ) -> None:
         """A failure stays on show until a later write succeeds."""
         state = self._state

@@ -11,7 +11,7 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.jobs import publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.declarations import Stage
@@ -98,12 +98,12 @@ class Overlays:
                 return None
             previous = result.value
 
-            def work(job: Job) -> Around | None:
-                if (around := place_rows(answer, previous, job)) is None:
+            def work() -> Around | None:
+                if (around := place_rows(answer, previous)) is None:
                     return None
                 if not model.is_small:
-                    job.publish(_with_last_usual_distance(around, previous))
-                return with_usual_distance(around, job)
+                    publish_draft(_with_last_usual_distance(around, previous))
+                return with_usual_distance(around)
 
             wait = QUICK_WAIT if model.is_small else 0
             return Request(answer, work, wait=wait, queues=not model.is_small)
@@ -128,8 +128,8 @@ class Overlays:
             if not (at and self.slice_caption):
                 return None
 
-            def work(job: Job) -> Fading:
-                depths = slice_depths(at.predictor, at.scene.plane, at.vector, job)
+            def work() -> Fading:
+                depths = slice_depths(at.predictor, at.scene.plane, at.vector)
                 some = np.sort(depths[sample(np.arange(len(depths)), 2000)])
                 nearer = np.searchsorted(some, depths) / len(some)
                 return Fading(at.scene, np.interp(nearer, _NEARER_SHARES, _OPACITIES))
@@ -150,8 +150,8 @@ class Overlays:
             if not (scene and _is_two_numbers(scene)):
                 return None
 
-            def work(job: Job) -> Proportion:
-                model.predictor.metric(job)
+            def work() -> Proportion:
+                model.predictor.metric()
                 ratio, (x, y) = true_proportion(model.predictor, scene.plane), (scene.x, scene.y)
                 squash = (ratio or 0) * (x.high - x.low) / (y.high - y.low)
                 is_readable = 1 / _MOST_SQUASHED <= squash <= _MOST_SQUASHED
@@ -180,8 +180,8 @@ class Overlays:
             if (dataset := model.dataset).target is None:
                 return None
 
-            def work(job: Job) -> list[AxisPair]:
-                return rank_axes(dataset, balanced=rare_class(dataset) is not None, progress=job)
+            def work() -> list[AxisPair]:
+                return rank_axes(dataset, balanced=rare_class(dataset) is not None)
 
             return self._results.low_priority(model, dataset, work)
 
@@ -199,12 +199,8 @@ class Overlays:
             if not (at and self._state.view.voronoi and self.voronoi_applies):
                 return None
 
-            def work(job: Job) -> Diagram:
-                return Diagram(
-                    voronoi_edges(
-                        at.predictor, at.scene.plane, leave_out=at.leave_out, progress=job
-                    )
-                )
+            def work() -> Diagram:
+                return Diagram(voronoi_edges(at.predictor, at.scene.plane, leave_out=at.leave_out))
 
             return Request((at.scene, at.leave_out, at.predictor.settings.key(Stage.METRIC)), work)
 
@@ -220,9 +216,7 @@ class Overlays:
                 return None
             only = ~np.isnan(at.vector)
             key = at.predictor, only.tobytes()
-            return Request(
-                key, lambda job: LinearMap(LinearModel(at.predictor, only=only, progress=job))
-            )
+            return Request(key, lambda: LinearMap(LinearModel(at.predictor, only=only)))
 
         return self._state.derive("linear", "Fitting a linear classifier", request)
 
@@ -246,10 +240,8 @@ class Overlays:
             only = ~np.isnan(at.vector)
             settings = replace(model.predictor.settings, k=None, rote=False)
 
-            def work(job: Job) -> list[tuple[float, float]]:
-                return compare_errors(
-                    model.classifier.with_settings(settings), ks, only=only, progress=job
-                )
+            def work() -> list[tuple[float, float]]:
+                return compare_errors(model.classifier.with_settings(settings), ks, only=only)
 
             return Request((model.dataset, settings, ks, only.tobytes()), work)
 

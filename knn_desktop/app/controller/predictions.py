@@ -21,7 +21,7 @@ from knn_desktop.app.analysis.scores.predicting import (
 )
 from knn_desktop.app.controller.results import QUICK_WAIT, derive_from_model
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.jobs import publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.app.state.document import Query, SecondFile
 from knn_desktop.app.state.tabs import Tab
@@ -30,7 +30,7 @@ from knn_desktop.data.second_file.matching import read_second
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.parallel import spans
-from knn_desktop.util.progress import portion
+from knn_desktop.util.progress import tracked, unreported
 
 _EXPLAINED_AT_ONCE, _MOST_EXPLAINED = 25, 500  # rows; an export explains them all
 
@@ -89,7 +89,7 @@ class PredictionResults:
                 return None
             view, positive = self._state.view, self.positive(model)
 
-            def work(job: Job) -> Batch:
+            def work() -> Batch:
                 return (
                     batch
                     if positive is None
@@ -125,13 +125,13 @@ class PredictionResults:
             if (batch := self.listed.current) is None or not has_reasons(batch):
                 return None
 
-            def work(job: Job) -> tuple[Batch, list[tuple[Reason, ...]]]:
+            def work() -> tuple[Batch, list[tuple[Reason, ...]]]:
                 found: list[tuple[Reason, ...]] = []
                 count = min(len(batch), _MOST_EXPLAINED)
-                for span in spans(count, _EXPLAINED_AT_ONCE):
-                    share = portion(job, span.start / count, span.stop / count)
-                    found = found + batch.reasons(np.arange(span.start, span.stop), share)
-                    job.publish((batch, found))
+                for span in tracked(spans(count, _EXPLAINED_AT_ONCE)):
+                    with unreported():
+                        found = found + batch.reasons(np.arange(span.start, span.stop))
+                    publish_draft((batch, found))
                 return batch, found
 
             return Request(batch, work, delay=0.1)

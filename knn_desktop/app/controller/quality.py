@@ -15,7 +15,6 @@ from knn_desktop.app.analysis.scores.headline import (
 from knn_desktop.app.analysis.scores.warnings import Advice, data_warnings, relabelling
 from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model, key_for_any_k
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.evaluate.quick import QuickScore, quick_score
@@ -37,7 +36,7 @@ class Quality:
         def request(model: Model) -> Request[Headline] | None:
             if (score := self.score.current) is None:
                 return None
-            return Request((model, score), lambda job: headline_of(model, score), wait=QUICK_WAIT)
+            return Request((model, score), lambda: headline_of(model, score), wait=QUICK_WAIT)
 
         return derive_from_model(self._state, "headline", "", request)
 
@@ -61,9 +60,7 @@ class Quality:
         settings = replace(own.with_rule(None), chances=own.wants_chances and not model.estimates)
         key = model.dataset, settings, None if only is None else only.tobytes()
         predictor = model.predictor.with_settings(settings)
-        return self._results.low_priority(
-            model, key, lambda job: quick_score(predictor, only=only, progress=job)
-        )
+        return self._results.low_priority(model, key, lambda: quick_score(predictor, only=only))
 
     @cached_property
     def _learned(self) -> Result[LearnedScore | None]:
@@ -102,11 +99,9 @@ class Quality:
     @cached_property
     def advice(self) -> Result[tuple[Advice, ...]]:
         def request(model: Model) -> Request[tuple[Advice, ...]] | None:
-            def work(job: Job) -> tuple[Advice, ...]:
-                flattered = relabelling(
-                    model, lambda other: quick_score(other, progress=job).evaluation
-                )
-                return (*filter(None, [flattered]), *advise(model, job))
+            def work() -> tuple[Advice, ...]:
+                flattered = relabelling(model, lambda other: quick_score(other).evaluation)
+                return (*filter(None, [flattered]), *advise(model))
 
             settings = model.predictor.settings
             key = (

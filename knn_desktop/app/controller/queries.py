@@ -86,7 +86,7 @@ class QueryEdits:
                 self.show(completed)
 
         if model:
-            state.run("fill", "Filling the blanks", lambda job: filled(model, query, job), done)
+            state.run("fill", "Filling the blanks", lambda: filled(model, query), done)
 
     def keep_plotted(self) -> None:
         """Make all values blank but the two that are plotted."""

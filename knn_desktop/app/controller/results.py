@@ -23,13 +23,12 @@ from knn_desktop.app.analysis.scene import (
     sketch_scene,
 )
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.jobs import publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import Settings
 from knn_desktop.util.arrays import Floats
-from knn_desktop.util.progress import portion
 
 T = TypeVar("T")
 
@@ -75,9 +74,9 @@ class Results:
         if (model := self._state.model) is None or model.is_learned:
             return None
 
-        def learn(job: Job) -> int:
-            model.predictor.index(portion(job, 0, 0.4))
-            return model.predictor.learned_k(portion(job, 0.4, 1))
+        def learn() -> int:
+            model.predictor.index()
+            return model.predictor.learned_k()
 
         return Request(model, learn, wait=QUICK_WAIT if model.is_small else 0)
 
@@ -91,19 +90,19 @@ class Results:
                 document = state.document
                 return Request(
                     (document.table, model and model.dataset),
-                    lambda job: sketch_scene(document, model),
+                    lambda: sketch_scene(document, model),
                     wait=QUICK_WAIT,
                 )
             if model is None:
                 return None
             if state.view.components:
                 metric = model.predictor.settings.key(Stage.METRIC)
-                return Request((model.dataset, metric), lambda job: component_scene(model, job))
+                return Request((model.dataset, metric), lambda: component_scene(model))
             axes = self.axes
             wait = QUICK_WAIT if model.is_small else 0
             return Request(
                 (model.dataset, axes),
-                lambda job: feature_scene(model, axes or first_axes(model)),
+                lambda: feature_scene(model, axes or first_axes(model)),
                 wait=wait,
             )
 
@@ -131,12 +130,12 @@ class Results:
             queries = self._state.document.queries
             known = [one for one in result.value or () if one.model is model]
 
-            def work(job: Job) -> tuple[Answer, ...]:
+            def work() -> tuple[Answer, ...]:
                 if not queries:
-                    model.predictor.prepare(job)
+                    model.predictor.prepare()
                 return tuple(
                     next((one for one in known if one.query == query), None)
-                    or with_chances(answer(model, query, job), None)
+                    or with_chances(answer(model, query), if_ready=True)
                     for query in queries
                 )
 
@@ -180,7 +179,7 @@ class Results:
         """The same, with its chances once they are known."""
         return (self._calibrated.current or self.answer) if self._state.model else None
 
-    def _for_page(self, page: str, work: Callable[[Answer, Job], T]) -> Request[T] | None:
+    def _for_page(self, page: str, work: Callable[[Answer], T]) -> Request[T] | None:
         model, active = self._state.model, self.answer
         if not (model and model.target and self.answers.current and active and active.voters):
             return None
@@ -192,7 +191,7 @@ class Results:
     @cached_property
     def why(self) -> Result[Why]:
         def request(model: Model) -> Request[Why] | None:
-            return self._for_page("why", lambda active, job: why_of(active, job, job.publish))
+            return self._for_page("why", lambda active: why_of(active, publish_draft))
 
         return derive_from_model(self._state, "why", "Finding the reasons", request)
 
@@ -202,9 +201,7 @@ class Results:
             query = self._state.document.query
             if model.estimates and not (query and query.toward is not None):
                 return None
-            return self._for_page(
-                "values", lambda active, job: (active, suggestions_for(active, job))
-            )
+            return self._for_page("values", lambda active: (active, suggestions_for(active)))
 
         return derive_from_model(self._state, "changes", "Looking for changes", request)
 
@@ -231,7 +228,7 @@ class Results:
         return derive_from_model(self._state, "context", "Looking around the query", request)
 
     def low_priority(
-        self, model: Model, key: object, work: Callable[[Job], T], wait: float = 0
+        self, model: Model, key: object, work: Callable[[], T], wait: float = 0
     ) -> Request[T] | None:
         """Work that, on a large table, must not compete with the plot or the answer."""
         if model.is_small:

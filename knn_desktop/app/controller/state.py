@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.sketch import SKETCH_AXES
 from knn_desktop.app.controller.notices import Notices
-from knn_desktop.app.runtime.jobs import Job, Jobs
+from knn_desktop.app.runtime.jobs import Jobs
 from knn_desktop.app.runtime.reactive import Reactive
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.history import History
@@ -124,7 +124,7 @@ class WindowState(Reactive):
         self,
         lane: str,
         label: str,
-        work: Callable[[Job], T],
+        work: Callable[[], T],
         done: Callable[[T], None],
         failed: Callable[[Exception], None] | None = None,
     ) -> None:

@@ -19,7 +19,6 @@ from knn_desktop.data.table.steps import Derive, DropCopies, Filter, PickRows, S
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress
 
 Finished = Callable[[Exception | None], None]
 """Hears of the fault, or None once the step is in place. Without one, a fault is a banner."""
@@ -31,13 +30,13 @@ class StepEdits:
 
     def filter(self, condition: str, finished: Finished | None = None) -> None:
         """Replace the conditions that filter the rows. An empty one removes them."""
-        self._change(lambda table, job: with_condition(table, condition, job), finished)
+        self._change(lambda table: with_condition(table, condition), finished)
 
     def add(self, step: Step) -> None:
-        self._change(lambda table, job: with_step(table, step, job))
+        self._change(lambda table: with_step(table, step))
 
     def remove(self, step: Step) -> None:
-        self._change(lambda table, job: without_step(table, step, job))
+        self._change(lambda table: without_step(table, step))
 
     def keep_rows(self, rows: Ints, keep: bool = True) -> None:
         """Use only these rows, or all but them."""
@@ -62,16 +61,14 @@ class StepEdits:
         *,
         as_target: bool = False,
     ) -> None:
-        def edit(table: Table, job: Progress) -> Table:
-            table = with_derived(table, step, replacing, job)
+        def edit(table: Table) -> Table:
+            table = with_derived(table, step, replacing)
             is_number = table.column(step.name).is_quantity
             return table.with_target(step.name, is_number) if as_target else table
 
         self._change(edit, finished)
 
-    def _change(
-        self, edit: Callable[[Table, Progress], Table], finished: Finished | None = None
-    ) -> None:
+    def _change(self, edit: Callable[[Table], Table], finished: Finished | None = None) -> None:
         state = self._state
 
         def reset_view(document: Document) -> Document:

@@ -21,12 +21,16 @@ from knn_desktop.app.analysis.scores.measuring import (
 )
 from knn_desktop.app.controller.results import QUICK_WAIT, derive_from_model, key_for_any_k
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.app.state.tabs import Tab
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.evaluate.tuning import Candidate, KCurve
-from knn_desktop.core.explain.review import Surprises, Suspects, find_surprises, find_suspects
+from knn_desktop.core.explain.review import (
+    LargeResiduals,
+    Suspects,
+    find_large_residuals,
+    find_suspects,
+)
 from knn_desktop.core.holdout import LeaveOneOut
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.settings import DECLARATIONS, Aim
@@ -55,28 +59,32 @@ class Studies:
         )
 
     @cached_property
-    def _unruled(self) -> Result[Measurement]:
+    def _without_rule(self) -> Result[Measurement]:
         def request(model: Model) -> Request[Measurement]:
             document, settings = self._state.document, model.predictor.settings
             chances = bool(model.dataset.classes) and settings.wants_chances
             # Chances come anyway, so making or moving a rule need not measure again.
             is_free = model.has_chances and not isinstance(document.plan.holdout, LeaveOneOut)
             plain = replace(document.settings.with_rule(None), chances=chances and not is_free)
-            unruled = Model.of(replace(document, settings=plain), model)
+            without_rule = Model.of(replace(document, settings=plain), model)
             key = model.dataset, plain, document.plan, model.relabelled
-            return Request(key, partial(measure_model, unruled, document.plan, with_chances=True))
+            return Request(
+                key, partial(measure_model, without_rule, document.plan, with_chances=True)
+            )
 
         return self._in_tab(Tab.EVALUATION, "Evaluating", request)
 
     @cached_property
-    def _ruled(self) -> Result[Measurement]:
+    def _with_rule(self) -> Result[Measurement]:
         def request(model: Model) -> Request[Measurement] | None:
-            if (measured := self._unruled.current) is None:
+            if (measured := self._without_rule.current) is None:
                 return None
 
-            def work(job: Job) -> Measurement:
+            def work() -> Measurement:
                 ruled = (
-                    measured.under(model) if isinstance(measured, ClassMeasurement) else measured
+                    measured.with_rule_of(model)
+                    if isinstance(measured, ClassMeasurement)
+                    else measured
                 )
                 ruled.warnings  # noqa: B018 - worked out here, and not on the window's thread
                 return ruled
@@ -88,16 +96,16 @@ class Studies:
     @property
     def evaluation(self) -> Result[Measurement]:
         """Under the decision rule, if there is one."""
-        return self._unruled if self._unruled.error else self._ruled
+        return self._without_rule if self._without_rule.error else self._with_rule
 
     @cached_property
     def decision(self) -> Result[Decision]:
         def request(model: Model) -> Request[Decision] | None:
-            if not isinstance(measured := self._unruled.current, ClassMeasurement):
+            if not isinstance(measured := self._without_rule.current, ClassMeasurement):
                 return None
             positive = positive_class(model, self._state.view.positive)
 
-            def work(job: Job) -> Decision:
+            def work() -> Decision:
                 return Decision.of(measured, positive)
 
             return Request((measured, positive), work, wait=QUICK_WAIT)
@@ -107,13 +115,11 @@ class Studies:
     @cached_property
     def groups(self) -> Result[Listing]:
         def request(model: Model) -> Request[Listing] | None:
-            view, measured = self._state.view, self._ruled.current
+            view, measured = self._state.view, self._with_rule.current
             if measured is None or view.by is None or view.evaluation_page != "groups":
                 return None
             by, positive = view.by, view.positive
-            return Request(
-                (measured, by, positive), lambda job: group_scores(measured, by, positive)
-            )
+            return Request((measured, by, positive), lambda: group_scores(measured, by, positive))
 
         return self._in_tab(Tab.EVALUATION, "Splitting the scores", request)
 
@@ -197,13 +203,13 @@ class Studies:
                 self.candidates.retry()
 
     @cached_property
-    def suspects(self) -> Result[tuple[Model, Suspects | Surprises]]:
-        def request(model: Model) -> Request[tuple[Model, Suspects | Surprises]]:
-            def work(job: Job) -> tuple[Model, Suspects | Surprises]:
+    def suspects(self) -> Result[tuple[Model, Suspects | LargeResiduals]]:
+        def request(model: Model) -> Request[tuple[Model, Suspects | LargeResiduals]]:
+            def work() -> tuple[Model, Suspects | LargeResiduals]:
                 model.require_target()
                 if isinstance(model.predictor, Regressor):
-                    return model, find_surprises(model.predictor, job)
-                return model, find_suspects(model.classifier, job)
+                    return model, find_large_residuals(model.predictor)
+                return model, find_suspects(model.classifier)
 
             return Request(model, work)
 

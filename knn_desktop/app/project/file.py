@@ -16,7 +16,6 @@ from knn_desktop.app.state.view import View
 from knn_desktop.core.learn.lessons import Learned
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress
 
 SUFFIX = ".knn"
 FORMAT = "knn-desktop-project"
@@ -45,11 +44,7 @@ def is_project(path: Path) -> bool:
 
 
 def write_project(
-    path: Path,
-    document: Document,
-    view: View,
-    progress: Progress = no_progress,
-    learned: Learned | None = None,
+    path: Path, document: Document, view: View, learned: Learned | None = None
 ) -> None:
     """`learned` is what the document's model has learned, so that it need not do so again."""
     if not document.table.rows:
@@ -62,14 +57,14 @@ def write_project(
     ):
         archive.writestr(_JSON, msgspec.json.format(msgspec.json.encode(content)))
         for number, table in enumerate(tables):
-            store_table(table, archive, f"tables/{number}", progress)
+            store_table(table, archive, f"tables/{number}")
 
 
-def read_project(path: Path, progress: Progress = no_progress) -> tuple[Document, View]:
+def read_project(path: Path) -> tuple[Document, View]:
     try:
         with zipfile.ZipFile(path) as archive:
             stored = _read_json(archive, path)
-            tables = [load_table(archive, f"tables/{n}", progress) for n in range(stored.tables)]
+            tables = [load_table(archive, f"tables/{n}") for n in range(stored.tables)]
         return from_record(stored, tables)
     except _DAMAGE as error:
         raise InputError(f"{path.name} is damaged, or is not a project ({error}).") from error

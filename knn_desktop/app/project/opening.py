@@ -14,7 +14,6 @@ from knn_desktop.data.options import ReadOptions, Role
 from knn_desktop.data.read.reading import read_table, read_text
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress
 
 Source = Path | str
 """A file, or pasted text."""
@@ -29,15 +28,13 @@ class Opened:
     stamp: str = ""  # of the project, from before it was read
 
 
-def read_source(source: Source, options: ReadOptions, progress: Progress) -> Table:
+def read_source(source: Source, options: ReadOptions) -> Table:
     if isinstance(source, Path):
-        return read_table(source, options, progress)
-    return read_text(source, "Pasted table", options, progress)
+        return read_table(source, options)
+    return read_text(source, "Pasted table", options)
 
 
-def open_source(
-    source: Source, options: ReadOptions | None = None, progress: Progress = no_progress
-) -> Opened:
+def open_source(source: Source, options: ReadOptions | None = None) -> Opened:
     options = options or ReadOptions()
     if isinstance(source, Path) and is_project(source):
         if options != ReadOptions():
@@ -46,9 +43,9 @@ def open_source(
                 "so the reading options do not apply to it."
             )
         stamp = stamp_of(source)
-        return Opened(*read_project(source, progress), source.absolute(), stamp=stamp)
+        return Opened(*read_project(source), source.absolute(), stamp=stamp)
     path = source.absolute() if isinstance(source, Path) else None
-    return Opened(Document(read_source(source, options, progress), path))
+    return Opened(Document(read_source(source, options), path))
 
 
 def as_in_window(opened: Opened, prefers_learned: bool) -> Opened:

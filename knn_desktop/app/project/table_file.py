@@ -27,16 +27,14 @@ from knn_desktop.data.table.column import LABELLED, Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.progress import checkpoint, report, tracked
 
 _PARTS = ("table.json", "levels.jsonl", "cells.txt", "values.f64")
 _FLOAT = np.dtype("<f8")
 _TYPED_PART = "typed.f64"
 
 
-def store_table(
-    table: Table, archive: ZipFile, folder: str, progress: Progress = no_progress
-) -> None:
+def store_table(table: Table, archive: ZipFile, folder: str) -> None:
     blocks = table.grid.blocks if table.grid else ()
     sources = (column.cells.source for column in table.columns)
     typed = [source for source in sources if isinstance(source, TypedValues)]
@@ -48,7 +46,7 @@ def store_table(
         nonlocal done
         with archive.open(_member(folder, name), "w", force_zip64=True) as file:
             for piece in pieces:
-                progress(min(done / total, 1))
+                report(min(done / total, 1))
                 done += file.write(piece)
 
     write("table.json", [msgspec.json.encode(_table_record(table))])
@@ -116,9 +114,9 @@ def _member(folder: str, name: str) -> str:
     return f"{folder.rstrip('/')}/{name}".lstrip("/")
 
 
-def load_table(archive: ZipFile, folder: str, progress: Progress = no_progress) -> Table:
+def load_table(archive: ZipFile, folder: str) -> Table:
     try:
-        return _load(archive, folder, progress)
+        return _load(archive, folder)
     except InputError:
         raise
     except KeyError:
@@ -138,7 +136,7 @@ def _expect(condition: object, cause: str) -> None:
         raise _damage(cause)
 
 
-def _load(archive: ZipFile, folder: str, progress: Progress) -> Table:
+def _load(archive: ZipFile, folder: str) -> Table:
     parts = [archive.getinfo(_member(folder, name)) for name in _PARTS]
     # Text can grow on its way to UTF-8; and a cell of two bytes becomes a value of eight.
     for part, most in zip(parts, (0.1, 3, 3, 8), strict=True):
@@ -153,17 +151,16 @@ def _load(archive: ZipFile, folder: str, progress: Progress) -> Table:
     _expect(len(levels) == len(record.columns), "two columns have one name")
     with archive.open(levels_part) as file:
         for line in file:
-            progress(0)
+            checkpoint()
             name, more = msgspec.json.decode(line, type=tuple[str, list[str]])
             levels[name] += more
     with archive.open(cells_part) as file:
-        grid = _grid(file, record, cells_part.file_size, portion(progress, 0, 0.5))
-    typed = _typed_sources(archive, folder, record, portion(progress, 0.5, 0.6))
+        grid = _grid(file, record, cells_part.file_size)
+    typed = _typed_sources(archive, folder, record)
     options, columns = _options(record.options), []
     with archive.open(values_part) as file:
-        for done, stored in enumerate(record.columns):
-            share = 0.6 + 0.4 * done / len(record.columns)
-            values = _floats(file, record.rows, portion(progress, share, share))
+        for stored in tracked(record.columns):
+            values = _floats(file, record.rows)
             source = typed.get(stored.name) or FileCells(grid, stored.position)
             columns.append(_column(stored, values, levels[stored.name], source, options))
     for role in (Role.TARGET, Role.NAME):
@@ -186,17 +183,15 @@ def _notes(records: tuple[NoteRecord, ...]) -> tuple[Note, ...]:
     return tuple(msgspec.convert(msgspec.to_builtins(records), list[Note]))
 
 
-def _floats(file: IO[bytes], count: int, progress: Progress) -> Floats:
+def _floats(file: IO[bytes], count: int) -> Floats:
     values = np.empty(count)
     for piece in np.array_split(values, values.nbytes // BLOCK_BYTES + 1):
-        progress(0)
+        checkpoint()
         piece[:] = np.frombuffer(file.read(piece.nbytes), _FLOAT)
     return values
 
 
-def _typed_sources(
-    archive: ZipFile, folder: str, record: TableRecord, progress: Progress
-) -> dict[str, TypedValues]:
+def _typed_sources(archive: ZipFile, folder: str, record: TableRecord) -> dict[str, TypedValues]:
     typed = {column.name: column.typed for column in record.columns if column.typed}
     if not typed:
         return {}
@@ -206,7 +201,7 @@ def _typed_sources(
     sources = {}
     with archive.open(part) as file:
         for name, one in typed.items():
-            kind, values = ColumnKind(one.kind), _floats(file, one.rows, progress)
+            kind, values = ColumnKind(one.kind), _floats(file, one.rows)
             fits = kind in MEASURED or _are_indices(values, len(one.levels))
             _expect(fits, f"the typed values of {quoted(name)} do not fit")
             sources[name] = TypedValues(kind, values, one.levels, one.expression)
@@ -218,10 +213,10 @@ def _are_indices(values: Floats, count: int) -> bool:
     return bool(((known >= 0) & (known < count) & (known == known.round())).all())
 
 
-def _grid(file: IO[bytes], record: TableRecord, size: int, progress: Progress) -> CellGrid:
+def _grid(file: IO[bytes], record: TableRecord, size: int) -> CellGrid:
     blocks, rest, rows = [], b"", 0
     while piece := file.read(BLOCK_BYTES):
-        progress(file.tell() / size)
+        checkpoint()
         whole, end, rest = (rest + piece).rpartition(ROW_END)
         if end:
             block = Block.of(whole + end)

@@ -7,13 +7,16 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
-from knn_desktop.util.errors import Cancelled
+from knn_desktop.util.progress import cancelled_by, checkpoint, reporting_to
 
 Post = Callable[[Callable[[], None]], None]
 """Called on any thread, it has a function run on the thread that owns the jobs."""
+
+_publish: ContextVar[Callable[[object], None]] = ContextVar("publish")
 
 
 def _lower_thread_priority() -> None:
@@ -24,7 +27,7 @@ def _lower_thread_priority() -> None:
 
 
 class Job:
-    """One piece of work. It is also that work's progress callback."""
+    """One piece of background work, with its progress and the means to stop it."""
 
     def __init__(self, lane: str, label: str, publish: Callable[["Job", Any], None]) -> None:
         self.lane = lane
@@ -35,14 +38,23 @@ class Job:
         self.ended = threading.Event()
         self._publish = publish
 
-    def __call__(self, share: float) -> None:
-        if self.stopped.is_set():
-            raise Cancelled
+    @contextmanager
+    def in_hand(self) -> Iterator[None]:
+        """Make this the job that the enclosed work's checkpoints, reports and drafts go to."""
+        token = _publish.set(partial(self._publish, self))
+        try:
+            with cancelled_by(self.stopped), reporting_to(self._record):
+                yield
+        finally:
+            _publish.reset(token)
+
+    def _record(self, share: float) -> None:
         self.share = share
 
-    def publish(self, draft: Any) -> None:
-        """Show a rough result while the real one is worked out."""
-        self._publish(self, draft)
+
+def publish_draft(draft: object) -> None:
+    """Show a rough result of the current job while the real one is worked out."""
+    _publish.get()(draft)
 
 
 class Jobs:
@@ -62,7 +74,7 @@ class Jobs:
         self,
         lane: str,
         label: str,
-        work: Callable[[Job], Any],
+        work: Callable[[], Any],
         done: Callable[[Any], None],
         failed: Callable[[Exception], None],
         *,
@@ -97,8 +109,8 @@ class Jobs:
 
         def run() -> None:
             try:
-                with self._scheduled(job, delay if self._post else 0):
-                    outcome.append(partial(done, work(job)))
+                with job.in_hand(), self._scheduled(job, delay if self._post else 0):
+                    outcome.append(partial(done, work()))
             except Exception as error:
                 outcome.append(partial(failed, error))
             job.ended.set()
@@ -120,9 +132,9 @@ class Jobs:
     @contextmanager
     def _scheduled(self, job: Job, delay: float) -> Iterator[None]:
         job.stopped.wait(delay)
-        job(0)
+        checkpoint()
         while delay and not self._low_priority_lock.acquire(timeout=0.02):
-            job(0)
+            checkpoint()
         try:
             yield
         finally:

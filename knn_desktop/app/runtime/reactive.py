@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from knn_desktop.app.runtime.jobs import Job, Jobs
+from knn_desktop.app.runtime.jobs import Jobs
 from knn_desktop.util.errors import InputError
 
 T = TypeVar("T")
@@ -20,7 +20,7 @@ class Request(Generic[T]):
     """Work, and the inputs that it depends on. It runs again only when `key` changes."""
 
     key: object
-    work: Callable[[Job], T]
+    work: Callable[[], T]
     delay: float = 0.0  # this and `wait` are as in `Jobs.start`
     wait: float = 0.0
     queues: bool = False  # let a recent job finish first, so that a fast drag shows some results

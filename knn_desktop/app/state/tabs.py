@@ -8,7 +8,7 @@ class Tab(StrEnum):
     """Each tab's stored id, its title, and the command that repeats what it shows.
 
     A tab that shows one table needs nothing else but a `listing`: the name, as "module:function",
-    of a function from a `Model` and a progress callback to a `Listing`. The window then makes its
+    of a function from a `Model` to a `Listing`. The window then makes its
     page, and `knn` its command, with `purpose` as the help.
     """
 

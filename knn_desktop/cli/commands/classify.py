@@ -84,9 +84,9 @@ def classify(
     if testing != Testing():
         query = replace(query, plan=plan_of(source, testing, document))
     query = aimed(model, query, explaining.toward, names_in(explaining.lock, model.positions))
-    with progress_bar("Searching") as progress:
-        query = filled(model, query, progress) if fill else query
-        context = context_of(found := answer(model, query, progress), progress)
+    with progress_bar("Searching"):
+        query = filled(model, query) if fill else query
+        context = context_of(found := answer(model, query))
     notes = [
         *found.notes,
         *([UNFAMILIAR] if context.unfamiliar else []),
@@ -115,9 +115,9 @@ def _explained(context: "Context", asked: Explaining) -> tuple[dict[str, Any], l
     from knn_desktop.app.analysis.case.why import why_of
 
     found, content, lines = context.answer, dict[str, Any](), list[str]()
-    with progress_bar("Explaining") as progress:
+    with progress_bar("Explaining"):
         if asked.why:
-            why = why_of(found, progress)
+            why = why_of(found)
             content["why"] = why.record()
             lines += [
                 "",
@@ -128,7 +128,7 @@ def _explained(context: "Context", asked: Explaining) -> tuple[dict[str, Any], l
         if asked.what_if or asked.toward is not None or asked.lock:
             if found.model.estimates and found.query.toward is None:
                 raise InputError("Say which value the estimate should reach, with --toward.")
-            suggestions = suggestions_for(found, progress)
+            suggestions = suggestions_for(found)
             key = "estimate" if found.model.estimates else "prediction"
             content["what_if"] = [
                 {"changes": one.changes, "prediction": one.prediction, key: one.prediction}
@@ -138,7 +138,7 @@ def _explained(context: "Context", asked: Explaining) -> tuple[dict[str, Any], l
             lines.append(ABOUT_THE_MODEL if suggestions else none_found(found))
             content["what_if_note"] = lines[-1]
         if asked.report:
-            write_case(asked.report, found, progress)
+            write_case(asked.report, found)
             warn(f"Wrote {asked.report}")
     return content, lines
 

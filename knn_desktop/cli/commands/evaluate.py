@@ -34,8 +34,8 @@ def evaluate(
     model, plan = model_of(opened.document), plan_of(source, testing, opened.document)
     if by is not None and plan.test is None:
         model.table.column(by)
-    with progress_bar("Evaluating") as progress:
-        measured = measure_model(model, plan, progress)
+    with progress_bar("Evaluating"):
+        measured = measure_model(model, plan)
     groups = None if by is None else group_scores(measured, by, opened.view.positive)
     content = {"k": model.predictor.k} | report_warnings(
         measured.warnings, measured.evaluation.notes

@@ -13,8 +13,8 @@ def _list(tab: Tab, source: Input, json: bool) -> None:
     from knn_desktop.cli.wording import say_listing
 
     model = model_of(open_input(source).document)
-    with progress_bar(tab.caption) as progress:
-        found = listing_for(tab, model, progress)
+    with progress_bar(tab.caption):
+        found = listing_for(tab, model)
     if json:
         say_json({"rows": found.records()})
     else:

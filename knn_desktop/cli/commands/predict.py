@@ -41,11 +41,9 @@ def predict(
     if output:
         protect_inputs(output, overwrite, source.file, new_file, *document.sources)
     model = model_of(document)
-    with progress_bar("Predicting") as progress:
+    with progress_bar("Predicting"):
         batch = (
-            batch_of(source, model, new_file, mapping, progress)
-            if new_file
-            else classify_blank_rows(model, progress)
+            batch_of(source, model, new_file, mapping) if new_file else classify_blank_rows(model)
         )
     finish(batch, output, why=why, guard=formula_guard, bom=bom, json=json)
 
@@ -89,11 +87,11 @@ def rank(
     model = with_chances_on(document, model_of(document))
     if (positive := document.settings.positive or opened.view.positive) is None:
         raise InputError("Name the class to rank by, with --positive.")
-    with progress_bar("Ranking") as progress:
+    with progress_bar("Ranking"):
         if new_file:
-            batch = batch_of(source, model, new_file, mapping, progress)
+            batch = batch_of(source, model, new_file, mapping)
         else:
-            batch = held_out_rows(model, plan_of(source, testing, document), progress)
+            batch = held_out_rows(model, plan_of(source, testing, document))
     finish(
         ranked_list(batch, positive, top, flagged),
         output,

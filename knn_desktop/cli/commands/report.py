@@ -19,6 +19,6 @@ def report(
 
     opened = complete_input(source, testing, values, row)
     protect_inputs(output, overwrite, source.file, *opened.document.sources)
-    with progress_bar("Reporting") as progress:
-        write_report_offscreen(output, opened, progress)
+    with progress_bar("Reporting"):
+        write_report_offscreen(output, opened)
     say_written(output, json)

@@ -20,10 +20,10 @@ def save(
     if not is_project(output):
         raise InputError(f"A project's name ends in {SUFFIX}, and “{output.name}” does not.")
     opened = complete_input(source, testing, values, row)
-    with progress_bar("Saving") as progress:
+    with progress_bar("Saving"):
         assert opened.model is not None
         predictor = opened.model.predictor
         if predictor.settings.auto:
-            predictor.prepare(progress)
-        write_project(output, opened.document, opened.view, progress, predictor.learned)
+            predictor.prepare()
+        write_project(output, opened.document, opened.view, predictor.learned)
     say_written(output, json)

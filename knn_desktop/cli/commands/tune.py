@@ -39,15 +39,13 @@ def tune(
     document = open_input(source).document
     model, plan = model_of(document), plan_of(source, testing, document)
     aim = aim_for(model.dataset, aim, balanced)
-    with progress_bar("Tuning") as progress:
-        candidates = tune_all(model, plan, aim, max_k, progress) if everything else []
+    with progress_bar("Tuning"):
+        candidates = tune_all(model, plan, aim, max_k) if everything else []
         if candidates:
             model = Model.of(replace(document, settings=candidates[0].settings), model)
-        curve = tune_k(model, plan, aim, max_k, progress)
+        curve = tune_k(model, plan, aim, max_k)
         best = candidates[0].settings if candidates else replace(document.settings, k=curve.best_k)
-        warnings = warnings_for_tuning(
-            Model.of(replace(document, settings=best), model), plan, progress
-        )
+        warnings = warnings_for_tuning(Model.of(replace(document, settings=best), model), plan)
     remarks = report_warnings(warnings, [*curve.notes, OPTIMISTIC])
     points = list(zip(curve.ks.tolist(), curve.held_out, curve.training, strict=True))
     if json:
@@ -90,8 +88,8 @@ def features(source: Input, grouping: Grouping, json: Json = False) -> None:
 
     document = open_input(source).document
     model, plan = model_of(document), grouped(document.plan, grouping, document)
-    with progress_bar("Measuring") as progress:
-        found = importance_listing(model, plan, progress)
+    with progress_bar("Measuring"):
+        found = importance_listing(model, plan)
     remarks = report_warnings(data_warnings(model, plan), ())
     if json:
         say_json({"features": found.records(), "summary": found.summary, **remarks})
@@ -109,12 +107,9 @@ def compare(source: Input, testing: Testing, aim: AimOption = None, json: Json =
 
     document = open_input(source).document
     model, plan = model_of(document), plan_of(source, testing, document)
-    with progress_bar("Comparing") as progress:
+    with progress_bar("Comparing"):
         found = comparison_listing(
-            with_plain_rivals(replace(document, plan=plan)),
-            model,
-            aim_for(model.dataset, aim),
-            progress,
+            with_plain_rivals(replace(document, plan=plan)), model, aim_for(model.dataset, aim)
         )
     remarks = report_warnings(data_warnings(model, plan), ())
     if json:

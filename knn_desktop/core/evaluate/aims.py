@@ -16,7 +16,6 @@ from knn_desktop.core.settings import Aim, Votes
 from knn_desktop.core.voting import class_shares, vote_for_each_k, vote_parts
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, portion
 
 VERY_UNEQUAL = 0.8
 """The share of the largest class from which accuracy says little."""
@@ -63,13 +62,9 @@ class Tally:
         self._shares = np.zeros((len(votes), len(ks), len(self._ranked), len(rows)), np.float32)
         self._answered = np.zeros(len(rows), np.bool_)
 
-    def add(self, trial: Trial, progress: Progress) -> None:
+    def add(self, trial: Trial) -> None:
         predictor, queries = trial.predictor, trial.queries()
-        rates = (
-            predictor.rates(None, portion(progress, 0, 0))
-            if isinstance(predictor, Regressor)
-            else np.empty(0)
-        )
+        rates = predictor.rates(None) if isinstance(predictor, Regressor) else np.empty(0)
 
         def count(positions: Ints, neighbours: Neighbours) -> None:
             places = trial.positions[positions]
@@ -95,7 +90,7 @@ class Tally:
                 self._answered[places] = True
 
         tapered = Votes.TAPERED in self._votes
-        predictor.searcher(progress).search(queries, int(self._ks[-1]), count, progress, tapered)
+        predictor.searcher().search(queries, int(self._ks[-1]), count, tapered)
 
     def _losses(self, neighbours: Neighbours, places: Ints, adjusted: Floats | None) -> Floats:
         sums, truth = np.zeros((len(self._votes), len(self._ks), 2)), self._truth[places]

@@ -9,7 +9,7 @@ import numpy as np
 from knn_desktop.core.dataset import Dataset, Feature
 from knn_desktop.core.learn.samples import row_hashes
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import checkpoint
 
 _FEWEST = 0.05  # of the rows
 _MOST_DROPPED = 40  # features, each of which is left out in a search for near copies
@@ -21,14 +21,14 @@ def copy_groups(dataset: Dataset) -> Ints:
     return np.unique(hashes, return_inverse=True)[1]
 
 
-def unexplained_copies(dataset: Dataset, progress: Progress = no_progress) -> int:
+def unexplained_copies(dataset: Dataset) -> int:
     """How many rows copy an earlier one, if that is far more than the columns' variety explains."""
     rows = dataset.training_rows()
     assert dataset.target is not None
     targets = dataset.target.values[rows].astype(np.float64)
 
     def repeats(columns: Iterable[Floats]) -> int:
-        progress(0.0)
+        checkpoint()
         return len(rows) - len(np.unique(row_hashes(chain(columns, [targets]), len(rows))))
 
     def without(dropped: Feature | None) -> Iterator[Floats]:

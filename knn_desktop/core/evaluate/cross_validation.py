@@ -28,7 +28,6 @@ from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.predict.results import gathered
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress, portion
 
 
 @overload
@@ -39,7 +38,6 @@ def evaluate(
     scale_on_all_rows: bool = ...,
     groups: ArrayLike | None = ...,
     baselines: bool = ...,
-    progress: Progress = ...,
 ) -> Evaluation: ...
 @overload
 def evaluate(
@@ -49,7 +47,6 @@ def evaluate(
     scale_on_all_rows: bool = ...,
     groups: ArrayLike | None = ...,
     baselines: bool = ...,
-    progress: Progress = ...,
 ) -> NumberEvaluation: ...
 @overload
 def evaluate(
@@ -59,7 +56,6 @@ def evaluate(
     scale_on_all_rows: bool = ...,
     groups: ArrayLike | None = ...,
     baselines: bool = ...,
-    progress: Progress = ...,
 ) -> AnyEvaluation: ...
 def evaluate(
     classifier: Predictor,
@@ -68,7 +64,6 @@ def evaluate(
     scale_on_all_rows: bool = False,
     groups: ArrayLike | None = None,
     baselines: bool = True,
-    progress: Progress = no_progress,
 ) -> AnyEvaluation:
     """Answer the held-out rows of a classifier or a regressor. Each part learns afresh.
 
@@ -83,7 +78,7 @@ def evaluate(
         calibrates = len(classifier.training_rows) <= MOST_REFITS
     numbers = group_numbers(groups, classifier.dataset)
     split = Split(classifier, holdout, scale_on_all_rows, numbers, calibrates=calibrates)
-    return evaluate_split(classifier, split, baselines=baselines, progress=progress)
+    return evaluate_split(classifier, split, baselines=baselines)
 
 
 def group_numbers(groups: ArrayLike | None, dataset: Dataset) -> Ints | None:
@@ -95,30 +90,23 @@ def group_numbers(groups: ArrayLike | None, dataset: Dataset) -> Ints | None:
 
 
 def evaluate_split(
-    predictor: Predictor,
-    split: Split,
-    *,
-    only: Bools | None = None,
-    baselines: bool = False,
-    progress: Progress = no_progress,
+    predictor: Predictor, split: Split, *, only: Bools | None = None, baselines: bool = False
 ) -> AnyEvaluation:
     """The tested rows keep `only` (F,) some features."""
     dataset, linear = predictor.dataset, np.zeros(len(split.rows))
     with_linear = baselines and linear_is_affordable(dataset)
 
     def trials() -> Iterator[Trial]:
-        for trial in split.trials(progress):
-            yield replace(trial, progress=portion(trial.progress, 0, 0.9))
+        for trial in split.trials():
+            yield replace(trial)
             if with_linear:
-                fitted = LinearModel(trial.predictor, progress=portion(trial.progress, 0.9, 0.95))
-                linear[trial.positions] = fitted.answer(
-                    trial.queries(), portion(trial.progress, 0.95, 1)
-                )
+                fitted = LinearModel(trial.predictor)
+                linear[trial.positions] = fitted.answer(trial.queries())
 
     if isinstance(predictor, Regressor):
         numbers = _estimate(predictor, split, trials(), only)
         return replace(numbers, linear_r2=r_squared(numbers.truth, linear) if with_linear else None)
-    found = _classify(predictor, split, trials(), only).under(predictor.settings)
+    found = _classify(predictor, split, trials(), only).with_rule_of(predictor.settings)
     return replace(
         found, linear_accuracy=float(np.mean(linear == found.truth)) if with_linear else None
     )
@@ -131,11 +119,11 @@ def _classify(
     found, parts = [], []
     for trial in trials:
         assert isinstance(trial.predictor, Classifier)
-        unruled = replace(trial.predictor.settings.with_rule(None), chances=wants_chances)
-        classifier = trial.predictor.with_settings(unruled)
-        found.append((trial.positions, classifier.answer(trial.queries(only), trial.progress)))
+        without_rule = replace(trial.predictor.settings.with_rule(None), chances=wants_chances)
+        classifier = trial.predictor.with_settings(without_rule)
+        found.append((trial.positions, classifier.answer(trial.queries(only))))
         if wants_chances:
-            parts.append((trial.positions, _rule_maker(classifier, portion(trial.progress, 1, 1))))
+            parts.append((trial.positions, _rule_maker(classifier)))
     answers, notes = gathered(found), split.notes(whole.fixed_k)
     answered, total = int(answers.answered.sum()), len(split.rows)
     if whole.settings.rote and not whole.settings.auto:
@@ -161,12 +149,12 @@ def _classify(
     )
 
 
-def _rule_maker(classifier: Classifier, progress: Progress) -> RuleMaker:
+def _rule_maker(classifier: Classifier) -> RuleMaker:
     """One of many parts keeps just its calibration, since its index takes much memory."""
     if not classifier.is_one_of_many:
         own = classifier.settings
         return lambda other: classifier.with_settings(replace(other, k=own.k)).rule()
-    calibration = classifier.calibration(None, progress)
+    calibration = classifier.calibration(None)
     assert isinstance(calibration, ChanceCalibration)
     return partial(rule_for, classes=classifier.dataset.classes, held_out=calibration.chances_of)
 
@@ -178,9 +166,7 @@ def _estimate(
     for trial in trials:
         regressor = trial.predictor
         assert isinstance(regressor, Regressor)
-        answers = regressor.answer(
-            trial.queries(only), trial.progress, ranges=not trial.one_at_a_time
-        )
+        answers = regressor.answer(trial.queries(only), ranges=not trial.one_at_a_time)
         found.append((trial.positions, answers))
         known = whole.targets[regressor.training_rows]
         own = truth[trial.positions] if trial.one_at_a_time else 0

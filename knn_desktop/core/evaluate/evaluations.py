@@ -38,13 +38,13 @@ class Evaluation:
     parts: tuple[tuple[Ints, RuleMaker], ...]  # positions, and how their training part sets a rule
     rule: Rule | None = None  # with the mean of the parts' cut-offs
 
-    def under(self, settings: Settings) -> Self:
+    def with_rule_of(self, settings: Settings) -> Self:
         """The same answers under the rule of `settings`. Each part picks its own cut-off."""
         predicted, rules = self.answers.labels.copy(), []
         for positions, rule_for in self.parts:
             if rule := rule_for(settings):
                 predicted[positions] = rule.labels(
-                    self.answers.odds[positions], predicted[positions]
+                    self.answers.probabilities[positions], predicted[positions]
                 )
                 rules.append(rule)
         mean = float(f"{np.mean([rule.cut_off for rule in rules] or 0):.12g}")
@@ -74,12 +74,14 @@ class Evaluation:
 
     @property
     def brier(self) -> float:
-        return float(brier_scores(self.truth, self.answers.odds).mean())
+        return float(brier_scores(self.truth, self.answers.probabilities).mean())
 
     @property
     def calibration_error(self) -> float:
-        odds = self.answers.odds
-        return Reliability.of(odds.max(axis=1), odds.argmax(axis=1) == self.truth).error
+        probabilities = self.answers.probabilities
+        return Reliability.of(
+            probabilities.max(axis=1), probabilities.argmax(axis=1) == self.truth
+        ).error
 
     @property
     def coverage(self) -> float:
@@ -93,11 +95,15 @@ class Evaluation:
         self, aim: Aim, positive: int | None = None, among: Bools | slice = slice(None)
     ) -> float:
         """The score of some of the tested rows. For a Brier score, lower is better."""
-        truth, predicted, odds = self.truth[among], self.predicted[among], self.answers.odds[among]
+        truth, predicted, probabilities = (
+            self.truth[among],
+            self.predicted[among],
+            self.answers.probabilities[among],
+        )
         if aim is Aim.AUC:
-            return area_under_roc(truth, odds, positive)
+            return area_under_roc(truth, probabilities, positive)
         if aim is Aim.BRIER:
-            return float(brier_scores(truth, odds).mean())
+            return float(brier_scores(truth, probabilities).mean())
         scores = score(truth, predicted, len(self.classes))
         return scores.balanced_accuracy if aim is Aim.BALANCED else scores.accuracy
 

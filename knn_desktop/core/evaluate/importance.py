@@ -17,7 +17,6 @@ from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.sampling import sample
 
 MOST_MEASURED = 100  # features, those that say the most about the target
@@ -39,14 +38,12 @@ class Importance:
         return np.lexsort((-self.alone, -self.lost.round(9)))
 
 
-def feature_importance(
-    predictor: Predictor, groups: Ints | None = None, progress: Progress = no_progress
-) -> Importance:
+def feature_importance(predictor: Predictor, groups: Ints | None = None) -> Importance:
     dataset, count = predictor.dataset, len(predictor.dataset.features)
     split = Split(predictor, Folds(5), groups=groups)
     measured = np.arange(count)
     if count > MOST_MEASURED:
-        said = information(dataset, sample(predictor.training_rows, 2_000), portion(progress, 0, 0))
+        said = information(dataset, sample(predictor.training_rows, 2_000))
         measured = np.sort(np.argsort(-said, kind="stable")[:MOST_MEASURED])
     cost = 1.5 * len(measured) * query_cost(predictor, predictor.fixed_k or K_CHOICES[-1])
     rows = max(200, int(_NANOSECONDS / cost))
@@ -54,28 +51,27 @@ def feature_importance(
     each = np.arange(count) == measured[:, None]
     subsets = [np.ones(count, np.bool_), *~each, *each]
     outputs = np.zeros((len(subsets), len(split.rows), max(1, len(dataset.classes))), np.float32)
-    for trial in split.trials(portion(progress, 0, 0.9)):
+    for trial in split.trials():
         for at, only in enumerate(subsets):
-            share = portion(trial.progress, at / len(subsets), (at + 1) / len(subsets))
-            outputs[at, trial.positions] = _outputs(trial.predictor, trial.queries(only), share)
+            outputs[at, trial.positions] = _outputs(trial.predictor, trial.queries(only))
     scores = np.array([_score(predictor, split.rows, one.astype(np.float64)) for one in outputs])
     lost, alone = np.full((2, count), np.nan)
     lost[measured], alone[measured] = (
         scores[0] - scores[1 : len(measured) + 1],
         scores[-len(measured) :],
     )
-    weights = predictor.metric(portion(progress, 0.9, 1)).weights
+    weights = predictor.metric().weights
     return Importance(float(scores[0]), lost, alone, weights, len(split.rows))
 
 
-def _outputs(predictor: Predictor, queries: Queries, progress: Progress) -> Floats:
+def _outputs(predictor: Predictor, queries: Queries) -> Floats:
     """The shares, or the estimate's place in the target's range. No answer is the overall one."""
     if isinstance(predictor, Regressor):
-        estimates = predictor.answer(queries, progress, ranges=False).estimates
+        estimates = predictor.answer(queries, ranges=False).estimates
         mean = predictor.targets[predictor.training_rows].mean()
         return _places(predictor, np.nan_to_num(estimates, nan=mean))[:, None]
     assert isinstance(predictor, Classifier)
-    votes, sizes = predictor.votes_for(queries, progress), predictor.training.class_sizes
+    votes, sizes = predictor.votes_for(queries), predictor.training.class_sizes
     return np.where(votes.answered[:, None], votes.shares, sizes / sizes.sum())
 
 

@@ -18,7 +18,6 @@ from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Distance, in_effect
 from knn_desktop.core.voting import UNANSWERED, vote_for_each_k
 from knn_desktop.util.arrays import Bools, Ints
-from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.sampling import sample
 
 _HALF_A_SECOND = 5e8  # nanoseconds
@@ -33,24 +32,16 @@ class QuickScore:
 
 
 def quick_score(
-    predictor: Predictor,
-    *,
-    only: Bools | None = None,
-    like: Predictor | None = None,
-    progress: Progress = no_progress,
+    predictor: Predictor, *, only: Bools | None = None, like: Predictor | None = None
 ) -> QuickScore:
     """By 10 folds, on the rows that `like` would be tested on. They keep `only` (F,) features."""
     split = quick_split(predictor, like=like)
-    found = evaluate_split(predictor, split, only=only, progress=progress)
+    found = evaluate_split(predictor, split, only=only)
     return QuickScore(found, len(predictor.training_rows), split.part_count)
 
 
 def compare_errors(
-    classifier: Classifier,
-    ks: Sequence[int],
-    *,
-    only: Bools | None = None,
-    progress: Progress = no_progress,
+    classifier: Classifier, ks: Sequence[int], *, only: Bools | None = None
 ) -> list[tuple[float, float]]:
     """The training and 10-fold error of the linear classifier, and then of each k."""
     distinct, order = np.unique(np.array(ks, dtype=np.intp), return_inverse=True)
@@ -61,20 +52,18 @@ def compare_errors(
 
     def mistakes(trial: Trial) -> Ints:
         queries = trial.queries(only)
-        linear = LinearModel(trial.predictor, only=only, progress=portion(trial.progress, 0, 0.2))
-        by_k = _labels_for_each_k(trial, queries, distinct, portion(trial.progress, 0.2, 1))
+        linear = LinearModel(trial.predictor, only=only)
+        by_k = _labels_for_each_k(trial, queries, distinct)
         labels = np.vstack([linear.answer(queries), by_k[order]])
         return np.asarray(np.count_nonzero(labels != truth[trial.rows], axis=1))
 
-    held_out = np.sum(
-        [mistakes(trial) for trial in split.trials(portion(progress, 0, 0.6))], axis=0
-    )
+    held_out = np.sum([mistakes(trial) for trial in split.trials()], axis=0)
     rows = sample(classifier.training_rows, len(split.rows))
-    training = mistakes(Trial(classifier, rows, rows, False, portion(progress, 0.6, 1)))
+    training = mistakes(Trial(classifier, rows, rows, False))
     return list(zip((training / len(rows)).tolist(), (held_out / len(rows)).tolist(), strict=True))
 
 
-def _labels_for_each_k(trial: Trial, queries: Queries, ks: Ints, progress: Progress) -> Ints:
+def _labels_for_each_k(trial: Trial, queries: Queries, ks: Ints) -> Ints:
     """The answers (ks, Q) at each of the ascending `ks`."""
     classifier, labels = trial.predictor, np.full((len(ks), len(queries)), UNANSWERED)
     assert isinstance(classifier, Classifier)
@@ -83,15 +72,13 @@ def _labels_for_each_k(trial: Trial, queries: Queries, ks: Ints, progress: Progr
             replace(classifier.settings, k=min(k, len(classifier.training_rows)))
             for k in ks.tolist()
         )
-        return np.array(
-            [classifier.with_settings(one).answer(queries, progress).labels for one in each]
-        )
+        return np.array([classifier.with_settings(one).answer(queries).labels for one in each])
 
     def record(positions: Ints, neighbours: Neighbours) -> None:
         voters = classifier.voters(queries, positions, neighbours)
         labels[:, positions] = vote_for_each_k(voters, ks, classifier.votes)
 
-    classifier.search(queries, int(ks[-1]), record, progress)
+    classifier.search(queries, int(ks[-1]), record)
     return labels
 
 

@@ -87,13 +87,13 @@ def roc_curve(is_positive: Bools, shares: Floats) -> Roc:
 
 
 def area_under_roc(
-    truth: Ints, odds: Floats, positive: int | None = None, *, by_size: bool = False
+    truth: Ints, probabilities: Floats, positive: int | None = None, *, by_size: bool = False
 ) -> float:
-    """For one class, or the mean over the classes that were tested. `odds` is (n, C)."""
-    sizes = np.bincount(truth, minlength=odds.shape[1])
+    """For one class, or the mean over the classes that were tested. `probabilities` is (n, C)."""
+    sizes = np.bincount(truth, minlength=probabilities.shape[1])
     tested = np.flatnonzero(sizes).tolist()
     labels = [positive] if positive is not None else tested[1:] if len(tested) == 2 else tested
-    areas = [roc_curve(truth == label, odds[:, label]).area for label in labels]
+    areas = [roc_curve(truth == label, probabilities[:, label]).area for label in labels]
     return float(np.average(areas, weights=sizes[labels] if by_size and labels[1:] else None))
 
 

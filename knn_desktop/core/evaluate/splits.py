@@ -12,7 +12,7 @@ from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import Categories, Scaling, in_effect
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, portion
+from knn_desktop.util.progress import checkpoint
 from knn_desktop.util.sampling import sample
 from knn_desktop.util.text import listed
 
@@ -28,7 +28,6 @@ class Trial:
     rows: Ints
     positions: Ints  # of `rows` among all the tested rows
     one_at_a_time: bool  # The rows do train, and each is left out in its turn.
-    progress: Progress
 
     def queries(self, only: Bools | None = None) -> Queries:
         dataset = self.predictor.dataset
@@ -85,17 +84,14 @@ class Split:
         """Test only a sample of `rows`, from the first few `parts`."""
         self._tested = sample(self._tested[self._parts[self._tested] < parts], rows)
 
-    def trials(self, progress: Progress) -> Iterator[Trial]:
+    def trials(self) -> Iterator[Trial]:
         """One part at a time, so that only one part's model is in memory."""
         rows, parts, done = self.rows, self._parts[self._tested], 0
         for part in np.flatnonzero(np.bincount(parts)).tolist():
             positions = np.flatnonzero(parts == part)
-            share = portion(progress, done / len(rows), (done + len(positions)) / len(rows))
             done += len(positions)
-            share(0.0)
-            yield Trial(
-                self._trained_for(part), rows[positions], positions, self.one_at_a_time, share
-            )
+            checkpoint()
+            yield Trial(self._trained_for(part), rows[positions], positions, self.one_at_a_time)
 
     def scorer_of(self, row: int) -> tuple[Predictor, int | None]:
         """The predictor that tests a row, and the row that it must leave out to do so."""

@@ -26,7 +26,6 @@ from knn_desktop.core.settings import (
 )
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.sampling import sample
 from knn_desktop.util.text import listed
 
@@ -68,7 +67,6 @@ def k_curve(
     aim: Aim | str | None = None,
     scale_on_all_rows: bool = False,
     groups: ArrayLike | None = None,
-    progress: Progress = no_progress,
 ) -> KCurve:
     """The held-out score of a classifier's or a regressor's vote, for every k up to `max_k`.
 
@@ -86,15 +84,15 @@ def k_curve(
     def scores(trials: Iterable[Trial], rows: Ints) -> list[Floats]:
         tally = Tally(dataset, rows, ks, [classifier.votes], aim, _positive(classifier))
         for trial in trials:
-            tally.add(trial, trial.progress)
+            tally.add(trial)
         return [one[0] for one in tally.scores()]
 
-    held_out, low, high = scores(split.trials(portion(progress, 0, 0.6)), split.rows)
+    held_out, low, high = scores(split.trials(), split.rows)
     trained = split.trained()
     rows = sample(trained.training_rows, _TRAINING_SAMPLE)
     if len(rows) < len(trained.training_rows):
         notes.append(f"The training curve uses a sample of {len(rows):,} rows.")
-    own_rows = Trial(trained, rows, np.arange(len(rows)), False, portion(progress, 0.6, 1))
+    own_rows = Trial(trained, rows, np.arange(len(rows)), False)
     training, merits = scores([own_rows], rows)[0], _merits(held_out, aim)
     if len(best := ks[merits == merits.max()]) > 1:
         notes.append(f"k = {listed(map(str, best), most=6)} score alike.")
@@ -110,7 +108,6 @@ def search_settings(
     aim: Aim | str | None = None,
     scale_on_all_rows: bool = False,
     groups: ArrayLike | None = None,
-    progress: Progress = no_progress,
 ) -> list[Candidate]:
     """Each textbook distance, scaling and vote rule at its best k, best first.
 
@@ -122,10 +119,9 @@ def search_settings(
     ks, models = _ks(predictor, split, max_k), list(_models(predictor, holdout))
     _thin_for_ranking(predictor, split, aim, len(ks) * len(models) * len(_VOTES))
     tallies = [Tally(dataset, split.rows, ks, _VOTES, aim, _positive(predictor)) for _ in models]
-    for trial in split.trials(progress):
-        for index, (settings, tally) in enumerate(zip(models, tallies, strict=True)):
-            share = portion(trial.progress, index / len(models), (index + 1) / len(models))
-            tally.add(replace(trial, predictor=trial.predictor.with_settings(settings)), share)
+    for trial in split.trials():
+        for settings, tally in zip(models, tallies, strict=True):
+            tally.add(replace(trial, predictor=trial.predictor.with_settings(settings)))
     candidates = []
     for settings, tally in zip(models, tallies, strict=True):
         curves = tally.scores()[0]

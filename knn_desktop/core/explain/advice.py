@@ -9,8 +9,8 @@ from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Scaling, in_effect
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.parallel import CHUNK, Tick, in_parallel, spans
-from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.parallel import CHUNK, in_parallel, spans
+from knn_desktop.util.progress import checkpoint
 from knn_desktop.util.sampling import sample
 
 DOMINANT_SHARE = 0.5  # of the distance
@@ -26,13 +26,11 @@ _SAMPLE_ROWS = 200
 _LONELIEST = 6
 
 
-def dominant_feature(
-    predictor: Predictor, progress: Progress = no_progress
-) -> tuple[int, float] | None:
+def dominant_feature(predictor: Predictor) -> tuple[int, float] | None:
     """The unscaled number that makes up most of the distance between rows, and its share."""
     if predictor.settings.rote or in_effect(predictor.settings).scaling is not Scaling.NONE:
         return None
-    metric, dataset = predictor.metric(progress), predictor.dataset
+    metric, dataset = predictor.metric(), predictor.dataset
     rows = sample(predictor.training_rows, _SAMPLE_ROWS)
     values = dataset.records(rows).T
     probe = metric.probe(values)
@@ -50,69 +48,53 @@ def dominant_feature(
     return (feature, share) if dominant and is_number else None
 
 
-def distance_contrast(predictor: Predictor, progress: Progress = no_progress) -> float | None:
+def distance_contrast(predictor: Predictor) -> float | None:
     """The typical ratio of a row's nearest distance to its farthest, if that is worryingly high."""
     if predictor.settings.rote or len(predictor.dataset.features) < MANY_FEATURES:
         return None
-    metric = predictor.metric(portion(progress, 0, 0.4))
+    metric = predictor.metric()
     rows = sample(predictor.training_rows, 30)
-    reaches = _reaches(
-        predictor,
-        rows,
-        np.ones((1, len(metric.weights)), dtype=np.bool_),
-        1,
-        portion(progress, 0.4, 0.8),
-    )
+    reaches = _reaches(predictor, rows, np.ones((1, len(metric.weights)), dtype=np.bool_), 1)
     others = sample(predictor.training_rows, _SAMPLE_ROWS)
-    farthest = _distances(
-        metric, predictor.dataset.records(rows).T, others, portion(progress, 0.8, 1)
-    ).max(axis=1)
+    farthest = _distances(metric, predictor.dataset.records(rows).T, others).max(axis=1)
     ratios = (reaches[0] / np.where(farthest > 0, farthest, np.inf))[~np.isnan(reaches[0])]
     typical = float(np.median(ratios)) if len(ratios) else 0
     return min(typical, 1) if typical >= LOW_CONTRAST else None
 
 
-def unfamiliar(
-    predictor: Predictor, queries: Floats, reach: Floats, progress: Progress = no_progress
-) -> Bools:
+def unfamiliar(predictor: Predictor, queries: Floats, reach: Floats) -> Bools:
     """Which `queries` (Q, F) are farther from their k-th neighbour, at `reach` (Q,), than nearly
     all training rows are from theirs on the same features.
     """
     verdicts = np.asarray(reach) > 0
     if not verdicts.any() or len(predictor.training_rows) < 3:
         return np.zeros_like(verdicts)
-    metric, k = predictor.metric(portion(progress, 0, 0.1)), predictor.k
-    patterns, pattern_of = _features_used(metric, queries, portion(progress, 0.1, 0.2))
+    metric, k = predictor.metric(), predictor.k
+    patterns, pattern_of = _features_used(metric, queries)
     rows = sample(predictor.training_rows, _SAMPLE_ROWS)
     rank = len(rows) * (100 - FAMILIAR_PERCENT) // 100  # of the row that sets the standard
     everything = np.ones((1, patterns.shape[1]), dtype=np.bool_)
-    by_loneliness = np.argsort(
-        -_reaches(predictor, rows, everything, k, portion(progress, 0.2, 0.3))[0]
-    )
+    by_loneliness = np.argsort(-_reaches(predictor, rows, everything, k)[0])
 
     # The loneliest few rows are enough to clear most queries, which spares measuring them all.
-    for some, start in ((rows[by_loneliness[: rank + _LONELIEST]], 0.3), (rows, 0.6)):
-        share = portion(progress, start, start + 0.3)
+    for some in rows[by_loneliness[: rank + _LONELIEST]], rows:
         standards = np.full(len(patterns), np.inf)
         doubted = np.unique(pattern_of[verdicts])
         for span in spans(len(doubted), 2 * CHUNK // (len(some) * patterns.shape[1])):
-            step = portion(share, span.start / len(doubted), span.stop / len(doubted))
-            found = _reaches(predictor, some, patterns[doubted[span]], k, step)
+            found = _reaches(predictor, some, patterns[doubted[span]], k)
             standards[doubted[span]] = np.sort(np.nan_to_num(found), axis=1)[:, -1 - rank]
         verdicts &= reach > standards[pattern_of] * UNFAMILIAR_MARGIN
 
     # Where rows lie in piles on a grid, a query between two piles is nothing strange.
     for pattern in np.intersect1d(pattern_of[verdicts], np.flatnonzero(standards == 0)):
         values = _filled(metric, rows[:30], patterns[[pattern]])
-        gaps = _distances(metric, values, rows, portion(progress, 0.9, 0.9))
+        gaps = _distances(metric, values, rows)
         step_size = gaps[gaps > 0].min() if gaps.any() else 0
         verdicts &= (pattern_of != pattern) | (reach > step_size * UNFAMILIAR_MARGIN)
     return verdicts
 
 
-def usual_reach(
-    predictor: Predictor, used: Bools, progress: Progress = no_progress
-) -> float | None:
+def usual_reach(predictor: Predictor, used: Bools) -> float | None:
     """The median distance from a training row to its k-th neighbour, on the `used` (F,) features.
 
     It is measured on a sample, which is smaller for a large table.
@@ -121,17 +103,17 @@ def usual_reach(
     if predictor.settings.rote or len(rows) < 3:
         return None
     some = sample(rows, 101 if len(rows) <= 20_000 else 25)
-    reaches = _reaches(predictor, some, used[None], predictor.k, progress)
+    reaches = _reaches(predictor, some, used[None], predictor.k)
     measured = reaches[np.isfinite(reaches)]
     return float(np.median(measured)) if len(measured) else None
 
 
-def _features_used(metric: FittedMetric, queries: Floats, progress: Progress) -> tuple[Bools, Ints]:
+def _features_used(metric: FittedMetric, queries: Floats) -> tuple[Bools, Ints]:
     """The distinct sets of features (P, F) that the queries are compared on, and each query's."""
     keys: dict[bytes, int] = {}
     pattern_of = np.empty(len(queries), dtype=np.intp)
     for span in spans(len(queries), min(16384, CHUNK // metric.width)):
-        progress(span.start / len(queries))
+        checkpoint()
         used = metric.probe(queries[span].T).used.T
         pattern_of[span] = [keys.setdefault(row.tobytes(), len(keys)) for row in used]
     return np.frombuffer(b"".join(keys), np.bool_).reshape(len(keys), -1), pattern_of
@@ -145,12 +127,10 @@ def _filled(metric: FittedMetric, rows: Ints, patterns: Bools) -> Floats:
     return np.where(patterns.T[..., None], values[:, None], np.nan).reshape(len(values), -1)
 
 
-def _reaches(
-    predictor: Predictor, rows: Ints, patterns: Bools, k: int, progress: Progress
-) -> Floats:
+def _reaches(predictor: Predictor, rows: Ints, patterns: Bools, k: int) -> Floats:
     """From training rows to their k-th nearest others, on each of `patterns` (P, F): (P, rows)."""
 
-    index = predictor.index(portion(progress, 0, 0))
+    index = predictor.index()
     metric = index.metric
 
     def measure() -> Floats:
@@ -161,16 +141,16 @@ def _reaches(
             reaches[positions] = neighbours.reach
 
         queries = Queries(values, np.arange(len(reaches)), excluded, unlearned=False)
-        index.search(queries, k, record, progress)
+        index.search(queries, k, record)
         return reaches.reshape(len(patterns), -1)
 
-    return predictor.reaches.get((rows.tobytes(), patterns.tobytes(), k), measure, progress)
+    return predictor.reaches.get((rows.tobytes(), patterns.tobytes(), k), measure)
 
 
-def _distances(metric: FittedMetric, queries: Floats, rows: Ints, progress: Progress) -> Floats:
+def _distances(metric: FittedMetric, queries: Floats, rows: Ints) -> Floats:
     """From each of `queries` (F, Q) to each of `rows`: (Q, rows)."""
 
-    def measure(values: Floats, tick: Tick) -> Floats:
-        return metric.distances(metric.probe(values), np.tile(rows, (values.shape[1], 1)), tick)
+    def measure(values: Floats) -> Floats:
+        return metric.distances(metric.probe(values), np.tile(rows, (values.shape[1], 1)))
 
-    return in_parallel(measure, [queries], progress)[0]
+    return in_parallel(measure, [queries])[0]

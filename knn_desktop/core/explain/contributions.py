@@ -18,8 +18,8 @@ from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.voting import class_shares
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.parallel import CHUNK, Tick, in_parallel, spans
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.parallel import CHUNK, in_parallel, spans
+from knn_desktop.util.progress import checkpoint, report
 from knn_desktop.util.sampling import sample
 
 EXACT_FEATURES = 8
@@ -59,7 +59,6 @@ def contributions(
     *,
     leave_out: int | None = None,
     tolerance: float = STEADY,
-    progress: Progress = no_progress,
     draft: Callable[[Contributions], None] | None = None,
 ) -> Contributions:
     """What each feature of `query` (F,) adds to the class `output`'s share, or to the estimate.
@@ -67,7 +66,7 @@ def contributions(
     With more than 8 features, seeded orders are added until the largest amounts have a standard
     error within `tolerance`. `draft` gets the rough results along the way, which add up too.
     """
-    game = _Game(predictor, query, output, leave_out, _MOST_ROWS, lambda: progress(0.0))
+    game = _Game(predictor, query, output, leave_out, _MOST_ROWS)
     if game.size <= EXACT_FEATURES:
         return game.result(game.exact(), 0)
     if isinstance(predictor, Regressor):
@@ -83,42 +82,32 @@ def contributions(
         # One round may by chance miss a rare, large gain, and so look steady.
         if len(gains) >= most or (error <= tolerance and len(gains) > len(orders)):
             break
-        game.tick = _ticking(
-            progress, max(len(gains) / most, (tolerance / max(error, tolerance)) ** 2)
-        )
+        report(max(len(gains) / most, (tolerance / max(error, tolerance)) ** 2))
         if draft:
             draft(found)
     return found
 
 
 def quick_contributions(
-    predictor: Predictor,
-    queries: Floats,
-    outputs: Ints,
-    left_out: Ints,
-    progress: Progress = no_progress,
+    predictor: Predictor, queries: Floats, outputs: Ints, left_out: Ints
 ) -> Floats:
     """Rough contributions (Q, F), good for naming the main reasons of many `queries` (Q, F).
 
     Each query has its own class in `outputs` (Q,), and its own row or -1 in `left_out` (Q,).
     """
 
-    def amounts_of(index: int, tick: Tick) -> Floats:
+    def amounts_of(index: int) -> Floats:
         row = None if left_out[index] < 0 else int(left_out[index])
         if not predictor.probe(queries[index], row)[1].used.any():
             return np.zeros(queries.shape[1])
-        game = _Game(predictor, queries[index], int(outputs[index]), row, _QUICK_ROWS, tick)
+        game = _Game(predictor, queries[index], int(outputs[index]), row, _QUICK_ROWS)
         if game.size <= EXACT_FEATURES:
             return game.result(game.exact(), 0).amounts
         orders = next(_rounds(game.size, _QUICK_PAIRS))
         return game.result(game.gains(orders).mean(axis=0), math.nan).amounts
 
-    found = in_parallel(amounts_of, range(len(queries)), progress)
+    found = in_parallel(amounts_of, range(len(queries)))
     return np.array(found).reshape(queries.shape)
-
-
-def _ticking(progress: Progress, share: float) -> Tick:
-    return lambda: progress(share)
 
 
 def _rounds(size: int, most: int) -> Iterator[Ints]:
@@ -139,11 +128,10 @@ class _Game:
         output: int,
         leave_out: int | None,
         most_rows: int,
-        tick: Tick,
     ) -> None:
-        self._predictor, self._output, self.tick = predictor, output, tick
+        self._predictor, self._output = (predictor, output)
         self._left_out = predictor.left_out(leave_out)
-        metric, probe = predictor.probe(query, leave_out, lambda share: tick())
+        metric, probe = predictor.probe(query, leave_out)
         self._used, self._features = probe.used[:, 0], metric.features_in(probe)
         self.size = len(self._features)
         if predictor.settings.rote:
@@ -153,13 +141,13 @@ class _Game:
         rows = predictor.training_rows
         rows = rows if self._left_out is None else rows[rows != self._left_out]
         with np.errstate(all="ignore"):
-            distances = metric.distances(probe, rows[None], tick)[0]
+            distances = metric.distances(probe, rows[None])[0]
         order = distances.argsort(kind="stable")
         rows = rows[order]
         self._query = np.asarray(query, np.float64)
         if isinstance(predictor, Regressor):
             self._base = float(predictor.targets[rows].mean())
-            self._rates = predictor.rates(self._used, lambda share: tick())
+            self._rates = predictor.rates(self._used)
         else:
             self._base = float(np.mean(predictor.dataset.labels[rows] == output))
         whole = NearRows(rows, np.ones(len(rows), np.intp), predictor.k)
@@ -179,7 +167,7 @@ class _Game:
         values = np.full(len(codes), self._base)
         values[-1] = self._value
         for span in spans(len(codes) - 1, 4 * CHUNK // self.rows, start=1):
-            self.tick()
+            checkpoint()
             candidates = self._candidates()
             candidates.add(self._parts.of_subsets(subsets[span]))
             values[span] = self._outcomes(candidates, subsets[span])
@@ -201,7 +189,7 @@ class _Game:
             prefixes = places[span, None] <= np.arange(self.size - 1)[:, None]
             candidates = self._candidates()
             for order, subsets in zip(both[span], prefixes, strict=True):
-                self.tick()
+                checkpoint()
                 candidates.add(self._parts.of_prefixes(order[:-1], subsets))
             outcomes = self._outcomes(candidates, prefixes.reshape(-1, self.size))
             values[span, 1:-1] = outcomes.reshape(-1, self.size - 1)
@@ -219,7 +207,7 @@ class _Game:
     def _outcomes(self, candidates: NearRows, subsets: Bools) -> Floats:
         outcomes = np.empty(len(subsets))
         for positions, neighbours in candidates.neighbours():
-            self.tick()
+            checkpoint()
             if isinstance(predictor := self._predictor, Regressor):
                 values = np.full((len(self._query), len(positions)), np.nan)
                 known = self._query[self._features, None]

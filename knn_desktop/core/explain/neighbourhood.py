@@ -16,7 +16,6 @@ from knn_desktop.core.search.index import NeighbourIndex
 from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.settings import in_effect
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress, no_progress
 
 FEWEST_ROWS, MOST_SPOTS = 40, 300
 _FEWEST_OUTSIDE = 20  # rows that do not vote, so that there is something to drag the circle over
@@ -62,7 +61,6 @@ def neighbourhood_of(
     *,
     leave_out: int | None = None,
     previous: Neighbourhood | None = None,
-    progress: Progress = no_progress,
 ) -> Neighbourhood | None:
     """Around a `query` (F,) on which `voters` rows voted. None if it has nothing to compare.
 
@@ -70,13 +68,13 @@ def neighbourhood_of(
     """
     if predictor.settings.rote:  # Its search would stop at the exact matches.
         predictor = predictor.with_settings(replace(in_effect(predictor.settings), rote=False))
-    metric, probe = predictor.probe(query, leave_out, progress)
-    index, left_out = predictor.index(progress), predictor.left_out(leave_out)
+    metric, probe = predictor.probe(query, leave_out)
+    index, left_out = predictor.index(), predictor.left_out(leave_out)
     if metric is not index.metric:  # It was fitted afresh, without the row.
         index, left_out = NeighbourIndex(metric), None
     wanted = max(FEWEST_ROWS, min(3 * predictor.k, MOST_SPOTS), voters + _FEWEST_OUTSIDE)
     excluded = None if left_out is None else np.array([left_out])
-    found = index.search_one(probe, excluded, min(wanted, len(metric.training.rows)), progress)
+    found = index.search_one(probe, excluded, min(wanted, len(metric.training.rows)))
     if found is None or not (real := found.counts[0] > 0).any():
         return None
     order = np.lexsort((found.rows[0, real], found.distances[0, real]))

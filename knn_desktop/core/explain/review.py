@@ -9,7 +9,6 @@ from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress, no_progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +19,13 @@ class Suspects:
     own_shares: Floats  # (n,) of the class that the row has
 
 
-def find_suspects(classifier: Classifier, progress: Progress = no_progress) -> Suspects:
+def find_suspects(classifier: Classifier) -> Suspects:
     """The rows that their own neighbours outvote: by the widest margin, then from nearest."""
     rows = classifier.training_rows
-    unruled = classifier.with_settings(replace(classifier.settings.with_rule(None), chances=False))
-    answers = unruled.answer(Queries.from_rows(classifier.dataset, rows, left_out=True), progress)
+    without_rule = classifier.with_settings(
+        replace(classifier.settings.with_rule(None), chances=False)
+    )
+    answers = without_rule.answer(Queries.from_rows(classifier.dataset, rows, left_out=True))
     own = classifier.dataset.labels[rows]
     outvoted = np.flatnonzero((answers.labels != own) & (answers.labels != UNANSWERED))
     suggested = answers.labels[outvoted]
@@ -34,19 +35,19 @@ def find_suspects(classifier: Classifier, progress: Progress = no_progress) -> S
 
 
 @dataclass(frozen=True, eq=False)
-class Surprises:
+class LargeResiduals:
     rows: Ints  # (n,) the largest error first
     estimates: Floats  # (n,) from each row's neighbours
 
 
-def find_surprises(regressor: Regressor, progress: Progress = no_progress) -> Surprises:
+def find_large_residuals(regressor: Regressor) -> LargeResiduals:
     """The rows outside the range that their neighbours give; with no ranges, the worst tenth."""
     rows = regressor.training_rows
-    found = regressor.answer(Queries.from_rows(regressor.dataset, rows, left_out=True), progress)
+    found = regressor.answer(Queries.from_rows(regressor.dataset, rows, left_out=True))
     truth = regressor.targets[rows]
     errors = np.nan_to_num(np.abs(found.estimates - truth))
     outside = (truth < found.low) | (truth > found.high)
     if np.isnan(found.low).all():
         outside = (errors >= np.quantile(errors, 0.9)) & (errors > 0)
     order = np.flatnonzero(outside)[np.argsort(-errors[outside], kind="stable")]
-    return Surprises(rows[order], found.estimates[order])
+    return LargeResiduals(rows[order], found.estimates[order])

@@ -19,7 +19,6 @@ from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Bools, Floats
-from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.sampling import sample
 
 MOST_SUGGESTIONS = 3
@@ -38,15 +37,17 @@ class Goal:
     """The answer that is wanted."""
 
     rows: Bools  # (dataset rows,) those whose own target is a wanted one
-    judge: Callable[[Queries, Progress], tuple[Bools, Floats]]  # whether each has it, and how near
+    judge: Callable[[Queries], tuple[Bools, Floats]]  # whether each has it, and how near
 
 
 def class_goal(predictor: Classifier, wanted: Bools) -> Goal:
     """Any of the `wanted` (C,) classes."""
 
-    def judge(queries: Queries, progress: Progress) -> tuple[Bools, Floats]:
-        found = predictor.answer(queries, progress)
-        lead = found.odds[:, wanted].max(axis=1) - found.odds[:, ~wanted].max(axis=1)
+    def judge(queries: Queries) -> tuple[Bools, Floats]:
+        found = predictor.answer(queries)
+        lead = found.probabilities[:, wanted].max(axis=1) - found.probabilities[:, ~wanted].max(
+            axis=1
+        )
         return (found.labels != UNANSWERED) & wanted[found.labels], lead
 
     return Goal(wanted[predictor.dataset.labels], judge)
@@ -56,8 +57,8 @@ def number_goal(predictor: Regressor, wanted: float, estimate: float) -> Goal:
     """An estimate that has gone from the present one at least as far as `wanted`."""
     side = 1 if wanted >= estimate else -1
 
-    def judge(queries: Queries, progress: Progress) -> tuple[Bools, Floats]:
-        found = predictor.answer(queries, progress, ranges=predictor.settings.auto)
+    def judge(queries: Queries) -> tuple[Bools, Floats]:
+        found = predictor.answer(queries, ranges=predictor.settings.auto)
         lead = np.nan_to_num(side * (found.estimates - wanted), nan=-np.inf)
         return lead >= 0, lead
 
@@ -72,24 +73,19 @@ def smallest_changes(
     leave_out: int | None = None,
     locked: Bools | None = None,
     steps: Floats | None = None,
-    progress: Progress = no_progress,
 ) -> list[Floats]:
     """Up to three versions of `query` (F,) that reach the `goal`, fewest changes first.
 
     Blank and `locked` (F,) features never change. A new number is a multiple of its feature's
     entry in `steps` (F,), or a value of some training row.
     """
-    search = _Search(predictor, query, goal, leave_out, locked, steps, portion(progress, 0, 0.1))
+    search = _Search(predictor, query, goal, leave_out, locked, steps)
     if not search.free.any():
         return []
     found = search.single_changes()
     if len(found) < MOST_SUGGESTIONS:
-        search.progress = portion(progress, 0.1, 0.6)
         found += search.copied_from(search.donors(exclude=found))
-    tidied = []
-    for index, changed in enumerate(found):
-        search.progress = portion(progress, *[0.6 + 0.4 * index / len(found)] * 2)
-        tidied.append(search.tidied(changed))
+    tidied = [search.tidied(changed) for changed in found]
     chosen: list[Floats] = []
     for changed in sorted(tidied, key=search.cost):
         # A suggestion that changes all the features of a smaller one has nothing new to say.
@@ -107,12 +103,10 @@ class _Search:
         leave_out: int | None,
         locked: Bools | None,
         steps: Floats | None,
-        progress: Progress,
     ) -> None:
         self._predictor, self._query, self._goal = predictor, query, goal
         self._dataset, self._left_out = predictor.dataset, predictor.left_out(leave_out)
-        self.progress = progress
-        self._metric, self._probe = predictor.probe(query, leave_out, portion(progress, 0, 0))
+        self._metric, self._probe = predictor.probe(query, leave_out)
         self.free: Bools = self._probe.used[:, 0] & (True if locked is None else ~locked)
         self._steps = np.zeros(len(query)) if steps is None else steps
         rows = predictor.training_rows
@@ -154,7 +148,7 @@ class _Search:
         if not len(rows):
             return np.empty((0, len(self._query)))
         with np.errstate(all="ignore"):
-            distances = self._metric.distances(self._probe, rows[None], self._tick)[0]
+            distances = self._metric.distances(self._probe, rows[None])[0]
         rows, half = rows[distances.argsort(kind="stable")], self._budget // 4
         records = self._dataset.records(np.append(rows[:half], sample(rows[half:], half)))
         copied = self.free & ~np.isnan(records)
@@ -275,7 +269,4 @@ class _Search:
         if not len(candidates):
             return np.empty(0, np.bool_), np.empty(0)
         queries = Queries.from_table(self._dataset, candidates, self._left_out)
-        return self._goal.judge(queries, lambda share: self._tick())
-
-    def _tick(self) -> None:
-        self.progress(0.0)
+        return self._goal.judge(queries)

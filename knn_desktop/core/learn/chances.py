@@ -10,7 +10,7 @@ from knn_desktop.core.learn.leave_one_out import FEWEST_TO_CALIBRATE, OwnRows
 from knn_desktop.core.search.neighbours import TIE, Neighbours
 from knn_desktop.core.voting import class_shares
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.progress import Progress, portion
+from knn_desktop.util.progress import checkpoint
 
 _SMOOTHINGS = 0.03, 0.2, 0.5  # With a small k, a share of 0 says less, which calls for more.
 _CLEAR_GAIN = 1.0  # in summed log loss
@@ -58,7 +58,7 @@ class ChanceCalibration:
         return np.asarray((chances * TIE >= lowest) | (chances == chances.max(1, keepdims=True)))
 
 
-def calibrate_chances(own: OwnRows, ks: Sequence[int], progress: Progress) -> ChanceCalibration:
+def calibrate_chances(own: OwnRows, ks: Sequence[int]) -> ChanceCalibration:
     """At the one of the ascending `ks` whose votes have the lowest Brier score."""
     training = own.index.metric.source
     dataset, sizes = training.dataset, training.class_sizes
@@ -69,7 +69,7 @@ def calibrate_chances(own: OwnRows, ks: Sequence[int], progress: Progress) -> Ch
             neighbours = neighbours.nearest(k)
             shares[at, positions] = class_shares(neighbours, dataset, own.votes)
 
-    own.search(ks[-1], record, portion(progress, 0, 0.95))
+    own.search(ks[-1], record)
     answered = shares[0].any(axis=1)
     labels, weights = dataset.labels[own.rows[answered]], own.weights[answered]
     scores = [weights @ brier_scores(labels, one[answered]) for one in shares]
@@ -79,7 +79,7 @@ def calibrate_chances(own: OwnRows, ks: Sequence[int], progress: Progress) -> Ch
     least = math.inf
     for smoothing in _SMOOTHINGS if fitted.is_reliable else ():
         evidence = _evidence(chosen, sizes, smoothing)
-        loss, slope, offsets = _fit(evidence, sizes, labels, weights, progress)
+        loss, slope, offsets = _fit(evidence, sizes, labels, weights)
         if loss > least - _CLEAR_GAIN:
             break
         least, fitted = loss, replace(fitted, smoothing=smoothing, slope=slope, offsets=offsets)
@@ -111,7 +111,7 @@ def _softmax(scores: Floats, sizes: Ints) -> Floats:
 
 
 def _fit(
-    evidence: Floats, sizes: Ints, labels: Ints, weights: Floats, progress: Progress
+    evidence: Floats, sizes: Ints, labels: Ints, weights: Floats
 ) -> tuple[float, float, Floats]:
     """The least log loss, and its slope and offsets, which are drawn a little towards 1 and 0."""
     from scipy.optimize import minimize
@@ -119,7 +119,7 @@ def _fit(
     start, own = np.r_[1.0, np.zeros(len(sizes))], (np.arange(len(labels)), labels)
 
     def objective(terms: Floats) -> tuple[float, Floats]:
-        progress(0.95)
+        checkpoint()
         chances = _softmax(terms[0] * evidence + terms[1:], sizes)
         loss = -weights @ np.log(chances[own] + 1e-300)
         chances[own] -= 1

@@ -4,7 +4,6 @@ First weights come from mutual information. Neighbourhood components analysis th
 each row picks another at random, favouring the near ones, and should pick one with its own target.
 """
 
-import itertools
 import math
 from collections.abc import Callable, Iterator
 
@@ -16,7 +15,7 @@ from knn_desktop.core.learn import information
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress, portion
+from knn_desktop.util.progress import checkpoint
 
 REFINING_ROWS = 500
 _REFINED_FEATURES = 100  # The weaker ones are refined together, by one factor.
@@ -27,30 +26,30 @@ Loss = Callable[[NDArray[np.float32]], tuple[float, NDArray[np.float32]]]
 """From how likely each row is to pick each other (m, m), to the loss and its slope by distance."""
 
 
-def learn_weights(metric: FittedMetric, shuffled: Ints, progress: Progress) -> Floats:
+def learn_weights(metric: FittedMetric, shuffled: Ints) -> Floats:
     """For a `metric` with no weights, from its `shuffled` rows: (F,), with a mean of 1."""
     usable = metric.usable
     if not usable.any():
         return np.ones(len(usable))
     rows = shuffled[: information.MOST_ROWS]
-    found = information.information(metric.dataset, rows, portion(progress, 0, 0.3))
+    found = information.information(metric.dataset, rows)
     weights = np.sqrt(found / (found[usable].mean() or 1) + 0.02)
     if len(shuffled) > 2:
-        weights *= _refinement(metric, weights, shuffled[:REFINING_ROWS], portion(progress, 0.3, 1))
+        weights *= _refinement(metric, weights, shuffled[:REFINING_ROWS])
     weights /= weights[usable].mean()
     # Three digits hide the rounding errors that depend on the machine and on the rows' order.
     return np.where(usable, [float(f"{weight:.3g}") for weight in weights], 0)
 
 
-def _refinement(metric: FittedMetric, weights: Floats, rows: Ints, progress: Progress) -> Floats:
+def _refinement(metric: FittedMetric, weights: Floats, rows: Ints) -> Floats:
     """The factor for each weight: (F,)."""
     from scipy.optimize import minimize
     from scipy.spatial.distance import squareform
 
     slots = np.minimum(np.argsort(np.argsort(-weights, kind="stable")), _REFINED_FEATURES)
     parts = np.zeros((slots.max() + 1, len(rows) * (len(rows) - 1) // 2), np.float32)
-    for done, (feature, differences) in enumerate(_pair_differences(metric, rows)):
-        progress(0.3 * done / len(weights))
+    for feature, differences in _pair_differences(metric, rows):
+        checkpoint()
         parts[slots[feature]] += np.float32(weights[feature]) * squareform(
             differences, checks=False
         )
@@ -58,10 +57,9 @@ def _refinement(metric: FittedMetric, weights: Floats, rows: Ints, progress: Pro
         return np.ones(len(weights))
     parts *= np.float32(2 * np.sqrt(metric.usable.sum()) / mean)
     loss = _loss_for(metric.dataset, rows)
-    calls = itertools.count()
 
     def objective(logs: Floats) -> tuple[float, Floats]:
-        progress(0.3 + 0.7 * min(1, next(calls) / _STEPS))
+        checkpoint()
         scale, own = logs[0], logs[1:]
         factors = np.exp(scale + own)
         distances = squareform(factors.astype(np.float32) @ parts)

@@ -6,13 +6,13 @@ from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.learn.samples import quantile_bins
 from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import checkpoint
 
 MOST_ROWS = 20_000
 _FEATURE_BINS, _TARGET_BINS = 8, 5
 
 
-def information(dataset: Dataset, rows: Ints, progress: Progress) -> Floats:
+def information(dataset: Dataset, rows: Ints) -> Floats:
     """Each feature's mutual information with the target in nats, less what luck gives: (F,)."""
     if isinstance(dataset.target, NumberTarget):
         target = quantile_bins(dataset.target.values[rows], _TARGET_BINS)
@@ -20,7 +20,7 @@ def information(dataset: Dataset, rows: Ints, progress: Progress) -> Floats:
         target = dataset.labels[rows]
     found = np.zeros(len(dataset.features))
     for index, feature in enumerate(dataset.features):
-        progress(index / len(found))
+        checkpoint()
         values = feature.values[rows]
         if (blank := np.isnan(values)).all():
             continue

@@ -11,7 +11,6 @@ from knn_desktop.core.search.dispatch import Consumer, renumbered
 from knn_desktop.core.search.index import NeighbourIndex
 from knn_desktop.core.settings import Categories, Votes
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.progress import Progress, portion
 
 K_CHOICES = 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100
 FEWEST_TO_CALIBRATE = 30
@@ -47,10 +46,9 @@ class OwnRows:
         # Scales hardly change without a row, but value differences would give its class away.
         return replace(queries, unlearned=metric.settings.categories is Categories.MVDM)
 
-    def search(self, k: int, consume: Consumer, progress: Progress) -> None:
+    def search(self, k: int, consume: Consumer) -> None:
         tapered, queries = self.votes == Votes.TAPERED, self.queries
         parts = self.parts or [(np.arange(len(self.rows)), self.index)]
-        for at, (some, index) in enumerate(parts):
-            share = portion(progress, at / len(parts), (at + 1) / len(parts))
+        for some, index in parts:
             asked = queries.take(some)
-            index.search(asked, k, renumbered(consume, some), share, with_beyond=tapered)
+            index.search(asked, k, renumbered(consume, some), with_beyond=tapered)

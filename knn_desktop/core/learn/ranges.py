@@ -13,7 +13,6 @@ from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Votes
 from knn_desktop.core.voting import vote_parts
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress
 
 SPREAD_ROWS = 30
 
@@ -46,9 +45,7 @@ def spreads_of(neighbours: Neighbours, targets: Floats) -> Floats:
     return np.asarray((parts * np.abs(values - means)).sum(axis=1))
 
 
-def calibrate_ranges(
-    own: OwnRows, ks: Sequence[int], gaps: Gaps | None, progress: Progress
-) -> RangeCalibration:
+def calibrate_ranges(own: OwnRows, ks: Sequence[int], gaps: Gaps | None) -> RangeCalibration:
     """At the one of the ascending `ks` with the least squared error, adjusted if given `gaps`."""
     training, queries = own.index.metric.source, own.queries
     assert training.dataset.target is not None
@@ -70,7 +67,7 @@ def calibrate_ranges(
             parts.any(axis=(1, 2)), spreads_of(neighbours, targets), np.nan
         )
 
-    own.search(max(ks[-1], SPREAD_ROWS), record, progress)
+    own.search(max(ks[-1], SPREAD_ROWS), record)
     answered = ~np.isnan(spreads)
     means, spreads, truth = means[answered], spreads[answered], targets[own.rows[answered]]
     unit = float(np.ptp(targets[training.rows])) or 1.0  # keeps the squares within range

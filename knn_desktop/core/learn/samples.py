@@ -10,7 +10,7 @@ from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.search.duplicates import add_to_hashes
 from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import checkpoint
 
 
 def row_hashes(columns: Iterable[Floats], count: int) -> NDArray[np.uint64]:
@@ -22,12 +22,12 @@ def row_hashes(columns: Iterable[Floats], count: int) -> NDArray[np.uint64]:
     return hashes
 
 
-def shuffled_by_value(dataset: Dataset, rows: Ints, progress: Progress) -> Ints:
+def shuffled_by_value(dataset: Dataset, rows: Ints) -> Ints:
     """`rows` in an order that looks random, in which copies of a row lie apart."""
 
     def columns() -> Iterator[Floats]:
-        for done, feature in enumerate(dataset.features):
-            progress(done / len(dataset.features))
+        for feature in dataset.features:
+            checkpoint()
             values = feature.values[rows]
             if feature.kind is FeatureKind.CATEGORY:  # Its levels may be in the rows' order.
                 codes = [zlib.crc32(level.encode(errors="replace")) for level in feature.levels]

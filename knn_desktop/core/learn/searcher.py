@@ -19,7 +19,7 @@ from knn_desktop.core.settings import Distance, Settings
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, spans
-from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.progress import checkpoint
 
 
 class Searcher:
@@ -38,45 +38,39 @@ class Searcher:
         self._index: Memo[NeighbourIndex] = Memo()
         self._refits: Memo[NeighbourIndex] = Memo(2)
 
-    def index(self, progress: Progress) -> NeighbourIndex:
-        return self._index.get(None, partial(self._fit, self.training, progress), progress)
+    def index(self) -> NeighbourIndex:
+        return self._index.get(None, partial(self._fit, self.training))
 
-    def alone(
-        self, query: ArrayLike, row: int | None, progress: Progress
-    ) -> tuple[NeighbourIndex, Queries]:
+    def index_for(self, query: ArrayLike, row: int | None) -> tuple[NeighbourIndex, Queries]:
         """The index to search for one query (F,) without a training `row`, and that query."""
         dataset, table = self.training.dataset, as_numbers(query, "A query")[None]
-        if row is not None and self._needs_refit(np.array([row]), progress)[0]:
-            return self._refit(row, progress), Queries.from_table(dataset, table)
-        return self.index(progress), Queries.from_table(dataset, table, row)
+        if row is not None and self._needs_refit(np.array([row]))[0]:
+            return self._refit(row), Queries.from_table(dataset, table)
+        return self.index(), Queries.from_table(dataset, table, row)
 
-    def search(
-        self, queries: Queries, k: int, consume: Consumer, progress: Progress, with_beyond: bool
-    ) -> None:
+    def search(self, queries: Queries, k: int, consume: Consumer, with_beyond: bool) -> None:
         """Hand the neighbours of every query that has any to `consume`."""
         refitted = np.empty(0, dtype=np.intp)
         if queries.excluded is not None:
-            refitted = np.flatnonzero(self._needs_refit(queries.excluded, portion(progress, 0, 0)))
+            refitted = np.flatnonzero(self._needs_refit(queries.excluded))
 
-        def run(index: NeighbourIndex, some: Queries, positions: Ints, share: Progress) -> None:
-            index.search(some, k, renumbered(consume, positions), share, with_beyond=with_beyond)
+        def run(index: NeighbourIndex, some: Queries, positions: Ints) -> None:
+            index.search(some, k, renumbered(consume, positions), with_beyond=with_beyond)
 
         if len(refitted) < len(queries):
-            share = portion(progress, 0, 1 - len(refitted) / len(queries))
             rest = np.delete(np.arange(len(queries)), refitted)
-            index = self.index(portion(share, 0, 0.1))
-            run(index, queries.take(rest), rest, portion(share, 0.1, 1))
+            index = self.index()
+            run(index, queries.take(rest), rest)
         if queries.excluded is None:
             return
         done = len(queries) - len(refitted)
         for row in np.unique(queries.excluded[refitted]).tolist():
             own = np.flatnonzero(queries.excluded == row)
-            share = portion(progress, done / len(queries), (done + len(own)) / len(queries))
             done += len(own)
-            index = self._refit(row, portion(share, 0, 0.5))
-            run(index, replace(queries.take(own), excluded=None), own, portion(share, 0.5, 1))
+            index = self._refit(row)
+            run(index, replace(queries.take(own), excluded=None), own)
 
-    def _fit(self, training: Training, progress: Progress) -> NeighbourIndex:
+    def _fit(self, training: Training) -> NeighbourIndex:
         settings, target = self.settings, training.dataset.target
         layouts = self._layouts if training is self.training else Memo()
         merge_by = None if target is None else target.values
@@ -85,25 +79,25 @@ class Searcher:
             return NeighbourIndex(metric, merge_by, layouts, self._options)
 
         if not settings.exemplar_weights:
-            return index(FittedMetric(training, settings, progress))
-        plain = index(FittedMetric(training, settings, portion(progress, 0, 0.1)))
-        weights = exemplar_weights(plain, portion(progress, 0.1, 1))
-        return index(FittedMetric(training, settings, no_progress, weights))
+            return index(FittedMetric(training, settings))
+        plain = index(FittedMetric(training, settings))
+        weights = exemplar_weights(plain)
+        return index(FittedMetric(training, settings, weights))
 
-    def _needs_refit(self, left_out: Ints, progress: Progress) -> Bools:
+    def _needs_refit(self, left_out: Ints) -> Bools:
         """A probe cannot take a row out of PEBLS's bins and exemplar weights."""
         binned = self.settings.distance is Distance.PEBLS
         needs = np.full(len(left_out), binned)
         if binned and not self.settings.exemplar_weights:
-            self.index(progress)
+            self.index()
             for span in spans(len(left_out), CHUNK // len(self.training.dataset.features)):
-                progress(1.0)
+                checkpoint()
                 needs[span] = ~self.training.keeps_its_bins(left_out[span])
         return needs
 
-    def _refit(self, row: int, progress: Progress) -> NeighbourIndex:
+    def _refit(self, row: int) -> NeighbourIndex:
         def build() -> NeighbourIndex:
             rest = Training(self.training.dataset, self.training.without(row))
-            return self._fit(rest, progress)
+            return self._fit(rest)
 
-        return self._refits.get(row, build, progress)
+        return self._refits.get(row, build)

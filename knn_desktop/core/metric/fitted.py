@@ -12,8 +12,8 @@ from knn_desktop.core.metric.scaling import Scales, scales_for
 from knn_desktop.core.metric.training import Training
 from knn_desktop.core.settings import Categories, Distance, Scaling, Settings
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.parallel import CHUNK, Tick, spans
-from knn_desktop.util.progress import Progress, portion
+from knn_desktop.util.parallel import CHUNK, spans
+from knn_desktop.util.progress import checkpoint
 
 
 class FittedMetric:
@@ -24,17 +24,12 @@ class FittedMetric:
     """
 
     def __init__(
-        self,
-        training: Training,
-        settings: Settings,
-        progress: Progress,
-        exemplar_weights: Floats | None = None,
+        self, training: Training, settings: Settings, exemplar_weights: Floats | None = None
     ) -> None:
         self.source = training
         self.ranks: Ranks | None = None
         if settings.scaling is Scaling.RANK:
-            self.ranks, training = training.ranked(portion(progress, 0, 0.7))
-            progress = portion(progress, 0.7, 1)
+            self.ranks, training = training.ranked()
         self.training = training
         self.dataset = training.dataset
         self.settings = settings
@@ -50,13 +45,13 @@ class FittedMetric:
             for feature in (features[index] for index in training.numbers)
         ]
         self._ordinal_steps = np.array(steps, dtype=np.float64)[:, None]
-        training.statistics(progress=portion(progress, 0, 0.6))
-        self._scaled_on = training.scale_statistics(portion(progress, 0.6, 0.8))
-        self.levels = training.levels(self.binned, portion(progress, 0.8, 0.9))
+        training.statistics()
+        self._scaled_on = training.scale_statistics()
+        self.levels = training.levels(self.binned)
         if settings.categories is Categories.MVDM:
-            self.levels.class_counts(portion(progress, 0.9, 1))
+            self.levels.class_counts()
         by_profile = settings.categories is Categories.PROFILE
-        self.profiles = training.profiles(portion(progress, 0.9, 1)) if by_profile else None
+        self.profiles = training.profiles() if by_profile else None
         self.scales = self._scales(None)
         # The values that a probe holds for each query, by which blocks of queries are sized.
         self.width = len(features) + len(self.levels.owner) + len(self.dataset.classes)
@@ -134,7 +129,7 @@ class FittedMetric:
         cells = self.levels.stored[probe.categories[:, None, None], rows]
         return numbers, probe.tables[cells, np.arange(len(probe))[:, None]]
 
-    def distances(self, probe: Probe, rows: Ints, tick: Tick) -> Floats:
+    def distances(self, probe: Probe, rows: Ints) -> Floats:
         """From each query to its own `rows` (Q, K)."""
         distances = np.empty(rows.shape)
         features = len(probe.numbers) + len(probe.categories)
@@ -144,7 +139,7 @@ class FittedMetric:
         for queries in spans(len(rows), pairs // rows.shape[1]):
             part = probe.take(queries)
             for columns in spans(rows.shape[1], pairs):
-                tick()
+                checkpoint()
                 compared = self.compare(part, rows[queries, columns])
                 distances[queries, columns] = self.formula.distances(part, *compared)
         if self.exemplar_weights is not None:

@@ -15,7 +15,7 @@ from knn_desktop.core.settings import Categories
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.memo import Memo
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import checkpoint
 
 MOST_CLASS_COUNTS = 20_000_000  # levels x classes
 _MOST_LEVELS_IN_A_TABLE = 200
@@ -33,9 +33,7 @@ class ValueTable:
 class Levels:
     """The cell of every row, and how many training rows of each class each cell holds."""
 
-    def __init__(
-        self, dataset: Dataset, codings: dict[int, Coding], rows: Ints, progress: Progress
-    ) -> None:
+    def __init__(self, dataset: Dataset, codings: dict[int, Coding], rows: Ints) -> None:
         self.features = np.array(list(codings), dtype=np.intp)  # (B,)
         self.codings = list(codings.values())
         self._dataset, self._rows = dataset, rows
@@ -46,7 +44,7 @@ class Levels:
         self.stored = np.empty((len(codings), len(dataset)), cell_type)  # (B, rows)
         self.totals = np.zeros(len(self.owner), dtype=np.intp)  # (L,)
         for index, (feature, coding) in enumerate(codings.items()):
-            progress(index / len(codings))
+            checkpoint()
             cells = coding.cells(dataset.features[feature].values)
             valid = (cells >= 0) & (cells < coding.size)
             own = np.where(valid, cells, 0).astype(np.intp)
@@ -65,7 +63,7 @@ class Levels:
         cells = np.argsort(-totals, kind="stable")[:count]
         return cells[totals[cells] > 0]
 
-    def class_counts(self, progress: Progress = no_progress) -> Floats:
+    def class_counts(self) -> Floats:
         """Training rows by class and cell: (C, L)."""
 
         def count() -> Floats:
@@ -79,13 +77,13 @@ class Levels:
                 )
             counts = np.zeros((len(self._dataset.classes), len(self.owner)))
             for index, (cells, size) in enumerate(zip(self.stored, self._sizes, strict=True)):
-                progress(index / len(self.stored))
+                checkpoint()
                 pairs = labels * size + cells[self._rows] - self.starts[index]
                 found = np.bincount(pairs, minlength=len(counts) * size)
                 counts[:, self.span(index)] = found.reshape(-1, size)
             return counts
 
-        return self._class_counts.get(None, count, progress)
+        return self._class_counts.get(None, count)
 
     def locate(self, values: Floats, left_out: Ints | None) -> tuple[Ints, Bools]:
         """The cells of queries' `values` (B, Q), and where training rows share them."""

@@ -9,7 +9,7 @@ from knn_desktop.core.metric.levels import Levels
 from knn_desktop.core.settings import Categories
 from knn_desktop.core.targets import NumberTarget, Target
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import checkpoint
 
 PRIOR_ROWS = 5
 FEWEST_ROWS_A_LEVEL = 25
@@ -21,11 +21,11 @@ _MOST_PAIRS = 200_000  # of level and class, in one feature
 class Profiles:
     """The mean difference between random rows is twice the chance that their levels differ."""
 
-    def __init__(self, levels: Levels, target: Target, rows: Ints, progress: Progress) -> None:
+    def __init__(self, levels: Levels, target: Target, rows: Ints) -> None:
         self._levels = levels
         self.points: dict[int, Floats] = {}  # (D, cells) by position among the levels' features
         for index in range(len(levels.features)):
-            progress(index / len(levels.features))
+            checkpoint()
             span = levels.span(index)
             sizes = levels.totals[span]
             if np.count_nonzero(sizes) * FEWEST_ROWS_A_LEVEL > len(rows):

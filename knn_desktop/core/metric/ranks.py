@@ -11,8 +11,7 @@ import numpy as np
 
 from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.parallel import CHUNK, Tick, even_spans, in_parallel
-from knn_desktop.util.progress import Progress, portion
+from knn_desktop.util.parallel import CHUNK, even_spans, in_parallel
 
 MOST_KNOTS = 2048
 """The distinct values whose ranks are kept. The ranks of any others are interpolated."""
@@ -61,22 +60,21 @@ class RankCurve:
 class Ranks:
     """The curves of the numbers and ordinals, and the dataset with those features scaled."""
 
-    def __init__(self, dataset: Dataset, numbers: Ints, rows: Ints, progress: Progress) -> None:
+    def __init__(self, dataset: Dataset, numbers: Ints, rows: Ints) -> None:
         features = list(dataset.features)
         blocks = list(even_spans(len(numbers), CHUNK // len(dataset)))
         curves = in_parallel(
-            lambda span, _: [RankCurve.learn(features[index], rows) for index in numbers[span]],
+            lambda span: [RankCurve.learn(features[index], rows) for index in numbers[span]],
             blocks,
-            portion(progress, 0, 0.4),
         )
         self._curves = dict(zip(numbers.tolist(), chain.from_iterable(curves), strict=True))
 
-        def scale(span: slice, _: Tick) -> None:
+        def scale(span: slice) -> None:
             for index in numbers[span].tolist():
                 values = self.scaled(index, features[index].values)
                 features[index] = Feature(features[index].name, FeatureKind.NUMBER, values)
 
-        in_parallel(scale, blocks, portion(progress, 0.4, 1))
+        in_parallel(scale, blocks)
         self.dataset = replace(dataset, features=tuple(features))
 
     def scaled(self, feature: int, values: Floats) -> Floats:

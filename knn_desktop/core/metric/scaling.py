@@ -14,7 +14,6 @@ from knn_desktop.core.settings import Scaling
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.parallel import CHUNK, even_spans, in_parallel
-from knn_desktop.util.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -53,11 +52,10 @@ class NumberSummary:
     unit: Floats  # (A, 1) of the squares
 
     @classmethod
-    def learn(cls, dataset: Dataset, features: Ints, rows: Ints, progress: Progress) -> Self:
+    def learn(cls, dataset: Dataset, features: Ints, rows: Ints) -> Self:
         blocks = in_parallel(
-            lambda span, _: [_summarise(column) for column in dataset.gather(features[span], rows)],
+            lambda span: [_summarise(column) for column in dataset.gather(features[span], rows)],
             even_spans(len(features), CHUNK // len(rows)),
-            progress,
         )
         table = np.array([line for block in blocks for line in block]).reshape(-1, 12).T[..., None]
         for index in np.flatnonzero((np.abs(table[1:5, :, 0]) > LARGEST).any(axis=0)):

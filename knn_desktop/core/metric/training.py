@@ -14,7 +14,7 @@ from knn_desktop.core.metric.scaling import NumberSummary, Statistics
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, spans
-from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.progress import checkpoint
 
 
 class Training:
@@ -50,53 +50,47 @@ class Training:
         same = (before.low == after.low) & (before.high == after.high) & same_fill
         return np.asarray((same | (before.count == 0)).all(axis=0))
 
-    def statistics(
-        self, left_out: Ints | None = None, progress: Progress = no_progress
-    ) -> Statistics:
+    def statistics(self, left_out: Ints | None = None) -> Statistics:
         """Of the numbers and ordinals, without one training row per query if `left_out` (Q,)."""
         without = None if left_out is None else self.dataset.gather(self.numbers, left_out)
-        return self._summary("training", self.rows, progress).statistics(without)
+        return self._summary("training", self.rows).statistics(without)
 
-    def scale_statistics(self, progress: Progress = no_progress) -> Statistics | None:
+    def scale_statistics(self) -> Statistics | None:
         """Of the rows that set the scales, where those are not simply the training rows."""
         if self.scale_rows is None:
             return None
-        return self._summary("scale", self.scale_rows, progress).statistics()
+        return self._summary("scale", self.scale_rows).statistics()
 
-    def levels(self, binned: bool, progress: Progress = no_progress) -> Levels:
+    def levels(self, binned: bool) -> Levels:
         """The categories' levels; if `binned`, those of the numbers and ordinals too."""
         return self._levels.get(
-            binned,
-            lambda: Levels(self.dataset, self._codings(binned, progress), self.rows, progress),
-            progress,
+            binned, lambda: Levels(self.dataset, self._codings(binned), self.rows)
         )
 
-    def ranked(self, progress: Progress) -> "tuple[Ranks, Training]":
+    def ranked(self) -> "tuple[Ranks, Training]":
         """The curves of rank scaling, and the same training rows on that scale."""
 
         def build() -> tuple[Ranks, Training]:
-            self.statistics(progress=portion(progress, 0, 0.2))  # which checks the magnitudes
+            self.statistics()  # which checks the magnitudes
             rows = self.rows if self.scale_rows is None else self.scale_rows
-            ranks = Ranks(self.dataset, self.numbers, rows, portion(progress, 0.2, 1))
+            ranks = Ranks(self.dataset, self.numbers, rows)
             return ranks, Training(ranks.dataset, self.rows)
 
-        return self._ranked.get(None, build, progress)
+        return self._ranked.get(None, build)
 
-    def profiles(self, progress: Progress) -> Profiles:
-        levels, target = self.levels(False, progress), self.dataset.target
+    def profiles(self) -> Profiles:
+        levels, target = self.levels(False), self.dataset.target
         assert target is not None
-        return self._profiles.get(
-            None, lambda: Profiles(levels, target, self.rows, progress), progress
-        )
+        return self._profiles.get(None, lambda: Profiles(levels, target, self.rows))
 
-    def unseen(self, queries: Queries, binned: bool, progress: Progress) -> Bools:
+    def unseen(self, queries: Queries, binned: bool) -> Bools:
         """Where queries hold a level that counts as blank, as no training row has it: (Q, F)."""
-        features, levels = self.dataset.features, self.levels(binned, progress)
+        features, levels = self.dataset.features, self.levels(binned)
         known = np.array([len(feature.levels) for feature in features])[:, None]
         has_levels = self.dataset.features_of(FeatureKind.CATEGORY, FeatureKind.ORDINAL)
         unseen = np.zeros((len(queries), len(features)), dtype=np.bool_)
         for span in spans(len(queries), CHUNK // len(features)) if len(has_levels) else []:
-            progress(0.0)
+            checkpoint()
             block = queries.take(span)
             values = block.values()
             usable = values < known
@@ -104,19 +98,19 @@ class Training:
             unseen[span, has_levels] = (~usable & ~np.isnan(values))[has_levels].T
         return unseen
 
-    def _summary(self, name: str, rows: Ints, progress: Progress) -> NumberSummary:
+    def _summary(self, name: str, rows: Ints) -> NumberSummary:
         return self._summaries.get(
-            name, lambda: NumberSummary.learn(self.dataset, self.numbers, rows, progress), progress
+            name, lambda: NumberSummary.learn(self.dataset, self.numbers, rows)
         )
 
-    def _codings(self, binned: bool, progress: Progress) -> dict[int, Coding]:
+    def _codings(self, binned: bool) -> dict[int, Coding]:
         features = self.dataset.features
         codings: dict[int, Coding] = {
             index: CategoryCoding(features[index])
             for index in self.dataset.features_of(FeatureKind.CATEGORY).tolist()
         }
         if binned:
-            found = self.statistics(progress=progress)
+            found = self.statistics()
             figures = np.hstack([found.low, found.high, found.median]).tolist()
             for index, (low, high, median) in zip(self.numbers.tolist(), figures, strict=True):
                 if features[index].kind is FeatureKind.ORDINAL:

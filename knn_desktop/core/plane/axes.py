@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.learn.samples import strata
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import checkpoint
 from knn_desktop.util.sampling import sample
 
 _QUICK_ROWS, _THOROUGH_ROWS = 400, 1000
@@ -26,16 +26,14 @@ class AxisPair:
     score: float  # the estimated accuracy with these two features alone
 
 
-def rank_axes(
-    dataset: Dataset, *, limit: int = 20, balanced: bool = False, progress: Progress = no_progress
-) -> list[AxisPair]:
+def rank_axes(dataset: Dataset, *, limit: int = 20, balanced: bool = False) -> list[AxisPair]:
     """The pairs that separate the classes best, or a number's low, middle and high thirds.
 
     If `balanced`, every class has as many rows in the sample, so that a rare one counts.
     """
-    return _rank(
-        _Sample(dataset, _THOROUGH_ROWS, balanced), np.arange(len(dataset.features)), progress
-    )[:limit]
+    return _rank(_Sample(dataset, _THOROUGH_ROWS, balanced), np.arange(len(dataset.features)))[
+        :limit
+    ]
 
 
 def default_axes(dataset: Dataset, balanced: bool = False) -> tuple[int, int]:
@@ -47,7 +45,7 @@ def default_axes(dataset: Dataset, balanced: bool = False) -> tuple[int, int]:
     best, runner_up = np.argsort(flaws, kind="stable")[:2].tolist()
     if dataset.target is None:
         return best, runner_up
-    for pair in _rank(rows, np.flatnonzero(flaws <= flaws[runner_up]), no_progress):
+    for pair in _rank(rows, np.flatnonzero(flaws <= flaws[runner_up])):
         if min(flaws[pair.x], flaws[pair.y]) == flaws[best]:
             return pair.x, pair.y
     return best, runner_up
@@ -82,11 +80,11 @@ def _flaws(rows: _Sample) -> Ints:
     return np.select([distinct == 1, only_levels], [5, 4], few_values + 2 * gappy)
 
 
-def _rank(rows: _Sample, features: Ints, progress: Progress) -> list[AxisPair]:
+def _rank(rows: _Sample, features: Ints) -> list[AxisPair]:
     labels = rows.labels
     if len(labels) < 2 or len(features) < 2:
         return []
-    progress(0.1)
+    checkpoint()
     shortlist = features[
         np.argsort(-_separation(rows)[features], kind="stable")[:_SHORTLIST]
     ].tolist()
@@ -98,8 +96,8 @@ def _rank(rows: _Sample, features: Ints, progress: Progress) -> list[AxisPair]:
     k = min(_NEIGHBOURS, max(1, len(labels) // 5))
     pairs = list(combinations(sorted(shortlist), 2))
     ranked = []
-    for done, (x, y) in enumerate(pairs):
-        progress(0.2 + 0.8 * done / len(pairs))
+    for x, y in pairs:
+        checkpoint()
         distances = gaps[x] + gaps[y]
         voters = distances <= np.partition(distances, k - 1, axis=1)[:, k - 1 : k]
         accuracy = np.mean((voters @ indicators).argmax(axis=1) == labels)

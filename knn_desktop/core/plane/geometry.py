@@ -8,7 +8,7 @@ from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import Scaling, in_effect
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import checkpoint
 
 MOST_VORONOI_POINTS = 20_000
 _OUTLINE_POINTS = 240  # a multiple of 8, so that the corners of diamonds and boxes are among them
@@ -53,20 +53,14 @@ def voronoi_applies(predictor: Predictor, plane: Plane, query: Floats) -> bool:
     )
 
 
-def voronoi_edges(
-    predictor: Predictor,
-    plane: Plane,
-    *,
-    leave_out: int | None = None,
-    progress: Progress = no_progress,
-) -> Floats:
+def voronoi_edges(predictor: Predictor, plane: Plane, *, leave_out: int | None = None) -> Floats:
     """The segments (n, 2 ends, x and y) between the training rows' cells, in the file's units."""
     from scipy.spatial import Voronoi
 
     if not isinstance(plane, FeaturePlane) or plane.directions is None:
         raise InputError("A Voronoi diagram needs two number features as its axes.")
     rows = predictor.training.without(leave_out)
-    predictor.metric(progress)
+    predictor.metric()
     query = plane.place(np.full(len(predictor.dataset.features), np.nan), np.zeros(1), np.zeros(1))
     units = _units(predictor, plane, query[0], leave_out)
     values = predictor.dataset.gather(np.array([plane.x, plane.y]), rows)
@@ -74,7 +68,7 @@ def voronoi_edges(
         return np.empty((0, 2, 2))
     centre = np.nanmedian(values, axis=1)
     xs, ys = np.nan_to_num(values.T - centre).T / units[:, None]
-    progress(0.3)
+    checkpoint()
     too_many = len(np.unique(xs)) > MOST_VORONOI_POINTS  # saves the slower count of pairs
     sites = np.empty(0) if too_many else np.unique(xs + 1j * ys)
     if too_many or len(sites) > MOST_VORONOI_POINTS:
@@ -83,7 +77,7 @@ def voronoi_edges(
         )
     if len(sites) < 2:
         return np.empty((0, 2, 2))
-    progress(0.5)
+    checkpoint()
 
     # Four distant sites close every cell, and keep points on one line from being a special case.
     size = np.abs(sites).max()

@@ -9,7 +9,7 @@ from knn_desktop.core.plane.regions import RegionGrid, lead
 from knn_desktop.core.predict.linear import LinearModel
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.parallel import CHUNK, spans
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import checkpoint
 
 _MOST_PIECES = 50
 
@@ -18,14 +18,12 @@ class LinearMap:
     def __init__(self, linear: LinearModel) -> None:
         self._linear, self._trained = linear, linear.trained
 
-    def paint(
-        self, plane: Plane, query: Floats, xs: Floats, ys: Floats, progress: Progress = no_progress
-    ) -> RegionGrid:
+    def paint(self, plane: Plane, query: Floats, xs: Floats, ys: Floats) -> RegionGrid:
         """The answer at each pixel. A margin is the lead of the highest fitted value, up to 1."""
         across, up = self._fitted_along(plane, query, xs, ys)
         grid = RegionGrid.blank(len(ys), len(xs))
         for span in spans(len(ys), CHUNK // max(1, across.size)):
-            progress(span.start / len(ys))
+            checkpoint()
             fitted = across[:, None, :] + up[:, span, None]
             grid.labels[span] = np.flatnonzero(self._trained)[fitted.argmax(axis=0)]
             grid.margins[span] = np.minimum(lead(fitted), 1)

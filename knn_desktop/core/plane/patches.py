@@ -13,7 +13,8 @@ from knn_desktop.core.metric.distances import Norm
 from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.search.point_tree import Found, PointTree
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.parallel import CHUNK, Tick, spans
+from knn_desktop.util.parallel import CHUNK, spans
+from knn_desktop.util.progress import checkpoint
 
 _TREE_DIMENSIONS = 4
 _MOST_PIXELS = 0.9  # lie within this share of their patch's radius
@@ -30,7 +31,7 @@ class PatchSearch:
         # The slower a search of the tree, the more pixels should share it.
         self.side = 4 if len(points) <= _TREE_DIMENSIONS else 10
 
-    def nearest(self, patches: Floats, k: int, tick: Tick) -> Iterator[tuple[Ints, Floats, Ints]]:
+    def nearest(self, patches: Floats, k: int) -> Iterator[tuple[Ints, Floats, Ints]]:
         """For `patches` (D, P, n): some pixels' flat positions (q,) at a time, with the distances
         and entries (q, K) of their nearest, ties included.
         """
@@ -43,9 +44,9 @@ class PatchSearch:
             return np.asarray((kth + radii[some]) * tree.distortion * TIE + radii[some])
 
         if self._norm.power in (1, 2, np.inf) and dimensions <= _TREE_DIMENSIONS:
-            searches = self._short_searches(centres.T, radii * _MOST_PIXELS, k, tick)
+            searches = self._short_searches(centres.T, radii * _MOST_PIXELS, k)
         else:
-            searches = tree.within_limits(centres.T, k, limits, tick)
+            searches = tree.within_limits(centres.T, k, limits)
         waiting = np.ones(pixels.shape[1], dtype=np.bool_)
         for some, reach, entries, horizon in searches:
             limit = limits(some, reach[:, min(k, reach.shape[1]) - 1])
@@ -54,7 +55,7 @@ class PatchSearch:
             widths = self._widths(entries, reach <= limit[:, None], complete)
             for chosen in _alike(widths, CHUNK // count):
                 shared = entries[chosen, : widths[chosen].max()]
-                distances, columns, sound = self._rank(patches[:, some[chosen]], shared, k, tick)
+                distances, columns, sound = self._rank(patches[:, some[chosen]], shared, k)
                 kth = distances[:, min(k, distances.shape[1]) - 1]
                 (served,) = (sound & (kth * TIE <= room[chosen].ravel())).nonzero()
                 members = (some[chosen, None] * count + np.arange(count)).take(served)
@@ -65,12 +66,10 @@ class PatchSearch:
                 yield members, distances, shared.take(columns)
 
         (alone,) = waiting.nonzero()
-        for found in tree.within_limits(pixels[:, alone].T, k, lambda _, kth: kth * TIE, tick):
+        for found in tree.within_limits(pixels[:, alone].T, k, lambda _, kth: kth * TIE):
             yield alone[found.queries], found.distances, found.positions
 
-    def _short_searches(
-        self, centres: Floats, margins: Floats, k: int, tick: Tick
-    ) -> Iterator[Found]:
+    def _short_searches(self, centres: Floats, margins: Floats, k: int) -> Iterator[Found]:
         """Searches that reach about `margins` past the k-th, for the centres where that pays."""
         length = 3 * k // 2 + 3
         first = self._tree.nearest(centres, np.arange(len(centres)), length)
@@ -82,7 +81,7 @@ class PatchSearch:
         )  # Points grow with the radius squared.
         doublings = np.where(enough, 0, np.ceil(np.log2(growth)).clip(min=1))
         for times in range(1, _MOST_DOUBLINGS + 1):
-            tick()
+            checkpoint()
             if len(some := np.flatnonzero(doublings == times)):
                 yield self._tree.nearest(centres, some, length << times)
 
@@ -94,20 +93,18 @@ class PatchSearch:
             widths[complete & ~(needed & (labels != labels[:, :1])).any(axis=1)] = 1
         return widths
 
-    def _rank(
-        self, patches: Floats, entries: Ints, k: int, tick: Tick
-    ) -> tuple[Floats, Ints, Bools]:
+    def _rank(self, patches: Floats, entries: Ints, k: int) -> tuple[Floats, Ints, Bools]:
         """Each pixel's nearest among its patch's `entries` (P, K): their distances and columns,
         and whether rounding has left those sound.
         """
         if self._norm.power == 2:
-            tick()
+            checkpoint()
             squares, sizes = _squares(patches, self._points.take(entries, axis=1))
             squares, columns = _smallest(squares, k, TIE**2)
             return np.sqrt(squares), columns, squares[:, 0] > _SOUND_FROM * sizes
         distances = np.empty((*patches.shape[1:], entries.shape[1]))
         for span in spans(entries.shape[1], CHUNK // patches.size):
-            tick()
+            checkpoint()
             gaps = self._points.take(entries[:, span], axis=1)[:, :, None] - patches[..., None]
             distances[..., span] = self._norm.length(np.abs(gaps, out=gaps))
         distances, columns = _smallest(distances.reshape(-1, entries.shape[1]), k, TIE)

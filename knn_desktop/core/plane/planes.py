@@ -10,7 +10,7 @@ from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, in_parallel, spans
-from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.progress import checkpoint
 
 _DIRECT_UP_TO = 300  # features; past that, finding every component is slow
 
@@ -107,10 +107,10 @@ class FeaturePlane:
 class ComponentPlane:
     """The first two principal components of the number features, in the model's scaling."""
 
-    def __init__(self, predictor: Predictor, progress: Progress = no_progress) -> None:
+    def __init__(self, predictor: Predictor) -> None:
         self._dataset = dataset = predictor.dataset
         training = predictor.training
-        scales = predictor.scales(portion(progress, 0, 0.2))
+        scales = predictor.scales()
         is_number = np.isin(training.numbers, dataset.features_of(FeatureKind.NUMBER))
         chosen = is_number & np.isfinite(scales.spread[:, 0])
         if chosen.sum() < 2:
@@ -120,16 +120,16 @@ class ComponentPlane:
         self._spreads, self._fills = scales.spread[chosen], scales.fill[chosen]  # (A, 1)
         self._means = self._fills + statistics.total[chosen] / len(training.rows)
 
-        self._components, self.variance = self._fit(training.rows, portion(progress, 0.2, 0.7))
+        self._components, self.variance = self._fit(training.rows)
         self.directions = np.zeros((2, len(dataset.features)))
         self.directions[:, self._numbers] = self._components * self._spreads.T
 
-        def draw(span: slice, _: object) -> tuple[Floats, Bools]:
+        def draw(span: slice) -> tuple[Floats, Bools]:
             values = dataset.gather(self._numbers, np.arange(span.start, span.stop))
             return self._components @ self._scaled(values), np.logical_or.reduce(np.isnan(values))
 
         every_row = spans(len(dataset), CHUNK // len(self._numbers))
-        points, filled = zip(*in_parallel(draw, every_row, portion(progress, 0.7, 1)), strict=True)
+        points, filled = zip(*in_parallel(draw, every_row), strict=True)
         xs, ys = np.hstack(points)
         self.coordinates: tuple[Floats, Floats] = (xs, ys)
         self.filled: Bools = np.concatenate(filled)
@@ -155,12 +155,12 @@ class ComponentPlane:
     def _scaled(self, values: Floats) -> Floats:
         return (np.where(np.isnan(values), self._fills, values) - self._means) / self._spreads
 
-    def _fit(self, rows: Ints, progress: Progress) -> tuple[Floats, tuple[float, float]]:
+    def _fit(self, rows: Ints) -> tuple[Floats, tuple[float, float]]:
         """The components (2, A) and their shares of the variance."""
         count = len(self._numbers)
         scatter = np.zeros((count, count))
         for span in spans(len(rows), max(512, CHUNK // count)):
-            progress(span.start / len(rows))
+            checkpoint()
             scaled = self._scaled(self._dataset.gather(self._numbers, rows[span]))
             scatter += scaled @ scaled.T
         total = np.trace(scatter)

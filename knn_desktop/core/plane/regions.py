@@ -22,8 +22,7 @@ from knn_desktop.core.settings import Votes
 from knn_desktop.core.voting import UNANSWERED, Voters, vote
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.memo import Memo
-from knn_desktop.util.parallel import CHUNK, Tick, even_count, in_parallel, spans
-from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.parallel import CHUNK, even_count, in_parallel, spans
 from knn_desktop.util.sampling import sample
 
 
@@ -52,14 +51,12 @@ Painter = Callable[[Floats, Floats, Neighbours], tuple[Ints, Floats]]
 """From some pixels' x, y and neighbours to their labels and margins."""
 
 
-def _class_painter(
-    classifier: Classifier, used: Bools, leave_out: int | None, progress: Progress
-) -> Painter:
+def _class_painter(classifier: Classifier, used: Bools, leave_out: int | None) -> Painter:
     row, settings = classifier.left_out(leave_out), classifier.settings
     left_out = None if row is None else np.array([row])
     by_chance = (settings.auto or settings.has_rule) and used.any()
-    calibration = classifier.calibration(used, progress) if by_chance else None
-    rule = classifier.rule(progress)
+    calibration = classifier.calibration(used) if by_chance else None
+    rule = classifier.rule()
 
     def paint(xs: Floats, ys: Floats, neighbours: Neighbours) -> tuple[Ints, Floats]:
         verdicts = vote(Voters.of(neighbours, classifier.training, left_out), classifier.votes)
@@ -88,25 +85,24 @@ class Regions:
         other._predictor = predictor
         return other
 
-    def paint(self, xs: Floats, ys: Floats, progress: Progress = no_progress) -> RegionGrid:
+    def paint(self, xs: Floats, ys: Floats) -> RegionGrid:
         """The answers at the columns `xs` (W,) and rows `ys` (H,)."""
         xs, ys = np.asarray(xs, dtype=np.float64), np.asarray(ys, dtype=np.float64)
         if not (len(xs) and len(ys)):
             return RegionGrid.blank(len(ys), len(xs))
-        metric, _ = self._predictor.probe(self._query, self._leave_out, portion(progress, 0, 0.1))
+        metric, _ = self._predictor.probe(self._query, self._leave_out)
         columns, column_of = self._distinct(metric, 0, xs)
         rows, row_of = self._distinct(metric, 1, ys)
-        canvas = _Canvas(self._painter(portion(progress, 0.1, 0.1)), xs[columns], ys[rows])
+        canvas = _Canvas(self._painter(), xs[columns], ys[rows])
         directions = self._plane.directions
         is_straight = not metric.ranks or isinstance(self._plane, FeaturePlane)
         if directions is not None and is_straight and not metric.binned:
-            self._paint_by_slice(canvas, directions, portion(progress, 0.1, 0.95))
-            progress = portion(progress, 0.95, 1)
-        self._paint_by_search(metric, canvas, progress)
+            self._paint_by_slice(canvas, directions)
+        self._paint_by_search(metric, canvas)
         spread = np.ix_(row_of, column_of)
         return RegionGrid(canvas.grid.labels[spread], canvas.grid.margins[spread])
 
-    def _painter(self, progress: Progress) -> "Painter":
+    def _painter(self) -> "Painter":
         predictor, plane, query = self._predictor, self._plane, self._query
         middle = [
             np.median(axis[sample(predictor.training_rows, 101)], keepdims=True)
@@ -114,11 +110,11 @@ class Regions:
         ]
         used = predictor.probe(plane.place(query, *middle)[0], self._leave_out)[1].used[:, 0]
         if isinstance(predictor, Classifier):
-            return _class_painter(predictor, used, self._leave_out, progress)
+            return _class_painter(predictor, used, self._leave_out)
         assert isinstance(predictor, Regressor)
         regressor, rates, scale = (
             predictor,
-            predictor.rates(used, progress),
+            predictor.rates(used),
             NumberScale.of(predictor.dataset),
         )
 
@@ -145,7 +141,7 @@ class Regions:
         _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         return first, inverse
 
-    def _paint_by_slice(self, canvas: "_Canvas", directions: Floats, progress: Progress) -> None:
+    def _paint_by_slice(self, canvas: "_Canvas", directions: Floats) -> None:
         predictor = self._predictor
         some = sample(predictor.training_rows, 101)
         origin = np.median([axis[some] for axis in self._plane.coordinates], axis=1)
@@ -156,7 +152,7 @@ class Regions:
 
         def build() -> Slice:
             rows = predictor.training.without(self._leave_out)
-            return Slice(metric, probe, directions, rows, portion(progress, 0, 0.3))
+            return Slice(metric, probe, directions, rows)
 
         def scaled(points: Floats) -> Floats:
             """Rank scaling bends each axis, and the slice lies in the scaled numbers."""
@@ -165,11 +161,11 @@ class Regions:
             axes = zip((plane.x, plane.y), points, strict=True)
             return np.nan_to_num([metric.ranks.scaled(feature, along) for feature, along in axes])
 
-        view, tapered = self._slices.get(metric, build, progress), predictor.votes == Votes.TAPERED
+        view, tapered = self._slices.get(metric, build), predictor.votes == Votes.TAPERED
 
-        def paint(patches: Ints, tick: Tick) -> None:
+        def paint(patches: Ints) -> None:
             offsets = scaled(np.array(canvas.points(patches))) - scaled(origin[:, None, None])
-            for some, neighbours in view.neighbours(offsets, predictor.k, tapered, tick):
+            for some, neighbours in view.neighbours(offsets, predictor.k, tapered):
                 canvas.paint(patches.take(some), neighbours)
 
         patches = canvas.patches(view.patch_side)
@@ -177,9 +173,9 @@ class Regions:
         # Threads get in each other's way on small blocks. Dealing gives each a share of the crowds.
         count = even_count(patches.size, pixels)
         blocks = [patches[first::count] for first in range(min(count, len(patches)))]
-        in_parallel(paint, blocks, portion(progress, 0.3, 1))
+        in_parallel(paint, blocks)
 
-    def _paint_by_search(self, metric: FittedMetric, canvas: "_Canvas", progress: Progress) -> None:
+    def _paint_by_search(self, metric: FittedMetric, canvas: "_Canvas") -> None:
         predictor, remaining = self._predictor, np.flatnonzero(~canvas.done)
         leave_out = predictor.left_out(self._leave_out)
         for span in spans(len(remaining), 4 * CHUNK // len(self._query)):
@@ -193,7 +189,6 @@ class Regions:
                 Queries.from_table(predictor.dataset, placed[fresh], leave_out),
                 predictor.k,
                 renumbered(canvas.paint, pixels[fresh]),
-                portion(progress, span.start / len(remaining), span.stop / len(remaining)),
             )
             canvas.copy(pixels[fresh][fresh.cumsum() - 1], pixels)
 

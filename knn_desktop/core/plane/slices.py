@@ -14,8 +14,7 @@ from knn_desktop.core.search.index import k_with_spare
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.targets import ClassTarget
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.parallel import CHUNK, Tick, in_parallel, spans
-from knn_desktop.util.progress import Progress, portion
+from knn_desktop.util.parallel import CHUNK, in_parallel, spans
 
 _RELIABLE_FROM = 2e-6
 """Below this share of a pixel's coordinates, their rounding could make or break a tie."""
@@ -24,9 +23,7 @@ _FAR = 1e20
 
 
 class Slice:
-    def __init__(
-        self, metric: FittedMetric, probe: Probe, directions: Floats, rows: Ints, progress: Progress
-    ) -> None:
+    def __init__(self, metric: FittedMetric, probe: Probe, directions: Floats, rows: Ints) -> None:
         """`probe` is the query at some point of the plane, and moves by `directions` (2, F)."""
         self._metric, self._probe = metric, probe
         norm = Norm(metric.formula.power)
@@ -37,11 +34,11 @@ class Slice:
             else FlatProjection(probe, steps, norm)
         )
 
-        def project(span: slice, _: Tick) -> Floats:
+        def project(span: slice) -> Floats:
             return self._projection.rows(*metric.compare(probe, rows[None, span]))
 
         blocks = spans(len(rows), CHUNK // len(metric.weights))
-        points = np.hstack(in_parallel(project, blocks, portion(progress, 0, 0.6)))
+        points = np.hstack(in_parallel(project, blocks))
         if not points[-1].any():
             points = points[:-1]
         self._size = float(max(points.max(initial=0), -points.min(initial=0))) or 1.0
@@ -49,7 +46,7 @@ class Slice:
         target = metric.dataset.target
         assert target is not None
         columns = [*points, target.values[rows]]
-        duplicates = fold(lambda: columns, len(rows), portion(progress, 0.6, 1))
+        duplicates = fold(lambda: columns, len(rows))
         if duplicates is not None:
             points, rows = points[:, duplicates.first], rows[duplicates.first]
             self._counts = duplicates.sizes
@@ -63,7 +60,7 @@ class Slice:
         self.patch_side = self._search.side
 
     def neighbours(
-        self, offsets: Floats, k: int, with_beyond: bool, tick: Tick
+        self, offsets: Floats, k: int, with_beyond: bool
     ) -> Iterator[tuple[Ints, Neighbours]]:
         """For pixels at `offsets` (2, patches, pixels in each) from the probe, some at a time,
         with their flat positions. Pixels too near a row for this to be exact are passed over.
@@ -76,7 +73,7 @@ class Slice:
         pixels[: len(points)] = np.where(usable, points / self._size, 0)
         wanted = k_with_spare(k) if with_beyond else k
         patches = pixels.reshape(-1, *offsets.shape[1:])
-        for positions, distances, entries in self._search.nearest(patches, wanted, tick):
+        for positions, distances, entries in self._search.nearest(patches, wanted):
             sure = distances[:, 0] > _RELIABLE_FROM * magnitudes[positions] + 1 / _FAR
             if not sure.all():
                 positions, distances, entries = positions[sure], distances[sure], entries[sure]

@@ -24,7 +24,6 @@ from knn_desktop.core.targets import ClassTarget
 from knn_desktop.core.voting import UNANSWERED, Voters, vote
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress, portion
 
 _MOST_REFITTED_FOR_A_CUT_OFF = 20_000  # rows
 
@@ -45,15 +44,13 @@ class Classifier(Predictor):
         if np.count_nonzero(np.bincount(self.dataset.labels[self.dataset.trains])) < 2:
             raise InputError("Classifying needs at least two classes, and the rows have fewer.")
 
-    def _calibrate(self, own: OwnRows, ks: Sequence[int], progress: Progress) -> Calibration:
-        return calibrate_chances(own, ks, progress)
+    def _calibrate(self, own: OwnRows, ks: Sequence[int]) -> Calibration:
+        return calibrate_chances(own, ks)
 
-    def explain(
-        self, query: ArrayLike, *, leave_out: int | None = None, progress: Progress = no_progress
-    ) -> Explanation:
+    def explain(self, query: ArrayLike, *, leave_out: int | None = None) -> Explanation:
         """The answer for `query` (F,), as though the row `leave_out`, if any, had never trained."""
-        k, classes = self.learned_k(portion(progress, 0, 0.5)), self.dataset.classes
-        metric, values, used, found = self.find(query, k, leave_out, portion(progress, 0.5, 0.6))
+        k, classes = self.learned_k(), self.dataset.classes
+        metric, values, used, found = self.find(query, k, leave_out)
         nearest = nearest_rows(metric, values, used, found, k, self.votes)
         if found is None or not len(nearest.rows):
             shares = np.zeros(len(classes))
@@ -65,10 +62,8 @@ class Classifier(Predictor):
         plain = Explanation(**vars(nearest), prediction=winner, shares=shares, tie=tie)
         explanation = plain
         if self.settings.wants_chances:
-            calibration = self.calibration(used, portion(progress, 0.6, 0.8))
-            explanation = self.with_chances(
-                plain, calibration, self.rule(portion(progress, 0.8, 1))
-            )
+            calibration = self.calibration(used)
+            explanation = self.with_chances(plain, calibration, self.rule())
         if tie and explanation.prediction == winner:
             note = tie_note(classes, voters, shares, winner, self.votes)
             explanation = replace(explanation, notes=(*explanation.notes, note))
@@ -107,16 +102,16 @@ class Classifier(Predictor):
             winners = np.where(is_likeliest, winners, chances.argmax(axis=1))
         return (rule.labels(chances, winners) if rule else winners), chances
 
-    def rule(self, progress: Progress = no_progress) -> Rule | None:
+    def rule(self) -> Rule | None:
         """The decision rule of the settings, with its cut-off worked out."""
-        held_out = partial(self._held_out_chances, progress=progress)
+        held_out = partial(self._held_out_chances)
         return rule_for(self.settings, self.dataset.classes, held_out)
 
-    def _held_out_chances(self, positive: int, progress: Progress) -> Floats:
+    def _held_out_chances(self, positive: int) -> Floats:
         """The chance of their own class that the `positive` rows get, by ten folds."""
         rows = self.training_rows
         if self.is_one_of_many or len(rows) > _MOST_REFITTED_FOR_A_CUT_OFF:
-            calibration = self.calibration(None, progress)
+            calibration = self.calibration(None)
             assert isinstance(calibration, ChanceCalibration)
             return calibration.chances_of(positive)
 
@@ -128,27 +123,24 @@ class Classifier(Predictor):
                 tested = Queries.from_rows(
                     self.dataset, rows[(folds == fold) & (labels == positive)]
                 )
-                share = portion(progress, fold / count, (fold + 1) / count)
                 found.append(
-                    plain.trained_on(rows[folds != fold]).answer(tested, share).odds[:, positive]
+                    plain.trained_on(rows[folds != fold]).answer(tested).probabilities[:, positive]
                 )
             return np.concatenate(found)
 
-        return self.lessons.held_out_chances.get(self._catch_key, measure, progress)
+        return self.lessons.held_out_chances.get(self._catch_key, measure)
 
-    def predict(self, queries: ArrayLike, progress: Progress = no_progress) -> Predictions:
+    def predict(self, queries: ArrayLike) -> Predictions:
         """Answers for `queries` (Q, F), each just as `explain` gives it."""
-        return self.answer(Queries.from_table(self.dataset, queries), progress)
+        return self.answer(Queries.from_table(self.dataset, queries))
 
-    def answer(self, queries: Queries, progress: Progress = no_progress) -> Predictions:
+    def answer(self, queries: Queries) -> Predictions:
         if not self.settings.wants_chances:
-            return self.votes_for(queries, progress)
-        self.learned_k(portion(progress, 0, 0.3))
-        answers = self.votes_for(queries, portion(progress, 0.3, 0.8))
-        calibrations, chosen = self.calibrations(
-            queries, answers.unseen, portion(progress, 0.8, 0.9)
-        )
-        rule, chances = self.rule(portion(progress, 0.9, 1)), np.zeros_like(answers.shares)
+            return self.votes_for(queries)
+        self.learned_k()
+        answers = self.votes_for(queries)
+        calibrations, chosen = self.calibrations(queries, answers.unseen)
+        rule, chances = self.rule(), np.zeros_like(answers.shares)
         plausible = np.zeros(chances.shape, np.bool_)
         for at, calibration in enumerate(calibrations):
             assert isinstance(calibration, ChanceCalibration)
@@ -159,11 +151,11 @@ class Classifier(Predictor):
             plausible[some] = calibration.plausible(chances[some], self.settings.coverage)
         return replace(answers, chances=chances, plausible=plausible, rule=rule)
 
-    def votes_for(self, queries: Queries, progress: Progress) -> Predictions:
+    def votes_for(self, queries: Queries) -> Predictions:
         """The bare votes, with no chances and no rule."""
         count = len(queries)
         answers = Predictions(
-            **vars(self.no_outcomes(queries, progress)),
+            **vars(self.no_outcomes(queries)),
             labels=np.full(count, UNANSWERED),
             shares=np.zeros((count, len(self.dataset.classes))),
             ties=np.zeros(count, dtype=np.bool_),
@@ -176,7 +168,7 @@ class Classifier(Predictor):
             answers.ties[positions] = verdicts.ties
             answers.record(positions, neighbours)
 
-        self.search(queries, self.learned_k(portion(progress, 0, 0)), record, progress)
+        self.search(queries, self.learned_k(), record)
         return answers
 
     def voters(self, queries: Queries, positions: Ints, neighbours: Neighbours) -> Voters:
@@ -184,20 +176,15 @@ class Classifier(Predictor):
         return Voters.of(neighbours, self.training, left_out)
 
     def nearest_of_other_class(
-        self,
-        query: ArrayLike,
-        label: int,
-        *,
-        leave_out: int | None = None,
-        progress: Progress = no_progress,
+        self, query: ArrayLike, label: int, *, leave_out: int | None = None
     ) -> tuple[int, float] | None:
         """The row and distance of the nearest training row whose class is not `label`."""
-        index, queries = self.searcher(progress).alone(query, self.left_out(leave_out), progress)
+        index, queries = self.searcher().index_for(query, self.left_out(leave_out))
         eligible = self.dataset.labels != label
         if leave_out is not None:
             eligible[leave_out] = False
         probe = index.metric.probe(queries.values(), queries.excluded)
-        return index.nearest_among(probe, eligible, progress)
+        return index.nearest_among(probe, eligible)
 
     def value_table(self, feature: int) -> ValueTable | None:
         """None where the model does not compare this feature by value differences."""

@@ -8,7 +8,7 @@ from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
-from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.progress import checkpoint
 
 _MOST_LEVELS = 50  # per category; rarer levels have no term
 _MOST_TERMS = 2000
@@ -23,22 +23,20 @@ def linear_is_affordable(dataset: Dataset) -> bool:
 class LinearModel:
     """Has a term for each number and level, and one for blank where training rows are blank."""
 
-    def __init__(
-        self, predictor: Predictor, *, only: Bools | None = None, progress: Progress = no_progress
-    ) -> None:
+    def __init__(self, predictor: Predictor, *, only: Bools | None = None) -> None:
         self._dataset = dataset = predictor.dataset
         training, rows = predictor.training, predictor.training_rows
         wanted = np.ones(len(dataset.features), dtype=np.bool_) if only is None else only
         self.trained = training.class_sizes > 0 if dataset.classes else np.ones(1, np.bool_)
 
-        statistics = training.statistics(progress=portion(progress, 0, 0.3))
+        statistics = training.statistics()
         varies = wanted[training.numbers] & (statistics.high > statistics.low)[:, 0]
         self._numbers = training.numbers[varies]
         self._medians = statistics.median[varies]
         self._ranges = (statistics.high - statistics.low)[varies]
         self._with_blanks = (statistics.count[varies] < len(rows))[:, 0]
 
-        self._levels = levels = training.levels(False, portion(progress, 0.3, 0.4))
+        self._levels = levels = training.levels(False)
         cells = [
             levels.starts[index] + levels.commonest(index, _MOST_LEVELS)
             for index in np.flatnonzero(wanted[levels.features]).tolist()
@@ -50,18 +48,18 @@ class LinearModel:
         self._gram = np.diag(np.r_[0, np.full(width - 1, _RIDGE)])
         moments = np.zeros((width, len(self.trained)))
         for span in spans(len(rows), self._block):
-            progress(0.4 + 0.6 * span.start / len(rows))
+            checkpoint()
             terms = self._terms(dataset.records(rows[span]).T)
             self._gram += terms @ terms.T
             moments += terms @ self._outputs(rows[span]).T
         self._coefficients = np.linalg.solve(self._gram, moments).T  # (C, terms)
 
-    def answer(self, queries: Queries, progress: Progress = no_progress) -> Floats:
+    def answer(self, queries: Queries) -> Floats:
         """The labels or numbers (Q,). A row that excludes itself gets those of a fit without it."""
         answers = np.empty(len(queries))
         inverse = None if queries.excluded is None else np.linalg.inv(self._gram)
         for span in spans(len(queries), self._block):
-            progress(span.start / len(queries))
+            checkpoint()
             block = queries.take(span)
             terms = self._terms(block.values())
             fitted = self._coefficients @ terms

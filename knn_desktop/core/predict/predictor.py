@@ -45,7 +45,6 @@ from knn_desktop.core.settings import Distance, Scaling, Settings, Votes, defaul
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.memo import Memo
-from knn_desktop.util.progress import Progress, no_progress, portion
 
 DEFAULT_SETTINGS = Settings()
 
@@ -133,10 +132,10 @@ class Predictor:
     @property
     def k(self) -> int:
         """A learned model learns it, if it has not done so yet."""
-        return self.learned_k(no_progress)
+        return self.learned_k()
 
-    def learned_k(self, progress: Progress) -> int:
-        self._k = self._k or self.calibration(None, progress).k
+    def learned_k(self) -> int:
+        self._k = self._k or self.calibration(None).k
         return self._k
 
     @property
@@ -182,18 +181,18 @@ class Predictor:
     def _catch_key(self) -> Hashable:
         return self._vote_key, self.settings.positive
 
-    def prepare(self, progress: Progress = no_progress) -> None:
+    def prepare(self) -> None:
         """Learn and index now, so that the first query is as quick as the rest."""
-        self.metric(portion(progress, 0, 0.4))
-        self.explain(self.dataset.record(self.training_rows[0]), progress=portion(progress, 0.4, 1))
+        self.metric()
+        self.explain(self.dataset.record(self.training_rows[0]))
 
-    def _learn_weights(self, without_fold: int | None, progress: Progress) -> Floats:
+    def _learn_weights(self, without_fold: int | None) -> Floats:
         plain = replace(self._metric_key, weights=())
-        metric = FittedMetric(self.training, plain, portion(progress, 0, 0.5))
-        rows = self._rows_by_value(portion(progress, 0.5, 0.6))
+        metric = FittedMetric(self.training, plain)
+        rows = self._rows_by_value()
         if without_fold is not None:
             rows = np.delete(rows, np.s_[without_fold::WEIGHT_FOLDS])
-        return learn_weights(metric, rows, portion(progress, 0.6, 1))
+        return learn_weights(metric, rows)
 
     def _searcher_with(self, learned: Floats | None) -> Searcher:
         settings = self._metric_key
@@ -203,44 +202,37 @@ class Predictor:
             settings = replace(settings, weights=tuple(weights))
         return Searcher(self.training, settings, self._layouts, self.search_options)
 
-    def searcher(self, progress: Progress) -> Searcher:
+    def searcher(self) -> Searcher:
         def build() -> Searcher:
-            learn = partial(self._learn_weights, None, progress)
+            learn = partial(self._learn_weights, None)
             auto = self._metric_key.auto
-            return self._searcher_with(
-                self.lessons.weights.get(None, learn, progress) if auto else None
-            )
+            return self._searcher_with(self.lessons.weights.get(None, learn) if auto else None)
 
-        return self._searcher.get(
-            None, partial(self._searchers.get, self._metric_key, build, progress), progress
-        )
+        return self._searcher.get(None, partial(self._searchers.get, self._metric_key, build))
 
-    def index(self, progress: Progress = no_progress) -> NeighbourIndex:
-        split = 0.7 if self.has_weights_to_learn else 0
-        return self.searcher(portion(progress, 0, split)).index(portion(progress, split, 1))
+    def index(self) -> NeighbourIndex:
+        return self.searcher().index()
 
     @property
     def has_weights_to_learn(self) -> bool:
         return self.settings.auto and self.lessons.weights.peek(None) is None
 
-    def metric(self, progress: Progress = no_progress) -> FittedMetric:
-        return self.index(progress).metric
+    def metric(self) -> FittedMetric:
+        return self.index().metric
 
-    def scales(self, progress: Progress = no_progress) -> Scales:
+    def scales(self) -> Scales:
         """Of the numbers and ordinals, in a straight line: rank scaling counts as z-scores."""
         key = self._metric_key
         scaling = Scaling.ZSCORE if key.scaling is Scaling.RANK else key.scaling
-        return FittedMetric(self.training, Settings(scaling=scaling), progress).scales
+        return FittedMetric(self.training, Settings(scaling=scaling)).scales
 
-    def _rows_by_value(self, progress: Progress) -> Ints:
-        build = partial(shuffled_by_value, self.dataset, self.training_rows, progress)
-        return self._shuffled.get(None, build, progress)
+    def _rows_by_value(self) -> Ints:
+        build = partial(shuffled_by_value, self.dataset, self.training_rows)
+        return self._shuffled.get(None, build)
 
-    def calibration(
-        self, used: Bools | None = None, progress: Progress = no_progress
-    ) -> Calibration:
+    def calibration(self, used: Bools | None = None) -> Calibration:
         """For queries that are compared on the `used` (F,) features; by default, on all."""
-        index = self.index(portion(progress, 0, 0.3))
+        index = self.index()
         memo, key = self._calibration_place(index.metric, used)
 
         def build() -> Calibration:
@@ -251,29 +243,28 @@ class Predictor:
             if only is None and self.fixed_k is None:
                 ks = [k for k in K_CHOICES if k <= max(1, count - 2)]
             else:
-                ks = [self.learned_k(portion(progress, 0.3, 0.3))]
-            shuffled = self._rows_by_value(portion(progress, 0.3, 0.35))
+                ks = [self.learned_k()]
+            shuffled = self._rows_by_value()
             # From the end, since the weights are refined on the first rows.
             rows, weights = balanced_sample(
                 self.dataset, shuffled[::-1], sample_size(self.dataset, count)
             )
-            own, done = OwnRows(index, rows, weights, only, self.votes), 0.35
+            own = OwnRows(index, rows, weights, only, self.votes)
             if self.settings.auto and weights_may_overfit(count, int(index.metric.usable.sum())):
-                parts, done = self._folds_of(rows, portion(progress, done, 0.7)), 0.7
+                parts = self._folds_of(rows)
                 own = replace(own, parts=parts)
-            return self._calibrate(own, ks, portion(progress, done, 1))
+            return self._calibrate(own, ks)
 
-        return memo.get(key, build, progress)
+        return memo.get(key, build)
 
-    def _folds_of(self, rows: Ints, progress: Progress) -> list[tuple[Ints, NeighbourIndex]]:
+    def _folds_of(self, rows: Ints) -> list[tuple[Ints, NeighbourIndex]]:
         """Each fold's positions in `rows`, and an index whose weights were learned without it."""
-        shuffled, found = self._rows_by_value(portion(progress, 0, 0)), []
+        shuffled, found = self._rows_by_value(), []
         for fold in range(WEIGHT_FOLDS):
-            share = portion(progress, fold / WEIGHT_FOLDS, (fold + 1) / WEIGHT_FOLDS)
-            learn = partial(self._learn_weights, fold, share)
-            searcher = self._searcher_with(self.lessons.fold_weights.get(fold, learn, share))
+            learn = partial(self._learn_weights, fold)
+            searcher = self._searcher_with(self.lessons.fold_weights.get(fold, learn))
             positions = np.flatnonzero(np.isin(rows, shuffled[fold::WEIGHT_FOLDS]))
-            found.append((positions, searcher.index(portion(share, 1, 1))))
+            found.append((positions, searcher.index()))
         return found
 
     def known_calibration(self, used: Bools) -> Calibration | None:
@@ -288,19 +279,17 @@ class Predictor:
             return self.lessons.calibrations, self._vote_key
         return self.lessons.blank_calibrations, (self._vote_key, missing.tobytes())
 
-    def _calibrate(self, own: OwnRows, ks: Sequence[int], progress: Progress) -> Calibration:
+    def _calibrate(self, own: OwnRows, ks: Sequence[int]) -> Calibration:
         raise InputError("With no target there is nothing to calibrate.")
 
-    def calibrations(
-        self, queries: Queries, unseen: Bools, progress: Progress
-    ) -> tuple[list[Calibration], Ints]:
+    def calibrations(self, queries: Queries, unseen: Bools) -> tuple[list[Calibration], Ints]:
         """Some calibrations, and the one for each query (Q,). Rare sets of blanks share them."""
-        count, usable = len(self.training_rows), self.metric(portion(progress, 0, 0.3)).usable
+        count, usable = len(self.training_rows), self.metric().usable
         work = sample_size(self.dataset, count) * count * len(usable)
         patterns, chosen = blank_patterns(queries, unseen, self.metric().weights * usable, work)
         steps = np.linspace(0.3, 1, len(patterns) + 1).tolist()
         found = [
-            self.calibration(used, portion(progress, start, stop))
+            self.calibration(used)
             for used, (start, stop) in zip(patterns, pairwise(steps), strict=True)
         ]
         return found, chosen
@@ -312,48 +301,39 @@ class Predictor:
             raise InputError(f"leave_out is {row}, but the rows go from 0 to {last:,}.")
         return row if row is not None and row in self.training else None
 
-    def probe(
-        self, query: ArrayLike, leave_out: int | None = None, progress: Progress = no_progress
-    ) -> tuple[FittedMetric, Probe]:
+    def probe(self, query: ArrayLike, leave_out: int | None = None) -> tuple[FittedMetric, Probe]:
         """One query (F,), and the metric that measures its distances."""
-        index, queries = self.searcher(progress).alone(query, self.left_out(leave_out), progress)
+        index, queries = self.searcher().index_for(query, self.left_out(leave_out))
         return index.metric, index.metric.probe(queries.values(), queries.excluded)
 
-    def find(
-        self, query: ArrayLike, k: int, leave_out: int | None, progress: Progress
-    ) -> SearchResult:
+    def find(self, query: ArrayLike, k: int, leave_out: int | None) -> SearchResult:
         """The k nearest rows to one query (F,)."""
-        early = portion(progress, 0, 0.6)
-        index, queries = self.searcher(early).alone(query, self.left_out(leave_out), early)
+        index, queries = self.searcher().index_for(query, self.left_out(leave_out))
         values, tapered = queries.values(), self.votes == Votes.TAPERED
         probe = index.metric.probe(values, queries.excluded)
-        found = index.search_one(
-            probe, queries.excluded, k, portion(progress, 0.6, 1), with_beyond=tapered
-        )
+        found = index.search_one(probe, queries.excluded, k, with_beyond=tapered)
         return SearchResult(index.metric, values[:, 0], probe.used[:, 0], found)
 
-    def explain(
-        self, query: ArrayLike, *, leave_out: int | None = None, progress: Progress = no_progress
-    ) -> NearestRows:
+    def explain(self, query: ArrayLike, *, leave_out: int | None = None) -> NearestRows:
         """The rows nearest to `query` (F,), as though the row `leave_out` had never trained."""
-        found = self.find(query, self.k, leave_out, progress)
+        found = self.find(query, self.k, leave_out)
         return nearest_rows(
             found.metric, found.query, found.used, found.neighbours, self.k, self.votes
         )
 
-    def search(self, queries: Queries, k: int, consume: Consumer, progress: Progress) -> None:
+    def search(self, queries: Queries, k: int, consume: Consumer) -> None:
         """Hand the neighbours of every query that has any to `consume`."""
-        searcher = self.searcher(portion(progress, 0, 0))
-        searcher.search(queries, k, consume, progress, self.votes == Votes.TAPERED)
+        searcher = self.searcher()
+        searcher.search(queries, k, consume, self.votes == Votes.TAPERED)
 
-    def no_outcomes(self, queries: Queries, progress: Progress) -> Outcomes:
+    def no_outcomes(self, queries: Queries) -> Outcomes:
         """Unanswered, to be filled in by a search."""
         count, binned = len(queries), self._metric_key.distance is Distance.PEBLS
         return Outcomes(
             nearest_rows=np.full(count, -1),
             nearest_distances=np.full(count, np.nan),
             reach=np.full(count, np.nan),
-            unseen=self.training.unseen(queries, binned, portion(progress, 0, 0)),
+            unseen=self.training.unseen(queries, binned),
         )
 
     def differences(

@@ -27,7 +27,6 @@ from knn_desktop.core.targets import NumberTarget
 from knn_desktop.core.voting import vote_parts
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress, portion
 
 NO_RANGE = "There are too few training rows to say how far off the estimate may be."
 
@@ -68,15 +67,15 @@ class Regressor(Predictor):
         known = self.targets[self.training_rows]
         return float(known.min()), float(known.max())
 
-    def _calibrate(self, own: OwnRows, ks: Sequence[int], progress: Progress) -> Calibration:
+    def _calibrate(self, own: OwnRows, ks: Sequence[int]) -> Calibration:
         gaps = Gaps(own.index.metric) if self.settings.auto else None
-        return calibrate_ranges(own, ks, gaps, progress)
+        return calibrate_ranges(own, ks, gaps)
 
-    def rates(self, used: Bools | None = None, progress: Progress = no_progress) -> Floats:
+    def rates(self, used: Bools | None = None) -> Floats:
         """By how much a neighbour is adjusted for each gap (G,). A textbook model has none."""
         if not self.settings.auto:
             return np.empty(0)
-        calibration = self.calibration(used, progress)
+        calibration = self.calibration(used)
         assert isinstance(calibration, RangeCalibration)
         return calibration.rates
 
@@ -105,20 +104,16 @@ class Regressor(Predictor):
         means = np.einsum("qk,qk->q", parts, adjusted[:, : parts.shape[1]])
         return np.where(parts.any(axis=1), means.clip(*self.limits), np.nan)
 
-    def explain(
-        self, query: ArrayLike, *, leave_out: int | None = None, progress: Progress = no_progress
-    ) -> Estimation:
+    def explain(self, query: ArrayLike, *, leave_out: int | None = None) -> Estimation:
         """The estimate for `query` (F,), as though the row `leave_out` had never trained."""
-        k = self.learned_k(portion(progress, 0, 0.5))
-        metric, values, used, found = self.find(
-            query, max(k, SPREAD_ROWS), leave_out, portion(progress, 0.5, 0.6)
-        )
+        k = self.learned_k()
+        metric, values, used, found = self.find(query, max(k, SPREAD_ROWS), leave_out)
         voters = found and found.nearest(k)
         nearest = nearest_rows(metric, values, used, voters, k, self.votes)
         own = adjusted = self.targets[nearest.rows]
         estimate = low = high = math.nan
         if found and voters and len(nearest.rows):
-            calibration = self.calibration(used, portion(progress, 0.6, 1))
+            calibration = self.calibration(used)
             assert isinstance(calibration, RangeCalibration)
             adjusted = self.adjusted(values[:, None], nearest.rows[None], calibration.rates)[0]
             estimate = float(np.clip(np.average(adjusted, weights=nearest.weights), *self.limits))
@@ -130,19 +125,17 @@ class Regressor(Predictor):
             **vars(nearest), estimate=estimate, low=low, high=high, values=own, adjusted=adjusted
         )
 
-    def predict(self, queries: ArrayLike, progress: Progress = no_progress) -> Estimates:
+    def predict(self, queries: ArrayLike) -> Estimates:
         """Estimates for `queries` (Q, F), each just as `explain` gives it."""
-        return self.answer(Queries.from_table(self.dataset, queries), progress)
+        return self.answer(Queries.from_table(self.dataset, queries))
 
-    def answer(
-        self, queries: Queries, progress: Progress = no_progress, *, ranges: bool = True
-    ) -> Estimates:
+    def answer(self, queries: Queries, *, ranges: bool = True) -> Estimates:
         """Without `ranges` it is quicker: queries with blanks get no calibration of their own."""
-        k, outcomes = self.learned_k(portion(progress, 0, 0.3)), self.no_outcomes(queries, progress)
+        k, outcomes = self.learned_k(), self.no_outcomes(queries)
         calibrations: list[RangeCalibration] = []
         rates, chosen = self.rates()[None], np.zeros(len(queries), np.intp)
         if ranges:
-            found, chosen = self.calibrations(queries, outcomes.unseen, portion(progress, 0.3, 0.5))
+            found, chosen = self.calibrations(queries, outcomes.unseen)
             calibrations = [one for one in found if isinstance(one, RangeCalibration)]
             rates = np.array([one.rates for one in calibrations])
         estimates, spreads, margins = np.full((3, len(queries)), np.nan)
@@ -157,9 +150,7 @@ class Regressor(Predictor):
                 spreads[positions] = spreads_of(neighbours, self.targets)
             outcomes.record(positions, voters)
 
-        self.search(
-            queries, max(k, SPREAD_ROWS) if ranges else k, record, portion(progress, 0.5, 1)
-        )
+        self.search(queries, max(k, SPREAD_ROWS) if ranges else k, record)
         for at, calibration in enumerate(calibrations):
             margins[chosen == at] = calibration.margins(
                 spreads[chosen == at], self.settings.coverage

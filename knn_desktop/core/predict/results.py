@@ -103,7 +103,7 @@ class Predictions(Outcomes):
     rule: Rule | None = None
 
     @property
-    def odds(self) -> Floats:
+    def probabilities(self) -> Floats:
         """The chances where there are any, and else the shares: (Q, C)."""
         return self.shares if self.chances is None else self.chances
 

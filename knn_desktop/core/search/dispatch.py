@@ -17,14 +17,14 @@ from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.core.search.ranking import rank
 from knn_desktop.core.search.scan import Scan
 from knn_desktop.util.arrays import Bools, Ints
-from knn_desktop.util.parallel import CHUNK, Tick, even_count, in_parallel, spans
-from knn_desktop.util.progress import Progress, portion
+from knn_desktop.util.parallel import CHUNK, even_count, in_parallel, spans
+from knn_desktop.util.progress import checkpoint
 
 Consumer = Callable[[Ints, Neighbours], None]
 """Takes some queries' positions (q,) and their neighbours, on any thread. Queries with nothing to
 compare never arrive."""
 
-RowsFor = Callable[[Bools, int, Progress], PackedRows]
+RowsFor = Callable[[Bools, int], PackedRows]
 """From the features (F,) that some queries have, and their number, to the rows to search."""
 
 
@@ -43,7 +43,6 @@ class Search:
     queries: Queries
     positions: Ints  # which of the queries
     k: int
-    progress: Progress
 
     def run(self, consume: Consumer) -> None:
         count = len(self.positions)
@@ -51,9 +50,9 @@ class Search:
         share = math.ceil(count / even_count(count, largest) / 32) * 32  # whole SIMD vectors
         size = min(largest, share)
         blocks = [self.positions[span] for span in spans(count, size)]
-        in_parallel(lambda block, tick: self._search(block, consume, tick), blocks, self.progress)
+        in_parallel(lambda block: self._search(block, consume), blocks)
 
-    def _search(self, positions: Ints, consume: Consumer, tick: Tick) -> None:
+    def _search(self, positions: Ints, consume: Consumer) -> None:
         block = self.queries.take(positions)
         probe = self.metric.probe(block.values(), block.excluded if block.unlearned else None)
         usable = np.flatnonzero(probe.used.any(axis=0))
@@ -61,34 +60,27 @@ class Search:
             return
         if len(usable) < len(probe):
             probe, block, positions = probe.take(usable), block.take(usable), positions[usable]
-        for candidates in self.method.candidates(probe, tick):
+        for candidates in self.method.candidates(probe):
             some = candidates.queries
             part = probe if len(some) == len(probe) else probe.take(some)
             excluded = block.take(some).excluded
             consume(
                 positions[some],
-                rank(self.metric, self.packed, part, candidates, excluded, self.k, tick),
+                rank(self.metric, self.packed, part, candidates, excluded, self.k),
             )
 
 
 def plan_searches(
-    metric: FittedMetric,
-    rows_for: RowsFor,
-    queries: Queries,
-    k: int,
-    options: SearchOptions,
-    progress: Progress,
+    metric: FittedMetric, rows_for: RowsFor, queries: Queries, k: int, options: SearchOptions
 ) -> Iterator[Search]:
     """Searches that together cover the queries. Each is prepared only when it is asked for."""
     wanted = k + (queries.excluded is not None)
     done = 0
-    for positions, present, alike in _groups(queries, options.group_from, progress):
-        share = portion(progress, done / len(queries), (done + len(positions)) / len(queries))
+    for positions, present, alike in _groups(queries, options.group_from):
         done += len(positions)
-        setting_up = portion(share, 0, 0.05)
         present &= metric.weights > 0
         present[metric.numbers] &= np.isfinite(metric.scales.spread[: len(metric.numbers), 0])
-        packed = rows_for(present, len(positions), setting_up)
+        packed = rows_for(present, len(positions))
 
         numbers = np.flatnonzero(present[metric.numbers])
         suits_tree = (
@@ -100,10 +92,10 @@ def plan_searches(
             wants_tree = options.method is SearchMethod.TREE
         method: Scan | Tree
         if suits_tree and wants_tree:
-            method = Tree(metric, packed, wanted, numbers, setting_up)
+            method = Tree(metric, packed, wanted, numbers)
         else:
-            method = Scan(metric, packed, wanted, options, setting_up)
-        yield Search(metric, packed, method, queries, positions, k, portion(share, 0.05, 1))
+            method = Scan(metric, packed, wanted, options)
+        yield Search(metric, packed, method, queries, positions, k)
 
 
 def _tree_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
@@ -111,9 +103,7 @@ def _tree_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool
     return queries >= 1500 and dimensions < 16 and entries >= 40 * (k + 4) * 2**dimensions
 
 
-def _groups(
-    queries: Queries, group_from: int, progress: Progress
-) -> Iterator[tuple[Ints, Bools, bool]]:
+def _groups(queries: Queries, group_from: int) -> Iterator[tuple[Ints, Bools, bool]]:
     """Queries grouped by their blanks, with the rare patterns pooled.
 
     Gives each group's positions, the features (F,) that any member has, and whether all have them.
@@ -122,14 +112,12 @@ def _groups(
         return
     parts = []
     for span in spans(len(queries), CHUNK // len(queries.columns)):
-        progress(0.0)
+        checkpoint()
         parts.append(~np.isnan(queries.take(span).values()))
     present = np.hstack(parts)
     varying = present[present.any(axis=1) & ~present.all(axis=1)]
     pooled = np.ones(len(queries), dtype=np.bool_)
-    if len(varying) and (
-        patterns := fold(lambda: np.packbits(varying, axis=0), len(queries), progress)
-    ):
+    if len(varying) and (patterns := fold(lambda: np.packbits(varying, axis=0), len(queries))):
         for pattern in np.flatnonzero(patterns.sizes >= group_from):
             positions = np.flatnonzero(patterns.of == pattern)
             pooled[positions] = False

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knn_desktop.util.arrays import Ints
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import checkpoint
 
 _SMALL_GROUP = 3  # items
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well spread
@@ -21,26 +21,24 @@ class Groups:
     sizes: Ints  # (groups,)
 
 
-def fold(
-    columns: Callable[[], Iterable[NDArray[Any]]], count: int, progress: Progress
-) -> Groups | None:
+def fold(columns: Callable[[], Iterable[NDArray[Any]]], count: int) -> Groups | None:
     """The groups of `count` items that agree in every column; None if few are duplicates."""
     hashes = np.zeros(count, dtype=np.uint64)
     for position, column in enumerate(columns(), 1):
-        progress(0.0)
+        checkpoint()
         add_to_hashes(hashes, column)
         # Most tables end here, early. Testing a sample first avoids most of the long sorts.
         if position.bit_count() == 1 and all(map(_nearly_distinct, (hashes[::32], hashes))):
             return None
     if _nearly_distinct(hashes):
         return None
-    progress(0.0)
+    checkpoint()
     _, keys, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
     first = np.full(len(sizes), count)
     np.minimum.at(first, keys, np.arange(count))
     firsts = first[keys]
     for bits in map(_bits, columns()):  # Different rows may, very rarely, hash alike.
-        progress(0.0)
+        checkpoint()
         if not np.array_equal(bits, bits[firsts]):
             return None
     return Groups(keys, first, sizes)

@@ -18,7 +18,6 @@ from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.core.search.single import SingleSearch
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.memo import Memo
-from knn_desktop.util.progress import Progress, portion
 
 
 class NeighbourIndex:
@@ -41,46 +40,33 @@ class NeighbourIndex:
         self._merged: Memo[PackedRows | None] = Memo(4)  # by the features compared
 
     def search(
-        self,
-        queries: Queries,
-        k: int,
-        consume: Consumer,
-        progress: Progress,
-        *,
-        with_beyond: bool = False,
+        self, queries: Queries, k: int, consume: Consumer, *, with_beyond: bool = False
     ) -> None:
         """Hand the neighbours of every query that has any to `consume`, on any thread."""
         if not with_beyond:
-            for search in self.plan(queries, k, progress):
+            for search in self.plan(queries, k):
                 search.run(consume)
             return
         pending, wanted = np.arange(len(queries)), k_with_spare(k)
         while len(pending):
             tied: list[Ints] = []
             cut = partial(_cut_to_k, k, wanted, consume, tied)
-            self.search(queries.take(pending), wanted, renumbered(cut, pending), progress)
+            self.search(queries.take(pending), wanted, renumbered(cut, pending))
             pending, counts = np.hstack([np.empty((2, 0), np.intp), *tied])
             wanted = max(2 * wanted, int(np.median(counts)) + 1 if len(counts) else 0)
             pending.sort()
-            progress = portion(progress, 1, 1)
 
     def search_one(
-        self,
-        probe: Probe,
-        excluded: Ints | None,
-        k: int,
-        progress: Progress,
-        *,
-        with_beyond: bool = False,
+        self, probe: Probe, excluded: Ints | None, k: int, *, with_beyond: bool = False
     ) -> Neighbours | None:
         """Lists duplicate rows one by one. None if the query has nothing to compare."""
         if not probe.used.any():
             return None
-        packed, rest = self.packed(portion(progress, 0, 0.1)), portion(progress, 0.1, 1)
+        packed = self.packed()
         search = SingleSearch(self.metric, packed, probe, self._options)
         wanted = k_with_spare(k) if with_beyond else k
         while True:
-            found = search.neighbours(excluded, wanted, rest)
+            found = search.neighbours(excluded, wanted)
             if not with_beyond:
                 return found
             nearest, count = found.nearest(k), int(found.counts.sum())
@@ -88,22 +74,20 @@ class NeighbourIndex:
                 return nearest
             wanted = count + 1
 
-    def nearest_among(
-        self, probe: Probe, eligible: Bools, progress: Progress
-    ) -> tuple[int, float] | None:
+    def nearest_among(self, probe: Probe, eligible: Bools) -> tuple[int, float] | None:
         """The row and distance of the nearest training row among the `eligible` (rows,)."""
-        packed = self.packed(portion(progress, 0, 0.1))
+        packed = self.packed()
         search = SingleSearch(self.metric, packed, probe, self._options)
-        return search.nearest_among(eligible, portion(progress, 0.1, 1))
+        return search.nearest_among(eligible)
 
-    def plan(self, queries: Queries, k: int, progress: Progress) -> Iterator[Search]:
+    def plan(self, queries: Queries, k: int) -> Iterator[Search]:
         """Searches that together cover the queries."""
-        return plan_searches(self.metric, self._rows_for, queries, k, self._options, progress)
+        return plan_searches(self.metric, self._rows_for, queries, k, self._options)
 
-    def packed(self, progress: Progress) -> PackedRows:
+    def packed(self) -> PackedRows:
         """Every training row, laid out for searching."""
         training = self.metric.training
-        return self._layouts.get(training, partial(self._pack, None), progress)
+        return self._layouts.get(training, partial(self._pack, None))
 
     def _pack(self, duplicates: Groups | None) -> PackedRows:
         training = self.metric.training
@@ -111,11 +95,11 @@ class NeighbourIndex:
             training.dataset, training.numbers, training.statistics(), training.rows, duplicates
         )
 
-    def _rows_for(self, present: Bools, queries: int, progress: Progress) -> PackedRows:
+    def _rows_for(self, present: Bools, queries: int) -> PackedRows:
         """The rows to search. Many that agree in the `present` features are merged."""
         metric, rows, merge_by = self.metric, self.metric.training.rows, self._merge_by
         if merge_by is None or queries < self._options.merge_from:
-            return self.packed(progress)
+            return self.packed()
 
         def columns() -> Iterator[NDArray[Any]]:
             for feature in metric.numbers[present[metric.numbers]]:
@@ -127,10 +111,10 @@ class NeighbourIndex:
                 yield metric.exemplar_weights[rows]
 
         def build() -> PackedRows | None:
-            duplicates = fold(columns, len(rows), progress)
+            duplicates = fold(columns, len(rows))
             return None if duplicates is None else self._pack(duplicates)
 
-        return self._merged.get(present.tobytes(), build, progress) or self.packed(progress)
+        return self._merged.get(present.tobytes(), build) or self.packed()
 
 
 def k_with_spare(k: int) -> int:

@@ -12,16 +12,14 @@ from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.core.search.point_tree import PointTree
 from knn_desktop.core.search.ranking import Candidates
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.parallel import CHUNK, Tick
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.parallel import CHUNK
+from knn_desktop.util.progress import checkpoint
 
 _FAR = 1e30
 
 
 class Tree:
-    def __init__(
-        self, metric: FittedMetric, packed: PackedRows, k: int, numbers: Ints, progress: Progress
-    ) -> None:
+    def __init__(self, metric: FittedMetric, packed: PackedRows, k: int, numbers: Ints) -> None:
         """For queries that have just `numbers`, as positions among the model's."""
         self._packed, self._k, self._numbers = packed, k, numbers
         self._power = metric.formula.power
@@ -30,13 +28,13 @@ class Tree:
         self.block_size = min(4096, CHUNK // k)
 
         def build() -> PointTree:
-            progress(0.0)
+            checkpoint()
             return PointTree(self._points(packed.values(numbers, slice(None))).T, self._power)
 
         key = (numbers.tobytes(), self._units.tobytes(), self._power)
-        self._tree = packed.trees.get(key, build, progress)
+        self._tree = packed.trees.get(key, build)
 
-    def candidates(self, probe: Probe, tick: Tick) -> Iterator[Candidates]:
+    def candidates(self, probe: Probe) -> Iterator[Candidates]:
         packed, numbers = self._packed, self._numbers
         if not np.array_equal(probe.numbers, numbers):  # The tree can rule out nothing.
             for query in np.arange(len(probe))[:, None]:
@@ -53,7 +51,7 @@ class Tree:
             widened: Floats = (kth + error[queries]) * distortion[queries] + error[queries]
             return widened
 
-        for found in self._tree.within_limits(points.T, self._k, limits, tick):
+        for found in self._tree.within_limits(points.T, self._k, limits):
             yield Candidates(found.queries, found.positions, SearchMethod.TREE)
 
     def _points(self, values: Floats) -> Floats:

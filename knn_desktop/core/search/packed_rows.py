@@ -13,8 +13,8 @@ from knn_desktop.core.search.duplicates import Groups
 from knn_desktop.core.search.point_tree import PointTree
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.memo import Memo
-from knn_desktop.util.parallel import CHUNK, Tick, even_spans, in_parallel, spans
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.parallel import CHUNK, even_spans, in_parallel, spans
+from knn_desktop.util.progress import checkpoint
 
 Singles = NDArray[np.float32]
 Rounded = NDArray[np.integer[Any]]  # 16 bits
@@ -82,55 +82,55 @@ class PackedRows:
         values /= self.radii[numbers]
         return values
 
-    def singles(self, progress: Progress = no_progress) -> Singles:
+    def singles(self) -> Singles:
         """Every number, standardised, in float32: (A, N)."""
 
         def build() -> Singles:
             numbers = np.arange(len(self._numbers))
             singles = np.empty((len(numbers), len(self)), dtype=np.float32)
 
-            def fill(span: slice, _: Tick) -> None:
+            def fill(span: slice) -> None:
                 singles[span] = self.standardised(numbers[span], slice(None))
 
-            in_parallel(fill, even_spans(len(numbers), CHUNK // len(self)), progress)
+            in_parallel(fill, even_spans(len(numbers), CHUNK // len(self)))
             return singles
 
-        return self._singles.get(None, build, progress)
+        return self._singles.get(None, build)
 
     def cells(self, levels: Levels) -> NDArray[Any]:
         """Every level-by-level feature's cell: (B, N)."""
         return self._cells.get(levels, lambda: levels.stored.take(self.rows, axis=1))
 
-    def norms(self, weights: Singles, tick: Tick) -> Singles:
+    def norms(self, weights: Singles) -> Singles:
         """Each entry's sum of squared `singles`, with `weights` (A,): (1, N)."""
 
         def build() -> Singles:
             singles = self.singles()
             norms = np.empty((1, len(self)), dtype=np.float32)
             for span in spans(len(self), CHUNK // len(weights)):
-                tick()
+                checkpoint()
                 norms[0, span] = weights @ np.square(singles[:, span])
             return norms
 
         return self._norms.get(weights.tobytes(), build)
 
-    def rounded(self, numbers: Ints, units: Floats, step: float, progress: Progress) -> Rounded:
+    def rounded(self, numbers: Ints, units: Floats, step: float) -> Rounded:
         """Some numbers, in whole steps above their lowest values, in int16: (numbers, N)."""
 
         def build() -> Rounded:
             rounded = np.empty((len(numbers), len(self)), dtype=np.int16)
 
-            def fill(span: slice, _: Tick) -> None:
+            def fill(span: slice) -> None:
                 values = self.values(numbers[span], slice(None))
                 values -= self.lows[numbers[span]]
                 values /= units[span]
                 values /= step
                 rounded[span] = np.rint(values, out=values)
 
-            in_parallel(fill, even_spans(len(numbers), CHUNK // len(self)), progress)
+            in_parallel(fill, even_spans(len(numbers), CHUNK // len(self)))
             return rounded
 
-        return self._rounded.get((numbers.tobytes(), units.tobytes(), step), build, progress)
+        return self._rounded.get((numbers.tobytes(), units.tobytes(), step), build)
 
     @cached_property
     def usual_deviations(self) -> Floats:

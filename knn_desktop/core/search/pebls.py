@@ -11,15 +11,14 @@ from knn_desktop.core.search.dispatch import Search
 from knn_desktop.core.search.index import NeighbourIndex
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress
 
 
-def exemplar_weights(index: NeighbourIndex, progress: Progress) -> Floats:
+def exemplar_weights(index: NeighbourIndex) -> Floats:
     """(1 + uses) / (1 + correct uses) for every row of the dataset, from an index without them."""
     metric = index.metric
     queries = Queries.from_rows(metric.dataset, metric.training.rows, left_out=True)
     uses = np.ones((2, len(metric.dataset)))
-    for search in index.plan(replace(queries, unlearned=False), 1, progress):
+    for search in index.plan(replace(queries, unlearned=False), 1):
         uses[:, metric.training.rows] += _count_uses(metric, search)
     weights: Floats = uses[0] / uses[1]
     return weights

@@ -9,7 +9,8 @@ import numpy as np
 from knn_desktop.core.metric.distances import Norm
 from knn_desktop.core.search.neighbours import nearest_first
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.parallel import CHUNK, Tick, spans
+from knn_desktop.util.parallel import CHUNK, spans
+from knn_desktop.util.progress import checkpoint
 
 Limits = Callable[[Ints, Floats], Floats]
 """From some queries (q,) and their k-th distances in the tree, to how far to look for each."""
@@ -57,14 +58,14 @@ class PointTree:
         points = points.take(self._order, axis=0)
         self._tree = cKDTree(points, _LEAF, balanced_tree=False, compact_nodes=False)
 
-    def within_limits(self, queries: Floats, k: int, limits: Limits, tick: Tick) -> Iterator[Found]:
+    def within_limits(self, queries: Floats, k: int, limits: Limits) -> Iterator[Found]:
         """Some `queries` at a time, with enough points to pass their limits."""
         size = self._tree.n
         pending, count = np.arange(len(queries)), min(k + 1, size)
         while len(pending):
             unfinished = []
             for span in spans(len(pending), CHUNK // 2 // (count * queries.shape[1])):
-                tick()
+                checkpoint()
                 found = self.nearest(queries, pending[span], count)
                 enough = found.horizon > limits(found.queries, found.distances[:, min(k, size) - 1])
                 if count == size or enough.all():

@@ -10,7 +10,6 @@ from knn_desktop.core.search.neighbours import Neighbours, nearest_first
 from knn_desktop.core.search.options import SearchMethod
 from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.util.arrays import Ints
-from knn_desktop.util.parallel import Tick
 
 
 class Candidates(NamedTuple):
@@ -28,7 +27,6 @@ def rank(
     candidates: Candidates,
     excluded: Ints | None,
     k: int,
-    tick: Tick,
 ) -> Neighbours:
     """The neighbours of the `probe`'s queries, each without its `excluded` (q,) row."""
     entries = candidates.entries
@@ -36,7 +34,7 @@ def rank(
     rows, counts = packed.rows[entries], packed.counts[entries] * real
     if excluded is not None:
         counts -= (rows == packed.representatives(excluded)[:, None]) & real
-    distances = np.where(counts > 0, metric.distances(probe, rows, tick), np.inf)
+    distances = np.where(counts > 0, metric.distances(probe, rows), np.inf)
     if metric.settings.rote:
         counts[distances > 0] = 0
     order = nearest_first(k, distances)

@@ -22,8 +22,8 @@ from knn_desktop.core.search.screens.norm import NormScreen
 from knn_desktop.core.search.screens.rounded import RoundedScreen, Rounding
 from knn_desktop.core.search.survivors import BestScores, Survivors, Tile, TooManyCandidates
 from knn_desktop.util.arrays import Bools, Ints
-from knn_desktop.util.parallel import Tick, in_parallel, spans
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.parallel import in_parallel, spans
+from knn_desktop.util.progress import checkpoint
 
 _LARGEST_GROUP = 16
 _BLOCK = 448  # queries; rows of 512 would all fall into the same few sets of the cache
@@ -39,7 +39,6 @@ class Scan:
         packed: PackedRows,
         k: int,
         options: SearchOptions,
-        progress: Progress,
         barred: Bools | None = None,
     ) -> None:
         """Entries that are `barred` (N,) do not count towards k."""
@@ -50,19 +49,19 @@ class Scan:
         self.block_size = min(wanted, self._most_pairs // (4 * self._k))
         self._rounding = Rounding.of(metric, packed)
         self._methods = self._choose_methods()
-        # Laid out now, since this reports progress and uses every core.
+        # Laid out now, since this uses every core.
         if self._rounding and self._methods[0] is SearchMethod.SCAN_16:
-            self._rounding.rows(packed, progress)
+            self._rounding.rows(packed)
         elif self._methods[0] is SearchMethod.SCAN_32 and len(metric.numbers):
-            packed.singles(progress)
+            packed.singles()
 
-    def candidates(self, probe: Probe, tick: Tick) -> Iterator[Candidates]:
+    def candidates(self, probe: Probe) -> Iterator[Candidates]:
         pending = [(np.arange(len(probe)), self._methods_for(probe))]
         while pending:
             queries, (method, *finer) = pending.pop()
             part = probe if len(queries) == len(probe) else probe.take(queries)
             try:
-                sizes, entries = self._scan(self._screen(part, method, tick), len(queries), tick)
+                sizes, entries = self._scan(self._screen(part, method), len(queries))
                 if finer and len(entries) > len(queries) * (2 * self._k + self._usual_excess()):
                     raise TooManyCandidates
             except TooManyCandidates:
@@ -97,17 +96,17 @@ class Scan:
             return self._methods[:-1]
         return self._methods
 
-    def _screen(self, probe: Probe, method: SearchMethod, tick: Tick) -> Screen:
+    def _screen(self, probe: Probe, method: SearchMethod) -> Screen:
         metric, packed = self._metric, self._packed
         if isinstance(metric.formula, Cosine):
             return CosineScreen(metric, packed, probe)
         if self._rounding and method is SearchMethod.SCAN_16:
-            rows = self._rounding.rows(packed, lambda _: tick())
+            rows = self._rounding.rows(packed)
             return RoundedScreen(metric, packed, probe, self._rounding, rows)
         precision = np.float64 if method is SearchMethod.SCAN_64 else np.float32
-        return NormScreen(metric, packed, probe, precision, tick)
+        return NormScreen(metric, packed, probe, precision)
 
-    def _scan(self, screen: Screen, count: int, tick: Tick) -> tuple[Ints, Ints]:
+    def _scan(self, screen: Screen, count: int) -> tuple[Ints, Ints]:
         """How many entries each of `count` queries keeps, and those, query by query."""
         size, k, chunk = len(self._packed), self._k, self._options.chunk
         due = min(size, 4 * max(4 * k, chunk // count))  # entries to see before the first limit
@@ -115,17 +114,17 @@ class Scan:
         length = min(screen.tile_length(count, chunk), -(-size // members) * members)
         length = max(1, length // members) * members
 
-        def score(entries: slice, tick: Tick) -> Tile:
-            tick()
+        def score(entries: slice) -> Tile:
+            checkpoint()
             scores = screen.scores(entries)
             if self._barred is not None:
                 scores[self._barred[entries]] = np.inf
             return Tile.of(entries, scores, members)
 
         # Blocks of queries already share the cores among them. A single query shares its tiles.
-        tiles: Iterable[Tile] = (score(entries, tick) for entries in spans(size, length))
+        tiles: Iterable[Tile] = (score(entries) for entries in spans(size, length))
         if count == 1:
-            tiles = in_parallel(score, spans(size, length), lambda _: tick())
+            tiles = in_parallel(score, spans(size, length))
 
         best = BestScores(k, length // members, count, screen.precision)
         kept = Survivors(count, 8 * self._most_pairs)

@@ -13,8 +13,7 @@ from knn_desktop.core.search.ranking import Candidates, rank
 from knn_desktop.core.search.scan import Scan
 from knn_desktop.core.search.sketch import Decide, Result, Sketch, should_sketch
 from knn_desktop.util.arrays import Bools, Ints
-from knn_desktop.util.parallel import Tick, in_parallel
-from knn_desktop.util.progress import Progress, portion
+from knn_desktop.util.parallel import in_parallel
 
 
 @dataclass(frozen=True)
@@ -24,16 +23,14 @@ class SingleSearch:
     probe: Probe  # of one query
     options: SearchOptions
 
-    def neighbours(self, excluded: Ints | None, k: int, progress: Progress) -> Neighbours:
+    def neighbours(self, excluded: Ints | None, k: int) -> Neighbours:
         def decide(candidates: Candidates) -> tuple[Neighbours, float]:
-            found = rank(
-                self.metric, self.packed, self.probe, candidates, excluded, k, lambda: progress(1.0)
-            )
+            found = rank(self.metric, self.packed, self.probe, candidates, excluded, k)
             return found, found.reach[0]
 
-        return self._search(k + (excluded is not None), decide, None, progress)
+        return self._search(k + (excluded is not None), decide, None)
 
-    def nearest_among(self, eligible: Bools, progress: Progress) -> tuple[int, float] | None:
+    def nearest_among(self, eligible: Bools) -> tuple[int, float] | None:
         """The row and distance of the nearest training row among the dataset's `eligible` rows."""
         allowed = eligible[self.packed.rows]
         if not (allowed.any() and self.probe.used.any()):
@@ -41,26 +38,23 @@ class SingleSearch:
 
         def decide(candidates: Candidates) -> tuple[tuple[int, float], float]:
             rows = self.packed.rows[candidates.entries[allowed[candidates.entries]]]
-            distances = self.metric.distances(self.probe, rows[None], lambda: progress(1.0))[0]
+            distances = self.metric.distances(self.probe, rows[None])[0]
             least = float(distances.min())
             return (int(rows[distances == least].min()), least), least
 
-        return self._search(1, decide, ~allowed, progress)
+        return self._search(1, decide, ~allowed)
 
     @np.errstate(all="ignore")
-    def _search(
-        self, k: int, decide: Decide[Result], barred: Bools | None, progress: Progress
-    ) -> Result:
+    def _search(self, k: int, decide: Decide[Result], barred: Bools | None) -> Result:
         metric, packed, probe, options = self.metric, self.packed, self.probe, self.options
-        preparing, searching = portion(progress, 0, 0.9), portion(progress, 0.9, 1)
         if should_sketch(metric, packed, probe, options):
-            sketch = Sketch(metric, packed, probe, options, preparing)
-            if (found := sketch.search(k, decide, barred, searching)) is not None:
+            sketch = Sketch(metric, packed, probe, options)
+            if (found := sketch.search(k, decide, barred)) is not None:
                 return found
 
-        def search(scan: Scan, tick: Tick) -> Result:
-            (candidates,) = scan.candidates(probe, tick)
+        def search(scan: Scan) -> Result:
+            (candidates,) = scan.candidates(probe)
             return decide(candidates)[0]
 
-        scan = Scan(metric, packed, k, options, preparing, barred)
-        return in_parallel(search, [scan], searching)[0]
+        scan = Scan(metric, packed, k, options, barred)
+        return in_parallel(search, [scan])[0]

@@ -21,8 +21,7 @@ from knn_desktop.core.search.options import SearchMethod, SearchOptions
 from knn_desktop.core.search.packed_rows import FIRST_STAGE, PackedRows
 from knn_desktop.core.search.ranking import Candidates
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.parallel import Tick, in_parallel, spans
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.parallel import in_parallel, spans
 
 Result = TypeVar("Result")
 Shorts = NDArray[np.uint16]
@@ -54,20 +53,14 @@ class Sketch:
     """One query among the rounded rows. A score is half a squared distance, in steps."""
 
     def __init__(
-        self,
-        metric: FittedMetric,
-        packed: PackedRows,
-        probe: Probe,
-        options: SearchOptions,
-        progress: Progress,
+        self, metric: FittedMetric, packed: PackedRows, probe: Probe, options: SearchOptions
     ) -> None:
         numbers = probe.numbers
         units = metric.units(numbers)
         mismatches = metric.weights[metric.levels.features[probe.categories]].sum()
         scale, self._points = packed.sketches.get(
             (numbers.tobytes(), units.tobytes(), mismatches, options),
-            lambda: _build(packed, numbers, units, mismatches, options, progress),
-            progress,
+            lambda: _build(packed, numbers, units, mismatches, options),
         )
         centres, steps = packed.centres[numbers], units / scale
         exact = _clip_radius((probe.values - centres) / steps)[:, 0]
@@ -85,12 +78,10 @@ class Sketch:
         self._count = len(packed)
         self._most_candidates = len(packed) * (1 if options.method else _MOST_CANDIDATES)
 
-    def search(
-        self, k: int, decide: Decide[Result], barred: Bools | None, progress: Progress
-    ) -> Result | None:
+    def search(self, k: int, decide: Decide[Result], barred: Bools | None) -> Result | None:
         """The result from entries that hold the k nearest; None if that takes too many."""
         members = min(_LARGEST_GROUP, 2 ** int(math.log2(max(1, self._count / (8 * k)))))
-        scores, best = self._scores(members, barred, progress)
+        scores, best = self._scores(members, barred)
         last = min(k, self._count) - 1
         kth = float(np.partition(best, last, axis=None)[last])
         limit = self._limit(math.sqrt(2 * kth) + self._error / 2)  # nearly always enough
@@ -109,9 +100,7 @@ class Sketch:
             limit = min(needed, 4 * limit)  # An overflow may have let in a very far entry.
         return None
 
-    def _scores(
-        self, members: int, barred: Bools | None, progress: Progress
-    ) -> tuple[Shorts, Shorts]:
+    def _scores(self, members: int, barred: Bools | None) -> tuple[Shorts, Shorts]:
         """Each block's scores, in groups (B, members, G), and the groups' best (B, G)."""
         blocks, _, words = self._points.shape
         coefficients = np.append(-self._query, 1)
@@ -121,7 +110,7 @@ class Sketch:
         scores = packed.view("<u2").reshape(blocks, members, -1)
         best = np.empty_like(scores[:, 0])
 
-        def score(block: int, _: Tick) -> None:
+        def score(block: int) -> None:
             np.add(coefficients @ self._points[block], own_terms, out=packed[block])
             for lane, entries in enumerate(_lanes(block, words)):
                 found = scores[block].ravel()[lane :: _LANES + 1]
@@ -133,7 +122,7 @@ class Sketch:
                 found[len(real) :] = _HIGHEST
             scores[block].min(axis=0, out=best[block])
 
-        in_parallel(score, range(blocks), progress)
+        in_parallel(score, range(blocks))
         best[:, _LANES :: _LANES + 1] = _HIGHEST  # These are the floats' exponents.
         return scores, best
 
@@ -143,12 +132,7 @@ class Sketch:
 
 
 def _build(
-    packed: PackedRows,
-    numbers: Ints,
-    units: Floats,
-    mismatches: float,
-    options: SearchOptions,
-    progress: Progress,
+    packed: PackedRows, numbers: Ints, units: Floats, mismatches: float, options: SearchOptions
 ) -> tuple[float, Floats]:
     """The steps in one unit, and blocks (B, A + 1, W) of points with half their squared norms."""
 
@@ -166,7 +150,7 @@ def _build(
     words = _LARGEST_GROUP * math.ceil(len(packed) / _LANES / blocks / _LARGEST_GROUP)
     points = np.zeros((blocks, len(numbers) + 1, words))
 
-    def fill(block: int, _: Tick) -> None:
+    def fill(block: int) -> None:
         for place, entries in zip(_PLACES, _lanes(block, words), strict=True):
             values = _clip_radius(weighted(entries, units / scale))
             np.rint(values, out=values)
@@ -175,7 +159,7 @@ def _build(
             values *= place
             filled[:-1] += values
 
-    in_parallel(fill, range(blocks), progress)
+    in_parallel(fill, range(blocks))
     return scale, points
 
 

@@ -9,7 +9,6 @@ import pandas as pd
 
 from knn_desktop.data.cells.grid import CELL_END, CellGrid, trim
 from knn_desktop.data.cells.scan import Spellings, scan_column
-from knn_desktop.util.progress import Progress, no_progress
 
 
 class CellSource(Protocol):
@@ -20,7 +19,7 @@ class CellSource(Protocol):
 
     def text(self, row: int) -> str: ...
 
-    def spellings(self, progress: Progress) -> Spellings: ...
+    def spellings(self) -> Spellings: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +36,8 @@ class FileCells:
     def text(self, row: int) -> str:
         return trim(self.grid.row(row).split(CELL_END, self.position + 1)[self.position].decode())
 
-    def spellings(self, progress: Progress) -> Spellings:
-        return scan_column(self.grid, self.position, progress)
+    def spellings(self) -> Spellings:
+        return scan_column(self.grid, self.position)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +53,9 @@ class Cells:
     def with_text(self, row: int, text: str) -> "Cells":
         return replace(self, edits={**self.edits, row: text})
 
-    def spellings(self, progress: Progress = no_progress) -> Spellings:
+    def spellings(self) -> Spellings:
         """Every cell, edits included."""
-        found = self.source.spellings(progress)
+        found = self.source.spellings()
         if not self.edits:
             return found
         index = {text: code for code, text in enumerate(found.texts)}

@@ -15,7 +15,7 @@ from knn_desktop.data.cells.cutting import Cutter
 from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, CellGrid, streamed, trim
 from knn_desktop.data.limits import MAX_MAGNITUDE
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import checkpoint, tracked
 
 Item = TypeVar("Item")
 _Part = tuple[Ints, Ints, list[str]]  # rows, and each one's index into the texts
@@ -24,10 +24,10 @@ _MOST_JUDGED = 5_000
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
 
-def watched(items: Sequence[Item], progress: Progress, every: int = 20_000) -> Iterator[Item]:
-    """The items of a long list, with progress on the way."""
+def watched(items: Sequence[Item], every: int = 20_000) -> Iterator[Item]:
+    """Yield the items of a long list, with a checkpoint now and then."""
     for start in range(0, len(items), every):
-        progress(start / len(items))
+        checkpoint()
         yield from items[start : start + every]
 
 
@@ -71,7 +71,6 @@ def scan(
     numbers: Collection[int] = (),
     mark: str = ".",
     expected: Collection[str] = (),
-    progress: Progress = no_progress,
 ) -> tuple[dict[int, Spellings], dict[int, Floats]]:
     """Read the columns at the positions in `texts` and `numbers`.
 
@@ -105,13 +104,13 @@ def scan(
                 parts[position] = (first + odd, *cutter.spellings(odd, position))
         return parts
 
-    for parts in streamed(read_block, watched(range(0, len(grid.blocks), together), progress, 1)):
+    for parts in streamed(read_block, tracked(range(0, len(grid.blocks), together))):
         for position, part in parts.items():
             gatherers[position].add(*part)
     return {position: gatherers.pop(position).spellings() for position in list(gatherers)}, values
 
 
-def scan_column(grid: CellGrid, position: int, progress: Progress) -> Spellings:
+def scan_column(grid: CellGrid, position: int) -> Spellings:
     """Every cell of one column."""
     gatherer = _Gatherer()
 
@@ -120,7 +119,7 @@ def scan_column(grid: CellGrid, position: int, progress: Progress) -> Spellings:
         rows = np.arange(block.rows)
         return grid.first_rows[index] + rows, *Cutter(block, grid.width).spellings(rows, position)
 
-    for part in streamed(read_block, watched(range(len(grid.blocks)), progress, 1)):
+    for part in streamed(read_block, tracked(range(len(grid.blocks)))):
         gatherer.add(*part)
     return gatherer.spellings()
 

@@ -17,7 +17,6 @@ from knn_desktop.data.table.steps import AppliedStep, Derive, DropCopies, Filter
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import counted
 
 
@@ -26,34 +25,32 @@ def condition_of(table: Table) -> str:
     return all_of([step.expression for step in steps_of(table) if isinstance(step, Filter)])
 
 
-def with_condition(table: Table, condition: str, progress: Progress = no_progress) -> Table:
+def with_condition(table: Table, condition: str) -> Table:
     if condition.strip() == condition_of(table).strip():
         return table
     steps: list[Step] = [step for step in steps_of(table) if not isinstance(step, Filter)]
-    return with_steps(table, [Filter(condition), *steps] if condition.strip() else steps, progress)
+    return with_steps(table, [Filter(condition), *steps] if condition.strip() else steps)
 
 
-def with_step(table: Table, step: Step, progress: Progress = no_progress) -> Table:
-    return with_steps(table, [*steps_of(table), step], progress)
+def with_step(table: Table, step: Step) -> Table:
+    return with_steps(table, [*steps_of(table), step])
 
 
-def without_step(table: Table, step: Step, progress: Progress = no_progress) -> Table:
+def without_step(table: Table, step: Step) -> Table:
     for applied in table.steps if isinstance(step, Derive) else ():
         if isinstance(step, Derive) and any(one.name == step.name for one in applied.sources):
             user = quoted(applied.step.name) if isinstance(applied.step, Derive) else "The filter"
             raise InputError(f"{user} uses {quoted(step.name)}. Change or remove that step first.")
-    return with_steps(table, [one for one in steps_of(table) if one != step], progress)
+    return with_steps(table, [one for one in steps_of(table) if one != step])
 
 
-def with_derived(
-    table: Table, step: Derive, replacing: Derive | None = None, progress: Progress = no_progress
-) -> Table:
+def with_derived(table: Table, step: Derive, replacing: Derive | None = None) -> Table:
     """Add a column, or change one. The steps that use a renamed column follow it."""
     steps = steps_of(table)
     if replacing is None or replacing not in steps:
         if step in steps:
             raise InputError(f"There is a column {quoted(step.name)} already. Choose another name.")
-        return with_step(table, step, progress)
+        return with_step(table, step)
     old, new = replacing.name, step.name
 
     def follow(one: Step) -> Step:
@@ -64,7 +61,7 @@ def with_derived(
         return one
 
     columns = (replace(c, name=new) if c.expression and c.name == old else c for c in table.columns)
-    return with_steps(replace(table, columns=tuple(columns)), [*map(follow, steps)], progress)
+    return with_steps(replace(table, columns=tuple(columns)), [*map(follow, steps)])
 
 
 def parse_derivation(text: str) -> Derive:
@@ -111,14 +108,12 @@ def picked_condition(step: PickRows) -> str:
     return condition
 
 
-def rows_matching(table: Table, text: str, progress: Progress = no_progress) -> Ints:
+def rows_matching(table: Table, text: str) -> Ints:
     """The rows for which a condition holds; or, if the text is none, the rows that contain it."""
     with suppress(InputError):
         if sources_of(text, table):
-            return np.flatnonzero(
-                calculate(text, table, progress, as_condition=True).operand.values == 1
-            )
-    return find_rows(table, text, progress)
+            return np.flatnonzero(calculate(text, table, as_condition=True).operand.values == 1)
+    return find_rows(table, text)
 
 
 def completions(table: Table, start: str) -> list[str]:

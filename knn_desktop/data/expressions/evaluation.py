@@ -27,7 +27,7 @@ from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import checkpoint
 from knn_desktop.util.text import counted
 
 FUNCTIONS = {**CONDITIONS, **BINS, **ARITHMETIC, **DATE_PARTS, **TEXTS}
@@ -69,9 +69,7 @@ def _no_column(name: str, table: Table) -> str:
     return f"{start} Did you mean {column_term(names[near[0]])}?" if near else start
 
 
-def calculate(
-    expression: str, table: Table, progress: Progress = no_progress, *, as_condition: bool = False
-) -> Outcome:
+def calculate(expression: str, table: Table, *, as_condition: bool = False) -> Outcome:
     """The expression's value in each row of the table. Raises ExpressionError."""
     operands = {column.name: operand_of(column) for column in sources_of(expression, table)}
     try:
@@ -79,7 +77,6 @@ def calculate(
             expression,
             lambda name: operands[table.column(name).name],
             Call(table.rows, {}),
-            progress,
             as_condition=as_condition,
         )
     except ExpressionError as error:
@@ -91,12 +88,7 @@ def calculate(
 
 
 def evaluate_on(
-    expression: str,
-    lookup: Callable[[str], Operand],
-    call: Call,
-    progress: Progress = no_progress,
-    *,
-    as_condition: bool = False,
+    expression: str, lookup: Callable[[str], Operand], call: Call, *, as_condition: bool = False
 ) -> Outcome:
     """The same on any values. `call` may bring the edges that the training table gave."""
 
@@ -111,7 +103,7 @@ def evaluate_on(
         if problem := _call_problem(node):
             raise fault(problem, node)
         operands = [value_of(argument) for argument in node.arguments]
-        progress(0)
+        checkpoint()
         call.place = node.start
         try:
             return FUNCTIONS[node.text].run(call, *operands)

@@ -28,7 +28,7 @@ from knn_desktop.data.table.steps import (
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Bools
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.progress import checkpoint
 from knn_desktop.util.text import counted
 
 MAX_STEPS = 100
@@ -47,18 +47,12 @@ def without_steps(table: Table) -> Table:
     return replace(table, columns=columns, steps=(), kept=None)
 
 
-def refreshed(table: Table, progress: Progress = no_progress) -> Table:
+def refreshed(table: Table) -> Table:
     """After an edit: work out again those steps whose columns it changed."""
-    return with_steps(table, steps_of(table), progress) if table.steps else table
+    return with_steps(table, steps_of(table)) if table.steps else table
 
 
-def with_steps(
-    table: Table,
-    steps: Sequence[Step],
-    progress: Progress = no_progress,
-    *,
-    may_fail: Collection[Step] = (),
-) -> Table:
+def with_steps(table: Table, steps: Sequence[Step], *, may_fail: Collection[Step] = ()) -> Table:
     """The table with these steps in place of its own. A derived column keeps its role and kind.
 
     Raises InputError for a step that cannot apply. One in `may_fail`, or one that had failed
@@ -70,15 +64,14 @@ def with_steps(
     before = {applied.step: applied for applied in table.steps if not applied.problem}
     may_fail = {*may_fail, *(applied.step for applied in table.steps if applied.problem)}
     shaped, done = without_steps(table), []
-    for at, step in enumerate(steps):
-        share = portion(progress, at / len(steps), (at + 1) / len(steps))
+    for step in steps:
         try:
             if isinstance(step, Derive):
                 old = next((c for c in table.columns if c.expression and c.name == step.name), None)
-                applied, column = _derive(shaped, step, before.get(step), old, share)
+                applied, column = _derive(shaped, step, before.get(step), old)
                 shaped = replace(shaped, columns=(*shaped.columns, column))
             else:
-                applied = _filter(shaped, step, before.get(step), share)
+                applied = _filter(shaped, step, before.get(step))
                 shaped = replace(shaped, kept=_narrowed(shaped, applied))
         except InputError as error:
             if step not in may_fail:
@@ -123,7 +116,7 @@ def _is_current(before: AppliedStep | None, sources: Sequence[Column]) -> bool:
 
 
 def _derive(
-    table: Table, step: Derive, before: AppliedStep | None, old: Column | None, progress: Progress
+    table: Table, step: Derive, before: AppliedStep | None, old: Column | None
 ) -> tuple[AppliedStep, Column]:
     if not step.name.strip():
         raise InputError("The new column needs a name.")
@@ -132,7 +125,7 @@ def _derive(
     sources = sources_of(step.expression, table)
     if before and old and _is_current(before, sources):
         return before, old
-    outcome = calculate(step.expression, table, progress)
+    outcome = calculate(step.expression, table)
     column = derived_column(step, outcome.operand)
     if old:
         column = _set_up_like(column, old)
@@ -178,10 +171,7 @@ def _set_up_like(column: Column, old: Column) -> Column:
 
 
 def _filter(
-    table: Table,
-    step: Filter | PickRows | DropCopies,
-    before: AppliedStep | None,
-    progress: Progress,
+    table: Table, step: Filter | PickRows | DropCopies, before: AppliedStep | None
 ) -> AppliedStep:
     if isinstance(step, PickRows):
         if before and before.passes is not None and len(before.passes) == table.rows:
@@ -195,8 +185,8 @@ def _filter(
     if before and _is_current(before, sources):
         return before
     if isinstance(step, DropCopies):
-        return _first_copies(table, sources, progress)
-    outcome = calculate(step.expression, table, progress, as_condition=True)
+        return _first_copies(table, sources)
+    outcome = calculate(step.expression, table, as_condition=True)
     values, notes = outcome.operand.values, [outcome.note]
     if undecided := np.count_nonzero(np.isnan(values)):
         notes.append(f"{counted(int(undecided), 'row')} left out for a blank.")
@@ -209,11 +199,11 @@ def _tells_copies_apart(column: Column) -> bool:
     return not (column.expression or is_id or column.role is Role.NAME)
 
 
-def _first_copies(table: Table, columns: Sequence[Column], progress: Progress) -> AppliedStep:
+def _first_copies(table: Table, columns: Sequence[Column]) -> AppliedStep:
     rows = np.arange(table.rows)  # those that still equal another row in every column so far
     groups = np.zeros(table.rows, np.int64)
-    for done, column in enumerate(columns):
-        progress(done / len(columns))
+    for column in columns:
+        checkpoint()
         codes, distinct = pd.factorize(column.values[rows], use_na_sentinel=False)
         groups = pd.factorize(groups * len(distinct) + codes)[0]
         shared = np.bincount(groups)[groups] > 1

@@ -18,7 +18,6 @@ from knn_desktop.data.parse.labels import index_labels, join_spellings, plain_la
 from knn_desktop.data.parse.missing_codes import missing_code_notes
 from knn_desktop.data.parse.numerals import NumberStyle, is_plain
 from knn_desktop.util.arrays import Bools, Floats
-from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.text import counted, listed
 
 MEASURED = (ColumnKind.NUMBER, ColumnKind.DATE)
@@ -53,18 +52,11 @@ class CodedValues(NamedTuple):
     notes: tuple[Note, ...]
 
 
-def code(
-    name: str,
-    kind: ColumnKind,
-    spellings: Spellings,
-    rules: Rules,
-    progress: Progress = no_progress,
-) -> CodedValues:
+def code(name: str, kind: ColumnKind, spellings: Spellings, rules: Rules) -> CodedValues:
     if kind in MEASURED:
-        return code_measures(name, kind, spellings, rules, np.empty(len(spellings.rows)), progress)
+        return code_measures(name, kind, spellings, rules, np.empty(len(spellings.rows)))
     labels = [
-        "" if rules.is_blank(text) else plain_label(text)
-        for text in watched(spellings.texts, portion(progress, 0, 0.3))
+        "" if rules.is_blank(text) else plain_label(text) for text in watched(spellings.texts)
     ]
     notes: list[Note] = []
     if kind is ColumnKind.LETTERS:
@@ -80,21 +72,16 @@ def code(
             counts[label] += count
         joined, notes = join_spellings(name, counts, rules.options)
         labels = [joined.get(label, label) for label in labels]
-    indices, levels = index_labels(labels, portion(progress, 0.3, 1))
+    indices, levels = index_labels(labels)
     return CodedValues(indices[spellings.codes], levels, tuple(notes))
 
 
 def code_measures(
-    name: str,
-    kind: ColumnKind,
-    spellings: Spellings,
-    rules: Rules,
-    values: Floats,
-    progress: Progress,
+    name: str, kind: ColumnKind, spellings: Spellings, rules: Rules, values: Floats
 ) -> CodedValues:
     """Read numbers or dates into `values`, which holds those of any rows that are not spelled."""
     measure = rules.measure(kind)
-    found = np.array([measure(text) for text in watched(spellings.texts, progress)])
+    found = np.array([measure(text) for text in watched(spellings.texts)])
     values[spellings.rows] = found[spellings.codes]
     for marker in map(measure, rules.blanks):
         if not math.isnan(marker):  # -999 also stands for -999.0

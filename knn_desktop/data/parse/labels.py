@@ -12,7 +12,7 @@ from knn_desktop.data.notes import Fix, Note, quoted
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.parse.numerals import HALF_WIDTH, could_be_label, is_numeral
 from knn_desktop.util.arrays import Floats
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import checkpoint
 from knn_desktop.util.text import listed
 
 _SLICE = 20_000
@@ -66,7 +66,7 @@ def join_spellings(
     return joined, notes
 
 
-def index_labels(labels: Sequence[str], progress: Progress) -> tuple[Floats, tuple[str, ...]]:
+def index_labels(labels: Sequence[str]) -> tuple[Floats, tuple[str, ...]]:
     """Each label's index among the levels, NaN if it is empty; and the levels, in code-point order.
 
     Unlike `sorted`, NumPy lets other threads run while it sorts a million names.
@@ -78,7 +78,7 @@ def index_labels(labels: Sequence[str], progress: Progress) -> tuple[Floats, tup
     is_new = np.empty(len(labels), bool)
     levels = [""]
     for start in range(0, len(labels), _SLICE):
-        progress(start / len(labels))
+        checkpoint()
         some = np.array([levels[-1], *strings[order[start : start + _SLICE]].tolist()], object)
         is_new[start : start + _SLICE] = new = some[1:] != some[:-1]
         levels += some[1:][new].tolist()

@@ -11,7 +11,6 @@ from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.dates import write_date
 from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.util.arrays import Floats
-from knn_desktop.util.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +29,9 @@ class TypedValues:
     def text(self, row: int) -> str:
         return self._spelled(self.values[row])
 
-    def spellings(self, progress: Progress) -> Spellings:
+    def spellings(self) -> Spellings:
         codes, distinct = pd.factorize(self.values, use_na_sentinel=False)
-        spelled = [self._spelled(value) for value in watched(distinct.tolist(), progress)]
+        spelled = [self._spelled(value) for value in watched(distinct.tolist())]
         # Times that differ by less than a millisecond are spelled alike.
         merged, texts = pd.factorize(np.array(spelled, object))
         return Spellings(texts.tolist(), merged[codes], np.arange(self.rows))

@@ -25,7 +25,7 @@ from knn_desktop.data.read.guess_kinds import guess_kind, holds_measures
 from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.table.column import Column
 from knn_desktop.util.arrays import Floats
-from knn_desktop.util.progress import Progress, portion
+from knn_desktop.util.progress import checkpoint
 from knn_desktop.util.text import listed
 
 _SAMPLE_CELLS = 10_000
@@ -44,13 +44,12 @@ def interpret(
     source: Source,
     options: ReadOptions,
     hints: TrainingHints | None,
-    progress: Progress,
 ) -> Interpreted:
     """Takes the name of every column, with its kind where the file declares one."""
     samples = [Counter(cells) for cells in grid.sample(max(20, _SAMPLE_CELLS // grid.width))]
     evidence = []
     for sample in samples:
-        progress(0)
+        checkpoint()
         evidence.append(weigh(sample))
     conventions = Conventions.of(evidence, options, source.reading, hints)
     mark, markers = conventions.decimal, markers_of(options)
@@ -65,25 +64,24 @@ def interpret(
             plain.add(position)
             expected |= odd
     others = [at for at, head in enumerate(heads) if at not in plain and not head.values]
-    spelled, numbers = scan(grid, others, plain, mark, expected, portion(progress, 0, 0.8))
+    spelled, numbers = scan(grid, others, plain, mark, expected)
 
     columns = []
     seen: dict[str, None] = {}
     for position, head in enumerate(heads):
-        step = portion(progress, *(0.8 + 0.2 * (position + n) / grid.width for n in (0, 1)))
-        step(0)
+        checkpoint()
         if typed := head.values:  # A preview takes just the first rows.
             columns.append(
                 Column.of_values(head.name, replace(typed, values=typed.values[: grid.rows]))
             )
             continue
         cells, is_fraction = Cells(FileCells(grid, position)), position in source.fraction_positions
-        reader = _ColumnReader(head, cells, conventions, is_fraction, step)
+        reader = _ColumnReader(head, cells, conventions, is_fraction)
         spellings, column = spelled.pop(position), None
         if position in plain:
             column = reader.from_numbers(numbers.pop(position), spellings, samples[position])
             if column is None:
-                spellings = reader.cells.spellings(step)
+                spellings = reader.cells.spellings()
         columns.append(column := column or reader.from_spellings(spellings))
         if spellings.texts and column.blanks:
             present = set(column.rules.blanks).intersection(spellings.texts)
@@ -101,7 +99,6 @@ class _ColumnReader:
     cells: Cells
     conventions: Conventions
     is_fraction: bool
-    progress: Progress
 
     def from_numbers(self, values: Floats, odd: Spellings, sample: Counter[str]) -> Column | None:
         """Complete a column of plain numbers, unless its other cells show that it is not one."""
@@ -116,7 +113,7 @@ class _ColumnReader:
                 ColumnKind.NUMBER, odd_counts, rules, known
             ):
                 return None
-        coding = code_measures(self.head.name, ColumnKind.NUMBER, odd, rules, values, self.progress)
+        coding = code_measures(self.head.name, ColumnKind.NUMBER, odd, rules, values)
         return self._column(ColumnKind.NUMBER, coding, counts, rules)
 
     def from_spellings(self, spellings: Spellings) -> Column:
@@ -124,7 +121,7 @@ class _ColumnReader:
         rules = self.conventions.rules(self.head, counts, self.is_fraction)
         thinned = len(counts) < len(spellings.texts)
         kind = self.head.kind or guess_kind(self.head.name, counts, thinned, rules)
-        coding = code(self.head.name, kind, spellings, rules, self.progress)
+        coding = code(self.head.name, kind, spellings, rules)
         return self._column(kind, coding, counts, rules)
 
     def _column(

@@ -29,7 +29,6 @@ from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.text import listed
 
 SUFFIXES = tuple(suffix for format in reversed(FORMATS) for suffix in format.SUFFIXES)
@@ -48,43 +47,35 @@ class Preview:
 
 
 def read_table(
-    path: Path,
-    options: ReadOptions = AUTOMATIC,
-    progress: Progress = no_progress,
-    hints: TrainingHints | None = None,
+    path: Path, options: ReadOptions = AUTOMATIC, hints: TrainingHints | None = None
 ) -> Table:
     """Read a file. With `hints`, it holds rows to classify rather than to learn from."""
-    return _read(path, path.name, options, progress, hints).table
+    return _read(path, path.name, options, hints).table
 
 
 def read_text(
-    text: str,
-    name: str,
-    options: ReadOptions = AUTOMATIC,
-    progress: Progress = no_progress,
-    hints: TrainingHints | None = None,
+    text: str, name: str, options: ReadOptions = AUTOMATIC, hints: TrainingHints | None = None
 ) -> Table:
     """Read a table that was pasted."""
-    return _read(text, name, options, progress, hints).table
+    return _read(text, name, options, hints).table
 
 
 def preview_table(source: Path | str, options: ReadOptions = AUTOMATIC) -> Preview:
     """The first rows of a file, or of pasted text."""
     name = source.name if isinstance(source, Path) else "Pasted table"
-    return _read(source, name, options, no_progress, most_rows=_PREVIEW_ROWS)
+    return _read(source, name, options, most_rows=_PREVIEW_ROWS)
 
 
 def _read(
     origin: Path | str,
     name: str,
     options: ReadOptions,
-    progress: Progress,
     hints: TrainingHints | None = None,
     most_rows: int | None = None,
 ) -> Preview:
     _check(options)
     try:
-        with _content(origin, options, portion(progress, 0, 0.3), bool(most_rows)) as content:
+        with _content(origin, options, bool(most_rows)) as content:
             source = open_source(content)
             sifted = sift(source, options, hints, most_rows)
             sifted = replace(sifted, notes=(*content.decoding_notes(), *sifted.notes))
@@ -95,8 +86,8 @@ def _read(
             start = replace(
                 sifted, grid=first, lines=sifted.lines[: first.rows], skipped=Skipped("", 0)
             )
-            _table(name, source, start, options, hints, portion(progress, 0.3, 0.3))
-        return _table(name, source, sifted, options, hints, portion(progress, 0.3, 1))
+            _table(name, source, start, options, hints)
+        return _table(name, source, sifted, options, hints)
     except MemoryError:
         raise InputError(f"There is not enough free memory to open {name}.") from None
 
@@ -120,26 +111,24 @@ def _check(options: ReadOptions) -> None:
 
 
 @contextmanager
-def _content(
-    origin: Path | str, options: ReadOptions, progress: Progress, start_only: bool
-) -> Iterator[FileContent]:
+def _content(origin: Path | str, options: ReadOptions, start_only: bool) -> Iterator[FileContent]:
     if isinstance(origin, str):
         data = origin[: BLOCK_BYTES if start_only else None].encode(errors="replace")
         check_bytes(len(data))
-        yield FileContent.of(data, replace(options, encoding="utf-8"), progress)
+        yield FileContent.of(data, replace(options, encoding="utf-8"))
         return
     try:
         if origin.is_dir():
             raise InputError(f"{origin} is a folder, not a file.")
         check_bytes(size := origin.stat().st_size)
         with origin.open("rb") as file:
-            whole = FileContent(file, size, options, progress, origin)
+            whole = FileContent(file, size, options, origin)
             if size and file.seekable() and (not start_only or is_binary(whole)):
                 yield whole
             else:  # A pipe has no size, so it is read up to the limit.
                 data = _start_of(file) if start_only else file.read(MAX_BYTES + 1)
                 check_bytes(len(data))
-                yield FileContent.of(data, options, progress)
+                yield FileContent.of(data, options)
     except FileNotFoundError:
         raise InputError(f"The file {origin} does not exist.") from None
     except OSError as error:
@@ -151,19 +140,14 @@ def _start_of(file: BinaryIO) -> bytes:
     if file.seekable():
         file.seek(0)
     data = file.read(BLOCK_BYTES)
-    if is_binary(FileContent.of(data, AUTOMATIC, no_progress)):
+    if is_binary(FileContent.of(data, AUTOMATIC)):
         return data + file.read()
     data += file.readline(BLOCK_BYTES)
     return data + b"\0" if file.read(1) == b"\0" and len(data) % 2 else data  # UTF-16's line end
 
 
 def _table(
-    name: str,
-    source: Source,
-    sifted: Sifted,
-    options: ReadOptions,
-    hints: TrainingHints | None,
-    progress: Progress,
+    name: str, source: Source, sifted: Sifted, options: ReadOptions, hints: TrainingHints | None
 ) -> Preview:
     headings = sifted.layout.headings
     has_header, spelled = headings is not None, headings or ("",) * sifted.grid.width
@@ -173,11 +157,11 @@ def _table(
     in_force = (
         options if options.blanks is not None else replace(options, blanks=source.reading.blanks)
     )
-    read = interpret(sifted.grid, heads, source, in_force, hints, progress)
+    read = interpret(sifted.grid, heads, source, in_force, hints)
     if not source.declared:
         grid, sifted = sifted.grid, _without_summaries(sifted, read.columns, options, bool(hints))
         if sifted.grid is not grid:
-            read = interpret(sifted.grid, heads, source, in_force, hints, portion(progress, 1, 1))
+            read = interpret(sifted.grid, heads, source, in_force, hints)
     columns = [
         replace(column, heading=heading)
         for column, heading in zip(read.columns, spelled, strict=True)

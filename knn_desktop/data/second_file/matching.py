@@ -22,7 +22,6 @@ from knn_desktop.data.table.table import Table
 from knn_desktop.data.table.to_dataset import features_by_column
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import counted, listed
 
 _INHERITED = "encoding", "delimiter", "header", "header_rows", "skip_rows"
@@ -52,12 +51,7 @@ class Match:
         return self.truth[row] if self.truth else None
 
 
-def read_second(
-    source: Path | str,
-    training: Table,
-    options: ReadOptions = AUTOMATIC,
-    progress: Progress = no_progress,
-) -> Table:
+def read_second(source: Path | str, training: Table, options: ReadOptions = AUTOMATIC) -> Table:
     """Read rows to predict, from a file or from pasted text. Training settles what is unclear."""
     hints = TrainingHints(
         names=frozenset(name_key(column.name) for column in training.columns),
@@ -89,9 +83,9 @@ def read_second(
     for attempt in dict.fromkeys([options, inherited]):
         try:
             readings.append(
-                read_table(source, attempt, progress, hints)
+                read_table(source, attempt, hints)
                 if isinstance(source, Path)
-                else read_text(source, name, attempt, progress, hints)
+                else read_text(source, name, attempt, hints)
             )
         except InputError as error:
             if attempt == inherited and not readings:

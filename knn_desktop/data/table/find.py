@@ -9,10 +9,10 @@ from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block
 from knn_desktop.data.parse.labels import plain_label
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
-from knn_desktop.util.progress import Progress, no_progress, portion
+from knn_desktop.util.progress import checkpoint
 
 
-def find_rows(table: Table, text: str, progress: Progress = no_progress) -> Ints:
+def find_rows(table: Table, text: str) -> Ints:
     """The rows in which one cell contains the text, whatever its letter case."""
     wanted = _folded(text.strip())
     if not wanted:
@@ -21,11 +21,11 @@ def find_rows(table: Table, text: str, progress: Progress = no_progress) -> Ints
     grid, needle = table.grid, wanted.encode(errors="replace")
     if grid and CELL_END not in needle and ROW_END not in needle:
         for block, first in zip(grid.blocks, grid.first_rows, strict=False):
-            progress(first / grid.rows)
+            checkpoint()
             found[first : first + block.rows][_rows_with(needle, block)] = True
     for column in table.columns:
         if not isinstance(source := column.cells.source, FileCells):
-            spellings = source.spellings(portion(progress, 1, 1))
+            spellings = source.spellings()
             matches = np.array([wanted in _folded(text) for text in spellings.texts])
             found[: source.rows] |= matches[spellings.codes]
     for row in table.edited_rows():

@@ -18,7 +18,7 @@ from knn_desktop.data.write.delimited import CsvStyle
 from knn_desktop.data.write.workbook import Formatted, check_fits, sheet_cell, write_workbook
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress
+from knn_desktop.util.progress import report, tracked
 
 __all__ = ["Cell", "Values", "write_rows", "write_table"]
 
@@ -39,7 +39,6 @@ def write_table(
     rows: Ints | None = None,
     guard: bool = True,
     bom: bool = False,
-    progress: Progress = no_progress,
 ) -> None:
     """Write the cells as the file spelled them, then `extra`, with a value per written row.
 
@@ -54,13 +53,13 @@ def write_table(
     if isinstance(path, Path) and suffix == ".parquet":
         from knn_desktop.data.write.parquet import column_array, values_array, write_parquet
 
-        columns = _watched(table.columns, len(table.columns), 1, progress)
+        columns = _watched(table.columns, len(table.columns), 1)
         arrays = [column_array(column, chosen) for column in columns]
         arrays += map(values_array, extra.values())
         with replacing(path) as file:
             write_parquet(file, dict(zip(header, arrays, strict=True)))
     elif isinstance(path, Path) and suffix == ".xlsx":
-        _to_workbook(path, header, _sheet_rows(table, chosen, extra), len(chosen), progress)
+        _to_workbook(path, header, _sheet_rows(table, chosen, extra), len(chosen))
     else:
         delimiter = (table.reading.delimiter or ",").replace(" ", "\t")
         if suffix in (".tsv", ".tab"):
@@ -69,8 +68,7 @@ def write_table(
         step = _CELLS_AT_ONCE // len(header) + 1
         with _text_stream(path, bom) as stream:
             _write_lines(stream, [style.line(header)])
-            for start in range(0, len(chosen), step):
-                progress(start / len(chosen))
+            for start in tracked(range(0, len(chosen), step)):
                 part = slice(start, start + step)
                 own = map(style.line_of_texts, table.spelled_rows(chosen[part].tolist()))
                 added = (style.column(values[part]) for values in extra.values())
@@ -86,15 +84,14 @@ def write_rows(
     bom: bool = False,
     delimiter: str = ",",
     decimal: str = ".",
-    progress: Progress = no_progress,
     total: int = 0,
 ) -> None:
     """Write rows that belong to no table. `total` is their number, for progress."""
     suffix = _suffix(path)
     if isinstance(path, Path) and suffix == ".xlsx":
-        _to_workbook(path, header, rows, total, progress)
+        _to_workbook(path, header, rows, total)
         return
-    rows = _watched(rows, total, 5_000 // (len(header) + 1) + 1, progress)
+    rows = _watched(rows, total, 5_000 // (len(header) + 1) + 1)
     if isinstance(path, Path) and suffix == ".parquet":
         from knn_desktop.data.write.parquet import values_array, write_parquet
 
@@ -148,20 +145,16 @@ def _sheet_rows(
 
 
 def _to_workbook(
-    path: Path,
-    header: Sequence[str],
-    rows: Iterable[Sequence[Cell | Formatted]],
-    total: int,
-    progress: Progress,
+    path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell | Formatted]], total: int
 ) -> None:
     check_fits(total + 1, len(header))
-    watched = _watched(rows, total, 5_000 // (len(header) + 1) + 1, progress)
+    watched = _watched(rows, total, 5_000 // (len(header) + 1) + 1)
     with replacing(path) as file:
         write_workbook(file, chain([header], watched))
 
 
-def _watched(rows: Iterable[_Row], total: int, stride: int, progress: Progress) -> Iterator[_Row]:
+def _watched(rows: Iterable[_Row], total: int, stride: int) -> Iterator[_Row]:
     for done, row in enumerate(rows):
         if done % stride == 0:
-            progress(done / total if total else 0)
+            report(done / total if total else 0)
         yield row

@@ -12,7 +12,6 @@ from knn_desktop.app.analysis.report import Findings, gather, write_report
 from knn_desktop.app.controller.command import command_for, quoted_line
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.predictions import has_reasons
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.state.view import View
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.data.write.export import write_table
@@ -22,7 +21,6 @@ from knn_desktop.ui.plot.figures import Figures
 from knn_desktop.ui.plot.images import as_image, as_png, as_svg
 from knn_desktop.ui.plot.plot import Plot
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import portion
 
 
 class ExportCommands:
@@ -44,7 +42,7 @@ class ExportCommands:
             self._controller.notices.confirm("Copied the explanation")
 
         if answer := self._controller.results.shown_answer:
-            self._controller.run("copy", "Copying", lambda job: explanation_text(answer), copy)
+            self._controller.run("copy", "Copying", lambda: explanation_text(answer), copy)
 
     def copy_command(self) -> None:
         def copy(words: list[str]) -> None:
@@ -62,7 +60,7 @@ class ExportCommands:
         ):
             content = (as_svg if path.suffix.lower() == ".svg" else as_png)(*self._plot.figure())
 
-            def write(job: Job) -> None:
+            def write() -> None:
                 with replacing(path) as file:
                     file.write(content)
 
@@ -79,13 +77,8 @@ class ExportCommands:
             kept = np.setdiff1d(document.table.kept_rows(), list(document.excluded), True)
             self._controller.files.export(
                 path,
-                lambda job: write_table(
-                    path,
-                    document.table,
-                    rows=kept,
-                    guard=self.guards_formulas,
-                    bom=True,
-                    progress=job,
+                lambda: write_table(
+                    path, document.table, rows=kept, guard=self.guards_formulas, bom=True
                 ),
             )
 
@@ -101,13 +94,9 @@ class ExportCommands:
         ):
             return
 
-        def write(job: Job) -> None:
-            reasons = (
-                batch.reasons(np.arange(len(batch)), portion(job, 0, 0.9))
-                if has_reasons(batch)
-                else None
-            )
-            batch.write(path, guard, portion(job, 0.9, 1), bom=True, reasons=reasons)
+        def write() -> None:
+            reasons = batch.reasons(np.arange(len(batch))) if has_reasons(batch) else None
+            batch.write(path, guard, bom=True, reasons=reasons)
 
         self._controller.files.export(path, write)
 
@@ -141,9 +130,7 @@ class ExportCommands:
                 self._figures.remove(figures)
                 pictures = figures.pictures()
                 figures.close()
-                self._controller.files.export(
-                    path, lambda job: write_report(path, findings, pictures)
-                )
+                self._controller.files.export(path, lambda: write_report(path, findings, pictures))
 
         figures.when_drawn(lambda: self._bridge.post(write))
 

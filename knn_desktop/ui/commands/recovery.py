@@ -16,7 +16,6 @@ from PySide6.QtCore import QLockFile, QObject, QSettings, QTimer
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.project.file import SUFFIX, write_project
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.ui.commands.files import FileCommands
 
 PAUSE_MS = 2000
@@ -56,7 +55,7 @@ class Recovery:
     def _changed(self) -> None:
         if not self._controller.is_modified:
             self._timer.stop()
-            self._enqueue(lambda job: self._own.erase())
+            self._enqueue(lambda: self._own.erase())
         elif not self._timer.isActive():
             table = self._controller.document.table
             self._timer.start(PAUSE_MS + table.rows * len(table.columns) // _CELLS_PER_MS)
@@ -85,14 +84,14 @@ class Recovery:
         own.about.setValue("stamp", controller.stamp)
         own.about.sync()
 
-        def work(job: Job) -> None:
-            write_project(own.path, document, view, job)
+        def work() -> None:
+            write_project(own.path, document, view)
             if replaces:
                 replaces.erase()
 
         self._enqueue(work)
 
-    def _enqueue(self, work: Callable[[Job], None]) -> None:
+    def _enqueue(self, work: Callable[[], None]) -> None:
         self._controller.jobs.start(_LANE, "", work, lambda _: None, self._failed, supersede=False)
 
     def _failed(self, error: Exception) -> None:

@@ -165,7 +165,7 @@ class ImportDialog(QDialog):
         source, options = self._source, self._options
         if source is None or not self.isVisible():
             return None
-        return Request((source, options), lambda job: preview_table(source, options))
+        return Request((source, options), lambda: preview_table(source, options))
 
     def _render(self) -> None:
         preview, error = self._preview.value, self._preview.error

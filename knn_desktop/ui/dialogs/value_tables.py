@@ -63,7 +63,7 @@ class ValueTablesDialog(QDialog):
     def _request(self, model: Model) -> Request[tuple[Model, ValueTable]] | None:
         place = model.positions.get(self.feature.value)
 
-        def work(job: object) -> tuple[Model, ValueTable]:
+        def work() -> tuple[Model, ValueTable]:
             if place is None or (table := model.classifier.value_table(place)) is None:
                 raise InputError(_NOT_IN_USE)
             return model, table

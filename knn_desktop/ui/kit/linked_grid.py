@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QHeaderView
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.results import QUICK_WAIT
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.app.state.document import Plan
 from knn_desktop.app.state.view import Selection
@@ -105,7 +104,7 @@ class LinkedGrid(Grid):
             return None
         descending = self._sort[1]
 
-        def work(job: Job) -> Content:
+        def work() -> Content:
             keys = sort_key()[content.items]
             order = np.argsort(-keys if descending else keys, kind="stable")  # blanks stay last
             return Content(content.fields, content.items[order], content.rows, content.plan)

@@ -1,5 +1,6 @@
 """The neighbours that voted, and feature by feature why the chosen one is as far as it is."""
 
+import time
 from dataclasses import replace
 from functools import cache
 
@@ -11,7 +12,6 @@ from knn_desktop.app.analysis.case.context import Part, parts_of
 from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.results import QUICK_WAIT
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.core.evaluate.evaluations import NumberEvaluation
 from knn_desktop.core.settings import Votes
@@ -119,9 +119,9 @@ class Differences(QWidget):
         name = answer.model.row_id(row)
         title = f"The distance to row {row + 1:,}" + (f" ({name})" if name else "")
 
-        def work(job: Job) -> tuple[str, tuple[Part, ...]]:
+        def work() -> tuple[str, tuple[Part, ...]]:
             if not answer.model.is_small:
-                job.stopped.wait(QUICK_WAIT)  # let the plot paint first
+                time.sleep(QUICK_WAIT)  # let the plot paint first
             return title, parts_of(answer, row)
 
         return Request(subject, work, wait=QUICK_WAIT if answer.model.is_small else 0)

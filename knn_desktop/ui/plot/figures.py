@@ -25,7 +25,6 @@ from knn_desktop.ui.plot.charts.scores import FitChart, KChart, RocChart
 from knn_desktop.ui.plot.exported import conditions_of, side_by_side
 from knn_desktop.ui.plot.images import as_png
 from knn_desktop.ui.plot.plot import LAYERS
-from knn_desktop.util.progress import Progress
 
 
 def _off_screen(view: AxesView, width: int, height: int) -> None:
@@ -99,10 +98,10 @@ class Figures:
         self._canvas.deleteLater()
 
 
-def write_report_offscreen(path: Path, opened: Opened, progress: Progress) -> None:
+def write_report_offscreen(path: Path, opened: Opened) -> None:
     """For the command line, which has no display and no application yet."""
     document, view = opened.document, opened.view
-    findings = gather(document, Model.of(document, opened.model), view, progress)
+    findings = gather(document, Model.of(document, opened.model), view)
     if QApplication.instance() is None:
         # Windows' offscreen platform has no fonts, and its own needs no display.
         QApplication(["knn"] if os.name == "nt" else ["knn", "-platform", "offscreen"])

@@ -77,6 +77,7 @@ class Status(QStatusBar):
         if job:
             self._task.setText(f"{job.label}…")
             self._bar.setUpdatesEnabled(False)  # or it has the whole window painted on the spot
+            self._bar.setMaximum(100 if job.share else 0)  # Without a share, it only shows life.
             self._bar.setValue(round(100 * job.share))
             self._bar.setUpdatesEnabled(True)
 

@@ -109,7 +109,7 @@ class MainWindow(QMainWindow):
                     self.open_path(path)
                 # The regions need this, and importing it beside other heavy work stalls the window.
                 self.workspace.controller.run(
-                    "import", "", lambda job: import_module("scipy.spatial"), lambda _: None
+                    "import", "", lambda: import_module("scipy.spatial"), lambda _: None
                 )
 
         def begin() -> None:

@@ -156,7 +156,7 @@ class DataTab(QWidget):
             return None
         table = self._controller.document.table
         return Request(
-            (table, text), lambda job: _Found(table, rows_matching(table, text, job)), _TYPING_PAUSE
+            (table, text), lambda: _Found(table, rows_matching(table, text)), _TYPING_PAUSE
         )
 
     def _rank_neighbours(self) -> None:

@@ -250,7 +250,7 @@ def _answer_fields(batch: Batch) -> list[Field]:
         columns = {"Estimate": found.estimates, "Low": found.low, "High": found.high}
         return [_number_field(title, values, model.amount) for title, values in columns.items()]
     predicted = class_field("Predicted", model, lambda at: batch.predicted(at) or NO_ANSWER)
-    values = batch.chances if batch.positive else batch.of_answer(found.odds)
+    values = batch.chances if batch.positive else batch.of_answer(found.probabilities)
     write = chance if model.has_chances else partial(percent, decimals=0)
 
     def share(index: int) -> Cell:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.core.explain.review import Surprises, Suspects
+from knn_desktop.core.explain.review import LargeResiduals, Suspects
 from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.kit.grid import Cell, Field
 from knn_desktop.ui.kit.grid_fields import class_field, row_field, target_field
@@ -130,8 +130,8 @@ class ReviewTab(QWidget):
             self._controller.edits.exclude(current[1].rows[self._take_selection()].tolist())
 
 
-def _suggestion_fields(model: Model, found: Suspects | Surprises) -> list[Field]:
-    if isinstance(found, Surprises):
+def _suggestion_fields(model: Model, found: Suspects | LargeResiduals) -> list[Field]:
+    if isinstance(found, LargeResiduals):
         assert model.dataset.target is not None
         errors = model.dataset.target.values[found.rows] - found.estimates
         return [

@@ -18,7 +18,6 @@ from knn_desktop.core.predict.results import Estimation, Explanation, NearestRow
 from knn_desktop.core.settings import Votes
 from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import counted, listed
 
 MAX_GROUPS = 25
@@ -291,16 +290,16 @@ class Answer:
         return {dataset.classes[label]: number for label, number in counts.most_common() if number}
 
 
-def answer(model: Model, query: Query, progress: Progress = no_progress) -> Answer:
+def answer(model: Model, query: Query) -> Answer:
     predictor, leave_out = model.predictor_for(query)
     vector = model.vector(query)
-    explanation = predictor.explain(vector, leave_out=leave_out, progress=progress)
+    explanation = predictor.explain(vector, leave_out=leave_out)
     groups = _nearest_groups(model, explanation)
     return Answer(model, query, predictor, leave_out, vector, explanation, groups)
 
 
-def with_chances(found: Answer, progress: Progress | None) -> Answer:
-    """Adds chances to a plain vote; with no `progress`, only if they are ready."""
+def with_chances(found: Answer, *, if_ready: bool = False) -> Answer:
+    """Add chances to a plain vote. With `if_ready`, add them only if that takes no work."""
     vote, classifier = found.vote, found.predictor
     if not (
         vote
@@ -310,9 +309,7 @@ def with_chances(found: Answer, progress: Progress | None) -> Answer:
     ):
         return found
     calibration = (
-        classifier.calibration(vote.used, progress)
-        if progress
-        else classifier.known_calibration(vote.used)
+        classifier.known_calibration(vote.used) if if_ready else classifier.calibration(vote.used)
     )
     return (
         replace(found, explanation=classifier.with_chances(vote, calibration))

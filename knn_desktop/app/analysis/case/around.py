@@ -11,7 +11,6 @@ from knn_desktop.app.analysis.colours import row_marks
 from knn_desktop.core.explain.advice import usual_reach
 from knn_desktop.core.explain.neighbourhood import Neighbourhood, neighbourhood_of
 from knn_desktop.util.arrays import Ints
-from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.text import counted
 
 _LONGEST_CLASS = 24  # characters
@@ -133,9 +132,7 @@ class Around:
         return text
 
 
-def place_rows(
-    answer: Answer, previous: Around | None = None, progress: Progress = no_progress
-) -> Around | None:
+def place_rows(answer: Answer, previous: Around | None = None) -> Around | None:
     """The picture without its usual distance. None where the query has nothing to compare."""
     same_table = previous and previous.answer.model.dataset is answer.model.dataset
     same_case = previous and previous.answer.query.row == answer.query.row
@@ -145,18 +142,17 @@ def place_rows(
         answer.voters,
         leave_out=answer.leave_out,
         previous=previous.near if previous and same_table and same_case else None,
-        progress=progress,
     )
     return Around(answer, near) if near else None
 
 
-def with_usual_distance(around: Around, progress: Progress = no_progress) -> Around:
+def with_usual_distance(around: Around) -> Around:
     answer = around.answer
-    usual = usual_reach(answer.predictor, answer.explanation.used, progress)
+    usual = usual_reach(answer.predictor, answer.explanation.used)
     return replace(around, usual_distance=usual)
 
 
-def around_of(answer: Answer, progress: Progress = no_progress) -> Around | None:
+def around_of(answer: Answer) -> Around | None:
     """None where the query has nothing to compare."""
-    around = place_rows(answer, None, portion(progress, 0, 0.5))
-    return with_usual_distance(around, portion(progress, 0.5, 1)) if around else None
+    around = place_rows(answer, None)
+    return with_usual_distance(around) if around else None

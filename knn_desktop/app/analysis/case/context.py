@@ -12,7 +12,6 @@ from knn_desktop.core.explain.advice import unfamiliar
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.data.write.export import write_table
-from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import listed
 
 UNFAMILIAR = (
@@ -84,7 +83,7 @@ def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
     )
 
 
-def context_of(answer: Answer, progress: Progress = no_progress) -> Context:
+def context_of(answer: Answer) -> Context:
     if not answer.voters:
         return Context(answer, None, False)
     predictor, model, found = answer.predictor, answer.model, answer.explanation
@@ -94,23 +93,21 @@ def context_of(answer: Answer, progress: Progress = no_progress) -> Context:
         and isinstance(predictor, Classifier)
         and (
             nearest := predictor.nearest_of_other_class(
-                answer.vector, answer.vote.prediction, leave_out=answer.leave_out, progress=progress
+                answer.vector, answer.vote.prediction, leave_out=answer.leave_out
             )
         )
     ):
         row, distance = nearest
         label = model.label(row) or ""
         rival = Rival(row, model.row_name(row), label, distance, parts_of(answer, row))
-    far = unfamiliar(predictor, answer.vector[np.newaxis], found.distances[-1:], progress)
+    far = unfamiliar(predictor, answer.vector[np.newaxis], found.distances[-1:])
     unchanged = None
     if model.target and answer.query.changed and answer.query.row is not None:
-        unchanged = model_answer(model, replace(answer.query, fields={}, changed=False), progress)
+        unchanged = model_answer(model, replace(answer.query, fields={}, changed=False))
     return Context(answer, rival, bool(far[0]), unchanged)
 
 
-def write_neighbours(
-    path: Path, answer: Answer, progress: Progress = no_progress, *, bom: bool = False
-) -> None:
+def write_neighbours(path: Path, answer: Answer, *, bom: bool = False) -> None:
     """The voters' own cells, nearest first, with their part in the vote."""
     found = answer.explanation
     extra = {
@@ -123,7 +120,7 @@ def write_neighbours(
         extra["adjusted"] = answer.estimation.adjusted.tolist()
     if found.exemplar_weights is not None:
         extra["exemplar_weight"] = found.exemplar_weights.tolist()
-    write_table(path, answer.model.table, extra=extra, rows=found.rows, bom=bom, progress=progress)
+    write_table(path, answer.model.table, extra=extra, rows=found.rows, bom=bom)
 
 
 def explanation_text(answer: Answer) -> str:

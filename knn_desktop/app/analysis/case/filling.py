@@ -8,12 +8,11 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.state.document import Query
 from knn_desktop.core.dataset import Feature, FeatureKind
 from knn_desktop.util.arrays import Ints
-from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.sampling import sample
 from knn_desktop.util.text import listed
 
 
-def filled(model: Model, query: Query, progress: Progress = no_progress) -> Query:
+def filled(model: Model, query: Query) -> Query:
     """The query with its blanks, and any values assumed before, filled and marked as assumed.
 
     Where its neighbours have no value either, or it has no neighbours, all training rows decide.
@@ -21,7 +20,7 @@ def filled(model: Model, query: Query, progress: Progress = no_progress) -> Quer
     given = {name: value for name, value in query.fields.items() if name not in query.assumed}
     vector = model.vector(replace(query, fields=given | dict.fromkeys(query.assumed)))
     predictor, leave_out = model.predictor_for(query)
-    voters = predictor.explain(vector, leave_out=leave_out, progress=progress).rows
+    voters = predictor.explain(vector, leave_out=leave_out).rows
     everyone, features = sample(predictor.training_rows, 20_000), model.dataset.features
     near, overall = ([_typical(one, rows) for one in features] for rows in (voters, everyone))
     typical = np.where(np.isnan(near), overall, near)

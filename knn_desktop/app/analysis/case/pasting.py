@@ -7,19 +7,18 @@ from knn_desktop.app.state.document import Query, SecondFile
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.second_file.matching import MissingFeatures, match_columns, read_second
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress
 
 MOST_QUERIES = 5
 """More pasted rows than this fill the Predictions tab instead."""
 
 
-def pasted_rows(model: Model, text: str, progress: Progress) -> tuple[SecondFile, list[Query]]:
+def pasted_rows(model: Model, text: str) -> tuple[SecondFile, list[Query]]:
     """The rows as a second file, and as queries if they are few. Absent features are blank."""
     if not text.strip():
         raise InputError("The clipboard holds no text. Copy some rows in a spreadsheet first.")
     # A spreadsheet parts its cells by tabs, which one line is too little to show otherwise.
     options = ReadOptions(delimiter="\t") if "\t" in text else ReadOptions()
-    table, mapping = read_second(text, model.table, options, progress), {}
+    table, mapping = read_second(text, model.table, options), {}
     try:
         match = match_columns(model.table, table)
     except MissingFeatures as missing:
@@ -46,7 +45,7 @@ def pasted_rows(model: Model, text: str, progress: Progress) -> tuple[SecondFile
 
 
 def pasted_queries(model: Model, text: str, most: int = MOST_QUERIES) -> list[Query]:
-    second, queries = pasted_rows(model, text, no_progress)
+    second, queries = pasted_rows(model, text)
     if second.table.rows > most:
         raise InputError(
             f"There are {second.table.rows:,} rows, but only {most} can be pasted here. Predict a "

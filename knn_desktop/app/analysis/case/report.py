@@ -21,7 +21,6 @@ from knn_desktop.app.analysis.conditions import model_conditions, query_conditio
 from knn_desktop.app.analysis.pages import write_page
 from knn_desktop.app.analysis.scores.headline import headline_of
 from knn_desktop.core.evaluate.quick import quick_score
-from knn_desktop.util.progress import Progress, no_progress, portion
 
 _RADIUS = 140  # of the picture, in its own units
 
@@ -68,26 +67,22 @@ class Case:
         return list(texts.items())
 
 
-def case_of(found: Answer, progress: Progress = no_progress) -> Case:
-    found = with_chances(found, portion(progress, 0, 0.2))
-    why, suggestions, context = None, None, context_of(found, portion(progress, 0.2, 0.3))
+def case_of(found: Answer) -> Case:
+    found = with_chances(found)
+    why, suggestions, context = None, None, context_of(found)
     if found.voters and found.model.target and not found.predictor.settings.rote:
-        why = why_of(found, portion(progress, 0.3, 0.7))
+        why = why_of(found)
         if found.query.toward not in (None, found.prediction) or (
             found.vote and found.query.toward is None
         ):
-            suggestions = suggestions_for(found, portion(progress, 0.7, 1))
+            suggestions = suggestions_for(found)
     return Case(context, why, suggestions)
 
 
-def write_case(path: Path, found: Answer, progress: Progress = no_progress) -> None:
-    case, model = case_of(found, portion(progress, 0, 0.8)), found.model
-    around = around_of(found, portion(progress, 0.8, 0.9))
-    score = (
-        headline_of(model, quick_score(model.predictor, progress=portion(progress, 0.9, 1)))
-        if model.target
-        else None
-    )
+def write_case(path: Path, found: Answer) -> None:
+    case, model = case_of(found), found.model
+    around = around_of(found)
+    score = headline_of(model, quick_score(model.predictor)) if model.target else None
     write_page(
         path,
         "case.html",

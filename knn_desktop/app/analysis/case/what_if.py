@@ -17,7 +17,6 @@ from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.steps import origins
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.text import listed
 
 ABOUT_THE_MODEL = "These changes move the model's answer. They need not change what really happens."
@@ -56,7 +55,7 @@ class Suggestion:
         return f"{found.text} ({chance(found.chances[found.text])})" if is_known else found.text
 
 
-def suggestions_for(found: Answer, progress: Progress = no_progress) -> list[Suggestion]:
+def suggestions_for(found: Answer) -> list[Suggestion]:
     """Towards the query's `toward`, with none of its `locked` features changed."""
     model, query = found.model, found.query
     model.require_target()
@@ -77,7 +76,6 @@ def suggestions_for(found: Answer, progress: Progress = no_progress) -> list[Sug
         leave_out=found.leave_out,
         locked=np.array(locked),
         steps=np.array([1 if c.kind is ColumnKind.DATE else c.step for c in columns], float),
-        progress=progress,
     )
     suggestions = []
     for vector in versions:
@@ -88,9 +86,7 @@ def suggestions_for(found: Answer, progress: Progress = no_progress) -> list[Sug
         }
         changes = {name: model.text(at, vector[at]) for name, at in changed.items()}
         # It is checked as it will be printed, with any columns that are derived from the changes.
-        tried = answer(
-            model, query.with_fields(typed_fields(model, query, changes)), portion(progress, 1, 1)
-        )
+        tried = answer(model, query.with_fields(typed_fields(model, query, changes)))
         if is_reached(tried):
             before = {name: model.brief(at, found.vector[at]) for name, at in changed.items()}
             suggestions.append(Suggestion(changes, before, tried))

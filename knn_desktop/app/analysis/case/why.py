@@ -12,7 +12,6 @@ from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.explain.contributions import Contributions, contributions, quick_contributions
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import listed
 
 MAIN_REASONS = 3
@@ -92,9 +91,7 @@ class Why:
         }
 
 
-def why_of(
-    answer: Answer, progress: Progress = no_progress, draft: Callable[[Why], None] | None = None
-) -> Why:
+def why_of(answer: Answer, draft: Callable[[Why], None] | None = None) -> Why:
     """`draft` gets rough results on the way."""
     model = answer.model
     model.require_target()
@@ -113,20 +110,19 @@ def why_of(
         answer.vector,
         answer.vote.prediction if answer.vote else 0,
         leave_out=answer.leave_out,
-        progress=progress,
         draft=(lambda rough: draft(in_words(rough))) if draft else None,
     )
     return in_words(found)
 
 
 def main_reasons(
-    model: Model, vectors: Floats, outputs: Ints, left_out: Ints, progress: Progress
+    model: Model, vectors: Floats, outputs: Ints, left_out: Ints
 ) -> list[tuple[Reason, ...]]:
     """For each of `vectors` (Q, F), what speaks most for its class in `outputs` (Q,).
 
     For a number it is what moves the estimate most. `left_out` (Q,) has -1 for no row.
     """
-    found = quick_contributions(model.predictor, vectors, outputs, left_out, progress)
+    found = quick_contributions(model.predictor, vectors, outputs, left_out)
     sizes = np.where(
         np.isnan(vectors) | ~found.any(axis=1, keepdims=True),
         np.nan,

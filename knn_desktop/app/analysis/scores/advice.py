@@ -7,17 +7,16 @@ from knn_desktop.core.explain.advice import distance_contrast, dominant_feature
 from knn_desktop.core.plane.axes import rank_axes
 from knn_desktop.core.settings import Distance, Scaling, applies
 from knn_desktop.data.options import Role
-from knn_desktop.util.progress import Progress, no_progress
 
 _FEATURES_KEPT = 8
 
 
-def advise(model: Model, progress: Progress = no_progress) -> tuple[Advice, ...]:
-    return tuple(filter(None, [_dominance(model, progress), _curse(model, progress)]))
+def advise(model: Model) -> tuple[Advice, ...]:
+    return tuple(filter(None, [_dominance(model), _curse(model)]))
 
 
-def _dominance(model: Model, progress: Progress) -> Advice | None:
-    if not (found := dominant_feature(model.predictor, progress)):
+def _dominance(model: Model) -> Advice | None:
+    if not (found := dominant_feature(model.predictor)):
         return None
     settings, column = model.predictor.settings, model.column(found[0])
     name = model.dataset.features[found[0]].name
@@ -31,13 +30,10 @@ def _dominance(model: Model, progress: Progress) -> Advice | None:
     return Advice("dominance", text, (change,))
 
 
-def _curse(model: Model, progress: Progress) -> Advice | None:
-    if (
-        model.predictor.settings.auto
-        or (ratio := distance_contrast(model.predictor, progress)) is None
-    ):
+def _curse(model: Model) -> Advice | None:
+    if model.predictor.settings.auto or (ratio := distance_contrast(model.predictor)) is None:
         return None
-    pairs = rank_axes(model.dataset, progress=progress) if model.target else []
+    pairs = rank_axes(model.dataset) if model.target else []
     ranked = dict.fromkeys(model.column(index).name for p in pairs for index in (p.x, p.y))
     kept = list(ranked)[:_FEATURES_KEPT]
     features = [column.name for column in model.table.columns if column.role is Role.FEATURE]

@@ -23,7 +23,6 @@ from knn_desktop.data.table.table import Table
 from knn_desktop.data.write.cells import Values
 from knn_desktop.data.write.export import write_table
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import listed
 
 
@@ -70,7 +69,7 @@ class Batch:
     @cached_property
     def chances(self) -> Floats:
         """Of the positive class; NaN where there is no answer."""
-        return self._answered(self.votes.odds[:, self._positive_label])
+        return self._answered(self.votes.probabilities[:, self._positive_label])
 
     @property
     def flagged(self) -> Bools:
@@ -153,9 +152,7 @@ class Batch:
             notes[index] = self.note(index)
         return notes
 
-    def reasons(
-        self, positions: Ints, progress: Progress = no_progress
-    ) -> list[tuple[Reason, ...]]:
+    def reasons(self, positions: Ints) -> list[tuple[Reason, ...]]:
         """What speaks most for the positive class, or else for each row's own answer."""
         outputs, rows = np.zeros(len(positions), np.intp), self.rows[positions]
         if isinstance(self.answers, Predictions):
@@ -169,7 +166,7 @@ class Batch:
             if self.left_out is None
             else self.left_out[rows]
         )
-        return main_reasons(self.model, self.vectors(positions), outputs, left_out, progress)
+        return main_reasons(self.model, self.vectors(positions), outputs, left_out)
 
     def query_for(self, index: int) -> Query:
         row = int(self.rows[index])
@@ -221,7 +218,6 @@ class Batch:
         self,
         target: Path | TextIO,
         guard: bool = True,
-        progress: Progress = no_progress,
         *,
         bom: bool = False,
         reasons: Sequence[tuple[Reason, ...]] | None = None,
@@ -231,9 +227,7 @@ class Batch:
             extra[f"reason_{place + 1}"] = [
                 own[place].text(self.model) if place < len(own) else None for own in reasons or ()
             ]
-        write_table(
-            target, self.table, extra=extra, rows=self.rows, guard=guard, bom=bom, progress=progress
-        )
+        write_table(target, self.table, extra=extra, rows=self.rows, guard=guard, bom=bom)
 
     def _columns(self) -> dict[str, Values]:
         found, classes = self.answers, self.model.dataset.classes

@@ -20,15 +20,14 @@ from knn_desktop.data.options import Role
 from knn_desktop.data.table.steps import LEAKS
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.text import counted
 
 
-def importance_listing(model: Model, plan: Plan, progress: Progress = no_progress) -> Listing:
+def importance_listing(model: Model, plan: Plan) -> Listing:
     model.require_target()
     groups = model.evaluation_inputs(replace(plan, test=None)).groups
     found, aim = (
-        feature_importance(model.predictor, groups, progress),
+        feature_importance(model.predictor, groups),
         Aim.R2 if model.estimates else Aim.AUC,
     )
     rows = [
@@ -89,21 +88,13 @@ def describe_pin(pin: Pinned) -> str:
     )
 
 
-def comparison_listing(
-    document: Document, model: Model, aim: Aim, progress: Progress = no_progress
-) -> Listing:
+def comparison_listing(document: Document, model: Model, aim: Aim) -> Listing:
     """A line for the current model, and then for each pinned one, all on the same held-out rows."""
     pins, plan = [pin_of(document), *document.pinned], document.plan
     rare, found = rare_class(model.dataset), dict[Pinned, AnyEvaluation | None]()
     for at, pin in enumerate(pins):
         if pin not in found:
-            found[pin] = _evaluated(
-                document,
-                model,
-                pin,
-                portion(progress, at / len(pins), (at + 1) / len(pins)),
-                at == 0,
-            )
+            found[pin] = _evaluated(document, model, pin, at == 0)
     current, rows = found[pins[0]], list[tuple[Any, ...]]()
     assert current is not None
     for at, pin in enumerate(pins):
@@ -132,7 +123,7 @@ def comparison_listing(
 
 
 def _evaluated(
-    document: Document, model: Model, pin: Pinned, progress: Progress, is_current: bool
+    document: Document, model: Model, pin: Pinned, is_current: bool
 ) -> AnyEvaluation | None:
     """None for a pinned model that no longer suits the table."""
     plan = document.plan
@@ -148,7 +139,6 @@ def _evaluated(
             scale_on_all_rows=plan.scale_on_all_rows,
             groups=groups,
             baselines=False,
-            progress=progress,
         )
     except InputError:
         if is_current:

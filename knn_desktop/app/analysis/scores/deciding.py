@@ -36,7 +36,10 @@ class Decision:
     @classmethod
     def of(cls, measured: ClassMeasurement, positive: str) -> Self:
         found, label = measured.evaluation, measured.evaluation.classes.index(positive)
-        chances, is_positive = found.answers.odds[:, label], np.asarray(found.truth == label)
+        chances, is_positive = (
+            found.answers.probabilities[:, label],
+            np.asarray(found.truth == label),
+        )
         return cls(
             measured,
             positive,

@@ -15,7 +15,6 @@ from knn_desktop.core.predict.choice import predictor_of
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.settings import Aim, Settings
-from knn_desktop.util.progress import Progress
 from knn_desktop.util.sampling import sample
 from knn_desktop.util.text import listed
 
@@ -41,7 +40,7 @@ def headline_of(model: Model, score: QuickScore) -> Headline:
         title = f"Off by {model.amount(found.scores.mae)} on average"
         baseline = f"The mean is off by {model.amount(found.mean_mae)}."
         return Headline(title, baseline, method, score_warnings(model, found))
-    found = found.under(model.predictor.settings)
+    found = found.with_rule_of(model.predictor.settings)
     title = f"Accuracy {percent(found.scores.accuracy)}"
     baseline = f"Always “{found.classes[found.majority]}” gets {percent(found.majority_accuracy)}."
     if rule := found.rule:
@@ -74,7 +73,7 @@ class LearnedScore:
     evaluation: AnyEvaluation
 
 
-def learned_score(model: Model, progress: Progress) -> LearnedScore | None:
+def learned_score(model: Model) -> LearnedScore | None:
     """None where there are too few rows to show that any model is better."""
     rows, dataset = model.predictor.training_rows, model.dataset
     if len(rows) < _FEWEST_FOR_AN_OFFER:
@@ -86,17 +85,17 @@ def learned_score(model: Model, progress: Progress) -> LearnedScore | None:
         if some is rows
         else predictor_of(dataset.take(some), settings)
     )
-    return LearnedScore(learned, quick_score(learned, progress=progress).evaluation)
+    return LearnedScore(learned, quick_score(learned).evaluation)
 
 
-def learned_offer(model: Model, learned: LearnedScore, progress: Progress) -> str:
+def learned_offer(model: Model, learned: LearnedScore) -> str:
     """By how much the learned model is better on the same rows; empty unless it clearly is."""
     k = min(model.predictor.k, len(learned.predictor.training_rows))
     settings = replace(model.predictor.settings.with_rule(None), k=k, chances=False)
     current, aim = learned.predictor.with_settings(settings), window_aim(model)
     theirs, ours = (
         learned.evaluation,
-        quick_score(current, like=learned.predictor, progress=progress).evaluation,
+        quick_score(current, like=learned.predictor).evaluation,
     )
     gain = Gain.of(theirs, ours, aim, rare_class(model.dataset))
     if not (gain.low > 0 and gain.amount >= _LEAST_GAIN):

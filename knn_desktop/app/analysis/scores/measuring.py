@@ -31,7 +31,6 @@ from knn_desktop.core.settings import Aim
 from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.text import counted
 
 _AFFIRMATIVE = "+", "1", "yes", "true", "positive"
@@ -113,10 +112,10 @@ class NumberMeasurement(_Measurement[NumberEvaluation]):
 
 @dataclass(frozen=True, eq=False)
 class ClassMeasurement(_Measurement[Evaluation]):
-    def under(self, model: Model) -> Self:
+    def with_rule_of(self, model: Model) -> Self:
         """For a model that differs only in its decision rule. Nothing is fitted again."""
         return replace(
-            self, model=model, evaluation=self.evaluation.under(model.predictor.settings)
+            self, model=model, evaluation=self.evaluation.with_rule_of(model.predictor.settings)
         )
 
     def rows_in_cell(self, truth: int, predicted: int) -> Ints:
@@ -185,9 +184,9 @@ class ClassMeasurement(_Measurement[Evaluation]):
             return None
         name = positive_class(self.model, positive, found.classes, found.scores.support)
         label = found.classes.index(name)
-        negative, odds = (
+        negative, probabilities = (
             found.truth != label,
-            found.answers.odds if settings.wants_chances else found.shares,
+            found.answers.probabilities if settings.wants_chances else found.shares,
         )
         cleared = (found.predicted != label) & (found.predicted != UNANSWERED)
         specificity = float(cleared[negative].mean()) if negative.any() else math.nan
@@ -195,7 +194,7 @@ class ClassMeasurement(_Measurement[Evaluation]):
             name,
             float(found.scores.recall[label]),
             specificity,
-            roc_curve(~negative, odds[:, label]),
+            roc_curve(~negative, probabilities[:, label]),
         )
 
 
@@ -228,32 +227,20 @@ def window_aim(model: Model, chosen: Aim | None = None) -> Aim:
     return Aim.ACCURACY if rare_class(model.dataset) is None else Aim.AUC
 
 
-def measure_model(
-    model: Model, plan: Plan, progress: Progress = no_progress, *, with_chances: bool = False
-) -> Measurement:
+def measure_model(model: Model, plan: Plan, *, with_chances: bool = False) -> Measurement:
     """`with_chances` adds them even if the settings do not, unless each row is left out in turn."""
     predictor, holdout, groups = model.evaluation_inputs(plan)
     if with_chances and model.has_chances and not isinstance(holdout, LeaveOneOut):
         predictor = predictor.with_settings(replace(predictor.settings, chances=True))
 
-    def measure(one: Predictor, share: Progress, baselines: bool = False) -> AnyEvaluation:
+    def measure(one: Predictor, baselines: bool = False) -> AnyEvaluation:
         scaled = plan.scale_on_all_rows
-        return evaluate(
-            one,
-            holdout,
-            scale_on_all_rows=scaled,
-            groups=groups,
-            baselines=baselines,
-            progress=share,
-        )
+        return evaluate(one, holdout, scale_on_all_rows=scaled, groups=groups, baselines=baselines)
 
-    found, last = (
-        measure(predictor, portion(progress, 0, 0.9), baselines=True),
-        portion(progress, 0.9, 1),
-    )
-    warnings = [*data_warnings(model, plan, last)]
+    found = measure(predictor, baselines=True)
+    warnings = [*data_warnings(model, plan)]
     if plan.test is None:
-        warnings += filter(None, [relabelling(model, lambda other: measure(other, last))])
+        warnings += filter(None, [relabelling(model, lambda other: measure(other))])
     elif (
         seen := rows_seen(
             model.dataset,
@@ -266,13 +253,7 @@ def measure_model(
     return ClassMeasurement(model, plan, predictor.dataset, found, tuple(warnings))
 
 
-def tune_k(
-    model: Model,
-    plan: Plan,
-    aim: Aim | None,
-    max_k: int | None = None,
-    progress: Progress = no_progress,
-) -> KCurve:
+def tune_k(model: Model, plan: Plan, aim: Aim | None, max_k: int | None = None) -> KCurve:
     predictor, holdout, groups = model.evaluation_inputs(plan)
     return k_curve(
         predictor,
@@ -281,16 +262,11 @@ def tune_k(
         aim=aim,
         scale_on_all_rows=plan.scale_on_all_rows,
         groups=groups,
-        progress=progress,
     )
 
 
 def tune_all(
-    model: Model,
-    plan: Plan,
-    aim: Aim | None,
-    max_k: int | None = None,
-    progress: Progress = no_progress,
+    model: Model, plan: Plan, aim: Aim | None, max_k: int | None = None
 ) -> list[Candidate]:
     predictor, holdout, groups = model.evaluation_inputs(plan)
     return search_settings(
@@ -300,7 +276,6 @@ def tune_all(
         aim=aim,
         scale_on_all_rows=plan.scale_on_all_rows,
         groups=groups,
-        progress=progress,
     )
 
 
@@ -330,9 +305,9 @@ def best_k_text(curve: KCurve) -> str:
     )
 
 
-def warnings_for_tuning(best: Model, plan: Plan, progress: Progress) -> tuple[Advice, ...]:
+def warnings_for_tuning(best: Model, plan: Plan) -> tuple[Advice, ...]:
     """Those of the winning model. One that is too slow to test in this way has only the table's."""
     try:
-        return measure_model(best, plan, progress).warnings
+        return measure_model(best, plan).warnings
     except InputError:
-        return data_warnings(best, plan, progress)
+        return data_warnings(best, plan)

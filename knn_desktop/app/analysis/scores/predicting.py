@@ -26,7 +26,6 @@ from knn_desktop.data.second_file.matching import match_columns
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress, no_progress, portion
 from knn_desktop.util.text import counted
 
 
@@ -34,7 +33,6 @@ def classify_table(
     model: Model,
     table: Table,
     mapping: Mapping[str, str | None] | None = None,
-    progress: Progress = no_progress,
     *,
     holds_out: bool = False,
 ) -> Batch:
@@ -53,17 +51,15 @@ def classify_table(
             (own, replace(queries.take(own), excluded=left_out[own])),
             (others, queries.take(others)),
         ]
-    answers = gathered(
-        [(at, _answer(model, some, portion(progress, 0, 0.9))) for at, some in parts if len(at)]
-    )
-    far = unfamiliar(model.predictor, match.values, answers.reach, portion(progress, 0.9, 1))
+    answers = gathered([(at, _answer(model, some)) for at, some in parts if len(at)])
+    far = unfamiliar(model.predictor, match.values, answers.reach)
     warnings = () if seen is None else (seen_in_training(table, seen, holds_out),)
     batch = Batch(model, match.table, rows, answers, far, match, left_out, warnings=warnings)
     notes = (*(note.text for note in table.notes if note.warning or note.fix), *match.notes)
     return replace(batch, notes=_summary(batch) + notes)
 
 
-def classify_blank_rows(model: Model, progress: Progress = no_progress) -> Batch:
+def classify_blank_rows(model: Model) -> Batch:
     model.require_target()
     if not len(rows := blank_rows(model)):
         which = f"of {model.table.name}" if model.table.kept is None else "that passes the filter"
@@ -71,8 +67,8 @@ def classify_blank_rows(model: Model, progress: Progress = no_progress) -> Batch
             f"Every row {which} has a {'value' if model.estimates else 'class'} already."
         )
     values = model.dataset.records(rows)
-    answers = _answer(model, Queries.from_table(model.dataset, values), portion(progress, 0, 0.9))
-    far = unfamiliar(model.predictor, values, answers.reach, portion(progress, 0.9, 1))
+    answers = _answer(model, Queries.from_table(model.dataset, values))
+    far = unfamiliar(model.predictor, values, answers.reach)
     batch = Batch(model, model.table, rows, answers, far)
     return replace(batch, notes=_summary(batch))
 
@@ -83,7 +79,7 @@ def blank_rows(model: Model) -> Ints:
     return rows[np.isnan(target.values[rows])] if target and target.blanks else rows[:0]
 
 
-def held_out_rows(model: Model, plan: Plan, progress: Progress = no_progress) -> Batch:
+def held_out_rows(model: Model, plan: Plan) -> Batch:
     """Every row in use, answered by folds that it is not in. Rows with no target are among them."""
     folds = plan.holdout if isinstance(plan.holdout, Folds) else Folds()
     plan, settings = (
@@ -95,26 +91,25 @@ def held_out_rows(model: Model, plan: Plan, progress: Progress = no_progress) ->
         predictor = predictor.with_settings(replace(settings.with_rule(None), chances=True))
     assert isinstance(predictor, Classifier | Regressor)
     found = evaluate(
-        predictor,
-        folds,
-        scale_on_all_rows=plan.scale_on_all_rows,
-        groups=groups,
-        baselines=False,
-        progress=progress,
+        predictor, folds, scale_on_all_rows=plan.scale_on_all_rows, groups=groups, baselines=False
     )
     parts: list[tuple[Ints, Predictions | Estimates]] = [(found.rows, found.answers)]
     if len(blank := blank_rows(model)):
         parts.append(
             (
                 blank,
-                predictor.answer(Queries.from_rows(model.dataset, blank), portion(progress, 1, 1)),
+                predictor.answer(Queries.from_rows(model.dataset, blank)),
             )
         )
     answers, rows = gathered(parts), np.sort(np.concatenate([found.rows, blank]))
     if isinstance(found, Evaluation) and isinstance(answers, Predictions):
-        odds, truth = found.answers.odds, found.truth
-        if rule := rule_for(settings, found.classes, lambda label: odds[truth == label, label]):
-            answers = replace(answers, labels=rule.labels(answers.odds, answers.labels), rule=rule)
+        probabilities, truth = found.answers.probabilities, found.truth
+        if rule := rule_for(
+            settings, found.classes, lambda label: probabilities[truth == label, label]
+        ):
+            answers = replace(
+                answers, labels=rule.labels(answers.probabilities, answers.labels), rule=rule
+            )
     batch = Batch(model, model.table, rows, answers, np.zeros(len(rows), np.bool_), plan=plan)
     return replace(
         batch,
@@ -151,9 +146,9 @@ def _flagging(batch: Batch) -> str:
     )
 
 
-def _answer(model: Model, queries: Queries, progress: Progress) -> Predictions | Estimates:
+def _answer(model: Model, queries: Queries) -> Predictions | Estimates:
     assert isinstance(model.predictor, Classifier | Regressor)
-    return model.predictor.answer(queries, progress)
+    return model.predictor.answer(queries)
 
 
 def _summary(batch: Batch) -> tuple[str, ...]:

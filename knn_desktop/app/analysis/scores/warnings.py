@@ -20,7 +20,6 @@ from knn_desktop.core.settings import Aim
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.table.to_dataset import dataset_of
 from knn_desktop.util.arrays import Ints
-from knn_desktop.util.progress import Progress, no_progress
 from knn_desktop.util.text import counted, listed
 
 
@@ -49,11 +48,9 @@ class Advice:
         return f"{self.text} {self.flags}".strip()
 
 
-def data_warnings(model: Model, plan: Plan, progress: Progress = no_progress) -> tuple[Advice, ...]:
+def data_warnings(model: Model, plan: Plan) -> tuple[Advice, ...]:
     """Those that need no evaluation."""
-    return (
-        tuple(filter(None, [leak(model), _copies(model, plan, progress)])) if model.target else ()
-    )
+    return tuple(filter(None, [leak(model), _copies(model, plan)])) if model.target else ()
 
 
 def leak(model: Model) -> Advice | None:
@@ -72,8 +69,8 @@ def leak(model: Model) -> Advice | None:
     return Advice("leak", text, (Change(leave_out, ignore=columns),), f"{leave_out} with --ignore.")
 
 
-def _copies(model: Model, plan: Plan, progress: Progress) -> Advice | None:
-    if plan.group_copies or plan.test or not (count := unexplained_copies(model.dataset, progress)):
+def _copies(model: Model, plan: Plan) -> Advice | None:
+    if plan.group_copies or plan.test or not (count := unexplained_copies(model.dataset)):
         return None
     if plan.group and _copies_stay_together(model, plan):
         return None

@@ -17,7 +17,7 @@ from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.search.packed_rows import PackedRows, Singles
 from knn_desktop.core.search.screens.base import CategoryTerms, Precision, RoughScores, tile_length
 from knn_desktop.util.arrays import Floats
-from knn_desktop.util.parallel import CHUNK, Tick, spans
+from knn_desktop.util.parallel import CHUNK, spans
 
 _LONG_RUN = 2112  # entries: numpy subtracts a number from a shorter run several times more slowly
 _OVERFLOW_FROM = 1e15  # a query so far out that its products could overflow
@@ -25,14 +25,9 @@ _OVERFLOW_FROM = 1e15  # a query so far out that its products could overflow
 
 class NormScreen:
     def __init__(
-        self,
-        metric: FittedMetric,
-        packed: PackedRows,
-        probe: Probe,
-        precision: Precision,
-        tick: Tick,
+        self, metric: FittedMetric, packed: PackedRows, probe: Probe, precision: Precision
     ) -> None:
-        self._metric, self._packed, self.precision, self._tick = metric, packed, precision, tick
+        self._metric, self._packed, self.precision = (metric, packed, precision)
         self._numbers = numbers = probe.numbers
         largest = metric.formula.power == math.inf
         self._power = 1 if largest else metric.formula.power
@@ -122,7 +117,7 @@ class NormScreen:
         """Where all queries weigh them alike, their sum is kept from search to search."""
         if self._square_weights is None:
             return np.square(points)
-        return self._packed.norms(self._square_weights, self._tick)[:, entries]
+        return self._packed.norms(self._square_weights)[:, entries]
 
     def _points(self, entries: slice) -> RoughScores:
         if self.precision is np.float64 or not len(self._numbers):

@@ -16,7 +16,6 @@ from knn_desktop.core.search.packed_rows import PackedRows, Rounded
 from knn_desktop.core.search.screens.base import CategoryTerms, Precision, RoughScores, tile_length
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
-from knn_desktop.util.progress import Progress
 
 _SUMMED = 32  # numbers whose differences are added in 16 bits, before float32 takes over
 _LONG_RUN = 4096  # entries: numpy is slower on shorter runs
@@ -50,9 +49,9 @@ class Rounding:
         deviation = (packed.usual_deviations[numbers] / units).mean()
         return cls(numbers, units, float(step), bool(deviation >= _FEWEST_STEPS * step))
 
-    def rows(self, packed: PackedRows, progress: Progress) -> Rounded:
+    def rows(self, packed: PackedRows) -> Rounded:
         """(A, N)."""
-        return packed.rounded(self.numbers, self.units, self.step, progress)
+        return packed.rounded(self.numbers, self.units, self.step)
 
 
 class RoundedScreen:

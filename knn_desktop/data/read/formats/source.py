@@ -17,7 +17,7 @@ from knn_desktop.data.notes import Fix, Note
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import checkpoint
 from knn_desktop.util.text import counted
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -40,13 +40,12 @@ class FileContent:
     file: BinaryIO
     size: int
     options: ReadOptions
-    progress: Progress
     path: Path | None = None  # of a file on disk
     replaced: dict[int, int] = field(default_factory=dict)  # undecodable bytes, by block
 
     @classmethod
-    def of(cls, data: bytes, options: ReadOptions, progress: Progress) -> "FileContent":
-        return cls(io.BytesIO(data), len(data), options, progress)
+    def of(cls, data: bytes, options: ReadOptions) -> "FileContent":
+        return cls(io.BytesIO(data), len(data), options)
 
     def read(self, start: int, count: int) -> bytes:
         self.file.seek(start)
@@ -64,7 +63,7 @@ class FileContent:
     def _sample(self) -> bytes:
         """The text from the first byte that is not ASCII, since all the encodings share that."""
         for start in range(0, self.size, BLOCK_BYTES):
-            self.progress(0)
+            checkpoint()
             block = self.read(start, BLOCK_BYTES)
             if not block.isascii() and (found := _NOT_ASCII.search(block)):
                 part, stop = self.read(start + found.start(), 20 * _SAMPLE_BYTES), _SAMPLE_BYTES
@@ -77,7 +76,7 @@ class FileContent:
         """The text as UTF-8, in pieces that end anywhere."""
         decoder = codecs.getincrementaldecoder(self.encoding)("replace")
         for start in range(0, self.size, BLOCK_BYTES):
-            self.progress(start / self.size)
+            checkpoint()
             data = self.read(start, BLOCK_BYTES)
             try:
                 text = decoder.decode(data, start + BLOCK_BYTES >= self.size)

@@ -59,15 +59,15 @@ def _open(content: FileContent, mark: str) -> Workbook:
 
     data = content.read(0, content.size)
     if data.startswith(_OLD_EXCEL):
-        return xls.Xls(data, mark, content.progress)
+        return xls.Xls(data, mark)
     archive = ZipFile(io.BytesIO(data))
     check_bytes(size := sum(part.file_size for part in archive.infolist()))
     if "content.xml" in archive.namelist():
-        return ods.Ods(archive, mark, size, content.progress)
+        return ods.Ods(archive, mark, size)
     if "xl/workbook.bin" in archive.namelist():
-        xlsb_limits.check(archive, size, content.progress)
-        return xls.Xlsb(data, mark, size, content.progress)
-    return xlsx.Xlsx(archive, mark, size, content.progress)
+        xlsb_limits.check(archive, size)
+        return xls.Xlsb(data, mark, size)
+    return xlsx.Xlsx(archive, mark, size)
 
 
 def _best_sheet(book: Workbook) -> tuple[Sheet, list[str]]:

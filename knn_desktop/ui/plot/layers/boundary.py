@@ -3,7 +3,6 @@
 from PySide6.QtGui import QColor, QPen
 
 from knn_desktop.app.analysis.scene import Scene
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.layers.base import Picture, PictureLayer
@@ -24,7 +23,7 @@ class BoundaryLayer(PictureLayer):
             return None
         theme = self.canvas.theme
 
-        def work(job: Job) -> Picture:
+        def work() -> Picture:
             segments = linear.boundary(scene.plane, at.vector, frame.zoom[:2], frame.zoom[2:])
             return segments_picture(scene, frame, segments, QPen(QColor(theme.text), 1.8))
 

@@ -7,7 +7,6 @@ from PySide6.QtGui import QPainter, QPen
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import QUICK_WAIT
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.kit.marks import draw_mark, selection_colour
 from knn_desktop.ui.kit.theme import translucent
@@ -38,10 +37,10 @@ class SelectionLayer(PictureLayer):
             painter.setBrush(translucent(selection_colour(theme), 0.18))
             painter.drawEllipse(at, radius, radius)
 
-        def work(job: Job) -> Picture:
+        def work() -> Picture:
             brushes = Brushes(halo, lambda style: selection_colour(theme), 2 * radius)
             return scatter(
-                scene, frame, scene.xs[rows], scene.ys[rows], np.zeros_like(rows), brushes, job
+                scene, frame, scene.xs[rows], scene.ys[rows], np.zeros_like(rows), brushes
             )
 
         return Request(

@@ -64,9 +64,7 @@ class PaneMarkers(MarkersLayer):
             return None
         paint, names = background.grid_painter(at), (*at.predictor.dataset.classes, "no answer")
         xs, ys = np.array([place]).T
-        return Request(
-            (at, place), lambda job: names[paint(xs, ys, job).labels[0, 0]], wait=QUICK_WAIT
-        )
+        return Request((at, place), lambda: names[paint(xs, ys).labels[0, 0]], wait=QUICK_WAIT)
 
     def inputs(self) -> object:
         return super().inputs(), self.answer.current

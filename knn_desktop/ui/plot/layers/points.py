@@ -7,7 +7,6 @@ from PySide6.QtGui import QPainter
 from knn_desktop.app.analysis.colours import LOWEST_MARK
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import QUICK_WAIT
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.kit.marks import class_colour, draw_mark
 from knn_desktop.ui.kit.theme import Theme
@@ -42,10 +41,10 @@ class PointsLayer(PictureLayer):
         size = mark_size(rows) - (1 if frame.width < 400 else 0)
         fading = self.controller.overlays.fading_of(scene)
 
-        def work(job: Job) -> Picture:
+        def work() -> Picture:
             styles = class_styles(scene.marks, scene.filled)
             brushes, opacities = class_brushes(size, theme), fading.opacities if fading else None
-            return scatter(scene, frame, scene.xs, scene.ys, styles, brushes, job, opacities)
+            return scatter(scene, frame, scene.xs, scene.ys, styles, brushes, opacities)
 
         return Request(
             (frame, scene, theme, fading), work, wait=QUICK_WAIT if rows <= QUICK_ROWS else 0

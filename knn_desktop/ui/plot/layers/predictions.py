@@ -4,7 +4,6 @@ import numpy as np
 
 from knn_desktop.app.analysis.colours import scale_marks
 from knn_desktop.app.analysis.scene import Scene
-from knn_desktop.app.runtime.jobs import Job
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.core.plane.number_scale import NumberScale
 from knn_desktop.core.predict.results import Estimates
@@ -26,7 +25,7 @@ class PredictionsLayer(PictureLayer):
         if batch is None or batch.model.dataset is not scene.dataset:
             return None
 
-        def work(job: Job) -> Picture:
+        def work() -> Picture:
             xs, ys, filled = scene.locate(batch.vectors(np.arange(len(batch))))
             if isinstance(found := batch.answers, Estimates):
                 marks = scale_marks(NumberScale.of(scene.dataset).place(found.estimates))
@@ -34,7 +33,7 @@ class PredictionsLayer(PictureLayer):
                 marks = batch.model.marks(found.labels)
             styles = class_styles(marks, filled)
             return scatter(
-                scene, frame, xs, ys, styles, class_brushes(mark_size(len(xs)) + 1, theme), job
+                scene, frame, xs, ys, styles, class_brushes(mark_size(len(xs)) + 1, theme)
             )
 
         return Request((frame, scene, batch, theme), work)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 from knn_desktop.app.analysis.colours import LOWEST_MARK, scale_marks
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import PlaneContext
-from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.jobs import publish_draft
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.core.plane.regions import RegionGrid, Regions
 from knn_desktop.core.targets import NO_CLASS
@@ -20,12 +20,11 @@ from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.layers.base import OUTDATED, Picture, PictureLayer, image_of
 from knn_desktop.ui.plot.layers.points import PointsLayer
 from knn_desktop.util.arrays import Floats
-from knn_desktop.util.progress import Progress
 
 if TYPE_CHECKING:
     from knn_desktop.ui.plot.canvas import Canvas
 
-GridPainter = Callable[[Floats, Floats, Progress], RegionGrid]
+GridPainter = Callable[[Floats, Floats], RegionGrid]
 _DRAFT_STEPS = 16, 4  # device pixels per cell, before the final pass at 1
 # Opacities out of 255, at a tied and at a unanimous vote. A faint colour on dark looks black.
 _OPACITIES = {False: (14, 52), True: (38, 74)}
@@ -70,18 +69,18 @@ class RegionsLayer(PictureLayer):
             return None
         paint = self.grid_painter(at)
 
-        def work(job: Job) -> Picture:
+        def work() -> Picture:
             labels = [model.mark(name) for name in at.predictor.dataset.classes]
 
             def picture(step: int) -> Picture:
-                grid = paint(*_cell_centres(frame, step), job)
+                grid = paint(*_cell_centres(frame, step))
                 image = (
                     _coloured(grid, labels, theme, step == 1) if labels else _shaded(grid, theme)
                 )
                 return Picture(scene, frame, image)
 
             for step in _DRAFT_STEPS:
-                job.publish(picture(step))
+                publish_draft(picture(step))
             return picture(1)
 
         # A table's first regions have low priority, which limits the peak memory.

@@ -12,7 +12,7 @@ from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.layers.base import Picture, drawn, image_of
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import checkpoint
 
 MAX_MARKS = 20_000
 _RARE = 0.01  # of the visible rows
@@ -36,12 +36,11 @@ def scatter(
     ys: Floats,
     styles: Ints,
     brushes: Brushes,
-    progress: Progress,
     opacities: Floats | None = None,
 ) -> Picture:
     """`styles` and `opacities` have one value for each point."""
     visible = _within(frame, xs, ys, brushes.size if len(xs) <= MAX_MARKS else 0)
-    progress(0.2)
+    checkpoint()
     density = None
     if np.count_nonzero(visible) > MAX_MARKS:
         counts = np.bincount(styles, visible).astype(np.intp)
@@ -68,7 +67,7 @@ def scatter(
         }
         for done, (x, y, style) in enumerate(marks):
             if not done % 1000:
-                progress(0.5 + 0.5 * done / len(marks))
+                checkpoint()
             painter.setOpacity(strengths[done])
             painter.drawImage(QPointF(x - half, y - half), stamps[style])
 

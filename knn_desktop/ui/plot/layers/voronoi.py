@@ -26,5 +26,5 @@ class VoronoiLayer(PictureLayer):
             return None
         pen = QPen(translucent(theme.muted, 0.6), 0.8)
         return Request(
-            (frame, found, theme), lambda job: segments_picture(scene, frame, found.edges, pen)
+            (frame, found, theme), lambda: segments_picture(scene, frame, found.edges, pen)
         )

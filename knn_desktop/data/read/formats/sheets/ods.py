@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from knn_desktop.data.cells.grid import BLOCK_BYTES
 from knn_desktop.data.read.formats.sheets.number_formats import clock, moment, number, percentage
 from knn_desktop.data.read.formats.sheets.sheet import Sheet, check_place
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import checkpoint
 
 _CELLS = ("table:table-cell", "table:covered-table-cell")
 _NOT_CONTENT = ("office:annotation", "draw:", "table:shapes", "table:dde-links")
@@ -17,7 +17,7 @@ _CLOCK = re.compile(r"-?\d+:\d\d(:\d\d)?( [AP]M)?")
 
 
 class Ods:
-    def __init__(self, archive: ZipFile, mark: str, stored_bytes: int, progress: Progress) -> None:
+    def __init__(self, archive: ZipFile, mark: str, stored_bytes: int) -> None:
         reader = _Reader(mark, stored_bytes)
         parser = ParserCreate()
         parser.buffer_text = True
@@ -27,7 +27,7 @@ class Ods:
         member = archive.getinfo("content.xml")
         with archive.open(member) as part:
             while data := part.read(BLOCK_BYTES // 4):
-                progress(part.tell() / member.file_size)
+                checkpoint()
                 parser.Parse(data)
         parser.Parse(b"", True)
         self._sheets = {sheet.name: sheet for sheet in reader.sheets}

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 from knn_desktop.data.read.formats.expansion import check_expansion
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import checkpoint
 
 # The numbers of the records, in Microsoft's [MS-XLSB].
 _ROW, _SHARED_STRING_CELL, _SHARED_STRING = 0, 7, 19
@@ -17,23 +17,23 @@ _FILLED_CELLS = range(2, 12)
 _ALWAYS_ALLOWED_CELLS = 10_000_000
 
 
-def check(archive: ZipFile, stored_bytes: int, progress: Progress) -> None:
+def check(archive: ZipFile, stored_bytes: int) -> None:
     parts = {name.lower(): name for name in archive.namelist() if name.lower().endswith(".bin")}
     strings = archive.read(name) if (name := parts.get("xl/sharedstrings.bin")) else b""
     lengths = [len(body) // 2 for kind, body in _records(strings) if kind == _SHARED_STRING]
     for key, name in parts.items():
         if key.startswith("xl/worksheets/") and "binaryindex" not in key:
-            _check_sheet(archive.read(name), lengths, stored_bytes, progress)
+            _check_sheet(archive.read(name), lengths, stored_bytes)
 
 
-def _check_sheet(data: bytes, lengths: list[int], stored_bytes: int, progress: Progress) -> None:
+def _check_sheet(data: bytes, lengths: list[int], stored_bytes: int) -> None:
     row = characters = 0
     rows, columns = set(), set()
     for kind, body in _records(data):
         if kind == _ROW:
             row = int.from_bytes(body[:4], "little")
             if row % 500 == 0:
-                progress(0)
+                checkpoint()
         elif kind in _FILLED_CELLS:
             rows.add(row)
             columns.add(int.from_bytes(body[:4], "little"))

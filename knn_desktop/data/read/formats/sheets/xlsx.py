@@ -17,7 +17,7 @@ from zipfile import ZipFile
 from knn_desktop.data.cells.grid import BLOCK_BYTES
 from knn_desktop.data.read.formats.sheets.number_formats import BUILT_IN, moment, speller
 from knn_desktop.data.read.formats.sheets.sheet import Sheet, check_place
-from knn_desktop.util.progress import Progress
+from knn_desktop.util.progress import checkpoint
 
 _LONGEST_ROW = 32 * BLOCK_BYTES
 _PREFIX = re.compile(r"<(\w+:)worksheet\b")
@@ -35,8 +35,8 @@ _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
 
 
 class Xlsx:
-    def __init__(self, archive: ZipFile, mark: str, stored_bytes: int, progress: Progress) -> None:
-        self._archive, self._mark, self._progress = archive, mark, progress
+    def __init__(self, archive: ZipFile, mark: str, stored_bytes: int) -> None:
+        self._archive, self._mark = (archive, mark)
         self._stored_bytes = stored_bytes
         self._members = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
         main = next((path for _, kind, path in self._links("") if kind == "officeDocument"), None)
@@ -83,7 +83,7 @@ class Xlsx:
                     strings.append(_string(element))
                     element.clear()
                     if len(strings) % 10_000 == 0:
-                        self._progress(0)
+                        checkpoint()
         return strings
 
     @cached_property
@@ -183,7 +183,7 @@ class Xlsx:
             text = decoder.decode(data)
             prefix = found[1] if (found := _PREFIX.search(text, 0, 4_000)) else ""
             while True:
-                self._progress(part.tell() / max(member.file_size, 1))
+                checkpoint()
                 if prefix:
                     text = text.replace(f"<{prefix}", "<").replace(f"</{prefix}", "</")
                 if not (data := part.read(BLOCK_BYTES)):

@@ -16,6 +16,7 @@ from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
 from knn_desktop.data.read.formats.typed.parquet_footer import read_footer
 from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.progress import checkpoint
 
 _BATCH_ROWS = 2_048  # a batch is unpacked before its size can be checked
 _BATCH_BYTES = 50_000_000
@@ -41,7 +42,7 @@ def read(content: FileContent) -> Source:
     }
     done = size = 0
     for batch in batches:
-        content.progress(done / max(rows, 1))
+        checkpoint()
         check_bytes(
             size := size + sum(batch[at].nbytes for at in range(len(names)) if _is_text(types[at]))
         )

@@ -18,6 +18,7 @@ from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import checkpoint
 
 _LONGEST_VALUE = 4_000_000
 _BATCH_ROWS = 100
@@ -52,21 +53,21 @@ def _connected(content: FileContent) -> Iterator[sqlite3.Connection]:
     with closing(_opened(content)) as database:
         database.text_factory = lambda data: data.decode(errors="replace")
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
-        steps_left = steps = _FREE_STEPS
+        steps_left = _FREE_STEPS
 
         def is_spent() -> bool:
             nonlocal steps_left
             steps_left -= _STEPS_PER_CHECK
-            content.progress(min(1 - steps_left / steps, 1))
+            checkpoint()
             return steps_left < 0
 
         database.set_progress_handler(is_spent, _STEPS_PER_CHECK)
         try:
             database.execute("PRAGMA trusted_schema = OFF")
-            steps_left = steps = _FREE_STEPS + _STEPS_PER_BYTE * _stored_bytes(database)
+            steps_left = _FREE_STEPS + _STEPS_PER_BYTE * _stored_bytes(database)
             yield database
         except sqlite3.Error as error:
-            content.progress(1)  # raises again a cancellation that SQLite turned into its own error
+            checkpoint()  # raises again a cancellation that SQLite turned into its own error
             if steps_left < 0:
                 raise InputError(
                     "The view takes too long to calculate. Save it as a table."

@@ -18,6 +18,7 @@ from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import Stored, Texts
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import checkpoint
 
 _DAY = 86_400
 _SPSS_START, _START_OF_1960 = -141_428, -3_653  # as days since 1970
@@ -44,13 +45,13 @@ def read(content: FileContent, form: str) -> Source:
     width = max(len(header.column_names), 1)
     columns.check_shape(header.number_rows or 0, width, content.size)
     check_bytes((header.number_rows or 0) * sum(map(_size, header.variable_storage_width.values())))
-    content.progress(0)
+    checkpoint()
     # Some files do not count their rows, so reading stops just past the limit.
     most_rows = 0 if header.number_rows else min(MAX_ROWS, MAX_CELLS // width) + 1
     cells, header = parse(io.BytesIO(data), row_limit=most_rows, **settings)
     stored = []
-    for at, name in enumerate(header.column_names):
-        content.progress(at / width)
+    for name in header.column_names:
+        checkpoint()
         columns.check_shape(len(cells[name]), width, content.size)
         stored.append((Declared(name or ""), _column(cells.pop(name), name, header, form)))
     return columns.source_of(stored)
