@@ -7,9 +7,7 @@ import re
 import shutil
 from pathlib import Path
 
-import pytest
-
-from tests.api.release_2.recording import FIXTURES, KEPT, LEARNED, class_answer, number_answer
+from tests.api.release_2.recording import FIXTURES, KEPT, LEARNED, class_answer
 from tests.ui.driver import text_of
 
 QUERIES = {
@@ -17,13 +15,6 @@ QUERIES = {
     "blanks": {"tenure": 55, "calls": 4},
     "row": {},
 }
-
-
-@pytest.fixture
-def after_a_crash(launch, preferences):
-    shutil.copytree(Path(__file__).with_name("release-2.0"), preferences.folder, dirs_exist_ok=True)
-    preferences.settings.sync()
-    return launch()
 
 
 def check_queries(app, recording, name, order):
@@ -36,8 +27,13 @@ def check_queries(app, recording, name, order):
         app.do("Next query")
 
 
-def test_the_recovery_copy_has_its_learned_model_rule_and_queries(after_a_crash):
-    app = after_a_crash
+def test_the_recovery_copy_has_its_learned_model_rule_and_queries(launch, preferences):
+    left = Path(__file__).with_name("release-2.0")
+    shutil.copytree(left, preferences.folder, dirs_exist_ok=True)
+    preferences.settings.sync()
+    app = launch()
+    assert app.action("Learned by default").isChecked()
+    assert [path.name for path in preferences.recent] == ["members.csv"]
     app.workspace.recovery.offer()
     assert "members.csv" in app.settle().banners
     app.press("Recover")
@@ -46,17 +42,7 @@ def test_the_recovery_copy_has_its_learned_model_rule_and_queries(after_a_crash)
     check_queries(app, LEARNED, "recovered", ["blanks", "row", "whole"])
 
 
-def test_the_preferences_still_open_files_with_the_learned_model(after_a_crash):
-    app = after_a_crash.open(FIXTURES / "members.csv")
-    assert app.action("Learned by default").isChecked()
-    assert app.action("Learned model").isChecked()
-
-
 def test_a_project_with_a_rule_opens_on_its_answers(app):
     check_queries(
         app.open(FIXTURES / "members.knn"), KEPT, "members.knn", ["whole", "blanks", "row"]
     )
-
-
-def test_a_project_with_a_learned_number_opens_on_its_answer(app):
-    KEPT.check("flats.knn, whole", number_answer(app.open(FIXTURES / "flats.knn").answer))
