@@ -10,7 +10,7 @@ Value = TypeVar("Value")
 
 
 class Memo(Generic[Value]):
-    """Keeps the latest `size` values. A build that is cancelled leaves nothing behind."""
+    """A memo keeps the latest `size` values. A build that is cancelled leaves nothing behind."""
 
     def __init__(self, size: int = 1) -> None:
         self._size = size
@@ -18,7 +18,7 @@ class Memo(Generic[Value]):
         self._building = Lock()
 
     def peek(self, key: Hashable) -> Value | None:
-        """The value, if it has been built already."""
+        """Return the value if it has been built already."""
         return self._values.get(key)
 
     def get(self, key: Hashable, build: Callable[[], Value]) -> Value:

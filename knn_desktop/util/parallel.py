@@ -27,18 +27,18 @@ _BUFFER = 1024  # With its usual buffer, numpy copies the operands of any shorte
 
 
 def spans(stop: int, size: int, start: int = 0) -> list[slice]:
-    """Consecutive slices of at most `size` (but at least 1) that cover `start` to `stop`."""
+    """Cover `start` to `stop` with consecutive slices of at most `size`, but at least 1."""
     size = max(1, size)
     return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 
 def even_count(total: int, size: int) -> int:
-    """Into how many parts of at most `size` to cut `total`, so that no core idles at the end."""
+    """Return into how many parts of at most `size` to cut `total`, so that no core idles."""
     return CORES * math.ceil(total / size / CORES)
 
 
 def even_spans(stop: int, size: int) -> list[slice]:
-    """Like `spans`, but if it takes several, they are shared evenly among the cores."""
+    """Return `spans` that, if it takes several, are shared evenly among the cores."""
     if stop > (size := max(1, size)):
         size = math.ceil(stop / even_count(stop, size))
     return spans(stop, size)
@@ -79,7 +79,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
 
 
 class _Helpers(local):
-    """Each calling thread keeps its own, which share its priority and wait on no other job."""
+    """Each calling thread has its own pool, which shares its priority and waits on no other job."""
 
     def __init__(self) -> None:
         self.pool = ThreadPoolExecutor(max(1, CORES - 1), "helper")

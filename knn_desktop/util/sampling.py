@@ -6,7 +6,7 @@ from knn_desktop.util.arrays import Ints
 
 
 def sample(rows: Ints, count: int) -> Ints:
-    """At most `count` of `rows`, in their order, and the same ones every time."""
+    """Return at most `count` of `rows`, in their order, and the same ones every time."""
     if len(rows) <= count:
         return rows
     return rows[np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))]

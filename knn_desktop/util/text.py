@@ -10,7 +10,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(items: Iterable[str], total: int | None = None, most: int = 20) -> str:
-    """Such as "a, b and c", or "a, b and 7 more". With a `total`, the rest are never made."""
+    """Write "a, b and c", or "a, b and 7 more". With a `total`, the rest are never made."""
     if total is None:
         total = len(items := list(items))
     shown = list(islice(items, most))

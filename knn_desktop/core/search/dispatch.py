@@ -1,4 +1,4 @@
-"""Runs a search: groups the queries, picks a method for each group, and ranks its candidates."""
+"""A search groups the queries, picks a method for each group, and ranks its candidates."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -21,15 +21,15 @@ from knn_desktop.util.parallel import CHUNK, even_count, in_parallel, spans
 from knn_desktop.util.progress import checkpoint
 
 Consumer = Callable[[Ints, Neighbours], None]
-"""Takes some queries' positions (q,) and their neighbours, on any thread. Queries with nothing to
-compare never arrive."""
+"""A consumer takes some queries' positions (q,) and their neighbours, on any thread. Queries with
+nothing to compare never arrive."""
 
 RowsFor = Callable[[Bools, int], PackedRows]
-"""From the features (F,) that some queries have, and their number, to the rows to search."""
+"""It returns the rows to search, given the features (F,) that some queries have and their count."""
 
 
 def renumbered(consume: Consumer, positions: Ints) -> Consumer:
-    """The consumer for a search of just the queries at `positions`."""
+    """Adapt a consumer to a search of just the queries at `positions`."""
     return lambda some, neighbours: consume(positions[some], neighbours)
 
 
@@ -64,20 +64,16 @@ class Search:
             some = candidates.queries
             part = probe if len(some) == len(probe) else probe.take(some)
             excluded = block.take(some).excluded
-            consume(
-                positions[some],
-                rank(self.metric, self.packed, part, candidates, excluded, self.k),
-            )
+            neighbours = rank(self.metric, self.packed, part, candidates, excluded, self.k)
+            consume(positions[some], neighbours)
 
 
 def plan_searches(
     metric: FittedMetric, rows_for: RowsFor, queries: Queries, k: int, options: SearchOptions
 ) -> Iterator[Search]:
-    """Searches that together cover the queries. Each is prepared only when it is asked for."""
+    """Yield searches that together cover the queries. Each is prepared when it is asked for."""
     wanted = k + (queries.excluded is not None)
-    done = 0
     for positions, present, alike in _groups(queries, options.group_from):
-        done += len(positions)
         present &= metric.weights > 0
         present[metric.numbers] &= np.isfinite(metric.scales.spread[: len(metric.numbers), 0])
         packed = rows_for(present, len(positions))
@@ -104,9 +100,9 @@ def _tree_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool
 
 
 def _groups(queries: Queries, group_from: int) -> Iterator[tuple[Ints, Bools, bool]]:
-    """Queries grouped by their blanks, with the rare patterns pooled.
+    """Group the queries by their blanks, and pool the rare patterns.
 
-    Gives each group's positions, the features (F,) that any member has, and whether all have them.
+    Yield each group's positions, the features (F,) that any member has, and whether all have them.
     """
     if not len(queries):
         return
@@ -117,14 +113,12 @@ def _groups(queries: Queries, group_from: int) -> Iterator[tuple[Ints, Bools, bo
     present = np.hstack(parts)
     varying = present[present.any(axis=1) & ~present.all(axis=1)]
     pooled = np.ones(len(queries), dtype=np.bool_)
-    if len(varying) and (patterns := fold(lambda: np.packbits(varying, axis=0), len(queries))):
+    patterns = fold(lambda: np.packbits(varying, axis=0), len(queries)) if len(varying) else None
+    if patterns:
         for pattern in np.flatnonzero(patterns.sizes >= group_from):
             positions = np.flatnonzero(patterns.of == pattern)
             pooled[positions] = False
             yield positions, present[:, positions[0]].copy(), True
     if pooled.any():
-        yield (
-            np.flatnonzero(pooled),
-            np.logical_or.reduce(present, 1, where=pooled),
-            not len(varying),
-        )
+        in_any = np.logical_or.reduce(present, 1, where=pooled)
+        yield np.flatnonzero(pooled), in_any, not len(varying)

@@ -22,7 +22,7 @@ class Groups:
 
 
 def fold(columns: Callable[[], Iterable[NDArray[Any]]], count: int) -> Groups | None:
-    """The groups of `count` items that agree in every column; None if few are duplicates."""
+    """Group `count` items that agree in every column. Return None if few are duplicates."""
     hashes = np.zeros(count, dtype=np.uint64)
     for position, column in enumerate(columns(), 1):
         checkpoint()
@@ -56,7 +56,7 @@ def _bits(column: NDArray[Any]) -> NDArray[np.uint64]:
 
 
 def _nearly_distinct(hashes: NDArray[np.uint64]) -> bool:
-    """Whether the group of an item picked at random is small."""
+    """Return whether the group of an item picked at random is small."""
     ordered = np.sort(hashes)
     sizes = np.diff(np.flatnonzero(ordered[1:] != ordered[:-1]), prepend=-1, append=len(hashes) - 1)
     return bool(sizes @ sizes <= _SMALL_GROUP * len(hashes))

@@ -21,7 +21,7 @@ from knn_desktop.util.memo import Memo
 
 
 class NeighbourIndex:
-    """Finds the training rows nearest to queries. It knows nothing of targets or votes.
+    """The index finds the training rows nearest to queries. It knows nothing of targets or votes.
 
     Many identical rows are searched as one only if the caller names, in `merge_by` (rows,), what
     else they must agree on, such as their class.
@@ -35,7 +35,9 @@ class NeighbourIndex:
         options: SearchOptions = AUTOMATIC_SEARCH,
     ) -> None:
         """Indexes of the same training rows may share their `layouts`, whatever their metrics."""
-        self.metric, self._merge_by, self._options = metric, merge_by, options
+        self.metric = metric
+        self._merge_by = merge_by
+        self._options = options
         self._layouts = layouts or Memo()
         self._merged: Memo[PackedRows | None] = Memo(4)  # by the features compared
 
@@ -47,7 +49,8 @@ class NeighbourIndex:
             for search in self.plan(queries, k):
                 search.run(consume)
             return
-        pending, wanted = np.arange(len(queries)), k_with_spare(k)
+        pending = np.arange(len(queries))
+        wanted = k_with_spare(k)
         while len(pending):
             tied: list[Ints] = []
             cut = partial(_cut_to_k, k, wanted, consume, tied)
@@ -59,33 +62,32 @@ class NeighbourIndex:
     def search_one(
         self, probe: Probe, excluded: Ints | None, k: int, *, with_beyond: bool = False
     ) -> Neighbours | None:
-        """Lists duplicate rows one by one. None if the query has nothing to compare."""
+        """Find one query's neighbours, duplicates unmerged; None if it has nothing to compare."""
         if not probe.used.any():
             return None
-        packed = self.packed()
-        search = SingleSearch(self.metric, packed, probe, self._options)
+        search = SingleSearch(self.metric, self.packed(), probe, self._options)
         wanted = k_with_spare(k) if with_beyond else k
         while True:
             found = search.neighbours(excluded, wanted)
             if not with_beyond:
                 return found
-            nearest, count = found.nearest(k), int(found.counts.sum())
+            nearest = found.nearest(k)
+            count = int(found.counts.sum())
             if np.isfinite(nearest.beyond[0]) or count < wanted:
                 return nearest
             wanted = count + 1
 
     def nearest_among(self, probe: Probe, eligible: Bools) -> tuple[int, float] | None:
-        """The row and distance of the nearest training row among the `eligible` (rows,)."""
-        packed = self.packed()
-        search = SingleSearch(self.metric, packed, probe, self._options)
+        """Return the row and distance of the nearest training row among the `eligible` (rows,)."""
+        search = SingleSearch(self.metric, self.packed(), probe, self._options)
         return search.nearest_among(eligible)
 
     def plan(self, queries: Queries, k: int) -> Iterator[Search]:
-        """Searches that together cover the queries."""
+        """Yield searches that together cover the queries."""
         return plan_searches(self.metric, self._rows_for, queries, k, self._options)
 
     def packed(self) -> PackedRows:
-        """Every training row, laid out for searching."""
+        """Return every training row, laid out for searching."""
         training = self.metric.training
         return self._layouts.get(training, partial(self._pack, None))
 
@@ -96,8 +98,10 @@ class NeighbourIndex:
         )
 
     def _rows_for(self, present: Bools, queries: int) -> PackedRows:
-        """The rows to search. Many that agree in the `present` features are merged."""
-        metric, rows, merge_by = self.metric, self.metric.training.rows, self._merge_by
+        """Return the rows to search. Many that agree in the `present` features are merged."""
+        metric = self.metric
+        rows = self.metric.training.rows
+        merge_by = self._merge_by
         if merge_by is None or queries < self._options.merge_from:
             return self.packed()
 
@@ -118,15 +122,16 @@ class NeighbourIndex:
 
 
 def k_with_spare(k: int) -> int:
-    """How many rows to find so that one of them usually lies beyond the ties for k-th place."""
+    """Return how many rows to find so that one usually lies beyond the ties for k-th place."""
     return k + 3 + k // 4
 
 
 def _cut_to_k(
     k: int, wanted: int, consume: Consumer, tied: list[Ints], positions: Ints, found: Neighbours
 ) -> None:
-    """Passes on the queries whose first row beyond the k-th was found, and lists the rest."""
-    nearest, counts = found.nearest(k), found.counts.sum(axis=1)
+    """Pass on the queries whose first row beyond the k-th was found, and list the rest."""
+    nearest = found.nearest(k)
+    counts = found.counts.sum(axis=1)
     done = np.isfinite(nearest.beyond) | (counts < wanted)
     if done.all():
         consume(positions, nearest)

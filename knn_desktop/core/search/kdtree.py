@@ -20,8 +20,10 @@ _FAR = 1e30
 
 class Tree:
     def __init__(self, metric: FittedMetric, packed: PackedRows, k: int, numbers: Ints) -> None:
-        """For queries that have just `numbers`, as positions among the model's."""
-        self._packed, self._k, self._numbers = packed, k, numbers
+        """Prepare for queries that have just `numbers`, which are positions among the model's."""
+        self._packed = packed
+        self._k = k
+        self._numbers = numbers
         self._power = metric.formula.power
         units = metric.units(numbers)
         self._units = units * (packed.radii[numbers] / units).max()  # No point lies beyond 1.
@@ -35,7 +37,8 @@ class Tree:
         self._tree = packed.trees.get(key, build)
 
     def candidates(self, probe: Probe) -> Iterator[Candidates]:
-        packed, numbers = self._packed, self._numbers
+        packed = self._packed
+        numbers = self._numbers
         if not np.array_equal(probe.numbers, numbers):  # The tree can rule out nothing.
             for query in np.arange(len(probe))[:, None]:
                 yield Candidates(query, np.arange(len(packed))[None], SearchMethod.TREE)

@@ -12,7 +12,7 @@ TIE = 1 + 1e-9
 
 
 def nearest_first(k: int, distances: Floats) -> Ints:
-    """The flat positions in `distances` (Q, K) that sort each query's, for use with `take`.
+    """Return the flat positions that sort each query's `distances` (Q, K), for use with `take`.
 
     Only k columns are kept if no query has a tie for k-th place.
     """
@@ -28,7 +28,7 @@ def nearest_first(k: int, distances: Floats) -> Ints:
 
 @dataclass(frozen=True)
 class Neighbours:
-    """K columns for each of Q queries, nearest first. Columns with a count of 0 are padding."""
+    """Each of Q queries has K columns, nearest first. Columns with a count of 0 are padding."""
 
     rows: Ints  # (Q, K) each represents `counts` merged rows
     distances: Floats  # (Q, K)
@@ -41,13 +41,15 @@ class Neighbours:
     def among(
         rows: Ints, distances: Floats, counts: Ints, k: int, method: SearchMethod | None = None
     ) -> "Neighbours":
-        """The k nearest of sorted candidates, and all tied with the k-th."""
+        """Keep the k nearest of sorted candidates, and all that tie with the k-th."""
         if counts.shape[1] >= k and (counts[:, :k] == 1).all():
-            reach, sure = distances[:, k - 1], k
+            reach = distances[:, k - 1]
+            sure = k
         else:
             running = counts.cumsum(axis=1)
             kth = (running >= np.minimum(k, running[:, -1:])).argmax(axis=1)
-            reach, sure = distances[np.arange(len(kth)), kth], 1
+            reach = distances[np.arange(len(kth)), kth]
+            sure = 1
         within = (distances[:, sure:] <= reach[:, None] * TIE) & (counts[:, sure:] > 0)
         width = sure + 1 + np.flatnonzero(within.any(axis=0)).max(initial=-1)
         rows, distances, counts = rows[:, :width], distances[:, :width], counts[:, :width]
@@ -65,14 +67,14 @@ class Neighbours:
         )
 
     def nearest(self, k: int) -> "Neighbours":
-        """The neighbours for a smaller k, with the distance `beyond` them."""
+        """Return the neighbours for a smaller k, with the distance `beyond` them."""
         nearer = Neighbours.among(self.rows, self.distances, self.counts, k, self.method)
         outside = (self.distances > nearer.reach[:, None] * TIE) & (self.counts > 0)
         first = self.distances[np.arange(len(self)), outside.argmax(axis=1)]
         return replace(nearer, beyond=np.where(outside.any(axis=1), first, self.beyond))
 
     def ranks(self) -> Ints:
-        """The smallest k at which each neighbour votes: (Q, K)."""
+        """Return the smallest k at which each neighbour votes: (Q, K)."""
         distances = self.distances
         first_tied = np.zeros(distances.shape, dtype=np.intp)
         apart = distances[:, 1:] > distances[:, :-1] * TIE

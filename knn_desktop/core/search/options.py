@@ -13,7 +13,7 @@ class SearchMethod(StrEnum):
     SCAN_32 = "float32 scan"  # every distance but cosine
     SCAN_64 = "float64 scan"  # every distance
     TREE = "KD-tree"  # many queries with the same numbers and no categories; not cosine
-    SKETCH = "sketch"  # one Euclidean query, with at least one number
+    QUANTISED = "quantised search"  # one Euclidean query, with at least one number
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class SearchOptions:
     merge_from: float = 32  # queries, which make it worth looking for duplicate rows
     group_from: int = 256  # queries with the same blanks, which then get a search of their own
     chunk: int = CHUNK  # values in a working array
-    sketch_radius: float = 180  # steps; half the squared distance within it fits in 16 bits
+    quantised_radius: float = 180  # steps; half the squared distance within it fits in 16 bits
 
 
 AUTOMATIC_SEARCH = SearchOptions()

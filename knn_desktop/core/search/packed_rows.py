@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.metric.levels import Levels
+from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.metric.scaling import Statistics
 from knn_desktop.core.search.duplicates import Groups
 from knn_desktop.core.search.point_tree import PointTree
@@ -24,7 +25,7 @@ STAGE_GROWTH = 4
 
 
 class PackedRows:
-    """N entries, each a training row or a group of duplicate rows.
+    """The rows are held as N entries, each a training row or a group of duplicate rows.
 
     They lie in stages, each a random sample several times larger than those before it. So a scan
     learns early how near the neighbours are, even if the file is sorted.
@@ -38,13 +39,15 @@ class PackedRows:
         rows: Ints,
         duplicates: Groups | None = None,
     ) -> None:
-        self._dataset, self._numbers = dataset, numbers
+        self._dataset = dataset
+        self._numbers = numbers
         self._represented_by: Ints | None = None
         counts = None
         if duplicates is not None:
             self._represented_by = np.zeros(len(dataset), dtype=np.intp)
             self._represented_by[rows] = rows[duplicates.first][duplicates.of]
-            rows, counts = rows[duplicates.first], duplicates.sizes
+            rows = rows[duplicates.first]
+            counts = duplicates.sizes
         order = _in_stages(len(rows))
         self.rows = rows[order]  # (N,)
         self.counts = np.broadcast_to(np.intp(1), len(rows)) if counts is None else counts[order]
@@ -55,7 +58,7 @@ class PackedRows:
         self.radii = np.where(radii > 0, radii, 1)  # (A, 1)
         self.has_blanks = statistics.count < (len(rows) if counts is None else counts.sum())
         self.trees: Memo[PointTree] = Memo(2)
-        self.sketches: Memo[tuple[float, Floats]] = Memo(2)
+        self.quantised: Memo[tuple[float, Floats]] = Memo(2)
         self._singles: Memo[Singles] = Memo()
         self._cells: Memo[NDArray[Any]] = Memo(2)
         self._norms: Memo[Singles] = Memo(4)
@@ -65,25 +68,30 @@ class PackedRows:
         return len(self.rows)
 
     def representatives(self, rows: Ints) -> Ints:
-        """The row that represents each of these training rows here."""
+        """Return the row that represents each of these training rows here."""
         return rows if self._represented_by is None else self._represented_by[rows]
 
     def values(self, numbers: Ints, entries: slice | Ints) -> Floats:
-        """In the file's units, with blanks at the median: (numbers, entries)."""
+        """Return values in the file's units, with blanks at the median: (numbers, entries)."""
         values = self._dataset.gather(self._numbers[numbers], self.rows[entries])
         if self.has_blanks[numbers].any():
             np.copyto(values, self.centres[numbers], where=np.isnan(values))
         return values
 
+    def fill_shifts(self, probe: Probe) -> Floats:
+        """Return how far leaving a row out moves each value that stands in for blanks: (A, Q)."""
+        shifts = np.abs(probe.fills - self.centres[probe.numbers])
+        return np.asarray(shifts * self.has_blanks[probe.numbers])
+
     def standardised(self, numbers: Ints, entries: slice | Ints) -> Floats:
-        """Between -1 and 1, with the median at 0: (numbers, entries)."""
+        """Return values between -1 and 1, with the median at 0: (numbers, entries)."""
         values = self.values(numbers, entries)
         values -= self.centres[numbers]
         values /= self.radii[numbers]
         return values
 
     def singles(self) -> Singles:
-        """Every number, standardised, in float32: (A, N)."""
+        """Return every number, standardised, in float32: (A, N)."""
 
         def build() -> Singles:
             numbers = np.arange(len(self._numbers))
@@ -98,11 +106,11 @@ class PackedRows:
         return self._singles.get(None, build)
 
     def cells(self, levels: Levels) -> NDArray[Any]:
-        """Every level-by-level feature's cell: (B, N)."""
+        """Return the cell of every feature that is compared level by level: (B, N)."""
         return self._cells.get(levels, lambda: levels.stored.take(self.rows, axis=1))
 
     def norms(self, weights: Singles) -> Singles:
-        """Each entry's sum of squared `singles`, with `weights` (A,): (1, N)."""
+        """Return each entry's sum of squared `singles`, with `weights` (A,): (1, N)."""
 
         def build() -> Singles:
             singles = self.singles()
@@ -115,7 +123,7 @@ class PackedRows:
         return self._norms.get(weights.tobytes(), build)
 
     def rounded(self, numbers: Ints, units: Floats, step: float) -> Rounded:
-        """Some numbers, in whole steps above their lowest values, in int16: (numbers, N)."""
+        """Return some numbers as whole steps above their lowest values, in int16: (numbers, N)."""
 
         def build() -> Rounded:
             rounded = np.empty((len(numbers), len(self)), dtype=np.int16)
@@ -134,14 +142,14 @@ class PackedRows:
 
     @cached_property
     def usual_deviations(self) -> Floats:
-        """How far from the median nine in ten of a sample's values lie: (A, 1)."""
+        """Return how far from the median nine in ten of a sample's values lie: (A, 1)."""
         values = self.values(np.arange(len(self._numbers)), slice(FIRST_STAGE))
         deviations = np.sort(np.abs(values - self.centres))
         return deviations[:, [deviations.shape[1] * 9 // 10]]
 
 
 def _in_stages(count: int) -> Ints:
-    """An order that keeps each stage's items ascending, so that gathering them stays quick."""
+    """Return an order that keeps each stage's items ascending, so that gathering stays quick."""
     ends = [FIRST_STAGE]
     while 2 * ends[-1] < count:
         ends.append(ends[-1] * STAGE_GROWTH)

@@ -14,7 +14,7 @@ from knn_desktop.util.arrays import Floats, Ints
 
 
 def exemplar_weights(index: NeighbourIndex) -> Floats:
-    """(1 + uses) / (1 + correct uses) for every row of the dataset, from an index without them."""
+    """Return (1 + uses) / (1 + correct uses) for every row, from an index without such weights."""
     metric = index.metric
     queries = Queries.from_rows(metric.dataset, metric.training.rows, left_out=True)
     uses = np.ones((2, len(metric.dataset)))
@@ -25,8 +25,9 @@ def exemplar_weights(index: NeighbourIndex) -> Floats:
 
 
 def _count_uses(metric: FittedMetric, search: Search) -> Floats:
-    """Each training row's uses and correct uses by the search's queries: (2, training rows)."""
-    rows, labels = metric.training.rows, metric.dataset.labels
+    """Count each training row's uses and correct uses by the search's queries: (2, rows)."""
+    rows = metric.training.rows
+    labels = metric.dataset.labels
     # Duplicates are found as one, so their uses are counted on the row that represents them.
     gathered = np.zeros((2, len(labels)))
     own_uses = np.zeros(len(labels))

@@ -13,7 +13,7 @@ from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint
 
 Limits = Callable[[Ints, Floats], Floats]
-"""From some queries (q,) and their k-th distances in the tree, to how far to look for each."""
+"""It says how far to look for some queries (q,), given their k-th distances in the tree."""
 
 NUDGE_FROM = 2000  # points
 _LEAF = 32  # points
@@ -33,7 +33,7 @@ class Found(NamedTuple):
 
 
 class PointTree:
-    """Nearest `points` (N, D), all within -1 to 1, by a `norm` near to the one asked for.
+    """The tree holds `points` (N, D) within -1 to 1, under a `norm` near to the one asked for.
 
     The ratio of its distances to the true ones varies by a factor of at most `distortion`.
     """
@@ -59,9 +59,10 @@ class PointTree:
         self._tree = cKDTree(points, _LEAF, balanced_tree=False, compact_nodes=False)
 
     def within_limits(self, queries: Floats, k: int, limits: Limits) -> Iterator[Found]:
-        """Some `queries` at a time, with enough points to pass their limits."""
+        """Yield some `queries` at a time, with enough points to pass their limits."""
         size = self._tree.n
-        pending, count = np.arange(len(queries)), min(k + 1, size)
+        pending = np.arange(len(queries))
+        count = min(k + 1, size)
         while len(pending):
             unfinished = []
             for span in spans(len(pending), CHUNK // 2 // (count * queries.shape[1])):
@@ -74,14 +75,17 @@ class PointTree:
                 if enough.any():
                     yield found.take(enough)
                 unfinished.append(found.queries[~enough])
-            pending, count = np.concatenate([pending[:0], *unfinished]), min(3 * count, size)
+            pending = np.concatenate([pending[:0], *unfinished])
+            count = min(3 * count, size)
 
     def nearest(self, queries: Floats, some: Ints, count: int) -> Found:
-        """Up to `count` points for each of `some` of the `queries`."""
-        queries, count = queries[some], min(count, self._tree.n)
+        """Find up to `count` points for each of `some` of the `queries`."""
+        queries = queries[some]
+        count = min(count, self._tree.n)
         found = self._tree.query(queries, count, p=self.norm.power)
         distances, positions = (array.reshape(-1, count) for array in found)
-        horizon, positions = distances[:, -1], self._order.take(positions)
+        horizon = distances[:, -1]
+        positions = self._order.take(positions)
         if self._true_points is not None:
             extent = np.abs(queries).sum(axis=1) + queries.shape[1] * (horizon + _NEAR_ZERO)
             horizon = horizon - 2 * _NUDGE * extent
@@ -94,7 +98,7 @@ class PointTree:
 
 
 def _by_square(points: Floats) -> Ints:
-    """An order that puts near `points` (N, D) near in memory, where a tree reads them faster."""
+    """Return an order that puts near `points` (N, D) near in memory, where they are read faster."""
     squares = np.zeros(len(points), dtype=np.uint16)  # 16 bits get a radix sort
     for column in points.T[:2]:
         squares = squares << 8 | (column * 127 + 128).astype(np.uint8)

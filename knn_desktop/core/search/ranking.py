@@ -28,10 +28,11 @@ def rank(
     excluded: Ints | None,
     k: int,
 ) -> Neighbours:
-    """The neighbours of the `probe`'s queries, each without its `excluded` (q,) row."""
+    """Return the neighbours of the `probe`'s queries, each without its `excluded` (q,) row."""
     entries = candidates.entries
     real = entries >= 0
-    rows, counts = packed.rows[entries], packed.counts[entries] * real
+    rows = packed.rows[entries]
+    counts = packed.counts[entries] * real
     if excluded is not None:
         counts -= (rows == packed.representatives(excluded)[:, None]) & real
     distances = np.where(counts > 0, metric.distances(probe, rows), np.inf)

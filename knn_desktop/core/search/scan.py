@@ -42,8 +42,11 @@ class Scan:
         barred: Bools | None = None,
     ) -> None:
         """Entries that are `barred` (N,) do not count towards k."""
-        self._metric, self._packed, self._barred = metric, packed, barred
-        self._k, self._options = min(k, len(packed)), options
+        self._metric = metric
+        self._packed = packed
+        self._barred = barred
+        self._k = min(k, len(packed))
+        self._options = options
         self._most_pairs = 4 * options.chunk  # of a query and a candidate, held at once
         wanted = max(_BLOCK, options.chunk // len(packed))
         self.block_size = min(wanted, self._most_pairs // (4 * self._k))
@@ -74,14 +77,15 @@ class Scan:
                     yield Candidates(queries[some], table, method)
 
     def _usual_excess(self) -> int:
-        """The spare candidates per query that cost less to rank than another scan would."""
+        """Return how many spare candidates per query cost less to rank than another scan would."""
         return 64 + len(self._packed) // 64
 
     def _choose_methods(self) -> list[SearchMethod]:
-        """The scans to try, coarsest first."""
+        """Return the scans to try, coarsest first."""
         if isinstance(self._metric.formula, Cosine):
             return [SearchMethod.SCAN_64]
-        forced, floats = self._options.method, [SearchMethod.SCAN_32, SearchMethod.SCAN_64]
+        forced = self._options.method
+        floats = [SearchMethod.SCAN_32, SearchMethod.SCAN_64]
         if forced in floats or (forced is SearchMethod.SCAN_16 and self._rounding):
             return [forced]
         if self._rounding and self._rounding.is_fine and len(self._packed) >= _ROUND_FROM:
@@ -101,17 +105,18 @@ class Scan:
         if isinstance(metric.formula, Cosine):
             return CosineScreen(metric, packed, probe)
         if self._rounding and method is SearchMethod.SCAN_16:
-            rows = self._rounding.rows(packed)
-            return RoundedScreen(metric, packed, probe, self._rounding, rows)
+            return RoundedScreen(metric, packed, probe, self._rounding)
         precision = np.float64 if method is SearchMethod.SCAN_64 else np.float32
         return NormScreen(metric, packed, probe, precision)
 
     def _scan(self, screen: Screen, count: int) -> tuple[Ints, Ints]:
-        """How many entries each of `count` queries keeps, and those, query by query."""
-        size, k, chunk = len(self._packed), self._k, self._options.chunk
+        """Return how many entries each of `count` queries keeps, and those entries."""
+        size = len(self._packed)
+        k = self._k
+        chunk = self._options.chunk
         due = min(size, 4 * max(4 * k, chunk // count))  # entries to see before the first limit
         members = min(_LARGEST_GROUP, 2 ** int(math.log2(max(1, due / (8 * k)))))
-        length = min(screen.tile_length(count, chunk), -(-size // members) * members)
+        length = min(screen.tile_length(count, chunk), math.ceil(size / members) * members)
         length = max(1, length // members) * members
 
         def score(entries: slice) -> Tile:
@@ -133,8 +138,9 @@ class Scan:
         for tile in tiles:
             waiting.append(tile)
             best.admit(tile.best)
-            if (seen := tile.entries.stop) >= due:
-                limits, due = _limits(screen, best), min(size, int(seen * _GROWTH))
+            if tile.entries.stop >= due:
+                limits = _limits(screen, best)
+                due = min(size, tile.entries.stop * _GROWTH)
             while waiting and limits is not None:
                 kept.admit(waiting.pop(), limits)
             del tile  # The next tile then reuses its memory, which is still in the cache.
@@ -149,13 +155,15 @@ def _limits(screen: Screen, best: BestScores) -> RoughScores:
 
 
 def _batches(sizes: Ints, entries: Ints, most_pairs: int) -> Iterator[tuple[Ints, Ints]]:
-    """Queries with about as many `entries` each, so that one with many ties does not pad all."""
-    firsts, order = sizes.cumsum() - sizes, np.argsort(sizes, kind="stable")
+    """Batch queries with about as many `entries`, so that one with many ties does not pad all."""
+    firsts = sizes.cumsum() - sizes
+    order = np.argsort(sizes, kind="stable")
     while len(order):
         widths = sizes[order]
         saved = np.arange(1, len(order) + 1) * (widths[-1] - widths)
         count = saved.argmax() + 1 if saved.max() > _WORTH_A_BATCH else len(order)
-        some, order = np.sort(order[:count]), order[count:]
+        some = np.sort(order[:count])
+        order = order[count:]
         columns = np.arange(widths[count - 1])
         for span in spans(count, most_pairs // len(columns)):
             table = entries.take(firsts[some[span], None] + columns, mode="clip")

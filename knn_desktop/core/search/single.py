@@ -9,9 +9,9 @@ from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.search.options import SearchOptions
 from knn_desktop.core.search.packed_rows import PackedRows
+from knn_desktop.core.search.quantised import Decide, QuantisedSearch, Result, should_quantise
 from knn_desktop.core.search.ranking import Candidates, rank
 from knn_desktop.core.search.scan import Scan
-from knn_desktop.core.search.sketch import Decide, Result, Sketch, should_sketch
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.parallel import in_parallel
 
@@ -31,7 +31,7 @@ class SingleSearch:
         return self._search(k + (excluded is not None), decide, None)
 
     def nearest_among(self, eligible: Bools) -> tuple[int, float] | None:
-        """The row and distance of the nearest training row among the dataset's `eligible` rows."""
+        """Return the row and distance of the nearest training row among the `eligible` (rows,)."""
         allowed = eligible[self.packed.rows]
         if not (allowed.any() and self.probe.used.any()):
             return None
@@ -47,9 +47,9 @@ class SingleSearch:
     @np.errstate(all="ignore")
     def _search(self, k: int, decide: Decide[Result], barred: Bools | None) -> Result:
         metric, packed, probe, options = self.metric, self.packed, self.probe, self.options
-        if should_sketch(metric, packed, probe, options):
-            sketch = Sketch(metric, packed, probe, options)
-            if (found := sketch.search(k, decide, barred)) is not None:
+        if should_quantise(metric, packed, probe, options):
+            found = QuantisedSearch(metric, packed, probe, options).search(k, decide, barred)
+            if found is not None:
                 return found
 
         def search(scan: Scan) -> Result:

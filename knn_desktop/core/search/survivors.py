@@ -3,6 +3,7 @@
 A test against a limit is always "not above it", so that a score of NaN survives.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,7 +19,7 @@ class TooManyCandidates(Exception):
 
 @dataclass(frozen=True)
 class Tile:
-    """Scores of consecutive entries in groups. Member m of group g is the (m * groups + g)-th."""
+    """A tile scores consecutive entries in groups. Member m of group g is at m * groups + g."""
 
     entries: slice
     scores: RoughScores  # (members, groups * Q)
@@ -26,7 +27,7 @@ class Tile:
 
     @classmethod
     def of(cls, entries: slice, scores: RoughScores, members: int) -> Self:
-        """From `scores` (T, Q). A last, short tile is padded with infinite scores."""
+        """Group `scores` (T, Q). A last, short tile is padded with infinite scores."""
         if short := -len(scores) % members:
             scores = np.vstack([scores, np.full((short, scores.shape[1]), np.inf, scores.dtype)])
         grouped = scores.reshape(members, -1)
@@ -40,12 +41,13 @@ class BestScores:
     """
 
     def __init__(self, k: int, groups: int, count: int, precision: Precision) -> None:
-        """For `count` queries, and tiles of up to `groups`."""
-        self._k, self._next = k, 0
-        self._best = np.full((-(-4 * k // groups) * groups, count), np.inf, precision)
+        """Make room for `count` queries, and for tiles of up to `groups` groups."""
+        self._k = k
+        self._next = 0
+        self._best = np.full((math.ceil(4 * k / groups) * groups, count), np.inf, precision)
 
     def admit(self, best: RoughScores) -> None:
-        """The best score of each of some groups: (groups, Q)."""
+        """Take in the best score of each of some groups: (groups, Q)."""
         buckets = self._best[self._next : self._next + len(best)]
         np.fmin(buckets, best[: len(buckets)], out=buckets)
         self._next = (self._next + len(buckets)) % len(self._best)
@@ -61,7 +63,8 @@ class Survivors:
 
     def __init__(self, count: int, most_scores: int) -> None:
         self._most_scores = most_scores
-        self._count, self._held = count, 0  # queries, and scores
+        self._count = count  # queries
+        self._held = 0  # scores
         self._tiles: list[tuple[int, int, int]] = []  # the start, the groups, and the pairs kept
         self._places: list[Ints] = []  # the group * count + the query
         self._scores: list[RoughScores] = []  # (members, pairs)
@@ -76,7 +79,7 @@ class Survivors:
             raise TooManyCandidates
 
     def within(self, limits: RoughScores, size: int) -> tuple[Ints, Ints]:
-        """How many of the `size` real entries each query keeps, and those, query by query."""
+        """Return how many of the `size` real entries each query keeps, and those entries."""
         starts, strides, pairs = np.transpose(self._tiles)
         groups, queries = np.divmod(np.concatenate(self._places).astype(np.int32), self._count)
         scores = np.hstack(self._scores)

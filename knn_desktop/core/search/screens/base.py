@@ -23,17 +23,17 @@ class Screen(Protocol):
     precision: Precision
 
     def tile_length(self, queries: int, chunk: int) -> int:
-        """The entries to score at once, for working arrays of about `chunk` values."""
+        """Return how many entries to score at once, for arrays of about `chunk` values."""
 
     def scores(self, entries: slice) -> RoughScores:
-        """(T, Q), rising with distance. NaN means that only the exact distance can tell."""
+        """Return scores (T, Q) that rise with distance. NaN leaves it to the exact distance."""
 
     def limits(self, kth_scores: Floats) -> Floats:
-        """The highest score (Q,) that a neighbour can have, if k entries score `kth_scores`."""
+        """Return the highest score (Q,) that a neighbour can have, if k score `kth_scores`."""
 
 
 def tile_length(queries: int, width: int, chunk: int) -> int:
-    """For entries of `width` values each."""
+    """Return how many entries of `width` values each to score at once."""
     return min(2 * chunk // queries, 8 * chunk // max(1, width))
 
 
@@ -47,7 +47,8 @@ class CategoryTerms:
     def __init__(
         self, levels: Levels, packed: PackedRows, probe: Probe, table: RoughScores, added: bool
     ) -> None:
-        self._stored, self._table = packed.cells(levels), np.ascontiguousarray(table)
+        self._stored = packed.cells(levels)
+        self._table = np.ascontiguousarray(table)
         as_indicators = np.zeros(len(levels.features), dtype=np.bool_)
         if added and len(probe) > 4:
             as_indicators[probe.categories] = True
@@ -59,7 +60,7 @@ class CategoryTerms:
         self.coefficients = self._table[cells]  # (indicators, Q)
 
     def indicators(self, entries: slice) -> Bools:
-        """(indicators, T)."""
+        """Return which entries have each indicator's level: (indicators, T)."""
         matches: Bools = self._stored[self._owners, entries] == self._cells
         return matches
 

@@ -17,8 +17,10 @@ class CosineScreen:
     precision: Precision = np.float64
 
     def __init__(self, metric: FittedMetric, packed: PackedRows, probe: Probe) -> None:
-        self._packed, self._numbers = packed, probe.numbers
-        numbers, scales = probe.numbers, metric.scales
+        self._packed = packed
+        self._numbers = probe.numbers
+        numbers = probe.numbers
+        scales = metric.scales
         self._anchors, self._shifts = scales.anchor[numbers], scales.shift[numbers]
         gains = 1 / probe.units
         vectors = probe.vectors(probe.values[..., None])[..., 0]
@@ -31,7 +33,8 @@ class CosineScreen:
         indicators = np.square(probe.stretches).sum(axis=0)
         length = np.sqrt(np.square(vectors).sum(axis=0) + indicators)
         length[length == 0] = 1
-        self._indicators, self._all_matched = indicators[distinct], indicators / length
+        self._indicators = indicators[distinct]
+        self._all_matched = indicators / length
         self._categories = CategoryTerms(
             metric.levels, packed, probe, probe.tables**2 / length, added=True
         )
@@ -41,7 +44,7 @@ class CosineScreen:
         # Rows are scaled as by the whole training set. Leaving one out moves each a little, which
         # turns a vector by at most 2 * moved / its length. Short vectors are left undecided.
         origins = np.abs(probe.anchors - self._anchors + (probe.shifts - self._shifts))
-        fills = np.abs(probe.fills - packed.centres[numbers]) * packed.has_blanks[numbers]
+        fills = packed.fill_shifts(probe)
         moved = np.linalg.norm((origins + fills + 1e-13 * np.abs(probe.shifts)) * gains, axis=0)
         self._shortest = np.sqrt(moved * length)
         self._turn = 2 * np.sqrt(moved / length)
@@ -61,7 +64,8 @@ class CosineScreen:
                 scores += self._categories.indicators(entries).T @ self._categories.coefficients
             self._categories.look_up(entries, scores, np.add)
         lengths = np.sqrt(np.square(points).T @ self._squares + self._indicators)
-        scores *= np.where(lengths == 0, 0, np.where(lengths < np.inf, 1 / lengths, np.nan))
+        inverses = np.where(lengths < np.inf, 1 / lengths, np.nan)
+        scores *= np.where(lengths == 0, 0, inverses)
         if lengths.min() < self._shortest.max():
             scores[lengths < self._shortest] = np.nan
         return scores

@@ -27,11 +27,13 @@ class NormScreen:
     def __init__(
         self, metric: FittedMetric, packed: PackedRows, probe: Probe, precision: Precision
     ) -> None:
-        self._metric, self._packed, self.precision = (metric, packed, precision)
+        self._metric = metric
+        self._packed = packed
+        self.precision = precision
         self._numbers = numbers = probe.numbers
-        largest = metric.formula.power == math.inf
-        self._power = 1 if largest else metric.formula.power
-        self._combine: np.ufunc = np.maximum if largest else np.add
+        is_chebyshev = metric.formula.power == math.inf
+        self._power = 1 if is_chebyshev else metric.formula.power
+        self._combine: np.ufunc = np.maximum if is_chebyshev else np.add
 
         # Distances are measured in the radius of the widest feature, which keeps powers in range.
         radii = packed.radii[numbers] / probe.units  # (A, Q)
@@ -39,13 +41,13 @@ class NormScreen:
         gains = radii / size
         query = (probe.values - packed.centres[numbers]) / probe.units / size
         table = np.asarray((probe.tables / size) ** self._power, dtype=precision)
-        self._categories = CategoryTerms(metric.levels, packed, probe, table, added=not largest)
+        self._categories = CategoryTerms(metric.levels, packed, probe, table, not is_chebyshev)
         self._same_gains = bool((gains == gains[:, :1]).all())
         self._gains = (gains[:, :1] if self._same_gains else gains).astype(precision)
         self._query = query.astype(precision)
 
         self._by_product = metric.formula.power == 2 and len(numbers) > (3 if len(probe) < 4 else 0)
-        self._square_weights: Singles | None = None  # where all queries weigh the squares alike
+        self._square_weights: Singles | None = None  # if all queries weigh the squares alike
         coefficients = self._product_coefficients(gains, query) if self._by_product else []
         self._coefficients = np.concatenate(
             [*coefficients, self._categories.coefficients], dtype=precision
@@ -60,17 +62,19 @@ class NormScreen:
         extent = 1 + np.abs(query).sum(axis=0)
         underflow = terms * float(rounding.tiny) * np.where(extent < _OVERFLOW_FROM, extent, np.nan)
         self._score_error = 5 * self._gamma * self._omitted + underflow
-        moved_fills = np.abs(probe.fills - packed.centres[numbers]) * packed.has_blanks[numbers]
+        moved_fills = packed.fill_shifts(probe)
         moved = moved_fills / probe.units / size + 2 * float(rounding.eps) * np.abs(query)
         self._distance_error = moved.sum(axis=0)
 
     def tile_length(self, queries: int, chunk: int) -> int:
+        length = tile_length(queries, self._width, chunk)
         if self._by_product or not len(self._numbers):
-            return tile_length(queries, self._width, chunk)
-        return max(min(_LONG_RUN, chunk), tile_length(queries, self._width, chunk))
+            return length
+        return max(min(_LONG_RUN, chunk), length)
 
     def scores(self, entries: slice) -> RoughScores:
-        rows, points = self._packed.rows[entries], self._points(entries)
+        rows = self._packed.rows[entries]
+        points = self._points(entries)
         parts: list[NDArray[Any]] = []
         if self._by_product:
             parts += [points, self._squares(points, entries)]
@@ -105,7 +109,7 @@ class NormScreen:
         return limits
 
     def _product_coefficients(self, gains: Floats, query: Floats) -> list[Floats]:
-        """The coefficients of the points, and those of their squares."""
+        """Return the coefficients of the points, and those of their squares."""
         linear, quadratic = -2 * gains * query, np.square(gains)
         if not self._same_gains or self.precision is np.float64:
             return [linear, quadratic]
@@ -114,7 +118,7 @@ class NormScreen:
         return [linear, np.ones((1, query.shape[1]))]
 
     def _squares(self, points: RoughScores, entries: slice) -> RoughScores:
-        """Where all queries weigh them alike, their sum is kept from search to search."""
+        """Return the squared points, or their stored sum where all queries weigh them alike."""
         if self._square_weights is None:
             return np.square(points)
         return self._packed.norms(self._square_weights)[:, entries]
@@ -127,7 +131,7 @@ class NormScreen:
         return singles[:, entries] if every else singles[self._numbers, entries]
 
     def _differences(self, points: RoughScores) -> RoughScores:
-        """The numbers' terms (Q, T), a few queries at a time so that the work stays in cache."""
+        """Return the numbers' terms (Q, T), taking a few queries at a time to stay in cache."""
         totals = np.zeros((self._query.shape[1], points.shape[1]), self.precision)
         if self._same_gains:
             points = points * self._gains

@@ -35,7 +35,7 @@ class Rounding:
     @classmethod
     @np.errstate(all="ignore")
     def of(cls, metric: FittedMetric, packed: PackedRows) -> Self | None:
-        """None unless the distance is a sum of absolute differences, and some number varies."""
+        """Return None unless the distance sums absolute differences and some number varies."""
         if metric.formula.power != 1 or metric.exemplar_weights is not None:
             return None
         varies = np.isfinite(metric.scales.spread[: len(metric.numbers), 0])
@@ -50,7 +50,7 @@ class Rounding:
         return cls(numbers, units, float(step), bool(deviation >= _FEWEST_STEPS * step))
 
     def rows(self, packed: PackedRows) -> Rounded:
-        """(A, N)."""
+        """Return the rounded rows: (A, N)."""
         return packed.rounded(self.numbers, self.units, self.step)
 
 
@@ -60,16 +60,13 @@ class RoundedScreen:
     precision: Precision = np.float32
 
     def __init__(
-        self,
-        metric: FittedMetric,
-        packed: PackedRows,
-        probe: Probe,
-        rounding: Rounding,
-        rows: Rounded,
+        self, metric: FittedMetric, packed: PackedRows, probe: Probe, rounding: Rounding
     ) -> None:
         numbers = probe.numbers
-        self._rows, self._positions = rows, np.searchsorted(rounding.numbers, numbers)
-        units, step = rounding.units[self._positions], rounding.step
+        self._rows = rounding.rows(packed)
+        self._positions = np.searchsorted(rounding.numbers, numbers)
+        units = rounding.units[self._positions]
+        step = rounding.step
         self._used = used = np.isfinite(probe.units)  # (A, Q)
 
         # Beyond a number's range, a query is farther from every row by the same amount.
@@ -83,8 +80,7 @@ class RoundedScreen:
         stretches = units / probe.units
         least = np.where(used.any(axis=0), stretches.min(axis=0, where=used, initial=np.inf), 1)
         self._distortion = np.maximum(stretches.max(axis=0) / least, 1)
-        moved_fills = np.abs(probe.fills - packed.centres[numbers]) * packed.has_blanks[numbers]
-        errors = 0.5 + np.abs(exact - self._query) + moved_fills / units / step
+        errors = 0.5 + np.abs(exact - self._query) + packed.fill_shifts(probe) / units / step
         self._error = errors.sum(axis=0, where=used) + 1e-6
 
         table = (probe.tables / step / least).astype(np.float32)
@@ -112,11 +108,13 @@ class RoundedScreen:
         return limits
 
     def _sums(self, numbers: slice, entries: slice) -> Rounded:
-        """The absolute differences in some of the probe's `numbers`, added up: (Q, T)."""
+        """Add up the absolute differences in some of the probe's `numbers`: (Q, T)."""
         every = len(self._positions) == len(self._rows)
         rows = self._rows[numbers if every else self._positions[numbers], entries]
-        query, used = self._query[numbers, :, None], self._used[numbers].T
-        (width, length), count = rows.shape, len(used)
+        query = self._query[numbers, :, None]
+        used = self._used[numbers].T
+        width, length = rows.shape
+        count = len(used)
         run = min(length, _DIFFERENCES // width)
         room = np.empty((min(count, _DIFFERENCES // width // run), width, run), np.int16)
         sums = np.empty((count, length), np.uint16)

@@ -1,4 +1,4 @@
-"""One query's search of rounded rows gives the oracle's neighbours, whatever the rounding loses."""
+"""The quantised search gives the oracle's neighbours, whatever the rounding loses."""
 
 import numpy as np
 import pytest
@@ -14,13 +14,13 @@ from tests.core.test_search import HARD, hard_data
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def sketching(**sizes):
-    return SearchOptions(SearchMethod.SKETCH, **sizes)
+def quantising(**sizes):
+    return SearchOptions(SearchMethod.QUANTISED, **sizes)
 
 
 @pytest.fixture(params=[180, 900, 4], ids=["usual", "overflowing", "coarse"])
 def any_rounding(request):
-    return sketching(sketch_radius=request.param)
+    return quantising(quantised_radius=request.param)
 
 
 def method_for(classifier, query):
@@ -73,39 +73,39 @@ def test_nearest_of_other_class(any_rounding):
 
 
 @pytest.mark.parametrize("rows", [191, 192, 193, 1000, 1201])
-def test_every_row_is_found_in_whatever_block_and_lane(rows):
+def test_every_row_is_found_in_whatever_block_and_slot(rows):
     rng = np.random.default_rng(rows)
     values, labels = rng.normal(size=(rows, 4)), rng.integers(0, 2, rows)
     classifier = Classifier(
         Dataset.from_arrays(values, labels),
         Settings(k=2, scaling="none"),
-        search_options=sketching(chunk=160),
+        search_options=quantising(chunk=160),
     )
     for row in [*range(0, rows, 23), rows - 1]:
         order = np.linalg.norm(values - values[row], axis=1).argsort()
         assert classifier.explain(values[row]).rows.tolist() == order[:2].tolist()
-        assert method_for(classifier, values[row]) is SearchMethod.SKETCH
+        assert method_for(classifier, values[row]) is SearchMethod.QUANTISED
         other, _ = classifier.nearest_of_other_class(values[row], labels[row])
         assert other == order[labels[order] != labels[row]][0]
 
 
-def test_a_far_row_does_not_hide_the_row_in_the_next_lane():
+def test_a_far_row_does_not_hide_the_row_in_the_next_slot():
     rng = np.random.default_rng(0)
     values = rng.choice([-1, 1], (600, 1)) * rng.uniform(0.8, 1, (600, 1))
     values[::6] = rng.normal(0, 0.01, (100, 1))  # These hold the median, and so the centre.
     dataset = Dataset.from_arrays(values, np.arange(600) % 2)
     classifier = Classifier(
-        dataset, Settings(k=3, scaling="none"), search_options=sketching(sketch_radius=250)
+        dataset, Settings(k=3, scaling="none"), search_options=quantising(quantised_radius=250)
     )
     for query in rng.uniform(0.8, 1, (150, 1)):
         nearest = np.abs(values - query)[:, 0].argsort()[:3]
         assert classifier.explain(query).rows.tolist() == nearest.tolist()
-        assert method_for(classifier, query) is SearchMethod.SKETCH
+        assert method_for(classifier, query) is SearchMethod.QUANTISED
 
 
 @pytest.mark.parametrize("far", [1e30, -1e200, 1.7e308])
 def test_an_absurd_query_gets_the_answer_of_a_scan(far):
-    classifier, query = Classifier(blobs(), search_options=sketching()), [far, 0, 1, 2]
+    classifier, query = Classifier(blobs(), search_options=quantising()), [far, 0, 1, 2]
     assert classifier.explain(query).prediction == classifier.predict([query]).labels[0]
 
 
@@ -119,4 +119,4 @@ def test_a_large_table_needs_no_scan_unless_too_many_rows_tie():
     for query in values[-5:] + rng.normal(0, 0.3, (5, 21)):
         distances = np.linalg.norm((values - query) / np.ptp(values, axis=0), axis=1)
         assert classifier.explain(query).rows.tolist() == distances.argsort()[:9].tolist()
-        assert method_for(classifier, query) is SearchMethod.SKETCH
+        assert method_for(classifier, query) is SearchMethod.QUANTISED
