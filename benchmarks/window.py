@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.driver import ROWS, Window, csv_file
 from benchmarks.harness import Comparison, case, peak_megabytes, timed
 from benchmarks.workloads import K
+from knn_desktop.app.runtime.jobs import Lane
 
 
 @case
@@ -144,7 +145,7 @@ def stalls() -> Iterator[Comparison]:
     def evaluate() -> None:
         controller.show(tab=Tab.EVALUATION)
         window.pause(8)
-        job = next(job for job in controller.jobs.running if job.lane.startswith("evaluation"))
+        job = next(job for job in controller.jobs.running if job.label == "Evaluating")
         start = time.perf_counter()
         controller.cancel(job.lane)
         window.until(job.ended.is_set)
@@ -196,7 +197,7 @@ def leaks() -> Iterator[Comparison]:
     def reload(count: int) -> None:
         for _ in range(count):
             window.controller.files.reread()
-            window.until(lambda: not window.controller.jobs.is_busy("load"))
+            window.until(lambda: not window.controller.jobs.is_busy(Lane.LOAD))
             window.pause(0.5)
 
     for work, act, count in ("queries", query, 1000), ("reloads", reload, 50):

@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
+from knn_desktop.app.state.tabs import AnswerPage
 from knn_desktop.app.state.view import View
 from knn_desktop.cli import main
 from tests.ui.driver import LEFT, PLAIN, column, text_of
@@ -174,7 +175,9 @@ def test_all_of_the_work_survives_a_save(app, user, customers, tmp_path):
     controller.queries.open_row(4)
     controller.queries.lock("a", True)
     controller.predictions.classify_file(customers)
-    controller.show(top=7, by="b", aim="auc", answer_page="why", around=False, only_flagged=True)
+    controller.show(
+        top=7, by="b", aim="auc", answer_page=AnswerPage.WHY, around=False, only_flagged=True
+    )
     before, view, chances = app.settle().controller.document, controller.view, app.answer.chances
     user.file = tmp_path / "work.knn"
     after = app.do("Save").sample("Foods").open(user.file).controller.document

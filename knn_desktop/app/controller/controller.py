@@ -11,7 +11,7 @@ from knn_desktop.app.controller.results import Results
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.controller.steps import StepEdits
 from knn_desktop.app.controller.studies import Studies
-from knn_desktop.app.runtime.jobs import Jobs
+from knn_desktop.app.runtime.jobs import Jobs, Lane
 
 
 class Controller(WindowState):
@@ -32,4 +32,4 @@ class Controller(WindowState):
 
     def close(self) -> None:
         super().close()
-        self.jobs.close(finish=("save", "export"))
+        self.jobs.close(finish=(Lane.SAVE, Lane.EXPORT))

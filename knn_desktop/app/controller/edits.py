@@ -9,6 +9,7 @@ from knn_desktop.app.analysis.scores.comparing import pin_of, with_features
 from knn_desktop.app.analysis.sketch import erased, painted
 from knn_desktop.app.controller.notices import Remedy
 from knn_desktop.app.controller.state import WindowState
+from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.document import Document, Pinned
 from knn_desktop.app.state.view import Selection
 from knn_desktop.core.settings import CUT_OFF_FIELDS
@@ -214,7 +215,7 @@ class Edits:
             report(None)
 
         state.jobs.start(
-            "edit",
+            Lane.EDIT,
             "Changing the table",
             lambda: edit(before),
             done,

@@ -39,7 +39,7 @@ class Exploring:
 
             return Request(table, work, delay=0.05)
 
-        return self._state.derive("charts", "Drawing the columns", request)
+        return self._state.derive("Drawing the columns", request)
 
     @cached_property
     def profile(self) -> Result[tuple[Table, Profile, dict[str, Any]]]:
@@ -56,7 +56,7 @@ class Exploring:
                 wait=QUICK_WAIT,
             )
 
-        return self._state.derive("profile", "Profiling the column", request)
+        return self._state.derive("Profiling the column", request)
 
     @cached_property
     def selection(self) -> Result[SelectionSummary]:
@@ -71,7 +71,7 @@ class Exploring:
                 wait=QUICK_WAIT,
             )
 
-        return self._state.derive("selection", "Comparing the selection", request)
+        return self._state.derive("Comparing the selection", request)
 
 
 def _is_charted(column: Column) -> bool:

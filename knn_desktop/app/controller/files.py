@@ -20,6 +20,7 @@ from knn_desktop.app.project.opening import (
     reopened,
     with_model,
 )
+from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
 from knn_desktop.data.options import ReadOptions
@@ -146,7 +147,7 @@ class Files:
                 go_on = Remedy("Discard the changes and go on", partial(done, loaded))
                 state.notices.tell(Notice("input", text, "warning", (go_on,)))
 
-        state.run("load", label, read, finish, failed)
+        state.run(Lane.LOAD, label, read, finish, failed)
 
     def _show(self, opened: Opened, *, saved: bool = True) -> None:
         self.refused, self._state.stamp = None, opened.stamp
@@ -158,7 +159,7 @@ class Files:
     def conflict(self) -> str:
         """What happened on disk to the open project since this window read or wrote it."""
         state = self._state
-        if state.project is None or state.jobs.is_busy("save"):
+        if state.project is None or state.jobs.is_busy(Lane.SAVE):
             return ""
         if not (stamp := stamp_of(state.project)):
             return f"{state.project.name} has been moved or deleted since it was opened."
@@ -181,18 +182,18 @@ class Files:
 
         assert history is not None
         history.count_clicks_as_work()
-        self._write("save", f"Saving {path.name}", write, done)
+        self._write(Lane.SAVE, f"Saving {path.name}", write, done)
 
     def export(self, path: Path, write: Callable[[], object]) -> None:
         self._write(
-            "export",
+            Lane.EXPORT,
             f"Writing {path.name}",
             write,
             lambda: self._state.notices.confirm(f"Wrote {path}"),
         )
 
     def _write(
-        self, lane: str, label: str, write: Callable[[], object], then: Callable[[], None]
+        self, lane: Lane, label: str, write: Callable[[], object], then: Callable[[], None]
     ) -> None:
         """A failure stays on show until a later write succeeds."""
         state = self._state

@@ -108,7 +108,7 @@ class Overlays:
             wait = QUICK_WAIT if model.is_small else 0
             return Request(answer, work, wait=wait, queues=not model.is_small)
 
-        result = derive_from_model(self._state, "around", "Placing the nearest rows", request)
+        result = derive_from_model(self._state, "Placing the nearest rows", request)
         return result
 
     @property
@@ -137,7 +137,7 @@ class Overlays:
             key = at.scene, at.off_plane, at.predictor.settings.key(Stage.METRIC)
             return self._results.low_priority(model, key, work, QUICK_WAIT)
 
-        return derive_from_model(self._state, "fading", "Fading the far rows", request)
+        return derive_from_model(self._state, "Fading the far rows", request)
 
     def fading_of(self, scene: Scene) -> Fading | None:
         fading = self.fading.value
@@ -160,7 +160,7 @@ class Overlays:
             key = scene, model.predictor.settings.key(Stage.METRIC)
             return Request(key, work, wait=QUICK_WAIT if model.is_small else 0)
 
-        return derive_from_model(self._state, "proportion", "Scaling the axes", request)
+        return derive_from_model(self._state, "Scaling the axes", request)
 
     @property
     def proportion(self) -> Proportion | None:
@@ -185,7 +185,7 @@ class Overlays:
 
             return self._results.low_priority(model, dataset, work)
 
-        return derive_from_model(self._state, "ranking", "Ranking the axes", request)
+        return derive_from_model(self._state, "Ranking the axes", request)
 
     @property
     def voronoi_applies(self) -> bool:
@@ -204,7 +204,7 @@ class Overlays:
 
             return Request((at.scene, at.leave_out, at.predictor.settings.key(Stage.METRIC)), work)
 
-        return self._state.derive("voronoi", "Finding the Voronoi cells", request)
+        return self._state.derive("Finding the Voronoi cells", request)
 
     @cached_property
     def linear(self) -> Result[LinearMap]:
@@ -218,7 +218,7 @@ class Overlays:
             key = at.predictor, only.tobytes()
             return Request(key, lambda: LinearMap(LinearModel(at.predictor, only=only)))
 
-        return self._state.derive("linear", "Fitting a linear classifier", request)
+        return self._state.derive("Fitting a linear classifier", request)
 
     @property
     def compared_ks(self) -> list[int]:
@@ -245,7 +245,7 @@ class Overlays:
 
             return Request((model.dataset, settings, ks, only.tobytes()), work)
 
-        return derive_from_model(self._state, "errors", "Measuring the three models", request)
+        return derive_from_model(self._state, "Measuring the three models", request)
 
 
 def _is_two_numbers(scene: Scene) -> bool:

@@ -21,7 +21,7 @@ from knn_desktop.app.analysis.scores.predicting import (
 )
 from knn_desktop.app.controller.results import QUICK_WAIT, derive_from_model
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.runtime.jobs import publish_draft
+from knn_desktop.app.runtime.jobs import Lane, publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.app.state.document import Query, SecondFile
 from knn_desktop.app.state.tabs import Tab
@@ -78,7 +78,7 @@ class PredictionResults:
                 return Request((key, second), work)
             return Request(key, partial(classify_blank_rows, asked))
 
-        return derive_from_model(self._state, Tab.PREDICTIONS, "Answering the rows", request)
+        return derive_from_model(self._state, "Answering the rows", request)
 
     @cached_property
     def listed(self) -> Result[Batch]:
@@ -98,7 +98,7 @@ class PredictionResults:
 
             return Request((batch, positive, view.top, view.only_flagged), work, wait=QUICK_WAIT)
 
-        return derive_from_model(self._state, "ranking", "Ranking the rows", request)
+        return derive_from_model(self._state, "Ranking the rows", request)
 
     @property
     def shown(self) -> Batch | None:
@@ -136,7 +136,7 @@ class PredictionResults:
 
             return Request(batch, work, delay=0.1)
 
-        return derive_from_model(self._state, "reasons", "Finding the reasons", request)
+        return derive_from_model(self._state, "Finding the reasons", request)
 
     def classify(self, second: SecondFile | None) -> None:
         """Answer the rows of a second file, or with None, the rows whose target is blank."""
@@ -164,7 +164,7 @@ class PredictionResults:
         if model is None:
             state.notices.report_error(InputError(state.problem))
         else:
-            state.run("paste", "Reading the rows", partial(pasted_rows, model, text), use)
+            state.run(Lane.PASTE, "Reading the rows", partial(pasted_rows, model, text), use)
 
     def classify_file(self, path: Path, sheet: str | None = None) -> None:
         self._read(path, sheet, lambda table: self.classify(SecondFile(path.absolute(), table)))
@@ -186,7 +186,7 @@ class PredictionResults:
     def _read(self, path: Path, sheet: str | None, use: Callable[[Table], None]) -> None:
         state = self._state
         work = partial(read_second, path, state.document.table, ReadOptions(sheet=sheet))
-        state.run("load", f"Reading {path.name}", work, use)
+        state.run(Lane.LOAD, f"Reading {path.name}", work, use)
 
 
 def has_reasons(batch: Batch) -> bool:

@@ -29,7 +29,7 @@ class Quality:
 
     @cached_property
     def score(self) -> Result[QuickScore]:
-        return derive_from_model(self._state, "accuracy", "Measuring the model", self._measure)
+        return derive_from_model(self._state, "Measuring the model", self._measure)
 
     @cached_property
     def headline(self) -> Result[Headline]:
@@ -38,7 +38,7 @@ class Quality:
                 return None
             return Request((model, score), lambda: headline_of(model, score), wait=QUICK_WAIT)
 
-        return derive_from_model(self._state, "headline", "", request)
+        return derive_from_model(self._state, "", request)
 
     @cached_property
     def query_score(self) -> Result[QuickScore]:
@@ -50,7 +50,7 @@ class Quality:
                 return None
             return None if active.given.all() else self._measure(model, active.given)
 
-        return derive_from_model(self._state, "accuracy", "Measuring the model", request)
+        return derive_from_model(self._state, "Measuring the model", request)
 
     def _measure(self, model: Model, only: Bools | None = None) -> Request[QuickScore] | None:
         """With no rule, so that moving a cut-off measures nothing again."""
@@ -72,7 +72,7 @@ class Quality:
                 (model.dataset, settings.weights), partial(learned_score, model), _OFFER_DELAY
             )
 
-        return derive_from_model(self._state, "learned", "Trying the learned model", request)
+        return derive_from_model(self._state, "Trying the learned model", request)
 
     @cached_property
     def offer(self) -> Result[str]:
@@ -82,7 +82,7 @@ class Quality:
             key = learned, model.predictor.settings.key(Stage.VOTE)
             return Request(key, partial(learned_offer, model, learned), _OFFER_DELAY)
 
-        return derive_from_model(self._state, "offer", "Trying the learned model", request)
+        return derive_from_model(self._state, "Trying the learned model", request)
 
     @cached_property
     def warnings(self) -> Result[tuple[Advice, ...]]:
@@ -94,7 +94,7 @@ class Quality:
                 model, (model.dataset, plan), partial(data_warnings, model, plan)
             )
 
-        return derive_from_model(self._state, "warnings", "Checking the rows", request)
+        return derive_from_model(self._state, "Checking the rows", request)
 
     @cached_property
     def advice(self) -> Result[tuple[Advice, ...]]:
@@ -111,4 +111,4 @@ class Quality:
             )
             return self._results.low_priority(model, key, work)
 
-        return derive_from_model(self._state, "advice", "Checking the features", request)
+        return derive_from_model(self._state, "Checking the features", request)

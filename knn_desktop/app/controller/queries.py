@@ -10,6 +10,7 @@ from knn_desktop.app.analysis.conditions import unplotted
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import Results
 from knn_desktop.app.controller.state import WindowState
+from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.document import Fields, Plan, Query
 
 
@@ -86,7 +87,7 @@ class QueryEdits:
                 self.show(completed)
 
         if model:
-            state.run("fill", "Filling the blanks", lambda: filled(model, query), done)
+            state.run(Lane.FILL, "Filling the blanks", lambda: filled(model, query), done)
 
     def keep_plotted(self) -> None:
         """Make all values blank but the two that are plotted."""

@@ -23,8 +23,9 @@ from knn_desktop.app.analysis.scene import (
     sketch_scene,
 )
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.runtime.jobs import publish_draft
+from knn_desktop.app.runtime.jobs import Priority, publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
+from knn_desktop.app.state.tabs import AnswerPage
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import Settings
@@ -43,13 +44,16 @@ def key_for_any_k(settings: Settings) -> Settings:
 
 
 def derive_from_model(
-    state: WindowState, lane: str, label: str, request: Callable[[Model], Request[T] | None]
+    state: WindowState,
+    label: str,
+    request: Callable[[Model], Request[T] | None],
+    priority: Priority = Priority.BACKGROUND,
 ) -> Result[T]:
     """A result that waits for the model to learn, so that Cancel stops the learning altogether."""
     return state.derive(
-        lane,
         label,
         lambda: request(state.model) if state.model and state.model.is_learned else None,
+        priority,
     )
 
 
@@ -68,7 +72,7 @@ class Results:
     def __init__(self, state: WindowState) -> None:
         self._state = state
         self._last_plane_context: tuple[object, PlaneContext] | None = None
-        self.learning = state.derive("learning", "Learning the model", self._learning_request)
+        self.learning = state.derive("Learning the model", self._learning_request)
 
     def _learning_request(self) -> Request[int] | None:
         if (model := self._state.model) is None or model.is_learned:
@@ -112,7 +116,7 @@ class Results:
             if scene and scene.x.feature and scene.y.feature and self.axes is None:
                 state.show(axes=(scene.x.feature, scene.y.feature), zoom=None)
 
-        result = state.derive("scene", "Placing the rows", request)
+        result = state.derive("Placing the rows", request)
         state.watch(lambda: result.current, keep_first_axes)
         return result
 
@@ -148,7 +152,7 @@ class Results:
                 (model, queries), work, wait=QUICK_WAIT if is_quick else 0, queues=is_a_move
             )
 
-        result = derive_from_model(self._state, "answer", "Finding neighbours", request)
+        result = derive_from_model(self._state, "Finding neighbours", request, Priority.INTERACTIVE)
         return result
 
     @property
@@ -172,14 +176,14 @@ class Results:
                 return None
             return self.low_priority(model, active, partial(with_chances, active), QUICK_WAIT)
 
-        return derive_from_model(self._state, "chances", "Working out the chances", request)
+        return derive_from_model(self._state, "Working out the chances", request)
 
     @property
     def shown_answer(self) -> Answer | None:
         """The same, with its chances once they are known."""
         return (self._calibrated.current or self.answer) if self._state.model else None
 
-    def _for_page(self, page: str, work: Callable[[Answer], T]) -> Request[T] | None:
+    def _for_page(self, page: AnswerPage, work: Callable[[Answer], T]) -> Request[T] | None:
         model, active = self._state.model, self.answer
         if not (model and model.target and self.answers.current and active and active.voters):
             return None
@@ -191,9 +195,9 @@ class Results:
     @cached_property
     def why(self) -> Result[Why]:
         def request(model: Model) -> Request[Why] | None:
-            return self._for_page("why", lambda active: why_of(active, publish_draft))
+            return self._for_page(AnswerPage.WHY, lambda active: why_of(active, publish_draft))
 
-        return derive_from_model(self._state, "why", "Finding the reasons", request)
+        return derive_from_model(self._state, "Finding the reasons", request)
 
     @cached_property
     def suggestions(self) -> Result[tuple[Answer, list[Suggestion]]]:
@@ -201,9 +205,11 @@ class Results:
             query = self._state.document.query
             if model.estimates and not (query and query.toward is not None):
                 return None
-            return self._for_page("values", lambda active: (active, suggestions_for(active)))
+            return self._for_page(
+                AnswerPage.VALUES, lambda active: (active, suggestions_for(active))
+            )
 
-        return derive_from_model(self._state, "changes", "Looking for changes", request)
+        return derive_from_model(self._state, "Looking for changes", request)
 
     @property
     def plane_context(self) -> PlaneContext | None:
@@ -225,7 +231,7 @@ class Results:
                 return None
             return self.low_priority(model, active, partial(context_of, active), QUICK_WAIT)
 
-        return derive_from_model(self._state, "context", "Looking around the query", request)
+        return derive_from_model(self._state, "Looking around the query", request)
 
     def low_priority(
         self, model: Model, key: object, work: Callable[[], T], wait: float = 0

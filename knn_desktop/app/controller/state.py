@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.sketch import SKETCH_AXES
 from knn_desktop.app.controller.notices import Notices
-from knn_desktop.app.runtime.jobs import Jobs
+from knn_desktop.app.runtime.jobs import Jobs, Lane
 from knn_desktop.app.runtime.reactive import Reactive
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.history import History
@@ -122,14 +122,14 @@ class WindowState(Reactive):
 
     def run(
         self,
-        lane: str,
+        lane: Lane,
         label: str,
         work: Callable[[], T],
         done: Callable[[T], None],
         failed: Callable[[Exception], None] | None = None,
     ) -> None:
         """One-off work. Newer work in its lane supersedes it, unless it writes a file."""
-        queued = lane in ("save", "export", "report")
+        queued = lane in (Lane.SAVE, Lane.EXPORT, Lane.REPORT)
         self.jobs.start(
             lane, label, work, done, failed or self.notices.report_error, supersede=not queued
         )

@@ -22,7 +22,7 @@ from knn_desktop.app.analysis.scores.measuring import (
 from knn_desktop.app.controller.results import QUICK_WAIT, derive_from_model, key_for_any_k
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.reactive import Request, Result
-from knn_desktop.app.state.tabs import Tab
+from knn_desktop.app.state.tabs import EvaluationPage, Tab, TunePage
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.evaluate.tuning import Candidate, KCurve
 from knn_desktop.core.explain.review import (
@@ -55,7 +55,7 @@ class Studies:
     ) -> Result[T]:
         state = self._state
         return derive_from_model(
-            state, tab, label, lambda model: request(model) if state.view.tab is tab else None
+            state, label, lambda model: request(model) if state.view.tab is tab else None
         )
 
     @cached_property
@@ -116,7 +116,7 @@ class Studies:
     def groups(self) -> Result[Listing]:
         def request(model: Model) -> Request[Listing] | None:
             view, measured = self._state.view, self._with_rule.current
-            if measured is None or view.by is None or view.evaluation_page != "groups":
+            if measured is None or view.by is None or view.evaluation_page != EvaluationPage.GROUPS:
                 return None
             by, positive = view.by, view.positive
             return Request((measured, by, positive), lambda: group_scores(measured, by, positive))
@@ -124,7 +124,7 @@ class Studies:
         return self._in_tab(Tab.EVALUATION, "Splitting the scores", request)
 
     def _on_tune_page(
-        self, page: str, label: str, request: Callable[[Model], Request[T]]
+        self, page: TunePage, label: str, request: Callable[[Model], Request[T]]
     ) -> Result[T]:
         return self._in_tab(
             Tab.BEST_K,
@@ -144,7 +144,7 @@ class Studies:
             )
             return Request(key, partial(importance_listing, model, plan))
 
-        return self._on_tune_page("features", "Measuring the features", request)
+        return self._on_tune_page(TunePage.FEATURES, "Measuring the features", request)
 
     @cached_property
     def comparison(self) -> Result[Listing]:
@@ -155,7 +155,7 @@ class Studies:
                 partial(comparison_listing, document, model, aim),
             )
 
-        return self._on_tune_page("pinned", "Comparing the models", request)
+        return self._on_tune_page(TunePage.PINNED, "Comparing the models", request)
 
     def _aim(self, model: Model) -> Aim:
         return window_aim(model, self._state.view.aim)
@@ -175,7 +175,7 @@ class Studies:
             )
             return Request(key, partial(tune_k, model, plan, aim, None))
 
-        result = self._on_tune_page("", "Trying every k", request)
+        result = self._on_tune_page(TunePage.BEST_K, "Trying every k", request)
         return result
 
     def _search_inputs(self, model: Model) -> object:
@@ -193,12 +193,12 @@ class Studies:
                 key, partial(tune_all, model, self._state.document.plan, self._aim(model), None)
             )
 
-        return derive_from_model(self._state, "search", "Searching the settings", request)
+        return derive_from_model(self._state, "Searching the settings", request)
 
     def search_settings(self) -> None:
         if model := self._state.model:
             self._searched = self._search_inputs(model)
-            self._state.show(tab=Tab.BEST_K, tune_page="")
+            self._state.show(tab=Tab.BEST_K, tune_page=TunePage.BEST_K)
             if self.candidates.cancelled:
                 self.candidates.retry()
 

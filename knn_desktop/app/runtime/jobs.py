@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
 from functools import partial
 from typing import Any
 
@@ -17,6 +19,42 @@ Post = Callable[[Callable[[], None]], None]
 """Called on any thread, it has a function run on the thread that owns the jobs."""
 
 _publish: ContextVar[Callable[[object], None]] = ContextVar("publish")
+
+
+class Priority(Enum):
+    """A lane's thread either keeps pace with the window's thread or gives way to it."""
+
+    INTERACTIVE = auto()
+    BACKGROUND = auto()
+
+
+class Lane(StrEnum):
+    """Each kind of one-off work has a lane."""
+
+    LOAD = auto()
+    SAVE = auto()
+    EXPORT = auto()
+    REPORT = auto()
+    EDIT = auto()
+    PASTE = auto()
+    FILL = auto()
+    COPY = auto()
+    RECOVERY = auto()
+    IMPORT = auto()
+
+    @property
+    def priority(self) -> Priority:
+        return Priority.BACKGROUND
+
+
+@dataclass(frozen=True, eq=False)
+class ResultLane:
+    """Each derived result has a lane to itself."""
+
+    priority: Priority
+
+
+AnyLane = Lane | ResultLane
 
 
 def _lower_thread_priority() -> None:
@@ -29,7 +67,7 @@ def _lower_thread_priority() -> None:
 class Job:
     """One piece of background work, with its progress and the means to stop it."""
 
-    def __init__(self, lane: str, label: str, publish: Callable[["Job", Any], None]) -> None:
+    def __init__(self, lane: AnyLane, label: str, publish: Callable[["Job", Any], None]) -> None:
         self.lane = lane
         self.label = label
         self.share = 0.0
@@ -65,14 +103,14 @@ class Jobs:
 
     def __init__(self, post: Post | None = None) -> None:
         self._post = post
-        self._lanes: dict[str, ThreadPoolExecutor] = {}
+        self._lanes: dict[AnyLane, ThreadPoolExecutor] = {}
         self._low_priority_lock = threading.Lock()
         self._closed = False
         self.running: list[Job] = []
 
     def start(
         self,
-        lane: str,
+        lane: AnyLane,
         label: str,
         work: Callable[[], Any],
         done: Callable[[Any], None],
@@ -121,9 +159,8 @@ class Jobs:
             run()
             return
         if lane not in self._lanes:
-            self._lanes[lane] = ThreadPoolExecutor(
-                1, f"knn-{lane}", None if lane.startswith("answer") else _lower_thread_priority
-            )
+            on_start = _lower_thread_priority if lane.priority is Priority.BACKGROUND else None
+            self._lanes[lane] = ThreadPoolExecutor(1, "knn-job", on_start)
         self._lanes[lane].submit(run)
         if wait:
             job.ended.wait(wait)
@@ -141,20 +178,20 @@ class Jobs:
             if delay:
                 self._low_priority_lock.release()
 
-    def is_busy(self, lane: str) -> bool:
+    def is_busy(self, lane: AnyLane) -> bool:
         return any(job.lane == lane for job in self.running)
 
-    def has_recent_job(self, lane: str, within: float) -> bool:
+    def has_recent_job(self, lane: AnyLane, within: float) -> bool:
         """Whether the lane has a job that is less than `within` seconds old."""
         since = time.monotonic() - within
         return any(job.lane == lane and job.started > since for job in self.running)
 
-    def stop(self, lane: str) -> None:
+    def stop(self, lane: AnyLane) -> None:
         for job in [job for job in self.running if job.lane == lane]:
             job.stopped.set()
             self.running.remove(job)
 
-    def close(self, *, finish: tuple[str, ...] = ()) -> None:
+    def close(self, *, finish: tuple[Lane, ...] = ()) -> None:
         """Stop all lanes but those in `finish`, and wait for the threads to end."""
         self._closed = True
         for lane in self._lanes.keys() - set(finish):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from knn_desktop.app.runtime.jobs import Jobs
+from knn_desktop.app.runtime.jobs import AnyLane, Jobs, Priority, ResultLane
 from knn_desktop.util.errors import InputError
 
 T = TypeVar("T")
@@ -26,11 +26,14 @@ class Request(Generic[T]):
     queues: bool = False  # let a recent job finish first, so that a fast drag shows some results
 
 
+Requester = Callable[[], Request[T] | None]
+
+
 class Result(Generic[T]):
     """The newest value of one background computation. An outdated value stays until replaced."""
 
     def __init__(
-        self, reactive: "Reactive", lane: str, label: str, request: Callable[[], Request[T] | None]
+        self, reactive: "Reactive", lane: ResultLane, label: str, request: Requester[T]
     ) -> None:
         self._reactive, self.lane, self._label, self._request = reactive, lane, label, request
         self.clear()
@@ -115,9 +118,11 @@ class Reactive:
         self._refreshing = False
         self.generation = 0  # counts the changes of state
 
-    def derive(self, lane: str, label: str, request: Callable[[], Request[T] | None]) -> Result[T]:
+    def derive(
+        self, label: str, request: Requester[T], priority: Priority = Priority.BACKGROUND
+    ) -> Result[T]:
         """A result that is worked out whenever `request` asks for something new."""
-        result = Result(self, f"{lane}-{len(self._results)}", label, request)
+        result = Result(self, ResultLane(priority), label, request)
         self._results.append(result)
         self.generation += 1
         return result
@@ -157,7 +162,7 @@ class Reactive:
             except Exception as error:
                 self.report(error)
 
-    def cancel(self, lane: str) -> None:
+    def cancel(self, lane: AnyLane) -> None:
         self.jobs.stop(lane)
         for result in self._results:
             result.cancelled |= result.lane == lane

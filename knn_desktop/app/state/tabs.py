@@ -36,3 +36,23 @@ class Tab(StrEnum):
         tab._value_ = id
         tab.caption, tab.command, tab.purpose, tab.listing = caption, command, purpose, listing
         return tab
+
+
+# Projects store the values of these pages, so the values must not change.
+class AnswerPage(StrEnum):
+    NEIGHBOURS = "neighbours"
+    WHY = "why"
+    VALUES = "values"
+
+
+class EvaluationPage(StrEnum):
+    SCORES = ""
+    CLASSES = "classes"
+    DECIDE = "decide"
+    GROUPS = "groups"
+
+
+class TunePage(StrEnum):
+    BEST_K = ""
+    FEATURES = "features"
+    PINNED = "pinned"

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from knn_desktop.app.state.document import Plan
-from knn_desktop.app.state.tabs import Tab
+from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab, TunePage
 from knn_desktop.core.settings import Aim
 from knn_desktop.util.arrays import Ints
 
@@ -49,9 +49,9 @@ class View:
     compare: bool = False
     compare_ks: tuple[int, int] = (15, 1)
     tab: Tab = Tab.DATA
-    answer_page: str = "neighbours"
-    evaluation_page: str = ""  # empty for the first
-    tune_page: str = ""
+    answer_page: AnswerPage = AnswerPage.NEIGHBOURS
+    evaluation_page: EvaluationPage = EvaluationPage.SCORES
+    tune_page: TunePage = TunePage.BEST_K
     aim: Aim | None = None  # None suits it to the target
     by: str | None = None  # the column by which scores are split
     ranks_own: bool = False  # Predictions ranks the open table, even if some targets are blank

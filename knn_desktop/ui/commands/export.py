@@ -12,6 +12,7 @@ from knn_desktop.app.analysis.report import Findings, gather, write_report
 from knn_desktop.app.controller.command import command_for, quoted_line
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.predictions import has_reasons
+from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.view import View
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.data.write.export import write_table
@@ -42,7 +43,7 @@ class ExportCommands:
             self._controller.notices.confirm("Copied the explanation")
 
         if answer := self._controller.results.shown_answer:
-            self._controller.run("copy", "Copying", lambda: explanation_text(answer), copy)
+            self._controller.run(Lane.COPY, "Copying", lambda: explanation_text(answer), copy)
 
     def copy_command(self) -> None:
         def copy(words: list[str]) -> None:
@@ -50,7 +51,9 @@ class ExportCommands:
             self._controller.notices.confirm(f"Copied: {line}")
 
         try:
-            self._controller.run("copy", "Checking the file", command_for(self._controller), copy)
+            self._controller.run(
+                Lane.COPY, "Checking the file", command_for(self._controller), copy
+            )
         except InputError as error:
             self._controller.notices.report_error(error)
 
@@ -118,7 +121,10 @@ class ExportCommands:
         ):
             work = partial(gather, controller.document, model, controller.view)
             controller.run(
-                "report", "Preparing the report", work, partial(self._draw, path, controller.view)
+                Lane.REPORT,
+                "Preparing the report",
+                work,
+                partial(self._draw, path, controller.view),
             )
 
     def _draw(self, path: Path, view: View, findings: Findings) -> None:
@@ -135,7 +141,7 @@ class ExportCommands:
         figures.when_drawn(lambda: self._bridge.post(write))
 
     def may_close(self) -> bool:
-        if not (self._figures or self._controller.jobs.is_busy("report")):
+        if not (self._figures or self._controller.jobs.is_busy(Lane.REPORT)):
             return True
         question = "A report is still being prepared. Close without it?"
         return self._prompts.ask(question, Button.Yes | Button.Cancel) == Button.Yes

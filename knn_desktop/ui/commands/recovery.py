@@ -16,10 +16,10 @@ from PySide6.QtCore import QLockFile, QObject, QSettings, QTimer
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.project.file import SUFFIX, write_project
+from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.ui.commands.files import FileCommands
 
 PAUSE_MS = 2000
-_LANE = "recovery"
 _CELLS_PER_MS = 1000  # a large table is copied less often: 30 million cells every half minute
 
 
@@ -62,7 +62,7 @@ class Recovery:
 
     def _write_when_free(self) -> None:
         # On a slow disk, waiting copies would pile up, each holding its table in memory.
-        if self._controller.jobs.is_busy(_LANE):
+        if self._controller.jobs.is_busy(Lane.RECOVERY):
             self._timer.start()
         else:
             self.write()
@@ -92,7 +92,9 @@ class Recovery:
         self._enqueue(work)
 
     def _enqueue(self, work: Callable[[], None]) -> None:
-        self._controller.jobs.start(_LANE, "", work, lambda _: None, self._failed, supersede=False)
+        self._controller.jobs.start(
+            Lane.RECOVERY, "", work, lambda _: None, self._failed, supersede=False
+        )
 
     def _failed(self, error: Exception) -> None:
         logging.getLogger(__name__).warning("No recovery copy", exc_info=error)

@@ -107,7 +107,7 @@ class ImportDialog(QDialog):
             )
         )
         self.resize(860, 660)
-        self._preview = controller.derive("preview", "Reading a preview", self._request)
+        self._preview = controller.derive("Reading a preview", self._request)
         controller.watch(
             lambda: (self._preview.value, self._preview.error, self._options), self._render
         )

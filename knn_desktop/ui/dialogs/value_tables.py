@@ -47,7 +47,7 @@ class ValueTablesDialog(QDialog):
             )
         )
         self.resize(760, 420)
-        self._table = derive_from_model(controller, "values", "Counting", self._request)
+        self._table = derive_from_model(controller, "Counting", self._request)
         controller.watch(lambda: controller.model, self._offer)
         controller.watch(lambda: self._table.state, self._render)
 

@@ -46,7 +46,7 @@ class LinkedGrid(Grid):
         self._sort: tuple[str, bool] | None = None  # a field's title, and whether descending
         self._own_selection: Selection | None = None
         self._following = False
-        self._sorted = controller.derive("sort", "Sorting", self._sort_request)
+        self._sorted = controller.derive("Sorting", self._sort_request)
         self.setSelectionMode(self.SelectionMode.ExtendedSelection)
         self.setMouseTracking(True)
         self.horizontalHeader().setSectionsClickable(True)

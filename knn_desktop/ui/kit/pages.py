@@ -1,18 +1,22 @@
 """Pages with their list at the side, which leaves a low panel its whole height."""
 
 from collections.abc import Callable, Collection, Mapping
+from enum import StrEnum
 from functools import partial
+from typing import Generic, TypeVar
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from knn_desktop.ui.kit.widgets import STRETCH, column, row, toggle
 
+Page = TypeVar("Page", bound=StrEnum)
 
-class SidePages(QWidget):
-    """`pick` is called with a page's id when the user chooses it. The first page's id is empty."""
+
+class SidePages(QWidget, Generic[Page]):
+    """`pick` is called with a page's id when the user chooses it."""
 
     def __init__(
-        self, pages: Mapping[str, tuple[str, QWidget]], pick: Callable[[str], object]
+        self, pages: Mapping[Page, tuple[str, QWidget]], pick: Callable[[Page], object]
     ) -> None:
         super().__init__()
         self._pages = {name: page for name, (_, page) in pages.items()}
@@ -28,8 +32,9 @@ class SidePages(QWidget):
             row(column(*self.buttons.values(), STRETCH, gap=1), (self._stack, 1), margin=6, gap=10)
         )
 
-    def present(self, current: str, hidden: Collection[str] = ()) -> None:
-        current = current if current in self._pages and current not in hidden else ""
+    def present(self, current: Page, hidden: Collection[Page] = ()) -> None:
+        if current in hidden:
+            current = next(iter(self._pages))
         for name, opener in self.buttons.items():
             opener.setVisible(name not in hidden)
         self.buttons[current].setChecked(True)

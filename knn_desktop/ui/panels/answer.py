@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from knn_desktop.app.analysis.case.answer import title_of
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.state.tabs import AnswerPage
 from knn_desktop.ui.kit.widgets import (
     Choice,
     OneLine,
@@ -43,7 +44,11 @@ class AnswerPanel(QWidget):
         self.changes = Changes(controller)
         values = holder(column((self.form, 1), self.changes))
         values.setFocusProxy(self.form)
-        self._by_id = {"neighbours": self.neighbours, "why": self.why, "values": values}
+        self._by_id = {
+            AnswerPage.NEIGHBOURS: self.neighbours,
+            AnswerPage.WHY: self.why,
+            AnswerPage.VALUES: values,
+        }
         self.pages = QTabWidget()
         for name, page in self._by_id.items():
             self.pages.addTab(inset(page, 0, 6, 0, 0), name.capitalize())
@@ -70,13 +75,13 @@ class AnswerPanel(QWidget):
         ]
 
     @property
-    def _offered(self) -> tuple[str, ...]:
+    def _offered(self) -> tuple[AnswerPage, ...]:
         model = self._controller.model
         if not (model and self._controller.document.queries):
-            return ("values",)
-        return tuple(name for name in self._by_id if model.target or name != "why")
+            return (AnswerPage.VALUES,)
+        return tuple(name for name in self._by_id if model.target or name != AnswerPage.WHY)
 
-    def go_to(self, page: str) -> None:
+    def go_to(self, page: AnswerPage) -> None:
         self._controller.show(answer_page=page)
         self._by_id[page].setFocus(Qt.FocusReason.TabFocusReason)
 
@@ -101,7 +106,9 @@ class AnswerPanel(QWidget):
             and len(offered) > 1
             and self.form.isAncestorOf(self.window().focusWidget())
         ):
-            self._controller.show(answer_page=(wanted := "values"))  # The user is typing there.
+            self._controller.show(
+                answer_page=(wanted := AnswerPage.VALUES)
+            )  # The user is typing there.
         self.pages.blockSignals(True)
         for at, name in enumerate(self._by_id):
             self.pages.setTabVisible(at, name in offered)

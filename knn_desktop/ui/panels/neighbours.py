@@ -96,7 +96,7 @@ class Differences(QWidget):
         self.grid = Grid("The distance, feature by feature")
         self.grid.tighten()
         self.setLayout(column(self.title, (self.grid, 1), gap=4))
-        self._parts = controller.derive("why", "Comparing the features", self._request)
+        self._parts = controller.derive("Comparing the features", self._request)
         controller.watch(lambda: (self._parts.state, self._subject() is None), self._render)
 
     def _subject(self) -> tuple[Answer, int] | None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 
-from knn_desktop.app.state.tabs import Tab
+from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab
 from knn_desktop.ui.shell.action_types import (
     Action,
     Condition,
@@ -203,21 +203,21 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         Action(
             "type-query",
             "&Type its values",
-            lambda w: w.answer.go_to("values"),
+            lambda w: w.answer.go_to(AnswerPage.VALUES),
             has_model,
             ("Ctrl+T",),
         ),
         Action(
             "why",
             "&Why",
-            lambda w: w.answer.go_to("why"),
+            lambda w: w.answer.go_to(AnswerPage.WHY),
             lambda w: has_target(w) and has_query(w),
             ("Ctrl+Shift+W",),
         ),
         Action(
             "neighbours",
             "Neigh&bours",
-            lambda w: w.answer.go_to("neighbours"),
+            lambda w: w.answer.go_to(AnswerPage.NEIGHBOURS),
             has_query,
             ("Ctrl+Shift+B",),
         ),
@@ -365,7 +365,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         Action(
             "decide",
             "&Decide",
-            lambda w: w.tabs.go_to(Tab.EVALUATION, evaluation_page="decide"),
+            lambda w: w.tabs.go_to(Tab.EVALUATION, evaluation_page=EvaluationPage.DECIDE),
             has_classes,
             ("Ctrl+Shift+D",),
             icon="decide",

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from knn_desktop.app.analysis.summary import summary_of
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.runtime.jobs import Job
+from knn_desktop.app.runtime.jobs import Job, Lane
 from knn_desktop.ui.kit.widgets import button, holder, label, row
 
 SHOW_AFTER = 0.3  # seconds
 _CONFIRM_MS = 6000
-_REQUESTED_LANES = "load", "save", "export", "edit"  # work that the user asked for is shown first
+_SHOWN_FIRST = Lane.LOAD, Lane.SAVE, Lane.EXPORT, Lane.EDIT  # The user asked for this work.
 
 
 class Status(QStatusBar):
@@ -60,9 +60,7 @@ class Status(QStatusBar):
     def _shown(self) -> Job | None:
         since = time.monotonic() - SHOW_AFTER
         slow = [job for job in self._controller.jobs.running if job.label and job.started < since]
-        return min(
-            slow, key=lambda job: (job.lane not in _REQUESTED_LANES, -job.started), default=None
-        )
+        return min(slow, key=lambda job: (job.lane not in _SHOWN_FIRST, -job.started), default=None)
 
     def _tick(self) -> None:
         self._controller.refresh()  # a result can become late with no change of state

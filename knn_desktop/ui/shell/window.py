@@ -11,6 +11,7 @@ from PySide6.QtCore import QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
+from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.preferences import Preferences
@@ -109,7 +110,7 @@ class MainWindow(QMainWindow):
                     self.open_path(path)
                 # The regions need this, and importing it beside other heavy work stalls the window.
                 self.workspace.controller.run(
-                    "import", "", lambda: import_module("scipy.spatial"), lambda _: None
+                    Lane.IMPORT, "", lambda: import_module("scipy.spatial"), lambda _: None
                 )
 
         def begin() -> None:

@@ -84,7 +84,7 @@ class DataTab(QWidget):
         self.setFocusProxy(self.grid)
         self._soon = QTimer(self, singleShot=True, interval=_FOLLOW_MS)
         self._soon.timeout.connect(self._show_neighbours)
-        self._found = controller.derive("search", "Searching", self._search_request)
+        self._found = controller.derive("Searching", self._search_request)
         controller.watch(lambda: controller.history, self.search.clear)
         controller.watch(self._table_state, self._describe_table)
         controller.watch(lambda: self._answer, self._rank_neighbours)

@@ -10,6 +10,7 @@ from knn_desktop.app.analysis.scores.measuring import ClassMeasurement, NumberMe
 from knn_desktop.app.analysis.scores.warnings import Advice
 from knn_desktop.app.controller.banners import remedy_for
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.state.tabs import EvaluationPage
 from knn_desktop.data.options import Role
 from knn_desktop.data.table.column import LABELLED
 from knn_desktop.ui.kit.grid import Field, Grid
@@ -59,10 +60,13 @@ class EvaluationTab(QWidget):
         self.groups = ListingPage(controller, studies.groups, "Scores by group", self.by)
         self.pages = SidePages(
             {
-                "": ("Scores", holder(row(summary, (self.confusion, 1), (self.fit, 1), gap=8))),
-                "classes": ("Per class", self.classes),
-                "decide": ("Decide", self.decide),
-                "groups": ("By group", self.groups),
+                EvaluationPage.SCORES: (
+                    "Scores",
+                    holder(row(summary, (self.confusion, 1), (self.fit, 1), gap=8)),
+                ),
+                EvaluationPage.CLASSES: ("Per class", self.classes),
+                EvaluationPage.DECIDE: ("Decide", self.decide),
+                EvaluationPage.GROUPS: ("By group", self.groups),
             },
             self._go_to,
         )
@@ -81,19 +85,23 @@ class EvaluationTab(QWidget):
             self._show_page,
         )
 
-    def _go_to(self, page: str) -> None:
+    def _go_to(self, page: EvaluationPage) -> None:
         controller, model = self._controller, self._controller.model
         by = controller.view.by
-        if model and page == "groups" and not model.table.find(by or ""):
+        if model and page == EvaluationPage.GROUPS and not model.table.find(by or ""):
             features = [c for c in model.table.columns if c.role is Role.FEATURE]
             by = next((c for c in features if c.kind in LABELLED), features[0]).name
         controller.show(evaluation_page=page, by=by)
 
     def _show_page(self) -> None:
         model, view = self._controller.model, self._controller.view
-        hidden = [] if model and model.dataset.classes else ["classes", "decide"]
+        hidden = (
+            []
+            if model and model.dataset.classes
+            else [EvaluationPage.CLASSES, EvaluationPage.DECIDE]
+        )
         if self._controller.studies.evaluation.error:
-            hidden = ["classes", "decide", "groups"]
+            hidden = [EvaluationPage.CLASSES, EvaluationPage.DECIDE, EvaluationPage.GROUPS]
         self.pages.present(view.evaluation_page, hidden)
         self.by.offer({column.name: column.name for column in model.table.columns} if model else {})
         self.by.show_value(view.by)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from knn_desktop.app.analysis.scores.measuring import describe_plan
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.state.tabs import Tab
+from knn_desktop.app.state.tabs import Tab, TunePage
 from knn_desktop.data.options import Role
 from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.commands.files import FileCommands
@@ -115,7 +115,7 @@ class Tabs(QTabWidget):
 
     def pin_model(self) -> None:
         self._controller.edits.pin()
-        self.go_to(Tab.BEST_K, tune_page="pinned")
+        self.go_to(Tab.BEST_K, tune_page=TunePage.PINNED)
 
     def profile_column(self) -> None:
         table = self._controller.document.table

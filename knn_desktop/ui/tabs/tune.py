@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.document import Pinned
+from knn_desktop.app.state.tabs import TunePage
 from knn_desktop.ui.kit.grid import Cell, Field
 from knn_desktop.ui.kit.grid_fields import listing_fields
 from knn_desktop.ui.kit.pages import SidePages
@@ -47,9 +48,9 @@ class TuneTab(QWidget):
         )
         self.pinned.grid.selectionModel().selectionChanged.connect(controller.refresh)
         pages = {
-            "": ("Best k", self.best_k),
-            "features": ("Features", self.features),
-            "pinned": ("Pinned", self.pinned),
+            TunePage.BEST_K: ("Best k", self.best_k),
+            TunePage.FEATURES: ("Features", self.features),
+            TunePage.PINNED: ("Pinned", self.pinned),
         }
         self.pages = SidePages(pages, lambda page: controller.show(tune_page=page))
         self.setLayout(column(self.pages))

@@ -9,7 +9,7 @@ import numpy as np
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.state.document import Plan
-from knn_desktop.app.state.tabs import Tab
+from knn_desktop.app.state.tabs import EvaluationPage, Tab
 from knn_desktop.core.evaluate.aims import rare_class
 from knn_desktop.core.evaluate.copies import copy_groups, unexplained_copies
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Evaluation, NumberEvaluation
@@ -106,7 +106,7 @@ def score_warnings(model: Model, found: AnyEvaluation) -> tuple[Advice, ...]:
     missed = np.flatnonzero((scores.support >= 10) & (scores.confusion[:, :-1].sum(axis=0) == 0))
     rare = rare_class(model.dataset)
     wanted = [found.classes[at] for at in (missed.tolist() or ([] if rare is None else [rare]))]
-    shown = {"tab": Tab.EVALUATION, "evaluation_page": "decide"}
+    shown = {"tab": Tab.EVALUATION, "evaluation_page": EvaluationPage.DECIDE}
     decide = tuple(
         Change(f"Set a cut-off for “{name}”", view=shown | {"positive": name})
         for name in wanted[:1]

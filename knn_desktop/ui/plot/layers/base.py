@@ -49,7 +49,7 @@ class PictureLayer(Layer):
 
     def __init__(self, canvas: "Canvas") -> None:
         super().__init__(canvas)
-        self.picture = self.controller.derive("picture", self.task, self._request)
+        self.picture = self.controller.derive(self.task, self._request)
 
     @property
     def wanted(self) -> bool:

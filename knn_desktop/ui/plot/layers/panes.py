@@ -51,7 +51,7 @@ class PaneMarkers(MarkersLayer):
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
-        self.answer = self.controller.derive("pane", "Answering", self._request)
+        self.answer = self.controller.derive("Answering", self._request)
 
     def _request(self) -> Request[str] | None:
         background, model = self.canvas.layers[0], self.controller.model
