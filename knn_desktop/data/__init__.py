@@ -1,4 +1,4 @@
-"""Tables: reading, changing, matching, exporting and storing them.
+"""This package reads, changes, matches and exports tables.
 
 A file passes through these steps, which `read.reading` joins up:
 

@@ -1,4 +1,4 @@
-"""The most that a table may hold, and the refusals that say so."""
+"""These limits bound what a table may hold, and the checks refuse anything larger."""
 
 from knn_desktop.util.errors import InputError
 

@@ -1,4 +1,4 @@
-"""Column names: comparing them, and keeping them apart."""
+"""This module compares column names, and keeps them apart."""
 
 import re
 import unicodedata
@@ -24,19 +24,19 @@ SUMMARY_WORDS = {
     }.items()
     for word in words.split()
 }
-"""The words that label a row of totals and the like, each with the statistic that it names."""
+"""These words label a row of totals and the like. Each maps to the statistic that it names."""
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+|#")
 
 
 def name_key(name: str) -> str:
-    """What is left of a name when letter case and spaces do not count."""
+    """Return what is left of a name when letter case and spaces do not count."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def for_column(name: str, choices: Iterable[tuple[str, Choice]]) -> list[Choice]:
-    """Those of some pairs of a column's name and a choice that are for this column."""
+    """Return this column's choices, from pairs of a column's name and a choice."""
     return [choice for column, choice in choices if name_key(column) == name_key(name)]
 
 
@@ -53,11 +53,13 @@ def statistic_named(text: str) -> str | None:
 
 def unique_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     """Number the repeats, as in `size`, `size_2`, without taking another column's name."""
-    wanted, used = list(names), set(taken)
+    wanted = list(names)
+    used = set(taken)
     reserved = used.union(wanted)
     result = []
     for name in wanted:
-        unique, number = name, 1
+        unique = name
+        number = 1
         while unique in used or (number > 1 and unique in reserved):
             number += 1
             unique = f"{name}_{number}"

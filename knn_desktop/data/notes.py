@@ -1,15 +1,17 @@
-"""What the reader tells the user about what it skipped or assumed."""
+"""Notes tell the user what the reader skipped or assumed."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from knn_desktop.data.options import ReadOptions
+from knn_desktop.util.text import listed
 
 MOST_LISTED = 20
 
 
 @dataclass(frozen=True)
 class Fix:
-    """The other way to read the file: a button's text, and the options to reread it with."""
+    """A fix offers another way to read the file: a button's text, and the options for it."""
 
     label: str
     options: ReadOptions
@@ -25,6 +27,11 @@ class Note:
 
 
 def quoted(text: str) -> str:
-    """A user's text on one short line, for a message."""
+    """Return a user's text in quotes on one short line, for a message."""
     line = " ".join(text.split())
     return f"“{line}”" if len(line) <= 40 else f"“{line[:39]}…”"
+
+
+def quoted_list(texts: Collection[str], most: int = MOST_LISTED) -> str:
+    """Return the first few of a user's texts, each in quotes, for a message."""
+    return listed(map(quoted, texts), len(texts), most)

@@ -5,7 +5,7 @@ from knn_desktop.data.read.formats import source
 
 @pytest.fixture
 def saved(tmp_path):
-    """Writes text or bytes to a file, exactly as given."""
+    """Return a function that writes text or bytes to a file, exactly as given."""
 
     def save(content, name="table.csv"):
         path = tmp_path / name
@@ -17,5 +17,5 @@ def saved(tmp_path):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    """Makes a short file take the path of a long one, in many blocks."""
+    """Make a short file take the path of a long one, in many blocks."""
     monkeypatch.setattr(source, "BLOCK_BYTES", 1_000)

@@ -11,13 +11,13 @@ def table_of(*lines, **options):
 
 
 def column_of_cells(*cells, name="value", **options):
-    """The cells as one column of a semicolon table that has a class of its own."""
+    """Read the cells as one column of a semicolon table that has a class of its own."""
     lines = [f"{cell};{'ab'[row % 2]}" for row, cell in enumerate(cells)]
     return table_of(f"{name};class", *lines, delimiter=";", header=True, **options).columns[0]
 
 
 def values(column):
-    """Numbers or labels, with None for a blank."""
+    """Return the column's numbers or labels, with None for a blank."""
     return [
         None if math.isnan(value) else column.levels[int(value)] if column.levels else value
         for value in column.values.tolist()

@@ -46,7 +46,7 @@ def test_text_stays_text_in_a_workbook(tmp_path):
 
 
 def test_a_table_is_written_as_it_was_spelled():
-    table = table_of("x;x;;predicted", "1,50; 01 ;NA;é", '2,0;2;"a;b";f').with_cell(1, "x", "7")
+    table = table_of("x;x;;predicted", "1,50; 01 ;NA;é", '2,0;2;"a;b";f').with_cells("x", {1: "7"})
     write_table(stream := io.StringIO(), table, extra={"predicted": ["a", "b"], "p": [0.5, None]})
     assert stream.getvalue().splitlines() == [
         "x;x;;predicted;predicted_2;p",
@@ -123,7 +123,8 @@ def test_extra_columns_may_be_arrays():
 
 
 def test_a_byte_order_mark_is_written_only_when_asked_for(tmp_path):
-    table, path = table_of("é,class", "1,a", "2,b"), tmp_path / "out.csv"
+    table = table_of("é,class", "1,a", "2,b")
+    path = tmp_path / "out.csv"
     write_table(path, table)
     plain = path.read_bytes()
     write_table(path, table, bom=True)
@@ -149,7 +150,8 @@ def test_dates_are_dates_in_a_workbook(tmp_path):
 
 
 def test_the_next_save_clears_away_what_a_killed_one_left(saved):
-    path, foreign = saved("old"), saved("theirs", ".other.0123abcd.tmp")
+    path = saved("old")
+    foreign = saved("theirs", ".other.0123abcd.tmp")
     script = (
         "import os, pathlib, sys\n"
         "from knn_desktop.data.write.atomic import replacing\n"

@@ -7,7 +7,8 @@ from knn_desktop.data.read.reading import read_table, read_text
 from knn_desktop.util.errors import InputError
 from tests.data.helpers import contents, said, table_of
 
-HEADER, ROWS = "x,y,kind", ["1.5,20,a", "2.5,10,b", "4,35,a"]
+HEADER = "x,y,kind"
+ROWS = ["1.5,20,a", "2.5,10,b", "4,35,a"]
 CLEAN = {"x": [1.5, 2.5, 4], "y": [20, 10, 35], "kind": ["a", "b", "a"]}
 
 

@@ -68,7 +68,8 @@ def test_a_timestamp_with_a_zone_is_a_date():
 
 
 def test_a_percentage_is_one_value_in_a_workbook_and_as_text():
-    book, text = read("percent-train.xlsx"), read("percent-new.csv")
+    book = read("percent-train.xlsx")
+    text = read("percent-new.csv")
     for training, other in (book, "percent-new.csv"), (text, "percent-train.xlsx"):
         match = match_columns(training, read_second(INPUTS / other, training))
         assert match.values[:3, 0].tolist() == training.columns[0].values[:3].tolist()

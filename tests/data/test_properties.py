@@ -23,7 +23,7 @@ seeds = st.integers(0, 2**32).map(random.Random)
 
 
 def random_table(draw):
-    """Columns of numbers and labels with a few blanks, and then the class."""
+    """Return columns of numbers and labels with a few blanks, and then the class."""
     rows = draw.randint(8, 120)
     columns = {"x": [draw.randint(-(10**6), 10**6) / 4 for _ in range(rows - 1)] + [0.25]}
     for name in draw.sample(["größe", "body mass", "n", "town"], draw.randint(1, 4)):
@@ -39,8 +39,10 @@ def random_table(draw):
 
 def as_text(columns, draw, has_header):
     delimiter = draw.choice(",;\t| ")
-    mark, blank = draw.choice(".,"), draw.choice(["?", "NA"] + [""] * (delimiter != " "))
-    group, quote_all = draw.choice(["", ","]), draw.random() < 0.3
+    mark = draw.choice(".,")
+    blank = draw.choice(["?", "NA"] + [""] * (delimiter != " "))
+    group = draw.choice(["", ","])
+    quote_all = draw.random() < 0.3
     gap = delimiter + draw.choice(["", "", " "])
 
     def spell(cell):

@@ -111,3 +111,22 @@ def test_a_load_can_be_cancelled_at_any_stage(saved, small_blocks, stop):
 
     with pytest.raises(Cancelled), reporting_to(progress):
         read_table(saved("x,y,kind\n" + "1.5,2,a\n" * 1_000))
+
+
+@pytest.mark.parametrize("form", ["csv", "arff", "xlsx"])
+def test_the_progress_of_a_load_only_rises(saved, small_blocks, tmp_path, form):
+    rows = "".join(f"{row}.5,{row % 7},{'ab'[row % 2]}\n" for row in range(1_000))
+    if form == "xlsx":
+        cells = [line.split(",") for line in rows.split()]
+        path = write_workbook(tmp_path / "book.xlsx", first=cells, second=cells)
+    elif form == "arff":
+        path = saved("@attribute x real\n@attribute y real\n@attribute kind {a,b}\n@data\n" + rows)
+    else:
+        path = saved("x,y,kind\n" + rows)
+    shares = []
+    with reporting_to(shares.append):
+        read_table(path)
+    assert shares == sorted(shares)
+    assert shares[0] == 0
+    assert 0.9 <= shares[-1] <= 1
+    assert any(0 < share < 0.5 for share in shares)

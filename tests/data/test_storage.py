@@ -27,7 +27,7 @@ TABLE = (
         "Cat;oops;?;ACGA;;01",
     )
     .with_kind("heat", ColumnKind.ORDINAL, ["hot", "mild", "cold"])
-    .with_cell(1, "price", "3.5")
+    .with_cells("price", {1: "3.5"})
     .with_row({"name": "Dog", "class": "3"})
 )
 

@@ -60,10 +60,10 @@ def test_continuous_numbers_become_a_number_target(table):
 @pytest.mark.parametrize("name", ["size", "grade", "heat"])
 @pytest.mark.parametrize("kind", ["category", "ordinal", "letters", "text"])
 def test_a_kind_changes_there_and_back(table, name, kind):
-    changed = table.with_cell(0, name, "7").with_kind(name, ColumnKind(kind))
+    changed = table.with_cells(name, {0: "7"}).with_kind(name, ColumnKind(kind))
     back = changed.with_kind(name, table.column(name).kind)
     assert changed.column(name).texts(1, 6) == table.column(name).texts(1, 6)
-    assert contents(back) == contents(table.with_cell(0, name, "7"))
+    assert contents(back) == contents(table.with_cells(name, {0: "7"}))
     assert (roles(back), said(back)) == (roles(table), said(table))
 
 
@@ -89,7 +89,7 @@ def test_ordinal_order(table):
 
 
 def test_editing_cells(table):
-    edited = table.with_cell(0, "size", "1.23").with_cell(2, "heat", "balmy")
+    edited = table.with_cells("size", {0: "1.23"}).with_cells("heat", {2: "balmy"})
     assert (edited.column("size").values[0], edited.column("size").text(0)) == (1.23, "1,23")
     assert values(edited.column("heat")) == ["hot", "cold", "balmy", "hot", None, "cold"]
     assert edited.column("heat").levels == ("balmy", "cold", "hot")
@@ -98,7 +98,7 @@ def test_editing_cells(table):
 
 def test_correcting_a_bad_cell_clears_its_warning(table):
     assert "oops" in said(table)
-    assert "oops" not in said(table.with_cell(2, "size", "3"))
+    assert "oops" not in said(table.with_cells("size", {2: "3"}))
 
 
 def test_adding_a_row(table):
@@ -108,7 +108,7 @@ def test_adding_a_row(table):
     with pytest.raises(InputError, match="“size” needs a number, not “big”"):
         table.with_row({"size": "big"})
     with pytest.raises(InputError, match="no row 7"):
-        table.with_cell(6, "size", "1")
+        table.with_cells("size", {6: "1"})
 
 
 def test_typed_values():
@@ -151,5 +151,5 @@ def test_finding_rows(table):
         return find_rows(within, text).tolist()
 
     assert (found("COLD"), found("BÉ"), found("2,2"), found("hot;a")) == ([1, 5], [1], [1], [])
-    assert found("cold", table.with_cell(1, "heat", "hot").with_row({"name": "Cold"})) == [5, 6]
+    assert found("cold", table.with_cells("heat", {1: "hot"}).with_row({"name": "Cold"})) == [5, 6]
     assert found("") == list(range(6))

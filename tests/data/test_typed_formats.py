@@ -33,8 +33,9 @@ WRITERS = {
 
 @pytest.fixture(params=[*WRITERS, "parquet"])
 def penguins(request, samples, tmp_path):
-    """The sample in another format, under a name that does not say which."""
-    path, source = tmp_path / f"birds.{request.param}", samples / "penguins.csv"
+    """Return the sample in another format, under a name that does not say which."""
+    path = tmp_path / f"birds.{request.param}"
+    source = samples / "penguins.csv"
     if request.param == "parquet":
         write_table(path, read_table(source))
     else:
@@ -63,7 +64,9 @@ def test_parquet_from_other_programs(path):
 
 
 def test_a_damaged_file_gives_a_message_or_a_table(penguins):
-    whole, chance, refused = penguins.read_bytes(), random.Random(0), 0
+    whole = penguins.read_bytes()
+    chance = random.Random(0)
+    refused = 0
     for _ in range(12):
         at = chance.randrange(len(whole))
         penguins.write_bytes(whole[:at] + chance.choice([b"", bytes(9) + whole[at + 9 :]]))

@@ -180,7 +180,8 @@ def test_formulas_without_results_get_a_warning(tmp_path):
 @pytest.mark.parametrize("shown_as_percent", [1])
 def test_a_column_that_is_partly_shown_as_percentages(tmp_path, shown_as_percent):
     with xlsxwriter.Workbook(path := tmp_path / "b.xlsx") as book:
-        sheet, percent = book.add_worksheet(), book.add_format({"num_format": "0%"})
+        sheet = book.add_worksheet()
+        percent = book.add_format({"num_format": "0%"})
         sheet.write_row("C1", ["rate", "class"])
         for row, rate in enumerate([0.17, 0.5, 0.07, 0.25], 1):
             sheet.write(row, 2, rate, percent if row <= shown_as_percent else None)

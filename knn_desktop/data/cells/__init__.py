@@ -1,1 +1,1 @@
-"""Text as the file spelled it."""
+"""This package keeps text as the file spelled it."""

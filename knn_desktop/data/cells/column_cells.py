@@ -1,4 +1,4 @@
-"""The cells of one column, whatever their source, with the user's edits on top."""
+"""A column's cells come from a source, with the user's edits on top."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,7 @@ from knn_desktop.data.cells.scan import Spellings, scan_column
 
 
 class CellSource(Protocol):
-    """Where a column's cells come from: a file's text, or typed values that are spelled out."""
+    """A source gives a column's cells: a file's text, or typed values that it spells out."""
 
     @property
     def rows(self) -> int: ...
@@ -24,7 +24,7 @@ class CellSource(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class FileCells:
-    """One column of a file's text. The columns of a file share its grid."""
+    """These cells are one column of a file's text. The columns of a file share its grid."""
 
     grid: CellGrid
     position: int
@@ -42,7 +42,7 @@ class FileCells:
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """An added row is an edit past the end of the source."""
+    """Cells lay the user's edits over a source. An added row is an edit past its end."""
 
     source: CellSource
     edits: Mapping[int, str] = field(default_factory=dict)
@@ -54,7 +54,7 @@ class Cells:
         return replace(self, edits={**self.edits, row: text})
 
     def spellings(self) -> Spellings:
-        """Every cell, edits included."""
+        """Return the spelling of every cell, edits included."""
         found = self.source.spellings()
         if not self.edits:
             return found

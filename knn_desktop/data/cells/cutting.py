@@ -1,4 +1,4 @@
-"""Cutting the cells of one column out of a block, without splitting its rows."""
+"""The cutter takes the cells of one column out of a block, without splitting its rows."""
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,13 @@ _SHORT_CELL = 8  # bytes
 
 class Cutter:
     def __init__(self, block: Block, width: int) -> None:
-        self._block, self._width = block, width
+        self._block = block
+        self._width = width
         self._codes = np.frombuffer(block.data, np.uint8)
         self._starts: Ints | None = None  # of every cell, which most blocks never need
 
     def filled(self, rows: Ints, position: int) -> Ints:
-        """Those of `rows` whose cell is not empty."""
+        """Return those of `rows` whose cell is not empty."""
         starts, stops = self._bounds(rows, position)
         return rows[stops - starts > 1]
 
@@ -24,7 +25,7 @@ class Cutter:
         return self._column(*self._bounds(rows, position)).split(ROW_END)[:-1]
 
     def spellings(self, rows: Ints, position: int) -> tuple[Ints, list[str]]:
-        """Each row's index into the distinct texts, and those in order of appearance."""
+        """Return each row's index into the distinct texts, and those in order of appearance."""
         starts, stops = self._bounds(rows, position)
         longest = int((stops - starts).max(initial=1)) - 1
         if longest > _SHORT_CELL:
@@ -41,7 +42,7 @@ class Cutter:
         return self._column(starts, stops).decode().split(ROW_END.decode())[:-1]
 
     def _column(self, starts: Ints, stops: Ints) -> bytes:
-        """The cells in a line, each with a ROW_END."""
+        """Return the cells in a line, each with a ROW_END."""
         lengths = stops - starts
         ends = lengths.cumsum()
         cut = self._codes[np.arange(lengths.sum()) + np.repeat(stops - ends, lengths)]
@@ -49,7 +50,7 @@ class Cutter:
         return bytes(cut)
 
     def _bounds(self, rows: Ints, position: int) -> tuple[Ints, Ints]:
-        """Where each cell starts, and where the next one does."""
+        """Return where each cell starts, and where the next one does."""
         if position in (0, self._width - 1) and (bounds := self._at_an_end(rows, position)):
             return bounds
         if self._starts is None:
@@ -59,13 +60,14 @@ class Cutter:
 
     def _at_an_end(self, rows: Ints, position: int) -> tuple[Ints, Ints] | None:
         """Class codes mostly stand first or last, where they are found without reading the row."""
-        step, known = -1 if position else 1, self._block.starts[rows + 1 if position else rows]
-        edges = known - 2 if position else known.copy()
+        is_last = position > 0
+        known = self._block.starts[rows + is_last]
+        edges = known - 2 if is_last else known.copy()
         for _ in range(_SHORT_CELL):
             inside = ~_is_edge(self._codes[edges])
             if not inside.any():
-                return (edges + 1, known) if position else (known, edges + 1)
-            edges += step * inside
+                return (edges + 1, known) if is_last else (known, edges + 1)
+            edges += inside * (-1 if is_last else 1)
         return None
 
 

@@ -1,4 +1,4 @@
-"""A table's cells as the file spells them, kept as bytes and decoded only when asked for.
+"""A grid keeps a table's cells as the file spells them, and decodes them only when asked.
 
 Every format is brought into one form: blocks of UTF-8 in which a control character parts the
 cells and another ends each row. Nothing is quoted or escaped, so a cell is found by splitting,
@@ -32,7 +32,7 @@ Result = TypeVar("Result")
 
 
 def trim(text: str) -> str:
-    """A cell without the spaces around it, visible or not."""
+    """Return a cell without the spaces around it, visible or not."""
     return text.strip() if text.isascii() else text.strip().strip(_INVISIBLE).strip()
 
 
@@ -46,7 +46,7 @@ def join_row(cells: Iterable[str]) -> bytes:
 
 
 def streamed(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Results in order, worked out a few items ahead. NumPy and pandas release the GIL."""
+    """Yield the results in order, working a few items ahead. NumPy and pandas release the GIL."""
     pool = ThreadPoolExecutor(_WORKERS)
     coming: deque[Future[Result]] = deque()
     try:
@@ -62,7 +62,7 @@ def streamed(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Whole rows. Row `i` is `data[starts[i]:starts[i + 1]]`, with its ROW_END."""
+    """A block holds whole rows. Row `i` is `data[starts[i]:starts[i + 1]]`, with its ROW_END."""
 
     data: bytes
     starts: Ints  # (rows + 1,)
@@ -82,16 +82,11 @@ class Block:
     def rows(self) -> int:
         return len(self.starts) - 1
 
-    @cached_property
-    def has_breaks(self) -> bool:
-        """Whether any cell runs over several lines."""
-        return b"\n" in self.data
-
     def row(self, row: int) -> bytes:
         return self.data[self.starts[row] : self.starts[row + 1] - 1]
 
     def widths(self) -> Ints:
-        """The number of cells in each row."""
+        """Return the number of cells in each row."""
         gaps = np.frombuffer(self.data, np.uint8) == ord(CELL_END)
         narrowest = np.min_scalar_type(np.diff(self.starts).max(initial=1))  # sums the fastest
         counts = np.add.reduceat(gaps.view(np.uint8), self.starts[:-1], dtype=narrowest)
@@ -100,14 +95,14 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class CellGrid:
-    """Blocks in which every row has `width` cells."""
+    """A grid holds blocks in which every row has `width` cells."""
 
     blocks: tuple[Block, ...]
     width: int
 
     @cached_property
     def first_rows(self) -> list[int]:
-        """The first row of each block, and then the number of rows."""
+        """Return the first row of each block, and then the number of rows."""
         return list(accumulate((block.rows for block in self.blocks), initial=0))
 
     @property
@@ -122,15 +117,13 @@ class CellGrid:
         blocks = []
         for block, first in zip(self.blocks, self.first_rows, strict=False):
             if any(first <= row < first + block.rows for row in rows):
-                kept = (
-                    block.row(at) + ROW_END for at in range(block.rows) if first + at not in rows
-                )
-                block = Block.of(b"".join(kept))
+                kept = (at for at in range(block.rows) if first + at not in rows)
+                block = Block.of(b"".join(block.row(at) + ROW_END for at in kept))
             if block.rows:
                 blocks.append(block)
         return CellGrid(tuple(blocks), self.width)
 
     def sample(self, size: int) -> list[tuple[str, ...]]:
-        """The cells, column by column, of rows from all over the table; always the same rows."""
+        """Return a fixed sample of rows from all over the table, column by column."""
         rows = np.random.default_rng(0).choice(self.rows, min(size, self.rows), replace=False)
         return list(zip(*(split_row(self.row(row)) for row in sorted(rows)), strict=True))

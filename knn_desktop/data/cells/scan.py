@@ -1,4 +1,4 @@
-"""The pass over all of a grid's cells, in which pandas' C parser does the bulk of the work."""
+"""The scan passes over all of a grid's cells. pandas' C parser does the bulk of the work."""
 
 import csv
 import io
@@ -6,18 +6,16 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from knn_desktop.data.cells.cutting import Cutter
-from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, CellGrid, streamed, trim
+from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, CellGrid, Item, streamed, trim
 from knn_desktop.data.limits import MAX_MAGNITUDE
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import checkpoint, tracked
 
-Item = TypeVar("Item")
 _Part = tuple[Ints, Ints, list[str]]  # rows, and each one's index into the texts
 
 _MOST_JUDGED = 5_000
@@ -33,7 +31,7 @@ def watched(items: Sequence[Item], every: int = 20_000) -> Iterator[Item]:
 
 @dataclass(frozen=True, eq=False)
 class Spellings:
-    """Cells grouped by their text, so that each spelling is judged once."""
+    """Spellings group cells by their text, so that each text is judged once."""
 
     texts: list[str]  # distinct and trimmed
     codes: Ints  # an index into `texts` for each of `rows`
@@ -44,7 +42,7 @@ class Spellings:
         return np.bincount(self.codes, minlength=len(self.texts))
 
     def tally(self) -> dict[str, int]:
-        """Spellings with their counts, thinned evenly where they are too many to judge."""
+        """Return each spelling's count, thinned evenly where they are too many to judge."""
         stride = len(self.texts) // _MOST_JUDGED + 1
         return dict(zip(self.texts[::stride], self.counts[::stride].tolist(), strict=True))
 
@@ -85,20 +83,24 @@ def scan(
     together = 1 if grid.width < 10 else 3 + grid.width // 400
 
     def read_block(index: int) -> dict[int, _Part]:
-        block, first = Block.joined(grid.blocks[index : index + together]), grid.first_rows[index]
+        block = Block.joined(grid.blocks[index : index + together])
+        first = grid.first_rows[index]
         parsed = _parse(block, grid.width, texts, mark, expected)
-        cutter, rows = Cutter(block, grid.width), np.arange(block.rows)
+        cutter = Cutter(block, grid.width)
+        rows = np.arange(block.rows)
         parts = {
             position: (first + rows, *_spelled(parsed[position], cutter, position))
             for position in texts
         }
         for position in numbers:
-            found, into = parsed[position], values[position][first : first + block.rows]
+            found = parsed[position]
+            into = values[position][first : first + block.rows]
             if found.dtype.kind in "if":
                 into[:] = found
             else:
                 into[:] = [_plain_number(cell, mark) for cell in cutter.cells(rows, position)]
-            if not (usable := (into <= MAX_MAGNITUDE) & (into >= -MAX_MAGNITUDE)).all():
+            usable = (into <= MAX_MAGNITUDE) & (into >= -MAX_MAGNITUDE)
+            if not usable.all():
                 into[~usable] = math.nan
                 odd = cutter.filled(rows[~usable], position)
                 parts[position] = (first + odd, *cutter.spellings(odd, position))
@@ -111,7 +113,7 @@ def scan(
 
 
 def scan_column(grid: CellGrid, position: int) -> Spellings:
-    """Every cell of one column."""
+    """Return the spelling of every cell of one column."""
     gatherer = _Gatherer()
 
     def read_block(index: int) -> _Part:
@@ -119,17 +121,13 @@ def scan_column(grid: CellGrid, position: int) -> Spellings:
         rows = np.arange(block.rows)
         return grid.first_rows[index] + rows, *Cutter(block, grid.width).spellings(rows, position)
 
-    for part in streamed(read_block, tracked(range(len(grid.blocks)))):
+    for part in streamed(read_block, watched(range(len(grid.blocks)), every=1)):
         gatherer.add(*part)
     return gatherer.spellings()
 
 
 def _parse(
-    block: Block,
-    width: int,
-    texts: Collection[int],
-    mark: str,
-    expected: Collection[str],
+    block: Block, width: int, texts: Collection[int], mark: str, expected: Collection[str]
 ) -> dict[int, np.ndarray]:
     frame = pd.read_csv(
         io.BytesIO(block.data),
@@ -149,7 +147,7 @@ def _parse(
 
 
 def _spelled(cells: np.ndarray, cutter: Cutter, position: int) -> tuple[Ints, list[str]]:
-    """A parsed column's texts and each row's, with those back that the parser took for blanks."""
+    """Return each row's code and the texts, restoring those that the parser took for blanks."""
     codes, distinct = pd.factorize(cells)
     texts = distinct.tolist()
     if len(blanks := np.flatnonzero(codes < 0)):

@@ -1,1 +1,1 @@
-"""The expression language, and the steps that filter a table and derive columns with it."""
+"""This package holds the expression language, and the steps that filter and derive with it."""

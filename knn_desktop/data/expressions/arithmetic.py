@@ -1,4 +1,4 @@
-"""Arithmetic in floats. A result that is undefined or too large is blank, and is counted."""
+"""Arithmetic is in floats. A result that is undefined or too large is blank, and is counted."""
 
 from collections.abc import Callable
 from functools import partial, reduce
@@ -6,16 +6,11 @@ from functools import partial, reduce
 import numpy as np
 
 from knn_desktop.data.expressions.calls import MAX_ARGUMENTS, Call, Function
-from knn_desktop.data.expressions.operands import (
-    Operand,
-    Type,
-    as_type,
-    read_as,
-    whole_argument,
-)
+from knn_desktop.data.expressions.operands import Operand, Type, as_type, read_as, whole_argument
 from knn_desktop.util.arrays import Floats
 
-_LARGE, _ZERO = "a result too large to hold", "division by zero"
+_LARGE = "a result too large to hold"
+_ZERO = "division by zero"
 _LOGARITHM = "the logarithm of zero or a negative"
 _POWER = "a power that is undefined or too large"
 _FIRST_DAY, _LAST_DAY = -719_162, 2_932_897  # the years 1 to 9999
@@ -61,9 +56,10 @@ def _logarithm(values: Floats, base: Floats | None = None) -> Floats:
 
 
 def _round(call: Call, operand: Operand, digits: Operand | None = None) -> Operand:
-    """Halves go away from zero, as in a spreadsheet, even where a float falls just short."""
+    """Round halves away from zero, as a spreadsheet does, even where a float falls just short."""
     places = whole_argument(digits, -15, 15) if digits else 0
-    values, scale = as_type(Type.NUMBER, operand), 10.0 ** abs(places)
+    values = as_type(Type.NUMBER, operand)
+    scale = 10.0 ** abs(places)
     scaled = np.abs(values) * scale if places >= 0 else np.abs(values) / scale
     whole = np.where(scaled < 1e14, np.floor(scaled + 0.5 + np.spacing(scaled)), np.rint(scaled))
     rounded = whole / scale if places >= 0 else whole * scale
@@ -87,6 +83,10 @@ def _number(call: Call, operand: Operand) -> Operand:
     if operand.type is not Type.TEXT:
         return Operand(Type.NUMBER, operand.values)
     return call.checked(read_as(Type.NUMBER, operand), "text that is no number", operand.values)
+
+
+def _row_numbers(call: Call) -> Operand:
+    return Operand(Type.NUMBER, np.arange(1.0, call.rows + 1))
 
 
 def _across(run: Callable[..., Operand], name: str = "", what: str = "") -> Function:
@@ -123,11 +123,5 @@ ARITHMETIC = {
     "mean": _across(partial(_total, True), "mean", "mean"),
     "average": _across(partial(_total, True)),
     "number": Function(_number, 1, 1, "number(x)", "A text read as a number."),
-    "row": Function(
-        lambda call: Operand(Type.NUMBER, np.arange(1.0, call.rows + 1)),
-        0,
-        0,
-        "row()",
-        "The row's number, from 1.",
-    ),
+    "row": Function(_row_numbers, 0, 0, "row()", "The row's number, from 1."),
 }

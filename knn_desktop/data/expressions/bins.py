@@ -1,7 +1,8 @@
-"""Grouping numbers or dates into ordered ranges. A value on an edge goes to the range above."""
+"""Bins group numbers or dates into ordered ranges. A value on an edge goes to the range above."""
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -25,11 +26,14 @@ _SLACK = 200  # an edge may move by one part in this many of a range's rows, to 
 
 
 def equal_count_edges(values: Floats, count: int) -> tuple[float, ...]:
-    """Round edges between `count` ranges of about equally many rows; fewer if values are few."""
+    """Return round edges for `count` ranges of about equal size, or fewer if values are few."""
     ordered = np.sort(values[~np.isnan(values)])
     starts = np.flatnonzero(np.diff(ordered)) + 1  # where each value after the first begins
     count = min(count, len(starts) + 1)
-    slack, edges, taken, below = len(ordered) // (_SLACK * count), [], 0, 0
+    slack = len(ordered) // (_SLACK * count)
+    edges = []
+    taken = 0
+    below = 0
     for left in range(count - 1, 0, -1):
         # Aim at an equal share of the rows that remain, and leave a value for each later range.
         choices = starts[taken : len(starts) - left + 1]
@@ -42,7 +46,7 @@ def equal_count_edges(values: Floats, count: int) -> tuple[float, ...]:
 
 
 def _roundest(low: float, high: float) -> float:
-    """The number with the fewest digits that is above `low` and at most `high`."""
+    """Return the number with the fewest digits that is above `low` and at most `high`."""
     if low < 0 <= high:
         return 0.0
     first = -math.floor(math.log10(max(abs(low), abs(high))))
@@ -63,7 +67,7 @@ def _range_labels(type: Type, edges: Sequence[float]) -> list[str]:
 
 
 def _split(type: Type, given: Sequence[Operand]) -> tuple[list[Operand], list[str]]:
-    """The count or the edges, and the names that follow them."""
+    """Return the count or the edges, and the names that follow them."""
     numbers, names = [], []
     for one in given:
         if not one.is_constant or np.isnan(one.values):
@@ -80,7 +84,7 @@ def _split(type: Type, given: Sequence[Operand]) -> tuple[list[Operand], list[st
     return numbers, names
 
 
-def _group(call: Call, value: Operand, given: Sequence[Operand], *, may_count: bool) -> Operand:
+def _group(call: Call, value: Operand, *given: Operand, may_count: bool) -> Operand:
     type = Type.DATE if value.type is Type.DATE else Type.NUMBER
     values = as_type(type, value)
     numbers, names = _split(type, given)
@@ -110,14 +114,14 @@ def _group(call: Call, value: Operand, given: Sequence[Operand], *, may_count: b
 
 BINS = {
     "bin": Function(
-        lambda call, value, *given: _group(call, value, given, may_count=True),
+        partial(_group, may_count=True),
         2,
         MAX_ARGUMENTS,
         "bin(x, 3)",
         "Ranges with equally many rows; or give the edges, and then names.",
     ),
     "cut": Function(
-        lambda call, value, *given: _group(call, value, given, may_count=False),
+        partial(_group, may_count=False),
         2,
         MAX_ARGUMENTS,
         "cut(x, edge, …)",

@@ -1,4 +1,4 @@
-"""What a function is, and what it is handed besides its arguments."""
+"""This module says what a function is, and what it is handed besides its arguments."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -16,7 +16,7 @@ MAX_ARGUMENTS = 120
 
 @dataclass
 class Call:
-    """One evaluation's shared record. `place` tells the calls of one expression apart."""
+    """The functions of one evaluation share this record. `place` tells their calls apart."""
 
     rows: int
     edges: dict[int, tuple[float, ...]]  # those that `bin` chose, by place
@@ -29,7 +29,7 @@ class Call:
         return " ".join(f"{counted(n, 'blank')} from {why}." for why, n in self.blanked.items())
 
     def checked(self, result: Floats, cause: str, *given: Floats) -> Operand:
-        """Numbers, with each undefined or overlarge one made blank and counted under `cause`."""
+        """Return the numbers, making undefined or overlarge ones blank and counting those."""
         result = np.asarray(result)
         bad = ~(np.abs(result) <= MAX_MAGNITUDE)
         for values in given:

@@ -1,4 +1,4 @@
-"""Comparisons and logic. As in SQL, a comparison with a blank is neither true nor false."""
+"""Conditions compare and combine. As in SQL, a comparison with a blank is not true or false."""
 
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
@@ -18,9 +18,8 @@ from knn_desktop.data.expressions.operands import (
     read_as,
 )
 from knn_desktop.data.expressions.syntax import MAX_LENGTH
-from knn_desktop.data.notes import quoted
+from knn_desktop.data.notes import quoted, quoted_list
 from knn_desktop.util.arrays import Bools, Floats
-from knn_desktop.util.text import listed
 
 _LEVELS_SEARCHED = 2_000
 
@@ -28,14 +27,16 @@ _LEVELS_SEARCHED = 2_000
 def _truth(holds: Bools, *given: Floats) -> Operand:
     values = np.array(holds, float)
     for one in given:
-        if (blank := np.isnan(one)).any():
+        blank = np.isnan(one)
+        if blank.any():
             values = np.where(blank, np.nan, values)
     return Operand(Type.TRUTH, values)
 
 
-def levels_named(call: Call, text: Operand, labels: Sequence[str]) -> list[int]:
-    """The levels that the labels mean: each its own, or else those that differ only in case."""
-    index, found = {level: at for at, level in enumerate(text.levels)}, []
+def _levels_named(call: Call, text: Operand, labels: Sequence[str]) -> list[int]:
+    """Return the levels that the labels name exactly, or else apart from letter case."""
+    index = {level: at for at, level in enumerate(text.levels)}
+    found = []
     folded: dict[str, list[int]] = {}
     if not all(label in index for label in labels):
         for at, level in enumerate(text.levels):
@@ -51,7 +52,7 @@ def levels_named(call: Call, text: Operand, labels: Sequence[str]) -> list[int]:
 
 
 def _measured(left: Operand, right: Operand) -> tuple[Floats, Floats]:
-    """Both sides in the type of the one that is not text."""
+    """Return both sides in the type of the one that is not text."""
     types = {left.type, right.type}
     type = next((one for one in (Type.DATE, Type.NUMBER) if one in types), Type.TRUTH)
     return as_type(type, left), as_type(type, right)
@@ -72,7 +73,7 @@ def _among(call: Call, value: Operand, *options: Operand) -> Operand:
         return _truth(np.isin(value.values, wanted), value.values)
     labels = [o.levels[int(o.values)] for o in options if o.type is Type.TEXT and o.values >= 0]
     matches = np.zeros(len(value.levels), bool)
-    matches[levels_named(call, value, labels)] = True
+    matches[_levels_named(call, value, labels)] = True
     levels = Operand(Type.TEXT, np.arange(len(matches), dtype=float), value.levels)
     for type in {option.type for option in options} - {Type.TEXT}:
         matches |= np.isin(read_as(type, levels), [o.values for o in options if o.type is type])
@@ -95,20 +96,19 @@ def _ordered(
     compare: Callable[[Floats, Floats], Bools], call: Call, left: Operand, right: Operand
 ) -> Operand:
     _refuse_blank(left, right)
-    first, second = (
-        _ranks(left, right) if left.type is right.type is Type.TEXT else _measured(left, right)
-    )
+    are_texts = left.type is right.type is Type.TEXT
+    first, second = _ranks(left, right) if are_texts else _measured(left, right)
     return _truth(compare(first, second), first, second)
 
 
 def _ranks(left: Operand, right: Operand) -> tuple[Floats, Floats]:
-    """Places in an ordinal's order, or else in the alphabet."""
+    """Return each side's places in an ordinal's order, or else in the alphabet."""
     scale = next((one for one in (left, right) if one.is_ordered), None)
     order = scale.levels if scale else sorted({*map(str.casefold, left.levels + right.levels)})
     index = {level.casefold(): at for at, level in enumerate(order)}
     for one in left, right:
         if one.is_constant and one.levels and one.levels[0].casefold() not in index:
-            raise Misuse(f"The levels are {listed(map(quoted, order), len(order), 8)}.", one)
+            raise Misuse(f"The levels are {quoted_list(order, 8)}.", one)
     first, second = (
         one.by_level([index.get(level.casefold(), np.nan) for level in one.levels])
         for one in (left, right)
@@ -150,8 +150,7 @@ def _if_blank(call: Call, *operands: Operand) -> Operand:
 
 
 def _merge(call: Call, value: Operand, name: Operand, *merged: Operand) -> Operand:
-    text = as_text(value)
-    return _if(call, _among(call, value, *merged), as_text(name), text)
+    return _if(call, _among(call, value, *merged), as_text(name), as_text(value))
 
 
 def _blank(call: Call, operand: Operand | None = None) -> Operand:

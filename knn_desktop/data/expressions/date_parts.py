@@ -1,4 +1,4 @@
-"""The parts of a date, and making a date from them."""
+"""These functions take the parts of a date, and make a date from its parts."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +15,7 @@ _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 
 def _convert(counts: Ints, unit: str, wanted: str) -> Ints:
-    """Days, months or years since 1970, in another of those units."""
+    """Convert days, months or years since 1970 to another of those units."""
     return counts.astype(f"datetime64[{unit}]").astype(f"datetime64[{wanted}]").astype(np.intp)
 
 
@@ -37,7 +37,7 @@ def _week(days: Ints) -> Ints:
 
 
 def _part(of: Callable[[Ints], Ints], per: int, call: Call, date: Operand) -> Operand:
-    """`of` takes whole units of `per` minutes since 1970."""
+    """Return a part of each date. `of` takes whole units of `per` minutes since 1970."""
     days = as_type(Type.DATE, date)
     # Rounded to the millisecond, since 10:00 is no exact fraction of a day.
     minutes = np.rint(np.nan_to_num(days) * 86_400_000).astype(np.int64) // 60_000
@@ -45,9 +45,8 @@ def _part(of: Callable[[Ints], Ints], per: int, call: Call, date: Operand) -> Op
 
 
 def _named(of: Callable[[Ints], Ints], names: tuple[str, ...], call: Call, d: Operand) -> Operand:
-    return Operand(
-        Type.TEXT, np.asarray(_part(of, _MINUTES_A_DAY, call, d).values - 1), names, True
-    )
+    numbers = _part(of, _MINUTES_A_DAY, call, d).values
+    return Operand(Type.TEXT, np.asarray(numbers - 1), names, is_ordered=True)
 
 
 def _date(call: Call, *operands: Operand) -> Operand:

@@ -1,4 +1,4 @@
-"""Adding, changing and removing one step, and saying what the steps do."""
+"""This module adds, changes and removes one step, and says what the steps do."""
 
 import re
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ from knn_desktop.util.text import counted
 
 
 def condition_of(table: Table) -> str:
-    """All of the table's typed filters as one expression."""
+    """Return all of the table's typed filters as one expression."""
     return all_of([step.expression for step in steps_of(table) if isinstance(step, Filter)])
 
 
@@ -37,7 +37,7 @@ def with_step(table: Table, step: Step) -> Table:
 
 
 def without_step(table: Table, step: Step) -> Table:
-    for applied in table.steps if isinstance(step, Derive) else ():
+    for applied in table.steps:
         if isinstance(step, Derive) and any(one.name == step.name for one in applied.sources):
             user = quoted(applied.step.name) if isinstance(applied.step, Derive) else "The filter"
             raise InputError(f"{user} uses {quoted(step.name)}. Change or remove that step first.")
@@ -65,8 +65,9 @@ def with_derived(table: Table, step: Derive, replacing: Derive | None = None) ->
 
 
 def parse_derivation(text: str) -> Derive:
-    """From NAME=EXPRESSION. A name that holds an equals sign goes in brackets."""
-    if not (match := re.fullmatch(r"\s*(\[(?:[^\]]|\]\])*\]\s*|[^=]+)=(.*)", text, re.DOTALL)):
+    """Parse NAME=EXPRESSION. A name that holds an equals sign goes in brackets."""
+    match = re.fullmatch(r"\s*(\[(?:[^\]]|\]\])*\]\s*|[^=]+)=(.*)", text, re.DOTALL)
+    if not match:
         raise InputError(f"--derive takes NAME=EXPRESSION, not {quoted(text)}.")
     name = match[1].strip()
     if name.startswith("[") and name.endswith("]"):
@@ -100,7 +101,7 @@ def describe_outcome(applied: AppliedStep) -> str:
 
 
 def picked_condition(step: PickRows) -> str:
-    """The same rows as an expression. Raises InputError if that would be too long."""
+    """Return an expression for the same rows, or raise InputError if it would be too long."""
     listed = ", ".join(map(str, (step.rows[:MAX_LENGTH] + 1).tolist()))
     condition = f"row() {'in' if step.keep else 'not in'} ({listed})"
     if len(condition) > MAX_LENGTH // 2:  # a Windows command line holds 8,191 characters
@@ -109,7 +110,7 @@ def picked_condition(step: PickRows) -> str:
 
 
 def rows_matching(table: Table, text: str) -> Ints:
-    """The rows for which a condition holds; or, if the text is none, the rows that contain it."""
+    """Return the rows that meet the text as a condition, or else the rows that contain it."""
     with suppress(InputError):
         if sources_of(text, table):
             return np.flatnonzero(calculate(text, table, as_condition=True).operand.values == 1)
@@ -117,23 +118,15 @@ def rows_matching(table: Table, text: str) -> Ints:
 
 
 def completions(table: Table, start: str) -> list[str]:
-    """The columns and functions, or after a quote the labels, that begin as `start` does."""
+    """Return the columns and functions, or after a quote the labels, that begin with `start`."""
     if start.startswith('"'):
-        terms = {
-            name: text_term(name)
-            for c in table.columns
-            if len(c.levels) <= 100
-            for name in c.levels
-        }
+        categories = (column for column in table.columns if len(column.levels) <= 100)
+        terms = {level: text_term(level) for column in categories for level in column.levels}
     else:
         terms = {column.name: column_term(column.name) for column in table.columns}
-        terms |= {
-            f"{name}(": f"{name}("
-            for name, function in FUNCTIONS.items()
-            if function.usage and start[:1] != "["
-        }
+        if not start.startswith("["):
+            terms |= {f"{name}(": f"{name}(" for name, one in FUNCTIONS.items() if one.usage}
     begun = start.lstrip('["').casefold()
-    found = [
-        term for name, term in terms.items() if name.casefold().startswith(begun) and term != start
-    ]
+    matching = (term for name, term in terms.items() if name.casefold().startswith(begun))
+    found = [term for term in matching if term != start]
     return found[:12] if start and start.lower() not in KEYWORDS else []

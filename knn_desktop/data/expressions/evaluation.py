@@ -1,4 +1,4 @@
-"""Working out an expression for every row at once."""
+"""An expression is worked out for every row at once."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class Outcome:
 
 
 def sources_of(expression: str, table: Table) -> list[Column]:
-    """The columns that the expression names. Raises ExpressionError for one that is not there."""
+    """Return the columns that the expression names. An unknown one raises ExpressionError."""
     found = []
     for node in _column_nodes(parse(expression)):
         if (column := table.find(node.text)) is None:
@@ -59,7 +59,8 @@ def _column_nodes(node: Node) -> Iterator[Node]:
 
 
 def _no_column(name: str, table: Table) -> str:
-    key, start = name_key(name), f"There is no column {quoted(name)}."
+    key = name_key(name)
+    start = f"There is no column {quoted(name)}."
     for column in table.columns:
         for level in column.levels[:_LEVELS_SEARCHED]:
             if level.casefold() == name.casefold():
@@ -70,15 +71,14 @@ def _no_column(name: str, table: Table) -> str:
 
 
 def calculate(expression: str, table: Table, *, as_condition: bool = False) -> Outcome:
-    """The expression's value in each row of the table. Raises ExpressionError."""
+    """Return the expression's value in each row of the table, or raise ExpressionError."""
     operands = {column.name: operand_of(column) for column in sources_of(expression, table)}
+
+    def lookup(name: str) -> Operand:
+        return operands[table.column(name).name]
+
     try:
-        return evaluate_on(
-            expression,
-            lambda name: operands[table.column(name).name],
-            Call(table.rows, {}),
-            as_condition=as_condition,
-        )
+        return evaluate_on(expression, lookup, Call(table.rows, {}), as_condition=as_condition)
     except ExpressionError as error:
         place = expression[error.start : error.stop]
         if place[:1] in ("'", '"') and (meant := table.find(place[1:-1])):
@@ -90,7 +90,7 @@ def calculate(expression: str, table: Table, *, as_condition: bool = False) -> O
 def evaluate_on(
     expression: str, lookup: Callable[[str], Operand], call: Call, *, as_condition: bool = False
 ) -> Outcome:
-    """The same on any values. `call` may bring the edges that the training table gave."""
+    """Evaluate the expression on any values. `call` may bring the training table's bin edges."""
 
     def fault(reason: str, node: Node) -> ExpressionError:
         return ExpressionError(reason, expression, node.start, node.stop)

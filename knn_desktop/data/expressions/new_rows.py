@@ -1,4 +1,4 @@
-"""Derived columns for rows from elsewhere, with the training table's kinds and bin edges."""
+"""New rows get their derived columns with the training table's kinds and bin edges."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -21,23 +21,21 @@ from knn_desktop.util.errors import InputError
 
 
 def operand_like(like: Column, given: Floats | Sequence[str | None]) -> Operand:
-    """New values of a training column: numbers where it has those, and otherwise labels."""
+    """Return new values of a training column: numbers where it has those, or else labels."""
     own = operand_of(like)
     if like.kind in MEASURED:
         return Operand(own.type, np.asarray(given, float))
     codes, labels = pd.factorize(np.array([*like.levels, *given], object))
     values = np.where(codes < 0, np.nan, codes)[len(like.levels) :]
     if own.is_ordered:  # a level that training never saw has no place in the order
-        return Operand(
-            own.type, np.where(values < len(own.levels), values, np.nan), own.levels, True
-        )
+        return replace(own, values=np.where(values < len(own.levels), values, np.nan))
     return operand_of(replace(like, values=values, levels=tuple(labels)))
 
 
 def derive_for(
     training: Table, applied: AppliedStep, sources: Mapping[str, Operand], rows: int
 ) -> tuple[Column, str]:
-    """The derived column from new values of its sources, and a note on its blanks."""
+    """Return the column derived from new values of its sources, and a note on its blanks."""
     step = applied.step
     assert isinstance(step, Derive)
     call = Call(rows, dict(applied.edges))

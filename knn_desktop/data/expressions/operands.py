@@ -1,4 +1,4 @@
-"""What an expression's parts are worth, and how one type is read as another."""
+"""An operand is the value of a part of an expression. One type can be read as another."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -42,19 +42,19 @@ class Operand:
         return self.values.ndim == 0
 
     def by_level(self, results: ArrayLike) -> Floats:
-        """Each row's entry in `results` (levels,); blank where the row is."""
+        """Return each row's entry in `results` (levels,), or a blank where the row is blank."""
         table = np.append(np.asarray(results, float), np.nan)
         return np.asarray(table[np.fmax(self.values, -1).astype(np.intp)])
 
     def relabelled(self, labels: Sequence[str], *, is_ordered: bool = False) -> "Operand":
-        """Text with a new label for each level. Equal labels merge, and an empty one is blank."""
+        """Give each level a new label. Equal labels merge, and an empty one is blank."""
         codes, levels = pd.factorize(np.array([label or None for label in labels], object))
         values = self.by_level(np.where(codes < 0, np.nan, codes))
         return Operand(Type.TEXT, values, tuple(levels), is_ordered)
 
 
 class Misuse(Exception):
-    """An operand or a call that cannot be used. The evaluator adds its place."""
+    """This error says why an operand or a call cannot be used. The evaluator adds its place."""
 
     def __init__(self, reason: str, operand: Operand | None = None) -> None:
         super().__init__(reason)
@@ -73,7 +73,7 @@ def text_constant(text: str) -> Operand:
 
 def operand_of(column: Column) -> Operand:
     """A column of numbers stays one here while its role makes it a set of classes."""
-    kind = column.former_kind or column.kind
+    kind = column.own_kind
     operand = Operand(Type.TEXT, column.values, column.levels, kind is ColumnKind.ORDINAL)
     if kind not in MEASURED:
         return operand
@@ -84,7 +84,7 @@ def operand_of(column: Column) -> Operand:
 
 
 def read_as(type: Type, operand: Operand) -> Floats:
-    """A text's labels as numbers, dates or conditions; blank for those that are not."""
+    """Read a text's labels as numbers, dates or conditions. Any other label becomes blank."""
     readers: dict[Type, Callable[[str], float]] = {
         Type.NUMBER: NumberStyle().read,
         Type.DATE: read_date,
@@ -94,13 +94,15 @@ def read_as(type: Type, operand: Operand) -> Floats:
 
 
 def as_type(type: Type, operand: Operand) -> Floats:
-    """The values as numbers, dates or conditions. Raises Misuse unless all of them are such."""
-    values, own = operand.values, operand.type
+    """Return the values as numbers, dates or conditions, or raise Misuse if any is not one."""
+    values = operand.values
+    own = operand.type
     if own in (type, Type.BLANK) or (own, type) == (Type.TRUTH, Type.NUMBER):
         return values
     if own is Type.TEXT:
         read = read_as(type, operand)
-        if not len(lost := values[np.isnan(read) & ~np.isnan(values)]):
+        lost = values[np.isnan(read) & ~np.isnan(values)]
+        if not len(lost):
             return read
         example = ', as in "2024-12-31"' if type is Type.DATE and operand.is_constant else ""
         label = quoted(operand.levels[int(lost[0])])
@@ -145,7 +147,7 @@ def whole_argument(operand: Operand, low: int, high: int) -> int:
 
 
 def in_one_type(operands: Sequence[Operand]) -> list[Operand]:
-    """Alternatives, such as the branches of an `if`, in the same type and with the same levels."""
+    """Give alternatives, such as the branches of an `if`, the same type and the same levels."""
     types = {operand.type for operand in operands} - {Type.BLANK}
     if Type.TEXT in types and Type.DATE not in types:
         texts = [as_text(operand) for operand in operands]

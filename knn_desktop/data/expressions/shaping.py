@@ -1,4 +1,4 @@
-"""Applying steps to a table: the derived columns in order, then the filters, then drop copies.
+"""Steps apply to a table in order: the derived columns, then the filters, then drop copies.
 
 Columns are derived for every row, so that changing a filter moves no bin's edges.
 """
@@ -17,18 +17,11 @@ from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import Column
-from knn_desktop.data.table.steps import (
-    AppliedStep,
-    Derive,
-    DropCopies,
-    Filter,
-    PickRows,
-    Step,
-)
+from knn_desktop.data.table.steps import AppliedStep, Derive, DropCopies, Filter, PickRows, Step
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Bools
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import checkpoint
+from knn_desktop.util.progress import checkpoint, tracked
 from knn_desktop.util.text import counted
 
 MAX_STEPS = 100
@@ -42,18 +35,18 @@ def steps_of(table: Table) -> list[Step]:
 
 
 def without_steps(table: Table) -> Table:
-    """The file's own columns, with the roles that they have now."""
+    """Return the table of the file's own columns, with the roles that they have now."""
     columns = tuple(column for column in table.columns if not column.expression)
     return replace(table, columns=columns, steps=(), kept=None)
 
 
 def refreshed(table: Table) -> Table:
-    """After an edit: work out again those steps whose columns it changed."""
+    """Work out again those steps whose columns an edit has changed."""
     return with_steps(table, steps_of(table)) if table.steps else table
 
 
 def with_steps(table: Table, steps: Sequence[Step], *, may_fail: Collection[Step] = ()) -> Table:
-    """The table with these steps in place of its own. A derived column keeps its role and kind.
+    """Return the table with these steps for its own. A derived column keeps its role and kind.
 
     Raises InputError for a step that cannot apply. One in `may_fail`, or one that had failed
     before, instead stays in the list with its problem and does nothing.
@@ -63,8 +56,9 @@ def with_steps(table: Table, steps: Sequence[Step], *, may_fail: Collection[Step
         raise InputError(f"A table can have at most {MAX_STEPS} steps.")
     before = {applied.step: applied for applied in table.steps if not applied.problem}
     may_fail = {*may_fail, *(applied.step for applied in table.steps if applied.problem)}
-    shaped, done = without_steps(table), []
-    for step in steps:
+    shaped = without_steps(table)
+    done = []
+    for step in tracked(steps):
         try:
             if isinstance(step, Derive):
                 old = next((c for c in table.columns if c.expression and c.name == step.name), None)
@@ -85,12 +79,12 @@ def with_steps(table: Table, steps: Sequence[Step], *, may_fail: Collection[Step
 
 
 def reason_of(error: Exception) -> str:
-    """The message on one line, for where the place of the fault is shown in another way."""
+    """Return the message on one line, for where the fault's place is shown in another way."""
     return error.reason if isinstance(error, ExpressionError) else str(error)
 
 
 def with_steps_like(table: Table, old: Table) -> Table:
-    """A file that was read again, with the steps, kinds and roles of its earlier reading."""
+    """Give a file that was read again the steps, kinds and roles of its earlier reading."""
     table = table.with_columns_like(without_steps(old).with_columns(()))
     if not old.steps:
         return table
@@ -106,13 +100,13 @@ def with_steps_like(table: Table, old: Table) -> Table:
     return with_steps(replace(table, columns=(*table.columns, *derived)), steps, may_fail=steps)
 
 
-def _is_current(before: AppliedStep | None, sources: Sequence[Column]) -> bool:
-    def is_same(old: Column, new: Column) -> bool:
-        return old.values is new.values and (old.kind, old.name) == (new.kind, new.name)
-
-    if before is None or not sources or len(before.sources) != len(sources):
+def _is_current(before: AppliedStep, sources: Sequence[Column]) -> bool:
+    if not sources or len(before.sources) != len(sources):
         return False
-    return all(map(is_same, before.sources, sources))
+    return all(
+        old.values is new.values and old.kind == new.kind and old.name == new.name
+        for old, new in zip(before.sources, sources, strict=True)
+    )
 
 
 def _derive(
@@ -145,7 +139,7 @@ def derived_column(step: Derive, operand: Operand) -> Column:
 
 
 def as_first_derived(column: Column) -> Column:
-    """A derived column before any choice of its role or kind."""
+    """Return a derived column as it was before any choice of its role or kind."""
     assert isinstance(column.cells.source, TypedValues)
     return _new_column(column.name, column.cells.source)
 
@@ -180,14 +174,13 @@ def _filter(
         return AppliedStep(step, passes=bits == step.keep)
     if isinstance(step, DropCopies):
         sources = [column for column in table.columns if _tells_copies_apart(column)]
-    else:
-        sources = sources_of(step.expression, table)
+        return before if before and _is_current(before, sources) else _first_copies(table, sources)
+    sources = sources_of(step.expression, table)
     if before and _is_current(before, sources):
         return before
-    if isinstance(step, DropCopies):
-        return _first_copies(table, sources)
     outcome = calculate(step.expression, table, as_condition=True)
-    values, notes = outcome.operand.values, [outcome.note]
+    values = outcome.operand.values
+    notes = [outcome.note]
     if undecided := np.count_nonzero(np.isnan(values)):
         notes.append(f"{counted(int(undecided), 'row')} left out for a blank.")
     return AppliedStep(step, tuple(sources), values == 1, note=" ".join(notes).strip())

@@ -1,4 +1,4 @@
-"""From an expression's text to its tree. Nothing here knows a table, and nothing is run."""
+"""The parser turns an expression's text into its tree. It knows no table, and runs nothing."""
 
 import re
 from dataclasses import dataclass
@@ -33,6 +33,7 @@ _STRAYS = {
     "!": "Write “not” before a condition, or <> for “differs from”.",
     ";": "Separate values with commas, and write decimals with a point.",
 }
+_OPERAND_STARTS = ("", "(", "-", "+", "not", "and", "or", "true", "false", "null")
 _NOT, _COMPARE, _NEGATE = 3, 4, 7
 _PRECEDENCE = {
     **dict.fromkeys((*COMPARISONS, "in", "not", "between", "is"), _COMPARE),
@@ -41,19 +42,22 @@ _PRECEDENCE = {
 
 
 class ExpressionError(InputError):
-    """A fault in `expression[start:stop]`. Its message shows the place under the expression."""
+    """The fault lies in `expression[start:stop]`, and the message marks that place."""
 
     def __init__(self, reason: str, expression: str, start: int, stop: int) -> None:
         first = max(0, start - 40)
         shown = "".join(c if c.isprintable() else " " for c in expression[first : first + 80])
         marks = " " * (start - first) + "^" * max(1, min(stop, first + 80) - start)
         super().__init__(f"{reason}\n  {shown}\n  {marks}")
-        self.reason, self.expression, self.start, self.stop = reason, expression, start, stop
+        self.reason = reason
+        self.expression = expression
+        self.start = start
+        self.stop = stop
 
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """A number, a text, a column, or a call of a function or an operator on `arguments`."""
+    """A node is a number, a text, a column, or a call of a function or an operator."""
 
     kind: str
     text: str
@@ -87,7 +91,7 @@ def tokens_of(expression: str) -> list[Token]:
 
 @lru_cache(maxsize=64)
 def parse(expression: str) -> Node:
-    """Raises ExpressionError at the first fault."""
+    """Return the expression's tree, or raise ExpressionError at the first fault."""
     if len(expression) > MAX_LENGTH:
         reason = f"The expression has {len(expression):,} characters; the limit is {MAX_LENGTH:,}."
         raise ExpressionError(reason, expression, MAX_LENGTH, len(expression))
@@ -129,7 +133,8 @@ class _Parser:
         return ExpressionError(reason, self._expression, start, stop)
 
     def _unexpected(self, wanted: str) -> ExpressionError:
-        token, before = self._next, self._tokens[self._at - 1]
+        token = self._next
+        before = self._tokens[self._at - 1]
         if token.kind == "end":
             reason = f"The expression ends where it needs {wanted}."
         elif token.kind == "other" and token.text in _STRAYS:
@@ -153,12 +158,14 @@ class _Parser:
             raise self._fault(reason, start, stop)
 
     def _operation(self, above: int) -> Node:
-        """Operands joined by the operators whose precedence is higher than `above`."""
+        """Parse operands joined by the operators whose precedence is higher than `above`."""
         start = self._next.start
         self._depth += 1
         self._check_depth(self._depth, start, self._next.stop)
         left = self._operand()
-        while (precedence := _PRECEDENCE.get(sign := self._sign, 0)) > above:
+        while _PRECEDENCE.get(self._sign, 0) > above:
+            sign = self._sign
+            precedence = _PRECEDENCE[sign]
             if precedence == _COMPARE:
                 left = self._comparison(left, start)
             elif sign in ("and", "or"):
@@ -211,9 +218,7 @@ class _Parser:
     def _operand(self) -> Node:
         kind, text, start, stop = self._next
         sign = self._sign
-        if kind in ("end", "other") or sign not in (
-            ("", "(", "-", "+", "not", "and", "or", "true", "false", "null")
-        ):
+        if kind in ("end", "other") or sign not in _OPERAND_STARTS:
             raise self._unexpected("a column, a number or a text")
         self._at += 1
         if kind == "number" and float(text) > MAX_MAGNITUDE:

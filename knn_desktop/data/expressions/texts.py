@@ -1,4 +1,4 @@
-"""Functions of text. Each works once for each level, not for each row."""
+"""The functions of text each work once for each level, not for each row."""
 
 from collections.abc import Callable
 from functools import partial
@@ -30,7 +30,8 @@ def _end(is_left: bool, call: Call, operand: Operand, count: Operand | None = No
 
 
 def _test(test: Callable[[str, str], bool], call: Call, operand: Operand, part: Operand) -> Operand:
-    text, wanted = as_text(operand), text_argument(part).casefold()
+    text = as_text(operand)
+    wanted = text_argument(part).casefold()
     return Operand(Type.TRUTH, text.by_level([test(n.casefold(), wanted) for n in text.levels]))
 
 

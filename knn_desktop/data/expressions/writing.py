@@ -1,4 +1,4 @@
-"""Writing expressions, for the menus and selections that stand in for typing."""
+"""This module writes expressions, for the menus and selections that stand in for typing."""
 
 import math
 import re
@@ -31,13 +31,14 @@ def level_term(column: Column, label: str) -> str:
 
 
 def _value_term(column: Column, value: float) -> str:
-    is_date = (column.former_kind or column.kind) is ColumnKind.DATE
+    is_date = column.own_kind is ColumnKind.DATE
     return text_term(write_date(value)) if is_date else short_number(value)
 
 
 def range_condition(column: Column, low: float, high: float) -> str:
-    """From `low` to `high`, both included. An infinite end is left open."""
-    name, ends = column_term(column.name), ((">=", low), ("<=", high))
+    """Write the condition from `low` to `high`, both included. An infinite end is left open."""
+    name = column_term(column.name)
+    ends = ((">=", low), ("<=", high))
     given = [(sign, _value_term(column, end)) for sign, end in ends if math.isfinite(end)]
     if len(given) == 2:
         return f"{name} between {given[0][1]} and {given[1][1]}"
@@ -45,8 +46,9 @@ def range_condition(column: Column, low: float, high: float) -> str:
 
 
 def levels_condition(column: Column, labels: Iterable[str]) -> str:
-    """Any of these labels, of which an empty one stands for blank."""
-    name, labels = column_term(column.name), list(labels)
+    """Write the condition for any of these labels, of which an empty one stands for blank."""
+    name = column_term(column.name)
+    labels = list(labels)
     terms = [level_term(column, label) for label in labels if label]
     parts = [f"{name} in ({', '.join(terms)})"] if len(terms) > 1 else []
     parts = parts or [f"{name} = {term}" for term in terms]
@@ -65,7 +67,7 @@ def _has_or(condition: str) -> bool:
 
 
 def renamed(expression: str, old: str, new: str) -> str:
-    """The expression with the column `old` called `new`."""
+    """Return the expression with the column `old` called `new`."""
     tokens = tokens_of(expression)
     for token, following in reversed([*zip(tokens, [*tokens[1:], None], strict=False)]):
         if _names_column(token, following) and token.text.casefold() == old.casefold():
@@ -79,8 +81,10 @@ def _names_column(token: Token, following: Token | None) -> bool:
 
 
 def common_derivations(column: Column) -> dict[str, Derive]:
-    """By their words in a menu: the columns that are often made from this one."""
-    name, term, kind = column.name, column_term(column.name), column.own_kind
+    """Return the columns that are often made from this one, by their words in a menu."""
+    name = column.name
+    term = column_term(column.name)
+    kind = column.own_kind
     if kind is ColumnKind.NUMBER:
         return {
             "Group into ranges": Derive(f"{name} range", f"bin({term}, 3)"),

@@ -1,1 +1,1 @@
-"""From text to values."""
+"""This package turns text into values."""

@@ -1,4 +1,4 @@
-"""The notes that say how a column was read where its cells allow another reading."""
+"""These notes say how a column was read where its cells allow another reading."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -23,7 +23,7 @@ from knn_desktop.data.parse.numerals import (
 def assumptions(
     name: str, kind: ColumnKind, counts: Mapping[str, int], rules: Rules, is_sure: bool = True
 ) -> list[Note]:
-    """`is_sure` says whether the rest of the file gives good reason for its decimal mark."""
+    """Return the column's notes. `is_sure` says whether the file bears out its decimal mark."""
     if rules.is_declared:
         return []
     if kind is ColumnKind.NUMBER:
@@ -43,10 +43,8 @@ def _spellings(name: str, counts: Mapping[str, int], style: NumberStyle) -> list
         texts.append(f"{quoted(name)} is read as times in {style.unit}, and counted in seconds.")
     elif style.unit and not style.is_fraction:
         texts.append(f"{quoted(name)} is read as numbers in {style.unit}.")
-    for is_case, how in (
-        (is_limit, "Limits stand at their value"),
-        (is_debit, "Debits are negative"),
-    ):
+    cases = {is_limit: "Limits stand at their value", is_debit: "Debits are negative"}
+    for is_case, how in cases.items():
         if example := next((t for t in counts if is_case(t) and not isnan(style.read(t))), None):
             value = short_number(style.read(example))
             texts.append(f"{how}: in {quoted(name)}, {quoted(example)} is read as {value}.")

@@ -1,4 +1,4 @@
-"""Which spellings mean that a cell has no value."""
+"""Some spellings mean that a cell has no value."""
 
 from collections.abc import Collection
 from string import ascii_lowercase
@@ -22,7 +22,7 @@ def markers_of(options: ReadOptions) -> tuple[str, ...]:
 
 
 def is_non_value(text: str) -> bool:
-    """Whether this, among numbers, only says that there is none: `-`, `None`, `#DIV/0!`."""
+    """Return whether the text only says that there is no number: `-`, `None`, `#DIV/0!`."""
     word = text.lower().strip("-–—.*∞")
     if text in _STATA_MARKERS:
         return True
@@ -30,13 +30,13 @@ def is_non_value(text: str) -> bool:
 
 
 def stata_markers(texts: Collection[str]) -> tuple[str, ...]:
-    """`.a` to `.z` if the column has any, unless they stand among labels such as `.py`."""
+    """Return `.a` to `.z` if the column has any, unless they stand among labels such as `.py`."""
     dotted = {text for text in texts if text[:1] == "." and text[1:2].isalpha()}
     return _STATA_MARKERS if dotted and dotted.issubset(_STATA_MARKERS) else ()
 
 
 def na_is_a_code(labels: Collection[str]) -> bool:
-    """Whether `NA` stands among codes like itself, as North America and Namibia do."""
+    """Return whether `NA` stands among codes like itself, as North America and Namibia do."""
     others = {label for label in labels if label and label not in DEFAULT_MARKERS}
     are_codes = all(len(label) == 2 and label.isalpha() and label.isupper() for label in others)
     return "NA" in labels and ((len(others) > 1 and are_codes) or bool(others & _REGIONS))

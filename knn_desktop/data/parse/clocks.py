@@ -1,11 +1,11 @@
-"""Durations and times of day, as seconds."""
+"""Durations and times of day are read as seconds."""
 
 import math
 import re
 from collections.abc import Iterable
 
 HOURS_FIRST, MINUTES_FIRST, IN_FULL = "h:mm", "m:ss", "h:mm:ss"
-"""A column's unit, which says what a cell of two parts means. Beside full times it is m:ss."""
+"""A column's unit says what a cell of two parts means. Beside full times it is m:ss."""
 
 _CLOCK = re.compile(
     r"(?P<sign>-)?(?:(?P<days>\d{1,9}) days?,? )?(?P<first>\d{1,30}):(?P<second>[0-5]\d)"
@@ -21,7 +21,7 @@ _IN_WORDS = re.compile(
 
 
 def read_clock(text: str, unit: str = IN_FULL) -> float:
-    """Reads `1:05:27`, `5:27`, `8:30 PM`, `1h 5m` and `PT1H5M`; NaN for anything else."""
+    """Read `1:05:27`, `5:27`, `8:30 PM`, `1h 5m` or `PT1H5M`. Anything else gives NaN."""
     if not (parts := _CLOCK(text)):
         words = _IN_WORDS(text)
         amounts = zip(words.groups()[1:], (86_400, 3_600, 60, 1), strict=True) if words else ()
@@ -40,7 +40,7 @@ def read_clock(text: str, unit: str = IN_FULL) -> float:
 
 
 def is_clock(text: str) -> bool:
-    """Whether this can only be a time. `5m` and `3d` alone could be much else."""
+    """Return whether the text can only be a time. `5m` and `3d` alone could be much else."""
     if ":" in text:
         return _CLOCK(text) is not None
     words = _IN_WORDS(text)
@@ -63,7 +63,7 @@ def clock_unit(texts: Iterable[str]) -> str:
 
 
 def write_clock(seconds: float, unit: str) -> str:
-    """A spelling that `read_clock` reads back, to the microsecond."""
+    """Return a spelling that `read_clock` reads back, to the microsecond."""
     whole, micro = divmod(round(abs(seconds) * 1e6), 10**6)
     minutes, rest = divmod(whole, 60)
     text = str(minutes) if unit == MINUTES_FIRST else f"{minutes // 60}:{minutes % 60:02}"

@@ -1,4 +1,4 @@
-"""Turning a column's spellings into values, once its kind is known."""
+"""Coding turns a column's spellings into values, once its kind is known."""
 
 import math
 from collections import Counter
@@ -21,14 +21,14 @@ from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.text import counted, listed
 
 MEASURED = (ColumnKind.NUMBER, ColumnKind.DATE)
-"""The kinds whose values are quantities. The others index their levels."""
+"""The values of these kinds are quantities. The others index their levels."""
 
 _LISTED_MARKERS = set(DEFAULT_MARKERS) - set(MISSING_NUMBER)
 
 
 @dataclass(frozen=True)
 class Rules:
-    """How one column's cells are read, whichever kind it is given."""
+    """The rules say how one column's cells are read, whichever kind it is given."""
 
     options: ReadOptions  # as the user asked
     blanks: tuple[str, ...]
@@ -55,9 +55,8 @@ class CodedValues(NamedTuple):
 def code(name: str, kind: ColumnKind, spellings: Spellings, rules: Rules) -> CodedValues:
     if kind in MEASURED:
         return code_measures(name, kind, spellings, rules, np.empty(len(spellings.rows)))
-    labels = [
-        "" if rules.is_blank(text) else plain_label(text) for text in watched(spellings.texts)
-    ]
+    texts = watched(spellings.texts)
+    labels = ["" if rules.is_blank(text) else plain_label(text) for text in texts]
     notes: list[Note] = []
     if kind is ColumnKind.LETTERS:
         labels, notes = _one_length(name, labels, spellings)
@@ -90,10 +89,10 @@ def code_measures(
     bad = np.isnan(found)
     bad[bad] = [spellings.texts[at] not in quiet for at in np.flatnonzero(bad)]
     wanted = f"a {kind}"
-    if kind is ColumnKind.NUMBER and any(
-        is_plain(spellings.texts[at], rules.number.decimal) for at in np.flatnonzero(bad)[:100]
-    ):
-        wanted += "" if rules.number.unit else f" within ±{MAX_MAGNITUDE:g}"
+    unread = (spellings.texts[at] for at in np.flatnonzero(bad)[:100])
+    is_unitless = kind is ColumnKind.NUMBER and not rules.number.unit
+    if is_unitless and any(is_plain(text, rules.number.decimal) for text in unread):
+        wanted += f" within ±{MAX_MAGNITUDE:g}"
     notes = _lost_cells(name, wanted, bad, spellings)
     if kind is ColumnKind.NUMBER and not rules.is_declared:
         notes += missing_code_notes(name, values, rules.number, rules.options)

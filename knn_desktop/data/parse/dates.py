@@ -1,4 +1,4 @@
-"""Dates, as days since 1970. Month names are English whatever the system's locale."""
+"""Dates are read as days since 1970. Month names are English whatever the system's locale."""
 
 import math
 import re
@@ -38,7 +38,7 @@ _FORMS = [
 
 
 def read_date(text: str, day_first: bool = True) -> float:
-    """NaN for anything but a date. A time without a zone counts as UTC."""
+    """Return the days since 1970, or NaN if it is no date. A time without a zone is in UTC."""
     try:
         moment = _moment(text, day_first)
     except (ValueError, KeyError, OverflowError):
@@ -65,7 +65,8 @@ def _from_parts(parts: dict[str, str], day_first: bool) -> datetime:
         day, month = (parts["first"], parts["next"])[:: 1 if day_first else -1]
     else:
         day, month = parts["day"], parts["month"]
-    year, hour = int(parts["year"]), int(parts["hour"] or 0)
+    year = int(parts["year"])
+    hour = int(parts["hour"] or 0)
     if len(parts["year"]) == 2:
         year += 2000 if year < 69 else 1900
     if parts["half"]:
@@ -83,8 +84,9 @@ def is_date(text: str) -> bool:
 
 
 def weigh_order(texts: Iterable[str]) -> tuple[bool | None, str | None]:
-    """Whether the day comes first, if any date shows it, and a date that reads both ways."""
-    lead, ambiguous = 0, None
+    """Return whether the day comes first, if any date shows it, and one that reads both ways."""
+    lead = 0
+    ambiguous = None
     for text in filter(_FORMS[1].fullmatch, texts):
         day_first, month_first = read_date(text, True), read_date(text, False)
         lead += math.isnan(month_first) - math.isnan(day_first)
@@ -94,7 +96,7 @@ def weigh_order(texts: Iterable[str]) -> tuple[bool | None, str | None]:
 
 
 def write_date(days: float) -> str:
-    """ISO form to the millisecond, with no more of the time than there is."""
+    """Write a date in ISO form to the millisecond, with no more of the time than there is."""
     start = _EPOCH.replace(tzinfo=None)
     earliest, latest = (datetime.min - start).days, (datetime.max - start).days
     moment = start + timedelta(milliseconds=round(min(max(days, earliest), latest) * 86_400_000))

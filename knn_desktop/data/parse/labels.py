@@ -1,4 +1,4 @@
-"""The labels of a category: which spellings are one label, and what order they come in."""
+"""This module decides which spellings of a category are one label, and orders the labels."""
 
 import re
 import unicodedata
@@ -27,12 +27,12 @@ _SCALE = {word: rank for rank, word in enumerate(_SCALE_WORDS.split())}
 
 
 def plain_label(text: str) -> str:
-    """One spelling for texts that look the same: accents composed, and ordinary spaces."""
+    """Return one spelling for texts that look the same: composed accents and ordinary spaces."""
     return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def label_key(label: str) -> str:
-    """Equal for spellings that may be one label: `Yes`, `yes` and `yes.`, or `1` and `1.0`."""
+    """Return a key that spellings of one label share: `Yes`, `yes` and `yes.`; `1` and `1.0`."""
     key = plain_label(label).translate(HALF_WIDTH).casefold()
     return _NEEDLESS_DECIMALS.sub(r"\1", key.removesuffix(".") or key)
 
@@ -40,7 +40,7 @@ def label_key(label: str) -> str:
 def join_spellings(
     name: str, counts: Mapping[str, int], options: ReadOptions
 ) -> tuple[dict[str, str], list[Note]]:
-    """Which labels become another, and the notes that say so."""
+    """Return which labels become another, and the notes that say so."""
     groups = defaultdict(list)
     for label in counts:
         groups[label_key(label)].append(label)
@@ -50,8 +50,8 @@ def join_spellings(
         usual, *others = sorted(group, key=lambda label: (-counts[label], label))
         rare = all(counts[other] <= max(1, counts[usual] / 10) for other in others)
         only_decimals = is_numeral(usual) and not could_be_label(usual)
-        wanted = only_decimals or (rare and counts[usual] > 1)
-        if wanted if options.join_case is None else options.join_case:
+        is_likely = only_decimals or (rare and counts[usual] > 1)
+        if options.join_case or (options.join_case is None and is_likely):
             joined.update(dict.fromkeys(others, usual))
         else:
             apart.append(" and ".join(map(quoted, [usual, *others])))
@@ -67,7 +67,7 @@ def join_spellings(
 
 
 def index_labels(labels: Sequence[str]) -> tuple[Floats, tuple[str, ...]]:
-    """Each label's index among the levels, NaN if it is empty; and the levels, in code-point order.
+    """Return each label's index among the sorted levels (NaN if it is empty), and the levels.
 
     Unlike `sorted`, NumPy lets other threads run while it sorts a million names.
     """
@@ -88,7 +88,7 @@ def index_labels(labels: Sequence[str]) -> tuple[Floats, tuple[str, ...]]:
 
 
 def natural_order(levels: Sequence[str]) -> list[str]:
-    """A first order for an ordinal: by the number in each level, or along a usual scale."""
+    """Guess an ordinal's order from the number in each level, or from a usual scale of words."""
 
     def rank(level: str) -> tuple[int, float, int]:
         if number := _FIRST_NUMBER.search(level):

@@ -1,4 +1,4 @@
-"""Spotting numbers such as 999 and -99 that stand for a missing value."""
+"""This module spots numbers such as 999 and -99 that stand for a missing value."""
 
 import re
 from dataclasses import replace
@@ -19,11 +19,12 @@ _FEWEST_OTHERS = 8
 def missing_code_notes(
     name: str, values: Floats, style: NumberStyle, options: ReadOptions
 ) -> list[Note]:
-    """A warning for repeated codes that lie far from all the column's other values."""
+    """Warn of repeated codes that lie far from all the column's other values."""
     codes = [] if style.is_clock else [*_far_codes(values, 1), *_far_codes(values, -1)]
     if not codes:
         return []
-    count, spelled = int(np.isin(values, codes).sum()), [style.write(code) for code in codes]
+    count = int(np.isin(values, codes).sum())
+    spelled = [style.write(code) for code in codes]
     text = (
         f"{quoted(name)} has {listed(spelled)} in {counted(count, 'row')}, far from its other "
         "values, which often means that a value is missing."
@@ -34,7 +35,7 @@ def missing_code_notes(
 
 
 def _far_codes(values: Floats, side: int) -> list[float]:
-    """The codes above all other values if `side` is 1, or below them if it is -1."""
+    """Return the codes above all other values if `side` is 1, or below them if it is -1."""
     extreme = np.fmax.reduce if side > 0 else np.fmin.reduce
     codes: list[float] = []
     others = values

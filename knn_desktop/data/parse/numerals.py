@@ -1,4 +1,4 @@
-"""Numbers as people write them. A style is chosen for a whole column, never for one cell."""
+"""Numbers are read as people write them. A style holds for a whole column, never for one cell."""
 
 import math
 import re
@@ -39,7 +39,7 @@ _PARTS = re.compile(
 
 
 def _digits_pattern(mark: str) -> re.Pattern[str]:
-    """Groups of three, or India's groups of two. `0,435` has none: no group starts with 0."""
+    """Match groups of three, or India's of two. `0,435` has none: no group starts with 0."""
     gap = rf"[{OTHER_MARK[mark]}'’\s]"
     grouped = rf"[1-9]\d{{0,2}}(?P<gap>{gap})\d{{3}}(?:(?P=gap)\d{{3}})*"
     lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if mark == "." else ""
@@ -56,12 +56,12 @@ _CLEAR = re.compile(r"-?\d++(?:\.(?:\d\d?|\d{4,}+))?").fullmatch
 
 
 def is_plain(text: str, mark: str) -> bool:
-    """Whether this is a number with no separators or unit."""
+    """Return whether the text is a number with no separators or unit."""
     return _PLAIN[mark].fullmatch(text) is not None
 
 
 def _split(text: str, mark: str) -> tuple[float, str]:
-    """A cell's value, or NaN, and the unit written with it."""
+    """Return a cell's value, or NaN, and the unit written with it."""
     if is_plain(text, mark):
         return float(text.replace(",", ".")), ""
     parts = _parts(text)
@@ -85,12 +85,12 @@ def _parts(text: str) -> re.Match[str] | None:
 
 
 def is_numeral(text: str) -> bool:
-    """Whether this is a number in any style."""
+    """Return whether the text is a number in any style."""
     return any(not math.isnan(_split(text, mark)[0]) for mark in OTHER_MARK)
 
 
 def is_limit(text: str) -> bool:
-    """Whether a numeral only bounds its value, as `<0.5` does."""
+    """Return whether a numeral only bounds its value, as `<0.5` does."""
     return text.startswith(("<", ">", "≤", "≥"))
 
 
@@ -99,10 +99,8 @@ def is_debit(text: str) -> bool:
 
 
 def could_be_label(text: str) -> bool:
-    """Whether a numeral is as likely the name of a level: `>50K`, `4K` or `2B`."""
-    if is_limit(text):
-        return True
-    return text[-1:] in "kKMB" and text[:-1].isdecimal()
+    """Return whether a numeral is as likely the name of a level: `>50K`, `4K` or `2B`."""
+    return is_limit(text) or (text[-1:] in "kKMB" and text[:-1].isdecimal())
 
 
 @dataclass(frozen=True)
@@ -113,11 +111,11 @@ class NumberStyle:
 
     @property
     def is_clock(self) -> bool:
-        """Whether the cells are durations or times of day, whose values are seconds."""
+        """Return whether the cells are durations or times of day, whose values are seconds."""
         return ":" in self.unit
 
     def read(self, text: str) -> float:
-        """NaN for anything but a number in this style, within the limit on magnitude."""
+        """Return the value, or NaN unless the text is a number in this style and within range."""
         if self.is_clock:
             value = 0.0 if text == "0" else read_clock(text, self.unit)
             return value if abs(value) <= MAX_MAGNITUDE else math.nan
@@ -138,12 +136,12 @@ class NumberStyle:
 
 
 def short_number(value: float) -> str:
-    """The shortest spelling that reads back as exactly this value."""
+    """Return the shortest spelling that reads back as exactly this value."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
 class Evidence(NamedTuple):
-    """What a column's cells say about its style."""
+    """The evidence is what a column's cells say about the style of its numbers."""
 
     mark: str | None  # the decimal mark that most of the clear cells have
     ambiguous: str | None  # a cell such as 1,234, which reads both ways
@@ -151,7 +149,7 @@ class Evidence(NamedTuple):
 
 
 def weigh(counts: Mapping[str, int]) -> Evidence:
-    """Takes each spelling with the number of cells that have it."""
+    """Weigh the evidence of each spelling by the number of cells that have it."""
     marks: Counter[str] = Counter()
     units: Counter[str] = Counter()
     clocks: dict[str, int] = {}

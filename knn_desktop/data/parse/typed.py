@@ -1,4 +1,4 @@
-"""Values that come with their type, from a binary format or an expression, and have no text."""
+"""Typed values come from a binary format or an expression, and have no text of their own."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from knn_desktop.util.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class TypedValues:
-    """A source of cells, which spells each value so that it reads back as the same."""
+    """This source of cells spells each value so that it reads back as the same."""
 
     kind: ColumnKind
     values: Floats  # (rows,) a number, days since 1970, or an index into `levels`; NaN is blank

@@ -1,1 +1,1 @@
-"""From a file to a table."""
+"""This package turns a file into a table."""

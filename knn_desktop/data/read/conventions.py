@@ -1,4 +1,4 @@
-"""Choosing each column's decimal mark, date order and blanks."""
+"""This module chooses each column's decimal mark, date order and blanks."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ from knn_desktop.data.read.header import TrainingHints
 
 @dataclass(frozen=True)
 class Conventions:
-    """What holds for a column whose own cells leave it open."""
+    """The file's conventions settle what a column's own cells leave open."""
 
     options: ReadOptions
     decimal: str
@@ -40,8 +40,9 @@ class Conventions:
         return cls(options, known or likely, bool(known) or reading.delimiter in (",", " "))
 
     def rules(self, head: Declared, counts: Mapping[str, int], is_fraction: bool) -> Rules:
-        """With `is_fraction`, a column of percentages holds 0.17 for 17%."""
-        options, blanks = self.options, markers_of(self.options)
+        """Return a column's rules. With `is_fraction`, it holds 0.17 for 17%."""
+        options = self.options
+        blanks = markers_of(self.options)
         if head.blanks is not None:
             blanks = head.blanks
         elif options.blanks is None and head.kind is None:

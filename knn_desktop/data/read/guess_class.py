@@ -1,4 +1,4 @@
-"""Guessing the class column from its name, its place and its values."""
+"""The class column is guessed from its name, its place and its values."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _MOST_NUMBERED_CLASSES = 40
 
 
 def guess_class(columns: Sequence[Column]) -> Column | None:
-    """Takes columns whose `reason` says which are ids, constants and the like."""
+    """Guess the class among columns whose `reason` says which are ids, constants and the like."""
     filled = [column for column in columns if column.blanks < len(column.values)]
     named = [column for column in filled if "".join(words_of(column.heading)) in CLASS_NAMES]
     if len(named) == 1:
@@ -44,7 +44,10 @@ def _best(usable: list[Column], filled: list[Column], named: list[Column]) -> Co
     def score(column: Column) -> float:
         total = _name_score(column) + places.get(column, 0)
         if column.kind is ColumnKind.CATEGORY:
-            total += 1 if not column.reason else 0.25 if column is usable[-1] else 0
+            if not column.reason:
+                total += 1
+            elif column is usable[-1]:
+                total += 0.25
         elif total and column.step == 1 and (count := _few_values(column)):
             if count > 10 or count == len(column.values):
                 total -= _FIRST_SCORE
@@ -83,7 +86,7 @@ def _name_score(column: Column) -> float:
 
 
 def _few_values(column: Column) -> int:
-    """The number of different values, or 0 if there are too many for them to number classes."""
+    """Count the different values, or return 0 if they are too many to number classes."""
     count = len(pd.unique(column.known_values()))
     return count if count <= min(_MOST_NUMBERED_CLASSES, max(2, len(column.values) / 2)) else 0
 

@@ -1,4 +1,4 @@
-"""Working out what kind of values each column holds."""
+"""This module works out what kind of values each column holds."""
 
 import math
 import re
@@ -24,14 +24,17 @@ _SEQUENCE = re.compile(r"[A-Z*.-]+|[a-z*.-]+")
 def holds_measures(
     kind: ColumnKind, counts: Mapping[str, int], rules: Rules, known: Floats = _NO_VALUES
 ) -> bool:
-    """Whether all but a few cells are numbers, or dates. `known` holds any already read."""
+    """Return whether nearly all cells are numbers, or dates. `known` holds any already read."""
     measure = rules.measure(kind)
-    values, strays = set(known[:: len(known) // 1_000 + 1].tolist()), {}
-    good, labels = len(known), []
+    values = set(known[:: len(known) // 1_000 + 1].tolist())
+    strays = {}
+    good = len(known)
+    labels = []
     for text, count in counts.items():
         if rules.is_blank(text):
             continue
-        if not math.isnan(value := measure(text)):
+        value = measure(text)
+        if not math.isnan(value):
             values.add(value)
             good += count
             if could_be_label(text):
@@ -52,7 +55,7 @@ def holds_measures(
 
 
 def guess_kind(name: str, counts: Mapping[str, int], thinned: bool, rules: Rules) -> ColumnKind:
-    """Takes a column's spellings with their counts, which may be `thinned` from many more."""
+    """Guess a column's kind from its spellings' counts, which may be `thinned` from many more."""
     for kind in (ColumnKind.NUMBER, ColumnKind.DATE):
         if holds_measures(kind, counts, rules):
             return kind
@@ -62,18 +65,14 @@ def guess_kind(name: str, counts: Mapping[str, int], thinned: bool, rules: Rules
         return ColumnKind.LETTERS
     mostly_distinct = distinct > cells / 2
     named_as_text = not PROSE_WORDS.isdisjoint(words_of(name)[-1:])
-    if (
-        thinned
-        or distinct > MAX_CLASSES
-        or (mostly_distinct and (distinct > _FEW_LEVELS or named_as_text))
-        or distinct == cells >= 5
-    ):
+    is_like_text = mostly_distinct and (distinct > _FEW_LEVELS or named_as_text)
+    if thinned or distinct > MAX_CLASSES or is_like_text or distinct == cells >= 5:
         return ColumnKind.TEXT
     return ColumnKind.CATEGORY
 
 
 def _are_sequences(labels: Mapping[str, int]) -> bool:
-    """Strings of one length and one letter case: DNA, or many long ones in any alphabet."""
+    """Return whether the labels have one length and case, and are DNA or many long strings."""
     if len(labels) < 2:
         return False
     length = Counter(map(len, labels)).most_common(1)[0][0]

@@ -1,4 +1,4 @@
-"""Guessing what each column is for: the class, the rows' names, a feature, or nothing."""
+"""This module guesses what each column is: the class, the rows' names, a feature, or unused."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,8 @@ _ID_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed0", "key", "ser
 _NUMBERING_WORDS = {"no", "nr", "num", "number", "#", "code"}
 _WORD_IN_ID = re.compile(r"(?:paid|oid|acid|lipid|fluid|liquid|solid|humid|\b(?:aid|bid|mid))$")
 _DATE_WORDS = {"date", "datetime", "timestamp"}
-_ROW_NUMBER, _NAME = "a running number", "a name or id"
+_ROW_NUMBER = "a running number"
+_NAME = "a name or id"
 _CODE = "a code, not a quantity"
 _CODE_DIGITS = {  # the words that name a code, and the fewest digits that it has
     **dict.fromkeys(["zip", "zipcode", "postal", "postcode", "postalcode", "plz"], 3),
@@ -64,7 +65,8 @@ def with_roles(
     for other in marked[1:]:
         judged[judged.index(other)] = replace(other, role=Role.IGNORED, reason="another class")
     names = (column for column in judged if column.can_name_rows)
-    if name := max(names, key=lambda column: "name" in words_of(column.heading), default=None):
+    name = max(names, key=lambda column: "name" in words_of(column.heading), default=None)
+    if name:
         judged[judged.index(name)] = replace(name, role=Role.NAME)
     return judged, notes
 
@@ -81,8 +83,9 @@ def _unread_note(column: Column) -> Note:
 
 
 def _reason(column: Column, is_first: bool, has_header: bool) -> str:
-    """Why the column should not be a feature, if it should not."""
-    known, words = column.known_values(), words_of(column.heading)
+    """Return why the column should not be a feature, or an empty text if it should be one."""
+    known = column.known_values()
+    words = words_of(column.heading)
     if not len(known):
         return "empty"
     is_whole = column.kind is not ColumnKind.NUMBER or column.step == 1
@@ -111,7 +114,7 @@ def _reason(column: Column, is_first: bool, has_header: bool) -> str:
 
 
 def _is_code(column: Column, known: Floats, words: list[str]) -> bool:
-    """A phone, postal, account or customer number: named as one, and of about one length."""
+    """Return whether the name and the even length suggest a phone, postal or account number."""
     is_numbered = not _NUMBERING_WORDS.isdisjoint(words[-1:])
     thing = "".join(words[-2:-1] if is_numbered else words[-1:])
     fewest = _CODE_DIGITS.get(thing, 3 if is_numbered and thing in _NUMBERED_THINGS.split() else 0)
@@ -154,19 +157,19 @@ def _share_distinct(values: Floats) -> float:
 
 def _numbering_reason(values: Floats, words: list[str], is_first: bool) -> str:
     """Whole numbers are not ids just for being all different: that takes a name or a pattern."""
-    count, share = len(values), _share_distinct(values)
+    count = len(values)
+    share = _share_distinct(values)
     if share < 0.9:
         return ""
-    rises, span = bool((np.diff(values) > 0).all()), values.max() - values.min() + 1
+    rises = bool((np.diff(values) > 0).all())
+    span = values.max() - values.min() + 1
     counts_rows = share == 1 and span == count and values.min() in (0, 1)
-    name, last = "".join(words), "".join(words[-1:])
+    name = "".join(words)
+    last = "".join(words[-1:])
     if name in _ID_NAMES and (counts_rows or is_first or count >= 20):
         return AN_ID
-    if (
-        name.endswith("id")
-        and not _WORD_IN_ID.search(last)
-        and (counts_rows or (is_first and count >= 20))
-    ):
+    ends_in_id = name.endswith("id") and not _WORD_IN_ID.search(last)
+    if ends_in_id and (counts_rows or (is_first and count >= 20)):
         return AN_ID
     # "cell number" may as well be a measurement, so its place or its values must agree.
     is_assigned = counts_rows or (count >= 20 and (rises or np.median(values) >= 1_000_000))
@@ -180,4 +183,5 @@ def _numbering_reason(values: Floats, words: list[str], is_first: bool) -> str:
         if count >= 50 and np.median(values) >= 100_000:
             return AN_ID
     is_dense = rises and span <= 1.1 * count and is_first and count >= 100
-    return _ROW_NUMBER if is_dense or (counts_rows and count >= (20 if is_first else 100)) else ""
+    fewest = 20 if is_first else 100
+    return _ROW_NUMBER if is_dense or (counts_rows and count >= fewest) else ""

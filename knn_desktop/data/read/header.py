@@ -1,4 +1,4 @@
-"""Whether a row names the columns or is the first row of data."""
+"""These tests decide whether a row names the columns or is the first row of data."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _COLUMNS_JUDGED = 60
 
 @dataclass(frozen=True)
 class TrainingHints:
-    """What a training table tells about a second file. Names and labels are by `name_key`."""
+    """The training table gives these hints for a second file, each as its `name_key`."""
 
     names: frozenset[str]
     labels: frozenset[str]
@@ -39,29 +39,26 @@ class TrainingHints:
 
 
 def _columns(row: Row, body: Sequence[Row]) -> list[tuple[str, list[str]]]:
-    """Each cell with the filled cells below it. In a wide table, just those at the two ends."""
+    """Return each cell with the filled cells below it, for just the ends of a wide table."""
     half = _COLUMNS_JUDGED // 2
     others = [other for other in body if other != row]
     if len(body) - len(others) > max(1, len(body) / 10):
         others = list(body)  # a header may be repeated further down, but not that often
-    return [
-        (
-            cell,
-            [other[at] for other in others if at < len(other) and other[at] not in ("", "?", "NA")],
-        )
-        for at, cell in enumerate(row)
-        if at < half or at >= len(row) - half
-    ]
+
+    def below(at: int) -> list[str]:
+        return [one[at] for one in others if at < len(one) and one[at] not in ("", "?", "NA")]
+
+    return [(cell, below(at)) for at, cell in enumerate(row) if at < half or at >= len(row) - half]
 
 
 def words_over_measures(row: Row, body: Sequence[Row]) -> int:
-    """How many columns of numbers have a word in this row; 0 if any has a number."""
+    """Count the columns of numbers that have a word in this row, or 0 if any has a number."""
     tops = [cell for cell, below in _columns(row, body) if are_measures(below)]
     return 0 if any(map(is_measure, tops)) else sum(map(is_word, tops))
 
 
 def gives_units(row: Row, body: Sequence[Row]) -> bool:
-    """Whether a row under the header describes the columns: `cm`, `kg`, `-`."""
+    """Return whether a row under the header describes the columns: `cm`, `kg`, `-`."""
     columns = _columns(row, body)
     if len(body) < 2 or any(is_measure(cell) or cell in below for cell, below in columns):
         return False
@@ -70,7 +67,7 @@ def gives_units(row: Row, body: Sequence[Row]) -> bool:
 
 
 def header_score(row: Row, body: Sequence[Row]) -> float:
-    """Above 0 for a header and below 0 for data: each column says whether the cell belongs."""
+    """Score a row above 0 as a header or below 0 as data, by whether each cell fits its column."""
     if all(other == row for other in body):
         return -sum(map(is_measure, row))
     numbered = _is_numbering(row) and not _is_numbering(body[0])
@@ -106,7 +103,7 @@ def _label_score(cell: str, below: list[str]) -> float:
 
 
 def _is_numbering(row: Row) -> bool:
-    """Whether the row's numbers could be names: 0, 1, 2; years; or a spectrum's wavelengths."""
+    """Return whether the row's numbers could be names: 0, 1, 2; years; or wavelengths."""
     try:
         numbers = [float(cell) for cell in row if is_numeral(cell)]
     except ValueError:
@@ -115,9 +112,8 @@ def _is_numbering(row: Row) -> bool:
     if len(numbers) >= 12:
         return min(steps) > 0 or max(steps) < 0
     are_years = all(1900 <= number <= 2100 and number.is_integer() for number in numbers)
-    return (are_years and min(steps, default=1) > 0 and bool(numbers)) or (
-        len(numbers) >= 3 and steps == {1} and numbers[0] in (0, 1)
-    )
+    counts_up = len(numbers) >= 3 and steps == {1} and numbers[0] in (0, 1)
+    return counts_up or (are_years and min(steps, default=1) > 0 and bool(numbers))
 
 
 def _is_series(row: Row) -> bool:
@@ -127,13 +123,13 @@ def _is_series(row: Row) -> bool:
 
 
 def echoes(row: Row, header: Row) -> bool:
-    """Whether a row repeats several of the header's names, as a subheading does."""
+    """Return whether a row repeats several of the header's names, as a subheading does."""
     same = sum(cell == name and is_word(cell) for cell, name in zip(row, header, strict=False))
     return same >= max(2, len(header) / 3)
 
 
 def continues_header(row: Row, header: Row, body: Sequence[Row]) -> bool:
-    """Whether the row under a `header` is more of it: units, questions or a group's members."""
+    """Return whether the row under a `header` is more of it, such as units or questions."""
     others = [other for other in body if other != row]
     if len(others) < 2:
         return False
@@ -154,7 +150,7 @@ def continues_header(row: Row, header: Row, body: Sequence[Row]) -> bool:
 
 
 def completes_header(above: Row, header: Row) -> bool:
-    """Whether the row over a `header` names what that leaves blank or repeats."""
+    """Return whether the row over a `header` names what that leaves blank or repeats."""
     if len(above) != len(header) or sum(map(bool, above)) < 2 or any(map(is_measure, above)):
         return False
     counts = Counter(header)
@@ -164,10 +160,11 @@ def completes_header(above: Row, header: Row) -> bool:
 
 
 def joined_names(rows: Sequence[Row]) -> list[str]:
-    """A name for each column, from as many of the header's rows as it takes to tell them apart."""
+    """Name each column from as many of the header's rows as it takes to tell them apart."""
     names = [""] * len(rows[0])
     for level, row in enumerate(rows):
-        counts, cell_before = Counter(names), ""
+        counts = Counter(names)
+        cell_before = ""
         for at, cell in enumerate(row):
             if not cell and any(lower[at] for lower in rows[level + 1 :]):
                 cell = cell_before  # which spans this column too

@@ -1,4 +1,4 @@
-"""From a grid of cells to columns of values.
+"""This module turns a grid of cells into columns of values.
 
 A sample picks out the columns of plain numbers, which are parsed at full speed. All other columns,
 and any that the sample misjudged, are grouped by spelling and judged on that.
@@ -12,8 +12,8 @@ import numpy as np
 
 from knn_desktop.data.cells.column_cells import Cells, FileCells
 from knn_desktop.data.cells.grid import CellGrid
-from knn_desktop.data.cells.scan import Spellings, scan
-from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.cells.scan import Spellings, scan, watched
+from knn_desktop.data.notes import Note, quoted_list
 from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.parse.assumptions import assumptions
 from knn_desktop.data.parse.blanks import markers_of
@@ -25,8 +25,7 @@ from knn_desktop.data.read.guess_kinds import guess_kind, holds_measures
 from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.table.column import Column
 from knn_desktop.util.arrays import Floats
-from knn_desktop.util.progress import checkpoint
-from knn_desktop.util.text import listed
+from knn_desktop.util.progress import step, tracked
 
 _SAMPLE_CELLS = 10_000
 
@@ -45,15 +44,14 @@ def interpret(
     options: ReadOptions,
     hints: TrainingHints | None,
 ) -> Interpreted:
-    """Takes the name of every column, with its kind where the file declares one."""
+    """Read the grid's columns. `heads` gives their names, and any kinds that the file declares."""
     samples = [Counter(cells) for cells in grid.sample(max(20, _SAMPLE_CELLS // grid.width))]
-    evidence = []
-    for sample in samples:
-        checkpoint()
-        evidence.append(weigh(sample))
+    evidence = [weigh(sample) for sample in watched(samples, every=1)]
     conventions = Conventions.of(evidence, options, source.reading, hints)
-    mark, markers = conventions.decimal, markers_of(options)
-    plain, expected = set(), set(markers)
+    mark = conventions.decimal
+    markers = markers_of(options)
+    plain = set()
+    expected = set(markers)
     for position, (head, sample) in enumerate(zip(heads, samples, strict=True)):
         if head.values:
             continue
@@ -64,32 +62,31 @@ def interpret(
             plain.add(position)
             expected |= odd
     others = [at for at, head in enumerate(heads) if at not in plain and not head.values]
-    spelled, numbers = scan(grid, others, plain, mark, expected)
+    with step(0, 2):
+        spelled, numbers = scan(grid, others, plain, mark, expected)
+    seen: dict[str, None] = {}  # the markers of blanks that the cells have, in order
 
-    columns = []
-    seen: dict[str, None] = {}
-    for position, head in enumerate(heads):
-        checkpoint()
+    def read_column(position: int, head: Declared) -> Column:
         if typed := head.values:  # A preview takes just the first rows.
-            columns.append(
-                Column.of_values(head.name, replace(typed, values=typed.values[: grid.rows]))
-            )
-            continue
-        cells, is_fraction = Cells(FileCells(grid, position)), position in source.fraction_positions
-        reader = _ColumnReader(head, cells, conventions, is_fraction)
-        spellings, column = spelled.pop(position), None
+            return Column.of_values(head.name, replace(typed, values=typed.values[: grid.rows]))
+        cells = Cells(FileCells(grid, position))
+        reader = _ColumnReader(head, cells, conventions, position in source.fraction_positions)
+        spellings = spelled.pop(position)
+        column = None
         if position in plain:
             column = reader.from_numbers(numbers.pop(position), spellings, samples[position])
             if column is None:
                 spellings = reader.cells.spellings()
-        columns.append(column := column or reader.from_spellings(spellings))
+        column = column or reader.from_spellings(spellings)
         if spellings.texts and column.blanks:
             present = set(column.rules.blanks).intersection(spellings.texts)
-            seen |= dict.fromkeys(m for m in column.rules.blanks if m in present)
-    found = [
-        quoted(marker) for marker in dict.fromkeys([*markers, *seen]) if marker in seen and marker
-    ]
-    notes = [Note(f"Read as blank: {listed(found, len(found))}.")] if found else []
+            seen.update(dict.fromkeys(m for m in column.rules.blanks if m in present))
+        return column
+
+    with step(1, 2):
+        columns = [read_column(position, head) for position, head in enumerate(tracked(heads))]
+    found = [marker for marker in dict.fromkeys([*markers, *seen]) if marker in seen and marker]
+    notes = [Note(f"Read as blank: {quoted_list(found)}.")] if found else []
     return Interpreted(columns, mark, notes)
 
 
@@ -109,9 +106,8 @@ class _ColumnReader:
             return None
         if odd.texts and self.head.kind is None:
             known = values[np.isfinite(values)]
-            if len(odd_counts) < len(odd.texts) or not holds_measures(
-                ColumnKind.NUMBER, odd_counts, rules, known
-            ):
+            is_thinned = len(odd_counts) < len(odd.texts)
+            if is_thinned or not holds_measures(ColumnKind.NUMBER, odd_counts, rules, known):
                 return None
         coding = code_measures(self.head.name, ColumnKind.NUMBER, odd, rules, values)
         return self._column(ColumnKind.NUMBER, coding, counts, rules)

@@ -1,4 +1,4 @@
-"""Where the table starts in a file, how wide it is and what its columns are called."""
+"""The layout says where a file's table starts, how wide it is and what its columns are called."""
 
 import re
 from collections import Counter
@@ -39,7 +39,7 @@ def filled(row: Row) -> int:
 
 
 def extent(row: Row) -> int:
-    """The width of a row without its empty cells at the end."""
+    """Return the width of a row without its empty cells at the end."""
     return next((at for at in range(len(row), 0, -1) if row[at - 1]), 0)
 
 
@@ -48,7 +48,7 @@ def is_comment(row: Row) -> bool:
 
 
 def find_layout(rows: list[Row], options: ReadOptions, hints: TrainingHints | None) -> Layout:
-    """Takes the first rows of a file, after those that the user asked to skip."""
+    """Find the layout from a file's first rows, after those that the user asked to skip."""
     used = [at for at, row in enumerate(rows) if any(row)]
     if not used:
         where = " below the skipped rows" if options.skip_rows else ""
@@ -57,7 +57,8 @@ def find_layout(rows: list[Row], options: ReadOptions, hints: TrainingHints | No
     check_columns(width)
 
     top = _table_top(rows, used, width, options, hints)
-    row, below = rows[top], _body(rows[top + 1 :], width)
+    row = rows[top]
+    below = _body(rows[top + 1 :], width)
     if words_over_measures(row, below):
         below = [other for other in below if not echoes(other, row)] or below
     header, notes = _has_header(_aligned(row, width, below), below, options, hints)
@@ -77,14 +78,15 @@ def find_layout(rows: list[Row], options: ReadOptions, hints: TrainingHints | No
 
 
 def _header_rows(rows: list[Row], top: int, width: int, options: ReadOptions) -> tuple[int, int]:
-    """The header's first row and the first row of data, around the header row at `top`."""
+    """Return the header's first row and the first row of data, around the header row `top`."""
     above = rows[top - 1] if top else [""]
     is_below_a_group = not is_comment(above) and completes_header(above, rows[top])
     first, start = top - is_below_a_group, top + 1
     if options.header_rows is not None:
         return first, min(len(rows), max(start, first + options.header_rows))
     while start < min(len(rows), first + _MOST_HEADER_ROWS) and len(rows[start]) == width:
-        header, body = padded(rows[start - 1], width), _body(rows[start + 1 :], width)
+        header = padded(rows[start - 1], width)
+        body = _body(rows[start + 1 :], width)
         if not (any(rows[start]) and continues_header(rows[start], header, body)):
             break
         start += 1
@@ -108,7 +110,7 @@ def _usual_width(rows: list[Row]) -> int:
 
 
 def _has_row_names(header: Row, width: int, body: list[Row]) -> bool:
-    """Whether a header that is one name short leaves out the first column, as R's does.
+    """Return whether a header that is one name short leaves out the first column, as R's does.
 
     The other cause is a decimal comma without quotes, which makes two cells of digits.
     """
@@ -116,9 +118,8 @@ def _has_row_names(header: Row, width: int, body: list[Row]) -> bool:
         return False
     names = [row[0] for row in body]
     if len(set(names)) < len(names):
-        digits = [
-            all(cell.lstrip("-").isdecimal() for cell in cells) for cells in zip(*body, strict=True)
-        ]
+        columns = zip(*body, strict=True)
+        digits = [all(cell.lstrip("-").isdecimal() for cell in cells) for cells in columns]
         return is_word(names[0]) and not any(map(all, pairwise(digits)))
     numbers = [int(name) for name in names if name.isdecimal() and len(name) < 19]
     return len(names) >= 20 or numbers == sorted(numbers)
@@ -131,19 +132,20 @@ def _aligned(row: Row, width: int, body: list[Row]) -> Row:
 def _table_top(
     rows: list[Row], used: list[int], width: int, options: ReadOptions, hints: TrainingHints | None
 ) -> int:
-    """The first row that could belong to the table, or a fuller one below it that is a header."""
+    """Return the first row that could belong to the table, or a fuller header below it."""
     span = sum(any(cells) for cells in zip(*_body(rows, width), strict=True))
     possible = [at for at in used if _could_belong(rows[at], width, span)]
     if options.skip_rows is not None and (options.header_rows or possible[:1] == used[:1]):
         return used[0]
     if (options.header_rows or 0) > 1:  # The fullest row may be any of them.
-        return next(
-            (at for at in used if filled(rows[at]) > 1 and not is_comment(rows[at])), used[0]
-        )
+        wide = (at for at in used if filled(rows[at]) > 1 and not is_comment(rows[at]))
+        return next(wide, used[0])
     candidates = [at for at in possible if not is_comment(rows[at])][:_MOST_TITLES] or used
-    top, fullest = candidates[0], 0
+    top = candidates[0]
+    fullest = 0
     for at in candidates:
-        row, body = rows[at], _body(rows[at + 1 :], width)
+        row = rows[at]
+        body = _body(rows[at + 1 :], width)
         if filled(row) <= fullest:
             continue
         # Numbers can be names, but not in place of a row of words that is nearly as full.
@@ -162,7 +164,7 @@ def _table_top(
 
 
 def _could_belong(row: Row, width: int, span: int) -> bool:
-    """`span` is the number of columns that hold anything."""
+    """Return whether the row could be in a table in which `span` columns hold anything."""
     if filled(row) < 2 <= span and not any(map(is_measure, row)):
         # A title, unless it names the one column beside an index.
         return span == 2 == len(row) and not row[0]

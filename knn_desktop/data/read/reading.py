@@ -1,4 +1,4 @@
-"""Opening a table: the format gives lines, which are sifted into rows and read as columns."""
+"""To open a table, its format gives lines, which are sifted into rows and read as columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ import numpy as np
 from knn_desktop.data.cells.grid import BLOCK_BYTES, split_row
 from knn_desktop.data.limits import MAX_BYTES, MAX_FEATURES, check_bytes, check_features
 from knn_desktop.data.names import unique_names
-from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.notes import Note, quoted, quoted_list
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.blanks import markers_of
 from knn_desktop.data.parse.labels import plain_label
@@ -29,7 +29,7 @@ from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.text import listed
+from knn_desktop.util.progress import step, unreported
 
 SUFFIXES = tuple(suffix for format in reversed(FORMATS) for suffix in format.SUFFIXES)
 
@@ -38,7 +38,7 @@ _PREVIEW_ROWS = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """The start of a file: its table, and what became of each line."""
+    """A preview holds the table of a file's first rows, and what became of each line."""
 
     table: Table
     lines: Ints  # (rows,) the number of each row's line
@@ -61,7 +61,7 @@ def read_text(
 
 
 def preview_table(source: Path | str, options: ReadOptions = AUTOMATIC) -> Preview:
-    """The first rows of a file, or of pasted text."""
+    """Read the first rows of a file, or of pasted text."""
     name = source.name if isinstance(source, Path) else "Pasted table"
     return _read(source, name, options, most_rows=_PREVIEW_ROWS)
 
@@ -75,7 +75,7 @@ def _read(
 ) -> Preview:
     _check(options)
     try:
-        with _content(origin, options, bool(most_rows)) as content:
+        with step(0, 2), _content(origin, options, bool(most_rows)) as content:
             source = open_source(content)
             sifted = sift(source, options, hints, most_rows)
             sifted = replace(sifted, notes=(*content.decoding_notes(), *sifted.notes))
@@ -83,11 +83,12 @@ def _read(
         if grid.width > MAX_FEATURES and len(grid.blocks) > 5:
             # The first rows are enough to refuse a table with too many features.
             first = replace(grid, blocks=grid.blocks[:1])
-            start = replace(
-                sifted, grid=first, lines=sifted.lines[: first.rows], skipped=Skipped("", 0)
-            )
-            _table(name, source, start, options, hints)
-        return _table(name, source, sifted, options, hints)
+            lines = sifted.lines[: first.rows]
+            start = replace(sifted, grid=first, lines=lines, skipped=Skipped("", 0))
+            with unreported():
+                _table(name, source, start, options, hints)
+        with step(1, 2):
+            return _table(name, source, sifted, options, hints)
     except MemoryError:
         raise InputError(f"There is not enough free memory to open {name}.") from None
 
@@ -120,7 +121,8 @@ def _content(origin: Path | str, options: ReadOptions, start_only: bool) -> Iter
     try:
         if origin.is_dir():
             raise InputError(f"{origin} is a folder, not a file.")
-        check_bytes(size := origin.stat().st_size)
+        size = origin.stat().st_size
+        check_bytes(size)
         with origin.open("rb") as file:
             whole = FileContent(file, size, options, origin)
             if size and file.seekable() and (not start_only or is_binary(whole)):
@@ -136,7 +138,7 @@ def _content(origin: Path | str, options: ReadOptions, start_only: bool) -> Iter
 
 
 def _start_of(file: BinaryIO) -> bytes:
-    """The first lines of a text file. A binary one can only be read whole."""
+    """Return the first lines of a text file. A binary one can only be read whole."""
     if file.seekable():
         file.seek(0)
     data = file.read(BLOCK_BYTES)
@@ -150,22 +152,20 @@ def _table(
     name: str, source: Source, sifted: Sifted, options: ReadOptions, hints: TrainingHints | None
 ) -> Preview:
     headings = sifted.layout.headings
-    has_header, spelled = headings is not None, headings or ("",) * sifted.grid.width
+    has_header = headings is not None
+    spelled = headings or ("",) * sifted.grid.width
     names, notes = _names(spelled)
     declared = source.declared or [Declared("")] * len(names)
     heads = [replace(head, name=name) for head, name in zip(declared, names, strict=True)]
-    in_force = (
-        options if options.blanks is not None else replace(options, blanks=source.reading.blanks)
-    )
+    in_force = replace(options, blanks=source.reading.blanks) if options.blanks is None else options
     read = interpret(sifted.grid, heads, source, in_force, hints)
     if not source.declared:
-        grid, sifted = sifted.grid, _without_summaries(sifted, read.columns, options, bool(hints))
+        grid = sifted.grid
+        sifted = _without_summaries(sifted, read.columns, options, bool(hints))
         if sifted.grid is not grid:
-            read = interpret(sifted.grid, heads, source, in_force, hints)
-    columns = [
-        replace(column, heading=heading)
-        for column, heading in zip(read.columns, spelled, strict=True)
-    ]
+            with unreported():  # The bar has reached its end already.
+                read = interpret(sifted.grid, heads, source, in_force, hints)
+    columns = [replace(c, heading=text) for c, text in zip(read.columns, spelled, strict=True)]
     if not hints:  # where rows are to be classified, an empty column still holds a place
         columns = [c for c in columns if c.heading or c.blanks < sifted.grid.rows] or columns
         roles = {head.name: head for head in heads if head.role}
@@ -175,15 +175,14 @@ def _table(
         target = next((column for column in columns if column.role is Role.TARGET), None)
         if target and not source.declared:
             notes += stray_class_notes(target, sifted.grid, sifted.lines, source.line_word, options)
+    header_rows = sifted.layout.start - sifted.layout.top
     reading = replace(
         source.reading,
         decimal=read.decimal,
         header=has_header,
         skip_rows=sifted.layout.top,
         blanks=markers_of(in_force),
-        header_rows=sifted.layout.start - sifted.layout.top
-        if has_header and not source.declared
-        else None,
+        header_rows=header_rows if has_header and not source.declared else None,
         join_case=options.join_case,
         day_first=options.day_first,
     )
@@ -204,7 +203,8 @@ def _without_summaries(
     found = summary_rows(sifted.grid, columns, sifted.lines)
     found = {at: why for at, why in found.items() if sifted.lines[at] not in options.data_lines}
     for at, why in found.items():
-        line, row = int(sifted.lines[at]), split_row(sifted.grid.row(at))
+        line = int(sifted.lines[at])
+        row = split_row(sifted.grid.row(at))
         sifted.skipped.add(line, why, row)
         if keeps_places:
             sifted.not_data[line] = sifted.skipped.reason(line, why, row)
@@ -215,7 +215,7 @@ def _without_summaries(
 
 
 def _as_asked(table: Table) -> Table:
-    """With the kinds that the options give. Naming a column that is not there is an error."""
+    """Apply the kinds that the options give. Naming a column that is not there is an error."""
     for name in table.options.named_columns():
         table.column(name)
     for name, kind in table.options.read_as:
@@ -228,6 +228,6 @@ def _as_asked(table: Table) -> Table:
 def _names(headings: Sequence[str]) -> tuple[list[str], list[Note]]:
     given = [" ".join(plain_label(heading).split()) for heading in headings]
     names = unique_names(name or f"column_{at}" for at, name in enumerate(given, 1))
-    changed = [quoted(new) for old, new in zip(given, names, strict=True) if old and old != new]
-    text = f"Repeated column names were numbered: {listed(changed, len(changed))}."
+    changed = [new for old, new in zip(given, names, strict=True) if old and old != new]
+    text = f"Repeated column names were numbered: {quoted_list(changed)}."
     return names, [Note(text)] if changed else []

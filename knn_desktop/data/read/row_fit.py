@@ -1,4 +1,4 @@
-"""The one test of whether a row is data: do its cells fit the columns that they stand in?"""
+"""A row counts as data if its cells fit the columns that they stand in."""
 
 import math
 from collections import Counter
@@ -17,7 +17,7 @@ _FEWEST_FOR_A_RANGE = 5
 
 
 class Fit(NamedTuple):
-    """How many of a row's cells are of each sort. Blanks and free text count as none."""
+    """A fit counts a row's cells of each sort. Blanks and free text count as none."""
 
     measures: int  # numbers or dates in a column of them
     labels: int  # that other rows have too
@@ -45,7 +45,7 @@ class _Column:
 
 
 class RowTest:
-    """Judges rows against a `body` of rows, most of which are data."""
+    """This test judges rows against a `body` of rows, most of which are data."""
 
     def __init__(self, body: Sequence[Row], width: int) -> None:
         ends = {*range(width)[:_COLUMNS_JUDGED], *range(width)[-_COLUMNS_JUDGED:]}
@@ -72,7 +72,7 @@ def are_measures(cells: list[str]) -> bool:
 
 
 def usual_range(cells: list[str]) -> tuple[float, float]:
-    """The range of the plain numbers, widened by its own length to either side."""
+    """Return the range of the plain numbers, widened by its own length to either side."""
     numbers = [float(cell) for cell in cells if is_plain(cell, ".")]
     if len(numbers) < max(_FEWEST_FOR_A_RANGE, len(cells) / 2) or min(numbers) == max(numbers):
         return -math.inf, math.inf

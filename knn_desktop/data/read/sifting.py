@@ -1,4 +1,4 @@
-"""Sorting a file's lines into rows of the table and everything else, which is reported."""
+"""Sifting sorts a file's lines into rows of the table and everything else, which is reported."""
 
 import re
 from collections.abc import Iterator
@@ -53,9 +53,8 @@ def sift(
     lines_skipped, above, blocks = _after(skipped, source.blocks)
     first = Block.of(next(blocks, b""))
     count = int(np.searchsorted(first.widths().cumsum(), _HEAD_CELLS))
-    head: list[Row] = [
-        split_row(first.row(at)) for at in range(min(first.rows, _HEAD_ROWS, count + 3))
-    ]
+    head_rows = min(first.rows, _HEAD_ROWS, count + 3)
+    head: list[Row] = [split_row(first.row(at)) for at in range(head_rows)]
     if source.declared:
         layout = Layout(0, 0, len(source.declared), tuple(c.name for c in source.declared))
     else:
@@ -79,7 +78,8 @@ def sift(
         if block.rows:
             kept.append(block)
             lines.append(numbers)
-            check_rows(rows := rows + block.rows)
+            rows += block.rows
+            check_rows(rows)
     if sum(map(len, lines)) <= len(sieve.not_data):
         if sieve.skipped.counts[Skip.MALFORMED]:
             raise InputError(
@@ -99,18 +99,18 @@ def sift(
 
 
 def _with_empty_cells(source: Source) -> Source:
-    """Rows of empty cells, for a format that hands over only values."""
+    """Give rows of empty cells to a format that hands over only values."""
     rows = min(head.values.rows for head in source.declared if head.values)
     check_rows(rows)
-    row = (
-        CELL_END * (len(source.declared) - 1) + ROW_END if source.declared[1:] else join_row([" "])
-    )
+    gaps = len(source.declared) - 1
+    row = CELL_END * gaps + ROW_END if gaps else join_row([" "])
     return replace(source, blocks=iter([row * rows]), reading=replace(source.reading, skip_rows=0))
 
 
 def _after(count: int, blocks: Iterator[bytes]) -> tuple[int, dict[int, Row], Iterator[bytes]]:
-    """Drop the first rows. Gives how many lines they took, some of them by line, and the rest."""
-    lines, above = 0, dict[int, Row]()
+    """Drop the first rows. Return how many lines they took, some of them by line, and the rest."""
+    lines = 0
+    above = dict[int, Row]()
     for data in blocks:
         *dropped, rest = data.split(ROW_END, count)
         count -= len(dropped)
@@ -144,7 +144,8 @@ class _Sieve:
     not_data: dict[int, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        layout, below = self.layout, self.head[self.layout.start :]
+        layout = self.layout
+        below = self.head[self.layout.start :]
         self.skipped = Skipped(self.source.line_word, layout.width)
         self.body = [row for row in below if len(row) == layout.width and any(row)]
         self.headers = [list(row[: extent(row)]) for row in self.head[layout.top : layout.start]]
@@ -152,10 +153,8 @@ class _Sieve:
         self.last_is_filled = all(row[-1] for row in self.body if filled(row) > 1)
         self.starts_with_measures = 2 * sum(is_measure(r[0]) for r in self.body) > len(self.body)
         self.hashes_are_data = 2 * sum(r[0][:1] == "#" for r in self.body) > len(self.body)
-        self.skip_lines, self.data_lines = (
-            set(self.options.skip_lines),
-            set(self.options.data_lines),
-        )
+        self.skip_lines = set(self.options.skip_lines)
+        self.data_lines = set(self.options.data_lines)
 
     @cached_property
     def _test(self) -> RowTest:
@@ -166,7 +165,7 @@ class _Sieve:
     def rows_of(
         self, block: Block, doubtful: Bools, is_first: bool, is_last: bool
     ) -> tuple[Block, Ints]:
-        """The block's rows of data, each of the layout's width, and their lines' numbers."""
+        """Return the block's rows of data, each of the layout's width, and their line numbers."""
         top, start = (self.layout.top, self.layout.start) if is_first else (0, 0)
         lines = self._lines(block, start)
         doubtful[:start] = True
@@ -175,9 +174,12 @@ class _Sieve:
         end = block.rows
         if is_last and self.keeps_places:
             end = block.data.rstrip(ROW_END + CELL_END + b" ").count(ROW_END)
-        pieces, done, stays = [], 0, np.ones(block.rows, np.bool_)
+        pieces = []
+        done = 0
+        stays = np.ones(block.rows, np.bool_)
         for at in np.flatnonzero(doubtful).tolist():
-            row, line = split_row(block.row(at)), int(lines[at])
+            row = split_row(block.row(at))
+            line = int(lines[at])
             verdict: Skip | Row | None
             if line in self.skip_lines and at >= start:
                 verdict = Skip.ASKED
@@ -186,8 +188,10 @@ class _Sieve:
             elif not any(row):
                 is_a_row = self.keeps_places and len(row) == self.layout.width and start <= at < end
                 verdict = row if is_a_row else None
+            elif at < top:
+                verdict = Skip.TITLE
             elif at < start:
-                verdict = Skip.TITLE if at < top else Skip.NAMES if at == top else self._under(row)
+                verdict = Skip.NAMES if at == top else self._under(row)
             else:
                 verdict = self._judge(row, line)
             if verdict is row:
@@ -203,9 +207,9 @@ class _Sieve:
         return kept, lines[stays]
 
     def _lines(self, block: Block, start: int) -> Ints:
-        """The number of the line on which each row starts. It moves on past the block."""
+        """Return the number of the line on which each row starts, and move on past the block."""
         lines = self.line + np.arange(block.rows + 1)
-        if self.source.line_word == "line" and block.has_breaks:
+        if self.source.line_word == "line" and b"\n" in block.data:
             breaks = np.flatnonzero(np.frombuffer(block.data, np.uint8) == ord("\n"))
             lines += np.searchsorted(breaks, block.starts)
             long = np.flatnonzero(np.diff(lines[start:]) > 1)
@@ -215,15 +219,14 @@ class _Sieve:
         return lines[:-1]
 
     def _under(self, row: Row) -> Skip:
-        """For a further row of the header: whether any name comes from it."""
-        names = zip(
-            self.layout.headings or (), row, self.headers[0] + [""] * len(row), strict=False
-        )
+        """Tell a further header row that adds to the names from one that gives units."""
+        top_row = padded(self.headers[0], len(row))
+        names = zip(self.layout.headings or (), row, top_row, strict=False)
         adds = any(cell and name != first and name.endswith(cell) for name, cell, first in names)
         return Skip.NAMES if adds else Skip.UNITS
 
     def _skip(self, skip: Skip, line: int, row: Row) -> Row | None:
-        """Records the line, and gives the row that holds its place, if it needs one."""
+        """Record the line, and return the row that holds its place, if it needs one."""
         self.skipped.add(line, skip, row)
         is_like_a_row = skip is Skip.REMARK and len(row) > 1 and not row[0].startswith("#")
         if not (self.keeps_places and (skip is Skip.MALFORMED or is_like_a_row)):
@@ -232,7 +235,7 @@ class _Sieve:
         return [" "] * self.layout.width
 
     def examine(self, data: bytes) -> tuple[Block, Bools]:
-        """A block, and the few rows that are worth a closer look, found without decoding any."""
+        """Return a block and the few rows that are worth a closer look, without decoding any."""
         block = Block.of(data)
         codes = np.frombuffer(block.data, np.uint8)
         starts, ends = block.starts[:-1], block.starts[1:] - 1
@@ -264,8 +267,9 @@ class _Sieve:
         return Skip.MALFORMED
 
     def _judge(self, row: Row, line: int) -> Skip | Row:
-        """Why the row is skipped; or the row, made to fit if only its end differs."""
-        width, is_data = self.layout.width, line in self.data_lines
+        """Return why the row is skipped, or else the row, made to fit if only its end differs."""
+        width = self.layout.width
+        is_data = line in self.data_lines
         if not is_data and row[: extent(row)] in self.headers:
             return Skip.HEADER
         if not is_data and self._is_remark(row):

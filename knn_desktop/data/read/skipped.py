@@ -1,4 +1,4 @@
-"""The lines of a file that are not rows as they stand, and the notes that list them."""
+"""This module records the lines that are not rows as they stand, and lists them in notes."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ from knn_desktop.util.text import counted, listed
 
 
 class Skip(Enum):
-    """Why a line is not a row, in the words of its note."""
+    """Each member says why a line is not a row, in the words of its note."""
 
     TITLE = "above the table"
     NAMES = "that names the columns"
@@ -31,7 +31,7 @@ _MOST_KEPT = 20_000
 
 @dataclass
 class Skipped:
-    """Collects lines by their numbers, which count from 1."""
+    """This record collects the skipped lines by their numbers, which count from 1."""
 
     line_word: str
     width: int
@@ -45,7 +45,7 @@ class Skipped:
             self.lines[line] = skip, row
 
     def reason(self, line: int, skip: Skip, row: Row) -> str:
-        """For a file of rows to predict, which keeps a row for the line."""
+        """Say why the line has no values, for a file to predict, which keeps a row for it."""
         place = f"{self.line_word} {line}, {quoted(' '.join(row))},"
         if skip is Skip.MALFORMED:
             return f"{place} has {counted(len(row), 'cell')} and not {self.width}"
@@ -57,17 +57,14 @@ class Skipped:
             places = listed(map(str, self.padded), len(self.padded), 10)
             text = f"Padded {counted(len(self.padded), self.line_word)} with blanks at the end"
             notes.append(Note(f"{text}, for having fewer than {self.width} cells: {places}."))
-        return notes + [
-            self._note(skip, options)
-            for skip in Skip
-            if self.counts[skip] and skip is not Skip.NAMES
-        ]
+        skips = (skip for skip in Skip if self.counts[skip] and skip is not Skip.NAMES)
+        return notes + [self._note(skip, options) for skip in skips]
 
     def _note(self, skip: Skip, options: ReadOptions) -> Note:
-        count, malformed = self.counts[skip], skip is Skip.MALFORMED
-        rows = dict(
-            [(line, row) for line, (why, row) in sorted(self.lines.items()) if why is skip][-count:]
-        )
+        count = self.counts[skip]
+        malformed = skip is Skip.MALFORMED
+        found = [(line, row) for line, (why, row) in sorted(self.lines.items()) if why is skip]
+        rows = dict(found[-count:])
         places = (
             f"{self.line_word} {line} "
             + (f"has {len(row)}" if malformed else quoted(" ".join(row)))

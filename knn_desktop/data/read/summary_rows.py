@@ -1,4 +1,4 @@
-"""Finding the rows that sum up others, by their arithmetic, and the notes that close a table."""
+"""This module finds rows that sum up others, by their arithmetic, and a table's closing notes."""
 
 import math
 import re
@@ -39,7 +39,7 @@ _STATISTICS: dict[str, Callable[[Floats], Any]] = {
 
 
 def summary_rows(grid: CellGrid, columns: Sequence[Column], lines: Ints) -> dict[int, Skip]:
-    """The rows that are not data. `lines` (rows,) shows where lines were left out between them."""
+    """Return the rows that are not data. `lines` (rows,) shows where lines were left out."""
     found = _closing_notes(grid, lines)
     numbers = [column for column in columns if column.kind is ColumnKind.NUMBER][:_MOST_COLUMNS]
     if not numbers or grid.rows < 3:
@@ -52,12 +52,13 @@ def summary_rows(grid: CellGrid, columns: Sequence[Column], lines: Ints) -> dict
 
 
 def _closing_notes(grid: CellGrid, lines: Ints) -> dict[int, Skip]:
-    """The last rows, for as long as their cells do not fit the columns."""
+    """Return the last rows, for as long as their cells do not fit the columns."""
     some = sample(np.arange(grid.rows), max(20, 3_000 // grid.width)).tolist()
     body = {at: split_row(grid.row(at)) for at in some}
     found: dict[int, Skip] = {}
     for at in range(grid.rows - 1, max(3, grid.rows - _LAST_ROWS), -1):
-        row, others = split_row(grid.row(at)), [body[other] for other in some if other < at]
+        row = split_row(grid.row(at))
+        others = [body[other] for other in some if other < at]
         fit = RowTest(others, grid.width).fit(row)
         is_apart = lines[at] > lines[at - 1] + 1 + grid.row(at - 1).count(b"\n")
         has_words = fit.misfits > (fit.measures if is_apart else 1 + 2 * fit.measures)
@@ -75,27 +76,27 @@ class _Sums:
     end: int  # of the rows, without the closing notes
 
     def label(self, row: int) -> str:
-        """The cell that calls the row a total or the like, if one does."""
+        """Return the cell that calls the row a total or the like, if one does."""
         return next(filter(statistic_named, split_row(self.grid.row(row))), "")
 
     def candidates(self) -> set[int]:
-        """The first and last rows, and those with a statistic's name or with no label at all."""
+        """Return the first and last rows, and those with a statistic's name or no label."""
         rows = {0, *range(max(0, self.end - _LAST_ROWS), self.end)}
         for column in self.columns[:_MOST_COLUMNS]:
             named = [bool(statistic_named(level)) for level in column.levels]
-            found = np.flatnonzero(
-                np.array([*named, True])[column.level_indices()]
-                if named
-                else np.isnan(column.values)
-            )
+            if named:
+                found = np.flatnonzero(np.array([*named, True])[column.level_indices()])
+            else:
+                found = np.flatnonzero(np.isnan(column.values))
             if len(found) <= min(_MOST_SUBTOTALS, self.end / 2):
                 rows.update(found[found < self.end].tolist())
         return rows
 
     def among(self, candidates: set[int]) -> list[int]:
-        """Those of the `candidates` that sum up the rows since some earlier total, or all rows."""
+        """Return the `candidates` that sum up the rows since an earlier total, or all rows."""
         is_data = np.arange(self.grid.rows) < self.end
-        starts, found = [0], []
+        starts = [0]
+        found = []
         labels = {row: self.label(row) for row in sorted(candidates)}
         for row, label in labels.items():
             if row == 0:
@@ -160,20 +161,21 @@ class _Sums:
         return False
 
     def _has_no_usual_label(self, row: int) -> bool:
-        """Whether each of the row's labels is blank, or is found in no other row."""
+        """Return whether each of the row's labels is blank, or is found in no other row."""
         labelled = (column.values for column in self.columns if column.levels)
         return all(np.count_nonzero(values == values[row]) <= 1 for values in labelled)
 
 
 def _agrees(statistic: str, values: Floats, column: Column, row: int) -> bool:
-    """Whether the row's cell is that statistic of `values`, as far as its digits go."""
+    """Return whether the row's cell is that statistic of `values`, as far as its digits go."""
     values = values[~np.isnan(values)] if column.blanks else values
     stated = float(column.values[row])
     if len(values) < (2 if statistic == "std" else 1):
         return False
     digits = len(short_number(stated).partition(".")[2])
     # A sum of rounded cells can be a few units off in its last digit.
-    units = 0.5 if statistic != "sum" else 0.5 * math.sqrt(len(values)) if digits else 0
+    units_of_a_sum = 0.5 * math.sqrt(len(values)) if digits else 0
+    units = units_of_a_sum if statistic == "sum" else 0.5
     slack = units * 10.0**-digits + 1e-9 * abs(stated)
     return bool(abs(_STATISTICS[statistic](values) - stated) <= slack)
 
@@ -181,7 +183,7 @@ def _agrees(statistic: str, values: Floats, column: Column, row: int) -> bool:
 def stray_class_notes(
     target: Column, grid: CellGrid, lines: Ints, line_word: str, options: ReadOptions
 ) -> list[Note]:
-    """A warning for a class of one or two rows that look like a header or a total."""
+    """Warn of a class of one or two rows that look like a header or a total."""
     labels = target.level_indices()
     sizes = np.bincount(labels + 1, minlength=len(target.levels) + 1)[1:]
     if sizes.max(initial=0) < 5:

@@ -1,1 +1,1 @@
-"""Matching a second file with the training table."""
+"""This package matches a second file with the training table."""

@@ -1,4 +1,4 @@
-"""Giving a second file the training table's derived columns. It is never filtered."""
+"""A second file is given the training table's derived columns. It is never filtered."""
 
 from collections.abc import Collection, Mapping
 
@@ -14,7 +14,7 @@ from knn_desktop.data.table.table import Table
 def derive_columns(
     training: Table, pairs: Mapping[str, Column], rows: int, chosen: Collection[str]
 ) -> tuple[dict[str, Column], list[str]]:
-    """Each derived column whose sources are paired, and notes. Those in `chosen` are settled."""
+    """Derive each column whose sources are paired, unless it is in `chosen`, and return notes."""
     made: dict[str, Column] = {}
     notes = []
     for name, applied in derivations(training.steps).items():
@@ -34,7 +34,7 @@ def _operand(column: Column, like: Column) -> Operand:
 
 
 def missing_sources(training: Table, absent: list[str], settled: Collection[str]) -> list[str]:
-    """The absent features, with each derived one replaced by the sources that it still lacks."""
+    """Return the absent features, replacing each derived one by the sources that it lacks."""
     lacks: dict[str, list[str]] = {}
     for name, applied in derivations(training.steps).items():
         names = (source.name for source in applied.sources if source.name not in settled)

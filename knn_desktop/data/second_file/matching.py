@@ -1,4 +1,4 @@
-"""Lining up a second file with the training table, so that its rows can be classified."""
+"""Matching lines up a second file with the training table, so that its rows can be predicted."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ import numpy as np
 from knn_desktop.core.dataset import Dataset, Feature
 from knn_desktop.core.targets import NO_CLASS, ClassTarget, NumberTarget
 from knn_desktop.data.names import name_key
-from knn_desktop.data.notes import quoted
+from knn_desktop.data.notes import quoted, quoted_list
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.read.reading import read_table, read_text
@@ -22,6 +22,7 @@ from knn_desktop.data.table.table import Table
 from knn_desktop.data.table.to_dataset import features_by_column
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import step
 from knn_desktop.util.text import counted, listed
 
 _INHERITED = "encoding", "delimiter", "header", "header_rows", "skip_rows"
@@ -80,13 +81,14 @@ def read_second(source: Path | str, training: Table, options: ReadOptions = AUTO
     inherited = replace(options, **{name: getattr(asked, name) for name in _INHERITED})
     name = source.name if isinstance(source, Path) else "Pasted rows"
     readings: list[Table] = []
-    for attempt in dict.fromkeys([options, inherited]):
+    attempts = dict.fromkeys([options, inherited])
+    for at, attempt in enumerate(attempts):
         try:
-            readings.append(
-                read_table(source, attempt, hints)
-                if isinstance(source, Path)
-                else read_text(source, name, attempt, hints)
-            )
+            with step(at, len(attempts)):
+                if isinstance(source, Path):
+                    readings.append(read_table(source, attempt, hints))
+                else:
+                    readings.append(read_text(source, name, attempt, hints))
         except InputError as error:
             if attempt == inherited and not readings:
                 raise InputError(f"{name}: {error}") from error
@@ -101,13 +103,14 @@ def read_second(source: Path | str, training: Table, options: ReadOptions = AUTO
 def match_columns(
     training: Table, second: Table, mapping: Mapping[str, str | None] = MappingProxyType({})
 ) -> Match:
-    """`mapping` gives a training column's match in the second file, or None to go without it."""
+    """Match the columns. `mapping` gives a training column's match, or None to go without it."""
     chosen = {training.column(old).name: new and second.column(new) for old, new in mapping.items()}
     found, notes = _pairs(training, second)
     pairs = {name: column for name, column in (found | chosen).items() if column}
     used = features_by_column(training)
     derived, derived_notes = derive_columns(training, pairs, second.rows, chosen)
-    pairs, notes = pairs | derived, notes + derived_notes
+    pairs = pairs | derived
+    notes = notes + derived_notes
     absent = [column.name for column, _ in used if column.name not in pairs | chosen]
     _require(missing_sources(training, absent, pairs | chosen), pairs, training, second)
     if added := [column for column in derived.values() if not second.find(column.name)]:
@@ -128,8 +131,10 @@ def match_columns(
         start += len(features)
 
     for row, why in second.not_data.items():
-        values[row], row_notes[row] = np.nan, [f"No answer: {why}"]
-    truth, numbers, target = None, None, training.target
+        values[row] = np.nan
+        row_notes[row] = [f"No answer: {why}"]
+    truth = numbers = None
+    target = training.target
     if target and target.name in pairs and training.estimates:
         numbers = recode(pairs[target.name], target).values[:, 0].copy()
         numbers[list(second.not_data)] = np.nan
@@ -138,7 +143,7 @@ def match_columns(
         if second.not_data:
             truth = tuple(None if row in second.not_data else one for row, one in enumerate(truth))
         if unknown := sorted(filter(None, set(truth) - set(target.levels))):
-            labels = listed(map(quoted, unknown), len(unknown))
+            labels = quoted_list(unknown)
             notes.append(f"No training row has the class {labels}, so it cannot be predicted.")
     return Match(
         values,
@@ -176,7 +181,7 @@ def _pairs(training: Table, second: Table) -> tuple[dict[str, Column], list[str]
 
 
 def _by_name(training: Table, second: Table) -> dict[str, Column]:
-    """Exact names first; then, among the rest, names that differ only in case and spaces."""
+    """Pair exact names first, and then names that differ only in case and spaces."""
     spare = {column.name: column for column in second.columns}
     pairs = {c.name: spare.pop(c.name) for c in training.columns if c.name in spare}
     for key in (name_key, lambda name: name_key(name).replace("_", "")):
@@ -202,9 +207,9 @@ def _require(absent: list[str], pairs: dict[str, Column], training: Table, secon
     taken = set(pairs.values())
     spare = [column.name for column in second.columns if column not in taken]
     if pairs or (second.has_header and training.has_header):
-        message = f"{second.name} has no column for {listed(map(quoted, absent), len(absent))}."
+        message = f"{second.name} has no column for {quoted_list(absent)}."
         if spare:
-            message += f" Its unmatched columns are {listed(map(quoted, spare), len(spare))}."
+            message += f" Its unmatched columns are {quoted_list(spare)}."
     else:
         message = (
             f"With no header to go by, columns are matched by position; but {second.name} has "
@@ -215,13 +220,12 @@ def _require(absent: list[str], pairs: dict[str, Column], training: Table, secon
 
 
 def with_test_rows(dataset: Dataset, match: Match) -> Dataset:
-    """The dataset with the matched rows, and their true classes, added at the end."""
+    """Return the dataset with the matched rows, and their true classes, added at the end."""
     features = tuple(map(_extended, dataset.features, match.values.T))
     in_use = np.concatenate([dataset.trains, np.ones(len(match.values), bool)])
     if isinstance(dataset.target, NumberTarget) and match.numbers is not None:
-        return Dataset(
-            features, NumberTarget(np.concatenate([dataset.target.values, match.numbers])), in_use
-        )
+        numbers = np.concatenate([dataset.target.values, match.numbers])
+        return Dataset(features, NumberTarget(numbers), in_use)
     if match.truth is None:
         raise InputError(
             "The test file has no class column or target, so its rows cannot be scored."
@@ -230,9 +234,8 @@ def with_test_rows(dataset: Dataset, match: Match) -> Dataset:
     index: dict[str | None, int] = {label: at for at, label in enumerate(classes)}
     moved = np.array([*(index[label] for label in dataset.classes), NO_CLASS], np.intp)
     added = np.array([index.get(label, NO_CLASS) for label in match.truth], np.intp)
-    return Dataset(
-        features, ClassTarget(np.concatenate([moved[dataset.labels], added]), classes), in_use
-    )
+    labels = np.concatenate([moved[dataset.labels], added])
+    return Dataset(features, ClassTarget(labels, classes), in_use)
 
 
 def _extended(feature: Feature, values: Floats) -> Feature:

@@ -1,4 +1,4 @@
-"""Reading a second file's column the way its match in the training table was read."""
+"""A second file's column is read the way its match in the training table was read."""
 
 import math
 from collections import defaultdict
@@ -31,13 +31,15 @@ def recode(column: Column, like: Column) -> Recoded:
     spellings = column.cells.spellings()
     texts = ["" if _is_blank(text, column, like) else text for text in spellings.texts]
     if like.kind is ColumnKind.LETTERS:
-        values, problem = _letters(texts, like), f"is not {like.feature_count} letters long"
+        values = _letters(texts, like)
+        problem = f"is not {like.feature_count} letters long"
         is_odd = np.isnan(values[:, 0])
     else:
         index = {level: at for at, level in enumerate(like.levels)}
         found = map(_level_finder(like), texts)
         values = np.array([[index.get(level, len(index)) if level else np.nan] for level in found])
-        is_odd, problem = values[:, 0] == len(index), "was never seen in training"
+        is_odd = values[:, 0] == len(index)
+        problem = "was never seen in training"
     is_odd &= np.array(texts, object) != ""
     rows = np.flatnonzero(is_odd[spellings.codes]).tolist()
     odd = {row: texts[spellings.codes[row]] for row in rows}
@@ -45,8 +47,9 @@ def recode(column: Column, like: Column) -> Recoded:
 
 
 def true_classes(column: Column, target: Column) -> tuple[str | None, ...]:
-    """Each row's class, spelled as in training where it is known there."""
-    spellings, find = column.cells.spellings(), _level_finder(target)
+    """Return each row's class, spelled as in training where it is known there."""
+    spellings = column.cells.spellings()
+    find = _level_finder(target)
     labels = [None if _is_blank(text, column, target) else find(text) for text in spellings.texts]
     return tuple(np.array(labels, object)[spellings.codes])
 
@@ -57,11 +60,14 @@ def _is_blank(text: str, column: Column, like: Column) -> bool:
 
 
 def _measures(column: Column, like: Column) -> Recoded:
-    rules, notes = column.rules, []
+    rules = column.rules
+    notes = []
     if column.kind is not like.kind:  # too few good cells to tell, so training lends its unit
         unit = rules.number.unit or like.rules.number.unit
         rules = replace(rules, number=replace(rules.number, unit=unit))
-    column, own, wanted = replace(column, rules=rules), rules.number, like.rules.number
+    column = replace(column, rules=rules)
+    own = rules.number
+    wanted = like.rules.number
     if own.is_clock and wanted.is_clock and own.unit == HOURS_FIRST != wanted.unit:
         # Cells of two parts read two ways, and training has shown which.
         column = replace(column, rules=replace(rules, number=wanted)).as_kind(ColumnKind.TEXT)
@@ -71,9 +77,8 @@ def _measures(column: Column, like: Column) -> Recoded:
         values = np.array([float(f"{value:.15g}") for value in (values * factor).tolist()])
     texts = {row: column.text(row) for row in np.flatnonzero(np.isnan(values)).tolist()}
     units = (like.rules.number.unit, rules.number.unit)
-    is_comparable = (own.is_clock and wanted.is_clock) or (
-        not all(units) and (own.is_fraction or wanted.is_fraction)
-    )
+    is_bare_fraction = not all(units) and (own.is_fraction or wanted.is_fraction)
+    is_comparable = is_bare_fraction or (own.is_clock and wanted.is_clock)
     differ = units[0] != units[1] and (all(units) or "%" in units) and not is_comparable
     if differ and len(texts) < len(values):
         old, new = (unit or "plain numbers" for unit in units)
@@ -94,13 +99,14 @@ def _noted(values: Floats, odd: dict[int, str], like: Column, problem: str) -> R
 
 
 def _level_finder(like: Column) -> Callable[[str], str]:
-    """Finds the one level that a text can only mean, such as `Yes` for `yes` or `01` for `1`."""
+    """Return a function that finds the one level a text can mean, such as `Yes` for `yes`."""
 
     def key(label: str) -> str | float:
         number = label.replace(",", ".")
         return float(number) if len(label) < 16 and is_plain(number, ".") else label_key(label)
 
-    levels, similar = set(like.levels), defaultdict(list)
+    levels = set(like.levels)
+    similar = defaultdict(list)
     if like.rules.options.join_case is not False:
         for level in like.levels:
             similar[key(level)].append(level)
@@ -120,12 +126,8 @@ def _letters(texts: list[str], like: Column) -> Floats:
         for _, letters in like.letters
     ]
     unseen = [len(letters) for _, letters in like.letters]
-    return np.array(
-        [
-            list(map(dict.get, indices, text, unseen))
-            if len(text) == len(indices)
-            else [math.nan] * len(indices)
-            for text in texts
-        ],
-        float,
-    )
+    values = np.full((len(texts), len(indices)), math.nan)
+    for row, text in enumerate(texts):
+        if len(text) == len(indices):
+            values[row] = list(map(dict.get, indices, text, unseen))
+    return values

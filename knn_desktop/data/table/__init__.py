@@ -1,1 +1,1 @@
-"""Tables and their columns, as immutable values."""
+"""Tables and their columns are immutable values."""

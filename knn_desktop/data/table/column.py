@@ -1,4 +1,4 @@
-"""One column of a table: its cells as spelled, and the values that they were read as."""
+"""A column holds its cells as they were spelled, and the values that they were read as."""
 
 import math
 from bisect import bisect
@@ -12,7 +12,7 @@ import pandas as pd
 from knn_desktop.data.cells.column_cells import Cells
 from knn_desktop.data.cells.grid import trim
 from knn_desktop.data.limits import MAX_CLASSES, MAX_MAGNITUDE
-from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.notes import Note, quoted, quoted_list
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, Role
 from knn_desktop.data.parse.assumptions import assumptions
 from knn_desktop.data.parse.coding import MEASURED, Rules, code
@@ -22,17 +22,15 @@ from knn_desktop.data.parse.numerals import OTHER_MARK, NumberStyle, is_plain, s
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.text import listed
 
 LABELLED = (ColumnKind.CATEGORY, ColumnKind.ORDINAL)
-"""The kinds that a class column can have."""
+"""A class column has one of these kinds."""
 
 _MOST_NUMBERED_CLASSES = 20
 
 AN_ID = "an id"
-FREE_TEXT, UNREAD_NUMBERS = "free text", "numbers that could not be read"
-NOT_NAMES = (FREE_TEXT, UNREAD_NUMBERS)
-"""The reasons for not using a column that also keep it from naming the rows."""
+FREE_TEXT = "free text"
+UNREAD_NUMBERS = "numbers that could not be read"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +53,7 @@ class Column:
 
     @classmethod
     def of_values(cls, name: str, typed: TypedValues) -> "Column":
-        """A column that has no text in any file: one of a binary format, or a derived one."""
+        """Make a column that has no text in any file: one of a binary format, or a derived one."""
         rules = Rules(AUTOMATIC, (), NumberStyle(), day_first=True, is_declared=True)
         column = cls(name, typed.kind, typed.values, (), Cells(typed), rules, name)
         if typed.kind in MEASURED:
@@ -66,19 +64,20 @@ class Column:
 
     @property
     def expression(self) -> str:
-        """What a derived column was calculated from; empty for any other."""
+        """Return what a derived column was calculated from, or an empty text for any other."""
         source = self.cells.source
         return source.expression if isinstance(source, TypedValues) else ""
 
     @property
     def is_distinct(self) -> bool:
-        """Whether most rows have a text of their own."""
+        """Return whether most rows have a text of their own."""
         return len(self.levels) > max(1, 0.8 * len(self.values))
 
     @property
     def can_name_rows(self) -> bool:
-        """Whether this is an unused column of short texts that tell the rows apart."""
-        return self.role is Role.IGNORED and self.reason not in NOT_NAMES and self.is_distinct
+        """Return whether this is an unused column of short texts that tell the rows apart."""
+        are_names = self.reason not in (FREE_TEXT, UNREAD_NUMBERS)
+        return self.role is Role.IGNORED and are_names and self.is_distinct
 
     @cached_property
     def blanks(self) -> int:
@@ -86,7 +85,7 @@ class Column:
 
     @cached_property
     def step(self) -> float:
-        """The precision of a number column, such as 0.1; or 0 where it has none."""
+        """Return the precision of a number column, such as 0.1, or 0 if it has none."""
         if self.kind is not ColumnKind.NUMBER:
             return 0.0
         sample = self.values[:: len(self.values) // 5_000 + 1]
@@ -98,15 +97,16 @@ class Column:
 
     @property
     def feature_count(self) -> int:
-        """How many features the column gives when it is used."""
+        """Return how many features the column gives when it is used."""
         return len(self.levels[0]) if self.kind is ColumnKind.LETTERS and self.levels else 1
 
     @cached_property
     def letters(self) -> list[tuple[Floats, tuple[str, ...]]]:
-        """The values and levels at each position of a column of letters."""
+        """Return the values and levels at each position of a column of letters."""
         if not self.levels:
             return []
-        places, rows = [], self.level_indices()
+        places = []
+        rows = self.level_indices()
         for place in np.array(self.levels).view(np.uint32).reshape(len(self.levels), -1).T:
             indices, letters = pd.factorize(place, sort=True)
             places.append((np.append(indices, np.nan)[rows], tuple(map(chr, letters))))
@@ -119,14 +119,16 @@ class Column:
         return [self.text(row) for row in range(start, min(stop, len(self.values)))]
 
     def parse(self, text: str) -> float:
-        """A typed number or date, or NaN for a blank."""
+        """Read a number or date that the user typed. A blank gives NaN."""
         text = trim(text)
         if self.rules.is_blank(text):
             return math.nan
         if self.kind is ColumnKind.DATE:
-            value, wanted = self.rules.measure(self.kind)(text), "a date such as 2024-12-31"
+            value = self.rules.measure(self.kind)(text)
+            wanted = "a date such as 2024-12-31"
         else:
-            value, wanted = self._typed_number(text), "a number"
+            value = self._typed_number(text)
+            wanted = "a number"
             if self.rules.number.is_clock:
                 wanted = f"a time in {self.rules.number.unit}"
             elif is_plain(text, "."):
@@ -145,9 +147,8 @@ class Column:
                 f"For {quoted(self.name)}, {quoted(text)} reads two ways. "
                 f"Type {text.replace(other, '')} or {text.replace(other, style.decimal)}."
             )
-        return replace(style, decimal=mark or style.decimal, unit=style.unit if unit else "").read(
-            text
-        )
+        typed = replace(style, decimal=mark or style.decimal, unit=style.unit if unit else "")
+        return typed.read(text)
 
     def format(self, value: float) -> str:
         if math.isnan(value):
@@ -173,15 +174,14 @@ class Column:
         return replace(self, kind=kind, values=values, levels=levels, notes=notes)
 
     def in_order(self, levels: Sequence[str]) -> "Column":
-        """The same labels under these levels, which may include some that no cell has."""
+        """Return the column with these levels, which may include some that no cell has."""
         order = tuple(plain_label(trim(level)) for level in levels)
         index = {level: at for at, level in enumerate(order)}
         if len(index) < len(order) or "" in index:
             raise InputError(f"The order for {quoted(self.name)} has a repeated or empty level.")
         present = (self.levels[int(at)] for at in pd.unique(self.known_values()))
         if absent := [level for level in present if level not in index]:
-            names = listed(map(quoted, absent), len(absent))
-            raise InputError(f"The order for {quoted(self.name)} leaves out {names}.")
+            raise InputError(f"The order for {quoted(self.name)} leaves out {quoted_list(absent)}.")
         moved = np.array([*(index.get(level, np.nan) for level in self.levels), np.nan])
         return replace(self, values=moved[self.level_indices()], levels=order)
 
@@ -189,11 +189,11 @@ class Column:
         return self.values[~np.isnan(self.values)] if self.blanks else self.values
 
     def level_indices(self, rows: Ints | slice = slice(None)) -> Ints:
-        """Each row's index into `levels`, with -1 for a blank."""
+        """Return each row's index into `levels`, with -1 for a blank."""
         return np.fmax(self.values[rows], -1).astype(np.intp)
 
     def class_problem(self) -> str | None:
-        """Why this column cannot be the class, if it cannot."""
+        """Return why this column cannot be the class, or None if it can."""
         count = len(self.levels)
         if self.kind in MEASURED:
             known = self.known_values()
@@ -217,24 +217,23 @@ class Column:
 
     @property
     def own_kind(self) -> ColumnKind:
-        """The kind that it has when no role needs another."""
+        """Return the kind that the column has when no role needs another."""
         return self.former_kind or self.kind
 
     @cached_property
     def is_quantity(self) -> bool:
-        """Whether it holds numbers that are too many, or too fine, to be the names of classes."""
+        """Return whether the column's numbers are too many, or too fine, to name classes."""
         if self.own_kind is not ColumnKind.NUMBER:
             return False
         # The levels spell every number, so the file's text need not be read again.
         numbers = np.array([self.rules.number.read(level) for level in self.levels])
         distinct = pd.unique(numbers[~np.isnan(numbers)] if self.levels else self.known_values())
-        return len(distinct) > (5 if (distinct % 1).any() else _MOST_NUMBERED_CLASSES) or bool(
-            self.kind is ColumnKind.NUMBER and self.class_problem()
-        )
+        most = 5 if (distinct % 1).any() else _MOST_NUMBERED_CLASSES
+        return len(distinct) > most or bool(self.kind is ColumnKind.NUMBER and self.class_problem())
 
     @cached_property
     def reads_both_ways(self) -> bool:
-        """Whether it holds a few numbers, which may be classes or an amount, as a rating may."""
+        """Return whether the column's few numbers may be classes or an amount, as in a rating."""
         if self.own_kind is not ColumnKind.NUMBER:
             return False
         return 2 < len(pd.unique(self.known_values()[:100_000])) <= 100 and not self.class_problem()
@@ -249,22 +248,19 @@ class Column:
         return self._taking(role, ColumnKind.CATEGORY if is_text else self.own_kind)
 
     def as_target(self, is_number: bool) -> "Column":
-        """The column to predict: a number to estimate, or else classes."""
+        """Make this the column to predict: a number to estimate, or else classes."""
         if is_number:
             column = self._taking(Role.TARGET, ColumnKind.NUMBER)
-            if (
-                self.own_kind is ColumnKind.DATE
-                or 2 * column.blanks > len(self.values) + self.blanks
-            ):
+            is_mostly_lost = 2 * column.blanks > len(self.values) + self.blanks
+            if self.own_kind is ColumnKind.DATE or is_mostly_lost:
                 raise InputError(
                     f"{quoted(self.name)} does not hold numbers, so it cannot be estimated."
                 )
             return column
         if problem := self.class_problem():
             raise InputError(problem)
-        return self._taking(
-            Role.TARGET, self.own_kind if self.own_kind in LABELLED else ColumnKind.CATEGORY
-        )
+        kind = self.own_kind if self.own_kind in LABELLED else ColumnKind.CATEGORY
+        return self._taking(Role.TARGET, kind)
 
     def _taking(self, role: Role, kind: ColumnKind) -> "Column":
         own = self.own_kind
@@ -272,7 +268,8 @@ class Column:
 
     def with_text(self, row: int, text: str) -> "Column":
         """Change a cell, or add one just past the end."""
-        text, column = trim(text), self
+        text = trim(text)
+        column = self
         if self.kind in MEASURED:
             value = self.parse(text)
             if not math.isnan(value) and self.rules.measure(self.kind)(text) != value:
@@ -299,9 +296,10 @@ class Column:
             values[list(known)] = [index[text] for text in known.values()]
             cells = replace(self.cells, edits={**self.cells.edits, **known})
             column = replace(self, values=values, cells=cells)
-            while (
-                self.kind is not ColumnKind.ORDINAL and (pruned := column._pruned()) is not column
-            ):
+            while self.kind is not ColumnKind.ORDINAL:
+                pruned = column._pruned()
+                if pruned is column:
+                    break
                 column = pruned
         for row in texts.keys() - known.keys():
             column = column.with_text(row, texts[row])
@@ -311,7 +309,7 @@ class Column:
         if label in self.levels:
             return self
         if self.kind is ColumnKind.ORDINAL:
-            levels = listed(map(quoted, self.levels), len(self.levels))
+            levels = quoted_list(self.levels)
             raise InputError(f"{quoted(self.name)} needs one of {levels}, not {quoted(label)}.")
         if self.kind is ColumnKind.LETTERS and len(label) != self.feature_count:
             raise InputError(

@@ -1,4 +1,4 @@
-"""Finding the rows that contain a text."""
+"""This module finds the rows that contain a text."""
 
 from bisect import bisect_right
 
@@ -9,22 +9,23 @@ from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block
 from knn_desktop.data.parse.labels import plain_label
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
-from knn_desktop.util.progress import checkpoint
+from knn_desktop.util.progress import tracked
 
 
 def find_rows(table: Table, text: str) -> Ints:
-    """The rows in which one cell contains the text, whatever its letter case."""
+    """Return the rows in which one cell contains the text, whatever its letter case."""
     wanted = _folded(text.strip())
     if not wanted:
         return np.arange(table.rows)
     found = np.zeros(table.rows, bool)
-    grid, needle = table.grid, wanted.encode(errors="replace")
+    grid = table.grid
+    needle = wanted.encode(errors="replace")
     if grid and CELL_END not in needle and ROW_END not in needle:
-        for block, first in zip(grid.blocks, grid.first_rows, strict=False):
-            checkpoint()
+        for block, first in zip(tracked(grid.blocks), grid.first_rows, strict=False):
             found[first : first + block.rows][_rows_with(needle, block)] = True
     for column in table.columns:
-        if not isinstance(source := column.cells.source, FileCells):
+        source = column.cells.source
+        if not isinstance(source, FileCells):
             spellings = source.spellings()
             matches = np.array([wanted in _folded(text) for text in spellings.texts])
             found[: source.rows] |= matches[spellings.codes]
@@ -41,8 +42,10 @@ def _rows_with(needle: bytes, block: Block) -> list[int]:
     if block.data.isascii():
         data = block.data.lower()
     else:  # folding can change a row's length
-        block = Block.of(data := _folded(block.data.decode()).encode())
-    rows, starts = [], block.starts.tolist()
+        data = _folded(block.data.decode()).encode()
+        block = Block.of(data)
+    rows = []
+    starts = block.starts.tolist()
     at = data.find(needle)
     while at >= 0:
         following = bisect_right(starts, at)

@@ -1,4 +1,4 @@
-"""The steps that shape a table, as values. `expressions/shaping.py` applies them."""
+"""The steps that shape a table are values. `expressions/shaping.py` applies them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,10 +9,11 @@ from knn_desktop.data.options import Role
 from knn_desktop.data.table.column import Column
 from knn_desktop.util.arrays import Bools, Ints
 
-FROM_TARGET, TARGET_SOURCE = "derived from the target", "a source of the target"
+FROM_TARGET = "derived from the target"
+TARGET_SOURCE = "a source of the target"
 SHARED_SOURCE = "derived from a source of the target"
 LEAKS = (FROM_TARGET, TARGET_SOURCE, SHARED_SOURCE)
-"""The reasons for which a column cannot be a feature at all."""
+"""For these reasons a column cannot be a feature at all."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ Step = Derive | Filter | PickRows | DropCopies
 
 @dataclass(frozen=True, eq=False)
 class AppliedStep:
-    """A step with what came of it."""
+    """An applied step records what came of a step."""
 
     step: Step
     sources: tuple[Column, ...] = ()  # as they were, to tell when it must be worked out again
@@ -63,12 +64,12 @@ class AppliedStep:
 
 
 def derivations(steps: Sequence[AppliedStep]) -> dict[str, AppliedStep]:
-    """The step behind each derived column, by name, each after its sources."""
+    """Return the step behind each derived column, by name, each after its sources."""
     return {one.step.name: one for one in steps if isinstance(one.step, Derive) and not one.problem}
 
 
 def origins(steps: Sequence[AppliedStep]) -> dict[str, set[str]]:
-    """All the columns that each derived column rests on, directly or not."""
+    """Return all the columns that each derived column rests on, directly or not."""
     found: dict[str, set[str]] = {}
     for name, applied in derivations(steps).items():
         direct = {source.name for source in applied.sources}

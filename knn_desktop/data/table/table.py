@@ -1,4 +1,4 @@
-"""A table as an immutable value. An edit shares every column that it does not touch."""
+"""A table is an immutable value. An edit shares every column that it does not touch."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ from knn_desktop.data.cells.column_cells import FileCells
 from knn_desktop.data.cells.grid import CELL_END, CellGrid
 from knn_desktop.data.limits import check_features, check_rows
 from knn_desktop.data.names import name_key
-from knn_desktop.data.notes import Fix, Note, quoted
+from knn_desktop.data.notes import Note, quoted, quoted_list
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.typed import TypedValues
@@ -19,9 +19,6 @@ from knn_desktop.data.table.column import AN_ID, LABELLED, Column
 from knn_desktop.data.table.steps import LEAKS, AppliedStep, without_leaks
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.text import listed
-
-__all__ = ["Column", "Fix", "Note", "Table"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +47,7 @@ class Table:
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
-        """The notes on the file, then those on each column as it is now read."""
+        """Return the notes on the file, then those on each column as it is now read."""
         return (*self.file_notes, *(note for column in self.columns for note in column.notes))
 
     @property
@@ -63,7 +60,7 @@ class Table:
 
     @property
     def estimates(self) -> bool:
-        """Whether the target is a number, rather than a class."""
+        """Return whether the target is a number, rather than a class."""
         return self.target is not None and self.target.kind is ColumnKind.NUMBER
 
     @property
@@ -72,13 +69,13 @@ class Table:
 
     @cached_property
     def id_column(self) -> Column | None:
-        """The column that names the rows, or else one of ids."""
+        """Return the column that names the rows, or else one of ids."""
         ids = (c for c in self.columns if c.role is Role.IGNORED and c.reason == AN_ID)
         return self.name_column or next(ids, None)
 
     @property
     def unused(self) -> list[tuple[str, str]]:
-        """The name of every column that is neither a feature nor the target, with the reason."""
+        """Return the name and reason of each column that is neither a feature nor the target."""
         return [
             (c.name, "the rows' names" if c.role is Role.NAME else c.reason or "switched off")
             for c in self.columns
@@ -87,7 +84,7 @@ class Table:
 
     @cached_property
     def grid(self) -> CellGrid | None:
-        """The file's text, if any column comes from it."""
+        """Return the file's text, if any column comes from it."""
         sources = (column.cells.source for column in self.columns)
         return next((source.grid for source in sources if isinstance(source, FileCells)), None)
 
@@ -95,8 +92,9 @@ class Table:
         return set().union(*(column.cells.edits for column in self.columns))
 
     def spelled_rows(self, rows: Iterable[int]) -> Iterator[list[str]]:
-        """Each row's cells as the file spelled them, with the user's edits."""
-        grid, edited = self.grid, self.edited_rows()
+        """Yield each row's cells as the file spelled them, with the user's edits."""
+        grid = self.grid
+        edited = self.edited_rows()
         sources = [column.cells.source for column in self.columns]
         positions = [source.position if isinstance(source, FileCells) else 0 for source in sources]
         typed = [at for at, source in enumerate(sources) if not isinstance(source, FileCells)]
@@ -111,7 +109,7 @@ class Table:
             yield cells
 
     def has_cells_of(self, other: "Table") -> bool:
-        """Whether both were read from the same rows. Edits and derived columns do not count."""
+        """Return whether both were read from the same rows, edits and derived columns aside."""
         return self._file_content() == other._file_content()
 
     def _file_content(self) -> list[object]:
@@ -129,7 +127,7 @@ class Table:
         return loose | {column.name: column for column in self.columns}
 
     def find(self, name: str) -> Column | None:
-        """The column of this name, or else of this name apart from letter case and spaces."""
+        """Return the column of this name, exactly or else apart from letter case and spaces."""
         return self._by_name.get(name) or self._by_name.get(name_key(name))
 
     def column(self, name: str) -> Column:
@@ -137,11 +135,10 @@ class Table:
             return column
         names = [column.name for column in self.columns]
         near = get_close_matches(name, names)
-        hint = (
-            f"Did you mean {' or '.join(map(quoted, near))}?"
-            if near
-            else f"Its columns are {listed(map(quoted, names), len(names))}."
-        )
+        if near:
+            hint = f"Did you mean {' or '.join(map(quoted, near))}?"
+        else:
+            hint = f"Its columns are {quoted_list(names)}."
         raise InputError(f"{self.name} has no column {quoted(name)}. {hint}")
 
     def with_role(self, name: str, role: Role) -> "Table":
@@ -195,12 +192,8 @@ class Table:
             role = Role.IGNORED
         elif old.kind is ColumnKind.TEXT is not kind and role is Role.IGNORED and not old.reason:
             role = Role.FEATURE  # it was only ignored for having been made text
-        return self.with_columns(
-            [replace(column, role=role, former_kind=None, is_kind_chosen=True)]
-        )
-
-    def with_cell(self, row: int, name: str, text: str) -> "Table":
-        return self.with_cells(name, {row: text})
+        chosen = replace(column, role=role, former_kind=None, is_kind_chosen=True)
+        return self.with_columns([chosen])
 
     def with_cells(self, name: str, texts: Mapping[int, str]) -> "Table":
         for row in texts:
@@ -224,7 +217,8 @@ class Table:
 
     def with_columns_like(self, other: "Table") -> "Table":
         """Take over the kinds, roles and ordinal orders of an earlier reading, where they fit."""
-        changed, notes = [], []
+        changed = []
+        notes = []
         for old in other.columns:
             if column := self.find(old.name):
                 if self.options != other.options and _is_new_guess(column, old):
@@ -238,7 +232,8 @@ class Table:
                 notes.append(Note(f"The column {quoted(old.name)} is gone.", warning=True))
         kept = {column.name for column in changed}
         for role in {Role.TARGET, Role.NAME}.intersection(column.role for column in changed):
-            if (guessed := self._holder(role)) and guessed.name not in kept:
+            guessed = self._holder(role)
+            if guessed and guessed.name not in kept:
                 changed.append(_demoted(guessed))
         return replace(self.with_columns(changed), file_notes=(*self.file_notes, *notes))
 

@@ -1,4 +1,4 @@
-"""From a table to the arrays that the core works on."""
+"""This module turns a table into the arrays that the core works on."""
 
 from collections.abc import Collection
 from itertools import compress
@@ -22,13 +22,10 @@ def features_of(table: Table) -> tuple[Feature, ...]:
 
 
 def features_by_column(table: Table) -> list[tuple[Column, list[Feature]]]:
-    """The columns in use, each with its one feature or its feature per letter."""
+    """Return the columns in use, each with its one feature or its feature per letter."""
     taken = [column.name for column in table.columns]
-    return [
-        (column, _features(column, taken))
-        for column in table.columns
-        if column.role is Role.FEATURE
-    ]
+    used = (column for column in table.columns if column.role is Role.FEATURE)
+    return [(column, _features(column, taken)) for column in used]
 
 
 def _features(column: Column, taken: list[str]) -> list[Feature]:
@@ -47,7 +44,8 @@ def _features(column: Column, taken: list[str]) -> list[Feature]:
 
 def dataset_of(table: Table, excluded: Collection[int] = ()) -> Dataset:
     """Rows that are excluded, filtered out or without a target stay in place but do not train."""
-    target, features = table.target, features_of(table)
+    target = table.target
+    features = features_of(table)
     if not features:
         unused = [f"{c.name} ({c.reason})" for c in table.columns if c.reason and c is not target]
         detail = f" Left out: {listed(unused, len(unused), 5)}." if unused else ""

@@ -1,1 +1,1 @@
-"""Writing files."""
+"""This package writes files."""

@@ -1,4 +1,4 @@
-"""Writing a file so that a failure at any moment leaves the old one whole."""
+"""A file is written so that a failure at any moment leaves the old one whole."""
 
 import errno
 import os
@@ -20,7 +20,7 @@ _DAY_SECONDS = 86_400
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to write, which takes the place of `path` only once it is complete."""
+    """Open a file to write, which takes the place of `path` only once it is complete."""
     try:
         if path.exists() and not path.is_file():  # a folder fails here; a pipe cannot be replaced
             with path.open("wb") as file:
@@ -79,7 +79,7 @@ def _remove_if_abandoned(entry: os.DirEntry[str], is_of_path: bool) -> None:
 
 
 def _lock(file: BinaryIO) -> None:
-    """Raises OSError if a live save holds the file. Windows will not delete an open file anyway."""
+    """Raise OSError if a live save holds the file. Windows never deletes an open file anyway."""
     if sys.platform != "win32":
         import fcntl
 

@@ -1,5 +1,6 @@
-"""What the writers take: the values of a table's extra columns, and of loose rows."""
+"""The writers take these values, for a table's extra columns and for loose rows."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,13 @@ Cell = str | float | int | None
 """None and NaN are empty."""
 
 Values = Sequence[Cell] | NDArray[Any]
+
+_ZERO_PADDED = re.compile(r"[-+]?0\d")
+
+
+def is_code(text: str) -> bool:
+    """Return whether a number would lose some of the digits, as of 007 or of a long id."""
+    return bool(_ZERO_PADDED.match(text)) or (len(text) > 15 and text.isdigit())
 
 
 def as_list(values: Values) -> Sequence[Cell]:

@@ -1,4 +1,4 @@
-"""Writing CSV. Text stays text: no cell can run as a formula, or send codes to a terminal."""
+"""In a written CSV, text stays text: no cell runs as a formula, or sends codes to a terminal."""
 
 import math
 import re
@@ -43,20 +43,20 @@ class CsvStyle:
         return self.delimiter.join(map(self.cell, cells))
 
     def line_of_texts(self, cells: Sequence[str]) -> str:
-        """The same as `line`, and much quicker where no cell needs quotes or a guard."""
+        """Return what `line` does, but much sooner where no cell needs quotes or a guard."""
         line = self.delimiter.join(cells)
         is_plain = line.count(self.delimiter) == len(cells) - 1 and not self._doubtful.search(line)
         return line if is_plain and not self.is_for_terminal else self.line(cells)
 
     @cached_property
     def _doubtful(self) -> re.Pattern[str]:
-        """A quote, a line break, or a formula's sign that may start a cell and no plain number."""
+        """Match a quote, a line break, or a formula's sign that may start a cell of text."""
         edge = re.escape(self.delimiter)
         number = rf"(?<=[-+])[\d.,]*?(?:{edge}|$)"
         return re.compile(rf'["\r\n=@+-](?<![^\s{edge}][=@+-])(?!{number})')
 
     def column(self, values: Values) -> list[str]:
-        """Each value as a cell. A repeated one is spelled once."""
+        """Return each value as a cell. A repeated one is spelled once."""
         if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
             codes, distinct = pd.factorize(values, use_na_sentinel=False)
             cells = np.array([self.cell(value) for value in distinct.tolist()], object)
@@ -69,6 +69,6 @@ class CsvStyle:
 
 
 def as_clipboard_text(rows: Iterable[Sequence[str]]) -> str:
-    """Lines of cells between tabs, which a spreadsheet pastes as text and numbers."""
+    """Return lines of cells between tabs, which a spreadsheet pastes as text and numbers."""
     style = CsvStyle(guard=True, delimiter="\t", decimal=".")
     return "".join(f"{style.line_of_texts(row)}\n" for row in rows)

@@ -1,4 +1,4 @@
-"""Exporting rows. The file's name chooses between a workbook, Parquet and CSV."""
+"""This module exports rows. The file's name chooses between a workbook, Parquet and CSV."""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,8 +19,6 @@ from knn_desktop.data.write.workbook import Formatted, check_fits, sheet_cell, w
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import report, tracked
-
-__all__ = ["Cell", "Values", "write_rows", "write_table"]
 
 _NOT_WRITTEN = (
     *(".xls", ".xlsm", ".xlsb", ".ods", ".json", ".knn"),
@@ -45,7 +43,8 @@ def write_table(
     `guard` keeps a spreadsheet from running a CSV's text as formulas, and `bom` starts a CSV with
     the byte-order mark by which Excel knows UTF-8.
     """
-    suffix, chosen = _suffix(path), np.arange(table.rows) if rows is None else rows
+    suffix = _suffix(path)
+    chosen = np.arange(table.rows) if rows is None else rows
     # Parquet needs names that are given and distinct.
     keeps_headings = table.has_header and suffix != ".parquet"
     header = [column.heading if keeps_headings else column.name for column in table.columns]
@@ -53,8 +52,7 @@ def write_table(
     if isinstance(path, Path) and suffix == ".parquet":
         from knn_desktop.data.write.parquet import column_array, values_array, write_parquet
 
-        columns = _watched(table.columns, len(table.columns), 1)
-        arrays = [column_array(column, chosen) for column in columns]
+        arrays = [column_array(column, chosen) for column in tracked(table.columns)]
         arrays += map(values_array, extra.values())
         with replacing(path) as file:
             write_parquet(file, dict(zip(header, arrays, strict=True)))
@@ -91,7 +89,7 @@ def write_rows(
     if isinstance(path, Path) and suffix == ".xlsx":
         _to_workbook(path, header, rows, total)
         return
-    rows = _watched(rows, total, 5_000 // (len(header) + 1) + 1)
+    rows = _tracked_rows(rows, total, len(header))
     if isinstance(path, Path) and suffix == ".parquet":
         from knn_desktop.data.write.parquet import values_array, write_parquet
 
@@ -138,7 +136,8 @@ def _write_lines(stream: TextIO, lines: Iterable[str]) -> None:
 def _sheet_rows(
     table: Table, chosen: Ints, extra: Mapping[str, Values]
 ) -> Iterator[list[Cell | Formatted]]:
-    rows, added = chosen.tolist(), [as_list(values) for values in extra.values()]
+    rows = chosen.tolist()
+    added = [as_list(values) for values in extra.values()]
     for at, (row, texts) in enumerate(zip(rows, table.spelled_rows(rows), strict=True)):
         cells = (sheet_cell(text, c, row) for text, c in zip(texts, table.columns, strict=True))
         yield [*cells, *(values[at] for values in added)]
@@ -148,12 +147,12 @@ def _to_workbook(
     path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell | Formatted]], total: int
 ) -> None:
     check_fits(total + 1, len(header))
-    watched = _watched(rows, total, 5_000 // (len(header) + 1) + 1)
     with replacing(path) as file:
-        write_workbook(file, chain([header], watched))
+        write_workbook(file, chain([header], _tracked_rows(rows, total, len(header))))
 
 
-def _watched(rows: Iterable[_Row], total: int, stride: int) -> Iterator[_Row]:
+def _tracked_rows(rows: Iterable[_Row], total: int, width: int) -> Iterator[_Row]:
+    stride = 5_000 // (width + 1) + 1
     for done, row in enumerate(rows):
         if done % stride == 0:
             report(done / total if total else 0)

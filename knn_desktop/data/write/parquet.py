@@ -1,8 +1,7 @@
-"""Writing Parquet, with a type for each column and nulls for blanks."""
+"""Parquet is written with a type for each column, and nulls for blanks."""
 
 import io
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO
 
@@ -15,21 +14,21 @@ from numpy.typing import NDArray
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.table.column import Column
-from knn_desktop.data.write.cells import Values, as_list
+from knn_desktop.data.write.cells import Values, as_list, is_code
 from knn_desktop.util.arrays import Bools, Floats, Ints
 
-_ZERO_PADDED = re.compile(r"[-+]?0\d")
 _EXACT = 2**53  # whole numbers from here on lose digits as floats
 
 
 def write_parquet(file: BinaryIO, columns: Mapping[str, Array]) -> None:
     # Through memory, as the library would turn a full disk into an error of its own.
-    write_arrow(ArrowTable.from_pydict(dict(columns)), packed := io.BytesIO(), compression="snappy")
+    packed = io.BytesIO()
+    write_arrow(ArrowTable.from_pydict(dict(columns)), packed, compression="snappy")
     file.write(packed.getbuffer())
 
 
 def column_array(column: Column, rows: Ints) -> Array:
-    """Values where they hold all that the cells say, and otherwise the cells' text."""
+    """Return the values where they hold all that the cells say, and otherwise the cells' text."""
     if column.kind in MEASURED and _values_say_all(column):
         values = column.values[rows]
         if column.kind is ColumnKind.NUMBER:
@@ -41,11 +40,11 @@ def column_array(column: Column, rows: Ints) -> Array:
         return _with_nulls(moments, blank).cast(DataType.timestamp("ms"))
     spellings = column.cells.spellings()
     texts = [None if column.rules.is_blank(text) else text for text in spellings.texts]
-    return Array(texts, DataType.large_string()).take(Array(spellings.codes[rows].astype(np.int64)))
+    return _strings(texts).take(Array(spellings.codes[rows].astype(np.int64)))
 
 
 def _values_say_all(column: Column) -> bool:
-    """They do not for units, bad cells, and codes such as 007."""
+    """Return whether the values lose nothing: no unit, bad cell, or code such as 007."""
     if column.kind is ColumnKind.NUMBER and column.rules.number.unit:
         return False
     unread = np.flatnonzero(np.isnan(column.values)).tolist()
@@ -54,9 +53,7 @@ def _values_say_all(column: Column) -> bool:
     if column.step != 1:
         return True
     texts = column.cells.spellings().texts
-    return not any(
-        _ZERO_PADDED.match(text) or (len(text) > 15 and text.isdigit()) for text in texts
-    )
+    return not any(map(is_code, texts))
 
 
 def values_array(values: Values) -> Array:

@@ -1,7 +1,6 @@
-"""Writing .xlsx. Text is always a string cell, so it cannot run as a formula."""
+"""In a written .xlsx, text is always a string cell, so it cannot run as a formula."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from tempfile import TemporaryDirectory
@@ -11,11 +10,9 @@ from knn_desktop.data.cells.grid import trim
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.numerals import is_plain
 from knn_desktop.data.table.column import Column
-from knn_desktop.data.write.cells import Cell
+from knn_desktop.data.write.cells import Cell, is_code
 from knn_desktop.util.errors import InputError
 
-_ROWS, _COLUMNS, _CHARACTERS, _DIGITS = 1_048_576, 16_384, 32_767, 15
-_ZERO_PADDED = re.compile(r"[-+]?0\d")
 _DAYS_TO_1970 = 25_569
 # Excel has no earlier year, and counts a 29 February in that one.
 _FIRST_DAY = (datetime(1900, 3, 1) - datetime(1970, 1, 1)).days
@@ -28,39 +25,39 @@ class Formatted(NamedTuple):
 
 
 def sheet_cell(text: str, column: Column, row: int) -> Cell | Formatted:
-    """A number or date where a spreadsheet would lose nothing of the cell, or else its text."""
+    """Return a number or date if a spreadsheet would lose nothing of the cell, or else its text."""
     value = float(column.values[row])
     if column.kind is ColumnKind.DATE and value >= _FIRST_DAY:
         return Formatted(value + _DAYS_TO_1970, _DATE_AND_TIME if value % 1 else _DATE)
     if column.kind is not ColumnKind.NUMBER or math.isnan(value):
         return text
-    number, style = trim(text), column.rules.number
+    number = trim(text)
+    style = column.rules.number
     if style.is_fraction and number.endswith("%"):
         decimals = min(len(number[:-1].partition(style.decimal)[2]), 2)
         return Formatted(value, f"{0:.{decimals}f}%")
-    is_long_id = number.isdigit() and len(number) > _DIGITS
-    is_lossless = is_plain(number, style.decimal) and not is_long_id
-    return value if is_lossless and not _ZERO_PADDED.match(number) else text
+    return value if is_plain(number, style.decimal) and not is_code(number) else text
 
 
 def check_fits(rows: int, columns: int, characters: int = 0) -> None:
     for count, most, what in (
-        (rows, _ROWS, "rows"),
-        (columns, _COLUMNS, "columns"),
-        (characters, _CHARACTERS, "characters in a cell"),
+        (rows, 1_048_576, "rows"),
+        (columns, 16_384, "columns"),
+        (characters, 32_767, "characters in a cell"),
     ):
         if count > most:
             raise InputError(f"A workbook holds at most {most:,} {what}. Export to CSV instead.")
 
 
 def write_workbook(file: BinaryIO, rows: Iterable[Sequence[Cell | Formatted]]) -> None:
-    """The first row is the header."""
+    """Write one sheet, whose first row is the header."""
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        sheet = book.add_worksheet()
+        bold = book.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
         styles: dict[str, object] = {}
         widths: dict[int, int] = {}
@@ -71,7 +68,8 @@ def write_workbook(file: BinaryIO, rows: Iterable[Sequence[Cell | Formatted]]) -
                     if cell and sheet.write_string(at, position, cell, None if at else bold):
                         check_fits(at + 1, len(row), len(cell))
                 elif isinstance(cell, Formatted):
-                    if (code := cell.number_format) not in styles:
+                    code = cell.number_format
+                    if code not in styles:
                         styles[code] = book.add_format({"num_format": code})
                     sheet.write_number(at, position, cell.value, styles[code])
                     widths[position] = max(widths.get(position, 9), len(code) + 1)

@@ -1,1 +1,1 @@
-"""One module for each file format."""
+"""Each file format has a module here."""

@@ -1,4 +1,4 @@
-"""Weka's ARFF, read as Weka reads it.
+"""An ARFF file is read as Weka reads it.
 
 Its rows take the same path as any delimited text, so cells keep their spelling and a broken line
 is reported. `scipy.io.arff` does neither, and refuses string attributes and sparse rows.
@@ -17,6 +17,7 @@ from knn_desktop.data.read.formats.java_dates import date_respeller
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.splitting import Dialect
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import unreported
 from knn_desktop.util.text import counted
 
 SUFFIXES = (".arff",)
@@ -53,12 +54,15 @@ def recognises(content: FileContent) -> bool:
 
 
 def read(content: FileContent) -> Source:
-    attributes, header_lines = _header(content)
-    lines, quotes_a_mark = 0, False
-    for piece in _pieces(content):
-        lines += max(piece.count(b"\n"), piece.count(b"\r"))
-        quotes_a_mark |= b"'?'" in piece or b'"?"' in piece
-    if (cells := (lines - header_lines) * len(attributes)) > content.size:  # so rows are sparse
+    lines = 0
+    quotes_a_mark = False
+    with unreported():  # These quick passes only prepare for the one that reads the rows.
+        attributes, header_lines = _header(content)
+        for piece in _pieces(content):
+            lines += max(piece.count(b"\n"), piece.count(b"\r"))
+            quotes_a_mark |= b"'?'" in piece or b'"?"' in piece
+    cells = (lines - header_lines) * len(attributes)
+    if cells > content.size:  # so rows are sparse
         check_cells(cells, content.size)
     # Only a bare ? is blank. Where the file also quotes one, bare ones become empty cells.
     rows = _Rows(attributes, blank="" if quotes_a_mark else "?")
@@ -72,7 +76,7 @@ def read(content: FileContent) -> Source:
 
 
 def _header(content: FileContent) -> tuple[list[_Attribute], int]:
-    """The attributes, and the number of lines up to the data."""
+    """Return the attributes, and the number of lines up to the data."""
     attributes: list[_Attribute] = []
     lines = (line.decode().strip() for piece in _pieces(content) for line in piece.splitlines())
     for number, line in enumerate(lines, 1):
@@ -114,7 +118,7 @@ def _with_class(declared: list[Declared]) -> tuple[Declared, ...]:
 
 
 def _pieces(content: FileContent) -> Iterator[bytes]:
-    """The text without its comments, in pieces that end where a line does."""
+    """Yield the text without its comments, in pieces that end where a line does."""
     rest = b""
     for chunk in content.chunks():
         whole, ending, rest = (rest + chunk).rpartition(b"\n")
@@ -163,7 +167,7 @@ class _Rows:
             self.notes.append(Note(text, warning=True))
 
     def _plain_block(self, piece: bytes) -> bytes | None:
-        """Dense rows with commas, as in most files, split all at once."""
+        """Split dense rows with commas all at once, or return None if the rows are not such."""
         if b"{" in piece or self._dates or not self.blank:
             return None
         block = Block.of(b"".join(_COMMAS.blocks([piece])))

@@ -1,4 +1,4 @@
-"""Text with commas, semicolons, tabs, bars or runs of spaces between its cells."""
+"""Delimited text has commas, semicolons, tabs, bars or runs of spaces between its cells."""
 
 import re
 from collections import Counter
@@ -47,7 +47,7 @@ def read(content: FileContent) -> Source:
 
 
 def _chunks(content: FileContent, hashes: set[str]) -> Iterator[bytes]:
-    """The text, while collecting the quoted cells that would pass for comments once unquoted."""
+    """Yield the text, and collect the quoted cells that would pass for comments once unquoted."""
     before = b""
     for chunk in content.chunks():
         if b"#" in chunk or b"#" in before:
@@ -62,7 +62,7 @@ def _without_text_formulas(block: bytes) -> bytes:
 
 
 def first_rows(content: FileContent) -> list[list[str]]:
-    """The cells of the first few lines, for formats that are told apart by their header."""
+    """Return the cells of the first few lines, for formats that are told by their header."""
     text = "\n".join(content.head[: (content.options.skip_rows or 0) + _SAMPLE_LINES])
     rows = b"".join(_dialect(content).blocks([text.encode()])).split(ROW_END)
     return [split_row(row) for row in rows]
@@ -83,27 +83,28 @@ def _dialect(content: FileContent) -> Dialect:
 
 
 def _with_quoting(delimiter: str, lines: list[str]) -> Dialect:
-    """The standard's quoting, unless single quotes or backslashes explain the text better."""
-    text, edge = "\n".join(lines), re.escape(delimiter) + r"\n"
+    """Choose standard quoting, unless single quotes or backslashes explain the text better."""
+    text = "\n".join(lines)
+    edge = re.escape(delimiter) + r"\n"
 
     def wrapped(quote: str) -> int:
-        return len(
-            re.findall(f"{quote}(?<![^{edge} ]{quote})[^{quote}\n]*+{quote}(?![^{edge}])", text)
-        )
+        cell = f"{quote}(?<![^{edge} ]{quote})[^{quote}\n]*+{quote}(?![^{edge}])"
+        return len(re.findall(cell, text))
 
     dialect, single = Dialect(delimiter), Dialect(delimiter, quotes="'")
     is_single = wrapped("'") > max(wrapped('"'), text.count("'") / 4)
     if is_single and _fit(single, lines)[0] >= _fit(dialect, lines)[0]:
         dialect = single
     if '\\"' in text:
-        escaping, data = replace(dialect, backslashes=True), text.encode()
+        escaping = replace(dialect, backslashes=True)
+        data = text.encode()
         if escaping.stray_quotes(data) < dialect.stray_quotes(data):
             return escaping
     return dialect
 
 
 def _fit(dialect: Dialect, lines: list[str]) -> tuple[float, float]:
-    """The share of rows that have the usual width, and of cells that hold no other delimiter."""
+    """Return the share of rows of the usual width, and of cells that hold no other delimiter."""
     text = "\n".join(line[:_SAMPLE_CHARACTERS] for line in lines[:500] if line[:1] != "#")
     rows = [split_row(row) for row in b"".join(dialect.blocks([text.encode()])).split(ROW_END)]
     widths = Counter(len(row) for row in rows if len(row) > 1)
@@ -123,7 +124,7 @@ def _named(delimiter: str) -> str:
 
 
 def _likely_delimiters(lines: list[str]) -> list[str]:
-    """Those on the most lines. Spaces are common inside cells, so they need a clear case."""
+    """Return the delimiters on the most lines. Spaces are common in cells, so need a clear case."""
     bare = [line[:_SAMPLE_CHARACTERS].strip(" ") for line in lines]
     bare = _QUOTED.sub("_", "\n".join(bare)).split("\n")
     seen = {d: sum(d in line for line in bare) for d in _DELIMITERS.values()}
@@ -136,7 +137,7 @@ def _likely_delimiters(lines: list[str]) -> list[str]:
 
 
 def _spaces_part_cells(lines: list[str], rivals: list[str]) -> bool:
-    """Whether the other delimiters are only a part of cells, as the comma is in `1,5 2,5 a`."""
+    """Return whether the other delimiters are only in cells, as the comma is in `1,5 2,5 a`."""
     if "\t" in rivals:  # some files mix the two, which leaves several numbers between tabs
         cells = (cell for line in lines for cell in line.split("\t") if not is_numeral(cell))
         crowded = sum(sum(map(is_numeral, cell.split())) > 2 for cell in cells)
@@ -155,7 +156,7 @@ def _rejoin_comment_marks(block: bytes) -> bytes:
 
 
 def _tabs_are_padding(data: bytes, skipped: int) -> bool:
-    """Whether rows differ in width as they are, and agree once empty cells are dropped."""
+    """Return whether rows differ in width as they are, and agree once empty cells are dropped."""
     block, collapsed = Block.of(data), Block.of(without_empty_cells(data))
     before, after = block.widths()[skipped:], collapsed.widths()[skipped:]
     rows = after > 1  # not titles or empty lines

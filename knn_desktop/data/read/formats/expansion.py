@@ -1,4 +1,4 @@
-"""Limits for formats in which a few bytes can stand for a great many cells."""
+"""These limits guard the formats in which a few bytes can stand for a great many cells."""
 
 from knn_desktop.util.errors import InputError
 

@@ -1,4 +1,4 @@
-"""Dates in a pattern of Java's SimpleDateFormat, as ARFF declares them."""
+"""ARFF declares its dates in a pattern of Java's SimpleDateFormat, which this module reads."""
 
 import re
 from collections.abc import Callable
@@ -18,17 +18,18 @@ _OFFSET = re.compile(r"([-+])(\d\d?):?(\d\d)?$")
 
 
 def date_respeller(pattern: str) -> Callable[[str], str] | None:
-    """What writes such a date in ISO form, or None if it has that form already."""
+    """Return a function that writes such a date in ISO form, or None if it has that form."""
     if _ISO.fullmatch(pattern):
         return None
     parts = list(_PART.finditer(pattern))
-    letters, expression = [], ""
+    letters = []
+    expression = ""
     for part, following in zip(parts, [*parts[1:], None], strict=True):
-        letter, length = part[2], len(part[0])
+        letter = part[2]
+        length = len(part[0])
         if not letter:
-            expression += re.escape(
-                part[0] if part[1] is None else part[1].replace("''", "'") or "'"
-            )
+            literal = part[0] if part[1] is None else part[1].replace("''", "'")
+            expression += re.escape(literal or "'")
             continue
         if letter in letters or letter not in (*_NUMBERS, *_WORDS):
             raise InputError(f"The date pattern {quoted(pattern)} cannot be read.")

@@ -1,4 +1,4 @@
-"""Orange's tables: delimited text whose header also gives each column's type and role."""
+"""Orange's tables are delimited text whose header also gives each column's type and role."""
 
 import re
 from dataclasses import replace
@@ -18,10 +18,7 @@ _TYPES = {
     ColumnKind.TEXT: ("s", "string", "text"),
     ColumnKind.DATE: ("t", "time"),
 }
-_FLAGS = {
-    Role.TARGET: ("c", "class"),
-    Role.IGNORED: ("m", "meta", "i", "ignore", "w", "weight"),
-}
+_FLAGS = {Role.TARGET: ("c", "class"), Role.IGNORED: ("m", "meta", "i", "ignore", "w", "weight")}
 _KINDS = {word: kind for kind, words in _TYPES.items() for word in words}
 _ROLES = {word: role for role, words in _FLAGS.items() for word in words}
 _BLANKS = ("?", "~", ".", "nan", "NA")
@@ -43,7 +40,7 @@ def read(content: FileContent) -> Source:
 
 
 def with_declarations(source: Source, options: ReadOptions) -> Source:
-    """A sheet, with what it declares if it has Orange's header."""
+    """Return a sheet's source with what it declares, if it has Orange's header."""
     first = next(source.blocks, b"")
     count = (options.skip_rows or 0) + _FIRST_ROWS
     rows = [split_row(row) for row in first.split(ROW_END, count)[:count]]
@@ -77,11 +74,13 @@ def _header(rows: list[list[str]], options: ReadOptions) -> _Header | None:
 
 
 def _prefixed_names(names: list[str]) -> list[Declared]:
-    """Such as `cD#species`: a role, a type or both, in either order."""
-    declared, signs = [], 0
+    """Read names such as `cD#species`, which give a role, a type or both, in either order."""
+    declared = []
+    signs = 0
     for name in names:
         if match := _PREFIXED.fullmatch(name):
-            flags, kind = match[1] + match[3], match[2].lower()
+            flags = match[1] + match[3]
+            kind = match[2].lower()
             declared.append(Declared(match[4], _KINDS.get(kind), _role(list(flags))))
             # A lone type could be part of a name, as in "C#developer" or "S#no".
             signs += 2 if flags else 1
@@ -91,7 +90,8 @@ def _prefixed_names(names: list[str]) -> list[Declared]:
 
 
 def _three_rows(names: list[str], types: list[str], flags: list[str]) -> list[Declared]:
-    declared, are_all_known = [], True
+    declared = []
+    are_all_known = True
     for name, kind, flag in zip_longest(names, types, flags, fillvalue=""):
         words = [word for word in _SPACES.split(flag.lower()) if word and "=" not in word]
         head = Declared(name, _KINDS.get(kind.lower()), _role(words))

@@ -1,4 +1,4 @@
-"""The file formats, told apart by their content. To add one, write its module and list it here."""
+"""File formats are told apart by their content. To add one, write its module and list it here."""
 
 import re
 from typing import Protocol
@@ -20,7 +20,7 @@ class Format(Protocol):
 
 _BINARY: tuple[Format, ...] = (*TYPED_FORMATS, workbook)
 FORMATS: tuple[Format, ...] = (*_BINARY, arff, orange, delimited)
-"""The first that recognises a file reads it."""
+"""The first format that recognises a file reads it."""
 
 _NOT_TABLES = {
     "a picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"),
@@ -37,7 +37,7 @@ _MARKUP = re.compile(
 
 
 def is_binary(content: FileContent) -> bool:
-    """Whether these first bytes are of a file that can only be read whole."""
+    """Return whether these first bytes are of a file that can only be read whole."""
     return any(format.recognises(content) for format in _BINARY)
 
 

@@ -1,4 +1,4 @@
-"""What a format is given, and what it hands back."""
+"""A format is given a `FileContent`, and hands back a `Source`."""
 
 import codecs
 import io
@@ -17,7 +17,7 @@ from knn_desktop.data.notes import Fix, Note
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import checkpoint
+from knn_desktop.util.progress import checkpoint, tracked
 from knn_desktop.util.text import counted
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -32,7 +32,7 @@ _CONTROL_CODE = re.compile("[\0-\x08\x0e-\x19]")
 
 @dataclass(frozen=True, eq=False)
 class FileContent:
-    """A file's bytes, and its text for the formats that are text.
+    """The content gives a file's bytes, and its text for the formats that are text.
 
     Text is read a block at a time, so that a table is never in memory twice.
     """
@@ -61,22 +61,22 @@ class FileContent:
         return codecs.lookup(min(names, key=_ENCODINGS.index, default="utf_8")).name
 
     def _sample(self) -> bytes:
-        """The text from the first byte that is not ASCII, since all the encodings share that."""
+        """Return the text from the first byte that is not ASCII, where the encodings differ."""
         for start in range(0, self.size, BLOCK_BYTES):
             checkpoint()
             block = self.read(start, BLOCK_BYTES)
             if not block.isascii() and (found := _NOT_ASCII.search(block)):
-                part, stop = self.read(start + found.start(), 20 * _SAMPLE_BYTES), _SAMPLE_BYTES
+                part = self.read(start + found.start(), 20 * _SAMPLE_BYTES)
+                stop = _SAMPLE_BYTES
                 while stop < len(part) and part[stop - 1] > 127:  # within a character
                     stop += 2
                 return part[:stop]
         return self.read(0, _SAMPLE_BYTES)
 
     def chunks(self) -> Iterator[bytes]:
-        """The text as UTF-8, in pieces that end anywhere."""
+        """Yield the text as UTF-8, in pieces that end anywhere, and report the share read."""
         decoder = codecs.getincrementaldecoder(self.encoding)("replace")
-        for start in range(0, self.size, BLOCK_BYTES):
-            checkpoint()
+        for start in tracked(range(0, self.size, BLOCK_BYTES)):
             data = self.read(start, BLOCK_BYTES)
             try:
                 text = decoder.decode(data, start + BLOCK_BYTES >= self.size)
@@ -92,8 +92,9 @@ class FileContent:
             yield chunk.replace(b"\0", b" ").replace(CELL_END, b" ").replace(ROW_END, b" ")
 
     def decoding_notes(self) -> list[Note]:
-        """What to say of the encoding, once the text has been read."""
-        if (count := sum(self.replaced.values())) <= 0:
+        """Return the notes on the encoding, once the text has been read."""
+        count = sum(self.replaced.values())
+        if count <= 0:
             return []
         text = (
             f"Replaced {counted(count, 'byte')} that {self.encoding} cannot decode with "
@@ -105,14 +106,14 @@ class FileContent:
 
     @cached_property
     def head(self) -> list[str]:
-        """The first lines, which tell the formats and delimiters apart."""
+        """Return the first lines, which tell the formats and delimiters apart."""
         lines = next(self.chunks(), b"").splitlines()
         return [line.decode() for line in lines[:5_000]]
 
 
 @dataclass(frozen=True)
 class Declared:
-    """What a file itself says about a column. Only what is None is guessed."""
+    """A declaration is what a file itself says about a column. Only what is None is guessed."""
 
     name: str
     kind: ColumnKind | None = None
@@ -125,7 +126,7 @@ class Declared:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A file's lines as blocks of cells, titles and broken lines included.
+    """A source gives a file's lines as blocks of cells, titles and broken lines included.
 
     With `declared` columns, `reading.skip_rows` lines precede the data, and every later line that
     is not empty is a row. If all of them have their values, there need be no blocks.

@@ -1,4 +1,4 @@
-"""Splitting delimited text into cells, a block at a time.
+"""Delimited text is split into cells a block at a time.
 
 The `csv` module would make an object of every cell, and lets one stray quote swallow the lines
 after it. Here a quote counts only where it wraps a whole cell.
@@ -28,11 +28,11 @@ class Dialect:
         return streamed(self._join, self._whole_lines(chunks))
 
     def stray_quotes(self, text: bytes) -> int:
-        """How many double quotes do not belong to a quoted cell."""
+        """Count the double quotes that do not belong to a quoted cell."""
         return sum(plain.count(b'"') for plain in self._parts(text + b"\n", more=True)[::2])
 
     def _whole_lines(self, chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
-        """The `_parts` of the text, some lines at a time."""
+        """Yield the `_parts` of the text, some lines at a time."""
         rest = b""
         for chunk in chunks:
             if len(rest) > _LONGEST_LINE:
@@ -56,7 +56,7 @@ class Dialect:
             yield self._parts(rest.removesuffix(b"\n") + b"\n", more=False)
 
     def _parts(self, text: bytes, more: bool) -> list[bytes]:
-        """Plain text and quoted cells by turns. With `more` to come, a last cell may be open."""
+        """Return plain text and quoted cells by turns. If `more` follows, the last may be open."""
         if not any(quote in text for quote in self.quotes.encode()):
             return [text]
         if self._quotes_are_idle(text):
@@ -64,7 +64,7 @@ class Dialect:
         return self._quoted_cell(more).split(text)
 
     def _quotes_are_idle(self, text: bytes) -> bool:
-        """Whether the quotes only wrap whole cells that need none, so that they can just go."""
+        """Return whether the quotes only wrap whole cells that need none, and so can go."""
         if self != Dialect(self.delimiter) or self.delimiter == " ":
             return False
         codes = np.frombuffer(text, np.uint8)
@@ -102,7 +102,7 @@ class Dialect:
         return b"".join(parts)
 
     def _with_separators(self, text: bytes) -> bytes:
-        """What `bytes.translate` would give, without holding the GIL."""
+        """Return what `bytes.translate` would, without holding the GIL."""
         delimiters = b" \t" if self.delimiter == " " else self.delimiter.encode()
         codes = np.frombuffer(text, np.uint8)
         for marks, separator in (b"\r\n", ROW_END), (delimiters, CELL_END):
@@ -113,7 +113,8 @@ class Dialect:
         return codes.tobytes()
 
     def _unquote(self, cell: bytes) -> bytes:
-        quote, inside = cell[:1], cell[1:-1]
+        quote = cell[:1]
+        inside = cell[1:-1]
         if self.backslashes and b"\\" in inside:
             return re.sub(rb"""\\(["'\\%ntr])""", lambda m: _ESCAPES.get(m[1], m[1]), inside)
         return inside.replace(quote * 2, quote)

@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks: telling their kinds apart, and choosing a sheet."""
+"""This module tells Excel's and OpenDocument's workbooks apart, and chooses a sheet."""
 
 import io
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from knn_desktop.data.read.formats.binary import named_part, other_parts_note, r
 from knn_desktop.data.read.formats.sheets.sheet import Sheet
 from knn_desktop.data.read.formats.source import FileContent, Source
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import step
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -34,13 +35,15 @@ def recognises(content: FileContent) -> bool:
 
 
 def read(content: FileContent) -> Source:
-    options, mark = content.options, content.options.decimal or "."
+    options = content.options
+    mark = content.options.decimal or "."
     with reporting_damage(_UNREADABLE):
         book = _open(content, mark)
         if options.sheet is None:
             sheet, others = _best_sheet(book)
         else:
-            sheet, others = book.sheet(named_part(options.sheet, book.names, "sheet")), []
+            sheet = book.sheet(named_part(options.sheet, book.names, "sheet"))
+            others = []
     notes = [other_parts_note(sheet.name, others, "sheet", options)] if others else []
     notes += sheet.finish()
     source = Source(
@@ -61,7 +64,8 @@ def _open(content: FileContent, mark: str) -> Workbook:
     if data.startswith(_OLD_EXCEL):
         return xls.Xls(data, mark)
     archive = ZipFile(io.BytesIO(data))
-    check_bytes(size := sum(part.file_size for part in archive.infolist()))
+    size = sum(part.file_size for part in archive.infolist())
+    check_bytes(size)
     if "content.xml" in archive.namelist():
         return ods.Ods(archive, mark, size)
     if "xl/workbook.bin" in archive.namelist():
@@ -71,14 +75,15 @@ def _open(content: FileContent, mark: str) -> Workbook:
 
 
 def _best_sheet(book: Workbook) -> tuple[Sheet, list[str]]:
-    """The first visible sheet with a table, unless another is over three times its size.
+    """Choose the first visible sheet with a table, unless another is over three times its size.
 
     The names of the other sheets that are not empty come with it, the fullest first.
     """
     sheets: list[Sheet] = []
-    for name in book.names:
-        if (sheet := book.sheet(name)).rows:
-            sheets.append(sheet)
+    for at, name in enumerate(book.names):
+        with step(at, len(book.names)):
+            sheets.append(book.sheet(name))
+    sheets = [sheet for sheet in sheets if sheet.rows]
     if not sheets:
         raise InputError("The workbook is empty.")
     sizes = {sheet.name: sheet.table_size() for sheet in sheets}

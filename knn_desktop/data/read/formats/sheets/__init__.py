@@ -1,1 +1,1 @@
-"""One reader for each kind of workbook. Each gives its sheets as text."""
+"""Each kind of workbook has a reader here, which gives its sheets as text."""

@@ -1,4 +1,4 @@
-"""Spelling a workbook's numbers. Only its format tells a date, a time or a percentage."""
+"""This module spells a workbook's numbers. Only a format tells a date, a time or a percentage."""
 
 import math
 import re
@@ -21,7 +21,7 @@ _DAY_SECONDS = 86_400
 
 
 def speller(code: str, mark: str, from_1904: bool = False) -> Speller:
-    """Takes a format such as `0.0%`, and the decimal mark to write."""
+    """Return a function that spells numbers in a format such as `0.0%`, with this decimal mark."""
     code = _LITERAL.sub("", code[:255].lower()).partition(";")[0]
     has_time = "h" in code or "s" in code or "[m" in code
     if "d" in code or "y" in code or ("m" in code and not has_time):
@@ -48,7 +48,8 @@ def _date(days: float, from_1904: bool, mark: str) -> str:
     if 0 < days < 1 and not from_1904:
         return clock(days * _DAY_SECONDS, "hh:mm:ss")
     # Excel counts a 29 February 1900, which there never was.
-    start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if 0 < days < 60 else 30)
+    last_of_1899 = 31 if 0 < days < 60 else 30
+    start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, last_of_1899)
     try:
         return moment(start + timedelta(milliseconds=round(days * _DAY_SECONDS * 1000)))
     except (OverflowError, ValueError):
@@ -64,13 +65,15 @@ def _time(days: float, code: str, from_1904: bool, mark: str) -> str:
 
 
 def clock(seconds: float, code: str = "h:mm:ss") -> str:
-    """A time or duration in the parts that `code` shows, but never wrapped at a day or an hour."""
-    decimals = len(found[1]) if (found := re.search(r"s\]?\.(0{1,3})", code)) else 0
+    """Spell a time in the parts that `code` shows, but never wrap it at a day or an hour."""
+    zeros = re.search(r"s\]?\.(0{1,3})", code)
+    decimals = len(zeros[1]) if zeros else 0
     whole, fraction = divmod(round(abs(seconds) * 10**decimals), 10**decimals)
     minutes, hours = whole // 60, whole // 3600
     half = ""
     if ("am/pm" in code or "a/p" in code) and seconds >= 0 and hours < 24:
-        hours, half = (hours - 1) % 12 + 1, " AM" if hours < 12 else " PM"
+        half = " AM" if hours < 12 else " PM"
+        hours = (hours - 1) % 12 + 1
     if "h" in code or "s" not in code:
         text = f"{hours:0{2 if 'hh' in code else 1}}:{minutes % 60:02}"
     else:

@@ -1,4 +1,4 @@
-"""OpenDocument spreadsheets. Repeated rows and cells are counted before they are made."""
+"""This module reads OpenDocument sheets. It counts repeated rows and cells before making them."""
 
 import re
 from datetime import datetime
@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from knn_desktop.data.cells.grid import BLOCK_BYTES
 from knn_desktop.data.read.formats.sheets.number_formats import clock, moment, number, percentage
 from knn_desktop.data.read.formats.sheets.sheet import Sheet, check_place
-from knn_desktop.util.progress import checkpoint
+from knn_desktop.util.progress import report
 
 _CELLS = ("table:table-cell", "table:covered-table-cell")
 _NOT_CONTENT = ("office:annotation", "draw:", "table:shapes", "table:dde-links")
@@ -27,19 +27,21 @@ class Ods:
         member = archive.getinfo("content.xml")
         with archive.open(member) as part:
             while data := part.read(BLOCK_BYTES // 4):
-                checkpoint()
+                report(part.tell() / member.file_size)
                 parser.Parse(data)
         parser.Parse(b"", True)
         self._sheets = {sheet.name: sheet for sheet in reader.sheets}
         self.names = list(self._sheets)
 
     def sheet(self, name: str) -> Sheet:
+        report(1)  # Every sheet was read when the file was opened.
         return self._sheets[name]
 
 
 class _Reader:
     def __init__(self, mark: str, stored_bytes: int) -> None:
-        self.mark, self.stored_bytes = mark, stored_bytes
+        self.mark = mark
+        self.stored_bytes = stored_bytes
         self.sheets: list[Sheet] = []
         self.style = ""
         self.hidden_styles: set[str] = set()
@@ -56,7 +58,9 @@ class _Reader:
         if self.skipped_depth or tag.startswith(_NOT_CONTENT):
             self.skipped_depth += 1
         elif tag in _CELLS:
-            self.cell, self.text, self.paragraphs = attributes, [], 0
+            self.cell = attributes
+            self.text = []
+            self.paragraphs = 0
         elif tag == "text:p":
             if self.paragraphs:
                 self.text.append("\n")
@@ -64,7 +68,9 @@ class _Reader:
             self.in_paragraph = True
         elif tag == "table:table-row":
             self.times = _count(attributes, "table:number-rows-repeated")
-            self.cells, self.column, self.row_size = [], 0, 0
+            self.cells = []
+            self.column = 0
+            self.row_size = 0
         elif tag == "text:s":
             self.text.append(" " * min(_count(attributes, "text:c"), 100))
         elif tag in ("text:tab", "text:line-break"):
@@ -97,7 +103,8 @@ class _Reader:
             self.row += self.times
 
     def _add_cell(self, sheet: Sheet) -> None:
-        cell, times = self.cell, _count(self.cell, "table:number-columns-repeated")
+        cell = self.cell
+        times = _count(self.cell, "table:number-columns-repeated")
         if text := self._spelled("".join(self.text)):
             check_place(self.row, self.column + times - 1)
             self.row_size += len(text) * times
@@ -105,7 +112,8 @@ class _Reader:
             self.cells += [""] * (self.column - len(self.cells)) + [text] * times
             if cell.get("office:value-type") == "percentage":
                 sheet.percent_columns.update(range(self.column, self.column + times))
-            if (rows := _count(cell, "table:number-rows-spanned")) > 1:
+            rows = _count(cell, "table:number-rows-spanned")
+            if rows > 1:
                 sheet.merges.append((self.row, self.row + rows - 1, self.column))
         elif "table:formula" in cell and not self.paragraphs and "office:value-type" not in cell:
             sheet.uncalculated.append((self.row, min(self.column, 20_000)))

@@ -1,4 +1,4 @@
-"""A sheet as text. Only its filled rows are kept, so a far-away cell costs nothing."""
+"""A sheet is held as text. Only its filled rows are kept, so a far-away cell costs nothing."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -17,15 +17,18 @@ from knn_desktop.util.text import counted, listed
 MOST_COLUMNS = 16_384
 
 # Up to this many cells, beyond this many empty rows or columns, are not part of the table.
-_MOST_STRAYS, _ROW_GAP, _COLUMN_GAP = 20, 1_000, 100
+_MOST_STRAYS = 20
+_ROW_GAP = 1_000
+_COLUMN_GAP = 100
 _SEPARATOR = CELL_END.decode()
 
 
 def address(row: int, column: int) -> str:
-    """Such as B3. Both count from 0."""
+    """Return a cell's address, such as B3. The row and the column count from 0."""
     letters = ""
     while column >= 0:
-        letters, column = chr(ord("A") + column % 26) + letters, column // 26 - 1
+        letters = chr(ord("A") + column % 26) + letters
+        column = column // 26 - 1
     return f"{letters}{row + 1}"
 
 
@@ -64,7 +67,7 @@ class Sheet:
         return self.rows[row].decode().split(_SEPARATOR)
 
     def table_size(self) -> float:
-        """About how many cells stand in rows of two or more. Prose has few."""
+        """Estimate how many cells stand in rows of two or more. Prose has few."""
         filled = [sum(map(bool, self.cells(row))) for row in islice(self.rows, 100)]
         return sum(count for count in filled if count > 1) * len(self.rows) / max(len(filled), 1)
 
@@ -101,7 +104,8 @@ class Sheet:
             if len(found) > _MOST_STRAYS or 2 * count >= len(self.rows):
                 break
             if row - above > _ROW_GAP:
-                cut, cut_cells = count, len(found)
+                cut = count
+                cut_cells = len(found)
         for row in last[:cut]:
             del self.rows[row]
         return found[len(found) - cut_cells :]
@@ -165,7 +169,7 @@ class Sheet:
             self.rows[row] = _joined(cells)
 
     def _left(self) -> int:
-        """How many empty columns come before the table."""
+        """Count the empty columns that come before the table."""
         rows = filter(None, self.rows.values())
         return min((len(text) - len(text.lstrip(CELL_END)) for text in rows), default=0)
 
@@ -174,9 +178,10 @@ class Sheet:
         return {column - left for column in self.percent_columns}
 
     def blocks(self) -> Iterator[bytes]:
-        """Every row from the sheet's first, so that messages give its own row numbers."""
+        """Yield every row from the sheet's first, so that messages give its own row numbers."""
         rows = {row: text for row, text in self.rows.items() if text}
-        left, self.rows = self._left(), {}  # each row is freed once it is handed over
+        left = self._left()
+        self.rows = {}  # each row is freed once it is handed over
         gaps = max((text.count(CELL_END) for text in rows.values()), default=0)
         if gaps - left >= MAX_COLUMNS or len(rows) * (gaps + 1 - left) > MAX_CELLS:
             raise InputError(
@@ -184,7 +189,8 @@ class Sheet:
                 f"are {MAX_FEATURES:,} features and {MAX_CELLS // 10**6} million cells. "
                 "Look for a stray cell far from the table, or save the table as CSV."
             )
-        block, done = bytearray(), 0
+        block = bytearray()
+        done = 0
         for row in list(rows):
             text = rows.pop(row)
             block += ROW_END * (row - done) + text[left:]
@@ -198,7 +204,7 @@ class Sheet:
 
 
 def _joined(cells: list[str]) -> bytes:
-    """A row without its empty cells at the end."""
+    """Join a row's cells, without the empty ones at its end."""
     text = _SEPARATOR.join(cells).encode(errors="replace")
     if text.count(CELL_END) >= len(cells) or ROW_END in text or b"\0" in text:
         text = join_row(cells).removesuffix(ROW_END)

@@ -1,4 +1,4 @@
-"""Excel's binary workbooks: .xls, and .xlsb."""
+"""This module reads Excel's binary workbooks, .xls and .xlsb."""
 
 import io
 from datetime import datetime, timedelta
@@ -11,16 +11,17 @@ from knn_desktop.data.read.formats.sheets.number_formats import (
     speller,
 )
 from knn_desktop.data.read.formats.sheets.sheet import Sheet
-from knn_desktop.util.progress import checkpoint
+from knn_desktop.util.progress import report
 
 
 class Xls:
-    """Read with xlrd, which gives number formats and error cells."""
+    """An .xls workbook is read with xlrd, which gives number formats and error cells."""
 
     def __init__(self, data: bytes, mark: str) -> None:
         import xlrd
 
-        self._mark, self._stored_bytes = (mark, len(data))
+        self._mark = mark
+        self._stored_bytes = len(data)
         self._book = book = xlrd.open_workbook(
             file_contents=data,
             logfile=io.StringIO(),
@@ -43,7 +44,7 @@ class Xls:
         sheet = Sheet(name, self._mark, self._stored_bytes, bool(stored.visibility))
         for row in range(stored.nrows):
             if row % 500 == 0:
-                checkpoint()
+                report(row / stored.nrows)
             cells = stored.row_values(row)
             for column, kind in enumerate(stored.row_types(row)):
                 if kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
@@ -61,12 +62,13 @@ class Xls:
 
 
 class Xlsb:
-    """Read with python-calamine, which gives values alone."""
+    """An .xlsb workbook is read with python-calamine, which gives values alone."""
 
     def __init__(self, data: bytes, mark: str, stored_bytes: int) -> None:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-        self._mark, self._stored_bytes = (mark, stored_bytes)
+        self._mark = mark
+        self._stored_bytes = stored_bytes
         self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         self.names = [sheet.name for sheet in sheets]
@@ -77,7 +79,7 @@ class Xlsb:
         sheet = Sheet(name, self._mark, self._stored_bytes, name in self._hidden)
         for row, cells in enumerate(stored.iter_rows() if stored.end else ()):
             if row % 500 == 0:
-                checkpoint()
+                report(row / (stored.total_height + 1))
             if cells.count("") < len(cells):
                 sheet.add(row, [self._spelled(cell) for cell in cells])
         return sheet

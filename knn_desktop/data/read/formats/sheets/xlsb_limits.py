@@ -1,4 +1,4 @@
-"""Sizing an .xlsb workbook before python-calamine reads it.
+"""An .xlsb workbook is sized here before python-calamine reads it.
 
 The library allocates every cell between a sheet's first and last, and a copy of a shared string
 for each use. It ends the process if that fails.
@@ -19,7 +19,8 @@ _ALWAYS_ALLOWED_CELLS = 10_000_000
 
 def check(archive: ZipFile, stored_bytes: int) -> None:
     parts = {name.lower(): name for name in archive.namelist() if name.lower().endswith(".bin")}
-    strings = archive.read(name) if (name := parts.get("xl/sharedstrings.bin")) else b""
+    shared = parts.get("xl/sharedstrings.bin")
+    strings = archive.read(shared) if shared else b""
     lengths = [len(body) // 2 for kind, body in _records(strings) if kind == _SHARED_STRING]
     for key, name in parts.items():
         if key.startswith("xl/worksheets/") and "binaryindex" not in key:
@@ -58,7 +59,7 @@ def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _number(data: bytes, at: int) -> tuple[int, int]:
-    """A number of up to four bytes with seven bits in each, and the place after it."""
+    """Return a number of up to four bytes with seven bits in each, and the place after it."""
     number = 0
     for count, byte in enumerate(data[at : at + 4]):
         number |= (byte & 0x7F) << 7 * count

@@ -1,4 +1,4 @@
-"""Excel's .xlsx and .xlsm, read a piece at a time.
+"""Excel's .xlsx and .xlsm are read a piece at a time.
 
 python-calamine hides number formats and formulas, and allocates every cell between a sheet's first
 and last. Here the usual forms of a cell are matched by a pattern, which is about as quick, and any
@@ -17,7 +17,7 @@ from zipfile import ZipFile
 from knn_desktop.data.cells.grid import BLOCK_BYTES
 from knn_desktop.data.read.formats.sheets.number_formats import BUILT_IN, moment, speller
 from knn_desktop.data.read.formats.sheets.sheet import Sheet, check_place
-from knn_desktop.util.progress import checkpoint
+from knn_desktop.util.progress import checkpoint, report
 
 _LONGEST_ROW = 32 * BLOCK_BYTES
 _PREFIX = re.compile(r"<(\w+:)worksheet\b")
@@ -36,12 +36,14 @@ _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
 
 class Xlsx:
     def __init__(self, archive: ZipFile, mark: str, stored_bytes: int) -> None:
-        self._archive, self._mark = (archive, mark)
+        self._archive = archive
+        self._mark = mark
         self._stored_bytes = stored_bytes
         self._members = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
         main = next((path for _, kind, path in self._links("") if kind == "officeDocument"), None)
         main = main or "xl/workbook.xml"
-        book, links = self._tree(main), self._links(main)
+        book = self._tree(main)
+        links = self._links(main)
         self._parts = {kind: path for _, kind, path in links if path.lower() in self._members}
         paths = {key: path for key, kind, path in links if kind == "worksheet"}
         self._sheets: dict[str, tuple[str, bool]] = {}
@@ -58,11 +60,10 @@ class Xlsx:
         return fromstring(self._archive.read(self._members[path.lower()]))
 
     def _links(self, path: str) -> list[tuple[str, str, str]]:
-        """The id, kind and path of each part that this part refers to."""
+        """Return the id, kind and path of each part that this part refers to."""
         folder, name = posixpath.split(path)
-        if (
-            listing := posixpath.join(folder, "_rels", f"{name}.rels")
-        ).lower() not in self._members:
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        if listing.lower() not in self._members:
             return []
         return [
             (
@@ -88,7 +89,7 @@ class Xlsx:
 
     @cached_property
     def _formats(self) -> dict[str, str]:
-        """The number format of each style."""
+        """Return the number format of each style."""
         if "styles" not in self._parts:
             return {}
         styles = self._tree(self._parts["styles"])
@@ -99,7 +100,7 @@ class Xlsx:
         return {str(at): codes.get(style.get("numFmtId", ""), "") for at, style in used}
 
     def _reader(self, kind: str, style: str) -> Callable[[str], str]:
-        """What turns the stored value of such a cell into its text."""
+        """Return the function that turns the stored value of such a cell into its text."""
         if kind == "s":
             return lambda value: self._strings[int(value)]
         if kind == "b":
@@ -174,18 +175,18 @@ class Xlsx:
         return sheet
 
     def _pieces(self, path: str) -> Iterator[str]:
-        """A sheet's XML in pieces of whole rows, without any prefix on its tags."""
+        """Yield a sheet's XML in pieces of whole rows, without any prefix on its tags."""
         member = self._archive.getinfo(self._members[path.lower()])
         with self._archive.open(member) as part:
             data = part.read(BLOCK_BYTES)
             is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
             decoder = codecs.getincrementaldecoder("utf-16" if is_wide else "utf-8")("replace")
             text = decoder.decode(data)
-            prefix = found[1] if (found := _PREFIX.search(text, 0, 4_000)) else ""
+            prefix = _PREFIX.search(text, 0, 4_000)
             while True:
-                checkpoint()
+                report(part.tell() / max(member.file_size, 1))
                 if prefix:
-                    text = text.replace(f"<{prefix}", "<").replace(f"</{prefix}", "</")
+                    text = text.replace(f"<{prefix[1]}", "<").replace(f"</{prefix[1]}", "</")
                 if not (data := part.read(BLOCK_BYTES)):
                     break
                 if len(text) > _LONGEST_ROW:
@@ -208,7 +209,7 @@ def _column(letters: str) -> int:
 
 
 def _string(element: Element) -> str:
-    """Plain or styled text, without its phonetic guide."""
+    """Return plain or styled text, without its phonetic guide."""
     if len(element) == 1 and not len(element[0]):
         text = element[0].text or ""
     else:
@@ -218,7 +219,7 @@ def _string(element: Element) -> str:
 
 
 def _unusual_cell(xml: str) -> tuple[bool, str, str]:
-    """Whether a cell has a formula, its stored value, and any text of its own."""
+    """Return whether a cell has a formula, its stored value, and any text of its own."""
     cell = fromstring(f'<c xmlns:x14ac="_" xmlns:xr="_">{xml}</c>')
     inline = cell.find("{*}is")
     text = "" if inline is None else _string(inline)

@@ -1,1 +1,1 @@
-"""The formats that store values with their types, and no text to parse."""
+"""These formats store values with their types, and have no text to parse."""

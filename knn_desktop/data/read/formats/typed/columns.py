@@ -1,6 +1,6 @@
-"""Columns as a typed format stores them, and the Source that they make together."""
+"""This module holds columns as a typed format stores them, and joins them into a Source."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END, join_row, trim
 from knn_desktop.data.limits import MAX_CLASSES, check_bytes, check_columns, check_rows
-from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.notes import Note, quoted_list
 from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.parse.labels import plain_label
 from knn_desktop.data.parse.numerals import is_plain
@@ -19,14 +19,13 @@ from knn_desktop.data.read.formats.sheets.number_formats import clock
 from knn_desktop.data.read.formats.source import Declared, Source
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.text import listed
 
 EXACT = 2**53  # whole numbers from here on lose digits as floats
 
 
 @dataclass(frozen=True, eq=False)
 class Texts:
-    """Cells of text, whose kind is worked out as it is for a CSV."""
+    """These cells are text, and their kind is worked out as it is for a CSV."""
 
     codes: Ints  # (rows,) an index into `texts`, or -1 for a blank
     texts: Sequence[str]
@@ -36,11 +35,6 @@ class Texts:
     def of(cls, cells: Sequence[str | None], are_strings: bool = True) -> "Texts":
         codes, texts = pd.factorize(np.array(cells, object))
         return cls(codes, texts.tolist(), are_strings)
-
-    @classmethod
-    def spelling(cls, values: Floats, spell: Callable[[float], str]) -> "Texts":
-        codes, distinct = pd.factorize(np.where(np.isfinite(values), values, np.nan))
-        return cls(codes, [spell(value) for value in distinct.tolist()], are_strings=False)
 
     @property
     def rows(self) -> int:
@@ -65,13 +59,15 @@ def dates(days: Floats) -> TypedValues:
 
 
 def durations(seconds: Floats) -> Texts:
-    """Also times of day. As text they keep the look of a clock, and are still read as numbers."""
+    """Spell durations or times of day as a clock does. They are still read as numbers."""
     is_whole = not (np.nan_to_num(seconds, posinf=0, neginf=0) % 1).any()
-    return Texts.spelling(seconds, lambda s: clock(s, "h:mm:ss" if is_whole else "h:mm:ss.000"))
+    shown = "h:mm:ss" if is_whole else "h:mm:ss.000"
+    codes, distinct = pd.factorize(np.where(np.isfinite(seconds), seconds, np.nan))
+    return Texts(codes, [clock(value, shown) for value in distinct.tolist()], are_strings=False)
 
 
 def labels(cells: Texts, is_ordered: bool = False) -> TypedValues:
-    """A category, or an ordinal in the order of the texts."""
+    """Return a category, or an ordinal in the order of the texts."""
     cleaned = np.array([plain_label(trim(text)) or None for text in cells.texts], object)
     merged, levels = pd.factorize(cleaned)
     values = np.append(np.where(merged < 0, np.nan, merged), np.nan)[cells.codes]
@@ -86,15 +82,14 @@ def source_of(
     unread: Sequence[str] = (),
     notes: Sequence[Note] = (),
 ) -> Source:
-    """`unread` names the columns whose values a table cannot hold."""
+    """Join the columns into a source. `unread` names those whose values a table cannot hold."""
     if not columns:
         raise InputError("The file has no column of numbers, dates or text.")
     stored = [cells for _, cells in columns]
     if not stored[0].rows:
         raise InputError("The file has a header but no rows of data.")
     if unread:
-        names = listed(map(quoted, unread), len(unread))
-        text = f"Left out {names}: a table cannot hold lists, records or binary data."
+        text = f"Left out {quoted_list(unread)}: a table cannot hold lists, records or binary data."
         notes = [*notes, Note(text, warning=True)]
     # Where a file has number types, digits stored as text are codes. Where it has none, as
     # after a plain import of a CSV, its types say nothing.
@@ -114,7 +109,7 @@ def _are_codes(cells: Texts) -> bool:
 
 
 def _blocks(stored: Sequence[Stored]) -> Iterator[bytes]:
-    """Rows with the cells of text in their places, and the other cells empty."""
+    """Yield rows with the cells of text in their places, and the other cells empty."""
     texts = {at: cells for at, cells in enumerate(stored) if isinstance(cells, Texts)}
     if not texts:
         return
@@ -123,11 +118,14 @@ def _blocks(stored: Sequence[Stored]) -> Iterator[bytes]:
     endings = [CELL_END * gap for gap in np.diff([*places, len(stored) - 1]).tolist()]
     endings[-1] += ROW_END
     blank = b" " if len(stored) == 1 else b""  # an empty line would be no row
-    spelled, size, longest = [], 0, len(stored)
+    spelled = []
+    size = 0
+    longest = len(stored)
     for cells, ending in zip(texts.values(), endings, strict=True):
         encoded = [(join_row([text])[:-1] or blank) + ending for text in (*cells.texts, "")]
         lengths = np.array([len(cell) for cell in encoded])
-        check_bytes(size := size + int(lengths[cells.codes].sum()))
+        size += int(lengths[cells.codes].sum())
+        check_bytes(size)
         longest += int(lengths.mean())
         spelled.append(np.array(encoded, object))
     step = BLOCK_BYTES // longest + 1

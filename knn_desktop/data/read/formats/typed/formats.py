@@ -1,4 +1,4 @@
-"""Telling the typed formats apart. A library is imported only when a file needs it."""
+"""This module tells the typed formats apart. A library is imported only when a file needs it."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Parquet, through arro3. The footer's sizes are checked before any page is unpacked."""
+"""Parquet is read through arro3. The footer's sizes are checked before any page is unpacked."""
 
 import re
 from uuid import UUID
@@ -16,11 +16,12 @@ from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
 from knn_desktop.data.read.formats.typed.parquet_footer import read_footer
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import checkpoint
+from knn_desktop.util.progress import report
 
 _BATCH_ROWS = 2_048  # a batch is unpacked before its size can be checked
 _BATCH_BYTES = 50_000_000
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_UUID = DataType.binary(16)
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
@@ -35,17 +36,13 @@ def read(content: FileContent) -> Source:
     names, types = batches.schema.names, batches.schema.types
     columns.check_shape(rows, len(names), content.size)
     check_cells(footer.values, content.size)
-    readers = {
-        at: reader
-        for at, kind in enumerate(types)
-        if (reader := _reader(kind, rows, at in footer.ordered))
-    }
+    found = [_reader(kind, rows, at in footer.ordered) for at, kind in enumerate(types)]
+    readers = {at: reader for at, reader in enumerate(found) if reader}
     done = size = 0
     for batch in batches:
-        checkpoint()
-        check_bytes(
-            size := size + sum(batch[at].nbytes for at in range(len(names)) if _is_text(types[at]))
-        )
+        report(done / max(rows, 1))
+        size += sum(batch[at].nbytes for at, kind in enumerate(types) if _is_text(kind))
+        check_bytes(size)
         for at, reader in readers.items():
             reader.add(batch[at], slice(done, done + batch.num_rows))
         done += batch.num_rows
@@ -62,14 +59,13 @@ def _head(name: str) -> Declared:
 
 
 def _is_text(kind: DataType) -> bool:
-    return (
-        DataType.is_string(kind) or DataType.is_large_string(kind) or DataType.is_string_view(kind)
-    )
+    tests = DataType.is_string, DataType.is_large_string, DataType.is_string_view
+    return any(test(kind) for test in tests)
 
 
 def _reader(kind: DataType, rows: int, is_ordered: bool) -> "_Measures | _Labels | None":
     inner = kind.value_type if DataType.is_dictionary(kind) else None
-    if _is_text(kind) or DataType.is_boolean(kind) or _is_uuid(kind):
+    if _is_text(kind) or DataType.is_boolean(kind) or kind == _UUID:
         return _Labels(rows, is_category=DataType.is_boolean(kind))
     if inner is not None and (_is_text(inner) or DataType.is_numeric(inner)):
         return _Labels(rows, is_category=True, is_ordered=is_ordered)
@@ -80,10 +76,6 @@ def _reader(kind: DataType, rows: int, is_ordered: bool) -> "_Measures | _Labels
     return _Measures(rows, kind) if is_time else None
 
 
-def _is_uuid(kind: DataType) -> bool:
-    return kind == DataType.binary(16)
-
-
 class _Measures:
     def __init__(self, rows: int, kind: DataType) -> None:
         self._kind = kind
@@ -91,7 +83,8 @@ class _Measures:
         self._long: dict[int, str] = {}  # by row, the whole numbers that a float cannot hold
 
     def add(self, array: Array, rows: slice) -> None:
-        kind, values = self._kind, self._values[rows]
+        kind = self._kind
+        values = self._values[rows]
         if array.null_count == len(array) or DataType.is_null(kind):
             values[:] = np.nan
             return
@@ -102,12 +95,14 @@ class _Measures:
             array = array.cast(DataType.string())  # so that 5.1 does not become 5.0999999
         floats = array.cast(DataType.float64())
         values[:] = floats.to_pylist() if floats.null_count else floats.to_numpy()
-        if DataType.is_integer(kind) and (long := np.flatnonzero(np.abs(values) >= EXACT)).size:
+        long = np.flatnonzero(np.abs(values) >= EXACT).tolist()
+        if long and DataType.is_integer(kind):
             exact = array.to_pylist()
-            self._long.update((rows.start + at, str(exact[at])) for at in long.tolist())
+            self._long.update((rows.start + at, str(exact[at])) for at in long)
 
     def stored(self) -> Stored:
-        kind, values = self._kind, self._values
+        kind = self._kind
+        values = self._values
         if self._long:
             cells = ["" if np.isnan(v) else short_number(v) for v in values.tolist()]
             return Texts.of([self._long.get(at, cell) for at, cell in enumerate(cells)], False)
@@ -123,7 +118,8 @@ class _Measures:
 
 class _Labels:
     def __init__(self, rows: int, is_category: bool, is_ordered: bool = False) -> None:
-        self._is_category, self._is_ordered = is_category, is_ordered
+        self._is_category = is_category
+        self._is_ordered = is_ordered
         self._codes: Ints = np.empty(rows, np.intp)
         self._index: dict[object, int] = {None: -1}
         self._dictionary: Array | None = None
@@ -137,7 +133,8 @@ class _Labels:
             return
         dictionary = Array.from_arrow(dictionary_dictionary(array))
         if self._dictionary is None or dictionary != self._dictionary:
-            self._dictionary, self._known = dictionary, np.array([*self._coded(dictionary), -1])
+            self._dictionary = dictionary
+            self._known = np.array([*self._coded(dictionary), -1])
         indices = Array.from_arrow(dictionary_indices(array))
         if indices.null_count:
             self._codes[rows] = self._known[[-1 if i is None else i for i in indices.to_pylist()]]

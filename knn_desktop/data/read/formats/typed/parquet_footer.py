@@ -1,4 +1,4 @@
-"""What a Parquet file's footer says, which arro3 does not pass on: sizes, and which labels are
+"""A Parquet file's footer says what arro3 does not pass on: the sizes, and which labels are
 ordered. The footer is in Thrift's compact encoding, and the Arrow schema in it is a FlatBuffer.
 """
 
@@ -29,7 +29,8 @@ def read_footer(content: FileContent) -> Footer:
         raise ValueError("the footer is missing")
     # The numbers are those of the fields in parquet.thrift.
     footer = _value(io.BytesIO(content.read(content.size - 8 - length, length)), _STRUCT)
-    groups, extras = footer.get(4, []), {pair[1]: pair.get(2) for pair in footer.get(5, [])}
+    groups = footer.get(4, [])
+    extras = {pair[1]: pair.get(2) for pair in footer.get(5, [])}
     schema = extras.get(b"ARROW:schema")
     return Footer(
         [group[3] for group in groups],
@@ -41,7 +42,7 @@ def read_footer(content: FileContent) -> Footer:
 
 
 def _entry_bytes(content: FileContent, chunk: dict[int, Any]) -> int:
-    """The mean size of an entry in the dictionary of a column's chunk, or 0 if it has none."""
+    """Return the mean size of an entry in a column chunk's dictionary, or 0 if it has none."""
     if chunk[1] != _BYTE_ARRAY or not chunk.get(11):
         return 0
     page = _value(io.BytesIO(content.read(chunk[11], 100)), _STRUCT)
@@ -64,7 +65,8 @@ def _value(stream: io.BytesIO, kind: int) -> Any:
         return [_value(stream, inner) for _ in range(count)]
     if kind != _STRUCT:
         raise ValueError("Parquet has no such type")
-    fields, key = {}, 0
+    fields = {}
+    key = 0
     while header := stream.read(1)[0]:
         step, kind = divmod(header, 16)
         key = key + step if step else _value(stream, _I16)
@@ -92,8 +94,9 @@ def _ordered_fields(message: bytes) -> set[int]:
         return at + number("<I", at)
 
     def member(table: int, slot: int) -> int:
-        """Where a table's member is, or 0 if it is absent."""
-        layout, entry = table - number("<i", table), 4 + 2 * slot
+        """Return where a table's member is, or 0 if it is absent."""
+        layout = table - number("<i", table)
+        entry = 4 + 2 * slot
         offset = number("<H", layout + entry) if entry < number("<H", layout) else 0
         return table + offset if offset else 0
 

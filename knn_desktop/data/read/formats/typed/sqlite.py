@@ -1,4 +1,4 @@
-"""A table or view of an SQLite database, which is opened read-only."""
+"""This module reads a table or view of an SQLite database, which it opens read-only."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -18,13 +18,15 @@ from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import checkpoint
+from knn_desktop.util.progress import checkpoint, report
 
 _LONGEST_VALUE = 4_000_000
 _BATCH_ROWS = 100
 _ROOM_FOR_VIEWS = 5_000_000  # a join may be much larger than the small database that it is in
 # A view can calculate for ever, so SQLite gets a number of steps that grows with the file.
-_STEPS_PER_CHECK, _FREE_STEPS, _STEPS_PER_BYTE = 100_000, 30_000_000, 100
+_STEPS_PER_CHECK = 100_000
+_FREE_STEPS = 30_000_000
+_STEPS_PER_BYTE = 100
 
 
 def read(content: FileContent) -> Source:
@@ -33,10 +35,12 @@ def read(content: FileContent) -> Source:
         kinds = {n: kind for n, kind in database.execute(listing) if not n.startswith("sqlite_")}
         if not kinds:
             raise InputError("The database has no tables.")
-        if (wanted := content.options.table or content.options.sheet) is None:
+        wanted = content.options.table or content.options.sheet
+        if wanted is None:
             name, *others = sorted(kinds, key=lambda name: -_size(database, name, kinds[name]))
         else:
-            name, others = named_part(wanted, list(kinds), "table"), []
+            name = named_part(wanted, list(kinds), "table")
+            others = []
         names = _column_names(database, name)
         cells = _cells(database, name, names)
     stored = [(Declared(name), _column(values)) for name, values in zip(names, cells, strict=True)]
@@ -94,7 +98,7 @@ def _opened(content: FileContent) -> sqlite3.Connection:
 
 
 def _stored_bytes(database: sqlite3.Connection) -> int:
-    """Unlike the file's size, this counts the pages that are still in a log."""
+    """Return the database's size, with the pages that are still in a log."""
     pages, size = (database.execute(f"PRAGMA page_{of}").fetchone()[0] for of in ("count", "size"))
     return int(pages * size)
 
@@ -113,11 +117,11 @@ def _rows(database: sqlite3.Connection, table: str) -> int:
 
 
 def _size(database: sqlite3.Connection, table: str, kind: str) -> int:
-    """A table's number of cells. A view is not calculated just to be compared."""
+    """Return a table's number of cells. A view is not calculated just to be compared."""
+    if kind != "table":
+        return 0
     try:
-        return (
-            _rows(database, table) * len(_column_names(database, table)) if kind == "table" else 0
-        )
+        return _rows(database, table) * len(_column_names(database, table))
     except sqlite3.OperationalError:  # a virtual table that needs an extension
         return -1
 
@@ -136,7 +140,8 @@ def _cells(database: sqlite3.Connection, table: str, names: list[str]) -> list[l
 
     def decoded(data: bytes) -> str:
         nonlocal size
-        check_bytes(size := size + len(data))
+        size += len(data)
+        check_bytes(size)
         check_expansion(size, stored_bytes)
         return data.decode(errors="replace")
 
@@ -144,6 +149,7 @@ def _cells(database: sqlite3.Connection, table: str, names: list[str]) -> list[l
     cursor = database.execute(f"SELECT {', '.join(chosen)} FROM {_identifier(table)} NOT INDEXED")
     cells: list[list[Any]] = [[] for _ in names]
     while batch := cursor.fetchmany(_BATCH_ROWS):
+        report(len(cells[0]) / rows)
         for column, values in zip(cells, zip(*batch, strict=True), strict=True):
             column += values
     return cells
@@ -164,6 +170,6 @@ def _column(values: list[Any]) -> Stored | None:
 
 
 def _spelled(value: str | float | None) -> str | None:
-    if value is None:
-        return None
-    return short_number(value) if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return short_number(value)
+    return None if value is None else str(value)

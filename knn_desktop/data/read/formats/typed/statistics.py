@@ -1,4 +1,4 @@
-"""The files of SPSS, Stata and SAS, through pyreadstat, with their labels and missing values."""
+"""pyreadstat reads the files of SPSS, Stata and SAS, with their labels and missing values."""
 
 import io
 import re
@@ -18,7 +18,7 @@ from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import Stored, Texts
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import checkpoint
+from knn_desktop.util.progress import checkpoint, tracked
 
 _DAY = 86_400
 _SPSS_START, _START_OF_1960 = -141_428, -3_653  # as days since 1970
@@ -34,8 +34,9 @@ _MONTHS_IN = {"m": 1, "q": 3, "h": 6}
 
 
 def read(content: FileContent, form: str) -> Source:
-    """`form` is one of sav, por, dta, sas7bdat and xport."""
-    data, parse = content.read(0, content.size), getattr(pyreadstat, f"read_{form}")
+    """Read a file whose `form` is one of sav, por, dta, sas7bdat and xport."""
+    data = content.read(0, content.size)
+    parse = getattr(pyreadstat, f"read_{form}")
     if form == "xport" and content.size % 80:  # It has no count of rows that would show this.
         raise InputError("The SAS file is cut short: it does not end on a whole record.")
     settings: dict[str, Any] = {"output_format": "dict", "disable_datetime_conversion": True}
@@ -44,26 +45,24 @@ def read(content: FileContent, form: str) -> Source:
     header = parse(io.BytesIO(data), metadataonly=True, **settings)[1]
     width = max(len(header.column_names), 1)
     columns.check_shape(header.number_rows or 0, width, content.size)
-    check_bytes((header.number_rows or 0) * sum(map(_size, header.variable_storage_width.values())))
+    # Text is padded to its declared width, and read without it.
+    row_bytes = sum(min(size, 8) for size in header.variable_storage_width.values())
+    check_bytes((header.number_rows or 0) * row_bytes)
     checkpoint()
     # Some files do not count their rows, so reading stops just past the limit.
     most_rows = 0 if header.number_rows else min(MAX_ROWS, MAX_CELLS // width) + 1
     cells, header = parse(io.BytesIO(data), row_limit=most_rows, **settings)
     stored = []
-    for name in header.column_names:
-        checkpoint()
+    for name in tracked(header.column_names):
         columns.check_shape(len(cells[name]), width, content.size)
         stored.append((Declared(name or ""), _column(cells.pop(name), name, header, form)))
     return columns.source_of(stored)
 
 
-def _size(storage_width: int) -> int:
-    return min(storage_width, 8)  # text is padded to its declared width, and read without it
-
-
 def _column(cells: Any, name: str, header: Any, form: str) -> Stored:
     named = header.variable_value_labels.get(name, {})
-    measure, storage = header.variable_measure.get(name), header.readstat_variable_types[name]
+    measure = header.variable_measure.get(name)
+    storage = header.readstat_variable_types[name]
     if storage == "string":
         texts = Texts.of([cell if isinstance(cell, str) and cell else None for cell in cells])
         if not named:
@@ -87,7 +86,7 @@ def _column(cells: Any, name: str, header: Any, form: str) -> Stored:
 
 
 def _labelled(codes: Any, used: list[Any], named: Mapping[Any, str], is_ordered: bool) -> Stored:
-    """Each value under its label, in the order of the values."""
+    """Return each value under its label, in the order of the values."""
     ordered = sorted(used)
     spelled = [value if isinstance(value, str) else short_number(value) for value in ordered]
     texts = [named.get(v, "").strip() or code for v, code in zip(ordered, spelled, strict=True)]
@@ -99,7 +98,7 @@ def _labelled(codes: Any, used: list[Any], named: Mapping[Any, str], is_ordered:
 
 
 def _timed(values: Floats, shown: str, form: str) -> Stored | None:
-    """Dates or times, if the display format makes them so. Each program has its own origin."""
+    """Return dates or times if the display format says so. Each program has its own origin."""
     if form == "dta":
         match = _STATA_DATE.match(shown)
         return _stata_dates(values, match[1] or "d", match[2]) if match else None
