@@ -47,6 +47,16 @@ def number_mark(dataset: Dataset, value: float) -> int:
     return int(scale_marks(NumberScale.of(dataset).place(np.array([value])))[0])
 
 
+def class_mark(model: Model, name: str | None) -> int:
+    """Return the number of a class's colour and shape, or NO_CLASS if the table lacks it."""
+    return model.marked.index(name) if name in model.marked else NO_CLASS
+
+
+def label_marks(model: Model, labels: Ints) -> Ints:
+    marks = [class_mark(model, name) for name in model.dataset.classes]
+    return np.array([*marks, NO_CLASS], np.intp)[labels]
+
+
 def row_marks(model: Model, rows: Ints | slice) -> Ints:
     """NO_CLASS for a row that does not train. With no target, all other rows share one mark."""
     dataset = model.dataset
@@ -55,7 +65,7 @@ def row_marks(model: Model, rows: Ints | slice) -> Ints:
     if scale := scale_of(dataset):
         marks = scale_marks(scale.place(np.asarray(dataset.target.values[rows], float)))
     else:
-        marks = model.marks(dataset.labels[rows])
+        marks = label_marks(model, dataset.labels[rows])
     return np.where(dataset.trains[rows], marks, NO_CLASS)
 
 

@@ -1,12 +1,12 @@
 """A table under some settings, with the predictor that they make."""
 
-import math
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from knn_desktop.app.analysis.amounts import AmountFormat
 from knn_desktop.app.analysis.codec import QueryCodec
 from knn_desktop.app.analysis.sketch import SKETCH_CLASSES
 from knn_desktop.app.state.document import Document, Plan, Query
@@ -20,7 +20,6 @@ from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.suitability import suited
 from knn_desktop.core.settings import Settings
-from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.data.options import Role
 from knn_desktop.data.second_file.matching import match_columns, with_test_rows
 from knn_desktop.data.table.table import Table
@@ -122,47 +121,12 @@ class Model(QueryCodec):
         value = dataset.target.values[row]
         return dataset.classes[value] if dataset.classes else self.amount(value, exact=True)
 
-    def amount(self, value: float, *, exact: bool = False) -> str:
-        """A value in a number target's units, with no more digits than say something."""
-        column = self.table.target
-        assert column is not None
-        if math.isnan(value):
-            return "–"
-        style = column.rules.number
-        if style.is_clock:
-            return style.write(round(value))
-        decimals = self._decimals
-        if exact and column.step:
-            decimals = min(round(-math.log10(column.step)), decimals + 2)
-        if style.is_fraction:
-            return f"{value:.{max(0, decimals - 2)}%}"
-        return (
-            f"{round(value, decimals) + 0.0:,.{decimals}f}"
-            if decimals < 9 and abs(value) < 1e15
-            else f"{value:.4g}"
-        )
-
     @cached_property
-    def _decimals(self) -> int:
-        """Enough to show a hundredth of the target's spread."""
-        assert self.dataset.target is not None
-        spread = float(
-            self.dataset.target.values[sample(self.predictor.training_rows, 5_000)].std()
-        )
-        return max(0, 1 - math.floor(math.log10(spread))) if spread else 2
-
-    def signed(self, value: float) -> str:
-        text = self.amount(abs(value))
-        return text if text == self.amount(0) else f"{'−' if value < 0 else '+'}{text}"
-
-    def mark(self, name: str | None) -> int:
-        """The number of a class's colour and shape. NO_CLASS for one that the table lacks."""
-        return self.marked.index(name) if name in self.marked else NO_CLASS
-
-    def marks(self, labels: Ints) -> Ints:
-        """The same for the dataset's labels."""
-        by_label = np.array([*map(self.mark, self.dataset.classes), NO_CLASS], np.intp)
-        return by_label[labels]
+    def amount(self) -> AmountFormat:
+        """Return the function that writes a value of the number target."""
+        assert self.table.target is not None and self.dataset.target is not None
+        rows = sample(self.predictor.training_rows, 5_000)
+        return AmountFormat(self.table.target, np.asarray(self.dataset.target.values[rows], float))
 
     def headline(self, answer: str) -> str:
         """An answer with its column's name, if the file gives it one."""

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 from PySide6.QtGui import QFont, QFontMetricsF
 
-from knn_desktop.app.analysis.colours import row_mark
+from knn_desktop.app.analysis.colours import class_mark, row_mark
 from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.data.options import ColumnKind
@@ -37,7 +37,7 @@ def row_field(rows: int, row_of: Callable[[int], int] = lambda item: item) -> Fi
 def class_field(title: str, model: Model, label_of: Callable[[int], str | None]) -> Field:
     def cell(item: int) -> Cell:
         label = label_of(item)
-        return Cell("", ink="faint") if label is None else Cell(label, model.mark(label))
+        return Cell("", ink="faint") if label is None else Cell(label, class_mark(model, label))
 
     return Field(title, cell, longest(model.dataset.classes), marked=True)
 

@@ -65,7 +65,7 @@ class NeighbourList(LinkedGrid):
             largest = model.amount(numbers.adjusted.max())
             fields[-1] = replace(fields[-1], sample=largest)
             fields += [
-                Field("Adjust", lambda rank: model.signed(change[rank]), largest, True),
+                Field("Adjust", lambda rank: model.amount.signed(change[rank]), largest, True),
                 Field("Adjusted", lambda rank: model.amount(numbers.adjusted[rank]), largest, True),
             ]
         fields.append(Field("Distance", distance, "0.0000".ljust(len(widest), "0"), True))
@@ -143,7 +143,7 @@ class Differences(QWidget):
         if (model := self._controller.model) and any(part.adjustment for part in parts):
             fields[-1] = Field(
                 "Adjust",
-                lambda at: Cell(model.signed(parts[at].adjustment), bar=parts[at].share),
+                lambda at: Cell(model.amount.signed(parts[at].adjustment), bar=parts[at].share),
                 "00,000",
                 True,
             )

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, Q
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.colours import class_mark
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.learn.chances import TOO_FEW_FOR_CHANCES
 from knn_desktop.ui.kit.marks import class_colour, draw_mark
@@ -35,7 +36,7 @@ class Verdict(QWidget):
             if answer.vote and answer.model.has_chances:
                 self.certainty = self.certainty or "… chance"
             voted = [(name, share) for name, share in answer.shares.items() if share]
-            self._shares = [(name, answer.model.mark(name), share) for name, share in voted]
+            self._shares = [(name, class_mark(answer.model, name), share) for name, share in voted]
         shares = ", ".join(f"{name} {percent(share, 0)}" for name, _, share in self._shares[:30])
         few = "" if self.certainty or not shares else f" {TOO_FEW_FOR_CHANCES}"
         self.setToolTip(as_tooltip(f"{self.headline}. The votes: {shares}.{few}" if shares else ""))

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter
 
-from knn_desktop.app.analysis.colours import LOWEST_MARK, SCALE_STEPS, scale_of
+from knn_desktop.app.analysis.colours import LOWEST_MARK, SCALE_STEPS, class_mark, scale_of
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import amount
 from knn_desktop.data.options import ColumnKind
@@ -57,7 +57,7 @@ class Legend:
         if target and target.kind is ColumnKind.ORDINAL:
             classes = tuple(name for name in target.levels if name in classes)
         for name in classes[:_MOST]:
-            self._add(self._elided(name), model.mark(name))
+            self._add(self._elided(name), class_mark(model, name))
         if len(classes) > _MOST:
             self._add(f"and {len(classes) - _MOST:,} more")
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView
 
+from knn_desktop.app.analysis.colours import class_mark
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.targets import NO_CLASS
@@ -77,7 +78,7 @@ def bar_colours(model: Model | None, table: Table) -> list[QColor]:
     """For each line of a profile's counts."""
     if not (table.target and table.target.levels):
         return [translucent(theme().accent, 0.7)]
-    marks = [model.mark(name) if model else NO_CLASS for name in table.target.levels]
+    marks = [class_mark(model, name) if model else NO_CLASS for name in table.target.levels]
     return [class_colour(mark, theme()) for mark in (*marks, NO_CLASS)]
 
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from knn_desktop.app.analysis.colours import class_mark
 from knn_desktop.app.analysis.scores.batch import Batch
 from knn_desktop.app.analysis.scores.predicting import blank_rows
 from knn_desktop.app.analysis.wording import NO_ANSWER, chance, percent
@@ -212,7 +213,7 @@ def _content(batch: Batch, reasons: Callable[[int], Cell]) -> Content:
     def truth(at: int) -> Cell:
         if isinstance(value := batch.truth(at), float):
             return Cell(model.amount(value, exact=True))
-        return Cell("") if value is None else Cell(value, model.mark(value))
+        return Cell("") if value is None else Cell(value, class_mark(model, value))
 
     names = batch.name_column if batch.positive else None
     has_notes = batch.match is not None and bool(batch.match.row_notes)

@@ -138,7 +138,7 @@ def _suggestion_fields(model: Model, found: Suspects | LargeResiduals) -> list[F
             Field("Estimate", lambda at: model.amount(found.estimates[at]), "000,000", True),
             Field(
                 "Surprise",
-                lambda at: model.signed(errors[at]),
+                lambda at: model.amount.signed(errors[at]),
                 "000,000",
                 True,
                 sort_key=lambda: errors,

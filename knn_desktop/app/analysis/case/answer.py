@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.app.analysis.colours import number_mark
+from knn_desktop.app.analysis.colours import class_mark, number_mark
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import chance, percent, short_percent, tally
 from knn_desktop.app.state.document import Query
@@ -169,7 +169,7 @@ class Answer:
         """The colour of the answer."""
         if self.estimate is not None:
             return number_mark(self.model.dataset, self.estimate)
-        return self.model.mark(self.prediction)
+        return class_mark(self.model, self.prediction)
 
     @property
     def headline(self) -> str:

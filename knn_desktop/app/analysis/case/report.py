@@ -16,7 +16,7 @@ from knn_desktop.app.analysis.case.what_if import (
     suggestions_for,
 )
 from knn_desktop.app.analysis.case.why import Why, why_of
-from knn_desktop.app.analysis.colours import number_mark, page_colour, scale_of
+from knn_desktop.app.analysis.colours import class_mark, number_mark, page_colour, scale_of
 from knn_desktop.app.analysis.conditions import model_conditions, query_conditions
 from knn_desktop.app.analysis.pages import write_page
 from knn_desktop.app.analysis.scores.headline import headline_of
@@ -113,9 +113,9 @@ def _drawing(around: Around) -> dict[str, Any]:
         for spot, mark in zip(spots, marks, strict=True)
     ]
     key = {
-        name: page_colour(model.mark(name))
+        name: page_colour(class_mark(model, name))
         for name in model.dataset.classes
-        if model.mark(name) in marks
+        if class_mark(model, name) in marks
     }
     if numbers := scale_of(model.dataset):
         key = {

@@ -25,7 +25,7 @@ class Reason:
 
     def amount(self, model: Model) -> str:
         if model.estimates:
-            return model.signed(self.contribution)
+            return model.amount.signed(self.contribution)
         points = 100 * self.contribution
         return (
             f"{points:+.{0 if abs(points) >= 0.95 else 1}f}".replace("-", "−")

@@ -34,7 +34,7 @@ def group_scores(measured: Measurement, name: str, positive: str | None = None) 
         formats |= {
             "mae": model.amount,
             "interval": _between(model.amount),
-            "bias": model.signed,
+            "bias": model.amount.signed,
             "coverage": percent,
         }
         return Listing(

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
+from knn_desktop.app.analysis.colours import class_mark
 from knn_desktop.app.controller.results import QUICK_WAIT, PlaneContext
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.kit.marks import draw_mark
@@ -74,5 +75,5 @@ class PaneMarkers(MarkersLayer):
         if not (name and model and index == self.controller.document.active):
             super().decorate(painter, at, index)
             return
-        draw_mark(painter, at, model.mark(name), 10, self.canvas.theme)
+        draw_mark(painter, at, class_mark(model, name), 10, self.canvas.theme)
         self.canvas.labels.add(Rank.QUERY, model.headline(name), [at], MARKER_RADIUS + 1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knn_desktop.app.analysis.colours import scale_marks
+from knn_desktop.app.analysis.colours import label_marks, scale_marks
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.core.plane.number_scale import NumberScale
@@ -30,7 +30,7 @@ class PredictionsLayer(PictureLayer):
             if isinstance(found := batch.answers, Estimates):
                 marks = scale_marks(NumberScale.of(scene.dataset).place(found.estimates))
             else:
-                marks = batch.model.marks(found.labels)
+                marks = label_marks(batch.model, found.labels)
             styles = class_styles(marks, filled)
             return scatter(
                 scene, frame, xs, ys, styles, class_brushes(mark_size(len(xs)) + 1, theme)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtGui import QImage
 
-from knn_desktop.app.analysis.colours import LOWEST_MARK, scale_marks
+from knn_desktop.app.analysis.colours import LOWEST_MARK, class_mark, scale_marks
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import PlaneContext
 from knn_desktop.app.runtime.jobs import publish_draft
@@ -70,7 +70,7 @@ class RegionsLayer(PictureLayer):
         paint = self.grid_painter(at)
 
         def work() -> Picture:
-            labels = [model.mark(name) for name in at.predictor.dataset.classes]
+            labels = [class_mark(model, name) for name in at.predictor.dataset.classes]
 
             def picture(step: int) -> Picture:
                 grid = paint(*_cell_centres(frame, step))
