@@ -46,12 +46,12 @@ class Declaration:
 
     @cached_property
     def choices(self) -> dict[str, str]:
-        """The title of each choice. It is empty unless the setting is a choice among names."""
+        """Return the title of each choice. It is empty unless the setting is a choice of names."""
         members = self.kind if issubclass(self.kind, StrEnum) else ()
         return {one: self.titles.get(one, one.capitalize()) for one in members}
 
     def checked(self, value: Any) -> Any:
-        """The value in the setting's own type. Raises InputError for one that it cannot take."""
+        """Return the value in the setting's own type, or raise InputError if it cannot be."""
         if value is None and self.default is None:
             return None
         if self.kind is dict:
@@ -87,7 +87,7 @@ def setting(
     least: float = 0,
     most: float = math.inf,
 ) -> Any:
-    """A dataclass field that carries its declaration."""
+    """Make a dataclass field that carries its declaration."""
     declaration = Declaration(
         "", default, kind, title, tip, stage, place, titles or {}, least, most
     )
@@ -95,7 +95,7 @@ def setting(
 
 
 def declared(settings: type) -> dict[str, Declaration]:
-    """The declaration of each field of a dataclass, by name."""
+    """Return the declaration of each field of a dataclass, by name."""
     return {
         one.name: replace(one.metadata["declaration"], name=one.name) for one in fields(settings)
     }

@@ -17,11 +17,18 @@ from knn_desktop.util.parallel import CHUNK, spans
 UNANSWERED = -1
 """The prediction for a query that gets no answer."""
 
+
+def _tapered(found: Neighbours) -> Floats:
+    """Return weights that fall to almost 0 at the first row that does not vote."""
+    distances = np.where(found.counts > 0, found.distances, 0)
+    return (1.0001 - distances / (found.beyond[:, None] + 1e-6)) ** 2
+
+
 VOTE_RULES: dict[str, Callable[[Neighbours], Floats]] = {
     Votes.EQUAL: lambda found: np.ones_like(found.distances),
     Votes.INVERSE: lambda found: 1 / found.distances,
     Votes.INVERSE_SQUARE: lambda found: 1 / found.distances**2,
-    Votes.TAPERED: lambda found: _tapered(found),
+    Votes.TAPERED: _tapered,
 }
 
 
@@ -59,15 +66,9 @@ class Verdicts:
     ties: Bools  # (Q,)
 
 
-def _tapered(found: Neighbours) -> Floats:
-    """Weights that fall to almost 0 at the first row that does not vote."""
-    distances = np.where(found.counts > 0, found.distances, 0)
-    return (1.0001 - distances / (found.beyond[:, None] + 1e-6)) ** 2
-
-
 @np.errstate(divide="ignore", over="ignore")
 def vote_weights(neighbours: Neighbours, votes: str) -> Floats:
-    """Of each row: (Q, K). Infinite weights share the whole vote, at 1 each."""
+    """Return each row's weight: (Q, K). Infinite weights share the whole vote, at 1 each."""
     weights = VOTE_RULES[votes](neighbours)
     exact = np.flatnonzero(np.isinf(weights[:, 0]))
     weights[exact] = np.isinf(weights[exact])
@@ -75,15 +76,16 @@ def vote_weights(neighbours: Neighbours, votes: str) -> Floats:
 
 
 def vote_parts(neighbours: Neighbours, votes: str) -> Floats:
-    """Each neighbour's part of its query's vote: (Q, K). They sum to 1, or to 0 with no voter."""
+    """Return each neighbour's part of the vote: (Q, K). They sum to 1, or to 0 with no voter."""
     weights = vote_weights(neighbours, votes) * neighbours.counts
     cast = weights.sum(axis=1, keepdims=True)
     return weights / np.where(cast > 0, cast, 1)
 
 
 def class_shares(neighbours: Neighbours, dataset: Dataset, votes: str) -> Floats:
-    """Each class's share of the vote: (Q, C)."""
-    count, classes = len(neighbours), len(dataset.classes)
+    """Return each class's share of the vote: (Q, C)."""
+    count = len(neighbours)
+    classes = len(dataset.classes)
     slots = dataset.labels.take(neighbours.rows) + classes * np.arange(count)[:, None]
     totals = np.bincount(slots.ravel(), vote_parts(neighbours, votes).ravel(), count * classes)
     return totals.reshape(count, classes).astype(np.float64, copy=False)
@@ -93,7 +95,8 @@ def vote(voters: Voters, votes: str) -> Verdicts:
     weights = vote_weights(voters.neighbours, votes) * voters.neighbours.counts
     totals = _by_class(voters, weights)
     leading = _leading(totals)
-    labels, ties = leading.argmax(axis=0), leading.sum(axis=0) > 1
+    labels = leading.argmax(axis=0)
+    ties = leading.sum(axis=0) > 1
     if ties.any():
         tied = voters.take(np.flatnonzero(ties))
         means = mean_distances(tied, votes)
@@ -106,17 +109,18 @@ def vote(voters: Voters, votes: str) -> Verdicts:
 
 @np.errstate(invalid="ignore")
 def mean_distances(voters: Voters, votes: str) -> Floats:
-    """Of each class's voters: (C, Q), NaN where it has none."""
+    """Return the mean distance of each class's voters: (C, Q), NaN where it has none."""
     counts, distances = _counted(voters, votes)
     return _by_class(voters, distances) / _by_class(voters, counts)
 
 
 def vote_for_each_k(voters: Voters, ks: Ints, votes: str) -> Ints:
-    """The labels (ks, Q) for ascending `ks`, by running totals over the largest k's neighbours."""
+    """Return the labels (ks, Q) for ascending `ks`, by running totals over the neighbours."""
     if votes == Votes.TAPERED:  # Every weight changes with k, so no total carries over.
         nearer = (voters.nearest(k) for k in ks.tolist())
         return np.array([vote(some, votes).labels for some in nearer])
-    voting, first = voters.neighbours.counts > 0, voters.labels[:, :1]
+    voting = voters.neighbours.counts > 0
+    first = voters.labels[:, :1]
     labels = np.tile(np.where(voting[:, 0], first[:, 0], UNANSWERED), (len(ks), 1))
     contested = np.flatnonzero((voting & (voters.labels != first)).any(axis=1))
     for span in spans(len(contested), CHUNK // (len(ks) * len(voters.class_sizes))):
@@ -131,10 +135,12 @@ def _vote_for_each_k(voters: Voters, ks: Ints, votes: str) -> Ints:
     weights = vote_weights(voters.neighbours, votes) * voters.neighbours.counts
     totals = _running(voters, joins, weights, len(ks))
     leading = _leading(totals)
-    labels, ties = leading.argmax(axis=0), leading.sum(axis=0, dtype=np.int16) > 1
+    labels = leading.argmax(axis=0)
+    ties = leading.sum(axis=0, dtype=np.int16) > 1
     if ties.any():
         some = np.flatnonzero(ties.any(axis=0))
-        tied, where = voters.take(some), ties[:, some]
+        tied = voters.take(some)
+        where = ties[:, some]
         counts, distances = (
             _running(tied, joins[some], amounts, len(ks))[:, where]
             for amounts in _counted(tied, votes)
@@ -145,7 +151,7 @@ def _vote_for_each_k(voters: Voters, ks: Ints, votes: str) -> Ints:
 
 
 def _running(voters: Voters, joins: Ints, amounts: Floats, steps: int) -> Floats:
-    """Each class's total of the `amounts` (Q, K) that have joined by each step: (C, steps, Q)."""
+    """Return each class's total of the `amounts` (Q, K) that join by each step: (C, steps, Q)."""
     classes, count = voters.class_sizes.shape
     slots = (joins * classes + voters.labels) * count + np.arange(count)[:, None]
     added = np.bincount(slots.ravel(), amounts.ravel(), (steps + 1) * classes * count)
@@ -159,7 +165,7 @@ def _running(voters: Voters, joins: Ints, amounts: Floats, steps: int) -> Floats
 
 
 def _counted(voters: Voters, votes: str) -> tuple[Floats, Floats]:
-    """How many rows with a vote each neighbour stands for, and their summed distance: (Q, K)."""
+    """Return how many voting rows each neighbour stands for, and their summed distance: (Q, K)."""
     counts = np.where(vote_weights(voters.neighbours, votes) > 0, voters.neighbours.counts, 0.0)
     return counts, np.where(counts > 0, voters.neighbours.distances, 0) * counts
 
@@ -177,7 +183,7 @@ def _leading(totals: Floats) -> Bools:
 
 
 def nearest_on_average(leading: Bools, means: Floats) -> Bools:
-    """Those of the `leading` classes (C, n) whose voters have the smallest mean distance."""
+    """Keep those of the `leading` classes (C, n) whose voters have the smallest mean distance."""
     means = np.where(leading, means, np.inf)
     nearest: Bools = means <= means.min(axis=0) * TIE
     return nearest

@@ -203,4 +203,5 @@ def test_review_finds_flipped_labels_and_lists_the_worst_first():
     )
     assert sorted(suspects.rows) == flipped.tolist()
     np.testing.assert_array_equal(suspects.suggested, clean.labels[suspects.rows])
-    assert (np.diff(suspects.suggested_shares - suspects.own_shares) <= 1e-12).all()
+    margins = 2 * suspects.suggested_shares - 1  # over the only other class
+    assert (np.diff(margins) <= 1e-12).all()

@@ -17,11 +17,12 @@ from knn_desktop.util.errors import InputError
 
 class QueryCodec:
     def __init__(self, table: Table, dataset: Dataset) -> None:
-        self.table, self.dataset = table, dataset
+        self.table = table
+        self.dataset = dataset
 
     @cached_property
     def positions(self) -> dict[str, int]:
-        """Each feature's place in a query vector, by name."""
+        """Return each feature's place in a query vector, by name."""
         return {feature.name: index for index, feature in enumerate(self.dataset.features)}
 
     @cached_property
@@ -32,7 +33,7 @@ class QueryCodec:
         return self._columns[feature]
 
     def vector(self, query: Query) -> Floats:
-        """The query as the core takes it: (features,)."""
+        """Return the query as the core takes it: (features,)."""
         features = self.dataset.features
         blank = np.full(len(features), np.nan)
         vector = blank if query.row is None else self.dataset.record(query.row)
@@ -55,7 +56,7 @@ class QueryCodec:
             return math.nan
 
     def fields(self, vector: Floats) -> dict[str, float | str | None]:
-        """The inverse of `vector`. A level that the table lacks is blank."""
+        """Turn a vector back into fields. A level that the table lacks is blank."""
         fields: dict[str, float | str | None] = {}
         for feature, value in zip(self.dataset.features, vector.tolist(), strict=True):
             if feature.kind is FeatureKind.NUMBER:
@@ -66,7 +67,7 @@ class QueryCodec:
         return fields
 
     def text(self, feature: int, value: float) -> str:
-        """A value in the file's own units; empty where blank."""
+        """Write a value in the file's own units. A blank is empty."""
         described = self.dataset.features[feature]
         if math.isnan(value):
             return ""
@@ -75,7 +76,7 @@ class QueryCodec:
         return described.levels[round(value)] if value < len(described.levels) else ""
 
     def brief(self, feature: int, value: float) -> str:
-        """For reading: `text` without the noise that principal components leave in a number."""
+        """Write a value for reading, without the noise that principal components leave in it."""
         column = self.column(feature)
         if column.kind is ColumnKind.NUMBER and value and math.isfinite(value):
             own = round(-math.log10(column.step or 1))
@@ -83,7 +84,7 @@ class QueryCodec:
         return self.text(feature, value)
 
     def parse(self, typed: Fields) -> Fields:
-        """Typed values by feature or column name. A letters column takes its whole string."""
+        """Read typed values by feature or column name. A letters column takes its whole string."""
         fields: dict[str, float | str | None] = {}
         for name, value in typed.items():
             if name in self.positions:
@@ -119,7 +120,7 @@ class QueryCodec:
         return None if text in ("", *(self.table.reading.blanks or ())) else text
 
     def parts_of(self, column: Column) -> list[str]:
-        """The names of the features that come from a column."""
+        """Return the names of the features that come from a column."""
         return [name for name, index in self.positions.items() if self.column(index) is column]
 
     def _spell_out(self, column: Column, text: str) -> dict[str, str]:

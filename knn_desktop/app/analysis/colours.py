@@ -23,22 +23,21 @@ SCALE_ON_DARK = "#5b4a9e #3f66a0 #277f8e #1fa187 #4ac16d #a0da39 #fde725"
 
 
 def page_colour(mark: int) -> str:
-    """For a white page."""
+    """Return a mark's colour on a white page."""
     if mark >= 0:
         return CLASSES_ON_LIGHT.split()[mark % 10]
     stops = SCALE_ON_LIGHT.split()
-    return stops[
-        round((min(mark, NO_CLASS - 1) - LOWEST_MARK) / (SCALE_STEPS - 1) * (len(stops) - 1))
-    ]
+    place = (min(mark, NO_CLASS - 1) - LOWEST_MARK) / (SCALE_STEPS - 1)
+    return stops[round(place * (len(stops) - 1))]
 
 
 def scale_of(dataset: Dataset) -> NumberScale | None:
-    """None unless the target is a number."""
+    """Return the colour scale, or None unless the target is a number."""
     return NumberScale.of(dataset) if isinstance(dataset.target, NumberTarget) else None
 
 
 def scale_marks(places: Floats) -> Ints:
-    """For places on the scale, from 0 to 1. NO_CLASS for a blank."""
+    """Return the marks of places on the scale, from 0 to 1. A blank gets NO_CLASS."""
     steps = np.rint(places * (SCALE_STEPS - 1))
     return np.asarray(np.nan_to_num(LOWEST_MARK + steps, nan=NO_CLASS), np.intp)
 
@@ -58,7 +57,7 @@ def label_marks(model: Model, labels: Ints) -> Ints:
 
 
 def row_marks(model: Model, rows: Ints | slice) -> Ints:
-    """NO_CLASS for a row that does not train. With no target, all other rows share one mark."""
+    """Return the rows' marks: NO_CLASS if a row does not train, and 0 if there is no target."""
     dataset = model.dataset
     if dataset.target is None:
         return np.where(dataset.trains[rows], 0, NO_CLASS)

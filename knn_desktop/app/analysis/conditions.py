@@ -11,7 +11,7 @@ from knn_desktop.util.text import counted, listed
 
 
 def unplotted(model: Model, scene: Scene, query: Query | None) -> list[str]:
-    """The features that count in the map's answers but that its two axes do not show."""
+    """Return the features that count in the map's answers but that its two axes do not show."""
     if model.dataset is not scene.dataset:
         return []
     vector = scene.plane.place(model.vector(query or Query()), np.zeros(1), np.zeros(1))[0]
@@ -22,7 +22,7 @@ def unplotted(model: Model, scene: Scene, query: Query | None) -> list[str]:
 
 
 def slice_caption(model: Model, scene: Scene, query: Query | None) -> str:
-    """Empty unless the map is a slice through more features than it shows."""
+    """Say what the map holds fixed, if it is a slice through more features than it shows."""
     others = unplotted(model, scene, query)
     if not others:
         return ""
@@ -38,7 +38,7 @@ def slice_caption(model: Model, scene: Scene, query: Query | None) -> str:
 
 
 def model_conditions(model: Model, without: tuple[str, ...] = ()) -> str:
-    """The table and the settings, apart from those titled in `without`."""
+    """Describe the table and the settings, apart from those titled in `without`."""
     settings = describe_settings(model.fixed_settings, model.idle_settings)
     parts = [f"{title}: {text}" for title, text in settings.items() if title not in without]
     rows = counted(len(model.predictor.training_rows), "row")
@@ -46,7 +46,7 @@ def model_conditions(model: Model, without: tuple[str, ...] = ()) -> str:
 
 
 def query_conditions(model: Model, query: Query | None, plotted: tuple[str, ...] = ()) -> str:
-    """Which features the answers rest on, and the values that were set or assumed."""
+    """Say which features the answers rest on, and which values were set or assumed."""
     query = query or Query()
     vector = model.vector(query)
     given = {name for name, index in model.positions.items() if not np.isnan(vector[index])}

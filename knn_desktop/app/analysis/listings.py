@@ -34,10 +34,8 @@ class Listing:
         return [dict(zip(self.header, row, strict=True)) for row in self.rows]
 
     def texts(self) -> list[list[str]]:
-        return [
-            [self.text(line, at) for at in range(len(self.header))]
-            for line in range(len(self.rows))
-        ]
+        columns = range(len(self.header))
+        return [[self.text(line, column) for column in columns] for line in range(len(self.rows))]
 
 
 def listing_for(tab: Tab, model: Model) -> Listing:
@@ -46,30 +44,24 @@ def listing_for(tab: Tab, model: Model) -> Listing:
 
 
 def suspect_rows(model: Model) -> Listing:
+    """List the training rows whose class or number may be wrong."""
     model.require_target()
+    total = len(model.predictor.training_rows)
     if isinstance(regressor := model.predictor, Regressor):
         odd = find_large_residuals(regressor)
-        values = zip(
-            (odd.rows + 1).tolist(),
-            regressor.targets[odd.rows].tolist(),
-            odd.estimates.tolist(),
-            strict=True,
-        )
+        columns = odd.rows + 1, regressor.targets[odd.rows], odd.estimates
         return Listing(
-            (
-                f"{counted(len(odd.rows), 'row')} of {len(regressor.training_rows):,} far from "
-                "their estimates."
-            ),
+            f"{counted(len(odd.rows), 'row')} of {total:,} far from their estimates.",
             ("row", "value", "estimate"),
-            list(values),
+            list(zip(*(column.tolist() for column in columns), strict=True)),
             {"value": partial(model.amount, exact=True), "estimate": model.amount},
         )
     found = find_suspects(model.classifier)
     suspects = zip(found.rows.tolist(), found.suggested, found.suggested_shares, strict=True)
-    rows = [(row + 1, model.label(row), model.dataset.classes[to], by) for row, to, by in suspects]
+    classes = model.dataset.classes
     return Listing(
-        f"{counted(len(rows), 'row')} of {len(model.predictor.training_rows):,} outvoted.",
+        f"{counted(len(found.rows), 'row')} of {total:,} outvoted.",
         ("row", "class", "suggested", "share"),
-        rows,
+        [(row + 1, model.label(row), classes[label], share) for row, label, share in suspects],
         {"share": partial(percent, decimals=0)},
     )

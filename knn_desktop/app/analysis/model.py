@@ -73,14 +73,11 @@ class Model(QueryCodec):
 
     @property
     def classifier(self) -> Classifier:
-        """Raises InputError unless the target is a class."""
+        """Return the classifier, or raise InputError unless the target is a class."""
         if not isinstance(self.predictor, Classifier):
-            cause = (
-                f"“{self.target}” is a number"
-                if self.target
-                else f"{self.table.name} has no class column"
-            )
-            raise InputError(f"This needs classes, but {cause}.")
+            if self.target:
+                raise InputError(f"This needs classes, but “{self.target}” is a number.")
+            raise InputError(f"This needs classes, but {self.table.name} has no class column.")
         return self.predictor
 
     @property
@@ -95,12 +92,12 @@ class Model(QueryCodec):
 
     @property
     def is_small(self) -> bool:
-        """Whether everything about it is quick enough to keep up with a drag."""
+        """Return whether everything about the model is quick enough to keep up with a drag."""
         return self.table.rows * len(self.dataset.features) < _SMALL
 
     @property
     def is_learned(self) -> bool:
-        """Whether it has nothing left to learn before it can answer."""
+        """Return whether the model has nothing left to learn before it can answer."""
         predictor = self.predictor
         return not predictor.settings.auto or (
             predictor.known_k is not None and not predictor.has_weights_to_learn
@@ -108,13 +105,13 @@ class Model(QueryCodec):
 
     @property
     def has_chances(self) -> bool:
-        """Whether it has classes, and enough rows to calibrate chances."""
+        """Return whether the model has classes, and enough rows to calibrate chances."""
         return (
             bool(self.dataset.classes) and len(self.predictor.training_rows) >= FEWEST_TO_CALIBRATE
         )
 
     def label(self, row: int) -> str | None:
-        """The class of a row that trains, or its number as text."""
+        """Return the class of a row that trains, or its number as text."""
         dataset = self.dataset
         if dataset.target is None or not dataset.trains[row]:
             return None
@@ -129,7 +126,7 @@ class Model(QueryCodec):
         return AmountFormat(self.table.target, np.asarray(self.dataset.target.values[rows], float))
 
     def headline(self, answer: str) -> str:
-        """An answer with its column's name, if the file gives it one."""
+        """Put the column's name before an answer, if the file gives it one."""
         if self.table.has_header or (self.table.target and self.table.target.expression):
             return f"{self.target}: {answer}"
         return answer if self.estimates or any(map(str.isalpha, answer)) else f"Class {answer}"
@@ -138,7 +135,7 @@ class Model(QueryCodec):
         return column.text(row) if (column := self.table.name_column) else ""
 
     def row_id(self, row: int) -> str:
-        """Its name, or else its id."""
+        """Return the row's name, or its id if it has none."""
         return column.text(row) if (column := self.table.id_column) else ""
 
     def evaluation_inputs(self, plan: Plan) -> EvaluationInputs:
@@ -165,12 +162,12 @@ class Model(QueryCodec):
 
     @property
     def fixed_settings(self) -> Settings:
-        """The settings with k written out, unless it has still to be learned."""
+        """Return the settings with k written out, unless it has still to be learned."""
         return replace(self.predictor.settings, k=self.predictor.known_k)
 
     @cached_property
     def idle_settings(self) -> frozenset[str]:
-        """The settings that have nothing to act on among these features."""
+        """Return the settings that have nothing to act on among these features."""
         kinds = {feature.kind for feature in self.dataset.features}
         needs = {"scaling": FeatureKind.NUMBER, "categories": FeatureKind.CATEGORY}
         idle = frozenset(name for name, kind in needs.items() if kind not in kinds)
@@ -199,20 +196,20 @@ def _target_of(table: Table) -> str:
 def _in_use(settings: Settings, dataset: Dataset) -> Settings:
     """A document keeps the weight of a feature that is switched off, for when it comes back."""
     names = {feature.name for feature in dataset.features}
-    return replace(
-        settings, weights={n: by for n, by in dict(settings.weights).items() if n in names}
-    )
+    weights = {name: by for name, by in dict(settings.weights).items() if name in names}
+    return replace(settings, weights=weights)
 
 
 def with_chances_on(document: Document, model: Model) -> Model:
-    """The same classifier, giving chances. Raises InputError unless the target is a class."""
+    """Return the same classifier, giving chances. Raise InputError unless the target is a class."""
     settings = replace(model.classifier.settings, chances=True)
     return Model.of(replace(document, settings=settings), model)
 
 
 def without_prediction(document: Document) -> Document:
-    """For finding similar rows: rows with no target count too, unless the distance needs one."""
-    target, settings = document.table.target, document.settings
+    """Drop the target, unless the distance needs it, so that any row can be found as similar."""
+    target = document.table.target
+    settings = document.settings
     if target is None or suited(settings, has_target=False, has_classes=False) != settings:
         return document
     return document.with_table(document.table.with_role(target.name, Role.IGNORED))

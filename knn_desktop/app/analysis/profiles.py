@@ -17,14 +17,16 @@ from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.sampling import sample
 from knn_desktop.util.text import counted
 
-_BINS, _MOST_BARS = 20, 24
+_BINS = 20
+_MOST_BARS = 24
 _MOST_LEVELS = 1_000  # that a record lists
 _COMPARED_ROWS = 20_000  # of the selection, and of the rest
+_STATISTICS: dict[str, Any] = {"min": np.min, "median": np.median, "mean": np.mean, "max": np.max}
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """Bars for ranges of a number or date, or for the commonest levels."""
+    """A profile has bars for ranges of a number or date, or for the commonest levels."""
 
     column: Column
     counts: Ints  # (classes, or 1; bars)
@@ -32,7 +34,7 @@ class Profile:
     levels: Ints | None  # (bars,) indices into the column's levels
 
     def rows_in(self, table: Table, first: int, last: int) -> Ints:
-        """The rows in use under the bars from `first` to `last`."""
+        """Return the rows in use under the bars from `first` to `last`."""
         rows = table.kept_rows()
         bars = _bars(self.column.values[rows], self.edges, self.levels, len(self.column.levels))
         return rows[(bars >= first) & (bars <= last)]
@@ -49,9 +51,11 @@ class Profile:
 
 
 def profile_of(table: Table, column: Column, rows: Ints | None = None) -> Profile:
-    """Of some `rows`, or of all those in use."""
+    """Profile a column over some `rows`, or over all those in use."""
     rows = table.kept_rows() if rows is None else rows
-    values, edges, levels = column.values[rows], None, None
+    values = column.values[rows]
+    edges = None
+    levels = None
     if column.kind in MEASURED:
         edges = _edges(values[~np.isnan(values)], column.step)
         count = len(edges) - 1
@@ -60,29 +64,31 @@ def profile_of(table: Table, column: Column, rows: Ints | None = None) -> Profil
         levels = np.argsort(-sizes, kind="stable")[:_MOST_BARS]
         levels = np.sort(levels) if column.kind is ColumnKind.ORDINAL else levels
         count = len(levels)
-    bars, target = _bars(values, edges, levels, len(column.levels)), table.target
-    labels = (
-        target.level_indices(rows) if target and target.levels else np.zeros(len(rows), np.intp)
-    )
-    classes = len(target.levels) + 1 if target and target.levels else 1  # with a last one for blank
+    bars = _bars(values, edges, levels, len(column.levels))
+    target = table.target
+    labels = np.zeros(len(rows), np.intp)
+    classes = 1
+    if target and target.levels:
+        labels = target.level_indices(rows)
+        classes = len(target.levels) + 1  # The last is for blanks.
     cells = (labels % classes * count + bars)[bars >= 0]
-    return Profile(
-        column, np.bincount(cells, minlength=classes * count).reshape(classes, count), edges, levels
-    )
+    counts = np.bincount(cells, minlength=classes * count).reshape(classes, count)
+    return Profile(column, counts, edges, levels)
 
 
 def _edges(values: Floats, step: float) -> Floats:
-    """Even bins. Each holds the same number of steps, or some would be taller for no reason."""
+    """Return even bins. Each holds as many steps, or some would be taller for no reason."""
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
     width = (high - low) / _BINS or step or 1
     if step and width / step < 1e6:
-        width, low = math.ceil(width / step - 1e-9) * step, low - step / 2
+        width = math.ceil(width / step - 1e-9) * step
+        low = low - step / 2
         return np.asarray(low + width * np.arange(int((high - low) // width) + 2))
     return np.asarray(low + width * np.arange(_BINS + 1))
 
 
 def _bars(values: Floats, edges: Floats | None, levels: Ints | None, level_count: int) -> Ints:
-    """Each value's bar, or -1."""
+    """Return each value's bar, or -1."""
     if edges is not None:
         places = np.clip((values - edges[0]) // (edges[1] - edges[0] or 1), 0, len(edges) - 2)
         return np.asarray(np.fmax(places, -1), np.intp)
@@ -93,48 +99,38 @@ def _bars(values: Floats, edges: Floats | None, levels: Ints | None, level_count
 
 
 def value_text(column: Column, value: float) -> str:
-    """A number or date of the column, rounded for reading."""
+    """Write a number or date of the column, rounded for reading."""
     if column.kind is ColumnKind.DATE or column.rules.number.is_clock:
         return column.format(round(value)) if math.isfinite(value) else "–"
     return f"{value:,.0f}" if value.is_integer() and abs(value) < 1e15 else amount(value)
 
 
 def column_record(table: Table, column: Column) -> dict[str, Any]:
-    """A column's figures among the rows in use. Those of a date are days since 1970."""
+    """Return a column's figures among the rows in use. Those of a date are days since 1970."""
     rows = table.kept_rows()
-    record = {
-        "name": column.name,
-        "kind": column.kind,
-        "role": column.role,
-        **_figures(column, rows),
-    }
-    if (
-        (target := table.target)
-        and target.levels
-        and column is not target
-        and len(target.levels) <= 30
-    ):
+    record: dict[str, Any] = {"name": column.name, "kind": column.kind, "role": column.role}
+    record |= _figures(column, rows)
+    target = table.target
+    if target and column is not target and 0 < len(target.levels) <= 30:
         labels = target.level_indices(rows)
-        by_class = {
+        record["by_class"] = {
             name: _figures(column, rows[labels == at]) for at, name in enumerate(target.levels)
         }
-        record["by_class"] = by_class
     return record
 
 
-def _figures(column: Column, rows: Ints) -> dict[str, Any]:
+def _known(column: Column, rows: Ints) -> Floats:
     values = column.values[rows]
-    known = values[~np.isnan(values)]
-    figures: dict[str, Any] = {"blanks": len(values) - len(known)}
+    return values[~np.isnan(values)]
+
+
+def _figures(column: Column, rows: Ints) -> dict[str, Any]:
+    known = _known(column, rows)
+    figures: dict[str, Any] = {"blanks": len(rows) - len(known)}
     if column.kind in MEASURED:
-        measures: dict[str, Any] = {
-            "min": np.min,
-            "median": np.median,
-            "mean": np.mean,
-            "max": np.max,
-        }
         return figures | {
-            name: float(of(known)) if len(known) else None for name, of in measures.items()
+            name: float(statistic(known)) if len(known) else None
+            for name, statistic in _STATISTICS.items()
         }
     sizes = np.bincount(known.astype(np.intp))
     commonest = np.argsort(-sizes, kind="stable")[:_MOST_LEVELS].tolist()
@@ -144,17 +140,12 @@ def _figures(column: Column, rows: Ints) -> dict[str, Any]:
 
 def figures_text(column: Column, figures: Mapping[str, Any]) -> str:
     if "levels" in figures:
-        many = figures["distinct"] > _MOST_LEVELS
-        return (
-            f"{figures['distinct']:,} different values"
-            if many
-            else tally(figures["levels"], most=4)
-        )
+        if figures["distinct"] > _MOST_LEVELS:
+            return f"{figures['distinct']:,} different values"
+        return tally(figures["levels"], most=4)
     if figures["min"] is None:
         return "no values"
-    low, median, mean, high = (
-        value_text(column, figures[name]) for name in ("min", "median", "mean", "max")
-    )
+    low, median, mean, high = (value_text(column, figures[name]) for name in _STATISTICS)
     return f"{low} to {high}, median {median}, mean {mean}"
 
 
@@ -177,13 +168,13 @@ class SelectionSummary:
 def summarise_selection(table: Table, rows: Ints) -> SelectionSummary:
     inside = np.zeros(table.rows, np.bool_)
     inside[rows] = True
-    rest, target, mix = table.kept_rows(), table.target, ""
+    rest = table.kept_rows()
+    target = table.target
+    mix = ""
     rest = sample(rest[~inside[rest]], _COMPARED_ROWS)
     if target and target.levels:
-        levels = _figures(target, rows)["levels"]
-        mix = ", ".join(
-            f"{percent(size / len(rows), 0)} {name}" for name, size in list(levels.items())[:3]
-        )
+        commonest = list(_figures(target, rows)["levels"].items())[:3]
+        mix = ", ".join(f"{percent(size / len(rows), 0)} {name}" for name, size in commonest)
     elif target and (mean := _figures(target, rows)["mean"]) is not None:
         mix = f"mean {target.name} {value_text(target, mean)}"
     features = [
@@ -196,22 +187,20 @@ def summarise_selection(table: Table, rows: Ints) -> SelectionSummary:
 
 
 def _contrast(column: Column, rows: Ints, rest: Ints) -> Contrast | None:
-    own, others = (
-        values[~np.isnan(values)] for values in (column.values[rows], column.values[rest])
-    )
+    own = _known(column, rows)
+    others = _known(column, rest)
     if not (len(own) and len(others)):
         return None
     if column.kind in MEASURED:
-        size = abs(own.mean() - others.mean()) / (
-            math.sqrt((own.var() + others.var()) / 2 + (own.mean() - others.mean()) ** 2 / 4) or 1
-        )
+        gap = abs(own.mean() - others.mean())
+        deviation = math.sqrt((own.var() + others.var()) / 2 + gap**2 / 4)
         means = (value_text(column, float(values.mean())) for values in (own, others))
-        return Contrast(column.name, " against ".join(means), float(size))
+        return Contrast(column.name, " against ".join(means), float(gap / (deviation or 1)))
     here, there = (
         np.bincount(v.astype(np.intp), minlength=len(column.levels)) / len(v) for v in (own, others)
     )
-    middle = (here + there) / 2
-    sizes = (here - there) / np.sqrt(np.maximum(middle * (1 - middle), 1e-9))
+    pooled = (here + there) / 2
+    sizes = (here - there) / np.sqrt(np.maximum(pooled * (1 - pooled), 1e-9))
     level = int(sizes.argmax())
     text = f"{percent(here[level], 0)} {column.levels[level]} against {percent(there[level], 0)}"
     return Contrast(column.name, text, float(sizes[level]))

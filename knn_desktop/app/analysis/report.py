@@ -67,32 +67,23 @@ def gather(document: Document, model: Model, view: View) -> Findings:
             listings["Which features matter"] = importance_listing(model, plan)
         if document.pinned:
             listings["Pinned models"] = comparison_listing(document, model, aim)
-        screening, sentence = None, ""
+        screening = None
+        sentence = ""
         if isinstance(measured, ClassMeasurement):
-            screening, settings = measured.screening(view.positive), model.predictor.settings
+            screening = measured.screening(view.positive)
             decision = Decision.of(measured, positive_class(model, view.positive))
-            if (cut_off := decision.cut_off(settings)) is not None:
-                sentence = (
-                    f"The cut-off is {short_percent(cut_off)}. "
-                    f"{decision.sentence(decision.cut_offs.point_at(cut_off))}"
-                )
+            if (cut_off := decision.cut_off(model.predictor.settings)) is not None:
+                flags = decision.sentence(decision.cut_offs.point_at(cut_off))
+                sentence = f"The cut-off is {short_percent(cut_off)}. {flags}"
     except InputError as error:
         return Findings(document, model, advice, cases, problem=str(error))
-    return Findings(
-        document,
-        model,
-        measured.warnings + advice,
-        cases,
-        measured,
-        screening,
-        curve,
-        listings,
-        sentence,
-    )
+    advice = measured.warnings + advice
+    return Findings(document, model, advice, cases, measured, screening, curve, listings, sentence)
 
 
 def write_report(path: Path, findings: Findings, pictures: Mapping[str, bytes]) -> None:
-    table, model, curve = findings.document.table, findings.model, findings.curve
+    table = findings.document.table
+    model = findings.model
     write_page(
         path,
         "report.html",
@@ -105,7 +96,7 @@ def write_report(path: Path, findings: Findings, pictures: Mapping[str, bytes]) 
         settings=wording.describe_settings(model.fixed_settings, model.idle_settings),
         learned=describe_learned(model) if model.predictor.settings.auto else "",
         plan=describe_plan(findings.document.plan),
-        best=curve and best_k_text(curve),
+        best=findings.curve and best_k_text(findings.curve),
         pictures={name: base64.b64encode(png).decode() for name, png in pictures.items()},
         optimistic=OPTIMISTIC,
     )

@@ -41,20 +41,19 @@ class Axis:
 
     @property
     def places(self) -> float:
-        """How many positions rows can take, where those are few."""
+        """Return how many positions rows can take, where those are few."""
         steps = (self.high - self.low) / self.step + 1 if self.step else math.inf
         return len(self.ticks) or (steps if steps <= _FEW_STEPS else math.inf)
 
     def spread(self, values: Floats, seed: int) -> Floats:
-        """Where to draw rows with these values. Each row always moves by the same amount."""
+        """Return where to draw rows with these values. Each always moves by the same amount."""
         if not self.jitter:
             return values
-        return values + self.jitter * np.random.default_rng(seed).uniform(
-            -JITTER, JITTER, len(values)
-        )
+        offsets = np.random.default_rng(seed).uniform(-JITTER, JITTER, len(values))
+        return values + self.jitter * offsets
 
     def snap(self, value: float, pixel: float, *, free: bool = False) -> float:
-        """Where a click at `value` lands, when a pixel is `pixel` units wide."""
+        """Return where a click at `value` lands, when a pixel is `pixel` units wide."""
         if self.ticks:
             return min(max(round(value), 0), len(self.ticks) - 1)
         if not free and self.step >= SNAP_PIXELS * pixel:
@@ -63,7 +62,7 @@ class Axis:
         return round(value, -math.floor(math.log10(pixel / 2)))
 
     def stride(self, pixel: float) -> float:
-        """How far an arrow key moves the query."""
+        """Return how far an arrow key moves the query."""
         if self.ticks:
             return 1.0
         return max(self.step, 10.0 ** math.ceil(math.log10(2 * pixel)))
@@ -94,7 +93,7 @@ class Scene:
         return x, math.nan if self.is_strip else y
 
     def fields_at(self, model: Model, vector: Floats, x: float, y: float) -> Fields:
-        """The fields that change when a query is dragged to (x, y)."""
+        """Return the fields that change when a query is dragged to (x, y)."""
         placed = self.plane.place(vector, np.array([x]), np.array([y]))[0]
         fields = model.fields(placed)
         if self.x.feature and self.y.feature:
@@ -103,13 +102,10 @@ class Scene:
         return {name: fields[name] for name, index in model.positions.items() if moved[index]}
 
     def locate(self, records: Floats) -> tuple[Floats, Floats, Bools]:
-        """Where to draw records (n, features), and which of them are blank on an axis. Like a
-        query, those go in the margin."""
+        """Return where to draw records (n, F), and which go in the margin for having a blank."""
         places = np.array([self.plane.project(record) for record in records]).reshape(-1, 2)
-        xs, ys = (
-            self.x.spread(places[:, 0], 0),
-            self.y.spread(places[:, 1] * (not self.is_strip), 1),
-        )
+        xs = self.x.spread(places[:, 0], 0)
+        ys = self.y.spread(places[:, 1] * (not self.is_strip), 1)
         margins = (axis.low + (axis.high - axis.low) * _MARGIN / 4 for axis in (self.x, self.y))
         xs, ys = (np.nan_to_num(at, nan=edge) for at, edge in zip((xs, ys), margins, strict=True))
         return xs, ys, np.isnan(places).any(axis=1)
@@ -121,11 +117,13 @@ class Scene:
         return rows[(ys >= bottom) & (ys <= top)]
 
     def rows_inside(self, corners: Floats) -> Ints:
-        """Those within a polygon (n, 2), which may cross itself."""
+        """Return the rows within a polygon (n, 2), which may cross itself."""
         (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)
         rows = self.rows_within((left, right, bottom, top))
         rows = rows[np.argsort(self.ys[rows])]
-        xs, ys, inside = self.xs[rows], self.ys[rows], np.zeros(len(rows), np.bool_)
+        xs = self.xs[rows]
+        ys = self.ys[rows]
+        inside = np.zeros(len(rows), np.bool_)
         for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, 1, axis=0), strict=True):
             level = slice(*ys.searchsorted(sorted([y0, y1])))  # the rows that the edge passes
             inside[level] ^= xs[level] < x0 + (ys[level] - y0) * (x1 - x0) / (y1 - y0 or 1)
@@ -140,11 +138,8 @@ class Scene:
 
 
 def first_axes(model: Model) -> tuple[str, str]:
-    x, y = (
-        model.dataset.features[index].name
-        for index in default_axes(model.dataset, rare_class(model.dataset) is not None)
-    )
-    return x, y
+    x, y = default_axes(model.dataset, balanced=rare_class(model.dataset) is not None)
+    return model.dataset.features[x].name, model.dataset.features[y].name
 
 
 def feature_scene(model: Model, names: tuple[str, str]) -> Scene:
@@ -153,7 +148,8 @@ def feature_scene(model: Model, names: tuple[str, str]) -> Scene:
     x, y = (_feature_axis(model, plane, side, index) for side, index in enumerate(indices))
     xs, ys = plane.coordinates
     if names[0] == names[1]:
-        y, ys = Axis("", -0.5, 0.5, names[1], ("",), jitter=1), np.zeros(len(ys))
+        y = Axis("", -0.5, 0.5, names[1], ("",), jitter=1)
+        ys = np.zeros(len(ys))
     if len(xs) > _STACKED * min(x.places * y.places, _PER_LINE * min(x.places, y.places)):
         # Most rows would hide behind others.
         x, y = (a if a.ticks or a.places == math.inf else _with_jitter(a) for a in (x, y))
@@ -161,11 +157,13 @@ def feature_scene(model: Model, names: tuple[str, str]) -> Scene:
 
 
 def _feature_axis(model: Model, plane: FeaturePlane, side: int, index: int) -> Axis:
-    feature, column = model.dataset.features[index], model.column(index)
+    feature = model.dataset.features[index]
+    column = model.column(index)
     if positions := plane.positions(side):
         ticks = (*feature.levels, "(blank)")[:positions]
         return Axis(feature.name, -0.5, positions - 0.5, feature.name, ticks, jitter=1)
-    extent, is_date = _extent(plane.coordinates[side], model), column.kind is ColumnKind.DATE
+    extent = _extent(plane.coordinates[side], model)
+    is_date = column.kind is ColumnKind.DATE
     return Axis(feature.name, *extent, feature.name, (), column.step, is_date)
 
 
@@ -178,13 +176,8 @@ def _with_jitter(axis: Axis) -> Axis:
 def component_scene(model: Model) -> Scene:
     plane = ComponentPlane(model.predictor)
     xs, ys = plane.coordinates
-    x, y = (
-        Axis(
-            f"Component {side + 1} ({percent(plane.variance[side], 0)} of variance)",
-            *_extent(at, model),
-        )
-        for side, at in enumerate((xs, ys))
-    )
+    x = Axis(f"Component 1 ({percent(plane.variance[0], 0)} of variance)", *_extent(xs, model))
+    y = Axis(f"Component 2 ({percent(plane.variance[1], 0)} of variance)", *_extent(ys, model))
     return _scene(model, plane, x, y, xs, ys)
 
 
@@ -202,7 +195,7 @@ def _extent(values: Floats, model: Model) -> tuple[float, float]:
 
 
 def sketch_scene(document: Document, model: Model | None) -> Scene:
-    """On fixed axes. A sketch with under two classes has no model, and is drawn all the same."""
+    """Lay a sketch out on fixed axes. With under two classes it has no model, but is drawn."""
     dataset = model.dataset if model else dataset_of(document.table, document.excluded)
     sides = zip(SKETCH_AXES, SKETCH_SIZE, strict=True)
     x, y = (Axis(name, 0, side, name, step=0.01) for name, side in sides)
@@ -212,12 +205,5 @@ def sketch_scene(document: Document, model: Model | None) -> Scene:
     by_label = [
         SKETCH_CLASSES.index(name) if name in SKETCH_CLASSES else 0 for name in dataset.classes
     ]
-    return Scene(
-        dataset,
-        np.array([*by_label, NO_CLASS])[dataset.labels],
-        plane,
-        x,
-        y,
-        *plane.coordinates,
-        plane.filled,
-    )
+    marks = np.array([*by_label, NO_CLASS])[dataset.labels]
+    return Scene(dataset, marks, plane, x, y, *plane.coordinates, plane.filled)

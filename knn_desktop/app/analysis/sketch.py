@@ -23,13 +23,12 @@ MOST_POINTS = 20_000
 
 
 def new_sketch() -> Document:
-    return Document(
-        _table(np.empty((0, 2)), []), settings=Settings(scaling=Scaling.NONE), is_sketch=True
-    )
+    table = _table(np.empty((0, 2)), [])
+    return Document(table, settings=Settings(scaling=Scaling.NONE), is_sketch=True)
 
 
 def painted(document: Document, points: Floats, label: str) -> Document:
-    """With more `points` (n, 2) of one class."""
+    """Return the document with more `points` (n, 2) of one class."""
     places, labels = _points(document.table)
     if len(places) + len(points) > MOST_POINTS:
         raise InputError(f"A sketch holds up to {MOST_POINTS:,} points.")
@@ -38,15 +37,14 @@ def painted(document: Document, points: Floats, label: str) -> Document:
 
 
 def erased(document: Document, x: float, y: float, radius: float) -> Document:
-    """Without the points near a place. Rows are numbered anew, so nothing may refer to them."""
+    """Remove the points near a place. Rows are numbered anew, so nothing may refer to them."""
     places, labels = _points(document.table)
     stays = ~(np.hypot(*(places - [x, y]).T) <= radius)
     if stays.all():
         return document
     table = _like(_table(places[stays], list(compress(labels, stays))), document.table)
-    excluded = frozenset(
-        np.flatnonzero(np.isin(np.flatnonzero(stays), list(document.excluded))).tolist()
-    )
+    is_excluded = np.isin(np.flatnonzero(stays), list(document.excluded))
+    excluded = frozenset(np.flatnonzero(is_excluded).tolist())
     queries = tuple(query for query in document.queries if query.row is None)
     k = document.settings.k and min(document.settings.k, max(1, table.rows - len(excluded)))
     settings = replace(document.settings, k=k)

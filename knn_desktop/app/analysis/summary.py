@@ -20,10 +20,7 @@ def class_counts(table: Table) -> dict[str, int]:
 
 
 def summary_of(table: Table) -> str:
-    sizes = {
-        "row": table.kept_count,
-        "feature": len(features_of(table)),
-    }
+    sizes = {"row": table.kept_count, "feature": len(features_of(table))}
     if table.target and not table.estimates:
         sizes["class"] = len(table.target.levels)
     parts = [counted(size, noun) for noun, size in sizes.items()]
@@ -33,12 +30,12 @@ def summary_of(table: Table) -> str:
 
 
 def step_rows(table: Table) -> list[tuple[str, str]]:
-    """What each step does, and what came of it."""
+    """Say what each step does, and what came of it."""
     return [(describe_step(one.step), describe_outcome(one)) for one in table.steps]
 
 
 def step_notes(table: Table) -> list[str]:
-    """The steps that have something to report, and how many rows they leave."""
+    """Describe the steps that have something to report, and how many rows they leave."""
     notes = [
         f"{describe_step(one.step)}: {describe_outcome(one)}"
         for one in table.steps
@@ -50,14 +47,9 @@ def step_notes(table: Table) -> list[str]:
 
 
 def column_rows(table: Table) -> list[tuple[str, str, str, int, str]]:
-    """A line per column, under `COLUMN_HEADER`."""
+    """Return a line for each column, to go under `COLUMN_HEADER`."""
+    used = Role.FEATURE, Role.TARGET
     return [
-        (
-            c.name,
-            c.kind,
-            c.role,
-            c.blanks,
-            "" if c.role in (Role.FEATURE, Role.TARGET) else c.reason,
-        )
-        for c in table.columns
+        (one.name, one.kind, one.role, one.blanks, "" if one.role in used else one.reason)
+        for one in table.columns
     ]

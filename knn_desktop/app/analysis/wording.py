@@ -5,12 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from knn_desktop.core.declarations import Declaration
-from knn_desktop.core.settings import (
-    DECLARATIONS,
-    Aim,
-    Settings,
-    applies,
-)
+from knn_desktop.core.settings import DECLARATIONS, Aim, Settings, applies
 from knn_desktop.util.text import listed
 
 AIMS = {
@@ -28,24 +23,28 @@ def percent(share: float | None, decimals: int = 1) -> str:
 
 
 def measure(value: float) -> str:
-    """A distance or weight to three significant digits, with no exponent for everyday sizes."""
+    """Write a distance or weight to three significant digits; everyday sizes get no exponent."""
     if value == 0 or not 1e-4 <= value < 1e9:
         return f"{value:.3g}"
     return f"{value:,.{max(0, 2 - math.floor(math.log10(value)))}f}"
 
 
 def amount(value: float) -> str:
-    """Like `measure`, for a value that may be negative or blank."""
-    return "–" if math.isnan(value) else f"-{measure(-value)}" if value < 0 else measure(value)
+    """Write a value that may be negative or blank, as `measure` does."""
+    if math.isnan(value):
+        return "–"
+    return f"-{measure(-value)}" if value < 0 else measure(value)
 
 
 def chance(value: float) -> str:
-    """No chance is shown as a certainty."""
-    return ">99%" if value >= 0.995 else "<1%" if value < 0.005 else percent(value, 0)
+    """Write a chance as a percentage, but never as a certainty."""
+    if value >= 0.995:
+        return ">99%"
+    return "<1%" if value < 0.005 else percent(value, 0)
 
 
 def short_percent(share: float) -> str:
-    """With a decimal only where there is one: 28%, or 27.5%."""
+    """Write a percentage with a decimal only where there is one: 28%, or 27.5%."""
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
 
 
@@ -63,7 +62,7 @@ def tally(counts: Mapping[str, int], most: int = 3) -> str:
 
 
 def describe_settings(settings: Settings, idle: Collection[str] = ()) -> dict[str, str]:
-    """Each setting that has an effect, by its name in the window."""
+    """Describe each setting that has an effect, by its name in the window."""
     quiet = {"auto", "chances", *(() if settings.has_rule else ["positive"])}
     if settings.coverage == Settings.coverage:
         quiet.add("coverage")
@@ -76,11 +75,12 @@ def describe_settings(settings: Settings, idle: Collection[str] = ()) -> dict[st
 
 
 def _setting_text(declaration: Declaration, value: Any) -> str:
-    """Empty for a setting that is not in use."""
+    """Write a setting's value. It is empty for a setting that is not in use."""
     if value is None:
         return ""
     if declaration.kind is dict:
         return ", ".join(f"{name} × {by:g}" for name, by in value)
     if declaration.kind is bool:
-        return "On" if value else "Off" if declaration.default else ""
+        off = "Off" if declaration.default else ""
+        return "On" if value else off
     return f"{value:g}" if declaration.kind is float else declaration.choices.get(value, str(value))

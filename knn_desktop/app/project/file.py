@@ -88,7 +88,7 @@ def _read_json(archive: zipfile.ZipFile, path: Path) -> ProjectV2:
 
 
 def stamp_of(path: Path) -> str:
-    """A text that changes whenever the file does. It is empty if there is no file."""
+    """Return a text that changes whenever the file does. It is empty if there is no file."""
     try:
         status = path.stat()
     except OSError:

@@ -28,7 +28,7 @@ _VIEW_FIELDS = [one.name for one in fields(View) if one.metadata.get("saved", Tr
 def to_record(
     document: Document, view: View, learned: Learned | None
 ) -> tuple[ProjectV2, list[Table]]:
-    """The record, and the tables that it refers to by their numbers."""
+    """Return the record, and the tables that it refers to by their numbers."""
     second = document.second
     plans = [document.plan, *(query.plan for query in document.queries if query.plan)]
     tables = [document.table, *(plan.test for plan in plans if plan.test)]
@@ -45,14 +45,13 @@ def to_record(
         document.added,
         {name: getattr(view, name) for name in _VIEW_FIELDS},
     )
-    record.steps, record.relabelled = step_records(document.table), dict(document.relabelled)
+    record.steps = step_records(document.table)
+    record.relabelled = dict(document.relabelled)
     record.pinned = [
         PinnedV2(settings_record(one.settings), one.columns) for one in document.pinned
     ]
-    record.is_sketch, record.learned = (
-        document.is_sketch,
-        learned_record(learned) if learned else None,
-    )
+    record.is_sketch = document.is_sketch
+    record.learned = learned_record(learned) if learned else None
     if second:
         source = _text(second.path and second.path.absolute()) or ""
         record.second = SecondFileV2(tables.index(second.table), source, dict(second.mapping))
@@ -60,12 +59,8 @@ def to_record(
 
 
 def from_record(record: ProjectV2, tables: list[Table]) -> tuple[Document, View]:
-    rows = [
-        *record.excluded,
-        *(row for row, _ in record.edited),
-        record.added - 1,
-        *record.relabelled,
-    ]
+    rows = [*record.excluded, *record.relabelled, record.added - 1]
+    rows += [row for row, _ in record.edited]
     rows += [query.row for query in record.queries if query.row is not None]
     if max(rows) >= tables[0].rows or record.active >= max(1, len(record.queries)):
         raise IndexError("it names a row or a query that it does not hold")
@@ -143,7 +138,8 @@ def _plan(record: PlanV2, tables: list[Table]) -> Plan:
 def _query_record(query: Query, tables: list[Table]) -> QueryV2:
     plan = _plan_record(query.plan, tables) if query.plan else None
     record = QueryV2(dict(query.fields), query.row, query.name, query.truth, query.changed, plan)
-    record.assumed, record.locked = tuple(sorted(query.assumed)), tuple(sorted(query.locked))
+    record.assumed = tuple(sorted(query.assumed))
+    record.locked = tuple(sorted(query.locked))
     record.toward = query.toward
     return record
 

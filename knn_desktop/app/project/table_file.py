@@ -73,7 +73,9 @@ def _table_record(table: Table) -> TableRecord:
 
 
 def _column_fields(column: Column) -> dict[str, Any]:
-    source, rules, typed = column.cells.source, column.rules, None
+    source = column.cells.source
+    rules = column.rules
+    typed = None
     if isinstance(source, TypedValues):
         typed = {name: getattr(source, name) for name in ("kind", "rows", "levels", "expression")}
     return {
@@ -99,7 +101,7 @@ def _column_fields(column: Column) -> dict[str, Any]:
 
 
 def _level_lines(column: Column) -> Iterator[bytes]:
-    """Short lines, so that a million names never hold up other threads while they are parsed."""
+    """Yield short lines, so that parsing a million names never holds up other threads."""
     for start in range(0, len(column.levels), 10_000):
         yield msgspec.json.encode((column.name, column.levels[start : start + 10_000])) + b"\n"
 
@@ -155,9 +157,10 @@ def _load(archive: ZipFile, folder: str) -> Table:
             name, more = msgspec.json.decode(line, type=tuple[str, list[str]])
             levels[name] += more
     with archive.open(cells_part) as file:
-        grid = _grid(file, record, cells_part.file_size)
+        grid = _grid(file, record)
     typed = _typed_sources(archive, folder, record)
-    options, columns = _options(record.options), []
+    options = _options(record.options)
+    columns = []
     with archive.open(values_part) as file:
         for stored in tracked(record.columns):
             values = _floats(file, record.rows)
@@ -169,7 +172,8 @@ def _load(archive: ZipFile, folder: str) -> Table:
     _expect(record.reading.decimal in (None, ".", ","), "its decimal mark is unknown")
     _expect(len(record.reading.delimiter or ",") == 1, "its delimiter is not one character")
     _expect(max(record.not_data, default=0) < record.rows, "it names a row that it does not hold")
-    reading, notes = _options(record.reading), _notes(record.notes)
+    reading = _options(record.reading)
+    notes = _notes(record.notes)
     return Table(
         record.name, tuple(columns), options, reading, record.sheets, notes, record.not_data
     )
@@ -195,13 +199,15 @@ def _typed_sources(archive: ZipFile, folder: str, record: TableRecord) -> dict[s
     typed = {column.name: column.typed for column in record.columns if column.typed}
     if not typed:
         return {}
-    part, counts = archive.getinfo(_member(folder, _TYPED_PART)), [t.rows for t in typed.values()]
+    part = archive.getinfo(_member(folder, _TYPED_PART))
+    counts = [t.rows for t in typed.values()]
     fits = max(counts) <= record.rows and part.file_size == _FLOAT.itemsize * sum(counts)
     _expect(fits, "its typed values do not fit its rows")
     sources = {}
     with archive.open(part) as file:
         for name, one in typed.items():
-            kind, values = ColumnKind(one.kind), _floats(file, one.rows)
+            kind = ColumnKind(one.kind)
+            values = _floats(file, one.rows)
             fits = kind in MEASURED or _are_indices(values, len(one.levels))
             _expect(fits, f"the typed values of {quoted(name)} do not fit")
             sources[name] = TypedValues(kind, values, one.levels, one.expression)
@@ -213,14 +219,17 @@ def _are_indices(values: Floats, count: int) -> bool:
     return bool(((known >= 0) & (known < count) & (known == known.round())).all())
 
 
-def _grid(file: IO[bytes], record: TableRecord, size: int) -> CellGrid:
-    blocks, rest, rows = [], b"", 0
+def _grid(file: IO[bytes], record: TableRecord) -> CellGrid:
+    blocks = []
+    rest = b""
+    rows = 0
     while piece := file.read(BLOCK_BYTES):
         checkpoint()
         whole, end, rest = (rest + piece).rpartition(ROW_END)
         if end:
             block = Block.of(whole + end)
-            _expect((rows := rows + block.rows) <= record.rows, "it has cells for too many rows")
+            rows += block.rows
+            _expect(rows <= record.rows, "it has cells for too many rows")
             _expect((block.widths() == record.width).all(), "a row has the wrong number of cells")
             _expect("\0" not in block.data.decode(), "its cells are not text")
             blocks.append(block)
@@ -238,7 +247,8 @@ def _column(
     def expect(condition: object, what: str) -> None:
         _expect(condition, f"the {what} of {quoted(stored.name)} do not fit")
 
-    kind, role = ColumnKind(stored.kind), Role(stored.role)
+    kind = ColumnKind(stored.kind)
+    role = Role(stored.role)
     added = sum(row >= source.rows for row in stored.edits)
     expect(not isinstance(source, FileCells) or source.position < source.grid.width, "cells")
     expect(source.rows + added == len(values), "cells")

@@ -23,14 +23,15 @@ FAMILIAR_PERCENT = 99  # of training rows, which an unfamiliar query outreaches
 UNFAMILIAR_MARGIN = 1.25
 
 _SAMPLE_ROWS = 200
-_LONELIEST = 6
+_MOST_ISOLATED = 6
 
 
 def dominant_feature(predictor: Predictor) -> tuple[int, float] | None:
-    """The unscaled number that makes up most of the distance between rows, and its share."""
+    """Return the unscaled number that makes up most of the distance, and its share."""
     if predictor.settings.rote or in_effect(predictor.settings).scaling is not Scaling.NONE:
         return None
-    metric, dataset = predictor.metric(), predictor.dataset
+    metric = predictor.metric()
+    dataset = predictor.dataset
     rows = sample(predictor.training_rows, _SAMPLE_ROWS)
     values = dataset.records(rows).T
     probe = metric.probe(values)
@@ -42,14 +43,15 @@ def dominant_feature(predictor: Predictor) -> tuple[int, float] | None:
     with np.errstate(all="ignore"):
         parts = metric.formula.contributions(probe, *metric.compare(probe, partners))
         shares = np.nansum(parts / parts.sum(axis=0), axis=(1, 2))
-        feature, share = int(features[shares.argmax()]), float(shares.max() / shares.sum())
+        feature = int(features[shares.argmax()])
+        share = float(shares.max() / shares.sum())
     dominant = share >= DOMINANT_SHARE and share >= DOMINANT_RATIO * (1 - share) / rivals
     is_number = dataset.features[feature].kind is FeatureKind.NUMBER
     return (feature, share) if dominant and is_number else None
 
 
 def distance_contrast(predictor: Predictor) -> float | None:
-    """The typical ratio of a row's nearest distance to its farthest, if that is worryingly high."""
+    """Return the typical ratio of a row's nearest distance to its farthest, if it is too high."""
     if predictor.settings.rote or len(predictor.dataset.features) < MANY_FEATURES:
         return None
     metric = predictor.metric()
@@ -63,39 +65,41 @@ def distance_contrast(predictor: Predictor) -> float | None:
 
 
 def unfamiliar(predictor: Predictor, queries: Floats, reach: Floats) -> Bools:
-    """Which `queries` (Q, F) are farther from their k-th neighbour, at `reach` (Q,), than nearly
-    all training rows are from theirs on the same features.
+    """Return which `queries` (Q, F) are unusually far from their k-th neighbour, at `reach` (Q,).
+
+    They are compared with how far training rows are from theirs, on the same features.
     """
-    verdicts = np.asarray(reach) > 0
-    if not verdicts.any() or len(predictor.training_rows) < 3:
-        return np.zeros_like(verdicts)
-    metric, k = predictor.metric(), predictor.k
+    is_far = np.asarray(reach) > 0
+    if not is_far.any() or len(predictor.training_rows) < 3:
+        return np.zeros_like(is_far)
+    metric = predictor.metric()
+    k = predictor.k
     patterns, pattern_of = _features_used(metric, queries)
     rows = sample(predictor.training_rows, _SAMPLE_ROWS)
-    rank = len(rows) * (100 - FAMILIAR_PERCENT) // 100  # of the row that sets the standard
+    rank = len(rows) * (100 - FAMILIAR_PERCENT) // 100  # of the row that sets the threshold
     everything = np.ones((1, patterns.shape[1]), dtype=np.bool_)
-    by_loneliness = np.argsort(-_reaches(predictor, rows, everything, k)[0])
+    most_isolated = np.argsort(-_reaches(predictor, rows, everything, k)[0])
 
-    # The loneliest few rows are enough to clear most queries, which spares measuring them all.
-    for some in rows[by_loneliness[: rank + _LONELIEST]], rows:
-        standards = np.full(len(patterns), np.inf)
-        doubted = np.unique(pattern_of[verdicts])
+    # The few most isolated rows clear most queries, which spares measuring them all.
+    for some in rows[most_isolated[: rank + _MOST_ISOLATED]], rows:
+        thresholds = np.full(len(patterns), np.inf)
+        doubted = np.unique(pattern_of[is_far])
         for span in spans(len(doubted), 2 * CHUNK // (len(some) * patterns.shape[1])):
             found = _reaches(predictor, some, patterns[doubted[span]], k)
-            standards[doubted[span]] = np.sort(np.nan_to_num(found), axis=1)[:, -1 - rank]
-        verdicts &= reach > standards[pattern_of] * UNFAMILIAR_MARGIN
+            thresholds[doubted[span]] = np.sort(np.nan_to_num(found), axis=1)[:, -1 - rank]
+        is_far &= reach > thresholds[pattern_of] * UNFAMILIAR_MARGIN
 
     # Where rows lie in piles on a grid, a query between two piles is nothing strange.
-    for pattern in np.intersect1d(pattern_of[verdicts], np.flatnonzero(standards == 0)):
+    for pattern in np.intersect1d(pattern_of[is_far], np.flatnonzero(thresholds == 0)):
         values = _filled(metric, rows[:30], patterns[[pattern]])
         gaps = _distances(metric, values, rows)
         step_size = gaps[gaps > 0].min() if gaps.any() else 0
-        verdicts &= (pattern_of != pattern) | (reach > step_size * UNFAMILIAR_MARGIN)
-    return verdicts
+        is_far &= (pattern_of != pattern) | (reach > step_size * UNFAMILIAR_MARGIN)
+    return is_far
 
 
 def usual_reach(predictor: Predictor, used: Bools) -> float | None:
-    """The median distance from a training row to its k-th neighbour, on the `used` (F,) features.
+    """Return the median distance from a row to its k-th neighbour, on the `used` (F,) features.
 
     It is measured on a sample, which is smaller for a large table.
     """
@@ -109,7 +113,7 @@ def usual_reach(predictor: Predictor, used: Bools) -> float | None:
 
 
 def _features_used(metric: FittedMetric, queries: Floats) -> tuple[Bools, Ints]:
-    """The distinct sets of features (P, F) that the queries are compared on, and each query's."""
+    """Return the distinct sets of features (P, F) that the queries use, and each query's set."""
     keys: dict[bytes, int] = {}
     pattern_of = np.empty(len(queries), dtype=np.intp)
     for span in spans(len(queries), min(16384, CHUNK // metric.width)):
@@ -120,22 +124,23 @@ def _features_used(metric: FittedMetric, queries: Floats) -> tuple[Bools, Ints]:
 
 
 def _filled(metric: FittedMetric, rows: Ints, patterns: Bools) -> Floats:
-    """Rows as training sees them, with just the features of each pattern in turn: (F, P * rows)."""
-    values, numbers = metric.source.dataset.records(rows).T, metric.source.numbers
+    """Return rows as training sees them, with each pattern's features in turn: (F, P * rows)."""
+    values = metric.source.dataset.records(rows).T
+    numbers = metric.source.numbers
     medians = np.nan_to_num(metric.source.statistics().median)
     values[numbers] = np.where(np.isnan(values[numbers]), medians, values[numbers])
     return np.where(patterns.T[..., None], values[:, None], np.nan).reshape(len(values), -1)
 
 
 def _reaches(predictor: Predictor, rows: Ints, patterns: Bools, k: int) -> Floats:
-    """From training rows to their k-th nearest others, on each of `patterns` (P, F): (P, rows)."""
-
+    """Return the rows' distances to their k-th neighbours, on each of `patterns`: (P, rows)."""
     index = predictor.index()
     metric = index.metric
 
     def measure() -> Floats:
         reaches = np.full(len(patterns) * len(rows), np.nan)
-        values, excluded = _filled(metric, rows, patterns), np.tile(rows, len(patterns))
+        values = _filled(metric, rows, patterns)
+        excluded = np.tile(rows, len(patterns))
 
         def record(positions: Ints, neighbours: Neighbours) -> None:
             reaches[positions] = neighbours.reach
@@ -148,7 +153,7 @@ def _reaches(predictor: Predictor, rows: Ints, patterns: Bools, k: int) -> Float
 
 
 def _distances(metric: FittedMetric, queries: Floats, rows: Ints) -> Floats:
-    """From each of `queries` (F, Q) to each of `rows`: (Q, rows)."""
+    """Return the distance from each of `queries` (F, Q) to each of `rows`: (Q, rows)."""
 
     def measure(values: Floats) -> Floats:
         return metric.distances(metric.probe(values), np.tile(rows, (values.shape[1], 1)))

@@ -14,7 +14,7 @@ _OVERLAP_COST = 4.0  # against a cost of 1 for each radian away from the wanted 
 
 
 def angles_for(directions: Floats, distances: Floats, known: Floats) -> Floats:
-    """An angle (S,) for each of `directions` (S, D), clockwise from the top.
+    """Return an angle (S,) for each of `directions` (S, D), clockwise from the top.
 
     `distances` (S,) are in rising order. The `known` (S,) angles that are not NaN are kept,
     provided that they are enough for the rest to be placed among them.
@@ -24,8 +24,10 @@ def angles_for(directions: Floats, distances: Floats, known: Floats) -> Floats:
         likeness = directions @ directions[kept].T
         wanted = known[kept][likeness.argmax(axis=1)]
     else:
-        kept, wanted = np.zeros_like(kept), _in_order(directions)
-    angles, placed = np.where(kept, known, wanted), kept.copy()
+        kept = np.zeros_like(kept)
+        wanted = _in_order(directions)
+    angles = np.where(kept, known, wanted)
+    placed = kept.copy()
     radii = distances / (distances[-1] or 1)
     for spot in np.flatnonzero(~kept).tolist():
         near = placed & (np.abs(radii - radii[spot]) < _ROOM)
@@ -34,12 +36,13 @@ def angles_for(directions: Floats, distances: Floats, known: Floats) -> Floats:
         if spot < _LABELLED:
             apart = np.abs(_CHOICES[:, None] - angles[:_LABELLED][placed[:_LABELLED]])
             cost += 2 * np.maximum(_LINES_APART - apart, 0).sum(axis=1)
-        angles[spot], placed[spot] = _CHOICES[cost.argmin()], True
+        angles[spot] = _CHOICES[cost.argmin()]
+        placed[spot] = True
     return angles
 
 
 def _in_order(directions: Floats) -> Floats:
-    """Evenly spaced angles, in the order of the first two principal components' angle."""
+    """Return evenly spaced angles, ordered by the angle in the first two principal components."""
     centred = directions - directions.mean(axis=0)
     # From the (S, S) products, since a table may have thousands of features.
     variances, vectors = np.linalg.eigh(centred @ centred.T)
@@ -51,7 +54,7 @@ def _in_order(directions: Floats) -> Floats:
 
 
 def _overlap(radius: float, radii: Floats, angles: Floats) -> Floats:
-    """How much a mark at `radius` would overlap the given ones, at each choice of angle."""
+    """Return how much a mark at `radius` would overlap the given ones, at each choice of angle."""
     cosines = _UNITS @ np.array([np.sin(angles), np.cos(angles)])
     squared_gaps = radius**2 + radii**2 - 2 * radius * radii * cosines
     return np.asarray(np.square(np.maximum(1 - squared_gaps / _ROOM**2, 0)).sum(axis=1))

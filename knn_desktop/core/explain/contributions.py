@@ -29,10 +29,13 @@ STEADY = 0.005
 """The standard error of a vote share at which the largest contributions count as steady."""
 
 _LARGEST = 5  # contributions that must be steady
-_MOST_ROWS, _MOST_PARTS = 20_000, 1_000_000  # compared; beyond these, far rows are sampled
+_MOST_ROWS = 20_000  # compared; beyond these, far rows are sampled
+_MOST_PARTS = 1_000_000  # rows times features
 _PAIRS_A_ROUND = 20
-_MOST_PAIRS, _MOST_DISTANCES = 1_500, 500_000_000
-_QUICK_ROWS, _QUICK_PAIRS = 1_000, 10
+_MOST_PAIRS = 1_500
+_MOST_DISTANCES = 500_000_000
+_QUICK_ROWS = 1_000
+_QUICK_PAIRS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +47,9 @@ class Contributions:
     amounts: Floats  # (F,) 0 for a feature that the query does not use
     used: Bools  # (F,)
     error: float  # the standard error of the largest amounts; 0 where every subset was tried
-    sampled: bool  # whether a sample stood in for the far rows
 
     def largest_first(self) -> Ints:
-        """The used features, by the size of their amounts."""
+        """Return the used features, ordered by the size of their amounts."""
         features = np.flatnonzero(self.used)
         return features[np.argsort(-np.abs(self.amounts[features]).round(12), kind="stable")]
 
@@ -61,7 +63,7 @@ def contributions(
     tolerance: float = STEADY,
     draft: Callable[[Contributions], None] | None = None,
 ) -> Contributions:
-    """What each feature of `query` (F,) adds to the class `output`'s share, or to the estimate.
+    """Find what each feature of `query` (F,) adds to class `output`'s share, or to the estimate.
 
     With more than 8 features, seeded orders are added until the largest amounts have a standard
     error within `tolerance`. `draft` gets the rough results along the way, which add up too.
@@ -91,7 +93,7 @@ def contributions(
 def quick_contributions(
     predictor: Predictor, queries: Floats, outputs: Ints, left_out: Ints
 ) -> Floats:
-    """Rough contributions (Q, F), good for naming the main reasons of many `queries` (Q, F).
+    """Return rough contributions (Q, F), which name the main reasons of many `queries` (Q, F).
 
     Each query has its own class in `outputs` (Q,), and its own row or -1 in `left_out` (Q,).
     """
@@ -111,7 +113,7 @@ def quick_contributions(
 
 
 def _rounds(size: int, most: int) -> Iterator[Ints]:
-    """Random orders (orders, size). Within a round, no feature takes the same place twice."""
+    """Yield rounds of random orders (orders, size), in which no feature takes a place twice."""
     generator = np.random.default_rng(0)
     while True:
         features, shifts, starts = (generator.permutation(size) for _ in range(3))
@@ -119,7 +121,7 @@ def _rounds(size: int, most: int) -> Iterator[Ints]:
 
 
 class _Game:
-    """One outcome of one query, as a function of which of its features are used."""
+    """The game is one outcome of one query, as a function of which of its features are used."""
 
     def __init__(
         self,
@@ -129,10 +131,12 @@ class _Game:
         leave_out: int | None,
         most_rows: int,
     ) -> None:
-        self._predictor, self._output = (predictor, output)
+        self._predictor = predictor
+        self._output = output
         self._left_out = predictor.left_out(leave_out)
         metric, probe = predictor.probe(query, leave_out)
-        self._used, self._features = probe.used[:, 0], metric.features_in(probe)
+        self._used = probe.used[:, 0]
+        self._features = metric.features_in(probe)
         self.size = len(self._features)
         if predictor.settings.rote:
             raise InputError("The rote learner only looks for exact matches, so it has no reasons.")
@@ -156,13 +160,14 @@ class _Game:
 
         room = max(min(most_rows, _MOST_PARTS // self.size), 16 * predictor.k, 200)
         kept, self._counts = _thinned(len(rows), room)
-        self._rows, self.rows = rows[kept], len(kept)
-        self._sampled = len(kept) < len(rows)
+        self._rows = rows[kept]
+        self.rows = len(kept)
         self._parts = DistanceParts(metric, probe, self._rows)
 
     def exact(self) -> Floats:
-        """The Shapley values (U,), from every subset."""
-        size, codes = self.size, np.arange(2**self.size)
+        """Return the Shapley values (U,), from every subset."""
+        size = self.size
+        codes = np.arange(2**self.size)
         subsets = (codes[:, None] >> np.arange(size) & 1).astype(np.bool_)
         values = np.full(len(codes), self._base)
         values[-1] = self._value
@@ -171,16 +176,16 @@ class _Game:
             candidates = self._candidates()
             candidates.add(self._parts.of_subsets(subsets[span]))
             values[span] = self._outcomes(candidates, subsets[span])
-        chances = np.array([1 / (size * math.comb(size - 1, others)) for others in range(size)])
+        weights = np.array([1 / (size * math.comb(size - 1, others)) for others in range(size)])
         amounts = np.empty(size)
         for feature in range(size):
             without = codes[~subsets[:, feature]]
             gains = values[without | 1 << feature] - values[without]
-            amounts[feature] = gains @ chances[subsets[without].sum(axis=1)]
+            amounts[feature] = gains @ weights[subsets[without].sum(axis=1)]
         return amounts
 
     def gains(self, orders: Ints) -> Floats:
-        """What each feature adds as it joins, over an order and its reverse: (orders, U)."""
+        """Return what each feature adds as it joins, over an order and its reverse: (orders, U)."""
         both = np.concatenate([orders, orders[:, ::-1]])
         places = both.argsort(axis=1)
         values = np.full((len(both), self.size + 1), self._base)
@@ -199,16 +204,17 @@ class _Game:
     def result(self, amounts: Floats, error: float) -> Contributions:
         every = np.zeros(len(self._used))
         every[self._features] = amounts
-        return Contributions(self._base, self._value, every, self._used, error, self._sampled)
+        return Contributions(self._base, self._value, every, self._used, error)
 
     def _candidates(self) -> NearRows:
         return NearRows(self._rows, self._counts, self._predictor.k)
 
     def _outcomes(self, candidates: NearRows, subsets: Bools) -> Floats:
         outcomes = np.empty(len(subsets))
+        predictor = self._predictor
         for positions, neighbours in candidates.neighbours():
             checkpoint()
-            if isinstance(predictor := self._predictor, Regressor):
+            if isinstance(predictor, Regressor):
                 values = np.full((len(self._query), len(positions)), np.nan)
                 known = self._query[self._features, None]
                 values[self._features] = np.where(subsets[positions].T, known, np.nan)
@@ -221,7 +227,7 @@ class _Game:
 
 
 def _thinned(count: int, room: int) -> tuple[Ints, Ints]:
-    """About `room` of `count` rows that come nearest first, and how many each stands for.
+    """Pick about `room` of `count` rows that come nearest first, with how many each stands for.
 
     The nearest are all kept. After them every second row is kept, then every fourth, and so on.
     """

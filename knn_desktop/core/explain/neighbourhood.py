@@ -24,7 +24,7 @@ _MOST_LEVELS = 16  # of one category that get a direction of their own
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
-    """Spots nearest first. Where more rows vote than can be drawn, the spots are a sample."""
+    """The spots come nearest first. Where more rows vote than can be drawn, they are a sample."""
 
     rows: Ints  # every row that was found, nearest first, whether or not its spot is drawn
     members: tuple[Ints, ...]  # each spot's rows
@@ -36,7 +36,7 @@ class Neighbourhood:
 
     @cached_property
     def voting(self) -> int:
-        """How many of the spots vote."""
+        """Return how many of the spots vote."""
         return int(np.count_nonzero(self.within <= self.voters))
 
     @property
@@ -44,11 +44,11 @@ class Neighbourhood:
         return self.voters - sum(len(rows) for rows in self.members[: self.voting])
 
     def k_at(self, radius: float) -> int:
-        """The k whose voters are the rows within `radius`, or at least the nearest."""
+        """Return the k whose voters are the rows within `radius`, or at least the nearest."""
         return int(self.within[max(0, int(np.count_nonzero(self.distances <= radius)) - 1)])
 
     def k_after(self, steps: int) -> int:
-        """The k that takes in the rows at the next few distances, or gives up the last few."""
+        """Return the k that takes in the next few distances, or gives up the last few."""
         ks = np.unique(self.within)
         place = np.searchsorted(ks, self.voters, "right") - 1 + steps
         return int(ks[np.clip(place, 0, len(ks) - 1)])
@@ -62,16 +62,18 @@ def neighbourhood_of(
     leave_out: int | None = None,
     previous: Neighbourhood | None = None,
 ) -> Neighbourhood | None:
-    """Around a `query` (F,) on which `voters` rows voted. None if it has nothing to compare.
+    """Lay out the rows near a `query` (F,), of which `voters` voted; None if it is all blank.
 
     Rows that are also in `previous` keep their angles, so that a drag does not shuffle them.
     """
     if predictor.settings.rote:  # Its search would stop at the exact matches.
         predictor = predictor.with_settings(replace(in_effect(predictor.settings), rote=False))
     metric, probe = predictor.probe(query, leave_out)
-    index, left_out = predictor.index(), predictor.left_out(leave_out)
+    index = predictor.index()
+    left_out = predictor.left_out(leave_out)
     if metric is not index.metric:  # It was fitted afresh, without the row.
-        index, left_out = NeighbourIndex(metric), None
+        index = NeighbourIndex(metric)
+        left_out = None
     wanted = max(FEWEST_ROWS, min(3 * predictor.k, MOST_SPOTS), voters + _FEWEST_OUTSIDE)
     excluded = None if left_out is None else np.array([left_out])
     found = index.search_one(probe, excluded, min(wanted, len(metric.training.rows)))
@@ -93,7 +95,7 @@ def neighbourhood_of(
 
 
 def _radius(distances: Floats, voters: int) -> float:
-    """Halfway from the last voter to the first row that does not vote."""
+    """Return the distance halfway from the last voter to the first row that does not vote."""
     if not voters:
         return 0.0
     if voters < len(distances):
@@ -104,7 +106,7 @@ def _radius(distances: Floats, voters: int) -> float:
 def _identical(
     metric: FittedMetric, probe: Probe, rows: Ints, distances: Floats
 ) -> tuple[Ints, Ints]:
-    """Each row's spot, and the place of each spot's first row. Spots are numbered nearest first."""
+    """Return each row's spot, and the place of each spot's first row. Spots go nearest first."""
     keys = distances.view(np.uint64).copy()
     if (distances[1:] == distances[:-1]).any():
         for feature in metric.features_in(probe).tolist():
@@ -117,7 +119,7 @@ def _identical(
 
 
 def _thinned(spots: int, voting: int) -> Ints:
-    """The spots to draw. Too many voters are sampled evenly, from the nearest to the farthest."""
+    """Return the spots to draw. Too many voters are sampled evenly, from nearest to farthest."""
     inside = min(voting, MOST_SPOTS - min(spots - voting, _FEWEST_OUTSIDE))
     sampled = np.linspace(0, voting - 1, inside).round().astype(np.intp)
     return np.concatenate([sampled, np.arange(voting, min(spots, voting + MOST_SPOTS - inside))])
@@ -130,7 +132,7 @@ def _places_of(spot_of: Ints, spots: Ints) -> list[Ints]:
 
 
 def _known_angles(previous: Neighbourhood | None, rows: Ints) -> Floats:
-    """The angle that each of `rows` had, or NaN."""
+    """Return the angle that each of `rows` had, or NaN."""
     angles = {}
     if previous:
         angles = {int(m[0]): a for m, a in zip(previous.members, previous.angles, strict=True)}
@@ -139,7 +141,7 @@ def _known_angles(previous: Neighbourhood | None, rows: Ints) -> Floats:
 
 @np.errstate(all="ignore")
 def _directions(metric: FittedMetric, probe: Probe, rows: Ints) -> Floats:
-    """Unit vectors (S, D) from the query toward `rows`. Each level of a category is one axis."""
+    """Return unit vectors (S, D) from the query to `rows`. Each level of a category is an axis."""
     numbers, differences = (part[:, 0] for part in metric.compare(probe, rows[None]))
     axes = [np.nan_to_num((numbers - probe.values) / probe.units).clip(-1e100, 1e100)]
     cells = metric.levels.stored[probe.categories[:, None], rows]

@@ -1,4 +1,4 @@
-"""Finds the training rows whose class or number may be wrong."""
+"""The training rows whose class or number may be wrong."""
 
 from dataclasses import dataclass, replace
 
@@ -16,22 +16,21 @@ class Suspects:
     rows: Ints  # (n,) most suspect first
     suggested: Ints  # (n,) the class that each row's neighbours give it
     suggested_shares: Floats  # (n,)
-    own_shares: Floats  # (n,) of the class that the row has
 
 
 def find_suspects(classifier: Classifier) -> Suspects:
-    """The rows that their own neighbours outvote: by the widest margin, then from nearest."""
+    """Find the rows that their own neighbours outvote: by the widest margin, then nearest first."""
     rows = classifier.training_rows
-    without_rule = classifier.with_settings(
-        replace(classifier.settings.with_rule(None), chances=False)
-    )
+    plain_vote = replace(classifier.settings.with_rule(None), chances=False)
+    without_rule = classifier.with_settings(plain_vote)
     answers = without_rule.answer(Queries.from_rows(classifier.dataset, rows, left_out=True))
     own = classifier.dataset.labels[rows]
     outvoted = np.flatnonzero((answers.labels != own) & (answers.labels != UNANSWERED))
     suggested = answers.labels[outvoted]
-    theirs, mine = answers.shares[outvoted, suggested], answers.shares[outvoted, own[outvoted]]
-    order = np.lexsort((answers.reach[outvoted], np.round(mine - theirs, 12)))
-    return Suspects(rows[outvoted][order], suggested[order], theirs[order], mine[order])
+    suggested_shares = answers.shares[outvoted, suggested]
+    margins = suggested_shares - answers.shares[outvoted, own[outvoted]]
+    order = np.lexsort((answers.reach[outvoted], -np.round(margins, 12)))
+    return Suspects(rows[outvoted][order], suggested[order], suggested_shares[order])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +40,7 @@ class LargeResiduals:
 
 
 def find_large_residuals(regressor: Regressor) -> LargeResiduals:
-    """The rows outside the range that their neighbours give; with no ranges, the worst tenth."""
+    """Find the rows outside the range that their neighbours give, or else the worst tenth."""
     rows = regressor.training_rows
     found = regressor.answer(Queries.from_rows(regressor.dataset, rows, left_out=True))
     truth = regressor.targets[rows]

@@ -20,7 +20,7 @@ _LEADING_ROWS = 400  # the rows from which a first bound on a subset's k-th dist
 
 
 class DistanceParts:
-    """Each used feature's part in the distances from one query to some rows."""
+    """This holds each used feature's part in the distances from one query to some rows."""
 
     @np.errstate(all="ignore")
     def __init__(self, metric: FittedMetric, probe: Probe, rows: Ints) -> None:
@@ -37,17 +37,19 @@ class DistanceParts:
         if formula.power in (1, 2):
             self._parts = differences**formula.power
         elif formula.power == math.inf:
-            self._parts, self._combine = differences, np.maximum
+            self._parts = differences
+            self._combine = np.maximum
         else:  # A high power of the differences themselves would overflow or vanish.
-            self._parts, self._combine = formula.power * np.log(differences), np.logaddexp
+            self._parts = formula.power * np.log(differences)
+            self._combine = np.logaddexp
 
     def of_subsets(self, subsets: Bools) -> Floats:
-        """The distances (S, N) under `subsets` (S, U), none of which is empty."""
+        """Return the distances (S, N) under `subsets` (S, U), none of which is empty."""
         totals = np.array([self._combine.reduce(self._parts[subset]) for subset in subsets])
         return self._distances(totals, subsets)
 
     def of_prefixes(self, order: Ints, prefixes: Bools) -> Floats:
-        """The same for the subsets that grow by one feature of `order` (S,) at a time."""
+        """Return the distances under subsets that grow by one feature of `order` at a time."""
         totals = self._parts[order]
         for before, total in pairwise(totals):
             self._combine(before, total, out=total)
@@ -72,7 +74,7 @@ class DistanceParts:
 
 
 def _cosine_parts(probe: Probe, numbers: Floats, categories: Floats) -> tuple[Floats, Floats]:
-    """Each feature's product with the query and its square (U, 2, N), and the query's square."""
+    """Return each feature's product with the query and square (U, 2, N), and the query's square."""
     rows = probe.vectors(numbers)[:, 0].clip(-FARTHEST, FARTHEST)
     query = probe.vectors(probe.values[..., None])[:, 0].clip(-FARTHEST, FARTHEST)
     indicators = np.broadcast_to(probe.stretches**2, categories[:, 0].shape)
@@ -82,14 +84,16 @@ def _cosine_parts(probe: Probe, numbers: Floats, categories: Floats) -> tuple[Fl
 
 
 class NearRows:
-    """Collects, for many subsets, the few rows that may vote. `rows` (N,) come nearest first."""
+    """This collects, for many subsets, the few rows that may vote. `rows` come nearest first."""
 
     def __init__(self, rows: Ints, counts: Ints, k: int) -> None:
-        self._rows, self._counts, self._k = rows, counts, k
+        self._rows = rows
+        self._counts = counts
+        self._k = k
         self._found: list[tuple[Ints, Ints, Floats, Floats]] = []
 
     def add(self, distances: Floats) -> None:
-        """Takes some more subsets' `distances` (S, N)."""
+        """Take in some more subsets' `distances` (S, N)."""
         count, width = distances.shape
         # Rows near on all features tend to be near on any subset, so they give a tight bound.
         leading = distances[:, : _LEADING_ROWS + 4 * self._k]
@@ -102,13 +106,15 @@ class NearRows:
         self._found.append((sizes, columns, distances.take(inside), bounds))
 
     def neighbours(self) -> Iterator[tuple[Ints, Neighbours]]:
-        """Subsets by their positions, in groups of like size, since ties make some very wide."""
+        """Yield subsets' positions and neighbours, grouped by size, since ties make some wide."""
         sizes, columns, distances, bounds = map(np.concatenate, zip(*self._found, strict=True))
-        starts, groups = sizes.cumsum() - sizes, np.log2(np.maximum(sizes, 32)).astype(np.intp)
+        starts = sizes.cumsum() - sizes
+        groups = np.log2(np.maximum(sizes, 32)).astype(np.intp)
         for group in np.unique(groups):
             subsets = np.flatnonzero(groups == group)
             steps = np.arange(sizes[subsets].max())
-            real, places = steps < sizes[subsets, None], starts[subsets, None] + steps
+            real = steps < sizes[subsets, None]
+            places = starts[subsets, None] + steps
             padded = np.where(real, distances.take(places, mode="clip"), np.inf)
             order = padded.argsort(axis=1)
             own = columns.take(starts[subsets, None] + order, mode="clip")

@@ -41,20 +41,19 @@ class Goal:
 
 
 def class_goal(predictor: Classifier, wanted: Bools) -> Goal:
-    """Any of the `wanted` (C,) classes."""
+    """Make the goal of getting any of the `wanted` (C,) classes."""
 
     def judge(queries: Queries) -> tuple[Bools, Floats]:
         found = predictor.answer(queries)
-        lead = found.probabilities[:, wanted].max(axis=1) - found.probabilities[:, ~wanted].max(
-            axis=1
-        )
+        probabilities = found.probabilities
+        lead = probabilities[:, wanted].max(axis=1) - probabilities[:, ~wanted].max(axis=1)
         return (found.labels != UNANSWERED) & wanted[found.labels], lead
 
     return Goal(wanted[predictor.dataset.labels], judge)
 
 
 def number_goal(predictor: Regressor, wanted: float, estimate: float) -> Goal:
-    """An estimate that has gone from the present one at least as far as `wanted`."""
+    """Make the goal of moving the present `estimate` at least as far as `wanted`."""
     side = 1 if wanted >= estimate else -1
 
     def judge(queries: Queries) -> tuple[Bools, Floats]:
@@ -74,17 +73,17 @@ def smallest_changes(
     locked: Bools | None = None,
     steps: Floats | None = None,
 ) -> list[Floats]:
-    """Up to three versions of `query` (F,) that reach the `goal`, fewest changes first.
+    """Return up to three versions of `query` (F,) that reach the `goal`, fewest changes first.
 
-    Blank and `locked` (F,) features never change. A new number is a multiple of its feature's
-    entry in `steps` (F,), or a value of some training row.
+    Blank and `locked` (F,) features never change. A new number is a multiple of its feature's entry
+    in `steps` (F,), or a value of some training row.
     """
     search = _Search(predictor, query, goal, leave_out, locked, steps)
     if not search.free.any():
         return []
     found = search.single_changes()
     if len(found) < MOST_SUGGESTIONS:
-        found += search.copied_from(search.donors(exclude=found))
+        found += [search.copied_from(donor) for donor in search.donors(exclude=found)]
     tidied = [search.tidied(changed) for changed in found]
     chosen: list[Floats] = []
     for changed in sorted(tidied, key=search.cost):
@@ -104,28 +103,30 @@ class _Search:
         locked: Bools | None,
         steps: Floats | None,
     ) -> None:
-        self._predictor, self._query, self._goal = predictor, query, goal
-        self._dataset, self._left_out = predictor.dataset, predictor.left_out(leave_out)
+        self._predictor = predictor
+        self._query = query
+        self._goal = goal
+        self._dataset = predictor.dataset
+        self._left_out = predictor.left_out(leave_out)
         self._metric, self._probe = predictor.probe(query, leave_out)
         self.free: Bools = self._probe.used[:, 0] & (True if locked is None else ~locked)
         self._steps = np.zeros(len(query)) if steps is None else steps
         rows = predictor.training_rows
         self._sample = np.sort(self._dataset.records(sample(rows, _SAMPLED_ROWS)).T, axis=1)
-        self._budget = min(
-            max(_EFFORT // (len(rows) * len(query)), _FEWEST_CANDIDATES), _MOST_CANDIDATES
-        )
+        affordable = _EFFORT // (len(rows) * len(query))
+        self._budget = min(max(affordable, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
 
     def changes(self, changed: Floats) -> Bools:
         differs: Bools = self.free & (changed != self._query)
         return differs
 
     def cost(self, changed: Floats) -> tuple[int, float]:
-        """How many features change, and then how far."""
+        """Return how many features change, and then how far."""
         features = np.flatnonzero(self.changes(changed)).tolist()
         return len(features), sum(self._size(feature, changed[feature]) for feature in features)
 
     def single_changes(self) -> list[Floats]:
-        """For the features that can do it alone, the least change that does; the smallest first."""
+        """Return the least change of each feature that is enough alone, the smallest first."""
         free = np.flatnonzero(self.free).tolist()
         most = max(2, min(_VALUES_TRIED, 2 * self._budget // len(free)))
         trials = [(feature, value) for feature in free for value in self._spread(feature, most)]
@@ -139,7 +140,7 @@ class _Search:
         return list(best.values())[:_MOST_DONORS]
 
     def donors(self, exclude: list[Floats]) -> Floats:
-        """The query with all the free values of near rows, where that reaches the goal: (Q, F).
+        """Give the query all the free values of near rows, where that reaches the goal: (Q, F).
 
         Features that do it alone in `exclude` are kept, so that other ways are found.
         """
@@ -149,7 +150,8 @@ class _Search:
             return np.empty((0, len(self._query)))
         with np.errstate(all="ignore"):
             distances = self._metric.distances(self._probe, rows[None])[0]
-        rows, half = rows[distances.argsort(kind="stable")], self._budget // 4
+        rows = rows[distances.argsort(kind="stable")]
+        half = self._budget // 4
         records = self._dataset.records(np.append(rows[:half], sample(rows[half:], half)))
         copied = self.free & ~np.isnan(records)
         for changed in exclude:
@@ -165,18 +167,14 @@ class _Search:
         clearest = rest[np.argsort(-nearness[rest], kind="stable")]
         return np.asarray(candidates[np.append(nearest, clearest)[:most]])
 
-    def copied_from(self, donors: Floats) -> list[Floats]:
-        return [self._copied_from(donor) for donor in donors]
-
-    def _copied_from(self, donor: Floats) -> Floats:
-        """Copies the value that helps most, again and again, until the goal is reached."""
-        current, turn = self._query, 0
+    def copied_from(self, donor: Floats) -> Floats:
+        """Copy the value that helps most, again and again, until the goal is reached."""
+        current = self._query
+        turn = 0
         while True:
             left = np.flatnonzero(self.free & (current != donor))
-            left = left[
-                np.argsort([-self._size(f, donor[f]) for f in left.tolist()], kind="stable")
-            ]
-            left = left[: self._budget]
+            sizes = np.array([self._size(feature, donor[feature]) for feature in left.tolist()])
+            left = left[np.argsort(-sizes, kind="stable")[: self._budget]]
             candidates = np.tile(current, (len(left), 1))
             candidates[np.arange(len(left)), left] = donor[left]
             reached, nearness = self._judge(candidates)
@@ -184,13 +182,14 @@ class _Search:
                 return np.asarray(candidates[np.where(reached, nearness, -np.inf).argmax()])
             # A long way is taken in growing strides, which `tidied` makes up for.
             best = left[np.argsort(-nearness, kind="stable")[: 2 ** max(0, turn - 5)]]
-            current, turn = current.copy(), turn + 1
+            current = current.copy()
+            turn = turn + 1
             current[best] = donor[best]
             if len(best) > 1 and self._judge(current[None])[0][0]:
                 return current
 
     def tidied(self, changed: Floats) -> Floats:
-        """With no change that can be undone, and with numbers near to the query's own."""
+        """Undo every change that is not needed, and pull numbers back towards the query's own."""
         changed = self._pruned(changed)
         for feature in np.flatnonzero(self.changes(changed))[:_ALL_PARTS_UP_TO]:
             if self._dataset.features[feature].kind is not FeatureKind.CATEGORY:
@@ -212,13 +211,13 @@ class _Search:
         return changed
 
     def _undone(self, enough: Floats) -> Floats:
-        """Of candidates that each undo one change, as many together as still reach the goal."""
+        """Combine as many of the candidates, which each undo one change, as keep the goal."""
         together = np.where(np.logical_or.accumulate(enough == self._query), self._query, enough[0])
         reached = self._judge(together)[0]
         return np.asarray(together[np.flatnonzero(reached).max(initial=0)])
 
     def _pulled_back(self, changed: Floats, feature: int) -> Floats:
-        """Looks along the way from the query's value, and then more closely at where it flips."""
+        """Look along the way from the query's value, and then more closely at where it flips."""
         near = self._query[feature]
         for _ in range(2):
             values = self._rounded(feature, np.linspace(near, changed[feature], _VALUES_TRIED + 1))
@@ -229,16 +228,17 @@ class _Search:
             if not reached.any():
                 break
             first = int(reached.argmax())
-            changed, near = candidates[first], values[first - 1] if first else near
+            changed = candidates[first]
+            near = values[first - 1] if first else near
         return changed
 
     def _known(self, feature: int) -> Floats:
-        """A sample of the feature's training values, in order."""
+        """Return a sample of the feature's training values, in order."""
         values = self._sample[feature]
         return np.asarray(values[: np.searchsorted(values, np.nan)])
 
     def _spread(self, feature: int, most: int) -> Floats:
-        """Up to `most` other values that cover the feature's range, or its commonest levels."""
+        """Return up to `most` other values across the feature's range, or its commonest levels."""
         known = self._known(feature)
         values, counts = np.unique(known, return_counts=True)
         if self._dataset.features[feature].kind is FeatureKind.CATEGORY:
@@ -248,20 +248,24 @@ class _Search:
         return np.asarray(values[values != self._query[feature]])
 
     def _rounded(self, feature: int, values: Floats) -> Floats:
-        """To the feature's step, or to a few digits of its spread; without repeats, in order."""
-        known, step = self._known(feature), float(self._steps[feature])
+        """Round to the feature's step, or to a few digits of its spread, and drop repeats."""
+        known = self._known(feature)
+        step = float(self._steps[feature])
         if self._dataset.features[feature].kind is FeatureKind.ORDINAL:
             step = 1
-        elif len(known) and (spread := known[len(known) * 9 // 10] - known[len(known) // 10]):
-            step = max(step, 10.0 ** math.floor(math.log10(spread / 30)))
+        elif len(known):
+            spread = known[len(known) * 9 // 10] - known[len(known) // 10]
+            if spread:
+                step = max(step, 10.0 ** math.floor(math.log10(spread / 30)))
         rounded = np.round(values / step) * step if step else values
         return np.array(list(dict.fromkeys(float(f"{value:.15g}") + 0.0 for value in rounded)))
 
     def _size(self, feature: int, value: float) -> float:
-        """The share of rows that lie between the two values. Any change of category is a third."""
+        """Return the share of rows between the two values. Any change of category is a third."""
         if self._dataset.features[feature].kind is FeatureKind.CATEGORY:
             return 1 / 3
-        known, ends = self._known(feature), [self._query[feature], value]
+        known = self._known(feature)
+        ends = [self._query[feature], value]
         ranks = known.searchsorted(ends) + known.searchsorted(ends, side="right")
         return float(abs(ranks[1] - ranks[0])) / max(1, 2 * len(known))
 

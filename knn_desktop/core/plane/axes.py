@@ -27,17 +27,16 @@ class AxisPair:
 
 
 def rank_axes(dataset: Dataset, *, limit: int = 20, balanced: bool = False) -> list[AxisPair]:
-    """The pairs that separate the classes best, or a number's low, middle and high thirds.
+    """Rank pairs by how well they separate the classes, or a number's low, middle and high thirds.
 
     If `balanced`, every class has as many rows in the sample, so that a rare one counts.
     """
-    return _rank(_Sample(dataset, _THOROUGH_ROWS, balanced), np.arange(len(dataset.features)))[
-        :limit
-    ]
+    rows = _Sample(dataset, _THOROUGH_ROWS, balanced)
+    return _rank(rows, np.arange(len(dataset.features)))[:limit]
 
 
 def default_axes(dataset: Dataset, balanced: bool = False) -> tuple[int, int]:
-    """The best pair among the features that are easiest to read in a plot."""
+    """Return the best pair among the features that are easiest to read in a plot."""
     if len(dataset.features) < 2:
         return 0, 0
     rows = _Sample(dataset, _QUICK_ROWS, balanced)
@@ -55,23 +54,22 @@ class _Sample:
     def __init__(self, dataset: Dataset, size: int, balanced: bool) -> None:
         # Each class gets its true share, or luck alone could outscore a useful pair.
         rows = np.random.default_rng(0).permutation(sample(dataset.training_rows(), 20 * size))
-        labels = (
-            np.zeros(len(rows), np.intp) if dataset.target is None else strata(dataset, rows, 3)
-        )
+        has_target = dataset.target is not None
+        labels = strata(dataset, rows, 3) if has_target else np.zeros(len(rows), np.intp)
         order = np.argsort(labels, kind="stable")
         if balanced:
             sizes = np.bincount(labels)
             places = np.arange(len(rows)) - (sizes.cumsum() - sizes)[labels[order]]
             order = order[places < np.sort(sizes)[-2:].min()]
         order = order[np.linspace(0, len(order) - 1, min(size, len(order))).round().astype(np.intp)]
-        rows, self.labels = rows[order], np.unique(labels[order], return_inverse=True)[1]  # (n,)
-        self.values = dataset.gather(np.arange(len(dataset.features)), rows)  # (F, n)
+        self.labels = np.unique(labels[order], return_inverse=True)[1]  # (n,)
+        self.values = dataset.gather(np.arange(len(dataset.features)), rows[order])  # (F, n)
         self.sorted = np.sort(self.values, axis=1)  # blanks last
         self.kinds = np.array([feature.kind for feature in dataset.features])
 
 
 def _flaws(rows: _Sample) -> Ints:
-    """0 for a number with many values and hardly a blank, and more the worse a feature plots."""
+    """Score how badly each feature plots. A number with many values and hardly a blank gets 0."""
     count = len(rows.labels)
     distinct = 1 + np.count_nonzero(rows.sorted[:, 1:] > rows.sorted[:, :-1], axis=1)
     few_values = distinct < min(_ENOUGH_VALUES, count // 3)
@@ -85,18 +83,16 @@ def _rank(rows: _Sample, features: Ints) -> list[AxisPair]:
     if len(labels) < 2 or len(features) < 2:
         return []
     checkpoint()
-    shortlist = features[
-        np.argsort(-_separation(rows)[features], kind="stable")[:_SHORTLIST]
-    ].tolist()
+    purest_first = np.argsort(-_purity(rows)[features], kind="stable")
+    shortlist = features[purest_first[:_SHORTLIST]].tolist()
     gaps = {
         feature: _squared_gaps(rows.values[feature], rows.kinds[feature] == FeatureKind.CATEGORY)
         for feature in shortlist
     }
     indicators = np.eye(labels.max() + 1, dtype=np.float32)[labels]
     k = min(_NEIGHBOURS, max(1, len(labels) // 5))
-    pairs = list(combinations(sorted(shortlist), 2))
     ranked = []
-    for x, y in pairs:
+    for x, y in combinations(sorted(shortlist), 2):
         checkpoint()
         distances = gaps[x] + gaps[y]
         voters = distances <= np.partition(distances, k - 1, axis=1)[:, k - 1 : k]
@@ -105,8 +101,8 @@ def _rank(rows: _Sample, features: Ints) -> list[AxisPair]:
     return sorted(ranked, key=lambda pair: -pair.score)
 
 
-def _separation(rows: _Sample) -> Floats:
-    """How pure the classes are within bins of equal counts, for each feature."""
+def _purity(rows: _Sample) -> Floats:
+    """Return how pure the classes are within bins of equal counts, for each feature."""
     values, labels = rows.values, rows.labels
     features, count = values.shape
     classes = labels.max() + 1
@@ -123,7 +119,7 @@ def _separation(rows: _Sample) -> Floats:
 
 
 def _squared_gaps(values: Floats, is_category: bool) -> NDArray[np.float32]:
-    """Between every two of `values` (n,), scaled by range; infinite from a row to itself."""
+    """Return the squared gaps among `values` (n,), scaled by range; infinite on the diagonal."""
     blank = np.isnan(values)
     if is_category or blank.all():
         levels = np.where(blank, -1, values)

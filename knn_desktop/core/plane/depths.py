@@ -9,7 +9,7 @@ from knn_desktop.util.parallel import CHUNK, in_parallel, spans
 
 
 def slice_depths(predictor: Predictor, plane: Plane, query: Floats) -> Floats:
-    """Each row's distance (rows,) from the `query` (F,), were the query dragged onto that row.
+    """Return each row's distance from the `query` (F,), were the query dragged onto that row.
 
     Only what the axes do not show is left in that distance.
     """

@@ -23,7 +23,7 @@ def neighbourhood_outline(
     *,
     leave_out: int | None = None,
 ) -> Floats | None:
-    """The closed curve (n, 2) at distance `radius` from a query of just the two plotted numbers."""
+    """Return the closed curve (n, 2) at `radius` from a query of just the two plotted numbers."""
     norm = _plain_norm(predictor)
     if norm is None or not isinstance(plane, FeaturePlane) or not _stays_in(plane, query):
         return None
@@ -37,7 +37,7 @@ def neighbourhood_outline(
 
 
 def true_proportion(predictor: Predictor, plane: Plane) -> float | None:
-    """How many units of y are as far as one unit of x. None if no one number says so."""
+    """Return how many units of y are as far as one unit of x, or None if that varies."""
     if _plain_norm(predictor) is None or not isinstance(plane, FeaturePlane):
         return None
     across, up = _units(predictor, plane, np.zeros(len(predictor.dataset.features)), None)
@@ -45,7 +45,7 @@ def true_proportion(predictor: Predictor, plane: Plane) -> float | None:
 
 
 def voronoi_applies(predictor: Predictor, plane: Plane, query: Floats) -> bool:
-    """Whether the diagram's cells would be the regions for k = 1."""
+    """Return whether the diagram's cells would be the regions for k = 1."""
     return (
         _plain_norm(predictor) == Norm(2)
         and isinstance(plane, FeaturePlane)
@@ -54,7 +54,7 @@ def voronoi_applies(predictor: Predictor, plane: Plane, query: Floats) -> bool:
 
 
 def voronoi_edges(predictor: Predictor, plane: Plane, *, leave_out: int | None = None) -> Floats:
-    """The segments (n, 2 ends, x and y) between the training rows' cells, in the file's units."""
+    """Return the segments (n, 2 ends, x and y) between the rows' cells, in the file's units."""
     from scipy.spatial import Voronoi
 
     if not isinstance(plane, FeaturePlane) or plane.directions is None:
@@ -90,16 +90,17 @@ def voronoi_edges(predictor: Predictor, plane: Plane, *, leave_out: int | None =
 
 
 def _plain_norm(predictor: Predictor) -> Norm | None:
-    """The distance, if it is a norm of the numbers themselves."""
+    """Return the distance if it is a norm of the numbers themselves."""
     settings = in_effect(predictor.settings)
-    metric, is_curved = formula_for(settings), settings.scaling is Scaling.RANK
-    if isinstance(metric, Norm) and not (metric.squared or settings.rote or is_curved):
-        return metric
+    formula = formula_for(settings)
+    is_curved = settings.scaling is Scaling.RANK
+    if isinstance(formula, Norm) and not (formula.squared or settings.rote or is_curved):
+        return formula
     return None
 
 
 def _stays_in(plane: FeaturePlane, query: Floats) -> bool:
-    """Whether the axes are two numbers, and the query has nothing else."""
+    """Return whether the axes are two numbers, and the query has nothing else."""
     others = np.delete(query, [plane.x, plane.y])
     return plane.directions is not None and bool(np.isnan(others).all())
 
@@ -107,7 +108,7 @@ def _stays_in(plane: FeaturePlane, query: Floats) -> bool:
 def _units(
     predictor: Predictor, plane: FeaturePlane, query: Floats, leave_out: int | None
 ) -> Floats:
-    """The lengths along x and y that are at distance 1; infinite for a feature left out."""
+    """Return the lengths along x and y that are at distance 1; infinite for an unused feature."""
     metric, probe = predictor.probe(query, leave_out)
     units = np.full(len(query), np.inf)
     units[metric.numbers[probe.numbers]] = probe.units[:, 0]

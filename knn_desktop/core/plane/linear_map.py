@@ -16,16 +16,16 @@ _MOST_PIECES = 50
 
 class LinearMap:
     def __init__(self, linear: LinearModel) -> None:
-        self._linear, self._trained = linear, linear.trained
+        self._linear = linear
 
     def paint(self, plane: Plane, query: Floats, xs: Floats, ys: Floats) -> RegionGrid:
-        """The answer at each pixel. A margin is the lead of the highest fitted value, up to 1."""
+        """Answer each pixel. A margin is the lead of the highest fitted value, up to 1."""
         across, up = self._fitted_along(plane, query, xs, ys)
         grid = RegionGrid.blank(len(ys), len(xs))
         for span in spans(len(ys), CHUNK // max(1, across.size)):
             checkpoint()
             fitted = across[:, None, :] + up[:, span, None]
-            grid.labels[span] = np.flatnonzero(self._trained)[fitted.argmax(axis=0)]
+            grid.labels[span] = np.flatnonzero(self._linear.trained)[fitted.argmax(axis=0)]
             grid.margins[span] = np.minimum(lead(fitted), 1)
         return grid
 
@@ -36,7 +36,7 @@ class LinearMap:
         x_range: tuple[float, float],
         y_range: tuple[float, float],
     ) -> Floats:
-        """The segments (n, 2 ends, x and y) within the ranges at which the answer changes."""
+        """Return the segments (n, 2 ends, x and y) in the ranges at which the answer changes."""
         xs, ys = _pieces(plane, 0, x_range), _pieces(plane, 1, y_range)
         across, up = self._fitted_along(plane, query, xs.ravel(), ys.ravel())
         across, up = across.reshape(len(across), -1, 2), up.reshape(len(up), -1, 2)
@@ -54,12 +54,13 @@ class LinearMap:
         """The fit at (x, y) is a part for x (classes, W) plus a part for y (classes, H)."""
         along_x = plane.place(query, xs, np.full(len(xs), ys[0]))
         along_y = plane.place(query, np.full(len(ys), xs[0]), ys)
-        across, up = (self._linear.fitted(along.T)[self._trained] for along in (along_x, along_y))
+        across = self._linear.fitted(along_x.T)[self._linear.trained]
+        up = self._linear.fitted(along_y.T)[self._linear.trained]
         return across, up - up[:, :1]
 
 
 def _pieces(plane: Plane, axis: int, limits: tuple[float, float]) -> Floats:
-    """The stretches (n, 2) of an axis within each of which the fit is linear."""
+    """Return the stretches (n, 2) of an axis within each of which the fit is linear."""
     positions = plane.positions(axis) if isinstance(plane, FeaturePlane) else 0
     steps = np.arange(positions - 1) + 0.5
     low, high = sorted(limits)
@@ -69,7 +70,7 @@ def _pieces(plane: Plane, axis: int, limits: tuple[float, float]) -> Floats:
 
 
 def _borders(heights: Floats, slopes: Floats) -> Floats:
-    """Where the highest of some planes changes within the unit square: segments (n, 2, 2)."""
+    """Return the segments (n, 2, 2) in the unit square at which the highest plane changes."""
     grid = np.linspace(0, 1, 100)
     surfaces = heights + grid[:, None, None] * slopes[:, 0] + grid[:, None] * slopes[:, 1]
     contenders = np.unique(surfaces.argmax(axis=2))

@@ -12,7 +12,7 @@ from knn_desktop.util.sampling import sample
 
 @dataclass(frozen=True, eq=False)
 class NumberScale:
-    """Half by value and half by rank, so that a few large values do not squeeze the rest."""
+    """The scale goes half by value and half by rank, so large values do not squeeze the rest."""
 
     values: Floats  # rising
     places: Floats  # of those values along the scale, from 0 to 1
@@ -21,7 +21,8 @@ class NumberScale:
     def of(dataset: Dataset) -> "NumberScale":
         if dataset not in _scales:
             assert dataset.target is not None
-            rows, values = dataset.training_rows(), dataset.target.values
+            rows = dataset.training_rows()
+            values = dataset.target.values
             some = np.r_[values[sample(rows, 20_000)], values[rows].min(), values[rows].max()]
             knots = np.unique(np.quantile(some, np.linspace(0, 1, 33)))
             by_value = (knots - knots[0]) / (np.ptp(knots) or 1)

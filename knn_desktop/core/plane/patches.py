@@ -25,18 +25,23 @@ _SOUND_FROM = 2e-5
 
 class PatchSearch:
     def __init__(self, points: Floats, norm: Norm, labels: Ints | None) -> None:
-        """Among `points` (D, N). With `labels`, only the nearest of one class is kept."""
-        self._points, self._norm, self._labels = points, norm, labels
+        """Search among `points` (D, N). With `labels`, only the nearest of one class is kept."""
+        self._points = points
+        self._norm = norm
+        self._labels = labels
         self._tree = PointTree(points.T, norm.power)
         # The slower a search of the tree, the more pixels should share it.
         self.side = 4 if len(points) <= _TREE_DIMENSIONS else 10
 
     def nearest(self, patches: Floats, k: int) -> Iterator[tuple[Ints, Floats, Ints]]:
-        """For `patches` (D, P, n): some pixels' flat positions (q,) at a time, with the distances
-        and entries (q, K) of their nearest, ties included.
+        """Find the nearest entries, ties included, to the pixels of `patches` (D, P, n).
+
+        Yield some pixels' flat positions (q,) at a time, with their distances and entries (q, K).
         """
-        tree, (dimensions, _, count) = self._tree, patches.shape
-        pixels, centres = patches.reshape(dimensions, -1), patches.mean(axis=2)
+        tree = self._tree
+        dimensions, _, count = patches.shape
+        pixels = patches.reshape(dimensions, -1)
+        centres = patches.mean(axis=2)
         offsets = tree.norm.length(np.abs(patches - centres[..., None]))
         radii = offsets.max(axis=1)
 
@@ -70,15 +75,15 @@ class PatchSearch:
             yield alone[found.queries], found.distances, found.positions
 
     def _short_searches(self, centres: Floats, margins: Floats, k: int) -> Iterator[Found]:
-        """Searches that reach about `margins` past the k-th, for the centres where that pays."""
+        """Search about `margins` past the k-th distance, for the centres where that pays."""
         length = 3 * k // 2 + 3
         first = self._tree.nearest(centres, np.arange(len(centres)), length)
         wanted = first.distances[:, min(k, len(self._points.T)) - 1] + margins
-        yield first.take(enough := first.horizon > wanted)
+        enough = first.horizon > wanted
+        yield first.take(enough)
         inner = first.distances[:, 0] ** 2
-        growth = (wanted**2 - inner) / (
-            first.horizon**2 - inner
-        )  # Points grow with the radius squared.
+        # The number of points grows with the square of the radius.
+        growth = (wanted**2 - inner) / (first.horizon**2 - inner)
         doublings = np.where(enough, 0, np.ceil(np.log2(growth)).clip(min=1))
         for times in range(1, _MOST_DOUBLINGS + 1):
             checkpoint()
@@ -86,7 +91,7 @@ class PatchSearch:
                 yield self._tree.nearest(centres, some, length << times)
 
     def _widths(self, entries: Ints, needed: Bools, complete: Bools) -> Ints:
-        """How many of its `entries` (P, K) each patch has to compare its pixels with."""
+        """Return how many of its `entries` (P, K) each patch has to compare its pixels with."""
         widths: Ints = np.count_nonzero(needed, axis=1)
         if self._labels is not None and complete.any():
             labels = self._labels.take(entries)
@@ -94,9 +99,7 @@ class PatchSearch:
         return widths
 
     def _rank(self, patches: Floats, entries: Ints, k: int) -> tuple[Floats, Ints, Bools]:
-        """Each pixel's nearest among its patch's `entries` (P, K): their distances and columns,
-        and whether rounding has left those sound.
-        """
+        """Return each pixel's nearest distances, their columns, and whether they are sound."""
         if self._norm.power == 2:
             checkpoint()
             squares, sizes = _squares(patches, self._points.take(entries, axis=1))
@@ -112,8 +115,9 @@ class PatchSearch:
 
 
 def _squares(patches: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The squared distances (P * n, K) from `patches` (D, P, n) to their own `points` (D, P, K),
-    and each pixel's (P * n,) from the first of its patch, which their rounding grows with.
+    """Return the squared distances (P * n, K) from `patches` (D, P, n) to `points` (D, P, K).
+
+    Also return each pixel's (P * n,) from the first of its patch, which their rounding grows with.
     """
     pixels, points = patches - patches[..., :1], points - patches[..., :1]
     own, theirs = (np.einsum("d...,d...", each, each)[None] for each in (pixels, points))
@@ -123,7 +127,7 @@ def _squares(patches: Floats, points: Floats) -> tuple[Floats, Floats]:
 
 
 def _smallest(values: Floats, k: int, tie: float) -> tuple[Floats, Ints]:
-    """The k smallest in each row of `values` and any that `tie`, in order, and their columns.
+    """Return the k smallest in each row of `values` and any that `tie`, and their columns.
 
     The columns ride in the values' last bits, which is twice as quick as an argsort.
     """
@@ -140,7 +144,7 @@ def _smallest(values: Floats, k: int, tie: float) -> tuple[Floats, Ints]:
 
 
 def _alike(widths: Ints, room: int) -> Iterator[Ints]:
-    """Positions in `widths`, in groups of about the same width that come to at most `room`."""
+    """Yield positions in `widths`, in groups of about one width that come to at most `room`."""
     bands = np.log2(widths).astype(np.intp)
     for band in np.unique(bands).tolist():
         (positions,) = (bands == band).nonzero()

@@ -18,21 +18,21 @@ _DIRECT_UP_TO = 300  # features; past that, finding every component is slow
 class Plane(Protocol):
     @property
     def coordinates(self) -> tuple[Floats, Floats]:
-        """The x and y of every row of the dataset."""
+        """Return the x and y of every row of the dataset."""
 
     @property
     def filled(self) -> Bools:
-        """The rows that are drawn at a filled-in value."""
+        """Return which rows are drawn at a filled-in value."""
 
     @property
     def directions(self) -> Floats | None:
-        """How a query changes per unit of x and of y: (2, F). None if it moves by levels."""
+        """Return how a query changes per unit of x and y (2, F), or None if it moves by levels."""
 
     def project(self, query: Floats) -> tuple[float, float]:
-        """Where `query` (F,) is drawn; NaN on an axis where it is blank."""
+        """Return where `query` (F,) is drawn. It is NaN on an axis where the query is blank."""
 
     def place(self, query: Floats, xs: Floats, ys: Floats) -> Floats:
-        """The query dragged to each of n points: (n, F)."""
+        """Return the query dragged to each of n points: (n, F)."""
 
 
 class _Axis:
@@ -63,7 +63,7 @@ class _Axis:
 
 
 class FeaturePlane:
-    """Two features, in the file's units. Levels stand at their indices, and blank after them."""
+    """The axes are two features, in the file's units. Levels stand in order, with blank last."""
 
     def __init__(self, dataset: Dataset, x: int, y: int) -> None:
         self.x, self.y = x, y
@@ -87,7 +87,7 @@ class FeaturePlane:
         return directions
 
     def positions(self, axis: int) -> int:
-        """How many levels stand on axis 0 (x) or 1 (y); 0 for a number."""
+        """Return how many levels stand on axis 0 (x) or 1 (y). A number has none."""
         return self._axis(axis).positions
 
     def project(self, query: Floats) -> tuple[float, float]:
@@ -105,7 +105,7 @@ class FeaturePlane:
 
 
 class ComponentPlane:
-    """The first two principal components of the number features, in the model's scaling."""
+    """The axes are the first two principal components of the numbers, in the model's scaling."""
 
     def __init__(self, predictor: Predictor) -> None:
         self._dataset = dataset = predictor.dataset
@@ -156,7 +156,7 @@ class ComponentPlane:
         return (np.where(np.isnan(values), self._fills, values) - self._means) / self._spreads
 
     def _fit(self, rows: Ints) -> tuple[Floats, tuple[float, float]]:
-        """The components (2, A) and their shares of the variance."""
+        """Return the components (2, A) and their shares of the variance."""
         count = len(self._numbers)
         scatter = np.zeros((count, count))
         for span in spans(len(rows), max(512, CHUNK // count)):

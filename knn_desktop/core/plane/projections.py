@@ -15,10 +15,11 @@ from knn_desktop.util.arrays import Floats
 
 
 class FlatProjection:
-    """For the norms. Only the Euclidean one can be turned to lie along a slanting plane."""
+    """This serves the norms. Only the Euclidean one can be turned to lie along a slanting plane."""
 
     def __init__(self, probe: Probe, steps: Floats, norm: Norm) -> None:
-        self._probe, self._norm = probe, norm
+        self._probe = probe
+        self._norm = norm
         self._moves = steps.any(axis=0)
         moving = steps[:, self._moves]
         turns = norm.power == 2 and moving.shape[1] > 2
@@ -26,7 +27,7 @@ class FlatProjection:
         self._steps = moving.T if self._basis is None else self._basis @ moving.T
 
     def rows(self, numbers: Floats, categories: Floats) -> Floats:
-        """From what `Model.compare` gives for n rows, to (D + 1, n)."""
+        """Project what `FittedMetric.compare` gives for n rows: (D + 1, n)."""
         offsets = (numbers[:, 0] - self._probe.values) / self._probe.units
         within = offsets[self._moves]
         if self._basis is None:
@@ -38,17 +39,17 @@ class FlatProjection:
         return np.vstack([within, off_plane])
 
     def pixels(self, offsets: Floats) -> tuple[Floats, Floats]:
-        """From `offsets` (2, n) to coordinates (D, n), and the sizes that their rounding is of."""
+        """Project `offsets` (2, n) to (D, n). Also return the sizes that their rounding is of."""
         points = self._steps @ offsets
         return points, np.abs(points).sum(axis=0)
 
     def distances(self, gaps: Floats) -> Floats:
-        """The model's distances, from those between projected points."""
+        """Return the model's distances, given those between projected points."""
         return gaps
 
 
 class SphereProjection:
-    """For cosine. The dragged query stays within three dimensions, and all vectors have length 1.
+    """This serves cosine. The dragged query stays in three dimensions, and vectors have length 1.
 
     The query's category indicators never change, so together they count as one more number.
     """
@@ -64,7 +65,8 @@ class SphereProjection:
 
     def rows(self, numbers: Floats, categories: Floats) -> Floats:
         # A row's indicators have a part along the query's, and a part across them.
-        weights, differs = np.square(self._probe.stretches[:, 0]), categories[:, 0] > 0
+        weights = np.square(self._probe.stretches[:, 0])
+        differs = categories[:, 0] > 0
         matched, unmatched = weights @ ~differs, weights @ differs
         length = self._indicators or 1
         along, across = matched / length, np.sqrt(unmatched * (matched + length**2)) / length

@@ -33,13 +33,11 @@ class RegionGrid:
 
     @classmethod
     def blank(cls, height: int, width: int) -> Self:
-        return cls(
-            np.full((height, width), UNANSWERED), np.zeros((height, width), dtype=np.float32)
-        )
+        return cls(np.full((height, width), UNANSWERED), np.zeros((height, width), np.float32))
 
 
 def lead(shares: Floats) -> Floats:
-    """By how much the highest of `shares` (C, ...) exceeds the next."""
+    """Return by how much the highest of `shares` (C, ...) exceeds the next."""
     first, second = shares[0], np.full(shares.shape[1:], -np.inf)
     for other in shares[1:]:
         first, second = np.maximum(first, other), np.maximum(second, np.minimum(first, other))
@@ -48,11 +46,12 @@ def lead(shares: Floats) -> Floats:
 
 
 Painter = Callable[[Floats, Floats, Neighbours], tuple[Ints, Floats]]
-"""From some pixels' x, y and neighbours to their labels and margins."""
+"""A painter turns some pixels' x, y and neighbours into their labels and margins."""
 
 
 def _class_painter(classifier: Classifier, used: Bools, leave_out: int | None) -> Painter:
-    row, settings = classifier.left_out(leave_out), classifier.settings
+    row = classifier.left_out(leave_out)
+    settings = classifier.settings
     left_out = None if row is None else np.array([row])
     by_chance = (settings.auto or settings.has_rule) and used.any()
     calibration = classifier.calibration(used) if by_chance else None
@@ -74,19 +73,20 @@ class Regions:
     def __init__(
         self, predictor: Predictor, plane: Plane, query: Floats, *, leave_out: int | None = None
     ) -> None:
-        self._predictor, self._plane = predictor, plane
+        self._predictor = predictor
+        self._plane = plane
         self._query = np.array(query, dtype=np.float64)
         self._leave_out = leave_out
         self._slices: Memo[Slice] = Memo()
 
     def with_predictor(self, predictor: Predictor) -> Self:
-        """The same view of another predictor. The index is kept if only k or the votes differ."""
+        """Return this view for another predictor. It keeps the index if only k or votes differ."""
         other = copy(self)
         other._predictor = predictor
         return other
 
     def paint(self, xs: Floats, ys: Floats) -> RegionGrid:
-        """The answers at the columns `xs` (W,) and rows `ys` (H,)."""
+        """Return the answers at the columns `xs` (W,) and rows `ys` (H,)."""
         xs, ys = np.asarray(xs, dtype=np.float64), np.asarray(ys, dtype=np.float64)
         if not (len(xs) and len(ys)):
             return RegionGrid.blank(len(ys), len(xs))
@@ -102,8 +102,10 @@ class Regions:
         spread = np.ix_(row_of, column_of)
         return RegionGrid(canvas.grid.labels[spread], canvas.grid.margins[spread])
 
-    def _painter(self) -> "Painter":
-        predictor, plane, query = self._predictor, self._plane, self._query
+    def _painter(self) -> Painter:
+        predictor = self._predictor
+        plane = self._plane
+        query = self._query
         middle = [
             np.median(axis[sample(predictor.training_rows, 101)], keepdims=True)
             for axis in plane.coordinates
@@ -112,24 +114,22 @@ class Regions:
         if isinstance(predictor, Classifier):
             return _class_painter(predictor, used, self._leave_out)
         assert isinstance(predictor, Regressor)
-        regressor, rates, scale = (
-            predictor,
-            predictor.rates(used),
-            NumberScale.of(predictor.dataset),
-        )
+        regressor = predictor
+        rates = predictor.rates(used)
+        scale = NumberScale.of(predictor.dataset)
 
         def paint(xs: Floats, ys: Floats, neighbours: Neighbours) -> tuple[Ints, Floats]:
             values = plane.place(query, xs, ys).T if rates.any() else np.empty(0)
-            means = regressor.mean_of(
-                neighbours, regressor.adjusted(values, neighbours.rows, rates)
-            )
+            adjusted = regressor.adjusted(values, neighbours.rows, rates)
+            means = regressor.mean_of(neighbours, adjusted)
             return np.where(np.isnan(means), UNANSWERED, 0), np.nan_to_num(scale.place(means))
 
         return paint
 
     def _distinct(self, metric: FittedMetric, axis: int, coordinates: Floats) -> tuple[Ints, Ints]:
-        """Pixels along an axis that give the same query are painted once: which, and each one's."""
-        keys, plane = coordinates, self._plane
+        """Return the pixels along an axis that give distinct queries, and each pixel's own."""
+        keys = coordinates
+        plane = self._plane
         if isinstance(plane, FeaturePlane):
             feature = (plane.x, plane.y)[axis]
             keys = plane.place(self._query, coordinates, coordinates)[:, feature]
@@ -156,12 +156,13 @@ class Regions:
 
         def scaled(points: Floats) -> Floats:
             """Rank scaling bends each axis, and the slice lies in the scaled numbers."""
-            if not (metric.ranks and isinstance(plane := self._plane, FeaturePlane)):
+            if not (metric.ranks and isinstance(self._plane, FeaturePlane)):
                 return points
-            axes = zip((plane.x, plane.y), points, strict=True)
+            axes = zip((self._plane.x, self._plane.y), points, strict=True)
             return np.nan_to_num([metric.ranks.scaled(feature, along) for feature, along in axes])
 
-        view, tapered = self._slices.get(metric, build), predictor.votes == Votes.TAPERED
+        view = self._slices.get(metric, build)
+        tapered = predictor.votes == Votes.TAPERED
 
         def paint(patches: Ints) -> None:
             offsets = scaled(np.array(canvas.points(patches))) - scaled(origin[:, None, None])
@@ -176,7 +177,8 @@ class Regions:
         in_parallel(paint, blocks)
 
     def _paint_by_search(self, metric: FittedMetric, canvas: "_Canvas") -> None:
-        predictor, remaining = self._predictor, np.flatnonzero(~canvas.done)
+        predictor = self._predictor
+        remaining = np.flatnonzero(~canvas.done)
         leave_out = predictor.left_out(self._leave_out)
         for span in spans(len(remaining), 4 * CHUNK // len(self._query)):
             pixels = remaining[span]
@@ -194,15 +196,17 @@ class Regions:
 
 
 class _Canvas:
-    """A grid being painted, with its pixels numbered row by row."""
+    """The canvas is a grid being painted, with its pixels numbered row by row."""
 
     def __init__(self, painter: Painter, xs: Floats, ys: Floats) -> None:
-        self._painter, self._xs, self._ys = painter, xs, ys
+        self._painter = painter
+        self._xs = xs
+        self._ys = ys
         self.grid = RegionGrid.blank(len(ys), len(xs))
         self.done = np.zeros(len(ys) * len(xs), dtype=np.bool_)
 
     def patches(self, side: int) -> Ints:
-        """Squares of pixels that cover the grid, overlapping at its edges: (patches, pixels)."""
+        """Cover the grid with squares of pixels, which overlap at its edges: (patches, pixels)."""
         rows, columns = (
             np.minimum(np.arange(0, size, side)[:, None] + np.arange(side), size - 1)
             for size in self.grid.labels.shape

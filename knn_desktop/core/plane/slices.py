@@ -25,7 +25,8 @@ _FAR = 1e20
 class Slice:
     def __init__(self, metric: FittedMetric, probe: Probe, directions: Floats, rows: Ints) -> None:
         """`probe` is the query at some point of the plane, and moves by `directions` (2, F)."""
-        self._metric, self._probe = metric, probe
+        self._metric = metric
+        self._probe = probe
         norm = Norm(metric.formula.power)
         steps = directions[:, metric.numbers[probe.numbers]] / probe.units.T
         self._projection = (
@@ -62,8 +63,9 @@ class Slice:
     def neighbours(
         self, offsets: Floats, k: int, with_beyond: bool
     ) -> Iterator[tuple[Ints, Neighbours]]:
-        """For pixels at `offsets` (2, patches, pixels in each) from the probe, some at a time,
-        with their flat positions. Pixels too near a row for this to be exact are passed over.
+        """Yield flat positions and neighbours for pixels at `offsets` (2, patches, pixels).
+
+        The offsets are from the probe. Pixels too near a row for this to be exact are passed over.
         """
         points, magnitudes = self._projection.pixels(offsets.reshape(2, -1))
         magnitudes /= self._size
@@ -88,7 +90,7 @@ class Slice:
                     yield positions, found
 
     def _is_unanimous(self, found: Neighbours) -> Bools:
-        """Where the voters' weights cannot matter."""
+        """Return for which pixels the voters' weights cannot matter."""
         if self._labels is None:
             return np.zeros(len(found), np.bool_)
         labels = self._labels.take(found.rows)

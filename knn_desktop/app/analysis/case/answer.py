@@ -46,7 +46,7 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """A class, an estimate or, with no target, just the nearest rows."""
+    """An answer holds the nearest rows. Its subclasses add the words for a class or a number."""
 
     model: Model
     query: Query
@@ -61,7 +61,7 @@ class Answer:
 
     @property
     def vote(self) -> Explanation | None:
-        """The explanation, where the answer is a class."""
+        """Return the explanation if the answer is a class."""
         found = self.explanation
         return found if isinstance(found, Explanation) and self.voters else None
 
@@ -89,21 +89,19 @@ class Answer:
 
     @property
     def shares(self) -> dict[str, float]:
-        """Every class's share of the vote: the answer, then the others from the largest down."""
-        return self._by_class(
-            self.vote.shares if self.vote else np.zeros(len(self.predictor.dataset.classes))
-        )
+        """Return every class's share of the vote: the answer, then the others, largest first."""
+        no_votes = np.zeros(len(self.predictor.dataset.classes))
+        return self._by_class(self.vote.shares if self.vote else no_votes)
 
     @property
     def chances(self) -> dict[str, float]:
-        """In the same order. It is empty unless the settings ask for chances."""
-        return (
-            self._by_class(self.vote.chances) if self.vote and self.vote.chances is not None else {}
-        )
+        """Return every class's chance in the order of `shares`, if the settings ask for them."""
+        chances = self.vote.chances if self.vote else None
+        return {} if chances is None else self._by_class(chances)
 
     @property
     def plausible(self) -> list[str]:
-        """The classes that cannot be ruled out, the answer first."""
+        """Return the classes that cannot be ruled out, the answer first."""
         if self.vote is None or self.vote.plausible is None:
             return []
         kept = self._by_class(self.vote.plausible.astype(float))
@@ -111,25 +109,14 @@ class Answer:
 
     @property
     def flagged(self) -> bool | None:
-        """Whether a decision rule flags the query; None with no rule."""
-        return (
-            self.vote.prediction == self.vote.rule.positive
-            if self.vote and self.vote.rule
-            else None
-        )
+        """Return whether a decision rule flags the query, or None if there is no rule."""
+        if not (self.vote and self.vote.rule):
+            return None
+        return self.vote.prediction == self.vote.rule.positive
 
     @property
     def rule_text(self) -> str:
-        if not (self.vote and (rule := self.vote.rule)):
-            return ""
-        name = self.predictor.dataset.classes[rule.positive]
-        own, cut_off = chance(self.chances[name]), short_percent(rule.cut_off)
-        if abs(self.chances[name] - rule.cut_off) < 0.01:
-            own, cut_off = percent(self.chances[name], 2), percent(rule.cut_off, 2)
-        if self.flagged:
-            side = "at" if own == cut_off else "over"
-            return f"Flagged: {own} is {side} the cut-off of {cut_off}."
-        return f"Not flagged: {own} for “{name}” is under the cut-off of {cut_off}."
+        return ""
 
     @property
     def truth(self) -> str | float | None:
@@ -144,31 +131,26 @@ class Answer:
 
     @property
     def truth_text(self) -> str:
-        if (truth := self.truth) is None or not self.voters:
+        truth = self.truth
+        if truth is None or not self.voters:
             return ""
         if isinstance(truth, str):
-            return (
-                f"True class: {truth}, so this answer is "
-                f"{'right' if truth == self.prediction else 'wrong'}."
-            )
-        ends = self.range
-        place = (
-            f", {'within' if ends[0] <= truth <= ends[1] else 'outside'} the range" if ends else ""
-        )
-        return f"True value: {self.model.amount(truth, exact=True)}{place}."
+            outcome = "right" if truth == self.prediction else "wrong"
+            return f"True class: {truth}, so this answer is {outcome}."
+        text = f"True value: {self.model.amount(truth, exact=True)}"
+        if self.range is None:
+            return f"{text}."
+        low, high = self.range
+        return f"{text}, {'within' if low <= truth <= high else 'outside'} the range."
 
     @property
     def text(self) -> str:
-        """The class or the estimate; empty where there is neither."""
-        return self.prediction or (
-            "" if self.estimate is None else self.model.amount(self.estimate)
-        )
+        """Return the class or the estimate as text, which is empty where there is neither."""
+        return self.prediction or ""
 
     @property
     def mark(self) -> int:
-        """The colour of the answer."""
-        if self.estimate is not None:
-            return number_mark(self.model.dataset, self.estimate)
+        """Return the number of the answer's colour."""
         return class_mark(self.model, self.prediction)
 
     @property
@@ -179,15 +161,8 @@ class Answer:
 
     @property
     def certainty(self) -> str:
-        """The answer's chance beside its class's share of all rows, or an estimate's range."""
-        if ends := self.range:
-            low, high = map(self.model.amount, ends)
-            return f"{short_percent(self.predictor.settings.coverage)} range: {low} to {high}"
-        if not (self.vote and self.prediction and self.chances and self.model.has_chances):
-            return ""
-        sizes = self.predictor.training.class_sizes
-        overall = chance(sizes[self.vote.prediction] / sizes.sum())
-        return f"{chance(self.chances[self.prediction])} chance ({overall} of all rows)"
+        """Say how sure the answer is, where that is known."""
+        return ""
 
     @property
     def doubts(self) -> str:
@@ -213,8 +188,6 @@ class Answer:
             float(found.weights[rank]),
             None if found.exemplar_weights is None else float(found.exemplar_weights[rank]),
             any(np.isnan(values[row]) for values in self._fillable),
-            float(numbers.values[rank]) if (numbers := self.estimation) else None,
-            float(numbers.adjusted[rank]) if numbers else None,
         )
 
     @cached_property
@@ -224,7 +197,7 @@ class Answer:
 
     @property
     def given(self) -> Bools:
-        """Which features the query has: (features,)."""
+        """Return which features the query has: (features,)."""
         return ~np.isnan(self.vector)
 
     @property
@@ -233,25 +206,15 @@ class Answer:
 
     @property
     def verdict(self) -> str:
-        """The vote in a few words, or the reason why there was none."""
-        if not self.voters:
-            return self.explanation.reason
-        if not (self.vote and self.prediction):
-            how = "adjusted " if self.predictor.settings.auto else ""
-            return (
-                f"from {counted(self.voters, f'{how}comparable')}"
-                if self.model.target
-                else f"the nearest {self.voters:,}"
-            )
-        share, tie = self.shares[self.prediction], ", a tie" if self.vote.tie else ""
-        if self.predictor.votes is Votes.EQUAL:
-            return f"{round(share * self.voters):,} of {counted(self.voters, 'vote')}{tie}"
-        return f"{percent(share, 0)} of the weighted vote{tie}"
+        """Give the vote in a few words, or the reason why there was none."""
+        return f"the nearest {self.voters:,}" if self.voters else self.explanation.reason
 
     @property
     def basis(self) -> str:
-        """Which values the answer rests on."""
-        query, given, total = self.query, int(self.given.sum()), len(self.vector)
+        """Say which values the answer rests on."""
+        query = self.query
+        given = int(self.given.sum())
+        total = len(self.vector)
         if given < total:
             others = "the other is" if total - given == 1 else "the others are"
             text = f"Uses {given} of {counted(total, 'feature')}; {others} blank."
@@ -261,9 +224,8 @@ class Answer:
         if query.row is not None:
             kept = int((self.vector == self.model.dataset.record(query.row)).sum())
             lead = "Uses" if kept == total else text
-            text = (
-                f"{lead} {counted(kept, 'value')} from row {query.row + 1:,}, which does not vote."
-            )
+            values = counted(kept, "value")
+            text = f"{lead} {values} from row {query.row + 1:,}, which does not vote."
         if query.plan is not None:
             learned = "neighbours and cut-off" if self.vote and self.vote.rule else "neighbours"
             text += f" Its {learned} come from the training part that scored it."
@@ -274,20 +236,93 @@ class Answer:
     @property
     def notes(self) -> list[str]:
         notes = list(self.explanation.notes)
-        if self.groups and len((group := self.groups[0]).rows) > 1:
+        if self.groups and len(self.groups[0].rows) > 1:
+            group = self.groups[0]
             how = "match the query" if group.distance == 0 else "are identical and nearest"
-            if counts := self.tally(group):
-                how += (
-                    f", of which {tally(counts)}" if len(counts) > 1 else f", all “{min(counts)}”"
-                )
+            counts = self.tally(group)
+            if len(counts) > 1:
+                how += f", of which {tally(counts)}"
+            elif counts:
+                how += f", all “{min(counts)}”"
             notes.insert(0, f"{len(group.rows):,} rows {how}.")
         return notes
 
     def tally(self, group: Group) -> dict[str, int]:
-        if not (dataset := self.model.dataset).classes:
+        dataset = self.model.dataset
+        if not dataset.classes:
             return {}
         counts = Counter(dict(enumerate(np.bincount(dataset.labels[group.rows]).tolist())))
         return {dataset.classes[label]: number for label, number in counts.most_common() if number}
+
+
+class ClassAnswer(Answer):
+    """This is the answer where some rows voted for a class."""
+
+    explanation: Explanation
+
+    @property
+    def verdict(self) -> str:
+        share = float(self.explanation.shares[self.explanation.prediction])
+        tie = ", a tie" if self.explanation.tie else ""
+        if self.predictor.votes is Votes.EQUAL:
+            return f"{round(share * self.voters):,} of {counted(self.voters, 'vote')}{tie}"
+        return f"{percent(share, 0)} of the weighted vote{tie}"
+
+    @property
+    def certainty(self) -> str:
+        if not (self.chances and self.model.has_chances):
+            return ""
+        sizes = self.predictor.training.class_sizes
+        base_rate = sizes[self.explanation.prediction] / sizes.sum()
+        return f"{chance(self.chances[self.text])} chance ({chance(base_rate)} of all rows)"
+
+    @property
+    def rule_text(self) -> str:
+        rule = self.explanation.rule
+        if rule is None:
+            return ""
+        name = self.predictor.dataset.classes[rule.positive]
+        own, cut_off = chance(self.chances[name]), short_percent(rule.cut_off)
+        if abs(self.chances[name] - rule.cut_off) < 0.01:
+            own, cut_off = percent(self.chances[name], 2), percent(rule.cut_off, 2)
+        if self.flagged:
+            side = "at" if own == cut_off else "over"
+            return f"Flagged: {own} is {side} the cut-off of {cut_off}."
+        return f"Not flagged: {own} for “{name}” is under the cut-off of {cut_off}."
+
+
+class NumberAnswer(Answer):
+    """This is the answer where some comparables gave an estimate."""
+
+    explanation: Estimation
+
+    @property
+    def text(self) -> str:
+        return self.model.amount(self.explanation.estimate)
+
+    @property
+    def mark(self) -> int:
+        return number_mark(self.model.dataset, self.explanation.estimate)
+
+    @property
+    def verdict(self) -> str:
+        noun = "adjusted comparable" if self.predictor.settings.auto else "comparable"
+        return f"from {counted(self.voters, noun)}"
+
+    @property
+    def certainty(self) -> str:
+        if self.range is None:
+            return ""
+        low, high = map(self.model.amount, self.range)
+        return f"{short_percent(self.predictor.settings.coverage)} range: {low} to {high}"
+
+    def neighbour(self, rank: int) -> Neighbour:
+        value = float(self.explanation.values[rank])
+        adjusted = float(self.explanation.adjusted[rank])
+        return replace(super().neighbour(rank), value=value, adjusted=adjusted)
+
+
+_KINDS: dict[type[NearestRows], type[Answer]] = {Explanation: ClassAnswer, Estimation: NumberAnswer}
 
 
 def answer(model: Model, query: Query) -> Answer:
@@ -295,27 +330,23 @@ def answer(model: Model, query: Query) -> Answer:
     vector = model.vector(query)
     explanation = predictor.explain(vector, leave_out=leave_out)
     groups = _nearest_groups(model, explanation)
-    return Answer(model, query, predictor, leave_out, vector, explanation, groups)
+    kind = _KINDS.get(type(explanation), Answer) if len(explanation.rows) else Answer
+    return kind(model, query, predictor, leave_out, vector, explanation, groups)
 
 
 def with_chances(found: Answer, *, if_ready: bool = False) -> Answer:
     """Add chances to a plain vote. With `if_ready`, add them only if that takes no work."""
-    vote, classifier = found.vote, found.predictor
-    if not (
-        vote
-        and vote.chances is None
-        and found.model.has_chances
-        and isinstance(classifier, Classifier)
-    ):
+    vote = found.vote
+    classifier = found.predictor
+    lacks_chances = vote is not None and vote.chances is None and found.model.has_chances
+    if not (vote and lacks_chances and isinstance(classifier, Classifier)):
         return found
     calibration = (
         classifier.known_calibration(vote.used) if if_ready else classifier.calibration(vote.used)
     )
-    return (
-        replace(found, explanation=classifier.with_chances(vote, calibration))
-        if calibration
-        else found
-    )
+    if not calibration:
+        return found
+    return replace(found, explanation=classifier.with_chances(vote, calibration))
 
 
 def _nearest_groups(model: Model, explanation: NearestRows) -> tuple[Group, ...]:
@@ -337,14 +368,9 @@ def _nearest_groups(model: Model, explanation: NearestRows) -> tuple[Group, ...]
 
 
 def title_of(query: Query, index: int, model: Model | None = None) -> str:
-    """With a `model`, a row is given its name or id too."""
-    if query.row is not None:
-        name = model.row_id(query.row) if model else ""
-        return (
-            f"Row {query.row + 1:,}"
-            + (f": {name}" if name else "")
-            + (", changed" if query.changed else "")
-        )
-    if query.name:
-        return query.name + (", changed" if query.changed else "")
-    return f"Query {index + 1}"
+    """Return a query's title. With a `model`, a row is given its name or id too."""
+    changed = ", changed" if query.changed else ""
+    if query.row is None:
+        return query.name + changed if query.name else f"Query {index + 1}"
+    name = model.row_id(query.row) if model else ""
+    return f"Row {query.row + 1:,}" + (f": {name}" if name else "") + changed

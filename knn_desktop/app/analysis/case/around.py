@@ -10,6 +10,7 @@ from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.colours import row_marks
 from knn_desktop.core.explain.advice import usual_reach
 from knn_desktop.core.explain.neighbourhood import Neighbourhood, neighbourhood_of
+from knn_desktop.core.predict.results import Explanation
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.text import counted
 
@@ -39,29 +40,28 @@ class Around:
 
     @property
     def radius(self) -> float:
-        """Of the circle that holds exactly the voters."""
+        """Return the radius of the circle that holds exactly the voters."""
         return self.near.radius
 
     @property
     def spots(self) -> list[Spot]:
-        """Nearest first."""
+        """Return the spots, nearest first."""
         near = self.near
         xs, ys = near.distances * np.sin(near.angles), near.distances * np.cos(near.angles)
         places = np.column_stack([near.distances, np.degrees(near.angles), xs, ys]).tolist()
+        rows = [tuple((members + 1).tolist()) for members in near.members]
         return [
-            Spot(tuple((rows + 1).tolist()), distance, angle, x, y, spot < near.voting)
-            for spot, (rows, (distance, angle, x, y)) in enumerate(
-                zip(near.members, places, strict=True)
-            )
+            Spot(rows[spot], distance, angle, x, y, spot < near.voting)
+            for spot, (distance, angle, x, y) in enumerate(places)
         ]
 
     @cached_property
     def marks(self) -> list[Ints]:
-        """The marks of each spot's rows."""
+        """Return the marks of each spot's rows."""
         return [row_marks(self.answer.model, rows) for rows in self.near.members]
 
     def record(self) -> dict[str, Any]:
-        """For JSON."""
+        """Return the picture as plain values, for JSON."""
         return {
             "radius": self.radius,
             "usual_distance": self.usual_distance,
@@ -72,33 +72,32 @@ class Around:
 
     @cached_property
     def summary(self) -> str:
-        """What the picture shows, in a sentence or two."""
+        """Say what the picture shows, in a sentence or two."""
         near = self.near
         if not near.voters:
             return "No row matches exactly, so none votes."
-        text = self._classes_summary() if self.answer.vote else self._other_summary()
+        vote = self.answer.vote
+        text = self._classes_summary(vote) if vote else self._other_summary()
         if near.hidden_voters:
             text += f" {near.voters - near.hidden_voters:,} of the voters are drawn."
         return text
 
     def _other_summary(self) -> str:
-        rows, found = counted(self.near.voters, "row"), self.answer.estimation
+        rows = counted(self.near.voters, "row")
+        found = self.answer.estimation
         if found is None:
             return f"The circle holds the {rows} most like the query."
         ends = (self.answer.model.amount(end(found.values), exact=True) for end in (np.min, np.max))
-        return (
-            f"The estimate comes from the {rows} in the circle, at "
-            f"{' to '.join(dict.fromkeys(ends))}."
-        )
+        span = " to ".join(dict.fromkeys(ends))
+        return f"The estimate comes from the {rows} in the circle, at {span}."
 
-    def _classes_summary(self) -> str:
-        assert self.answer.vote is not None
-        dataset, voters = self.answer.predictor.dataset, self.near.voters
+    def _classes_summary(self, vote: Explanation) -> str:
+        dataset = self.answer.predictor.dataset
+        voters = self.near.voters
         labels = dataset.labels[self.near.rows]
         counts = np.bincount(labels[:voters])
         commonest = np.flatnonzero(counts == counts.max()).tolist()
-        answered = self.answer.vote.prediction
-        leader = answered if answered in commonest else commonest[0]
+        leader = vote.prediction if vote.prediction in commonest else commonest[0]
 
         def are(label: int, count: int) -> str:
             name = " ".join(dataset.classes[label].split())
@@ -114,9 +113,9 @@ class Around:
         share = "All" if count == voters else f"{count:,} of the"
         inside = "The one row" if voters == 1 else f"{share} {counted(voters, 'row')}"
         text = f"{inside} in the circle {are(leader, count)}."
-        if leader != answered:
+        if leader != vote.prediction:
             return text
-        if self.answer.vote.shares[leader] > count / voters + _NOTABLE_WEIGHTING:
+        if vote.shares[leader] > count / voters + _NOTABLE_WEIGHTING:
             return f"{text} They are the nearer ones, and so count for more."
         # Past the size of the class, a wider circle is bound to favour the others.
         size = np.count_nonzero(dataset.labels[dataset.trains] == leader)
@@ -133,7 +132,7 @@ class Around:
 
 
 def place_rows(answer: Answer, previous: Around | None = None) -> Around | None:
-    """The picture without its usual distance. None where the query has nothing to compare."""
+    """Lay out the picture without its usual distance, if the query has anything to compare."""
     same_table = previous and previous.answer.model.dataset is answer.model.dataset
     same_case = previous and previous.answer.query.row == answer.query.row
     near = neighbourhood_of(
@@ -153,6 +152,6 @@ def with_usual_distance(around: Around) -> Around:
 
 
 def around_of(answer: Answer) -> Around | None:
-    """None where the query has nothing to compare."""
-    around = place_rows(answer, None)
+    """Lay out the whole picture. Return None if the query has nothing to compare."""
+    around = place_rows(answer)
     return with_usual_distance(around) if around else None

@@ -57,7 +57,7 @@ class Rival:
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """What is worth knowing about an answer, but too slow to hold it up."""
+    """The context is what is worth knowing about an answer, but too slow to hold it up."""
 
     answer: Answer
     rival: Rival | None
@@ -66,9 +66,11 @@ class Context:
 
 
 def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
-    model, adjustments = answer.model, {}
+    model = answer.model
+    adjustments = {}
     if isinstance(regressor := answer.predictor, Regressor):
-        rates, rows = regressor.rates(answer.explanation.used), np.array([[row]])
+        rates = regressor.rates(answer.explanation.used)
+        rows = np.array([[row]])
         adjustments = dict(regressor.adjustments(answer.vector[:, None], rows, rates))
     return tuple(
         Part(
@@ -83,32 +85,34 @@ def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
     )
 
 
+def _rival_of(answer: Answer) -> Rival | None:
+    predictor = answer.predictor
+    if not (answer.vote and isinstance(predictor, Classifier)):
+        return None
+    nearest = predictor.nearest_of_other_class(
+        answer.vector, answer.vote.prediction, leave_out=answer.leave_out
+    )
+    if nearest is None:
+        return None
+    row, distance = nearest
+    label = answer.model.label(row) or ""
+    return Rival(row, answer.model.row_name(row), label, distance, parts_of(answer, row))
+
+
 def context_of(answer: Answer) -> Context:
     if not answer.voters:
         return Context(answer, None, False)
-    predictor, model, found = answer.predictor, answer.model, answer.explanation
-    rival = None
-    if (
-        answer.vote
-        and isinstance(predictor, Classifier)
-        and (
-            nearest := predictor.nearest_of_other_class(
-                answer.vector, answer.vote.prediction, leave_out=answer.leave_out
-            )
-        )
-    ):
-        row, distance = nearest
-        label = model.label(row) or ""
-        rival = Rival(row, model.row_name(row), label, distance, parts_of(answer, row))
-    far = unfamiliar(predictor, answer.vector[np.newaxis], found.distances[-1:])
+    model = answer.model
+    reach = answer.explanation.distances[-1:]
+    far = unfamiliar(answer.predictor, answer.vector[np.newaxis], reach)
     unchanged = None
     if model.target and answer.query.changed and answer.query.row is not None:
         unchanged = model_answer(model, replace(answer.query, fields={}, changed=False))
-    return Context(answer, rival, bool(far[0]), unchanged)
+    return Context(answer, _rival_of(answer), bool(far[0]), unchanged)
 
 
 def write_neighbours(path: Path, answer: Answer, *, bom: bool = False) -> None:
-    """The voters' own cells, nearest first, with their part in the vote."""
+    """Write the voters' own cells, nearest first, with their part in the vote."""
     found = answer.explanation
     extra = {
         "rank": list(range(1, answer.voters + 1)),
@@ -124,7 +128,7 @@ def write_neighbours(path: Path, answer: Answer, *, bom: bool = False) -> None:
 
 
 def explanation_text(answer: Answer) -> str:
-    """The answer, how sure it is, and a line per neighbour."""
+    """Give the answer, how sure it is, and a line for each neighbour."""
     if not answer.voters:
         return f"No answer. {answer.verdict}"
     model = answer.model

@@ -13,7 +13,7 @@ from knn_desktop.util.text import listed
 
 
 def filled(model: Model, query: Query) -> Query:
-    """The query with its blanks, and any values assumed before, filled and marked as assumed.
+    """Fill the query's blanks, and any values assumed before, and mark them as assumed.
 
     Where its neighbours have no value either, or it has no neighbours, all training rows decide.
     """
@@ -21,7 +21,8 @@ def filled(model: Model, query: Query) -> Query:
     vector = model.vector(replace(query, fields=given | dict.fromkeys(query.assumed)))
     predictor, leave_out = model.predictor_for(query)
     voters = predictor.explain(vector, leave_out=leave_out).rows
-    everyone, features = sample(predictor.training_rows, 20_000), model.dataset.features
+    everyone = sample(predictor.training_rows, 20_000)
+    features = model.dataset.features
     near, overall = ([_typical(one, rows) for one in features] for rows in (voters, everyone))
     typical = np.where(np.isnan(near), overall, near)
     values = model.fields(np.where(np.isnan(vector), typical, np.nan))
@@ -32,7 +33,7 @@ def filled(model: Model, query: Query) -> Query:
 
 
 def assumed_values(model: Model, query: Query) -> dict[str, str]:
-    """The values that were filled in, by feature, as text that can be typed back."""
+    """Return the values that were filled in, by feature, as text that can be typed back."""
     vector = model.vector(query)
     places = {name: at for name, at in model.positions.items() if name in query.assumed}
     return {name: model.text(at, vector[at]) for name, at in places.items()}
@@ -44,7 +45,7 @@ def assumed_note(model: Model, query: Query) -> str:
 
 
 def _typical(feature: Feature, rows: Ints) -> float:
-    """The median, or the commonest level. `rows` are nearest first, which settles a tie."""
+    """Return the median, or the commonest level. `rows` are nearest first, which settles a tie."""
     values = feature.values[rows]
     values = values[~np.isnan(values)]
     if not len(values):

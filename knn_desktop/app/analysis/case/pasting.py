@@ -13,12 +13,13 @@ MOST_QUERIES = 5
 
 
 def pasted_rows(model: Model, text: str) -> tuple[SecondFile, list[Query]]:
-    """The rows as a second file, and as queries if they are few. Absent features are blank."""
+    """Read the rows as a second file, and as queries if they are few. Absent features are blank."""
     if not text.strip():
         raise InputError("The clipboard holds no text. Copy some rows in a spreadsheet first.")
     # A spreadsheet parts its cells by tabs, which one line is too little to show otherwise.
     options = ReadOptions(delimiter="\t") if "\t" in text else ReadOptions()
-    table, mapping = read_second(text, model.table, options), {}
+    table = read_second(text, model.table, options)
+    mapping = {}
     try:
         match = match_columns(model.table, table)
     except MissingFeatures as missing:

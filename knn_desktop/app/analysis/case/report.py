@@ -54,33 +54,33 @@ class Case:
 
     @property
     def values(self) -> list[tuple[str, str]]:
-        """Those that the query has. A column of letters is one value."""
-        model, vector, texts = self.answer.model, self.answer.vector, dict[str, str]()
+        """Return the values that the query has. A column of letters is one value."""
+        model = self.answer.model
+        texts: dict[str, str] = {}
         for name, at in model.positions.items():
-            if text := model.brief(at, vector[at]):
+            if text := model.brief(at, self.answer.vector[at]):
                 column = model.column(at).name
-                texts[column] = (
-                    texts.get(column, "")
-                    + text
-                    + (" (assumed)" if name in self.answer.query.assumed else "")
-                )
+                remark = " (assumed)" if name in self.answer.query.assumed else ""
+                texts[column] = texts.get(column, "") + text + remark
         return list(texts.items())
 
 
 def case_of(found: Answer) -> Case:
     found = with_chances(found)
-    why, suggestions, context = None, None, context_of(found)
+    context = context_of(found)
+    why = suggestions = None
     if found.voters and found.model.target and not found.predictor.settings.rote:
         why = why_of(found)
-        if found.query.toward not in (None, found.prediction) or (
-            found.vote and found.query.toward is None
-        ):
+        toward = found.query.toward
+        has_goal = found.vote is not None if toward is None else toward != found.prediction
+        if has_goal:
             suggestions = suggestions_for(found)
     return Case(context, why, suggestions)
 
 
 def write_case(path: Path, found: Answer) -> None:
-    case, model = case_of(found), found.model
+    case = case_of(found)
+    model = found.model
     around = around_of(found)
     score = headline_of(model, quick_score(model.predictor)) if model.target else None
     write_page(
@@ -95,8 +95,9 @@ def write_case(path: Path, found: Answer) -> None:
 
 
 def _drawing(around: Around) -> dict[str, Any]:
-    """The circle's radius, each spot's place and colour, and the key."""
-    model, spots = around.answer.model, around.spots
+    """Return the circle's radius, each spot's place and colour, and the key."""
+    model = around.answer.model
+    spots = around.spots
     scale = _RADIUS / (max(spots[-1].distance, around.radius) or 1)
     marks = [
         int(np.median(own) if model.estimates else np.bincount(own.clip(0)).argmax())
@@ -112,16 +113,11 @@ def _drawing(around: Around) -> dict[str, Any]:
         }
         for spot, mark in zip(spots, marks, strict=True)
     ]
-    key = {
-        name: page_colour(class_mark(model, name))
-        for name in model.dataset.classes
-        if class_mark(model, name) in marks
-    }
     if numbers := scale_of(model.dataset):
-        key = {
-            model.amount(numbers.value_at(at)): page_colour(
-                number_mark(model.dataset, numbers.value_at(at))
-            )
-            for at in (0, 0.5, 1)
-        }
+        values = [numbers.value_at(place) for place in (0, 0.5, 1)]
+        named = {model.amount(value): number_mark(model.dataset, value) for value in values}
+    else:
+        named = {name: class_mark(model, name) for name in model.dataset.classes}
+        named = {name: mark for name, mark in named.items() if mark in marks}
+    key = {name: page_colour(mark) for name, mark in named.items()}
     return {"radius": round(around.radius * scale, 1), "dots": dots, "key": key}

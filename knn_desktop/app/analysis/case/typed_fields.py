@@ -22,7 +22,7 @@ Value = float | str | None
 
 
 def typed_fields(model: Model, query: Query, typed: Fields) -> Fields:
-    """`model.parse(typed)`, and each derived feature that rests on one of the typed values.
+    """Parse the typed values, and work out each derived feature that rests on one of them.
 
     A column that is not a feature may be typed too, if a feature is derived from it.
     """
@@ -54,7 +54,8 @@ def _read(column: Column, typed: Value) -> Value:
     if not isinstance(typed, str):
         return typed
     if column.kind in MEASURED:
-        return None if math.isnan(value := column.parse(typed)) else value
+        value = column.parse(typed)
+        return None if math.isnan(value) else value
     return typed.strip() or None
 
 
@@ -66,7 +67,7 @@ def _value(column: Column, row: int) -> Value:
 
 
 def _operand(column: Column, known: Mapping[str, Value], row: int | None) -> Operand | None:
-    """None where the query says nothing of the column."""
+    """Return the query's value of a column, or None where the query says nothing of it."""
     if column.name in known:
         value = known[column.name]
     elif row is not None:
@@ -79,7 +80,7 @@ def _operand(column: Column, known: Mapping[str, Value], row: int | None) -> Ope
 
 
 def make_query(model: Model, values: Fields, row: int | None) -> Query:
-    """From typed values, on top of a row that counts from 1."""
+    """Make a query from typed values, on top of a row that counts from 1."""
     if row is not None and not (isinstance(row, Integral) and 1 <= row <= model.table.rows):
         raise InputError(f"There is no row {row}: the rows go from 1 to {model.table.rows:,}.")
     query = Query(row=None if row is None else row - 1)
@@ -87,12 +88,14 @@ def make_query(model: Model, values: Fields, row: int | None) -> Query:
 
 
 def aimed(model: Model, query: Query, toward: str | float | None, lock: Sequence[str]) -> Query:
-    """With the answer that changes should reach, and the features that they must leave alone."""
-    if toward is not None and (target := model.table.target) and model.estimates:
+    """Give a query the answer that changes should reach, and the features that they must leave."""
+    target = model.table.target
+    if toward is not None and target and model.estimates:
         toward = target.parse(toward) if isinstance(toward, str) else float(toward)
         toward = None if math.isnan(toward) else toward
     elif toward is not None:
-        label_named(model.dataset.classes, toward := str(toward))
+        toward = str(toward)
+        label_named(model.dataset.classes, toward)  # It refuses an unknown class.
     locked = (name if name in model.positions else model.table.column(name).name for name in lock)
     return replace(
         query, toward=query.toward if toward is None else toward, locked=query.locked.union(locked)

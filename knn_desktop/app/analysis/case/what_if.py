@@ -40,13 +40,11 @@ class Suggestion:
 
     @property
     def wording(self) -> str:
-        return listed(
-            (
-                f"{name} at {text}" if text[:1].isdigit() else f"{name} “{text}”"
-                for name, text in self.changes.items()
-            ),
-            most=4,
+        phrases = (
+            f"{name} at {text}" if text[:1].isdigit() else f"{name} “{text}”"
+            for name, text in self.changes.items()
         )
+        return listed(phrases, most=4)
 
     @property
     def outcome(self) -> str:
@@ -56,7 +54,7 @@ class Suggestion:
 
 
 def suggestions_for(found: Answer) -> list[Suggestion]:
-    """Towards the query's `toward`, with none of its `locked` features changed."""
+    """Suggest changes that reach the query's `toward` and leave its `locked` features alone."""
     model, query = found.model, found.query
     model.require_target()
     if not found.voters:
@@ -79,11 +77,8 @@ def suggestions_for(found: Answer) -> list[Suggestion]:
     )
     suggestions = []
     for vector in versions:
-        changed = {
-            n: at
-            for n, at in model.positions.items()
-            if vector[at] != found.vector[at] and not np.isnan(vector[at])
-        }
+        differs = (vector != found.vector) & ~np.isnan(vector)
+        changed = {name: at for name, at in model.positions.items() if differs[at]}
         changes = {name: model.text(at, vector[at]) for name, at in changed.items()}
         # It is checked as it will be printed, with any columns that are derived from the changes.
         tried = answer(model, query.with_fields(typed_fields(model, query, changes)))
@@ -95,17 +90,11 @@ def suggestions_for(found: Answer) -> list[Suggestion]:
 
 def none_found(found: Answer) -> str:
     toward = found.query.toward
-    wanted = (
-        "another answer"
-        if toward is None
-        else f"“{toward}”"
-        if isinstance(toward, str)
-        else found.model.amount(toward)
-    )
-    return (
-        f"No change to the {'unlocked ' if found.query.locked else ''}values was found that gives "
-        f"{wanted}."
-    )
+    wanted = "another answer"
+    if toward is not None:
+        wanted = f"“{toward}”" if isinstance(toward, str) else found.model.amount(toward)
+    values = "unlocked values" if found.query.locked else "values"
+    return f"No change to the {values} was found that gives {wanted}."
 
 
 def _has_feature_source(model: Model, column: Column) -> bool:
@@ -113,14 +102,18 @@ def _has_feature_source(model: Model, column: Column) -> bool:
 
 
 def _goal(found: Answer) -> tuple[Goal, Callable[[Answer], bool]]:
-    predictor, toward, estimate = found.predictor, found.query.toward, found.estimate
+    predictor = found.predictor
+    toward = found.query.toward
+    estimate = found.estimate
     if isinstance(predictor, Regressor) and estimate is not None:
         if toward is None or isinstance(toward, str):
             raise InputError("Say which value the estimate should reach.")
         side = 1 if toward >= estimate else -1
-        return number_goal(
-            predictor, toward, estimate
-        ), lambda other: other.estimate is not None and side * (other.estimate - toward) >= 0
+        goal = number_goal(predictor, toward, estimate)
+        return (
+            goal,
+            lambda other: other.estimate is not None and side * (other.estimate - toward) >= 0,
+        )
     assert isinstance(predictor, Classifier)
     classes = predictor.dataset.classes
     if toward == found.prediction:
@@ -128,6 +121,5 @@ def _goal(found: Answer) -> tuple[Goal, Callable[[Answer], bool]]:
     wanted = np.array(classes, object) != found.prediction
     if toward is not None:
         wanted = np.arange(len(classes)) == label_named(classes, str(toward))
-    return class_goal(predictor, wanted), lambda other: bool(
-        other.vote and wanted[other.vote.prediction]
-    )
+    goal = class_goal(predictor, wanted)
+    return goal, lambda other: bool(other.vote and wanted[other.vote.prediction])

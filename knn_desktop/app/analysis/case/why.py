@@ -27,11 +27,8 @@ class Reason:
         if model.estimates:
             return model.amount.signed(self.contribution)
         points = 100 * self.contribution
-        return (
-            f"{points:+.{0 if abs(points) >= 0.95 else 1}f}".replace("-", "−")
-            if abs(points) >= 0.05
-            else "0"
-        )
+        decimals = 0 if abs(points) >= 0.95 else 1
+        return f"{points:+.{decimals}f}".replace("-", "−") if abs(points) >= 0.05 else "0"
 
     def text(self, model: Model) -> str:
         return f"{self.name}: {self.value} ({self.amount(model)})"
@@ -50,14 +47,12 @@ class Why:
 
     @property
     def span(self) -> str:
-        """Where the contributions start and end."""
+        """Say where the contributions start and end."""
         model = self.answer.model
         if self.label is None:
             return f"From the mean of {model.amount(self.base)} to {model.amount(self.value)}"
-        return (
-            f"“{self.label}”: from {percent(self.base, 0)} of all rows to {percent(self.value, 0)} "
-            "of this vote"
-        )
+        start, end = percent(self.base, 0), percent(self.value, 0)
+        return f"“{self.label}”: from {start} of all rows to {end} of this vote"
 
     @property
     def sentence(self) -> str:
@@ -69,18 +64,14 @@ class Why:
         )
         if not pros:
             return "None of its values sets it apart from the other rows in that direction."
-        outcome = (
-            f"“{self.label}”"
-            if self.label is not None
-            else "Above the mean"
-            if side > 0
-            else "Below the mean"
-        )
+        outcome = f"“{self.label}”"
+        if self.label is None:
+            outcome = "Above the mean" if side > 0 else "Below the mean"
         against = f", although {cons[0]}" if cons else ""
         return f"{outcome} mainly because {listed(pros[:MAIN_REASONS])}{against}."
 
     def record(self) -> dict[str, Any]:
-        """For JSON."""
+        """Return the reasons as plain values, for JSON."""
         features = [vars(reason) for reason in self.features]
         return {
             "class": self.label,
@@ -92,7 +83,7 @@ class Why:
 
 
 def why_of(answer: Answer, draft: Callable[[Why], None] | None = None) -> Why:
-    """`draft` gets rough results on the way."""
+    """Explain an answer by its features. `draft` gets rough results on the way."""
     model = answer.model
     model.require_target()
     if not answer.voters:
@@ -118,16 +109,13 @@ def why_of(answer: Answer, draft: Callable[[Why], None] | None = None) -> Why:
 def main_reasons(
     model: Model, vectors: Floats, outputs: Ints, left_out: Ints
 ) -> list[tuple[Reason, ...]]:
-    """For each of `vectors` (Q, F), what speaks most for its class in `outputs` (Q,).
+    """Return what speaks most for the class in `outputs` (Q,) of each of `vectors` (Q, F).
 
     For a number it is what moves the estimate most. `left_out` (Q,) has -1 for no row.
     """
     found = quick_contributions(model.predictor, vectors, outputs, left_out)
-    sizes = np.where(
-        np.isnan(vectors) | ~found.any(axis=1, keepdims=True),
-        np.nan,
-        np.abs(found) if model.estimates else found,
-    )
+    is_silent = np.isnan(vectors) | ~found.any(axis=1, keepdims=True)
+    sizes = np.where(is_silent, np.nan, np.abs(found) if model.estimates else found)
     return [
         tuple(
             _reason(model, vector, amounts, at)

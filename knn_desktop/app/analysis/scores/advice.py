@@ -18,15 +18,16 @@ def advise(model: Model) -> tuple[Advice, ...]:
 def _dominance(model: Model) -> Advice | None:
     if not (found := dominant_feature(model.predictor)):
         return None
-    settings, column = model.predictor.settings, model.column(found[0])
-    name = model.dataset.features[found[0]].name
-    text = f"“{name}” makes up {percent(found[1], 0)} of the distance, so the rest hardly count."
+    feature, share = found
+    settings = model.predictor.settings
+    name = model.dataset.features[feature].name
+    text = f"“{name}” makes up {percent(share, 0)} of the distance, so the rest hardly count."
     if settings.scaling is Scaling.NONE and applies(settings, "scaling"):
         change = Change("Scale the features", settings={"scaling": Scaling.MINMAX})
     elif settings.weights:
         change = Change("Reset the weights", settings={"weights": ()})
     else:
-        change = Change("Leave it out", ignore=(column.name,))
+        change = Change("Leave it out", ignore=(model.column(feature).name,))
     return Advice("dominance", text, (change,))
 
 
@@ -38,7 +39,8 @@ def _curse(model: Model) -> Advice | None:
     kept = list(ranked)[:_FEATURES_KEPT]
     features = [column.name for column in model.table.columns if column.role is Role.FEATURE]
     changes = []
-    if kept and (dropped := tuple(name for name in features if name not in kept)):
+    dropped = tuple(name for name in features if name not in kept)
+    if kept and dropped:
         changes.append(Change(f"Keep the best {len(kept)} features", ignore=dropped))
     if model.predictor.settings.distance is not Distance.COSINE:
         changes.append(Change("Try cosine", settings={"distance": Distance.COSINE}))

@@ -28,7 +28,7 @@ from knn_desktop.util.text import listed
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """The answers for `rows` of `table`. Everything else is indexed by position in `rows`."""
+    """A batch answers `rows` of `table`. Everything else is indexed by position in `rows`."""
 
     model: Model
     table: Table
@@ -54,7 +54,7 @@ class Batch:
         )
 
     def ranked(self, positive: str) -> Self:
-        """The likeliest first."""
+        """Order the rows by their chance of the `positive` class, the likeliest first."""
         ranked = replace(self, positive=positive)
         return ranked.take(np.argsort(-ranked.chances, kind="stable"))
 
@@ -68,27 +68,25 @@ class Batch:
 
     @cached_property
     def chances(self) -> Floats:
-        """Of the positive class; NaN where there is no answer."""
+        """Return each row's chance of the positive class, or NaN where there is no answer."""
         return self._answered(self.votes.probabilities[:, self._positive_label])
 
     @property
     def flagged(self) -> Bools:
-        """Which rows get the positive class as their answer."""
+        """Return which rows get the positive class as their answer."""
         return np.asarray(self.votes.labels == self._positive_label)
 
     @property
     def _positive_label(self) -> int:
-        return label_named(
-            self.model.dataset.classes,
-            self.positive or self.model.predictor.settings.positive or "",
-        )
+        name = self.positive or self.model.predictor.settings.positive or ""
+        return label_named(self.model.dataset.classes, name)
 
     def predicted(self, index: int) -> str | None:
         label = self.votes.labels[index]
         return None if label == UNANSWERED else self.model.dataset.classes[label]
 
     def of_answer(self, values: Floats) -> Floats:
-        """From a value for each class, that of the row's answer; NaN where there is none."""
+        """Pick each row's value for its own answer from `values` (rows, C); NaN for no answer."""
         return self._answered(values[np.arange(len(self)), self.votes.labels])
 
     @property
@@ -100,7 +98,8 @@ class Batch:
         return [] if kept is None else list(compress(self.model.dataset.classes, kept[index]))
 
     def truth(self, index: int) -> str | float | None:
-        row, target = int(self.rows[index]), self.model.dataset.target
+        row = int(self.rows[index])
+        target = self.model.dataset.target
         if self.match:
             return self.match.truth_of(row)
         if isinstance(target, NumberTarget) and target.known[row]:
@@ -109,63 +108,58 @@ class Batch:
 
     @property
     def has_truth(self) -> bool:
-        return (
-            self.plan is not None
-            if self.match is None
-            else bool(self.match.truth) or self.match.numbers is not None
-        )
+        if self.match is None:
+            return self.plan is not None
+        return bool(self.match.truth) or self.match.numbers is not None
 
     def vectors(self, positions: Ints) -> Floats:
         rows = self.rows[positions]
         return self.match.values[rows] if self.match else self.model.dataset.records(rows)
 
+    @cached_property
+    def _tied(self) -> Bools:
+        found = self.answers
+        return found.ties if isinstance(found, Predictions) else np.zeros(len(self), np.bool_)
+
     def note(self, index: int) -> str:
-        found, notes, row = self.answers, [], int(self.rows[index])
+        row = int(self.rows[index])
+        unseen = np.flatnonzero(self.answers.unseen[index])
+        notes = []
         if self.match and row in self.match.row_notes:
             notes.append(self.match.row_notes[row])
-        elif (unseen := np.flatnonzero(found.unseen[index])).size:
+        elif len(unseen):
             names = listed(self.model.dataset.features[feature].name for feature in unseen)
             notes.append(f"Never seen in training, so left out: {names}.")
-        if found.nearest_rows[index] < 0 and row not in self.table.not_data:
-            is_unmatched = (
-                self.model.predictor.settings.rote
-                and not np.isnan(self.vectors(np.array([index]))).all()
-            )
-            notes.append(
-                "No answer: "
-                f"{'no stored row matches' if is_unmatched else 'the row has no usable value'}."
-            )
-        if isinstance(found, Predictions) and found.ties[index]:
+        if self.answers.nearest_rows[index] < 0 and row not in self.table.not_data:
+            has_values = not np.isnan(self.vectors(np.array([index]))).all()
+            if self.model.predictor.settings.rote and has_values:
+                notes.append("No answer: no stored row matches.")
+            else:
+                notes.append("No answer: the row has no usable value.")
+        if self._tied[index]:
             notes.append("The vote was a tie.")
         if self.unfamiliar[index]:
             notes.append("Unfamiliar: far from all training rows.")
         return " ".join(notes)
 
     def all_notes(self) -> list[str]:
-        """The same for every row. Most have none."""
-        found, notes = self.answers, [""] * len(self)
-        noted = ~found.answered | found.unseen.any(axis=1) | self.unfamiliar
+        """Return every row's note. Most are empty, so only the others are worked out."""
+        notes = [""] * len(self)
+        noted = ~self.answers.answered | self.answers.unseen.any(axis=1)
+        noted |= self.unfamiliar | self._tied
         noted |= np.isin(self.rows, list(self.match.row_notes if self.match else ()))
-        for index in np.flatnonzero(
-            noted | found.ties if isinstance(found, Predictions) else noted
-        ).tolist():
+        for index in np.flatnonzero(noted).tolist():
             notes[index] = self.note(index)
         return notes
 
     def reasons(self, positions: Ints) -> list[tuple[Reason, ...]]:
-        """What speaks most for the positive class, or else for each row's own answer."""
-        outputs, rows = np.zeros(len(positions), np.intp), self.rows[positions]
+        """Return what speaks most for the positive class, or else for each row's own answer."""
+        outputs = np.zeros(len(positions), np.intp)
         if isinstance(self.answers, Predictions):
-            outputs = outputs + (
-                self._positive_label if self.positive else self.answers.labels[positions]
-            )
-        left_out = (
-            rows
-            if self.match is None
-            else np.full(len(rows), -1)
-            if self.left_out is None
-            else self.left_out[rows]
-        )
+            outputs += self._positive_label if self.positive else self.answers.labels[positions]
+        left_out = rows = self.rows[positions]
+        if self.match is not None:
+            left_out = np.full(len(rows), -1) if self.left_out is None else self.left_out[rows]
         return main_reasons(self.model, self.vectors(positions), outputs, left_out)
 
     def query_for(self, index: int) -> Query:
@@ -178,39 +172,37 @@ class Batch:
         return Query(self.model.fields(self.match.values[row]), name=name, truth=self.truth(index))
 
     def records(self, reasons: Sequence[tuple[Reason, ...]] | None = None) -> list[dict[str, Any]]:
-        """Each row's answer, for JSON and scripts."""
-        found, indices = self.answers, range(len(self))
+        """Return each row's answer as plain values, for JSON and scripts."""
         columns: dict[str, Sequence[Any]] = {"row": (self.rows + 1).tolist()}
-        if isinstance(found, Estimates):
-            columns |= {
-                "estimate": found.estimates.tolist(),
-                "low": found.low.tolist(),
-                "high": found.high.tolist(),
-            }
-        elif self.positive:
-            columns |= {"chance": self.chances.tolist(), "flagged": self.flagged.tolist()}
-            if names := self.name_column:
-                columns["name"] = [names.text(row) for row in self.rows.tolist()]
+        if isinstance(self.answers, Estimates):
+            columns |= {name: one.tolist() for name, one in _estimate_columns(self.answers).items()}
         else:
-            columns |= {
-                "predicted": [*map(self.predicted, indices)],
-                "confidence": self.confidence.tolist(),
-            }
-            if found.chances is not None:
-                classes = self.model.dataset.classes
-                columns["chances"] = [
-                    dict(zip(classes, own, strict=True)) if any(own) else None
-                    for own in found.chances.tolist()
-                ]
-                columns["plausible"] = [*map(self.plausible, indices)]
+            columns |= self._ranked_records() if self.positive else self._class_records()
         columns["note"] = self.all_notes()
         if reasons is not None:
             columns["reasons"] = [[vars(reason) for reason in own] for own in reasons]
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
+    def _ranked_records(self) -> dict[str, list[Any]]:
+        columns = {"chance": self.chances.tolist(), "flagged": self.flagged.tolist()}
+        if names := self.name_column:
+            columns["name"] = [names.text(row) for row in self.rows.tolist()]
+        return columns
+
+    def _class_records(self) -> dict[str, list[Any]]:
+        predicted = [self.predicted(index) for index in range(len(self))]
+        columns = {"predicted": predicted, "confidence": self.confidence.tolist()}
+        if self.votes.chances is not None:
+            columns["chances"] = [
+                dict(zip(self.model.dataset.classes, own, strict=True)) if any(own) else None
+                for own in self.votes.chances.tolist()
+            ]
+            columns["plausible"] = [self.plausible(index) for index in range(len(self))]
+        return columns
+
     @property
     def name_column(self) -> Column | None:
-        """The column that names or identifies the rows."""
+        """Return the column that names or identifies the rows."""
         own = self.model.table.id_column
         return self.table.find(self.match.columns.get(own.name, "")) if own and self.match else own
 
@@ -223,41 +215,43 @@ class Batch:
         reasons: Sequence[tuple[Reason, ...]] | None = None,
     ) -> None:
         extra = self._columns()
-        for place in range(MAIN_REASONS) if reasons is not None else ():
-            extra[f"reason_{place + 1}"] = [
-                own[place].text(self.model) if place < len(own) else None for own in reasons or ()
-            ]
+        if reasons is not None:
+            for place in range(MAIN_REASONS):
+                extra[f"reason_{place + 1}"] = [
+                    own[place].text(self.model) if place < len(own) else None for own in reasons
+                ]
         write_table(target, self.table, extra=extra, rows=self.rows, guard=guard, bom=bom)
 
     def _columns(self) -> dict[str, Values]:
-        found, classes = self.answers, self.model.dataset.classes
+        found = self.answers
         nearest: dict[str, Values] = {
             "nearest_row": [row + 1 if row >= 0 else None for row in found.nearest_rows.tolist()],
             "nearest_distance": found.nearest_distances,
             "note": self.all_notes(),
         }
         if isinstance(found, Estimates):
-            return {"estimate": found.estimates, "low": found.low, "high": found.high} | nearest
-        predicted = np.array([*classes, None], object)[found.labels]
+            return {**_estimate_columns(found), **nearest}
+        predicted = np.array([*self.model.dataset.classes, None], object)[found.labels]
         if self.positive:
-            flags = np.where(self.flagged, "yes", "no").tolist()
-            places = {"rank": np.arange(1, len(self) + 1), "row": self.rows + 1}
             return {
-                **places,
+                "rank": np.arange(1, len(self) + 1),
+                "row": self.rows + 1,
                 "chance": self.chances,
-                "flagged": flags,
+                "flagged": np.where(self.flagged, "yes", "no").tolist(),
                 "predicted": predicted,
                 "note": nearest["note"],
             }
         columns: dict[str, Values] = {"predicted": predicted, "confidence": self.confidence}
-        columns |= {
-            f"share_{name}": self._answered(found.shares[:, at]) for at, name in enumerate(classes)
-        }
-        columns |= nearest
+        columns |= self._by_class("share", found.shares) | nearest
         if found.chances is not None:
-            columns |= {
-                f"chance_{name}": self._answered(found.chances[:, at])
-                for at, name in enumerate(classes)
-            }
+            columns |= self._by_class("chance", found.chances)
             columns["plausible"] = ["; ".join(self.plausible(index)) for index in range(len(self))]
         return columns
+
+    def _by_class(self, prefix: str, values: Floats) -> dict[str, Values]:
+        classes = enumerate(self.model.dataset.classes)
+        return {f"{prefix}_{name}": self._answered(values[:, label]) for label, name in classes}
+
+
+def _estimate_columns(found: Estimates) -> dict[str, Floats]:
+    return {"estimate": found.estimates, "low": found.low, "high": found.high}

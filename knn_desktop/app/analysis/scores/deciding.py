@@ -24,7 +24,7 @@ _AIM = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """The held-out chances of one class."""
+    """A decision rests on the held-out chances of one class."""
 
     measured: ClassMeasurement
     positive: str
@@ -35,22 +35,16 @@ class Decision:
 
     @classmethod
     def of(cls, measured: ClassMeasurement, positive: str) -> Self:
-        found, label = measured.evaluation, measured.evaluation.classes.index(positive)
-        chances, is_positive = (
-            found.answers.probabilities[:, label],
-            np.asarray(found.truth == label),
-        )
-        return cls(
-            measured,
-            positive,
-            chances,
-            is_positive,
-            CutOffs.of(chances, is_positive),
-            Reliability.of(chances, is_positive),
-        )
+        found = measured.evaluation
+        label = found.classes.index(positive)
+        chances = found.answers.probabilities[:, label]
+        is_positive = np.asarray(found.truth == label)
+        cut_offs = CutOffs.of(chances, is_positive)
+        reliability = Reliability.of(chances, is_positive)
+        return cls(measured, positive, chances, is_positive, cut_offs, reliability)
 
     def cut_off(self, settings: Settings) -> float | None:
-        """That of the settings' rule. Raises InputError for an aim that is out of reach."""
+        """Return the cut-off of the settings' rule. Raise InputError if its aim is out of reach."""
         if settings.positive != self.positive:
             return None
         classes = self.measured.evaluation.classes
@@ -58,24 +52,25 @@ class Decision:
         return rule.cut_off if rule else None
 
     def sentence(self, point: int) -> str:
-        cuts, name = self.cut_offs, self.positive
+        cuts = self.cut_offs
+        name = self.positive
+        rows = counted(cuts.total, "row")
         if point < 0:
-            return (
-                f"Flags none of the {counted(cuts.total, 'row')}: no chance of {name} is that high."
-            )
+            return f"Flags none of the {rows}: no chance of {name} is that high."
         if cuts.flagged[point] == cuts.total:
             return FLAGS_EVERY_ROW
         return (
-            f"Flags {cuts.flagged[point]:,} of {counted(cuts.total, 'row')} and catches "
+            f"Flags {cuts.flagged[point]:,} of {rows} and catches "
             f"{percent(cuts.recalls[point], 0)} of {name}; "
             f"{percent(cuts.precisions[point], 0)} of those flagged are {name}."
         )
 
     def rule_from(self, text: str) -> dict[str, float]:
-        """The setting that a typed aim stands for."""
+        """Return the setting that a typed aim stands for."""
         if not (parts := _AIM.fullmatch(text.strip().lower())):
             raise InputError(AIMS_HELP)
-        words, number = parts["before"] + parts["after"], float(parts["number"].replace(",", ""))
+        words = parts["before"] + parts["after"]
+        number = float(parts["number"].replace(",", ""))
         share = number / 100 if parts["percent"] or number > 1 else number
         if "cost" in words or "miss" in words:
             if not number > 0:
@@ -85,20 +80,14 @@ class Decision:
             if share > 1:
                 raise InputError("A cut-off is a chance, so it lies between 0% and 100%.")
             return {"threshold": share}
-        if re.search("row|top|flag", words) or not (
-            words.strip() or parts["percent"] or number < 1
-        ):
-            rows, total = (
-                round(share * self.cut_offs.total if parts["percent"] else number),
-                self.cut_offs.total,
-            )
+        is_bare_count = not words.strip() and not parts["percent"] and number >= 1
+        if is_bare_count or re.search("row|top|flag", words):
+            total = self.cut_offs.total
+            rows = round(share * total if parts["percent"] else number)
             if not 1 <= rows <= total:
                 raise InputError(f"From 1 to {total:,} rows can be flagged.")
-            return {
-                "threshold": self.cut_offs.cut_off_for(
-                    int(self.cut_offs.flagged.searchsorted(rows))
-                )
-            }
+            point = int(self.cut_offs.flagged.searchsorted(rows))
+            return {"threshold": self.cut_offs.cut_off_for(point)}
         if not 0.001 <= share <= 1:
             raise InputError(f"Between 0.1% and 100% of “{self.positive}” can be caught.")
         cut_off_to_catch(self.chances[self.is_positive], share, self.positive)

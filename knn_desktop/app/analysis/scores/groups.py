@@ -21,8 +21,10 @@ _MOST_LEVELS = 30
 
 
 def group_scores(measured: Measurement, name: str, positive: str | None = None) -> Listing:
-    """With two classes or a `positive` one, it also says how that class is caught."""
-    model, found, test = measured.model, measured.evaluation, measured.plan.test
+    """Score each group of a column, and say how a positive class is caught if there is one."""
+    model = measured.model
+    found = measured.evaluation
+    test = measured.plan.test
     table = match_columns(model.table, test).table if test else model.table
     column = table.column(name)
     labels, own = _groups_of(column, found.rows - (model.table.rows if test else 0))
@@ -37,10 +39,10 @@ def group_scores(measured: Measurement, name: str, positive: str | None = None) 
             "bias": model.amount.signed,
             "coverage": percent,
         }
-        return Listing(
-            summary, ("group", "total", "mae", "interval", "bias", "coverage"), rows, formats
-        )
-    screening, found = measured.screening(positive), measured.evaluation
+        names = "group", "total", "mae", "interval", "bias", "coverage"
+        return Listing(summary, names, rows, formats)
+    screening = measured.screening(positive)
+    found = measured.evaluation
     header: tuple[str, ...] = "group", "total", "correct", "accuracy", "interval"
     right = found.predicted == found.truth
     rows = [
@@ -49,7 +51,8 @@ def group_scores(measured: Measurement, name: str, positive: str | None = None) 
     ]
     if screening:
         label = found.classes.index(screening.positive)
-        is_positive, flagged = found.truth == label, found.predicted == label
+        is_positive = found.truth == label
+        flagged = found.predicted == label
         header += "positives", "caught", "caught_interval", "flagged", "precision"
         rows = [
             (
@@ -63,15 +66,9 @@ def group_scores(measured: Measurement, name: str, positive: str | None = None) 
         ]
         summary += f" The positive class is “{screening.positive}”."
     formats |= dict.fromkeys(["accuracy", "caught", "precision"], percent)
-    formats |= dict.fromkeys(
-        ["interval", "caught_interval"], _between(partial(percent, decimals=0))
-    )
-    return Listing(
-        summary,
-        header,
-        rows,
-        formats | dict.fromkeys(["correct", "positives", "flagged"], "{:,}".format),
-    )
+    formats["interval"] = formats["caught_interval"] = _between(partial(percent, decimals=0))
+    formats |= dict.fromkeys(["correct", "positives", "flagged"], "{:,}".format)
+    return Listing(summary, header, rows, formats)
 
 
 def _between(write: Callable[[float], str]) -> Callable[[tuple[float, float]], str]:
@@ -84,25 +81,20 @@ def _rate(hits: Bools) -> tuple[float, tuple[float, float]]:
 
 
 def _errors(found: NumberEvaluation, among: Bools) -> tuple[Any, ...]:
-    errors, truth = (found.estimates - found.truth)[among], found.truth[among]
-    mae, low = float(np.abs(errors).mean()), found.answers.low[among]
-    margin = (
-        Z_95 * float(np.abs(errors).std()) / math.sqrt(len(errors) - 1)
-        if len(errors) > 1
-        else math.nan
-    )
+    errors = (found.estimates - found.truth)[among]
+    truth = found.truth[among]
+    mae = float(np.abs(errors).mean())
+    low = found.answers.low[among]
+    margin = math.nan
+    if len(errors) > 1:
+        margin = Z_95 * float(np.abs(errors).std()) / math.sqrt(len(errors) - 1)
     within = ((low <= truth) & (truth <= found.answers.high[among]))[~np.isnan(low)]
-    return (
-        len(errors),
-        mae,
-        (max(mae - margin, 0), mae + margin),
-        float(errors.mean()),
-        _rate(within)[0],
-    )
+    interval = max(mae - margin, 0), mae + margin
+    return len(errors), mae, interval, float(errors.mean()), _rate(within)[0]
 
 
 def _groups_of(column: Column, rows: Ints) -> tuple[list[str], Ints]:
-    """The groups' names, and each row's group. Many numbers are cut into five ranges."""
+    """Return the groups' names, and each row's group. Many numbers are cut into five ranges."""
     values = column.values[rows]
     known = ~np.isnan(values)
     distinct, places, counts = np.unique(values[known], return_inverse=True, return_counts=True)
