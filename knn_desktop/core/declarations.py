@@ -12,7 +12,7 @@ from knn_desktop.util.errors import InputError
 
 
 class Stage(IntEnum):
-    """The first step of answering that a setting affects. Earlier steps can be reused."""
+    """A stage is the first step of answering that a setting affects. Earlier ones can be reused."""
 
     METRIC = 0  # the distances
     VOTE = 1  # who votes, and with what weight
@@ -20,7 +20,7 @@ class Stage(IntEnum):
 
 
 class Place(StrEnum):
-    """Where the window shows a setting."""
+    """A place says where the window shows a setting."""
 
     MAIN = "main"
     ADVANCED = "advanced"

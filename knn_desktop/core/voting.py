@@ -15,7 +15,7 @@ from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
 
 UNANSWERED = -1
-"""The prediction for a query that gets no answer."""
+"""A query that gets no answer has this as its prediction."""
 
 
 def _tapered(found: Neighbours) -> Floats:
@@ -34,7 +34,7 @@ VOTE_RULES: dict[str, Callable[[Neighbours], Floats]] = {
 
 @dataclass(frozen=True)
 class Voters:
-    """Neighbours with their classes."""
+    """The voters are neighbours with their classes."""
 
     neighbours: Neighbours
     labels: Ints  # (Q, K)

@@ -2,7 +2,7 @@
 
 
 class InputError(ValueError):
-    """A problem with the user's file, settings or query. The message names the cause.
+    """The user's file, settings or query has a problem. The message names the cause.
 
     >>> issubclass(InputError, ValueError)
     True

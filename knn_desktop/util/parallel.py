@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CHUNK = 2**18
-"""The values in a working array: enough to hide Python's overhead, few enough to stay in cache."""
+"""A working array of this many values hides Python's overhead, and still stays in cache."""
 
 CORES = min(
     8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -39,7 +39,8 @@ def even_count(total: int, size: int) -> int:
 
 def even_spans(stop: int, size: int) -> list[slice]:
     """Return `spans` that, if it takes several, are shared evenly among the cores."""
-    if stop > (size := max(1, size)):
+    size = max(1, size)
+    if stop > size:
         size = math.ceil(stop / even_count(stop, size))
     return spans(stop, size)
 

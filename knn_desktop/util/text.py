@@ -12,7 +12,8 @@ def counted(count: int, noun: str) -> str:
 def listed(items: Iterable[str], total: int | None = None, most: int = 20) -> str:
     """Write "a, b and c", or "a, b and 7 more". With a `total`, the rest are never made."""
     if total is None:
-        total = len(items := list(items))
+        items = list(items)
+        total = len(items)
     shown = list(islice(items, most))
     if total > len(shown):
         shown.append(f"{total - len(shown):,} more")

@@ -151,7 +151,7 @@ def figures_text(column: Column, figures: Mapping[str, Any]) -> str:
 
 @dataclass(frozen=True)
 class Contrast:
-    """How one feature differs between a selection and the rest."""
+    """A contrast says how one feature differs between a selection and the rest."""
 
     name: str
     text: str

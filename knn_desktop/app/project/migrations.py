@@ -1,4 +1,4 @@
-"""Brings `project.json` of any released version up to the current one, a version at a time."""
+"""Migrations bring `project.json` of any released version up to date, a version at a time."""
 
 from typing import Any
 

@@ -45,7 +45,7 @@ class NoteRecord(Struct):
 
 
 class TypedRecord(Struct):
-    """The source of a column that has no text in the file. Its values are in `typed.f64`."""
+    """This stores a column that has no text in the file. Its values are in `typed.f64`."""
 
     kind: _Kind
     rows: _Index

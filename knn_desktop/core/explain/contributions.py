@@ -26,7 +26,7 @@ EXACT_FEATURES = 8
 """With up to this many features, every subset is tried."""
 
 STEADY = 0.005
-"""The standard error of a vote share at which the largest contributions count as steady."""
+"""The largest contributions count as steady once a vote share has this standard error."""
 
 _LARGEST = 5  # contributions that must be steady
 _MOST_ROWS = 20_000  # compared; beyond these, far rows are sampled

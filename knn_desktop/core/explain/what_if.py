@@ -34,7 +34,7 @@ _SAMPLED_ROWS = 2_000
 
 @dataclass(frozen=True)
 class Goal:
-    """The answer that is wanted."""
+    """A goal says which answer is wanted."""
 
     rows: Bools  # (dataset rows,) those whose own target is a wanted one
     judge: Callable[[Queries], tuple[Bools, Floats]]  # whether each has it, and how near

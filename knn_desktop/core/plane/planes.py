@@ -36,7 +36,7 @@ class Plane(Protocol):
 
 
 class _Axis:
-    """One feature as an axis."""
+    """An axis lays out one feature's values."""
 
     def __init__(self, dataset: Dataset, feature: Feature) -> None:
         self.feature = feature

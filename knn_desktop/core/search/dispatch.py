@@ -35,7 +35,7 @@ def renumbered(consume: Consumer, positions: Ints) -> Consumer:
 
 @dataclass(frozen=True)
 class Search:
-    """One method at work on one group of queries."""
+    """A search is one method at work on one group of queries."""
 
     metric: FittedMetric
     packed: PackedRows

@@ -57,7 +57,7 @@ def should_quantise(
 
 
 class QuantisedSearch:
-    """The search for one query among the quantised rows."""
+    """This searches the quantised rows for the neighbours of one query."""
 
     def __init__(
         self, metric: FittedMetric, packed: PackedRows, probe: Probe, options: SearchOptions

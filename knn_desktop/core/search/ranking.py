@@ -13,7 +13,7 @@ from knn_desktop.util.arrays import Ints
 
 
 class Candidates(NamedTuple):
-    """Entries that include all the neighbours of some of a probe's queries."""
+    """The candidates are entries that include all the neighbours of some of a probe's queries."""
 
     queries: Ints  # (q,) positions in the probe
     entries: Ints  # (q, K) padded with -1

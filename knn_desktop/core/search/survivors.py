@@ -35,7 +35,7 @@ class Tile:
 
 
 class BestScores:
-    """The best score so far in each of several times k buckets, which take the groups in turn.
+    """Each of several times k buckets, which take the groups in turn, keeps its best score.
 
     These belong to different entries, so their k-th is an upper bound on the k-th of all scores.
     """
@@ -59,7 +59,7 @@ class BestScores:
 
 
 class Survivors:
-    """The pairs of a query and a group of entries that may yet hold a neighbour."""
+    """The survivors are the pairs of a query and a group that may yet hold a neighbour."""
 
     def __init__(self, count: int, most_scores: int) -> None:
         self._most_scores = most_scores

@@ -38,7 +38,7 @@ class Neighbour:
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Neighbours that are identical on every feature that counted."""
+    """A group holds neighbours that are identical on every feature that counted."""
 
     rows: Ints
     distance: float

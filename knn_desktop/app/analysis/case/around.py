@@ -20,7 +20,7 @@ _NOTABLE_WEIGHTING = 0.2  # by which a share of the vote passes the share of the
 
 @dataclass(frozen=True)
 class Spot:
-    """A row, or a pile of identical rows, in the picture. The query is at (0, 0)."""
+    """A spot is a row, or a pile of identical rows, in the picture. The query is at (0, 0)."""
 
     rows: tuple[int, ...]  # from 1
     distance: float
@@ -32,7 +32,7 @@ class Spot:
 
 @dataclass(frozen=True, eq=False)
 class Around:
-    """The rows near a query, each at its true distance from it."""
+    """The picture shows the rows near a query, each at its true distance from it."""
 
     answer: Answer
     near: Neighbourhood

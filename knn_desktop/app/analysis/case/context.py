@@ -22,7 +22,7 @@ UNFAMILIAR = (
 
 @dataclass(frozen=True)
 class Part:
-    """One feature's part in the distance to a row."""
+    """A part is what one feature adds to the distance to a row."""
 
     feature: str
     query_text: str
@@ -37,7 +37,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Rival:
-    """The nearest row that is not of the predicted class."""
+    """The rival is the nearest row that is not of the predicted class."""
 
     row: int  # from 0
     name: str

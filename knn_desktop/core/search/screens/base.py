@@ -38,10 +38,10 @@ def tile_length(queries: int, width: int, chunk: int) -> int:
 
 
 class CategoryTerms:
-    """The categories' terms in a score, given a `table` (L, Q) of them by cell.
+    """These are the categories' terms in a score, given a `table` (L, Q) of them by cell.
 
-    Terms that are `added` go into a matrix product as indicators, where there are few levels.
-    The others are looked up.
+    Terms that are `added` go into a matrix product as indicators, where there are few levels. The
+    others are looked up.
     """
 
     def __init__(
