@@ -19,18 +19,15 @@ _NOTES_SHOWN = 2
 def notices_of(controller: Controller) -> list[Notice]:
     notices = list(controller.notices)
     if controller.is_open:
-        notices += (
-            _problem(controller) + _overlay(controller) + _reading(controller) + _advice(controller)
-        )
-        notices += _failed_steps(controller) + _filtered(controller)
+        for source in _problem, _overlay, _reading, _advice, _failed_steps, _filtered:
+            notices += source(controller)
     notices.sort(key=lambda notice: notice.level != "error")
     return [notice for notice in notices if notice.text not in controller.notices.dismissed]
 
 
 def _problem(controller: Controller) -> list[Notice]:
-    if not controller.problem or (
-        controller.shows_sketch and len(class_counts(controller.document.table)) < 2
-    ):
+    is_being_painted = controller.shows_sketch and len(class_counts(controller.document.table)) < 2
+    if not controller.problem or is_being_painted:
         return []
     document = controller.document
     remedies: tuple[Remedy, ...] = ()
@@ -47,24 +44,17 @@ def _problem(controller: Controller) -> list[Notice]:
 def _filtered(controller: Controller) -> list[Notice]:
     if (table := controller.document.table).kept is None:
         return []
-    text = (
-        f"The model now learns from these {table.kept_count:,} of the {counted(table.rows, 'row')} "
-        "alone."
-    )
-    return [Notice("filter", text, "info")]
+    rows = f"{table.kept_count:,} of the {counted(table.rows, 'row')}"
+    return [Notice("filter", f"The model now learns from these {rows} alone.", "info")]
 
 
 def _failed_steps(controller: Controller) -> list[Notice]:
-    return [
-        Notice(
-            "step",
-            f"The step {quoted(describe_step(one.step))} no longer applies. {one.problem}",
-            "warning",
-            (Remedy("Remove the step", partial(controller.steps.remove, one.step)),),
-        )
-        for one in controller.document.table.steps
-        if one.problem
-    ][:1]
+    failed = next((one for one in controller.document.table.steps if one.problem), None)
+    if failed is None:
+        return []
+    text = f"The step {quoted(describe_step(failed.step))} no longer applies. {failed.problem}"
+    remove = Remedy("Remove the step", partial(controller.steps.remove, failed.step))
+    return [Notice("step", text, "warning", (remove,))]
 
 
 def _overlay(controller: Controller) -> list[Notice]:
@@ -78,7 +68,8 @@ def _reading(controller: Controller) -> list[Notice]:
     notes = sorted(controller.document.table.notes, key=lambda note: not note.warning)
     if not notes:
         return []
-    shown, more = notes[:_NOTES_SHOWN], len(notes) - _NOTES_SHOWN
+    shown = notes[:_NOTES_SHOWN]
+    more = len(notes) - _NOTES_SHOWN
     text = " ".join(note.text for note in shown) + (f" And {more} more." if more > 0 else "")
     fixes = [note.fix for note in shown if note.fix and controller.files.can_reread]
     remedies = (Remedy(fix.label, partial(controller.files.reread, fix.options)) for fix in fixes)
@@ -107,12 +98,8 @@ def _advice(controller: Controller) -> list[Notice]:
     quality = controller.quality
     if controller.shows_sketch:  # Painted points leak nothing, and a banner would move the plot.
         return []
-    return [
-        Notice(
-            advice.topic,
-            advice.text,
-            "warning",
-            tuple(remedy_for(controller, one) for one in advice.changes),
-        )
-        for advice in (*(quality.warnings.current or ()), *(quality.advice.current or ()))
-    ]
+    notices = []
+    for advice in (*(quality.warnings.current or ()), *(quality.advice.current or ())):
+        remedies = tuple(remedy_for(controller, change) for change in advice.changes)
+        notices.append(Notice(advice.topic, advice.text, "warning", remedies))
+    return notices

@@ -50,11 +50,8 @@ class Edits:
 
     def rule(self, positive: str | None, gesture: object = None, **cut_off: float) -> None:
         """Set the decision rule, or with no cut-off, remove it."""
-        self.settings(
-            gesture,
-            positive=positive if cut_off else None,
-            **dict.fromkeys(CUT_OFF_FIELDS) | cut_off,
-        )
+        cut_offs = dict.fromkeys(CUT_OFF_FIELDS) | cut_off
+        self.settings(gesture, positive=positive if cut_off else None, **cut_offs)
 
     def weight(self, features: Sequence[str], weight: float | None) -> None:
         """None gives a weight back to the model."""
@@ -65,9 +62,8 @@ class Edits:
 
     def pin(self) -> None:
         document = self._state.document
-        self._state.change(
-            replace(document, pinned=tuple(dict.fromkeys([*document.pinned, pin_of(document)])))
-        )
+        pinned = tuple(dict.fromkeys([*document.pinned, pin_of(document)]))
+        self._state.change(replace(document, pinned=pinned))
 
     def unpin(self, pin: Pinned) -> None:
         document = self._state.document
@@ -111,9 +107,8 @@ class Edits:
         def choose(table: Table) -> Table:
             if name is None:
                 return table.without_target()
-            return table.with_target(
-                name, table.column(name).is_quantity if is_number is None else is_number
-            )
+            as_number = table.column(name).is_quantity if is_number is None else is_number
+            return table.with_target(name, as_number)
 
         def reset_view(document: Document) -> Document:
             # The axes and the selected misses were about the old classes.
@@ -168,7 +163,8 @@ class Edits:
         self._state.change(replace(document, excluded=now))
 
     def add_query_as_row(self, label: str) -> None:
-        model, query = self._state.model, self._state.document.query
+        model = self._state.model
+        query = self._state.document.query
         if not (model and query and (target := model.table.target)):
             return
         parts: dict[str, list[str]] = {}
@@ -181,9 +177,7 @@ class Edits:
         )
 
     def _change_table(
-        self,
-        edit: Callable[[Table], Table],
-        finish: Finish = lambda document: document,
+        self, edit: Callable[[Table], Table], finish: Finish = lambda document: document
     ) -> None:
         def report(error: Exception | None) -> None:
             if error:
@@ -202,7 +196,8 @@ class Edits:
         `report` hears of a failure, or None once the change is made.
         """
         state = self._state
-        history, before = state.history, state.document.table
+        history = state.history
+        before = state.document.table
 
         def done(table: Table) -> None:
             if state.history is not history:

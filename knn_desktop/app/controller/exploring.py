@@ -19,7 +19,8 @@ from knn_desktop.data.table.column import AN_ID, Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.sampling import sample
 
-_HEADER_ROWS, _HEADER_COLUMNS = 20_000, 300  # from which the small charts are drawn
+_HEADER_ROWS = 20_000  # The small charts are drawn from a sample of this size.
+_HEADER_COLUMNS = 300
 
 
 class Exploring:
@@ -65,11 +66,8 @@ class Exploring:
             if not self._state.is_open or len(selection.rows) < 2:
                 return None
             table = self._state.document.table
-            return Request(
-                (table, selection),
-                partial(summarise_selection, table, selection.rows),
-                wait=QUICK_WAIT,
-            )
+            work = partial(summarise_selection, table, selection.rows)
+            return Request((table, selection), work, wait=QUICK_WAIT)
 
         return self._state.derive("Comparing the selection", request)
 

@@ -58,12 +58,8 @@ class Files:
         def failed(error: Exception) -> None:
             self.refused = source
             if isinstance(error, InputError):
-                self._state.notices.tell(
-                    Notice(
-                        "refused",
-                        str(error) if name in str(error) else f"Cannot open {name}. {error}",
-                    )
-                )
+                text = str(error) if name in str(error) else f"Cannot open {name}. {error}"
+                self._state.notices.tell(Notice("refused", text))
             else:
                 self._state.notices.report_error(error)
 
@@ -94,7 +90,8 @@ class Files:
 
     def reread(self, options: ReadOptions | None = None) -> None:
         """Read the source again, keeping the settings. Undo brings the earlier reading back."""
-        state, source = self._state, self.source
+        state = self._state
+        source = self.source
         if source is None:
             return
         if state.document.is_corrected:
@@ -111,7 +108,9 @@ class Files:
         def done(table: Table) -> None:
             saved = not state.is_modified and state.project is None
             opened = reopened(state.document, state.view, table, state.project)
-            state.view, state.saved = opened.view, opened.document if saved else state.saved
+            state.view = opened.view
+            if saved:
+                state.saved = opened.document
             state.notices.reset()
             state.change(opened.document)
 
@@ -150,7 +149,8 @@ class Files:
         state.run(Lane.LOAD, label, read, finish, failed)
 
     def _show(self, opened: Opened, *, saved: bool = True) -> None:
-        self.refused, self._state.stamp = None, opened.stamp
+        self.refused = None
+        self._state.stamp = opened.stamp
         self._state.open(
             opened.document, opened.view, opened.project, saved=saved, model=opened.model
         )
@@ -168,8 +168,11 @@ class Files:
 
     def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
         state = self._state
-        history, document, view = state.history, state.document, state.view
-        model, stamps = state.model, []
+        history = state.history
+        document = state.document
+        view = state.view
+        model = state.model
+        stamps = []
 
         def write() -> None:
             write_project(path, document, view, model.predictor.learned if model else None)
@@ -177,7 +180,9 @@ class Files:
 
         def done() -> None:
             if state.history is history:
-                state.project, state.saved, state.stamp = path.absolute(), document, stamps[0]
+                state.project = path.absolute()
+                state.saved = document
+                state.stamp = stamps[0]
             then()
 
         assert history is not None
@@ -185,12 +190,8 @@ class Files:
         self._write(Lane.SAVE, f"Saving {path.name}", write, done)
 
     def export(self, path: Path, write: Callable[[], object]) -> None:
-        self._write(
-            Lane.EXPORT,
-            f"Writing {path.name}",
-            write,
-            lambda: self._state.notices.confirm(f"Wrote {path}"),
-        )
+        confirm = partial(self._state.notices.confirm, f"Wrote {path}")
+        self._write(Lane.EXPORT, f"Writing {path.name}", write, confirm)
 
     def _write(
         self, lane: Lane, label: str, write: Callable[[], object], then: Callable[[], None]

@@ -9,7 +9,7 @@ from knn_desktop.app.analysis.case.around import Around, place_rows, with_usual_
 from knn_desktop.app.analysis.conditions import slice_caption
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scene import Scene
-from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model
+from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model, wait_for
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
@@ -50,13 +50,15 @@ class Diagram:
 
 class Overlays:
     def __init__(self, state: WindowState, results: Results) -> None:
-        self._state, self._results = state, results
+        self._state = state
+        self._results = results
         self._caption: tuple[object, str] = None, ""
 
     @property
     def slice_caption(self) -> str:
         """Empty unless features that the axes do not show count in the map's answers."""
-        model, scene = self._state.model, self._results.scene.value
+        model = self._state.model
+        scene = self._results.scene.value
         if not (model and scene):
             return ""
         query = self._state.document.query
@@ -105,8 +107,7 @@ class Overlays:
                     publish_draft(_with_last_usual_distance(around, previous))
                 return with_usual_distance(around)
 
-            wait = QUICK_WAIT if model.is_small else 0
-            return Request(answer, work, wait=wait, queues=not model.is_small)
+            return Request(answer, work, wait=wait_for(model), queues=not model.is_small)
 
         result = derive_from_model(self._state, "Placing the nearest rows", request)
         return result
@@ -114,7 +115,8 @@ class Overlays:
     @property
     def around_shown(self) -> Around | None:
         """The latest picture, unless its rows belong to another table or its query is gone."""
-        around, model = self.around.value, self._state.model
+        around = self.around.value
+        model = self._state.model
         if not (around and model and self._state.document.query and self.shows_around):
             return None
         return around if around.answer.model.dataset is model.dataset else None
@@ -152,20 +154,22 @@ class Overlays:
 
             def work() -> Proportion:
                 model.predictor.metric()
-                ratio, (x, y) = true_proportion(model.predictor, scene.plane), (scene.x, scene.y)
+                ratio = true_proportion(model.predictor, scene.plane)
+                x, y = scene.x, scene.y
                 squash = (ratio or 0) * (x.high - x.low) / (y.high - y.low)
                 is_readable = 1 / _MOST_SQUASHED <= squash <= _MOST_SQUASHED
                 return Proportion((x.feature, y.feature), ratio if is_readable else None)
 
             key = scene, model.predictor.settings.key(Stage.METRIC)
-            return Request(key, work, wait=QUICK_WAIT if model.is_small else 0)
+            return Request(key, work, wait=wait_for(model))
 
         return derive_from_model(self._state, "Scaling the axes", request)
 
     @property
     def proportion(self) -> Proportion | None:
         """Only for a table of two numbers, where the plot can show distances as they are."""
-        found, scene = self._proportion.value, self._results.scene.value
+        found = self._proportion.value
+        scene = self._results.scene.value
         if not (found and scene and _is_two_numbers(scene)):
             return None
         return found if found.features == (scene.x.feature, scene.y.feature) else None
@@ -211,7 +215,8 @@ class Overlays:
         """Fitted on the features that the query has once it is on the plot."""
 
         def request() -> Request[LinearMap] | None:
-            at, view = self._results.plane_context, self._state.view
+            at = self._results.plane_context
+            view = self._state.view
             if not (at and at.predictor.dataset.classes and (view.boundary or view.compare)):
                 return None
             only = ~np.isnan(at.vector)
@@ -231,11 +236,10 @@ class Overlays:
         """Training and held-out error for each plot of Compare, unless those show a slice."""
 
         def request(model: Model) -> Request[list[tuple[float, float]]] | None:
-            at, ks = self._results.plane_context, self.compared_ks
-            if (
-                not (at and model.dataset.classes and self._state.view.compare)
-                or self.slice_caption
-            ):
+            at = self._results.plane_context
+            ks = self.compared_ks
+            is_comparing = model.dataset.classes and self._state.view.compare
+            if not (at and is_comparing) or self.slice_caption:
                 return None
             only = ~np.isnan(at.vector)
             settings = replace(model.predictor.settings, k=None, rote=False)

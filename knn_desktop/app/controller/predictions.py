@@ -32,7 +32,8 @@ from knn_desktop.util.errors import InputError
 from knn_desktop.util.parallel import spans
 from knn_desktop.util.progress import tracked, unreported
 
-_EXPLAINED_AT_ONCE, _MOST_EXPLAINED = 25, 500  # rows; an export explains them all
+_EXPLAINED_AT_ONCE = 25
+_MOST_EXPLAINED = 500  # rows; an export explains them all
 
 
 class PredictionResults:
@@ -53,11 +54,8 @@ class PredictionResults:
         """The class by whose chance the rows are ranked, if they are."""
         chosen = self._state.view.positive
         is_asked = model.predictor.settings.has_rule or chosen in model.dataset.classes
-        return (
-            positive_class(model, chosen)
-            if model.dataset.classes and (is_asked or self.holds_out(model))
-            else None
-        )
+        is_ranked = model.dataset.classes and (is_asked or self.holds_out(model))
+        return positive_class(model, chosen) if is_ranked else None
 
     @cached_property
     def batch(self) -> Result[Batch]:
@@ -67,11 +65,8 @@ class PredictionResults:
                 return None
             if self.holds_out(model):
                 return Request((model, document.plan), partial(held_out_rows, model, document.plan))
-            asked = (
-                with_chances_on(document, model)
-                if model.has_chances or self.positive(model)
-                else model
-            )
+            needs_chances = model.has_chances or self.positive(model)
+            asked = with_chances_on(document, model) if needs_chances else model
             key = model, asked is model
             if second := self.second:
                 work = partial(classify_table, asked, second.table, second.mapping, holds_out=True)
@@ -87,14 +82,13 @@ class PredictionResults:
         def request(model: Model) -> Request[Batch] | None:
             if (batch := self.batch.current) is None:
                 return None
-            view, positive = self._state.view, self.positive(model)
+            view = self._state.view
+            positive = self.positive(model)
 
             def work() -> Batch:
-                return (
-                    batch
-                    if positive is None
-                    else ranked_list(batch, positive, view.top, view.only_flagged)
-                )
+                if positive is None:
+                    return batch
+                return ranked_list(batch, positive, view.top, view.only_flagged)
 
             return Request((batch, positive, view.top, view.only_flagged), work, wait=QUICK_WAIT)
 
@@ -103,19 +97,20 @@ class PredictionResults:
     @property
     def shown(self) -> Batch | None:
         """The latest list, if its tab is showing and undo has not taken its file away."""
-        state, batch = self._state, self.listed.value
+        state = self._state
+        batch = self.listed.value
         if not (batch and state.model and state.view.tab is Tab.PREDICTIONS) or self.batch.error:
             return None
         if second := self.second:
-            return (
-                batch if batch.match and batch.table.columns[0] is second.table.columns[0] else None
-            )
+            is_of_second = batch.match and batch.table.columns[0] is second.table.columns[0]
+            return batch if is_of_second else None
         return None if batch.match or batch.table.rows != state.model.table.rows else batch
 
     @property
     def on_plot(self) -> Batch | None:
         """The same, unless its rows are the plot's own."""
-        return batch if (batch := self.shown) and batch.plan is None else None
+        batch = self.shown
+        return batch if batch and batch.plan is None else None
 
     @cached_property
     def reasons(self) -> Result[tuple[Batch, list[tuple[Reason, ...]]]]:
@@ -150,10 +145,12 @@ class PredictionResults:
 
     def paste_rows(self, text: str) -> None:
         """A few rows become queries, and many fill the Predictions tab."""
-        state, model = self._state, self._state.model
+        state = self._state
+        model = self._state.model
 
         def use(pasted: tuple[SecondFile, list[Query]]) -> None:
-            (second, queries), document = pasted, state.document
+            second, queries = pasted
+            document = state.document
             if not queries:
                 self.classify(second)
                 return
@@ -172,13 +169,8 @@ class PredictionResults:
     def test_on_file(self, path: Path, sheet: str | None = None) -> None:
         def use(table: Table) -> None:
             document = self._state.document
-            plan = replace(
-                document.plan,
-                test=table,
-                test_source=path.absolute(),
-                group=None,
-                group_copies=False,
-            )
+            plan = replace(document.plan, group=None, group_copies=False)
+            plan = replace(plan, test=table, test_source=path.absolute())
             self._state.change(replace(document, plan=plan))
 
         self._read(path, sheet, use)

@@ -25,7 +25,8 @@ _OFFER_DELAY = 0.5  # seconds
 
 class Quality:
     def __init__(self, state: WindowState, results: Results) -> None:
-        self._state, self._results = state, results
+        self._state = state
+        self._results = results
 
     @cached_property
     def score(self) -> Result[QuickScore]:
@@ -68,9 +69,8 @@ class Quality:
             settings = model.predictor.settings
             if settings.auto or not model.target or self.score.value is None:
                 return None
-            return Request(
-                (model.dataset, settings.weights), partial(learned_score, model), _OFFER_DELAY
-            )
+            key = model.dataset, settings.weights
+            return Request(key, partial(learned_score, model), _OFFER_DELAY)
 
         return derive_from_model(self._state, "Trying the learned model", request)
 
@@ -90,9 +90,8 @@ class Quality:
 
         def request(model: Model) -> Request[tuple[Advice, ...]] | None:
             plan = self._state.document.plan
-            return self._results.low_priority(
-                model, (model.dataset, plan), partial(data_warnings, model, plan)
-            )
+            work = partial(data_warnings, model, plan)
+            return self._results.low_priority(model, (model.dataset, plan), work)
 
         return derive_from_model(self._state, "Checking the rows", request)
 
@@ -104,11 +103,8 @@ class Quality:
                 return (*filter(None, [flattered]), *advise(model))
 
             settings = model.predictor.settings
-            key = (
-                model.dataset,
-                model.relabelled,
-                settings if model.relabelled else key_for_any_k(settings),
-            )
+            relevant = settings if model.relabelled else key_for_any_k(settings)
+            key = model.dataset, model.relabelled, relevant
             return self._results.low_priority(model, key, work)
 
         return derive_from_model(self._state, "Checking the features", request)

@@ -16,7 +16,8 @@ from knn_desktop.app.state.document import Fields, Plan, Query
 
 class QueryEdits:
     def __init__(self, state: WindowState, results: Results) -> None:
-        self._state, self._results = state, results
+        self._state = state
+        self._results = results
 
     @property
     def _active(self) -> Query:
@@ -54,7 +55,8 @@ class QueryEdits:
         """Take back values that were set: they become blank, or a row's own again."""
         query = self._active
         fields = {name: value for name, value in query.fields.items() if name not in names}
-        changed, assumed = query.row is None or bool(fields), query.assumed.difference(names)
+        changed = query.row is None or bool(fields)
+        assumed = query.assumed.difference(names)
         self.show(replace(query, fields=fields, changed=changed, assumed=assumed))
 
     def type(self, typed: Mapping[str, str], gesture: object = None) -> None:
@@ -80,7 +82,9 @@ class QueryEdits:
 
     def fill(self) -> None:
         """Give the blanks the values that are typical of the query's own neighbours."""
-        state, model, query = self._state, self._state.model, self._active
+        state = self._state
+        model = self._state.model
+        query = self._active
 
         def done(completed: Query) -> None:
             if state.model is model and self._active == query:
@@ -91,7 +95,9 @@ class QueryEdits:
 
     def keep_plotted(self) -> None:
         """Make all values blank but the two that are plotted."""
-        model, scene, query = self._state.model, self._results.scene.current, self._active
+        model = self._state.model
+        scene = self._results.scene.current
+        query = self._active
         if not (model and scene):
             return
         others = unplotted(model, scene, query)
@@ -118,5 +124,6 @@ class QueryEdits:
         self._state.change(self._state.document.without_query())
 
     def activate(self, index: int) -> None:
-        if count := len((document := self._state.document).queries):
-            self._state.change(replace(document, active=index % count))
+        document = self._state.document
+        if document.queries:
+            self._state.change(replace(document, active=index % len(document.queries)))

@@ -38,6 +38,11 @@ _MOST_CELLS_UNASKED = 2_000_000  # In a larger table, reasons wait until their p
 _LOW_PRIORITY_DELAY = 0.3  # seconds; long enough that these jobs do not start during a drag
 
 
+def wait_for(model: Model) -> float:
+    """Return the seconds to wait for a result that is quick only on a small table."""
+    return QUICK_WAIT if model.is_small else 0
+
+
 def key_for_any_k(settings: Settings) -> Settings:
     """The cache key for work that depends on the vote, but chooses k itself."""
     return replace(settings.key(Stage.VOTE), k=None)
@@ -82,7 +87,7 @@ class Results:
             model.predictor.index()
             return model.predictor.learned_k()
 
-        return Request(model, learn, wait=QUICK_WAIT if model.is_small else 0)
+        return Request(model, learn, wait=wait_for(model))
 
     @cached_property
     def scene(self) -> Result[Scene]:
@@ -91,23 +96,18 @@ class Results:
         def request() -> Request[Scene] | None:
             model = state.model
             if state.shows_sketch:
-                document = state.document
-                return Request(
-                    (document.table, model and model.dataset),
-                    lambda: sketch_scene(document, model),
-                    wait=QUICK_WAIT,
-                )
+                key = state.document.table, model and model.dataset
+                return Request(key, partial(sketch_scene, state.document, model), wait=QUICK_WAIT)
             if model is None:
                 return None
             if state.view.components:
                 metric = model.predictor.settings.key(Stage.METRIC)
                 return Request((model.dataset, metric), lambda: component_scene(model))
             axes = self.axes
-            wait = QUICK_WAIT if model.is_small else 0
             return Request(
                 (model.dataset, axes),
                 lambda: feature_scene(model, axes or first_axes(model)),
-                wait=wait,
+                wait=wait_for(model),
             )
 
         def keep_first_axes() -> None:
@@ -123,7 +123,8 @@ class Results:
     @property
     def axes(self) -> tuple[str, str] | None:
         """The chosen axes, where the model still has them and no better pair has appeared."""
-        model, axes = self._state.model, self._state.view.axes
+        model = self._state.model
+        axes = self._state.view.axes
         if not (model and axes and all(name in model.positions for name in axes)):
             return None
         return None if axes[0] == axes[1] and len(model.positions) > 1 else axes
@@ -147,10 +148,9 @@ class Results:
                 return self.low_priority(model, (model, queries), work)
             # Beside other work on a large table, waiting for the answer would stall the window.
             is_quick = model.is_small or not self._state.jobs.running
+            wait = QUICK_WAIT if is_quick else 0
             is_a_move = bool(known) and not model.is_small
-            return Request(
-                (model, queries), work, wait=QUICK_WAIT if is_quick else 0, queues=is_a_move
-            )
+            return Request((model, queries), work, wait=wait, queues=is_a_move)
 
         result = derive_from_model(self._state, "Finding neighbours", request, Priority.INTERACTIVE)
         return result
@@ -158,10 +158,15 @@ class Results:
     @property
     def answer(self) -> Answer | None:
         """The active query's latest answer, which may be outdated."""
-        answers, document = self.answers.value or (), self._state.document
-        return (
-            answers[document.active] if document.query and document.active < len(answers) else None
-        )
+        answers = self.answers.value or ()
+        document = self._state.document
+        is_answered = document.query and document.active < len(answers)
+        return answers[document.active] if is_answered else None
+
+    @property
+    def answer_if_model(self) -> Answer | None:
+        """Return the active query's latest answer, or None while there is no model."""
+        return self.answer if self._state.model else None
 
     @cached_property
     def _calibrated(self) -> Result[Answer]:
@@ -169,10 +174,8 @@ class Results:
 
         def request(model: Model) -> Request[Answer] | None:
             active = self.answer
-            if (
-                not (self.answers.current and active and active.vote and model.has_chances)
-                or active.chances
-            ):
+            has_vote = self.answers.current and active and active.vote
+            if not (active and has_vote and model.has_chances) or active.chances:
                 return None
             return self.low_priority(model, active, partial(with_chances, active), QUICK_WAIT)
 
@@ -184,7 +187,8 @@ class Results:
         return (self._calibrated.current or self.answer) if self._state.model else None
 
     def _for_page(self, page: AnswerPage, work: Callable[[Answer], T]) -> Request[T] | None:
-        model, active = self._state.model, self.answer
+        model = self._state.model
+        active = self.answer
         if not (model and model.target and self.answers.current and active and active.voters):
             return None
         is_large = model.table.rows * len(model.positions) > _MOST_CELLS_UNASKED
@@ -213,7 +217,8 @@ class Results:
 
     @property
     def plane_context(self) -> PlaneContext | None:
-        model, scene = self._state.model, self.scene.current
+        model = self._state.model
+        scene = self.scene.current
         if not (model and scene and model.is_learned):
             return None
         active = self.answer

@@ -66,8 +66,10 @@ class WindowState(Reactive):
         model: Model | None = None,
     ) -> None:
         self.clear()
-        self.history, self.view = History(document), view
-        self.project, self.saved = project, document if saved else None
+        self.history = History(document)
+        self.view = view
+        self.project = project
+        self.saved = document if saved else None
         self.model = model
         self.notices.reset()
         self._update_model()
@@ -107,15 +109,19 @@ class WindowState(Reactive):
         self.show(selection=Selection())
 
     def _update_model(self) -> None:
-        document, view = self.document, self.view
+        document = self.document
+        view = self.view
         if self.model is not None and self.model.table.rows != document.table.rows:
             self.view = replace(view, hover=None, selection=Selection())
         try:
-            self.model, self.problem = Model.of(document, self.model), ""
+            self.model = Model.of(document, self.model)
+            self.problem = ""
             if not self.model.dataset.classes:  # as after Undo; these two need classes
                 self.view = replace(self.view, compare=False, boundary=False)
         except InputError as error:
-            had_model, self.model, self.problem = self.model is not None, None, str(error)
+            had_model = self.model is not None
+            self.model = None
+            self.problem = str(error)
             if had_model or not document.is_sketch:
                 self.clear()
         self.refresh()

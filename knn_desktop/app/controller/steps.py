@@ -26,7 +26,8 @@ Finished = Callable[[Exception | None], None]
 
 class StepEdits:
     def __init__(self, state: WindowState, edits: Edits) -> None:
-        self._state, self._edits = state, edits
+        self._state = state
+        self._edits = edits
 
     def filter(self, condition: str, finished: Finished | None = None) -> None:
         """Replace the conditions that filter the rows. An empty one removes them."""

@@ -19,7 +19,12 @@ from knn_desktop.app.analysis.scores.measuring import (
     tune_k,
     window_aim,
 )
-from knn_desktop.app.controller.results import QUICK_WAIT, derive_from_model, key_for_any_k
+from knn_desktop.app.controller.results import (
+    QUICK_WAIT,
+    derive_from_model,
+    key_for_any_k,
+    wait_for,
+)
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.app.state.tabs import EvaluationPage, Tab, TunePage
@@ -61,16 +66,16 @@ class Studies:
     @cached_property
     def _without_rule(self) -> Result[Measurement]:
         def request(model: Model) -> Request[Measurement]:
-            document, settings = self._state.document, model.predictor.settings
+            document = self._state.document
+            settings = model.predictor.settings
             chances = bool(model.dataset.classes) and settings.wants_chances
             # Chances come anyway, so making or moving a rule need not measure again.
             is_free = model.has_chances and not isinstance(document.plan.holdout, LeaveOneOut)
             plain = replace(document.settings.with_rule(None), chances=chances and not is_free)
             without_rule = Model.of(replace(document, settings=plain), model)
             key = model.dataset, plain, document.plan, model.relabelled
-            return Request(
-                key, partial(measure_model, without_rule, document.plan, with_chances=True)
-            )
+            work = partial(measure_model, without_rule, document.plan, with_chances=True)
+            return Request(key, work)
 
         return self._in_tab(Tab.EVALUATION, "Evaluating", request)
 
@@ -81,15 +86,13 @@ class Studies:
                 return None
 
             def work() -> Measurement:
-                ruled = (
-                    measured.with_rule_of(model)
-                    if isinstance(measured, ClassMeasurement)
-                    else measured
-                )
+                ruled = measured
+                if isinstance(measured, ClassMeasurement):
+                    ruled = measured.with_rule_of(model)
                 ruled.warnings  # noqa: B018 - worked out here, and not on the window's thread
                 return ruled
 
-            return Request((measured, model), work, wait=QUICK_WAIT if model.is_small else 0)
+            return Request((measured, model), work, wait=wait_for(model))
 
         return self._in_tab(Tab.EVALUATION, "Evaluating", request)
 
@@ -105,9 +108,7 @@ class Studies:
                 return None
             positive = positive_class(model, self._state.view.positive)
 
-            def work() -> Decision:
-                return Decision.of(measured, positive)
-
+            work = partial(Decision.of, measured, positive)
             return Request((measured, positive), work, wait=QUICK_WAIT)
 
         return self._in_tab(Tab.EVALUATION, "Evaluating", request)
@@ -115,11 +116,12 @@ class Studies:
     @cached_property
     def groups(self) -> Result[Listing]:
         def request(model: Model) -> Request[Listing] | None:
-            view, measured = self._state.view, self._with_rule.current
+            view = self._state.view
+            measured = self._with_rule.current
             if measured is None or view.by is None or view.evaluation_page != EvaluationPage.GROUPS:
                 return None
-            by, positive = view.by, view.positive
-            return Request((measured, by, positive), lambda: group_scores(measured, by, positive))
+            inputs = measured, view.by, view.positive
+            return Request(inputs, partial(group_scores, *inputs))
 
         return self._in_tab(Tab.EVALUATION, "Splitting the scores", request)
 
@@ -136,12 +138,8 @@ class Studies:
     def importance(self) -> Result[Listing]:
         def request(model: Model) -> Request[Listing]:
             plan = self._state.document.plan
-            key = (
-                model.dataset,
-                model.predictor.settings.key(Stage.VOTE),
-                plan.group,
-                plan.group_copies,
-            )
+            voting = model.predictor.settings.key(Stage.VOTE)
+            key = model.dataset, voting, plan.group, plan.group_copies
             return Request(key, partial(importance_listing, model, plan))
 
         return self._on_tune_page(TunePage.FEATURES, "Measuring the features", request)
@@ -149,11 +147,10 @@ class Studies:
     @cached_property
     def comparison(self) -> Result[Listing]:
         def request(model: Model) -> Request[Listing]:
-            document, aim = self._state.document, self._aim(model)
-            return Request(
-                (model, document.plan, document.pinned, aim),
-                partial(comparison_listing, document, model, aim),
-            )
+            document = self._state.document
+            aim = self._aim(model)
+            key = model, document.plan, document.pinned, aim
+            return Request(key, partial(comparison_listing, document, model, aim))
 
         return self._on_tune_page(TunePage.PINNED, "Comparing the models", request)
 
@@ -163,17 +160,13 @@ class Studies:
     @cached_property
     def curve(self) -> Result[KCurve]:
         def request(model: Model) -> Request[KCurve]:
-            plan, aim = self._state.document.plan, self._aim(model)
+            plan = self._state.document.plan
+            aim = self._aim(model)
             if result.value and model.predictor.k > len(result.value.ks):
                 self._k_beyond_curve = model.predictor.k  # A new key extends the curve.
-            key = (
-                model.dataset,
-                key_for_any_k(model.predictor.settings),
-                plan,
-                aim,
-                self._k_beyond_curve,
-            )
-            return Request(key, partial(tune_k, model, plan, aim, None))
+            voting = key_for_any_k(model.predictor.settings)
+            key = model.dataset, voting, plan, aim, self._k_beyond_curve
+            return Request(key, partial(tune_k, model, plan, aim))
 
         result = self._on_tune_page(TunePage.BEST_K, "Trying every k", request)
         return result
@@ -189,9 +182,8 @@ class Studies:
         def request(model: Model) -> Request[list[Candidate]] | None:
             if (key := self._search_inputs(model)) != self._searched:
                 return None
-            return Request(
-                key, partial(tune_all, model, self._state.document.plan, self._aim(model), None)
-            )
+            plan = self._state.document.plan
+            return Request(key, partial(tune_all, model, plan, self._aim(model)))
 
         return derive_from_model(self._state, "Searching the settings", request)
 

@@ -35,7 +35,10 @@ class Result(Generic[T]):
     def __init__(
         self, reactive: "Reactive", lane: ResultLane, label: str, request: Requester[T]
     ) -> None:
-        self._reactive, self.lane, self._label, self._request = reactive, lane, label, request
+        self._reactive = reactive
+        self.lane = lane
+        self._label = label
+        self._request = request
         self.clear()
 
     def clear(self) -> None:
@@ -81,7 +84,9 @@ class Result(Generic[T]):
             return
         if self._requested_key == self._value_key:
             self._waiting_since = time.monotonic()
-        self._requested_key, self.error, self.cancelled = key, None, False
+        self._requested_key = key
+        self.error = None
+        self.cancelled = False
         if request is None or key == self._value_key:
             self._reactive.jobs.stop(self.lane)
             return
@@ -97,7 +102,9 @@ class Result(Generic[T]):
         )
 
     def _deliver(self, key: object, value: T | None) -> None:
-        self.value, self._value_key, self._waiting_since = value, key, time.monotonic()
+        self.value = value
+        self._value_key = key
+        self._waiting_since = time.monotonic()
         self._reactive.refresh()
 
     def _fail(self, error: Exception) -> None:

@@ -118,9 +118,8 @@ class Document:
         if len(targets) == 1:
             return replace(self, table=table)
         has_target = table.target is not None
-        settings = suited(
-            self.settings.with_rule(None), has_target, has_target and not table.estimates
-        )
+        has_classes = has_target and not table.estimates
+        settings = suited(self.settings.with_rule(None), has_target, has_classes)
         queries = tuple(replace(query, truth=None, toward=None) for query in self.queries)
         return replace(self, table=table, settings=settings, queries=queries, relabelled={})
 

@@ -44,7 +44,8 @@ class History:
 
     def record(self, document: Document, gesture: object = None, *, is_click: bool = False) -> None:
         """Add a step. Changes in a row with the same `gesture`, such as a drag, are one step."""
-        last, work = self._past[-1], self.work if is_click else None
+        last = self._past[-1]
+        work = self.work if is_click else None
         if document == last.document:
             self._past[-1] = replace(last, document=document)
         elif gesture is not None and gesture is last.gesture:

@@ -34,7 +34,10 @@ class Tab(StrEnum):
     ) -> Self:
         tab = str.__new__(cls, id)
         tab._value_ = id
-        tab.caption, tab.command, tab.purpose, tab.listing = caption, command, purpose, listing
+        tab.caption = caption
+        tab.command = command
+        tab.purpose = purpose
+        tab.listing = listing
         return tab
 
 

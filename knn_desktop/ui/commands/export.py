@@ -17,19 +17,25 @@ from knn_desktop.app.state.view import View
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.data.write.export import write_table
 from knn_desktop.ui.kit.bridge import Bridge
-from knn_desktop.ui.kit.prompts import TABLES, Button, Prompts
+from knn_desktop.ui.kit.prompts import TABLES, Prompts
 from knn_desktop.ui.plot.figures import Figures
 from knn_desktop.ui.plot.images import as_image, as_png, as_svg
 from knn_desktop.ui.plot.plot import Plot
 from knn_desktop.util.errors import InputError
+
+_PICTURES = {".png": "PNG image", ".svg": "SVG drawing"}
+_PAGES = {".html": "Web page"}
 
 
 class ExportCommands:
     def __init__(
         self, controller: Controller, prompts: Prompts, plot: Plot, bridge: Bridge, *, threads: bool
     ) -> None:
-        self._controller, self._prompts, self._plot = controller, prompts, plot
-        self._bridge, self._threads = bridge, threads
+        self._controller = controller
+        self._prompts = prompts
+        self._plot = plot
+        self._bridge = bridge
+        self._threads = threads
         self._figures: list[Figures] = []
         self.guards_formulas = True
 
@@ -47,7 +53,8 @@ class ExportCommands:
 
     def copy_command(self) -> None:
         def copy(words: list[str]) -> None:
-            QGuiApplication.clipboard().setText(line := quoted_line(words))
+            line = quoted_line(words)
+            QGuiApplication.clipboard().setText(line)
             self._controller.notices.confirm(f"Copied: {line}")
 
         try:
@@ -58,9 +65,7 @@ class ExportCommands:
             self._controller.notices.report_error(error)
 
     def export_plot(self) -> None:
-        if path := self._prompts.to_write(
-            "Export plot", "", {".png": "PNG image", ".svg": "SVG drawing"}
-        ):
+        if path := self._prompts.to_write("Export plot", "", _PICTURES):
             content = (as_svg if path.suffix.lower() == ".svg" else as_png)(*self._plot.figure())
 
             def write() -> None:
@@ -86,15 +91,12 @@ class ExportCommands:
             )
 
     def export_predictions(self) -> None:
-        batch, guard = self._controller.predictions.listed.current, self.guards_formulas
-        if not (
-            batch
-            and (
-                path := self._prompts.to_write(
-                    "Export predictions", "-predicted", TABLES, batch.table.name
-                )
-            )
-        ):
+        batch = self._controller.predictions.listed.current
+        guard = self.guards_formulas
+        if not batch:
+            return
+        path = self._prompts.to_write("Export predictions", "-predicted", TABLES, batch.table.name)
+        if path is None:
             return
 
         def write() -> None:
@@ -105,9 +107,7 @@ class ExportCommands:
 
     def export_case(self) -> None:
         answer = self._controller.results.answer
-        if answer and (
-            path := self._prompts.to_write("Export this case", "-case", {".html": "Web page"})
-        ):
+        if answer and (path := self._prompts.to_write("Export this case", "-case", _PAGES)):
             self._controller.files.export(path, partial(write_case, path, answer))
 
     def toggle_guard(self) -> None:
@@ -115,17 +115,12 @@ class ExportCommands:
         self._controller.refresh()
 
     def export_report(self) -> None:
-        controller, model = self._controller, self._controller.model
-        if model and (
-            path := self._prompts.to_write("Export report", "-report", {".html": "Web page"})
-        ):
+        controller = self._controller
+        model = self._controller.model
+        if model and (path := self._prompts.to_write("Export report", "-report", _PAGES)):
             work = partial(gather, controller.document, model, controller.view)
-            controller.run(
-                Lane.REPORT,
-                "Preparing the report",
-                work,
-                partial(self._draw, path, controller.view),
-            )
+            draw = partial(self._draw, path, controller.view)
+            controller.run(Lane.REPORT, "Preparing the report", work, draw)
 
     def _draw(self, path: Path, view: View, findings: Findings) -> None:
         figures = Figures(findings, view, self._bridge.post if self._threads else None)
@@ -143,8 +138,7 @@ class ExportCommands:
     def may_close(self) -> bool:
         if not (self._figures or self._controller.jobs.is_busy(Lane.REPORT)):
             return True
-        question = "A report is still being prepared. Close without it?"
-        return self._prompts.ask(question, Button.Yes | Button.Cancel) == Button.Yes
+        return self._prompts.confirms("A report is still being prepared. Close without it?")
 
     def close(self) -> None:
         while self._figures:

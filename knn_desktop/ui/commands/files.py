@@ -26,8 +26,11 @@ class FileCommands:
         preferences: Preferences,
         bridge: Bridge,
     ) -> None:
-        self._window, self._controller, self._prompts = window, controller, prompts
-        self._preferences, self._bridge = preferences, bridge
+        self._window = window
+        self._controller = controller
+        self._prompts = prompts
+        self._preferences = preferences
+        self._bridge = bridge
         controller.watch(lambda: (self._name, controller.is_modified), self._show_title)
         controller.watch(lambda: self._path, self._remember)
         controller.files.prefers_learned = preferences.prefers_learned
@@ -77,7 +80,8 @@ class FileCommands:
     def paste(self) -> None:
         """Rows become queries where a table is open, and a new table where none is."""
         data = QGuiApplication.clipboard().mimeData()
-        if files := [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []:
+        urls = data.urls() if data else []
+        if files := [url.toLocalFile() for url in urls if url.isLocalFile()]:
             self.open(Path(files[0]))
         elif self._controller.is_open:
             self._controller.predictions.paste_rows(QGuiApplication.clipboard().text())

@@ -30,9 +30,7 @@ class RecoveryCopy:
         self.path = path
         self.about = QSettings(str(path.with_suffix(".ini")), QSettings.Format.IniFormat)
         self.lock = QLockFile(str(path.with_suffix(".lock")))
-        self.lock.setStaleLockTime(
-            0
-        )  # it is stale only once its process has ended, however old it is
+        self.lock.setStaleLockTime(0)  # However old, it is stale only once its process has ended.
 
     def erase(self) -> None:
         for file in self.path.parent.glob(f"*{self.path.stem}*"):
@@ -44,7 +42,8 @@ class Recovery:
     def __init__(
         self, parent: QObject, controller: Controller, files: FileCommands, folder: Path
     ) -> None:
-        self._controller, self._files = controller, files
+        self._controller = controller
+        self._files = files
         self._folder = folder
         self._own = RecoveryCopy(self._folder / f"{uuid.uuid4().hex}{SUFFIX}")
         self._offered: list[RecoveryCopy] = []
@@ -68,8 +67,10 @@ class Recovery:
             self.write()
 
     def write(self, replaces: RecoveryCopy | None = None) -> None:
-        controller, own = self._controller, self._own
-        document, view = controller.document, controller.view
+        controller = self._controller
+        own = self._own
+        document = controller.document
+        view = controller.view
         if not document.table.rows:
             return
         try:
@@ -114,24 +115,19 @@ class Recovery:
                 Remedy("Recover", partial(self._recover, copy)),
                 Remedy("Discard", partial(self._discard, copy)),
             )
-            self._controller.notices.tell(
-                Notice(path.stem, text, "warning", remedies, lasting=True)
-            )
+            notice = Notice(path.stem, text, "warning", remedies, lasting=True)
+            self._controller.notices.tell(notice)
 
     def _recover(self, copy: RecoveryCopy) -> None:
         def take_over() -> None:
             self._withdraw(copy)
             self.write(replaces=copy)
 
-        project = str(copy.about.value("project", ""))
-        self._files.replace_work(
-            lambda: self._controller.files.recover(
-                copy.path,
-                Path(project) if project else None,
-                str(copy.about.value("stamp", "")),
-                take_over,
-            )
-        )
+        name = str(copy.about.value("project", ""))
+        project = Path(name) if name else None
+        stamp = str(copy.about.value("stamp", ""))
+        recover = partial(self._controller.files.recover, copy.path, project, stamp, take_over)
+        self._files.replace_work(recover)
 
     def _discard(self, copy: RecoveryCopy) -> None:
         copy.erase()

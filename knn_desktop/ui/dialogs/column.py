@@ -14,6 +14,7 @@ from knn_desktop.ui.kit.widgets import (
     column,
     holder,
     label,
+    muted_label,
     row,
     show_text,
 )
@@ -51,43 +52,22 @@ class ColumnDialog(QDialog):
         self.weight = NumberBox(
             "Weight", self._set_weight, (0, 1e6), 3, "How much it counts in the distance."
         )
-        self._about, self._problem = (
-            label(role="muted", wrap=True),
-            label(role="problem", wrap=True),
-        )
+        self._about = muted_label()
+        self._problem = label(role="problem", wrap=True)
         self.levels = QListWidget()
         self.levels.setAccessibleName("Levels, lowest first")
         self.levels.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.levels.setDefaultDropAction(Qt.DropAction.MoveAction)
         self.levels.model().rowsMoved.connect(lambda: QTimer.singleShot(0, self, self._reorder))
         up, down = button("Up", lambda: self._move(-1)), button("Down", lambda: self._move(1))
-        self._order = holder(
-            column(
-                row(label("Drag the levels into order, lowest first."), STRETCH, up, down),
-                self.levels,
-            )
-        )
+        heading = row(label("Drag the levels into order, lowest first."), STRETCH, up, down)
+        self._order = holder(column(heading, self.levels))
         form = QFormLayout()
-        for title, control in (
-            ("Column", self.name),
-            ("Kind", self.kind),
-            ("Role", self.role),
-            ("Weight", self.weight),
-        ):
-            form.addRow(title, control)
+        for control in self.name, self.kind, self.role, self.weight:
+            form.addRow(control.accessibleName(), control)
         closer = row(STRETCH, button("Close", self.close))
-        self.setLayout(
-            column(
-                form,
-                self._about,
-                self._problem,
-                (self._order, 100),
-                STRETCH,
-                closer,
-                margin=14,
-                gap=10,
-            )
-        )
+        parts = form, self._about, self._problem, (self._order, 100), STRETCH, closer
+        self.setLayout(column(*parts, margin=14, gap=10))
         self.setMinimumWidth(420)
         controller.watch(
             lambda: (controller.document.table, controller.model, controller.notices.get("input")),
@@ -105,28 +85,23 @@ class ColumnDialog(QDialog):
         self._render()
 
     def _render(self) -> None:
-        controller, one = self._controller, self._column
-        self._name, document = one.name, controller.document
+        controller = self._controller
+        one = self._column
+        self._name = one.name
+        document = controller.document
         self.name.offer({other.name: other.name for other in document.table.columns})
         for choice, value in (self.name, one.name), (self.kind, one.kind), (self.role, one.role):
             choice.show_value(value)
-        parts = controller.model.parts_of(one) if controller.model else []
-        self.weight.setEnabled(bool(parts))
         model = controller.model
+        parts = model.parts_of(one) if model else []
+        self.weight.setEnabled(bool(parts))
         weights = model.predictor.known_weights if model and parts else None
-        self.weight.show_value(
-            weights[model.positions[parts[0]]] if model and weights is not None else 1
-        )
+        weight = weights[model.positions[parts[0]]] if model and weights is not None else 1
+        self.weight.show_value(weight)
         examples = ", ".join(text[:20] for text in one.texts(0, 4) if text.strip())
         reason = f" Not a feature by default: {one.reason}." if one.reason else ""
-        self._about.setText(
-            " ".join(
-                [
-                    f"Starts with {examples}. Blanks: {one.blanks:,}.{reason}",
-                    *(n.text for n in one.notes),
-                ]
-            )
-        )
+        about = f"Starts with {examples}. Blanks: {one.blanks:,}.{reason}"
+        self._about.setText(" ".join([about, *(note.text for note in one.notes)]))
         notice = controller.notices.get("input")
         show_text(self._problem, notice.text if notice and notice.level == "error" else "")
         self._order.setVisible(one.kind is ColumnKind.ORDINAL)

@@ -17,7 +17,8 @@ class ColumnBar(QWidget):
     def __init__(self, change: Callable[..., None], pick: Callable[[str], None]) -> None:
         """`change` takes new values for fields of the reading options."""
         super().__init__()
-        self._change, self._options = change, ReadOptions()
+        self._change = change
+        self._options = ReadOptions()
         self.name = Choice(
             "Column", pick, tip="The column to change. A click on a cell picks it too."
         )

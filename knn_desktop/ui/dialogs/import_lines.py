@@ -43,17 +43,16 @@ class LineGrid(Grid):
             position = source.position if isinstance(source, FileCells) else 0
 
             def cell(at: int) -> Cell:
-                if skipped := preview.skipped.get(line := int(lines[at])):
+                line = int(lines[at])
+                if skipped := preview.skipped.get(line):
                     ink = "accent" if self.use_of(line) == HEADER else "faint"
                     return Cell("".join(skipped[1][position : position + 1]), ink=ink)
                 row = int(preview.lines.searchsorted(line))
-                return Cell(
-                    column.text(row), ink="faint" if np.isnan(column.values[row]) else "text"
-                )
+                ink = "faint" if np.isnan(column.values[row]) else "text"
+                return Cell(column.text(row), ink=ink)
 
-            return replace(
-                column_field(table, column), title=f"{column.name} ({column.kind})", cell=cell
-            )
+            title = f"{column.name} ({column.kind})"
+            return replace(column_field(table, column), title=title, cell=cell)
 
         numbers = Field("Line", lambda at: f"{lines[at]:,}", f"{lines[-1]:,}", right=True)
         columns = map(field, table.columns[:_MOST_COLUMNS])
@@ -72,7 +71,8 @@ class LineGrid(Grid):
     def options_with(self, options: ReadOptions, use: str) -> ReadOptions:
         """The options under which the selected lines have this use."""
         assert self.preview is not None
-        chosen, skipped = self.selected_lines, self.preview.skipped
+        chosen = self.selected_lines
+        skipped = self.preview.skipped
         header = [line for line in skipped if self.use_of(line) == HEADER]
         options = replace(
             options,

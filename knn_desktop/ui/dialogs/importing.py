@@ -57,7 +57,8 @@ class ImportDialog(QDialog):
     def __init__(self, parent: QWidget, controller: Controller, files: FileCommands) -> None:
         super().__init__(parent)
         self.setWindowTitle("Import options")
-        self._controller, self._files = controller, files
+        self._controller = controller
+        self._files = files
         self._source: Source | None = None
         self._options = ReadOptions()
         self.choices = {
@@ -93,19 +94,8 @@ class ImportDialog(QDialog):
         )
         buttons = row(reset, STRETCH, button("Cancel", self.close), self.apply)
         top = row((forms[0], 1), (forms[1], 1), gap=24)
-        self.setLayout(
-            column(
-                top,
-                self._notes_area,
-                self.problem,
-                self.column_bar,
-                lines,
-                (self.grid, 1),
-                buttons,
-                margin=14,
-                gap=10,
-            )
-        )
+        controls = top, self._notes_area, self.problem, self.column_bar, lines
+        self.setLayout(column(*controls, (self.grid, 1), buttons, margin=14, gap=10))
         self.resize(860, 660)
         self._preview = controller.derive("Reading a preview", self._request)
         controller.watch(
@@ -151,7 +141,8 @@ class ImportDialog(QDialog):
         self._show_choice()
 
     def _show_choice(self) -> None:
-        preview, is_chosen = self.grid.preview, self.grid.selectionModel().hasSelection()
+        preview = self.grid.preview
+        is_chosen = self.grid.selectionModel().hasSelection()
         for use, control in self.uses.items():
             can_be = preview is not None and not (preview.is_declared and use == HEADER)
             control.setEnabled(can_be and is_chosen)
@@ -162,37 +153,33 @@ class ImportDialog(QDialog):
         self._set("blanks", split_list(text))
 
     def _request(self) -> Request[Preview] | None:
-        source, options = self._source, self._options
+        source = self._source
+        options = self._options
         if source is None or not self.isVisible():
             return None
         return Request((source, options), lambda: preview_table(source, options))
 
     def _render(self) -> None:
-        preview, error = self._preview.value, self._preview.error
+        preview = self._preview.value
+        error = self._preview.error
         table = preview.table if preview else None
         show_text(self.problem, str(error or ""))
         self.apply.setEnabled(error is None)
         for name, choice in self.choices.items():
-            options = (
-                {sheet: sheet for sheet in table.sheets}
-                if table and name in ("sheet", "table")
-                else _OPTIONS[name][1]
-            )
-            found, asked = (
-                getattr(table.reading, name) if table else None,
-                getattr(self._options, name),
-            )
-            automatic = "Automatic" + (
-                f" ({options.get(found, found)})" if found is not None and asked is None else ""
-            )
-            choice.offer(
-                {None: automatic, **options}
-                | ({} if asked is None else {asked: options.get(asked, str(asked))})
-            )
+            options = _OPTIONS[name][1]
+            if table and name in ("sheet", "table"):
+                options = {sheet: sheet for sheet in table.sheets}
+            found = getattr(table.reading, name) if table else None
+            asked = getattr(self._options, name)
+            offered = {None: "Automatic", **options}
+            if asked is not None:
+                offered.setdefault(asked, str(asked))
+            elif found is not None:
+                offered[None] = f"Automatic ({options.get(found, found)})"
+            choice.offer(offered)
             choice.show_value(asked)
-            choice.setEnabled(
-                table is None or found is not None or name not in ("sheet", "encoding", "delimiter")
-            )
+            suits_any_file = name not in ("sheet", "encoding", "delimiter")
+            choice.setEnabled(table is None or found is not None or suits_any_file)
         is_database = bool((table.reading if table else self._options).table)
         self._first_form.setRowVisible(self.choices["table"], is_database)
         self._first_form.setRowVisible(self.choices["sheet"], not is_database)

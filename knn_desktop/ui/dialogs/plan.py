@@ -16,6 +16,7 @@ from knn_desktop.ui.kit.widgets import (
     button,
     column,
     label,
+    link,
     row,
     switch,
 )
@@ -34,16 +35,18 @@ class PlanDialog(QDialog):
     def __init__(self, parent: QWidget, controller: Controller, prompts: Prompts) -> None:
         super().__init__(parent)
         self.setWindowTitle("How the model is tested")
-        self._controller, self._prompts = controller, prompts
+        self._controller = controller
+        self._prompts = prompts
         self.method = Choice("Test on", self._pick, _METHODS, "Which rows are held out and scored.")
         self.amount = NumberBox(
             "Amount held out", self._set_amount, (1, 1), tip="How much is held out."
         )
-        self._unit, self._seed_title = label(), label("Seed")
+        self._unit = label()
+        self._seed_title = label("Seed")
         self.seed = NumberBox(
             "Seed", self._set_seed, (0, 2**31), tip="Another seed shuffles the rows another way."
         )
-        self._file = button("", self._choose_file, "Choose another test file.", "link")
+        self._file = link("", self._choose_file, "Choose another test file.")
         self._sheet = SheetChoice(controller.predictions.test_on_file)
         self.scale = switch(
             "Scale on all rows",
@@ -57,18 +60,8 @@ class PlanDialog(QDialog):
         )
         form = QFormLayout()
         form.addRow("Test on", self.method)
-        form.addRow(
-            "",
-            row(
-                self.amount,
-                self._unit,
-                self._file,
-                self._sheet,
-                STRETCH,
-                self._seed_title,
-                self.seed,
-            ),
-        )
+        held_out = self.amount, self._unit, self._file, self._sheet
+        form.addRow("", row(*held_out, STRETCH, self._seed_title, self.seed))
         form.addRow("Hold out together", self.group)
         form.addRow("", self.scale)
         self.setLayout(column(form, row(STRETCH, button("Close", self.close)), margin=14, gap=10))
@@ -83,13 +76,12 @@ class PlanDialog(QDialog):
         if not self._controller.is_open:
             return
         document = self._controller.document
-        plan, holdout = document.plan, document.plan.holdout
+        plan = document.plan
+        holdout = document.plan.holdout
         kind = None if plan.test else type(holdout)
         self.method.show_value(kind)
         self.scale.setChecked(plan.scale_on_all_rows)
-        columns = {
-            column.name: f"Rows with the same {column.name}" for column in document.table.columns
-        }
+        columns = {one.name: f"Rows with the same {one.name}" for one in document.table.columns}
         self.group.offer({False: "Nothing", True: "Exact copies", **columns})
         self.group.show_value(plan.group or plan.group_copies)
         self.group.setEnabled(kind not in (None, LastRows))
@@ -118,9 +110,8 @@ class PlanDialog(QDialog):
         self._render()
 
     def _set_group(self, choice: str | bool) -> None:
-        self._controller.edits.plan(
-            group=choice if isinstance(choice, str) else None, group_copies=choice is True
-        )
+        group = choice if isinstance(choice, str) else None
+        self._controller.edits.plan(group=group, group_copies=choice is True)
 
     def _choose_file(self) -> None:
         if path := self._prompts.to_read("Choose a test file"):

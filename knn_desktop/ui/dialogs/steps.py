@@ -19,10 +19,16 @@ from knn_desktop.ui.kit.widgets import (
     column,
     describe,
     label,
+    muted_label,
     raise_dialog,
     row,
     show_text,
     switch,
+)
+
+_ABOUT_STEPS = (
+    "Columns are made first, for every row and for a second file too. "
+    "Filters apply to this table alone."
 )
 
 
@@ -44,21 +50,13 @@ class DeriveDialog(QDialog):
         self.problem = label(role="problem", wrap=True)
         functions = [function for function in FUNCTIONS.values() if function.usage]
         guide = Grid("Functions", lambda at: self.expression.insert(functions[at].usage))
-        guide.fill(
-            [
-                Field("Function", lambda at: functions[at].usage, "n" * 26),
-                Field("Gives", lambda at: functions[at].purpose),
-            ],
-            len(functions),
-        )
+        usage = Field("Function", lambda at: functions[at].usage, "n" * 26)
+        guide.fill([usage, Field("Gives", lambda at: functions[at].purpose)], len(functions))
         self.apply = button("Apply", self._apply, role="primary")
         form = QFormLayout()
-        for title, control in (
-            ("Name", self.name),
-            ("Expression", self.expression),
-            ("", self.as_target),
-        ):
-            form.addRow(title, control)
+        form.addRow("Name", self.name)
+        form.addRow("Expression", self.expression)
+        form.addRow("", self.as_target)
         for field in self.name, self.expression:
             field.returnPressed.connect(self._apply)
         buttons = row(STRETCH, button("Cancel", self.close), self.apply)
@@ -94,18 +92,11 @@ class StepsDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Steps")
-        self._controller, self._change = controller, change
+        self._controller = controller
         self.grid = Grid("Steps", lambda _: self._on_step(change))
         self.change = button("Change…", partial(self._on_step, change))
         self.remove = button("Remove", partial(self._on_step, controller.steps.remove))
-        about = label(
-            (
-                "Columns are made first, for every row and for a second file too. Filters apply "
-                "to this table alone."
-            ),
-            "muted",
-            wrap=True,
-        )
+        about = muted_label(_ABOUT_STEPS)
         buttons = row(self.change, self.remove, STRETCH, button("Close", self.close))
         self.setLayout(column(about, (self.grid, 1), buttons, margin=14, gap=8))
         self.resize(640, 280)
@@ -117,10 +108,8 @@ class StepsDialog(QDialog):
 
     def _render(self) -> None:
         lines = step_rows(self._controller.document.table)
-        self.grid.fill(
-            [Field("Step", lambda at: lines[at][0]), Field("Result", lambda at: lines[at][1])],
-            len(lines),
-        )
+        fields = [Field("Step", lambda at: lines[at][0]), Field("Result", lambda at: lines[at][1])]
+        self.grid.fill(fields, len(lines))
         self.grid.selectRow(0)
         for control in self.change, self.remove:
             control.setEnabled(bool(lines))

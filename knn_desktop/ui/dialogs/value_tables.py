@@ -12,7 +12,7 @@ from knn_desktop.core.settings import Distance
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
 from knn_desktop.ui.kit.grid_fields import longest
 from knn_desktop.ui.kit.theme import theme, translucent
-from knn_desktop.ui.kit.widgets import STRETCH, Choice, button, column, label, row
+from knn_desktop.ui.kit.widgets import STRETCH, Choice, button, column, label, muted_label, row
 from knn_desktop.util.errors import InputError
 
 _ABOUT = (
@@ -32,27 +32,23 @@ class ValueTablesDialog(QDialog):
         self._controller = controller
         self.feature = Choice("Feature", lambda name: controller.refresh())
         self.feature.setMinimumWidth(240)
-        self._about = label(role="muted", wrap=True)
-        self.counts, self.differences = Grid("Class counts"), Grid("Value differences")
+        self._about = muted_label()
+        self.counts = Grid("Class counts")
+        self.differences = Grid("Value differences")
         left = column(label("Rows of each class", "heading"), self.counts)
         right = column(label("Differences", "heading"), self.differences)
-        self.setLayout(
-            column(
-                row(label("Feature"), self.feature, STRETCH),
-                self._about,
-                (row((left, 2), (right, 3), gap=12), 1),
-                row(STRETCH, button("Close", self.close)),
-                margin=14,
-                gap=10,
-            )
-        )
+        heading = row(label("Feature"), self.feature, STRETCH)
+        tables = row((left, 2), (right, 3), gap=12)
+        closer = row(STRETCH, button("Close", self.close))
+        self.setLayout(column(heading, self._about, (tables, 1), closer, margin=14, gap=10))
         self.resize(760, 420)
         self._table = derive_from_model(controller, "Counting", self._request)
         controller.watch(lambda: controller.model, self._offer)
         controller.watch(lambda: self._table.state, self._render)
 
     def _offer(self) -> None:
-        model, chosen = self._controller.model, self.feature.value
+        model = self._controller.model
+        chosen = self.feature.value
         binned = model is not None and model.predictor.settings.distance is Distance.PEBLS
         features = model.dataset.features if model else ()
         names = [one.name for one in features if binned or one.kind is FeatureKind.CATEGORY]
@@ -89,10 +85,7 @@ class ValueTablesDialog(QDialog):
 
             return Field(name, cell, "0.000", right=True)
 
-        lines = len(table.levels)
-        self.counts.fill(
-            [values, *(count_field(*one) for one in enumerate(model.dataset.classes))], lines
-        )
-        self.differences.fill(
-            [values, *(difference_field(*one) for one in enumerate(table.levels))], lines
-        )
+        counts = [count_field(*one) for one in enumerate(model.dataset.classes)]
+        differences = [difference_field(*one) for one in enumerate(table.levels)]
+        self.counts.fill([values, *counts], len(table.levels))
+        self.differences.fill([values, *differences], len(table.levels))

@@ -19,7 +19,8 @@ class ExpressionField(QLineEdit):
     def __init__(self, name: str, example: str, table: Callable[[], Table]) -> None:
         super().__init__(placeholderText=example)
         describe(self, name, 'As in a spreadsheet: age > 60 and [home town] = "Leeds"')
-        self._table, self._terms = table, QStringListModel(self)
+        self._table = table
+        self._terms = QStringListModel(self)
         self.completions = QCompleter(self._terms, self)
         self.completions.setWidget(self)
         self.completions.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
@@ -51,11 +52,8 @@ class ExpressionField(QLineEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         popup = self.completions.popup()
-        if (
-            popup
-            and popup.isVisible()
-            and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
-        ):
+        accepts = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
+        if popup and popup.isVisible() and accepts:
             if popup.currentIndex().isValid():
                 event.ignore()  # The completer takes it.
                 return

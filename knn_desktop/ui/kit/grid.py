@@ -32,7 +32,8 @@ from knn_desktop.ui.kit.widgets import as_tooltip
 from knn_desktop.util.arrays import Floats, Ints
 
 CellIndex = QModelIndex | QPersistentModelIndex
-Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
+Role = Qt.ItemDataRole
+Align = Qt.AlignmentFlag
 _ROOT = QModelIndex()
 _MARK = 15
 _MOST_COPIED = 200_000  # cells
@@ -128,9 +129,13 @@ class _CellPainter(QStyledItemDelegate):
         self._grid = grid
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: CellIndex) -> None:
-        grid, colours, box, state = self._grid, theme(), option.rect, option.state
+        grid = self._grid
+        colours = theme()
+        box = option.rect
+        state = option.state
         line, place = index.row(), index.column()
-        cell, field = grid.cell(line, place), grid.fields[place]
+        cell = grid.cell(line, place)
+        field = grid.fields[place]
         selected = QStyle.StateFlag.State_Selected in state
         if fill := cell.fill or grid.line_colour(line, selected):
             painter.fillRect(box, fill)
@@ -138,16 +143,12 @@ class _CellPainter(QStyledItemDelegate):
             bar = QRectF(box.x(), box.y() + 3, box.width() * cell.bar, box.height() - 6)
             painter.fillRect(bar, translucent(colours.accent, 0.25))
         if cell.lean:
-            bar = QRectF(
-                box.center().x(), box.y() + 4, cell.lean * (box.width() / 2 - 3), box.height() - 8
-            )
-            painter.fillRect(
-                bar.normalized(),
-                translucent(colours.accent if cell.lean > 0 else colours.danger, 0.7),
-            )
-        if grid.frames_cell and (
-            selected if cell.fill else QStyle.StateFlag.State_HasFocus in state
-        ):
+            length = cell.lean * (box.width() / 2 - 3)
+            bar = QRectF(box.center().x(), box.y() + 4, length, box.height() - 8)
+            colour = colours.accent if cell.lean > 0 else colours.danger
+            painter.fillRect(bar.normalized(), translucent(colour, 0.7))
+        is_current = selected if cell.fill else QStyle.StateFlag.State_HasFocus in state
+        if grid.frames_cell and is_current:
             painter.setPen(QColor(colours.accent))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(box.adjusted(0, 0, -1, -1))
@@ -229,13 +230,13 @@ class Grid(QTableView):
         return QColor(theme().selection) if selected else None
 
     def fill(self, fields: Sequence[Field], count: int) -> None:
-        reshaped = [(f.title, f.sample) for f in fields] != [
-            (f.title, f.sample) for f in self.fields
-        ]
+        shape = [(field.title, field.sample) for field in fields]
+        reshaped = shape != [(field.title, field.sample) for field in self.fields]
         if reshaped or count != self.count:
             across = self.horizontalScrollBar().value()
             self._model.beginResetModel()
-            self.fields, self.count = fields, count
+            self.fields = fields
+            self.count = count
             self._model.endResetModel()
             self.horizontalScrollBar().setValue(across)
         self.fields = fields
@@ -267,12 +268,9 @@ class Grid(QTableView):
         loose = [place for place, field in enumerate(self.fields) if not field.sample]
         for place in places:
             field = self.fields[place]
-            width = max(
-                advance(field.sample) + (_MARK if field.marked else 0), advance(field.title)
-            )
-            self.setColumnWidth(
-                place, min(width, field.widest) + advance(self.indent(place)) + 2 * self.padding + 3
-            )
+            sample = advance(field.sample) + (_MARK if field.marked else 0)
+            width = min(max(sample, advance(field.title)), field.widest)
+            self.setColumnWidth(place, width + advance(self.indent(place)) + 2 * self.padding + 3)
         if loose:
             left = self.viewport().width() - self.horizontalHeader().length()
             share = (left + sum(map(self.columnWidth, loose))) // len(loose)
@@ -288,10 +286,8 @@ class Grid(QTableView):
             self._opened(self.item_at(index.row()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (
-            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-            and self.state() != self.State.EditingState
-        ):
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and self.state() != self.State.EditingState:
             self._open(self.currentIndex())
         elif event.matches(QKeySequence.StandardKey.Copy):
             self._copy()
@@ -308,7 +304,8 @@ class Grid(QTableView):
 
     def _copy(self) -> None:
         """The selected lines under their titles, as a spreadsheet pastes them."""
-        lines, places = self.selected_places(), range(len(self.fields))
+        lines = self.selected_places()
+        places = range(len(self.fields))
         if len(lines) * len(places) > _MOST_COPIED:
             text = f"Up to {_MOST_COPIED:,} cells can be copied. Export the table instead."
             QToolTip.showText(self.mapToGlobal(self.rect().center()), text, self)

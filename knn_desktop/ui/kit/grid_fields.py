@@ -44,7 +44,8 @@ def class_field(title: str, model: Model, label_of: Callable[[int], str | None])
 
 def cell_text(column: Column, row: int) -> str:
     """A cell as the file spells it, but for a number with more digits than anyone reads."""
-    text, value = column.text(row), float(column.values[row])
+    text = column.text(row)
+    value = float(column.values[row])
     if (
         len(text) > 12
         and column.kind is ColumnKind.NUMBER
@@ -67,13 +68,11 @@ def target_field(model: Model, title: str, row_of: Callable[[int], int]) -> Fiel
 
 def listing_fields(listing: Listing) -> list[Field]:
     def field(place: int) -> Field:
-        text, first = partial(listing.text, column=place), range(min(50, len(listing.rows)))
+        text = partial(listing.text, column=place)
+        first = range(min(50, len(listing.rows)))
         is_text = any(isinstance(listing.rows[line][place], str) for line in first)
-        sample = (
-            ""
-            if is_text and place == 0 and len(listing.header) < 5
-            else longest([*map(text, first)])
-        )
+        stretches = is_text and place == 0 and len(listing.header) < 5
+        sample = "" if stretches else longest([*map(text, first)])
         return Field(listing.titles[place], text, sample, not is_text)
 
     return [*map(field, range(len(listing.header)))]

@@ -3,19 +3,18 @@
 from PySide6.QtWidgets import QFrame
 
 from knn_desktop.ui.kit.preferences import Preferences
-from knn_desktop.ui.kit.widgets import OneLine, button, row
+from knn_desktop.ui.kit.widgets import OneLine, link, row
 
 
 class Hint(QFrame):
     def __init__(self, preferences: Preferences, name: str, text: str) -> None:
         super().__init__()
-        self._settings, self._key = preferences.settings, f"hints/{name}"
+        self._settings = preferences.settings
+        self._key = f"hints/{name}"
         self.setProperty("role", "hint")
         line = OneLine("muted")
         line.setText(text)
-        layout = row(
-            (line, 1), button("Got it", self.dismiss, "Do not show this hint again.", "link")
-        )
+        layout = row((line, 1), link("Got it", self.dismiss, "Do not show this hint again."))
         layout.setContentsMargins(8, 0, 2, 0)
         self.setLayout(layout)
         self.hide()

@@ -77,7 +77,8 @@ class LinkedGrid(Grid):
         self.content = content
         self.fill(content.fields, len(content.items))
         self._following = False
-        header, place = self.horizontalHeader(), self._sort_place()
+        header = self.horizontalHeader()
+        place = self._sort_place()
         header.setSortIndicatorShown(place is not None)
         if self._sort and place is not None:
             order = Qt.SortOrder.DescendingOrder if self._sort[1] else Qt.SortOrder.AscendingOrder
@@ -99,7 +100,8 @@ class LinkedGrid(Grid):
         self.present(self._given)
 
     def _sort_request(self) -> Request[Content] | None:
-        content, place = self._given, self._sort_place()
+        content = self._given
+        place = self._sort_place()
         if place is None or self._sort is None or not (sort_key := content.fields[place].sort_key):
             return None
         descending = self._sort[1]
@@ -127,7 +129,8 @@ class LinkedGrid(Grid):
         return self.content.items[self.selected_places()]
 
     def line_colour(self, line: int, selected: bool) -> QColor | None:
-        row, view = self._row_at(line), self._controller.view
+        row = self._row_at(line)
+        view = self._controller.view
         if row is None:
             return super().line_colour(line, selected)
         if selected or (row in view.selection and self.content.plan is None):
@@ -140,14 +143,16 @@ class LinkedGrid(Grid):
         self.viewport().update()
         content = self.content
         if content.rows is not None and content.plan is None and not self._following:
-            rows, before = content.rows[self.selected_items], self._controller.view.selection
+            rows = content.rows[self.selected_items]
+            before = self._controller.view.selection
             # Picking among the rows of a confusion cell still opens them as they were scored.
             plan = before.plan if before.plan and np.isin(rows, before.rows).all() else None
             self._own_selection = Selection(rows, plan)
             self._controller.show(selection=self._own_selection)
 
     def _follow_selection(self) -> None:
-        selection, content = self._controller.view.selection, self.content
+        selection = self._controller.view.selection
+        content = self.content
         if selection is not self._own_selection and content.rows is not None:
             self._following = True
             self.clearSelection()
@@ -157,7 +162,8 @@ class LinkedGrid(Grid):
         self.viewport().update()
 
     def reveal(self, row: int) -> None:
-        items, rows = self.content.items, self.content.rows
+        items = self.content.items
+        rows = self.content.rows
         if rows is None:
             return
         in_place = row < len(items) and rows[items[row]] == row  # as in the unsorted table

@@ -59,7 +59,8 @@ def class_colour(label: int, theme: Theme) -> QColor:
 def _polygon(corners: int, radii: tuple[float, ...], turn: float = 0) -> QPainterPath:
     points = []
     for corner in range(corners):
-        angle, radius = math.tau * (corner / corners + turn), radii[corner % len(radii)]
+        angle = math.tau * (corner / corners + turn)
+        radius = radii[corner % len(radii)]
         points.append(QPointF(radius * math.sin(angle), -radius * math.cos(angle)))
     path = QPainterPath()
     path.addPolygon(QPolygonF(points))

@@ -39,6 +39,5 @@ class SidePages(QWidget, Generic[Page]):
             opener.setVisible(name not in hidden)
         self.buttons[current].setChecked(True)
         self._stack.setCurrentWidget(self._pages[current])
-        self.setFocusProxy(
-            self._pages[current] if self._pages[current].focusProxy() else self.buttons[current]
-        )
+        page = self._pages[current]
+        self.setFocusProxy(page if page.focusProxy() else self.buttons[current])

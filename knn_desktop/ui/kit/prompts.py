@@ -16,7 +16,9 @@ TABLES = {".csv": "CSV", ".xlsx": "Excel workbook", ".parquet": "Parquet"}
 
 class Prompts:
     def __init__(self, parent: QWidget, controller: Controller, preferences: Preferences) -> None:
-        self._parent, self._controller, self._settings = parent, controller, preferences.settings
+        self._parent = parent
+        self._controller = controller
+        self._settings = preferences.settings
 
     @property
     def _folder(self) -> Path:
@@ -52,9 +54,12 @@ class Prompts:
             warning = f"{path.name} exists already." if path.exists() else ""
         if is_among(path, controller.document.sources):
             warning = f"{path.name} is one of the files that this analysis reads."
-        if warning and self.ask(f"{warning} Replace it?", Button.Yes | Button.Cancel) != Button.Yes:
+        if warning and not self.confirms(f"{warning} Replace it?"):
             return None
         return path
+
+    def confirms(self, question: str) -> bool:
+        return self.ask(question, Button.Yes | Button.Cancel) == Button.Yes
 
     def ask(self, question: str, buttons: Button) -> Button:
         box = QMessageBox(QMessageBox.Icon.Question, "kNN Desktop", question, buttons, self._parent)

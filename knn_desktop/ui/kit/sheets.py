@@ -16,7 +16,8 @@ class SheetChoice(Choice):
         self._path: Path | None = None
 
     def present(self, path: Path | None, table: Table | None) -> None:
-        self._path, sheets = path, table.sheets if table and path else ()
+        self._path = path
+        sheets = table.sheets if table and path else ()
         self.offer({sheet: sheet for sheet in sheets})
         self.show_value((table.reading.sheet or table.reading.table) if table else None)
         self.setVisible(len(sheets) > 1)

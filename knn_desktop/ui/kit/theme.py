@@ -92,9 +92,8 @@ def apply_theme(choice: str) -> None:
         app.setStyle("Fusion")
     scheme = QGuiApplication.styleHints().colorScheme()
     unknown = scheme is Qt.ColorScheme.Unknown  # as on bare X11, where only the palette tells
-    system = (
-        DARK if scheme is Qt.ColorScheme.Dark or (unknown and _system_palette_is_dark) else LIGHT
-    )
+    system_is_dark = scheme is Qt.ColorScheme.Dark or (unknown and _system_palette_is_dark)
+    system = DARK if system_is_dark else LIGHT
     wanted = {"light": LIGHT, "dark": DARK}.get(choice, system)
     if wanted is not _current:
         _current = wanted
@@ -104,7 +103,8 @@ def apply_theme(choice: str) -> None:
 
 
 def _palette(colours: Theme) -> QPalette:
-    palette, role = QPalette(QColor(colours.window)), QPalette.ColorRole
+    palette = QPalette(QColor(colours.window))
+    role = QPalette.ColorRole
     for colour, roles in (
         (colours.window, (role.Window, role.Button, role.AlternateBase)),
         (colours.surface, (role.Base, role.ToolTipBase)),

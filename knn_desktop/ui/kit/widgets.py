@@ -82,6 +82,15 @@ def button(text: str, run: Callable[[], object], tip: str = "", role: str = "") 
     return made
 
 
+def link(text: str, run: Callable[[], object], tip: str = "") -> QPushButton:
+    return button(text, run, tip, "link")
+
+
+def muted_label(text: str = "") -> QLabel:
+    """Make a label for secondary text, which is muted and wraps."""
+    return label(text, "muted", wrap=True)
+
+
 def icon_button(name: str, tip: str, run: Callable[[], object]) -> QToolButton:
     made = QToolButton()
     made.setIcon(icon(name))
@@ -240,7 +249,8 @@ class OneLine(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        box, text = self.contentsRect(), " ".join(self.text().split())
+        box = self.contentsRect()
+        text = " ".join(self.text().split())
         shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
         self.setToolTip(as_tooltip("" if shown == text else text))
         with QPainter(self) as painter:

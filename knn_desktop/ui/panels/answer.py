@@ -13,7 +13,7 @@ from knn_desktop.ui.kit.widgets import (
     holder,
     icon_button,
     inset,
-    label,
+    muted_label,
     row,
 )
 from knn_desktop.ui.panels.brief import Brief
@@ -34,13 +34,11 @@ class AnswerPanel(QWidget):
         )
         add = icon_button("add", "Add a query (or Shift+click on the plot)", controller.queries.add)
         self._remove = icon_button("close", "Remove this query", controller.queries.remove)
-        self._invitation = label(_INVITATION, "muted", wrap=True)
+        self._invitation = muted_label(_INVITATION)
         self.brief = Brief(controller)
-        self.neighbours, self.why, self.form = (
-            NeighboursPage(controller),
-            WhyPage(controller),
-            QueryForm(controller),
-        )
+        self.neighbours = NeighboursPage(controller)
+        self.why = WhyPage(controller)
+        self.form = QueryForm(controller)
         self.changes = Changes(controller)
         values = holder(column((self.form, 1), self.changes))
         values.setFocusProxy(self.form)
@@ -69,10 +67,8 @@ class AnswerPanel(QWidget):
     def _titles(self) -> list[str] | None:
         if (model := self._controller.model) is None:
             return None
-        return [
-            title_of(query, index, model)
-            for index, query in enumerate(self._controller.document.queries)
-        ]
+        queries = self._controller.document.queries
+        return [title_of(query, index, model) for index, query in enumerate(queries)]
 
     @property
     def _offered(self) -> tuple[AnswerPage, ...]:
@@ -99,16 +95,13 @@ class AnswerPanel(QWidget):
             self.queries.show_value(self._controller.document.active)
 
     def _show_page(self) -> None:
-        offered, wanted = self._offered, self._controller.view.answer_page
+        offered = self._offered
+        wanted = self._controller.view.answer_page
         had_no_query = not self.pages.isTabVisible(0)
-        if (
-            had_no_query
-            and len(offered) > 1
-            and self.form.isAncestorOf(self.window().focusWidget())
-        ):
-            self._controller.show(
-                answer_page=(wanted := AnswerPage.VALUES)
-            )  # The user is typing there.
+        is_typing = self.form.isAncestorOf(self.window().focusWidget())
+        if had_no_query and len(offered) > 1 and is_typing:
+            wanted = AnswerPage.VALUES
+            self._controller.show(answer_page=wanted)
         self.pages.blockSignals(True)
         for at, name in enumerate(self._by_id):
             self.pages.setTabVisible(at, name in offered)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QScrollArea
 
 from knn_desktop.app.analysis.case.context import UNFAMILIAR
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.ui.kit.widgets import STRETCH, button, column, holder, label, row, show_text
+from knn_desktop.ui.kit.widgets import STRETCH, column, holder, label, link, row, show_text
 from knn_desktop.ui.panels.verdict import Verdict
 
 _MOST_OF_THE_PANEL = 0.48
@@ -17,14 +17,13 @@ class Brief(QScrollArea):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(widgetResizable=True)
-        self._controller, results = controller, controller.results
+        self._controller = controller
+        results = controller.results
         self.verdict = Verdict()
         self.facts, self.before, self.reasons, self.change = (label(wrap=True) for _ in range(4))
         self.warning = label(UNFAMILIAR, "warning", wrap=True)
         self.warning.setMargin(6)
-        closer = button(
-            "Move it to the nearest row", controller.queries.move_to_nearest, role="link"
-        )
+        closer = link("Move it to the nearest row", controller.queries.move_to_nearest)
         self._unfamiliar = holder(column(self.warning, row(closer, STRETCH), gap=0))
         parts = self.verdict, self.facts, self.before, self._unfamiliar, self.reasons, self.change
         self._content = holder(column(*parts, STRETCH, gap=5))
@@ -73,17 +72,13 @@ class Brief(QScrollArea):
         self._fit()
 
     def _show_answer(self) -> None:
-        answer, result = self._controller.results.shown_answer, self._controller.results.answers
+        answer = self._controller.results.shown_answer
+        result = self._controller.results.answers
         self.verdict.present(answer, result.late)
         facts = [str(result.error or "")]
         if answer:
-            facts = [
-                "" if answer.voters else answer.verdict,
-                answer.rule_text,
-                answer.doubts,
-                answer.truth_text,
-                *answer.notes,
-            ]
+            verdict = "" if answer.voters else answer.verdict
+            facts = [verdict, answer.rule_text, answer.doubts, answer.truth_text, *answer.notes]
         show_text(self.facts, " ".join(filter(None, facts)))
         self.facts.setEnabled(not result.late or answer is None)
         self._fit()
@@ -92,24 +87,23 @@ class Brief(QScrollArea):
         result = self._controller.results.context
         context = result.value if self._controller.results.shown_answer else None
         before = context.unchanged if context else None
-        text = (
-            f"Before your changes: {before.text} "
-            f"({before.certainty.split(' (')[0] or before.verdict})."
-            if before and before.text
-            else ""
-        )
+        text = ""
+        if before and before.text:
+            certainty = before.certainty.split(" (")[0] or before.verdict
+            text = f"Before your changes: {before.text} ({certainty})."
         show_text(self.before, text)
         self._unfamiliar.setVisible(bool(context and context.unfamiliar and not result.late))
         self._fit()
 
     def _show_reasons(self) -> None:
-        results, is_detailed = self._controller.results, self._is_detailed
-        why, (_, changes) = results.why.value, results.suggestions.value or (None, [])
+        results = self._controller.results
+        is_detailed = self._is_detailed
+        why = results.why.value
+        _, changes = results.suggestions.value or (None, [])
         show_text(self.reasons, why.sentence if why and is_detailed else "")
         first = changes[0] if changes and is_detailed else None
-        show_text(
-            self.change, f"It would be {first.outcome} with {first.wording}." if first else ""
-        )
+        change = f"It would be {first.outcome} with {first.wording}." if first else ""
+        show_text(self.change, change)
         for text, result in (self.reasons, results.why), (self.change, results.suggestions):
             text.setEnabled(not result.late)
         self._fit()

@@ -26,7 +26,9 @@ class TextEditor(QLineEdit):
     ) -> None:
         super().__init__(placeholderText="blank")
         self.setAccessibleName(name)
-        self._controller, self._name, self._places = controller, name, places
+        self._controller = controller
+        self._name = name
+        self._places = places
         self._show_problem = show_problem
         self._typing = object()
         self._applying = False
@@ -40,7 +42,8 @@ class TextEditor(QLineEdit):
             self._apply(finished=True)
 
     def _apply(self, finished: bool) -> None:
-        problem, self._applying = "", True
+        problem = ""
+        self._applying = True
         try:
             self._controller.queries.type({self._name: self.text()}, self._typing)
         except InputError as error:
@@ -75,16 +78,18 @@ class NumberEditor(QWidget):
         self, controller: Controller, model: Model, place: int, show_problem: ShowProblem
     ) -> None:
         super().__init__()
-        self._controller, self._place = controller, place
-        self._feature, self._column = model.dataset.features[place], model.column(place)
+        self._controller = controller
+        self._place = place
+        self._feature = model.dataset.features[place]
+        self._column = model.column(place)
         self._drag: object = None
         # A sample is enough for a slider's range, and keeps a long table from stalling the window.
         sample = self._feature.values[:: len(self._feature.values) // 20_000 + 1]
         known = sample[~np.isnan(sample)]
-        self._low, self._high = (
-            (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
-        )
-        extent, step = self._high - self._low, self._column.step
+        self._low = float(known.min()) if len(known) else 0.0
+        self._high = float(known.max()) if len(known) else 0.0
+        extent = self._high - self._low
+        step = self._column.step
         self._stops = max(1, min(_STOPS, round(extent / step) if step else _STOPS))
         self.field = TextEditor(controller, self._feature.name, [place], show_problem)
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0000000") + 22)
@@ -106,9 +111,8 @@ class NumberEditor(QWidget):
         stride = (self._high - self._low) / self._stops
         step = self._column.step or 10.0 ** math.floor(math.log10(stride))
         value = float(f"{round((self._low + stop * stride) / step) * step:.15g}")
-        self._controller.queries.set(
-            {self._feature.name: value}, self._drag if self.slider.isSliderDown() else None
-        )
+        gesture = self._drag if self.slider.isSliderDown() else None
+        self._controller.queries.set({self._feature.name: value}, gesture)
 
     def present(self, model: Model, vector: Floats) -> None:
         value = vector[self._place]

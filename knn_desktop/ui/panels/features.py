@@ -21,12 +21,14 @@ from knn_desktop.data.table.column import Column
 from knn_desktop.ui.dialogs.column import ColumnDialog
 from knn_desktop.ui.kit.grid import CellIndex
 from knn_desktop.ui.kit.theme import theme, translucent
-from knn_desktop.ui.kit.widgets import STRETCH, as_tooltip, button, column, label, row, toggle
+from knn_desktop.ui.kit.widgets import STRETCH, as_tooltip, column, label, link, row, toggle
 from knn_desktop.util.errors import InputError
 
 _DETAIL = Qt.ItemDataRole.AccessibleDescriptionRole
-_BAR, _WEIGHT = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+_BAR = Qt.ItemDataRole.UserRole
+_WEIGHT = Qt.ItemDataRole.UserRole + 1
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
+_HOW_TO_WEIGH = ". Click its weight, or press F2, to set it; clear it to take that back."
 _BAR_WIDTH = 52
 _TICK = 34  # pixels that the tick box and its margins take
 
@@ -39,10 +41,13 @@ class _WithDetail(QStyledItemDelegate):
         self._set_weight = set_weight
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: CellIndex) -> None:
-        metrics, detail, bar = option.fontMetrics, index.data(_DETAIL) or "", index.data(_BAR)
+        metrics = option.fontMetrics
+        detail = index.data(_DETAIL) or ""
+        bar = index.data(_BAR)
         room = option.rect.adjusted(_TICK + metrics.horizontalAdvance(index.data()), 0, -4, 0)
         if bar is not None:
-            option, room = QStyleOptionViewItem(option), _weight_box(option.rect)
+            option = QStyleOptionViewItem(option)
+            room = _weight_box(option.rect)
             option.rect.setRight(room.left() - 2)
             filled = QRectF(room.x(), room.y() + 3, max(1, room.width() * bar), room.height() - 6)
             painter.fillRect(filled, translucent(theme().accent, 0.3))
@@ -98,29 +103,13 @@ class FeatureList(QWidget):
         self.list.currentItemChanged.connect(self._follow)
         self.sort = toggle("Sort", controller.refresh, "List the heaviest features first.", "link")
         self.sort.setChecked(True)
-        links = [
-            button(
-                "All",
-                lambda: self._use_all(True),
-                "Use every column, except those left out for a reason.",
-                "link",
-            ),
-            button("None", lambda: self._use_all(False), "Untick every column.", "link"),
-            button(
-                "Edit…",
-                self.edit,
-                "Change a column's kind, role, weight or order of levels.",
-                "link",
-            ),
-        ]
-        self._none = links[1]
-        self.setLayout(
-            column(
-                row(label("Features", "heading"), STRETCH, self.sort, *links, gap=0),
-                (self.list, 1),
-                gap=4,
-            )
-        )
+        all_tip = "Use every column, except those left out for a reason."
+        use_all = link("All", lambda: self._use_all(True), all_tip)
+        self._none = link("None", lambda: self._use_all(False), "Untick every column.")
+        edit = link("Edit…", self.edit, "Change a column's kind, role, weight or order of levels.")
+        links = self.sort, use_all, self._none, edit
+        heading = row(label("Features", "heading"), STRETCH, *links, gap=0)
+        self.setLayout(column(heading, (self.list, 1), gap=4))
         controller.watch(self._inputs, self._render)
 
     def _inputs(self) -> object:
@@ -136,52 +125,41 @@ class FeatureList(QWidget):
 
     @property
     def _columns(self) -> list[Column]:
-        return [
-            one for one in self._controller.document.table.columns if one.role is not Role.TARGET
-        ]
+        columns = self._controller.document.table.columns
+        return [one for one in columns if one.role is not Role.TARGET]
 
     def _render(self) -> None:
         if not self._controller.is_open:
             return
-        columns, settings, weights = (
-            self._columns,
-            self._controller.document.settings,
-            self._weights(),
-        )
-        has_bars, own = settings.auto or bool(settings.weights), dict(settings.weights)
+        columns = self._columns
+        settings = self._controller.document.settings
+        weights = self._weights()
+        has_bars = settings.auto or bool(settings.weights)
+        own = dict(settings.weights)
         if settings.auto and self.sort.isChecked():
             columns = sorted(columns, key=lambda one: -weights.get(one.name, -1))
         self.sort.setVisible(settings.auto)
         self._none.setVisible(not settings.auto)
         self.list.blockSignals(True)
-        if self._names != (names := [one.name for one in columns]):
+        names = [one.name for one in columns]
+        if self._names != names:
             self._names = names
             self.list.clear()
             self.list.addItems([" ".join(name.split()) for name in names])
         heaviest = max(weights.values(), default=1) or 1
         for index, one in enumerate(columns):
-            item, used, weight = (
-                self.list.item(index),
-                one.role is Role.FEATURE,
-                weights.get(one.name),
-            )
+            item = self.list.item(index)
+            used = one.role is Role.FEATURE
+            weight = weights.get(one.name)
             item.setCheckState(Qt.CheckState.Checked if used else Qt.CheckState.Unchecked)
             item.setFlags(_FLAGS if weight is None else _FLAGS | Qt.ItemFlag.ItemIsEditable)
             bar = weight / heaviest if has_bars and weight is not None else None
             item.setData(_BAR, bar)
             item.setData(_WEIGHT, weight)
-            item.setData(
-                _DETAIL,
-                _detail(one)
-                if bar is None
-                else f"{weight:.2f}" + ("*" if settings.auto and one.name in own else ""),
-            )
+            mark = "*" if settings.auto and one.name in own else ""
+            item.setData(_DETAIL, _detail(one) if bar is None else f"{weight:.2f}{mark}")
             why = f"; left out: {one.reason}" if one.reason and not used else ""
-            how = (
-                ""
-                if bar is None
-                else ". Click its weight, or press F2, to set it; clear it to take that back."
-            )
+            how = "" if bar is None else _HOW_TO_WEIGH
             item.setToolTip(as_tooltip(f"{one.name}: {one.kind}{why}{how}"))
         self.list.blockSignals(False)
 
@@ -218,11 +196,8 @@ class FeatureList(QWidget):
 
     def _use_all(self, used: bool) -> None:
         if used:
-            names = [
-                c.name
-                for c in self._columns
-                if c.role is Role.IGNORED and not c.reason and c.kind is not ColumnKind.TEXT
-            ]
+            ignored = [c for c in self._columns if c.role is Role.IGNORED]
+            names = [c.name for c in ignored if not c.reason and c.kind is not ColumnKind.TEXT]
         else:
             names = [c.name for c in self._columns if c.role is Role.FEATURE]
         self._controller.edits.roles(dict.fromkeys(names, Role.FEATURE if used else Role.IGNORED))

@@ -13,7 +13,7 @@ from knn_desktop.data.table.steps import Derive, Filter, Step
 from knn_desktop.ui.dialogs.steps import DeriveDialog, StepsDialog
 from knn_desktop.ui.kit.expression_field import ExpressionField
 from knn_desktop.ui.kit.theme import icon
-from knn_desktop.ui.kit.widgets import add_entry, button, raise_dialog, row
+from knn_desktop.ui.kit.widgets import add_entry, link, raise_dialog, row
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import counted
 
@@ -32,11 +32,8 @@ class StepCommands(QWidget):
         self.field.setClearButtonEnabled(True)
         self.field.returnPressed.connect(self._filter)
         self.field.textEdited.connect(lambda text: None if text else self._filter())
-        self.link = button(
-            "",
-            self.show_steps,
-            "See, change or remove the filters and the derived columns.",
-            "link",
+        self.link = link(
+            "", self.show_steps, "See, change or remove the filters and the derived columns."
         )
         self.setLayout(row((self.field, 1), self.link))
         self.setContentsMargins(4, 0, 0, 0)
@@ -69,22 +66,17 @@ class StepCommands(QWidget):
         self._controller.refresh()
 
     def fill_column_menu(self, menu: QMenu, name: str) -> None:
-        controller, column = self._controller, self._controller.document.table.column(name)
+        controller = self._controller
+        column = self._controller.document.table.column(name)
         add_entry(menu, "Profile", partial(controller.show, profiled=name))
         add_entry(menu, "Predict it", partial(controller.edits.target, name))
         menu.addSeparator()
         for text, step in common_derivations(column).items():
-            add_entry(
-                menu,
-                f"{text}…",
-                partial(self.derive.start, step, as_target=column.role is Role.TARGET),
-            )
+            start = partial(self.derive.start, step, as_target=column.role is Role.TARGET)
+            add_entry(menu, f"{text}…", start)
         if column.expression:
-            add_entry(
-                menu,
-                "Change its expression…",
-                partial(self._change, Derive(name, column.expression)),
-            )
+            change = partial(self._change, Derive(name, column.expression))
+            add_entry(menu, "Change its expression…", change)
         add_entry(menu, "New column…", self.new_column)
 
     def _change(self, step: Step) -> None:

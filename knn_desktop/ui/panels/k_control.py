@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.settings import DECLARATIONS, square_root_k
-from knn_desktop.ui.kit.widgets import STRETCH, NumberBox, as_tooltip, button, column, describe, row
+from knn_desktop.ui.kit.widgets import STRETCH, NumberBox, as_tooltip, column, describe, link, row
 
 _TIP = DECLARATIONS["k"].tip
 _ROOT_TIP = "Set k to the odd number nearest to the square root of the number of rows."
@@ -26,7 +26,7 @@ class KControl(QWidget):
         self.slider.sliderPressed.connect(self._start_drag)
         # The field takes any k, so that one too large gets a message instead of being ignored.
         self.field = NumberBox("k", lambda k: self._set(int(k)), (1, 1e9), tip=_TIP)
-        self.root = button("√n rule", self._use_rule, _ROOT_TIP, "link")
+        self.root = link("√n rule", self._use_rule, _ROOT_TIP)
         self.setLayout(column(row(self.field, self.root, STRETCH, gap=2), self.slider, gap=2))
         self.setFocusProxy(self.field)
         controller.watch(
@@ -65,11 +65,11 @@ class KControl(QWidget):
             self.root.setText("√n rule" if model is None else "learning…")
             self.field.clear()
             return
-        rows, settings = self._rows, model.predictor.settings
+        rows = self._rows
+        settings = model.predictor.settings
         near = min(rows, _EVERY_UP_TO)
-        self._stops = np.unique(
-            np.r_[1 : near + 1, np.geomspace(near, rows, 25).round().astype(int)]
-        )
+        far = np.geomspace(near, rows, 25).round().astype(int)
+        self._stops = np.unique(np.r_[1 : near + 1, far])
         self.slider.blockSignals(True)
         self.slider.setRange(0, len(self._stops) - 1)
         self.slider.setValue(int(np.abs(self._stops - k).argmin()))

@@ -11,14 +11,14 @@ from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.case.context import Part, parts_of
 from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.controller.results import QUICK_WAIT
+from knn_desktop.app.controller.results import QUICK_WAIT, wait_for
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.core.evaluate.evaluations import NumberEvaluation
 from knn_desktop.core.settings import Votes
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
 from knn_desktop.ui.kit.grid_fields import longest, target_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
-from knn_desktop.ui.kit.widgets import OneLine, column, label, show_text
+from knn_desktop.ui.kit.widgets import OneLine, column, muted_label, show_text
 
 _MEASURED = 30  # distances, to size their column
 _FILLED = "A value of this row was blank, so the median is used."
@@ -37,26 +37,22 @@ class NeighbourList(LinkedGrid):
         if answer is None or not answer.voters:
             self.present(NOTHING)
             return
-        model, one = answer.model, cache(answer.neighbour)
+        model = answer.model
+        one = cache(answer.neighbour)
 
         def distance(rank: int) -> Cell:
-            filled = one(rank).filled
-            return Cell(
-                ("≈" if filled else "") + measure(one(rank).distance), tip=_FILLED if filled else ""
-            )
+            text = measure(one(rank).distance)
+            return Cell(f"≈{text}", tip=_FILLED) if one(rank).filled else Cell(text)
 
         widest = longest([measure(far) for far in answer.explanation.distances[:_MEASURED]])
-        rows, numbers = answer.explanation.rows, answer.estimation
+        rows = answer.explanation.rows
+        numbers = answer.estimation
         adjusts = numbers is not None and answer.predictor.settings.auto
 
         fields = [Field("Row", lambda rank: f"{one(rank).row:,}", f"{model.table.rows:,}", True)]
         if model.table.id_column and not adjusts:
-            fields.append(
-                Field(
-                    "Name" if model.table.name_column else "Id",
-                    lambda rank: model.row_id(int(rows[rank])),
-                )
-            )
+            title = "Name" if model.table.name_column else "Id"
+            fields.append(Field(title, lambda rank: model.row_id(int(rows[rank]))))
         if model.target:
             own = target_field(model, "Value" if numbers else "Class", lambda rank: int(rows[rank]))
             fields.append(replace(own, sample=own.sample[:9] if len(fields) > 1 or adjusts else ""))
@@ -74,14 +70,11 @@ class NeighbourList(LinkedGrid):
             fields.append(Field("Vote", lambda rank: percent(parts[rank], 0), "00%", True))
         if answer.explanation.exemplar_weights is not None:
             tip = "Exemplar weight: above 1 for a row that often misleads."
-            fields.append(
-                Field(
-                    "W",
-                    lambda rank: Cell(f"{one(rank).exemplar_weight:.3g}", tip=tip),
-                    "0.00",
-                    True,
-                )
-            )
+
+            def exemplar_weight(rank: int) -> Cell:
+                return Cell(f"{one(rank).exemplar_weight:.3g}", tip=tip)
+
+            fields.append(Field("W", exemplar_weight, "0.00", True))
         self.present(Content(fields, np.arange(answer.voters), answer.explanation.rows))
         self.fit_lines(7, 3)
 
@@ -100,15 +93,13 @@ class Differences(QWidget):
         controller.watch(lambda: (self._parts.state, self._subject() is None), self._render)
 
     def _subject(self) -> tuple[Answer, int] | None:
-        answer = self._controller.results.answer if self._controller.model else None
+        answer = self._controller.results.answer_if_model
         if answer is None or not answer.voters:
             return None
-        rows, trained = self._controller.view.selection.rows, answer.predictor.training_rows
-        if (
-            len(rows) == 1
-            and rows[0] != answer.leave_out
-            and rows[0] in trained[trained.searchsorted(rows[0]) :][:1]
-        ):
+        rows = self._controller.view.selection.rows
+        trained = answer.predictor.training_rows
+        is_one_other_row = len(rows) == 1 and rows[0] != answer.leave_out
+        if is_one_other_row and rows[0] in trained[trained.searchsorted(rows[0]) :][:1]:
             return answer, int(rows[0])
         return answer, int(answer.explanation.rows[0])
 
@@ -124,7 +115,7 @@ class Differences(QWidget):
                 time.sleep(QUICK_WAIT)  # let the plot paint first
             return title, parts_of(answer, row)
 
-        return Request(subject, work, wait=QUICK_WAIT if answer.model.is_small else 0)
+        return Request(subject, work, wait=wait_for(answer.model))
 
     def _render(self) -> None:
         title, parts = (self._subject() and self._parts.value) or ("", ())
@@ -134,10 +125,7 @@ class Differences(QWidget):
             Field("Query", lambda at: parts[at].query_text, "0000000", True),
             Field("Row", lambda at: parts[at].row_text, "0000000", True),
             Field(
-                "Share",
-                lambda at: Cell(parts[at].share_text, bar=parts[at].share),
-                "100%",
-                True,
+                "Share", lambda at: Cell(parts[at].share_text, bar=parts[at].share), "100%", True
             ),
         ]
         if (model := self._controller.model) and any(part.adjustment for part in parts):
@@ -154,48 +142,46 @@ class Differences(QWidget):
 class NeighboursPage(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, results = controller, controller.results
-        self.list, self.differences = NeighbourList(controller), Differences(controller)
-        self.basis, self.rival = label(role="muted", wrap=True), label(role="muted", wrap=True)
+        self._controller = controller
+        results = controller.results
+        self.list = NeighbourList(controller)
+        self.differences = Differences(controller)
+        self.basis = muted_label()
+        self.rival = muted_label()
         self.setLayout(column((self.list, 1), self.basis, (self.differences, 1), self.rival, gap=5))
         self.setFocusProxy(self.list)
-        controller.watch(lambda: (self._answer, results.answers.late), self._show_list)
+        controller.watch(lambda: (results.answer_if_model, results.answers.late), self._show_list)
         controller.watch(
-            lambda: (self._answer, controller.quality.query_score.state), self._show_basis
+            lambda: (results.answer_if_model, controller.quality.query_score.state),
+            self._show_basis,
         )
         controller.watch(
-            lambda: (self._answer is None, results.context.state, self.height()), self._show_rival
+            lambda: (results.answer_if_model is None, results.context.state, self.height()),
+            self._show_rival,
         )
-
-    @property
-    def _answer(self) -> Answer | None:
-        return self._controller.results.answer if self._controller.model else None
 
     def _show_list(self) -> None:
-        self.list.list_voters(self._answer)
+        self.list.list_voters(self._controller.results.answer_if_model)
         self.list.show_outdated(self._controller.results.answers.late)
 
     def _show_basis(self) -> None:
-        answer, result = self._answer, self._controller.quality.query_score
+        answer = self._controller.results.answer_if_model
+        result = self._controller.quality.query_score
         text = answer.basis if answer and answer.given.any() else ""
         if answer and answer.text and not answer.given.all():
             found = result.value.evaluation if result.value and not result.late else None
             if isinstance(found, NumberEvaluation):
-                text += (
-                    f" With just those it is off by {answer.model.amount(found.scores.mae)} on "
-                    "average."
-                )
+                error = answer.model.amount(found.scores.mae)
+                text += f" With just those it is off by {error} on average."
             elif answer.vote:
-                text += (
-                    f" Accuracy with just those: {percent(found.scores.accuracy) if found else '…'}"
-                )
+                accuracy = percent(found.scores.accuracy) if found else "…"
+                text += f" Accuracy with just those: {accuracy}"
         show_text(self.basis, text)
 
     def _show_rival(self) -> None:
         result = self._controller.results.context
-        context = result.value if self._answer else None
+        context = result.value if self._controller.results.answer_if_model else None
         has_room = self.height() > 26 * self.fontMetrics().height()
-        show_text(
-            self.rival, context.rival.summary if context and context.rival and has_room else ""
-        )
+        rival = context.rival if context and has_room else None
+        show_text(self.rival, rival.summary if rival else "")
         self.rival.setEnabled(not result.late)

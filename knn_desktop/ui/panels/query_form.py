@@ -12,12 +12,13 @@ from knn_desktop.ui.kit.theme import icon
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     as_tooltip,
-    button,
     column,
     empty,
     holder,
     icon_button,
     label,
+    link,
+    muted_label,
     row,
     scrolling,
     show_text,
@@ -27,6 +28,7 @@ from knn_desktop.ui.panels.editors import Editor, LevelEditor, NumberEditor, Tex
 _MOST = 40  # controls at a time; the filter reaches the rest
 _FILTER_FROM = 10
 _AT_ONCE = 6
+_ASSUMED = "Values in italics are assumed, as typical of its neighbours."
 
 
 class QueryForm(QWidget):
@@ -39,7 +41,8 @@ class QueryForm(QWidget):
         self._waiting: list[str] = []
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(lambda: self._add_some(1))
-        self.problem, self._more = label(role="problem", wrap=True), label(role="muted", wrap=True)
+        self.problem = label(role="problem", wrap=True)
+        self._more = muted_label()
         self.filter = QLineEdit(placeholderText="Find a feature", clearButtonEnabled=True)
         self.filter.setAccessibleName("Find a feature")
         self.filter.textChanged.connect(lambda: controller.refresh())
@@ -50,15 +53,14 @@ class QueryForm(QWidget):
         content = holder(column(self.filter, self._grid, self._more, STRETCH, gap=3))
         self._area = scrolling(content)
         self._area.setMinimumHeight(58)
-        self.fill = button(
+        self.fill = link(
             "Fill with typical values",
             controller.queries.fill,
             "Give each blank the value that is typical of the query's own neighbours.",
-            "link",
         )
-        self.clear = button("Clear", controller.queries.clear, "Make every value blank.", "link")
+        self.clear = link("Clear", controller.queries.clear, "Make every value blank.")
         heading = row(self.fill, STRETCH, self.clear, gap=0)
-        self.assumed = label(role="muted", wrap=True)
+        self.assumed = muted_label()
         self.setLayout(column(heading, self.problem, self.assumed, (self._area, 1), gap=4))
         controller.watch(lambda: controller.history, self.filter.clear)
         controller.watch(self._layout_inputs, self._build)
@@ -72,7 +74,10 @@ class QueryForm(QWidget):
         model = self._controller.model
         self.setFocusProxy(self.fill)
         empty(self._grid)
-        self.editors, self.locks, self._titles, self._waiting = {}, {}, {}, []
+        self.editors = {}
+        self.locks = {}
+        self._titles = {}
+        self._waiting = []
         show_text(self.problem, "")
         if model is None:
             self.filter.hide()
@@ -82,9 +87,8 @@ class QueryForm(QWidget):
             for one in model.table.columns
             if one.kind is ColumnKind.LETTERS and model.parts_of(one)
         ]
-        ordered = dict.fromkeys(
-            [*letters, *(self._controller.results.axes or ()), *model.positions]
-        )
+        axes = self._controller.results.axes or ()
+        ordered = dict.fromkeys([*letters, *axes, *model.positions])
         names = [name for name in ordered if self.filter.text().casefold() in name.casefold()]
         self.filter.setVisible(len(ordered) > _FILTER_FROM)
         hidden = len(names) - _MOST
@@ -94,7 +98,8 @@ class QueryForm(QWidget):
 
     def _add_some(self, count: int) -> None:
         """Controls are slow to make, so most come one at a time, between other events."""
-        model, metrics = self._controller.model, self.fontMetrics()
+        model = self._controller.model
+        metrics = self.fontMetrics()
         names, self._waiting = self._waiting[:count], self._waiting[count:]
         if model is None:
             return
@@ -102,9 +107,8 @@ class QueryForm(QWidget):
             previous: QWidget = next(reversed(self.editors.values()), self.filter)
             editor = self._editor(model, name)
             room = 11 * metrics.horizontalAdvance("m")
-            title = label(
-                metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)
-            )
+            text = metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)
+            title = label(text)
             title.setToolTip(as_tooltip(name))
             self._grid.addWidget(title, len(self.editors), 0)
             self._grid.addWidget(editor, len(self.editors), 1)
@@ -113,7 +117,9 @@ class QueryForm(QWidget):
             lock.setVisible(bool(model.target))
             self.setTabOrder(previous, editor)
             self.setTabOrder(next(reversed(self.locks.values()), editor), lock)  # after all values
-            self.editors[name], self.locks[name], self._titles[name] = editor, lock, title
+            self.editors[name] = editor
+            self.locks[name] = lock
+            self._titles[name] = title
             if len(self.editors) == 1:
                 self.setFocusProxy(editor)
         self._present()
@@ -145,22 +151,21 @@ class QueryForm(QWidget):
             query = self._controller.document.query
             vector = model.vector(query or Query())
             self.clear.setEnabled(query is not None)
-            show_text(
-                self.assumed,
-                "Values in italics are assumed, as typical of its neighbours."
-                if query and query.assumed
-                else "",
-            )
+            show_text(self.assumed, _ASSUMED if query and query.assumed else "")
             for name, editor in self.editors.items():
                 editor.present(model, vector)
                 self._mark(name, query or Query())
 
     def _mark(self, name: str, query: Query) -> None:
-        lock, title, is_assumed = self.locks[name], self._titles[name], name in query.assumed
-        if lock.property("shut") != (is_locked := name in query.locked):
+        lock = self.locks[name]
+        title = self._titles[name]
+        is_assumed = name in query.assumed
+        is_locked = name in query.locked
+        if lock.property("shut") != is_locked:
             lock.setProperty("shut", is_locked)
             lock.setIcon(icon("lock" if is_locked else "unlock"))
         lock.setChecked(is_locked)
         if title.font().italic() != is_assumed:
-            (font := title.font()).setItalic(is_assumed)
+            font = title.font()
+            font.setItalic(is_assumed)
             title.setFont(font)

@@ -16,6 +16,7 @@ from knn_desktop.ui.kit.widgets import (
     describe,
     empty,
     label,
+    muted_label,
     row,
     show_text,
 )
@@ -25,8 +26,10 @@ from knn_desktop.util.errors import InputError
 class WhyPage(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, self._result = controller, controller.results.why
-        self.span, self.grid = label(role="muted", wrap=True), Grid("Each feature's contribution")
+        self._controller = controller
+        self._result = controller.results.why
+        self.span = muted_label()
+        self.grid = Grid("Each feature's contribution")
         self.grid.tighten()
         self.setLayout(column(self.span, (self.grid, 1), gap=4))
         self.setFocusProxy(self.grid)
@@ -34,26 +37,22 @@ class WhyPage(QWidget):
 
     @property
     def _has_answer(self) -> bool:
-        return bool((answer := self._controller.results.shown_answer) and answer.voters)
+        answer = self._controller.results.shown_answer
+        return bool(answer and answer.voters)
 
     def _render(self) -> None:
         why = self._result.value if self._has_answer else None
         if why is None:
-            self.span.setText(
-                str(self._result.error or "Finding the reasons…")
-                if self._has_answer
-                else "There is no answer to explain."
-            )
+            waiting = str(self._result.error or "Finding the reasons…")
+            self.span.setText(waiting if self._has_answer else "There is no answer to explain.")
             self.grid.fill((), 0)
             return
-        model, reasons = why.answer.model, why.features
+        model = why.answer.model
+        reasons = why.features
         largest = abs(reasons[0].contribution) or 1
         self.span.setText(f"{why.span}.")
-        self.span.setToolTip(
-            as_tooltip(
-                "Each bar is the feature's Shapley value. Together they make the whole difference."
-            )
-        )
+        tip = "Each bar is the feature's Shapley value. Together they make the whole difference."
+        self.span.setToolTip(as_tooltip(tip))
         fields = [
             Field("Feature", lambda at: f"{reasons[at].name}: {reasons[at].value}"),
             Field(
@@ -73,14 +72,16 @@ class Changes(QWidget):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, self._result = controller, controller.results.suggestions
+        self._controller = controller
+        self._result = controller.results.suggestions
         self.toward = Choice(
             "Wanted class", controller.queries.aim, tip="The answer that the changes should give."
         )
         self.wanted = QLineEdit(placeholderText="a wanted value")
         describe(self.wanted, "Wanted value", "The value that the estimate should reach.")
         self.wanted.editingFinished.connect(self._aim_at_number)
-        self._note, self._list = label(role="muted", wrap=True), column(gap=3)
+        self._note = muted_label()
+        self._list = column(gap=3)
         self.buttons: list[QPushButton] = []
         heading = label("What would change it", "heading")
         heading.setToolTip(as_tooltip(f"{ABOUT_THE_MODEL} Lock a feature to keep it as it is."))
@@ -98,19 +99,18 @@ class Changes(QWidget):
         return (query.toward,) if query else None
 
     def _show_aim(self) -> None:
-        model, aim = self._controller.model, self._aim
+        model = self._controller.model
+        aim = self._aim
         self.setVisible(bool(model and model.target and aim))
         if model and aim:
-            self.toward.offer(
-                {None: "to any other"} | {name: f"to {name}" for name in model.dataset.classes}
-            )
+            classes = {name: f"to {name}" for name in model.dataset.classes}
+            self.toward.offer({None: "to any other"} | classes)
             self.toward.show_value(aim[0])
             self.toward.setVisible(len(model.dataset.classes) > 2)
             self.wanted.setVisible(model.estimates)
             target = model.table.target
-            self.wanted.setText(
-                target.format(aim[0]) if target and isinstance(aim[0], float) else ""
-            )
+            wanted = target.format(aim[0]) if target and isinstance(aim[0], float) else ""
+            self.wanted.setText(wanted)
 
     def _aim_at_number(self) -> None:
         try:
@@ -120,7 +120,8 @@ class Changes(QWidget):
 
     def _render(self) -> None:
         empty(self._list)
-        model, result = self._controller.model, self._result
+        model = self._controller.model
+        result = self._result
         is_unasked = bool(model and model.estimates and self._aim == (None,))
         found, suggestions = (None if is_unasked else result.value) or (None, [])
         self.buttons = [self._button(one, not result.late) for one in suggestions]
@@ -131,15 +132,12 @@ class Changes(QWidget):
         show_text(self._note, "" if suggestions or is_unasked else note)
 
     def _button(self, one: Suggestion, is_current: bool) -> QPushButton:
-        made = button(
-            "",
-            partial(self._controller.queries.type, one.changes),
-            f"{one.text}. Click to try it.",
-            "change",
-        )
+        try_it = partial(self._controller.queries.type, one.changes)
+        made = button("", try_it, f"{one.text}. Click to try it.", "change")
         made.setAccessibleName(f"{one.wording} gives {one.outcome}")
         made.setEnabled(is_current)
-        text, outcome = label(one.wording, wrap=True), label(f"→ {one.outcome[:24]}", "muted")
+        text = label(one.wording, wrap=True)
+        outcome = label(f"→ {one.outcome[:24]}", "muted")
         text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         layout = row((text, 1), outcome)
         layout.setContentsMargins(7, 4, 7, 4)

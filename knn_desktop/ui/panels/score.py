@@ -14,6 +14,8 @@ from knn_desktop.ui.kit.widgets import (
     holder,
     inset,
     label,
+    link,
+    muted_label,
     row,
     show_text,
 )
@@ -27,11 +29,13 @@ _SHORT = {
 class Score(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, quality = controller, controller.quality
-        self.title, self.baseline = label(wrap=True, scale=1.2), label(role="muted", wrap=True)
+        self._controller = controller
+        quality = controller.quality
+        self.title = label(wrap=True, scale=1.2)
+        self.baseline = muted_label()
         self.warning = label(role="problem", wrap=True)
         self._remedy: Remedy | None = None
-        self.remedy = button("", lambda: self._remedy and self._remedy.run(), role="link")
+        self.remedy = link("", lambda: self._remedy and self._remedy.run())
         self.offer = label(wrap=True)
         self.use = button(
             "Use it",
@@ -40,16 +44,8 @@ class Score(QWidget):
             "primary",
         )
         self._offer = inset(holder(row((self.offer, 1), self.use)), 0, 4, 0, 0)
-        self.setLayout(
-            column(
-                self.title,
-                self.baseline,
-                self.warning,
-                row(self.remedy, STRETCH),
-                self._offer,
-                gap=0,
-            )
-        )
+        remedy = row(self.remedy, STRETCH)
+        self.setLayout(column(self.title, self.baseline, self.warning, remedy, self._offer, gap=0))
         controller.watch(
             lambda: (quality.headline.state, quality.score.error, self._has_target, self._offered),
             self._render,
@@ -62,23 +58,20 @@ class Score(QWidget):
 
     @property
     def _offered(self) -> tuple[str, bool]:
-        model, result = self._controller.model, self._controller.quality.offer
+        model = self._controller.model
+        result = self._controller.quality.offer
         applies = model and model.target and not model.predictor.settings.auto
         is_coming = bool(self._controller.jobs.running)
-        return (
-            (result.value or "", result.current is not None)
-            if applies and (result.current or is_coming)
-            else ("", False)
-        )
+        if applies and (result.current or is_coming):
+            return result.value or "", result.current is not None
+        return "", False
 
     def _render(self) -> None:
         quality = self._controller.quality
         found = quality.headline.value if self._has_target and not quality.score.error else None
         problem = quality.score.error or quality.headline.error
-        show_text(
-            self.title,
-            found.title if found else "Measuring…" if self._has_target and not problem else "",
-        )
+        waiting = "Measuring…" if self._has_target and not problem else ""
+        show_text(self.title, found.title if found else waiting)
         show_text(self.baseline, found.baseline if found else str(problem or ""))
         self.setToolTip(as_tooltip(found.method if found else ""))
         warnings = found.warnings if found else ()

@@ -22,6 +22,7 @@ from knn_desktop.ui.kit.widgets import (
     holder,
     inset,
     label,
+    muted_label,
     row,
     scrolling,
     switch,
@@ -57,7 +58,7 @@ class SettingsPanel(QWidget):
             ),
         }
         self._switch = holder(row(*self.models.values(), gap=0))
-        self.learned = label(role="muted", wrap=True)
+        self.learned = muted_label()
         self.k = KControl(controller)
         self.controls = {
             name: control
@@ -93,15 +94,8 @@ class SettingsPanel(QWidget):
         describe(self.expander, "Advanced", "Categories, coverage and the rote learner.")
         self.expander.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.expander.clicked.connect(self._toggle_advanced)
-        body = column(
-            label("Model", "heading"),
-            front,
-            (self.features, 1),
-            self.expander,
-            self.advanced,
-            margin=10,
-            gap=8,
-        )
+        parts = label("Model", "heading"), front, (self.features, 1), self.expander, self.advanced
+        body = column(*parts, margin=10, gap=8)
         footer = inset(self.score, 10, 0, 10, 8)
         self.setLayout(column((scrolling(holder(body)), 1), footer, gap=0))
         self.setMinimumWidth(front.minimumSize().width() + 32)
@@ -141,9 +135,8 @@ class SettingsPanel(QWidget):
         if self._controller.is_open:
             table = self._controller.document.table
             target = table.target
-            self.target.offer(
-                {None: "Nothing: find similar rows", **{c.name: c.name for c in table.columns}}
-            )
+            names = {one.name: one.name for one in table.columns}
+            self.target.offer({None: "Nothing: find similar rows", **names})
             self.target.show_value(target and target.name)
             self.target_kind.show_value(table.estimates)
             self._front.setRowVisible(self.target_kind, bool(target and target.reads_both_ways))
@@ -151,7 +144,8 @@ class SettingsPanel(QWidget):
     def _show_settings(self) -> None:
         if not self._controller.is_open:
             return
-        settings, model = self._controller.document.settings, self._controller.model
+        settings = self._controller.document.settings
+        model = self._controller.model
         used = in_effect(settings)
         idle = model.idle_settings if model else frozenset()
         for name, control in self.controls.items():
@@ -174,13 +168,11 @@ class SettingsPanel(QWidget):
                 self._front.setRowVisible(control, not settings.auto)
         self._front.setRowVisible(self.learned, settings.auto)
         if settings.auto:
-            self.learned.setText(
-                describe_learned(model) if model and model.is_learned else "Learning…"
-            )
+            text = describe_learned(model) if model and model.is_learned else "Learning…"
+            self.learned.setText(text)
         binned = used.distance is Distance.PEBLS
-        self.value_tables.setEnabled(
-            binned or (used.categories is Categories.MVDM and "categories" not in idle)
-        )
+        uses_mvdm = used.categories is Categories.MVDM and "categories" not in idle
+        self.value_tables.setEnabled(binned or uses_mvdm)
 
 
 def _control(

@@ -22,17 +22,20 @@ class Verdict(QWidget):
         self._shares: list[tuple[str, int, float]] = []
         self._outdated = False
         self._large, self._medium = (_bold(self.font(), scale) for scale in (1.7, 1.15))
-        self._line, self._small = (
-            QFontMetrics(self._large).height() + 2,
-            self.fontMetrics().height() + 5,
-        )
+        self._line = QFontMetrics(self._large).height() + 2
+        self._small = self.fontMetrics().height() + 5
         self.present(None, False)
 
     def present(self, answer: Answer | None, outdated: bool) -> None:
-        self._outdated, self._shares, self._mark = outdated, [], None
-        self.headline, self.certainty, self.votes = answer.headline if answer else "…", "", ""
+        self._outdated = outdated
+        self._shares = []
+        self._mark = None
+        self.headline = answer.headline if answer else "…"
+        self.certainty = self.votes = ""
         if answer and answer.text:
-            self._mark, self.certainty, self.votes = answer.mark, answer.certainty, answer.verdict
+            self._mark = answer.mark
+            self.certainty = answer.certainty
+            self.votes = answer.verdict
             if answer.vote and answer.model.has_chances:
                 self.certainty = self.certainty or "… chance"
             voted = [(name, share) for name, share in answer.shares.items() if share]
@@ -46,22 +49,19 @@ class Verdict(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, width = theme(), self.width()
+        colours = theme()
+        width = self.width()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(0.4 if self._outdated else 1)
-            left, font = 0 if self._mark is None else 25, self._large
+            left = 0 if self._mark is None else 25
+            font = self._large
             if self._mark is not None:
                 draw_mark(painter, QPointF(10, self._line / 2), self._mark, 17, colours)
             if QFontMetrics(font).horizontalAdvance(self.headline) > width - left:
                 font = self._medium
-            _write(
-                painter,
-                QRectF(left, 0, width - left, self._line),
-                self.headline,
-                font,
-                colours.text,
-            )
+            box = QRectF(left, 0, width - left, self._line)
+            _write(painter, box, self.headline, font, colours.text)
             box = QRectF(0, self._line, width, self._small)
             for text, font, ink in (
                 (self.certainty, self._medium, colours.text),
@@ -78,12 +78,11 @@ class Verdict(QWidget):
         outline.addRoundedRect(bar, 5, 5)
         painter.setClipPath(outline)
         painter.fillRect(bar, QColor(theme().line))
-        left, advance = 0.0, self.fontMetrics().horizontalAdvance
+        left = 0.0
+        advance = self.fontMetrics().horizontalAdvance
         for name, label, share in self._shares:
-            part, colour = (
-                QRectF(left, bar.top(), share * bar.width(), bar.height()),
-                class_colour(label, theme()),
-            )
+            part = QRectF(left, bar.top(), share * bar.width(), bar.height())
+            colour = class_colour(label, theme())
             left = part.right()
             painter.fillRect(part.adjusted(1 if part.left() > 0 else 0, 0, 0, 0), colour)
             texts = f"{name}: {percent(share, 0)}", percent(share, 0), ""

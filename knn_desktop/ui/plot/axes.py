@@ -29,7 +29,8 @@ class PlainAxis(pg.AxisItem):  # type: ignore[misc]
         self._room = _LONGEST_TICK
 
     def describe(self, axis: Axis, theme: Theme) -> None:
-        self._axis, self.picture = axis, None
+        self._axis = axis
+        self.picture = None
         self.setPen(theme.edge)
         self.setTextPen(theme.muted)
         title = self._metrics.elidedText(axis.title, Qt.TextElideMode.ElideMiddle, 320)
@@ -54,7 +55,8 @@ class PlainAxis(pg.AxisItem):  # type: ignore[misc]
             every = math.ceil(least * pixel)
             self._room = _LONGEST_TICK if self._upright else int(every / pixel) - 6
             return [(every, [at for at in range(0, len(names), every) if low <= at <= high])]
-        least = 30 if self._upright else 110 if self._axis.is_date else 62
+        least_across = 110 if self._axis.is_date else 62
+        least = 30 if self._upright else least_across
         rough = max(least * pixel, self._axis.step if self._axis.step >= 1 else 0)
         decade = 10.0 ** math.floor(math.log10(rough))
         spacing = next(decade * by for by in (1, 2, 5, 10) if decade * by >= rough)

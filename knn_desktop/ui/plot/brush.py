@@ -15,7 +15,9 @@ from knn_desktop.ui.kit.widgets import STRETCH, label, row, toggle
 from knn_desktop.util.arrays import Floats
 
 ERASER = ""
-_SPACING, _SCATTER, _ERASED = 0.25, 0.09, 0.35  # in the sketch's units
+_SPACING = 0.25  # This and the lengths below are in the sketch's units.
+_SCATTER = 0.09
+_ERASED = 0.35
 _STEP = 0.4
 
 
@@ -37,7 +39,8 @@ class Brush:
     def stroke(self, at: tuple[float, float], gesture: object) -> None:
         """Evenly spaced points along the way, a little scattered as real ones would be."""
         way = np.array(at) - self._last
-        if count := int((length := float(np.hypot(*way))) / _SPACING):
+        length = float(np.hypot(*way))
+        if count := int(length / _SPACING):
             points = self._last + np.arange(1, count + 1)[:, None] * way * _SPACING / length
             self._last = points[-1]
             self._apply(points + self._random.normal(0, _SCATTER, points.shape), gesture)
@@ -47,7 +50,8 @@ class Brush:
         at = self.cursor or (SKETCH_SIZE[0] / 2, SKETCH_SIZE[1] / 2)
         if arrow:
             x, y = np.clip(np.add(at, np.multiply(arrow, _STEP)), 0, SKETCH_SIZE).tolist()
-            self.cursor, self._last = (x, y), np.array(at)
+            self.cursor = (x, y)
+            self._last = np.array(at)
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 self.stroke(self.cursor, None)
         elif event.key() == Qt.Key.Key_Space:

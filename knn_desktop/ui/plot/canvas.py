@@ -40,7 +40,8 @@ class Canvas(AxesView):
     ) -> None:
         super().__init__("Plot", fixed_theme)
         self.controller = controller
-        self._scene, self._to_scale = scene, to_scale
+        self._scene = scene
+        self._to_scale = to_scale
         self.labels = Labels()
         self.pointer = Pointer(self)
         self._legend = Legend(None, self.fontMetrics(), 0)
@@ -121,7 +122,8 @@ class Canvas(AxesView):
             self.show_range(frame.zoom)
 
     def paint_inside(self, painter: QPainter) -> None:
-        frame, scene = self.frame, self.shown
+        frame = self.frame
+        scene = self.shown
         if not (frame and scene):
             self._say(painter, str(self._scene.error or self.controller.problem))
             return

@@ -16,7 +16,8 @@ _WIDEST = 180  # pixels
 class Chips(QWidget):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
-        self._canvas, self._controller = canvas, canvas.controller
+        self._canvas = canvas
+        self._controller = canvas.controller
         self._layout = row(gap=4)
         self._layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(self._layout)
@@ -24,11 +25,13 @@ class Chips(QWidget):
         self._controller.watch(lambda: canvas.frame, self._place)
 
     def _values(self) -> dict[str, str]:
-        model, scene = self._controller.model, self._canvas.shown
+        model = self._controller.model
+        scene = self._canvas.shown
         query = self._controller.document.query if model else None
         if not (model and scene and query and scene.x.feature):
             return {}
-        vector, plotted = model.vector(query), (scene.x.feature, scene.y.feature)
+        vector = model.vector(query)
+        plotted = (scene.x.feature, scene.y.feature)
         places = {
             n: model.positions[n] for n in query.fields if n in model.positions and n not in plotted
         }
@@ -37,7 +40,8 @@ class Chips(QWidget):
 
     def _chips(self) -> dict[str, list[str]]:
         """Each chip's text, and the features that it takes back."""
-        values, frame = self._values(), self._canvas.frame
+        values = self._values()
+        frame = self._canvas.frame
         if not (values and frame and (query := self._controller.document.query)):
             return {}
         assumed = [name for name in values if name in query.assumed]
@@ -53,7 +57,8 @@ class Chips(QWidget):
 
     def _render(self) -> None:
         empty(self._layout)
-        chips, elide = self._chips(), Qt.TextElideMode.ElideMiddle
+        chips = self._chips()
+        elide = Qt.TextElideMode.ElideMiddle
         for text, removed in chips.items():
             caption = self.fontMetrics().elidedText(text, elide, _WIDEST - 36) + "  ×"
             remove = partial(self._controller.queries.forget, removed)

@@ -62,7 +62,8 @@ class Compare(QWidget):
 
     @property
     def _axis_width(self) -> int:
-        return round(frame.left) if (frame := self.canvases[0].frame) else 0
+        frame = self.canvases[0].frame
+        return round(frame.left) if frame else 0
 
     def _share_width(self) -> None:
         """Only the first plot has a y axis, so it needs more room to come out as wide."""
@@ -84,15 +85,15 @@ class Compare(QWidget):
         ]
 
     def _render(self) -> None:
-        model, overlays = self._controller.model, self._controller.overlays
+        model = self._controller.model
+        overlays = self._controller.overlays
         if model is None:
             return
         for box, k in zip(self.boxes, overlays.compared_ks, strict=True):
             box.show_value(k, most=len(model.predictor.training_rows))
         at = self._controller.results.plane_context
-        basis = (
-            f" ({counted(int(np.isfinite(at.vector).sum()), 'feature')}, 10 folds)" if at else ""
-        )
+        features = int(np.isfinite(at.vector).sum()) if at else 0
+        basis = f" ({counted(features, 'feature')}, 10 folds)" if at else ""
         errors = overlays.errors.value or [(math.nan, math.nan)] * 3
         for text, (training, held_out) in zip(self._errors, errors, strict=True):
             # A slice's colours are not the answers that the rows drawn over them get.

@@ -10,7 +10,8 @@ from knn_desktop.ui.plot.map_pane import map_caption
 
 def side_by_side(canvas: Canvas, around_width: int, height: int) -> list[tuple[Exportable, str]]:
     """The scatterplot and Around the query, whichever are open, with their captions."""
-    controller, panes = canvas.controller, list[tuple[Exportable, str]]()
+    controller = canvas.controller
+    panes: list[tuple[Exportable, str]] = []
     around = controller.overlays.around_shown
     if around is None or controller.overlays.shows_scatter:
         panes.append((canvas, map_caption(controller)))
@@ -21,13 +22,15 @@ def side_by_side(canvas: Canvas, around_width: int, height: int) -> list[tuple[E
 
 
 def conditions_of(controller: Controller) -> str:
-    model, scene = controller.model, controller.results.scene.value
+    model = controller.model
+    scene = controller.results.scene.value
     if model is None:
         return ""
     plotted = []
     if scene and controller.overlays.shows_scatter:
         plotted = [axis.feature for axis in (scene.x, scene.y) if axis.feature]
-    query, comparing = controller.document.query, controller.view.compare
+    query = controller.document.query
+    comparing = controller.view.compare
     parts = [map_caption(controller)] if comparing and controller.overlays.slice_caption else []
     parts.append(model_conditions(model, without=("k",) if comparing else ()))
     if query or plotted:

@@ -60,17 +60,14 @@ class Figures:
         self._controller.refresh()
 
     def pictures(self) -> dict[str, bytes]:
-        findings, controller = self._findings, self._controller
+        findings = self._findings
+        controller = self._controller
         charts: dict[str, AxesView] = {}
         if findings.curve:
             predictor = findings.model.predictor
             charts["curve"] = chart = KChart(fixed_theme=LIGHT)
             _off_screen(chart, 820, 300)
-            chart.plot(
-                findings.curve,
-                predictor.k,
-                square_root_k(len(predictor.training_rows)),
-            )
+            chart.plot(findings.curve, predictor.k, square_root_k(len(predictor.training_rows)))
         if findings.screening:
             charts["roc"] = roc = RocChart(LIGHT)
             _off_screen(roc, 340, 300)
@@ -79,9 +76,8 @@ class Figures:
             charts["fit"] = fit = FitChart(fixed_theme=LIGHT)
             _off_screen(fit, 340, 300)
             fit.plot(findings.measured)
-        conditions = (
-            f"{model_conditions(findings.model)} Tested on {describe_plan(findings.document.plan)}."
-        )
+        plan = describe_plan(findings.document.plan)
+        conditions = f"{model_conditions(findings.model)} Tested on {plan}."
         pictures = {
             name: as_png([(view, "")], conditions if name == "curve" else "")
             for name, view in charts.items()
@@ -100,7 +96,8 @@ class Figures:
 
 def write_report_offscreen(path: Path, opened: Opened) -> None:
     """For the command line, which has no display and no application yet."""
-    document, view = opened.document, opened.view
+    document = opened.document
+    view = opened.view
     findings = gather(document, Model.of(document, opened.model), view)
     if QApplication.instance() is None:
         # Windows' offscreen platform has no fonts, and its own needs no display.

@@ -45,7 +45,8 @@ def _size(panes: Panes, conditions: str) -> QSize:
 
 
 def _paint(painter: QPainter, panes: Panes, conditions: str) -> None:
-    first, size = panes[0][0], _size(panes, conditions)
+    first = panes[0][0]
+    size = _size(panes, conditions)
 
     def write(text: str, top: int, width: int, colour: str) -> None:
         painter.setOpacity(1)
@@ -84,7 +85,8 @@ def as_png(panes: Panes, conditions: str = "") -> bytes:
 
 
 def as_svg(panes: Panes, conditions: str = "") -> bytes:
-    buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    buffer = QBuffer()
+    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     size = _size(panes, conditions)
     generator.setOutputDevice(buffer)
     generator.setResolution(_dots_per_inch(panes))

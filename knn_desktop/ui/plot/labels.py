@@ -67,9 +67,8 @@ class Labels:
     def add(self, rank: Rank, text: str, anchors: Sequence[QPointF], gap: float = 0) -> None:
         """The label goes on the first free anchor, or with a `gap`, somewhere around the first."""
         text = " ".join(text.split())
-        self._labels.append(
-            _Label(rank, text, (), anchors[0], gap) if gap else _Label(rank, text, anchors)
-        )
+        label = _Label(rank, text, (), anchors[0], gap) if gap else _Label(rank, text, anchors)
+        self._labels.append(label)
 
     def add_distance(self, text: str, along: Sequence[QPointF], end: QPointF, gap: float) -> None:
         """On its line if there is room, or else near the neighbour. Add the nearest first."""
@@ -77,7 +76,9 @@ class Labels:
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
         for one in self.place(painter.font(), area):
-            rank, box, point = one.label.rank, one.box, one.label.beside
+            rank = one.label.rank
+            box = one.box
+            point = one.label.beside
             if one.is_far and point is not None:
                 x = min(max(point.x(), box.left()), box.right())
                 line = QLineF(QPointF(x, min(max(point.y(), box.top()), box.bottom())), point)
@@ -95,7 +96,8 @@ class Labels:
     def place(self, plain: QFont, area: QRectF) -> list[_Placed]:
         """A label with no free place is left out, and so are the distances that follow it."""
         placed: list[_Placed] = []
-        taken, out_of_room = list(self._taken), False
+        taken = list(self._taken)
+        out_of_room = False
         for label in sorted(self._labels, key=lambda label: label.rank):
             is_distance = label.rank is Rank.DISTANCE
             if is_distance and out_of_room:

@@ -11,14 +11,16 @@ from knn_desktop.ui.kit.marks import class_colour, draw_mark
 from knn_desktop.ui.kit.theme import Theme
 
 _MOST = 30
-_MARK, _GAP = 16, 14
+_MARK = 16
+_GAP = 14
 _LONGEST = 160  # pixels of text
 _HALF_BAR = 56  # pixels
 
 
 class Legend:
     def __init__(self, model: Model | None, metrics: QFontMetrics, width: float) -> None:
-        self._metrics, self._width = metrics, width
+        self._metrics = metrics
+        self._width = width
         self._line = metrics.height() + 3
         self._at = QPointF(0, 6 + self._line / 2)
         self._texts: list[tuple[str, QPointF, bool]] = []  # and whether it is muted
@@ -53,7 +55,8 @@ class Legend:
             self._marks.append((mark, at + QPointF(6, 0)))
 
     def _add_classes(self, model: Model) -> None:
-        classes, target = model.dataset.classes, model.table.target
+        classes = model.dataset.classes
+        target = model.table.target
         if target and target.kind is ColumnKind.ORDINAL:
             classes = tuple(name for name in target.levels if name in classes)
         for name in classes[:_MOST]:
@@ -76,7 +79,8 @@ class Legend:
         for mark, at in self._marks:
             draw_mark(painter, at + QPointF(left, 0), mark, 10, theme)
         for half, bar in enumerate(one.translated(left, 0) for one in self._bars):
-            gradient, steps = QLinearGradient(bar.topLeft(), bar.topRight()), SCALE_STEPS // 2
+            gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+            steps = SCALE_STEPS // 2
             for step in range(steps):
                 colour = class_colour(LOWEST_MARK + half * steps + step, theme)
                 gradient.setColorAt(step / (steps - 1), colour)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QLineF, QPointF
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.view import Zoom
-from knn_desktop.ui.kit.widgets import STRETCH, button, column, row
+from knn_desktop.ui.kit.widgets import STRETCH, button, column, link, row
 from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.captions import Caption, Surface
 from knn_desktop.ui.plot.layers.queries import query_places
@@ -30,19 +30,18 @@ class MapNote(Surface):
 
     def __init__(self, controller: Controller, in_compare: bool = False) -> None:
         super().__init__()
-        self._controller, self._in_compare = controller, in_compare
+        self._controller = controller
+        self._in_compare = in_compare
         self.caption = Caption(2, "muted")
-        self.flatten = button(
+        self.flatten = link(
             "Use only these two",
             controller.queries.keep_plotted,
             "Make the query's other values blank, so that the map fits the rows that you see.",
-            "link",
         )
-        self.reopen = button(
+        self.reopen = link(
             "Around the query",
             controller.overlays.toggle_around,
             "Show the nearest rows at their true distances.",
-            "link",
         )
         links = row(self.flatten, self.reopen, STRETCH, gap=4)
         links.setContentsMargins(7, 0, 0, 2)
@@ -50,7 +49,8 @@ class MapNote(Surface):
         controller.watch(self._inputs, self._render)
 
     def _inputs(self) -> tuple[str, bool, bool]:
-        controller, scene = self._controller, self._controller.results.scene.value
+        controller = self._controller
+        scene = self._controller.results.scene.value
         is_slice = bool(controller.overlays.slice_caption)
         text = map_caption(controller) if is_slice or not self._in_compare else ""
         can_flatten = is_slice and bool(scene and scene.x.feature)
@@ -70,7 +70,8 @@ class ZoomOffer:
     """A button in the plot's corner, for as long as the voters are too close to tell apart."""
 
     def __init__(self, canvas: Canvas) -> None:
-        self._canvas, self._controller = canvas, canvas.controller
+        self._canvas = canvas
+        self._controller = canvas.controller
         self.button = button(
             "Zoom to the neighbours",
             lambda: self._controller.show(zoom=self._closer()),
@@ -82,8 +83,10 @@ class ZoomOffer:
 
     def _closer(self) -> Zoom | None:
         """The zoom that spreads the voters out. None if there is no need, or no way."""
-        frame, scene, controller = self._canvas.frame, self._canvas.shown, self._controller
-        answer = controller.results.answer if controller.model else None
+        frame = self._canvas.frame
+        scene = self._canvas.shown
+        controller = self._controller
+        answer = controller.results.answer_if_model
         if not (frame and scene and answer and answer.groups) or scene.x.jitter or scene.y.jitter:
             return None
         places = query_places(controller, scene)

@@ -65,7 +65,8 @@ class Plot(QWidget):
         Chips(self.canvas)
         self.compare = Compare(controller)
         self._pages = QStackedWidget()
-        self._zoom_offer, self.note = ZoomOffer(self.canvas), MapNote(controller)
+        self._zoom_offer = ZoomOffer(self.canvas)
+        self.note = MapNote(controller)
         self._map = holder(column((self.canvas, 1), self.note, gap=0))
         self.around = AroundPane(controller)
         self.around.hide()
@@ -147,16 +148,16 @@ class Plot(QWidget):
             self._hint.dismiss()
 
     def _show_axes(self) -> None:
-        model, scene = self._controller.model, self._controller.results.scene.value
+        model = self._controller.model
+        scene = self._controller.results.scene.value
         self._axes.setEnabled(model is not None)
         names: dict[str | None, str] = {name: name for name in model.positions} if model else {}
         for side, choice in enumerate(self.choices):
             axis = (scene.x, scene.y)[side] if scene else None
-            choice.offer(
-                names
-                if axis and axis.feature
-                else {None: f"Component {side + 1}" if axis else ""} | names
-            )
+            if axis and axis.feature:
+                choice.offer(names)
+            else:
+                choice.offer({None: f"Component {side + 1}" if axis else ""} | names)
             choice.show_value(axis and axis.feature)
 
     def _pick(self, side: int, name: str | None) -> None:
@@ -173,11 +174,13 @@ class Plot(QWidget):
         self._controller.show(axes=axes, components=False, zoom=None)
 
     def _list_pairs(self) -> None:
-        controller, menu = self._controller, self.best
+        controller = self._controller
+        menu = self.best
         menu.clear()
         if controller.model is None:
             return
-        features, pairs = controller.model.dataset.features, controller.overlays.ranking.current
+        features = controller.model.dataset.features
+        pairs = controller.overlays.ranking.current
         heading = "Accuracy with the pair alone"
         if controller.model.estimates:
             heading = "Low, middle or high told rightly by the pair alone"
@@ -186,9 +189,8 @@ class Plot(QWidget):
         menu.addAction(heading if pairs else "No pairs are ranked").setEnabled(False)
         for pair in (pairs or ())[:_PAIRS_SHOWN]:
             x, y = features[pair.x].name, features[pair.y].name
-            add_entry(
-                menu, f"{percent(pair.score, 0)}  {x}  ×  {y}", partial(self._use_axes, (x, y))
-            )
+            text = f"{percent(pair.score, 0)}  {x}  ×  {y}"
+            add_entry(menu, text, partial(self._use_axes, (x, y)))
         menu.addSeparator()
         components = add_entry(
             menu, "Principal components", lambda: controller.show(components=True, zoom=None)

@@ -46,7 +46,8 @@ class _Gesture:
 
 class Pointer:
     def __init__(self, canvas: "Canvas") -> None:
-        self._canvas, self._controller = canvas, canvas.controller
+        self._canvas = canvas
+        self._controller = canvas.controller
         self._gesture: _Gesture | None = None
         self._last: _Gesture | None = None
         self._nudging = object()
@@ -59,17 +60,20 @@ class Pointer:
         return self._gesture is not None and self._gesture.moved
 
     def press(self, event: QMouseEvent) -> None:
-        frame, at = self._canvas.frame, event.position()
+        frame = self._canvas.frame
+        at = event.position()
         self.by_keyboard = False
         if not (frame and frame.rect.contains(at) and event.button() is Qt.MouseButton.LeftButton):
             return
-        mode, grabbed = _Mode.PLACE, self._marker_at(at)
+        mode = _Mode.PLACE
+        grabbed = self._marker_at(at)
         if event.modifiers() & Modifier.ControlModifier:
             mode = _Mode.LASSO if event.modifiers() & Modifier.ShiftModifier else _Mode.SELECT
         elif self._controller.view.lasso:
             mode = _Mode.LASSO
         elif self.brush.is_held:
-            mode, self.brush.cursor = _Mode.PAINT, None
+            mode = _Mode.PAINT
+            self.brush.cursor = None
         elif grabbed is not None and not event.modifiers() & Modifier.ShiftModifier:
             mode = _Mode.DRAG
             self._controller.show(hover=None)
@@ -79,7 +83,8 @@ class Pointer:
             self.brush.start(frame.to_units(at), self._gesture)
 
     def move(self, event: QMouseEvent) -> None:
-        gesture, at = self._gesture, event.position()
+        gesture = self._gesture
+        at = event.position()
         if gesture is None:
             on_marker = self._marker_at(at) is not None
             shape = Qt.CursorShape.OpenHandCursor if on_marker else Qt.CursorShape.CrossCursor
@@ -107,7 +112,8 @@ class Pointer:
     def release(self, event: QMouseEvent) -> None:
         if event.button() is not Qt.MouseButton.LeftButton:
             return
-        gesture, self._last, self._gesture = self._gesture, self._gesture, None
+        gesture = self._last = self._gesture
+        self._gesture = None
         if gesture and gesture.mode in (_Mode.SELECT, _Mode.LASSO):
             self._select(gesture)
         elif gesture and gesture.mode is _Mode.PLACE and not gesture.moved:
@@ -124,7 +130,8 @@ class Pointer:
         self._controller.queries.open_row(row, add=bool(event.modifiers() & Modifier.ShiftModifier))
 
     def key(self, event: QKeyEvent) -> bool:
-        frame, scene = self._canvas.frame, self._canvas.current
+        frame = self._canvas.frame
+        scene = self._canvas.current
         if self.brush.is_held:
             return self.brush.key(event, _ARROWS.get(Qt.Key(event.key())))
         if not (frame and scene and event.key() in _ARROWS):
@@ -146,47 +153,52 @@ class Pointer:
         return True
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
-        frame, scene = self._canvas.frame, self._canvas.shown
+        frame = self._canvas.frame
+        scene = self._canvas.shown
         if not (frame and scene):
             return
         extent = factor * (frame.zoom[1] - frame.zoom[0]) / (scene.x.high - scene.x.low)
-        if extent > _ZOOM_LIMITS[0] if factor < 1 else extent < _ZOOM_LIMITS[1]:
+        is_within_limits = extent > _ZOOM_LIMITS[0] if factor < 1 else extent < _ZOOM_LIMITS[1]
+        if is_within_limits:
             about = frame.rect.center() if about is None else about
             corner = about + (frame.rect.topLeft() - about) * factor
             self._controller.show(zoom=_zoom_of(frame, QRectF(corner, frame.rect.size() * factor)))
 
     def _place(self, event: QMouseEvent, gesture: _Gesture, add: bool = False) -> None:
-        frame, scene = self._canvas.frame, self._canvas.current
+        frame = self._canvas.frame
+        scene = self._canvas.current
         if frame and scene:
             free = bool(event.modifiers() & Modifier.AltModifier)
-            (x, y), (wide, high) = frame.to_units(event.position()), frame.pixel
+            x, y = frame.to_units(event.position())
+            wide, high = frame.pixel
             x, y = scene.x.snap(x, wide, free=free), scene.y.snap(y, high, free=free)
             self._controller.queries.place(scene, x, y, gesture, add=add)
 
     def _select(self, gesture: _Gesture) -> None:
-        band, self.band, scene = self.band, None, self._canvas.current
+        band = self.band
+        self.band = None
+        scene = self._canvas.current
         rows = self._controller.view.selection.rows
         if band and scene:
             rows = scene.rows_inside(np.array([gesture.frame.to_units(at) for at in band.toList()]))
         elif (row := self._row_at(gesture.start)) is not None:
-            rows = (
-                rows[rows != row]
-                if row in self._controller.view.selection
-                else np.append(rows, row)
-            )
+            is_selected = row in self._controller.view.selection
+            rows = rows[rows != row] if is_selected else np.append(rows, row)
         else:
             rows = rows[:0]
         self._controller.show(selection=Selection(rows), lasso=False)
 
     def _row_at(self, at: QPointF) -> int | None:
-        frame, scene = self._canvas.frame, self._canvas.current
+        frame = self._canvas.frame
+        scene = self._canvas.current
         if not (frame and scene and frame.rect.contains(at)):
             return None
         wide, high = frame.pixel
         return scene.row_near(*frame.to_units(at), _REACH * wide, _REACH * high)
 
     def _marker_at(self, at: QPointF) -> int | None:
-        frame, scene = self._canvas.frame, self._canvas.shown
+        frame = self._canvas.frame
+        scene = self._canvas.shown
         points = marker_points(self._controller, frame, scene) if frame and scene else []
         gaps = {index: QLineF(point, at).length() for index, point in enumerate(points)}
         near = [index for index, gap in gaps.items() if gap <= MARKER_RADIUS + 1]
@@ -194,8 +206,6 @@ class Pointer:
 
 
 def _zoom_of(frame: Frame, rect: QRectF) -> Zoom:
-    (left, top), (right, bottom) = (
-        frame.to_units(rect.topLeft()),
-        frame.to_units(rect.bottomRight()),
-    )
+    left, top = frame.to_units(rect.topLeft())
+    right, bottom = frame.to_units(rect.bottomRight())
     return left, right, bottom, top

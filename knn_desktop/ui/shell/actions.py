@@ -39,11 +39,8 @@ def _tab(number: int, tab: Tab) -> Action:
     keys = (f"Ctrl+{number}",) if number < 10 else ()
     action = Action(f"tab-{tab}", tab.caption, lambda w: w.tabs.go_to(tab), is_open, keys)
     if tab is Tab.BEST_K:  # it is in the toolbar too
-        return replace(
-            action,
-            icon="best-k",
-            tip="Find the best k and the features that matter, and compare models.",
-        )
+        tip = "Find the best k and the features that matter, and compare models."
+        return replace(action, icon="best-k", tip=tip)
     return action
 
 

@@ -17,6 +17,10 @@ _SHOWN = 3
 _LONGEST = 400  # characters; the tooltip has the rest
 
 
+def _open_file(path: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+
+
 class Banners(QWidget):
     def __init__(self, controller: Controller, log: Path, show_import: Callable[[], None]) -> None:
         super().__init__()
@@ -26,9 +30,7 @@ class Banners(QWidget):
         self._extras = {
             "reading": Remedy("Details…", show_import),
             "refused": Remedy("Import options…", show_import),
-            "bug": Remedy(
-                "Show the log", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(log))
-            ),
+            "bug": Remedy("Show the log", partial(_open_file, log)),
         }
         controller.watch(
             lambda: [(n.text, [r.label for r in n.remedies]) for n in notices_of(controller)],

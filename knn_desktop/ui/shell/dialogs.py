@@ -12,6 +12,7 @@ from knn_desktop.ui.commands.files import FileCommands
 from knn_desktop.ui.dialogs.help import HelpDialog
 from knn_desktop.ui.dialogs.importing import ImportDialog
 from knn_desktop.ui.dialogs.value_tables import ValueTablesDialog
+from knn_desktop.ui.kit.widgets import raise_dialog
 
 
 class Dialogs:
@@ -23,8 +24,11 @@ class Dialogs:
         log: Path,
         actions: Iterable[QAction],
     ) -> None:
-        self._parent, self._controller, self._files = parent, controller, files
-        self._log, self._actions = log, actions
+        self._parent = parent
+        self._controller = controller
+        self._files = files
+        self._log = log
+        self._actions = actions
 
     @cached_property
     def _import(self) -> ImportDialog:
@@ -49,7 +53,5 @@ class Dialogs:
         self._show(self._help)
 
     def _show(self, dialog: QDialog) -> None:
-        dialog.show()
-        dialog.raise_()
-        dialog.activateWindow()
+        raise_dialog(dialog)
         self._controller.refresh()

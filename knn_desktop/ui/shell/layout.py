@@ -19,7 +19,8 @@ class WindowLayout:
         settings: QWidget,
         answer: QWidget,
     ) -> None:
-        self._window, self._preferences = window, preferences
+        self._window = window
+        self._preferences = preferences
         self.centre = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.centre.addWidget(plot)
         self.centre.addWidget(tabs)
@@ -38,7 +39,8 @@ class WindowLayout:
 
     def restore(self) -> None:
         """Show the panels, at their saved sizes where there are any."""
-        window, saved = self._window, self._preferences.layout
+        window = self._window
+        saved = self._preferences.layout
         docks = [self._settings_dock, self.answer_dock]
         for dock in docks:
             dock.show()

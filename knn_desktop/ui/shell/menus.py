@@ -37,8 +37,10 @@ class Menus:
         choose_theme: Callable[[str], None],
     ) -> None:
         """The menus show before the workspace exists. Calling `workspace` builds it if need be."""
-        self._window, self._preferences = window, preferences
-        self._workspace, self._choose_theme = workspace, choose_theme
+        self._window = window
+        self._preferences = preferences
+        self._workspace = workspace
+        self._choose_theme = choose_theme
         self._declared: list[Action] = []
         self.actions: dict[str, QAction] = {}
         self.submenus: dict[str, QMenu] = {}
@@ -102,14 +104,12 @@ class Menus:
         return opener
 
     def follow(self, workspace: "Workspace") -> None:
+        def state(action: Action) -> tuple[bool, bool]:
+            enabled = not action.enabled or bool(action.enabled(workspace))
+            return enabled, bool(action.checked and action.checked(workspace))
+
         def states() -> list[tuple[bool, bool]]:
-            return [
-                (
-                    not a.enabled or bool(a.enabled(workspace)),
-                    bool(a.checked and a.checked(workspace)),
-                )
-                for a in self._declared
-            ]
+            return [state(action) for action in self._declared]
 
         def render() -> None:
             for made, (enabled, checked) in zip(self.actions.values(), states(), strict=True):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from knn_desktop.app.analysis.summary import summary_of
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.runtime.jobs import Job, Lane
-from knn_desktop.ui.kit.widgets import button, holder, label, row
+from knn_desktop.ui.kit.widgets import holder, label, link, row
 
 SHOW_AFTER = 0.3  # seconds
 _CONFIRM_MS = 6000
@@ -21,14 +21,13 @@ class Status(QStatusBar):
         self._controller = controller
         self._summary = label(role="muted")
         self._summary.setContentsMargins(8, 0, 0, 0)
-        self._selected, self._task = label(), label(role="muted")
+        self._selected = label()
+        self._task = label(role="muted")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Progress")
         self._bar.setFixedWidth(140)
-        self._progress = holder(
-            row(self._task, self._bar, button("Cancel", self._cancel, role="link"))
-        )
-        self._resume = button("Resume cancelled work", controller.resume, role="link")
+        self._progress = holder(row(self._task, self._bar, link("Cancel", self._cancel)))
+        self._resume = link("Resume cancelled work", controller.resume)
         self.addWidget(self._summary)
         self.addWidget(self._selected, 1)
         controller.watch(lambda: controller.exploring.selection.current, self._show_selection)
@@ -44,9 +43,8 @@ class Status(QStatusBar):
 
     def _show_selection(self) -> None:
         found = self._controller.exploring.selection.current
-        self._selected.setText(
-            ": ".join(filter(None, [f"   {found.count} selected", found.mix[:80]])) if found else ""
-        )
+        parts = [f"   {found.count} selected", found.mix[:80]] if found else []
+        self._selected.setText(": ".join(filter(None, parts)))
 
     def _confirm(self) -> None:
         if text := self._controller.notices.confirmation[0]:

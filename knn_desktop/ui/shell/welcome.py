@@ -10,7 +10,16 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from knn_desktop.app.state.samples import SAMPLES, Sample
 from knn_desktop.ui.kit.theme import icon
-from knn_desktop.ui.kit.widgets import STRETCH, button, column, holder, label, row, scrolling
+from knn_desktop.ui.kit.widgets import (
+    STRETCH,
+    button,
+    column,
+    holder,
+    label,
+    muted_label,
+    row,
+    scrolling,
+)
 
 _RECENT_SHOWN = 3
 PICTURE_SIZE = QSize(200, 92)
@@ -55,9 +64,8 @@ class Welcome(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         focused = self.focusWidget()
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(
-            focused, QPushButton
-        ):
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and isinstance(focused, QPushButton):
             focused.click()
         else:
             super().keyPressEvent(event)
@@ -70,12 +78,10 @@ def _heading(text: str) -> QLabel:
 
 
 def _sample_card(sample: Sample, run: Callable[[], object]) -> QPushButton:
-    card, picture = button("", run, role="card"), QLabel()
-    card.setAccessibleName(sample.title)
-    card.setAccessibleDescription(sample.blurb)
-    card.setCursor(Qt.CursorShape.PointingHandCursor)
+    card = _blank_card(sample.title, sample.blurb, run)
+    picture = QLabel()
     picture.setPixmap(QIcon(str(sample.picture)).pixmap(PICTURE_SIZE))
-    blurb = label(sample.blurb, "muted", wrap=True)
+    blurb = muted_label(sample.blurb)
     card.setLayout(
         column(picture, label(sample.title, scale=1.001), blurb, STRETCH, margin=6, gap=1)
     )
@@ -84,12 +90,18 @@ def _sample_card(sample: Sample, run: Callable[[], object]) -> QPushButton:
     return card
 
 
-def _card(title: str, detail: str, run: Callable[[], object]) -> QPushButton:
+def _blank_card(title: str, detail: str, run: Callable[[], object]) -> QPushButton:
     card = button("", run, role="card")
     card.setAccessibleName(title)
     card.setAccessibleDescription(detail)
     card.setCursor(Qt.CursorShape.PointingHandCursor)
-    metrics, middle = card.fontMetrics(), Qt.TextElideMode.ElideMiddle
+    return card
+
+
+def _card(title: str, detail: str, run: Callable[[], object]) -> QPushButton:
+    card = _blank_card(title, detail, run)
+    metrics = card.fontMetrics()
+    middle = Qt.TextElideMode.ElideMiddle
     em = metrics.horizontalAdvance("m")
     name = label(metrics.elidedText(title, middle, 14 * em), scale=1.001)
     name.setFixedWidth(16 * em)

@@ -31,12 +31,17 @@ class Workspace:
         self, window: QMainWindow, pages: QStackedWidget, bridge: Bridge, *, threads: bool
     ) -> None:
         """`pages` is the window's centre, which shows the welcome view until a table is open."""
-        self.window, self._pages, self._bridge, self._threads = window, pages, bridge, threads
+        self.window = window
+        self._pages = pages
+        self._bridge = bridge
+        self._threads = threads
         self.controller = Controller(Jobs(bridge.post if threads else None))
 
     def build(self, preferences: Preferences, actions: Mapping[str, QAction]) -> Iterator[None]:
         """Make the widgets. It yields between the slow ones, so that the window can respond."""
-        window, controller, bridge = self.window, self.controller, self._bridge
+        window = self.window
+        controller = self.controller
+        bridge = self._bridge
         prompts = Prompts(window, controller, preferences)
         self.files = FileCommands(window, controller, prompts, preferences, bridge)
         self.recovery = Recovery(window, controller, self.files, preferences.recovery)

@@ -3,11 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.analysis.scores.measuring import (
-    OPTIMISTIC,
-    best_k_text,
-    window_aim,
-)
+from knn_desktop.app.analysis.scores.measuring import OPTIMISTIC, best_k_text, window_aim
 from knn_desktop.app.analysis.wording import AIMS, describe_settings, score_text
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.settings import Aim, square_root_k
@@ -23,7 +19,8 @@ class BestKPage(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        self._curve, self._found = controller.studies.curve, controller.studies.candidates
+        self._curve = controller.studies.curve
+        self._found = controller.studies.candidates
         self.chart = KChart(lambda k, gesture: controller.edits.settings(gesture, k=k))
         self.chart.setToolTip("Click or drag to set k; the band is a 95% interval.")
         self.chart.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
@@ -57,7 +54,8 @@ class BestKPage(QWidget):
         controller.watch(lambda: (self._found.current, self._found.error), self._show_candidates)
 
     def _show_curve(self) -> None:
-        controller, curve = self._controller, self._curve.value
+        controller = self._controller
+        curve = self._curve.value
         model = controller.model
         self.use_best.setEnabled(curve is not None)
         self.aim.setVisible(bool(model and model.dataset.classes))
@@ -71,10 +69,8 @@ class BestKPage(QWidget):
         text = " ".join([f"{best_k_text(curve)}.", *curve.notes])
         if found := self._found.current:
             best = describe_settings(found[0].settings)
-            text = (
-                f"Best of all: {score_text(curve.aim, found[0].score)}, k = {best['k']}, "
-                f"{best['Distance']}."
-            )
+            score = score_text(curve.aim, found[0].score)
+            text = f"Best of all: {score}, k = {best['k']}, {best['Distance']}."
         self.use_best.setEnabled(bool(found) or curve.best_k != model.predictor.k)
         self.summary.setText(text)
 

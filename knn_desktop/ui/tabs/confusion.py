@@ -12,7 +12,7 @@ from knn_desktop.ui.kit.grid import Cell, Field, Grid
 from knn_desktop.ui.kit.grid_fields import class_field, longest
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
 from knn_desktop.ui.kit.theme import theme, translucent
-from knn_desktop.ui.kit.widgets import column, holder, label, row
+from knn_desktop.ui.kit.widgets import column, holder, muted_label, row
 from knn_desktop.util.text import counted
 
 
@@ -28,7 +28,7 @@ class Confusion(QWidget):
         self.matrix.selectionModel().currentChanged.connect(self._choose)
         self.matrix.clicked.connect(self._choose)
         self.rows = LinkedGrid(controller, "Rows in the chosen cell", self._open)
-        self._caption = label(role="muted", wrap=True)
+        self._caption = muted_label()
         self._side = holder(column((self.rows, 1)))
         self._side.setFixedWidth(11 * self.fontMetrics().horizontalAdvance("m"))
         self.setLayout(column((row((self.matrix, 1), self._side), 1), self._caption, gap=4))
@@ -48,18 +48,17 @@ class Confusion(QWidget):
 
         def field(predicted: int) -> Field:
             def cell(truth: int) -> Cell:
-                number, colours = counts[truth][predicted], theme()
+                number = counts[truth][predicted]
+                colours = theme()
                 strength = 0.1 + 0.4 * (number / sum(counts[truth])) ** 0.5 if number else 0
-                fill = translucent(
-                    colours.accent if truth == predicted else colours.danger, strength
-                )
+                colour = colours.accent if truth == predicted else colours.danger
+                fill = translucent(colour, strength)
                 return Cell(f"{number:,}", fill=fill, ink="text" if number else "faint")
 
             return Field(header[predicted], cell, widest + " " * (10 if roomy else 0), right=True)
 
-        self.matrix.verticalHeader().setDefaultSectionSize(
-            round(self.matrix.line_height * (1.6 if roomy else 1))
-        )
+        line_height = round(self.matrix.line_height * (1.6 if roomy else 1))
+        self.matrix.verticalHeader().setDefaultSectionSize(line_height)
         truths = class_field("True class", measured.model, header.__getitem__)
         self.matrix.fill([truths, *map(field, range(len(header)))], len(counts))
 
@@ -69,16 +68,12 @@ class Confusion(QWidget):
             return
         truth, predicted = index.row(), index.column() - 1
         self._cell_rows = rows = measured.rows_in_cell(truth, predicted)
-        header, model, own = measured.confusion[0], measured.model, measured.plan.test is None
+        header = measured.confusion[0]
+        model = measured.model
+        own = measured.plan.test is None
         first = 0 if own else model.table.rows
-        fields = [
-            Field(
-                "Row",
-                lambda at: f"{rows[at] - first + 1:,}",
-                f"{len(measured.dataset):,}",
-                True,
-            )
-        ]
+        last = f"{len(measured.dataset):,}"
+        fields = [Field("Row", lambda at: f"{rows[at] - first + 1:,}", last, right=True)]
         if own and model.table.name_column:
             fields.append(Field("Name", lambda at: model.row_name(int(rows[at]))))
         else:

@@ -50,7 +50,8 @@ class DataTab(QWidget):
         self, controller: Controller, steps: StepCommands, preferences: Preferences
     ) -> None:
         super().__init__()
-        self._controller, self._steps = controller, steps
+        self._controller = controller
+        self._steps = steps
         self._parts: dict[int, dict[str, float]] = {}  # each column's share in a distance
         self.header = ChartHeader(controller, self._column_at)
         self.header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -72,7 +73,8 @@ class DataTab(QWidget):
         self._count = label(role="muted")
         self.filters = holder(row(self.only_neighbours, self.search, gap=8))
         self.filters.setContentsMargins(0, 2, 6, 2)
-        self.profile, self.selection = ProfilePane(controller), SelectionPane(controller)
+        self.profile = ProfilePane(controller)
+        self.selection = SelectionPane(controller)
         self._hint = Hint(
             preferences,
             "columns",
@@ -87,16 +89,13 @@ class DataTab(QWidget):
         self._found = controller.derive("Searching", self._search_request)
         controller.watch(lambda: controller.history, self.search.clear)
         controller.watch(self._table_state, self._describe_table)
-        controller.watch(lambda: self._answer, self._rank_neighbours)
+        controller.watch(lambda: controller.results.answer_if_model, self._rank_neighbours)
         controller.watch(self._rows_state, self._present)
 
     @property
-    def _answer(self) -> Answer | None:
-        return self._controller.results.answer if self._controller.model else None
-
-    @property
     def _side(self) -> QWidget | None:
-        controller, view = self._controller, self._controller.view
+        controller = self._controller
+        view = self._controller.view
         if controller.is_open and controller.document.table.find(view.profiled or ""):
             return self.profile
         return self.selection if len(view.selection.rows) > 1 else None
@@ -117,23 +116,16 @@ class DataTab(QWidget):
 
     def _tint(self, row: int, name: str) -> QColor | None:
         """By the column's part in a neighbour's distance, while the query is pinned."""
-        if (
-            self.header.pinned is None
-            or (answer := self._ranked) is None
-            or self._rank(row) is None
-        ):
+        answer = self._ranked
+        if self.header.pinned is None or answer is None or self._rank(row) is None:
             return None
         if row not in self._parts:
             self._parts[row] = shares = defaultdict[str, float](float)
-            for part in answer.predictor.differences(
-                answer.vector, row, leave_out=answer.leave_out
-            ):
+            parts = answer.predictor.differences(answer.vector, row, leave_out=answer.leave_out)
+            for part in parts:
                 shares[answer.model.column(part.feature).name] += part.share
-        return (
-            translucent(theme().danger, 0.55 * share**0.7)
-            if (share := self._parts[row][name])
-            else None
-        )
+        share = self._parts[row][name]
+        return translucent(theme().danger, 0.55 * share**0.7) if share else None
 
     def _table_state(self) -> object:
         controller = self._controller
@@ -144,11 +136,14 @@ class DataTab(QWidget):
         )
 
     def _rows_state(self) -> object:
-        only, follows = (
-            self.only_neighbours.isChecked(),
-            self.grid.sorted_by in ("Rank", "Distance"),
+        only = self.only_neighbours.isChecked()
+        follows = self.grid.sorted_by in ("Rank", "Distance")
+        return (
+            self._table_state(),
+            self._found.current,
+            only,
+            (only or follows) and self._controller.results.answer_if_model,
         )
-        return self._table_state(), self._found.current, only, (only or follows) and self._answer
 
     def _search_request(self) -> Request[_Found] | None:
         text = self.search.text().strip()
@@ -160,7 +155,9 @@ class DataTab(QWidget):
         )
 
     def _rank_neighbours(self) -> None:
-        self._ranked, self._ranks, self._parts = self._answer, {}, {}
+        self._ranked = self._controller.results.answer_if_model
+        self._ranks = {}
+        self._parts = {}
         if self._ranked is None or self._ranked.model.is_small:
             self._show_neighbours()
         elif not self._soon.isActive():  # so that painting the table does not hold up a drag
@@ -189,7 +186,8 @@ class DataTab(QWidget):
     def _describe_table(self) -> None:
         if not self._controller.is_open:
             return
-        document, model = self._controller.document, self._controller.model
+        document = self._controller.document
+        model = self._controller.model
         table = document.table
         self._every_row = every_row = np.arange(table.rows)
         self._hint.offer(len(table.columns) > 4)
@@ -203,15 +201,15 @@ class DataTab(QWidget):
             return Cell(f"{row + 1:,}", mark, ink="muted")
 
         def rank(row: int) -> str:
-            return "" if (place := self._rank(row)) is None else f"{place + 1:,}"
+            place = self._rank(row)
+            return "" if place is None else f"{place + 1:,}"
 
         def distance(row: int) -> str:
-            answer, place = self._ranked, self._rank(row)
-            return (
-                ""
-                if answer is None or place is None
-                else measure(answer.explanation.distances[place])
-            )
+            answer = self._ranked
+            place = self._rank(row)
+            if answer is None or place is None:
+                return ""
+            return measure(answer.explanation.distances[place])
 
         by_distance = partial(self._distances, table.rows)
         self._fields = [
@@ -241,15 +239,16 @@ class DataTab(QWidget):
     def _present(self) -> None:
         if not self._controller.is_open:
             return
-        table, found, answer = self._controller.document.table, self._found.current, self._answer
+        table = self._controller.document.table
+        found = self._found.current
+        answer = self._controller.results.answer_if_model
         rows = kept = self._every_row if table.kept is None else table.kept_rows()
         if found:
             rows = found.rows if table.kept is None else found.rows[table.kept[found.rows]]
-        self.header.pinned = (
-            _query_texts(answer) if answer and self.only_neighbours.isChecked() else None
-        )
+        only_neighbours = self.only_neighbours.isChecked()
+        self.header.pinned = _query_texts(answer) if answer and only_neighbours else None
         self.header.viewport().update()
-        if self.only_neighbours.isChecked():
+        if only_neighbours:
             voters = answer.explanation.rows if answer else rows[:0]
             rows = voters[np.isin(voters, rows, kind="table")]
         self._count.setText(f"Showing {len(rows):,} of {counted(len(kept), 'row')}")
@@ -257,7 +256,8 @@ class DataTab(QWidget):
         self.grid.present(Content(self._fields, rows, self._every_row))
 
     def _show_menu(self, at: QPoint) -> None:
-        controller, index = self._controller, self.grid.currentIndex()
+        controller = self._controller
+        index = self.grid.currentIndex()
         if not index.isValid():
             return
         current = self.grid.item_at(index.row())
@@ -265,37 +265,30 @@ class DataTab(QWidget):
         rows = selection.rows.tolist() if current in selection else [current]
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        add_entry(menu, "Open as the query", partial(controller.queries.open_row, current))
-        add_entry(
-            menu, "Open as another query", partial(controller.queries.open_row, current, add=True)
-        )
+        open_row = partial(controller.queries.open_row, current)
+        add_entry(menu, "Open as the query", open_row)
+        add_entry(menu, "Open as another query", partial(open_row, add=True))
         menu.addSeparator()
         if self.grid.fields[index.column()].edit:
             add_entry(menu, "Edit the cell", lambda: self.grid.edit(index))
         if name := self._column_at(index.column()):
             self._steps.fill_column_menu(menu.addMenu(as_caption(f"The column {name[:30]}")), name)
-        if (
-            (target := controller.document.table.target)
-            and target.levels
-            and len(rows) <= _MAX_RELABELLED
-        ):
+        target = controller.document.table.target
+        if target and target.levels and len(rows) <= _MAX_RELABELLED:
             labels = menu.addMenu(f"Relabel {counted(len(rows), 'row')} as")
             for level in target.levels:
-                add_entry(
-                    labels, level, partial(controller.edits.relabel, dict.fromkeys(rows, level))
-                )
+                relabel = partial(controller.edits.relabel, dict.fromkeys(rows, level))
+                add_entry(labels, level, relabel)
         exclude = current not in controller.document.excluded
         verb = "Exclude" if exclude else "Include"
-        add_entry(
-            menu,
-            f"{verb} {counted(len(rows), 'row')}",
-            partial(controller.edits.exclude, rows, exclude),
-        )
+        text = f"{verb} {counted(len(rows), 'row')}"
+        add_entry(menu, text, partial(controller.edits.exclude, rows, exclude))
         menu.popup(self.grid.viewport().mapToGlobal(at))
 
 
 def _query_texts(answer: Answer) -> dict[str, str]:
-    model, texts = answer.model, defaultdict[str, str](str)
+    model = answer.model
+    texts = defaultdict[str, str](str)
     for feature, value in enumerate(answer.vector.tolist()):
         texts[model.column(feature).name] += model.brief(feature, value)
     return texts

@@ -24,7 +24,8 @@ class ChartHeader(QHeaderView):
 
     def __init__(self, controller: Controller, column_at: Callable[[int], str | None]) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self._controller, self._column_at = controller, column_at
+        self._controller = controller
+        self._column_at = column_at
         self._charts = controller.exploring.small_charts
         self.pinned: dict[str, str] | None = None  # the query's values, shown instead of the charts
         self.setDefaultAlignment(Qt.AlignmentFlag.AlignTop)
@@ -38,29 +39,22 @@ class ChartHeader(QHeaderView):
         painter.save()
         super().paintSection(painter, rect, section)
         painter.restore()
-        box, name = (
-            QRectF(rect).adjusted(6, rect.height() - _CHART - 3, -6, -3),
-            self._column_at(section),
-        )
+        box = QRectF(rect).adjusted(6, rect.height() - _CHART - 3, -6, -3)
+        name = self._column_at(section)
         if self.pinned is not None:
             painter.fillRect(box.adjusted(-6, -1, 6, 2), QColor(theme().selection))
             painter.setPen(QColor(theme().text))
-            text = self.pinned.get(name, "") if name else "" if section else "Query"
-            side = self.model().headerData(
-                section, self.orientation(), Qt.ItemDataRole.TextAlignmentRole
+            text = "Query" if section == 0 else ""
+            if name:
+                text = self.pinned.get(name, "")
+            text = self.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideRight, int(box.width())
             )
-            painter.drawText(
-                box,
-                side,
-                self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width())),
-            )
+            role = Qt.ItemDataRole.TextAlignmentRole
+            painter.drawText(box, self.model().headerData(section, self.orientation(), role), text)
         elif self._charts.value and (profile := self._charts.value[1].get(name or "")):
-            _paint_bars(
-                painter,
-                box,
-                profile.counts,
-                bar_colours(self._controller.model, self._charts.value[0]),
-            )
+            colours = bar_colours(self._controller.model, self._charts.value[0])
+            _paint_bars(painter, box, profile.counts, colours)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = event.position().toPoint()

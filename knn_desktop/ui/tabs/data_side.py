@@ -12,9 +12,9 @@ from knn_desktop.ui.kit.widgets import (
     Choice,
     OneLine,
     as_tooltip,
-    button,
     column,
     icon_button,
+    link,
     row,
 )
 from knn_desktop.ui.plot.charts.ranges import RangeChart
@@ -25,16 +25,16 @@ from knn_desktop.util.text import counted
 class ProfilePane(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, self._result = controller, controller.exploring.profile
+        self._controller = controller
+        self._result = controller.exploring.profile
         self.column = Choice(
             "Column",
             lambda name: controller.show(profiled=name),
             tip="The column that is profiled.",
         )
-        self.figures, self.chart = OneLine("muted"), RangeChart(self._select)
-        self.keep = button(
-            "Keep these", self._keep, "Filter the table to the selected bars.", "link"
-        )
+        self.figures = OneLine("muted")
+        self.chart = RangeChart(self._select)
+        self.keep = link("Keep these", self._keep, "Filter the table to the selected bars.")
         self._chosen: tuple[Selection, int, int] | None = None
         close = icon_button("close", "Close the profile", lambda: controller.show(profiled=None))
         self.setLayout(
@@ -48,11 +48,9 @@ class ProfilePane(QWidget):
     @property
     def _bars(self) -> tuple[int, int] | None:
         """Those that the selection came from, if it did."""
-        return (
-            self._chosen[1:]
-            if self._chosen and self._chosen[0] is self._controller.view.selection
-            else None
-        )
+        if self._chosen and self._chosen[0] is self._controller.view.selection:
+            return self._chosen[1:]
+        return None
 
     def _render(self) -> None:
         self.keep.setVisible(self._bars is not None)
@@ -67,9 +65,8 @@ class ProfilePane(QWidget):
             f"{name}: {figures_text(profile.column, own)}"
             for name, own in record.get("by_class", {}).items()
         ]
-        self.chart.setToolTip(
-            as_tooltip(". ".join(["Drag over bars to select their rows", *by_class[:6]]) + ".")
-        )
+        tip = ". ".join(["Drag over bars to select their rows", *by_class[:6]])
+        self.chart.setToolTip(as_tooltip(f"{tip}."))
         self.chart.plot(profile, bar_colours(self._controller.model, table), self._bars)
 
     def _select(self, first: int, last: int) -> None:
@@ -78,13 +75,15 @@ class ProfilePane(QWidget):
             self._controller.show(selection=self._chosen[0])
 
     def _keep(self) -> None:
-        if not ((current := self._result.current) and (bars := self._bars)):
+        current = self._result.current
+        bars = self._bars
+        if not (current and bars):
             return
-        profile, steps = current[1], self._controller.steps
+        profile = current[1]
+        steps = self._controller.steps
         if profile.edges is None:
-            steps.keep_levels(
-                profile.column.name, map(profile.bar_name, range(bars[0], bars[1] + 1))
-            )
+            labels = map(profile.bar_name, range(bars[0], bars[1] + 1))
+            steps.keep_levels(profile.column.name, labels)
         elif len(values := profile.column.values[self._controller.view.selection.rows]):
             steps.keep_range(profile.column.name, values.min(), values.max())
 
@@ -92,22 +91,18 @@ class ProfilePane(QWidget):
 class SelectionPane(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, self._result = controller, controller.exploring.selection
-        self.title, self.grid = OneLine("heading"), Grid("What sets the selection apart")
+        self._controller = controller
+        self._result = controller.exploring.selection
+        self.title = OneLine("heading")
+        self.grid = Grid("What sets the selection apart")
         self.grid.tighten()
         links = (
-            button(
+            link(
                 "Keep only these",
                 lambda: self._filter(True),
                 "Filter the table to the selected rows.",
-                "link",
             ),
-            button(
-                "Leave them out",
-                lambda: self._filter(False),
-                "Filter the selected rows away.",
-                "link",
-            ),
+            link("Leave them out", lambda: self._filter(False), "Filter the selected rows away."),
         )
         close = icon_button("close", "Select nothing", controller.select_nothing)
         self.setLayout(

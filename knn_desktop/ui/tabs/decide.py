@@ -15,6 +15,7 @@ from knn_desktop.ui.kit.widgets import (
     describe,
     holder,
     label,
+    link,
     row,
     show_text,
 )
@@ -28,23 +29,24 @@ _NO_RULE = "There is no rule yet. Drag along the curve, or type an aim."
 class DecidePage(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, self._result = controller, controller.studies.decision
+        self._controller = controller
+        self._result = controller.studies.decision
         self.positive = Choice("Class to find", self._pick, tip="The class that the rule flags.")
         self.aim = QLineEdit(placeholderText="catch 75%")
         describe(self.aim, "Aim", AIMS_HELP)
         self.aim.returnPressed.connect(self._type_aim)
-        self.sentence, self.problem = label(wrap=True), label(role="problem", wrap=True)
+        self.sentence = label(wrap=True)
+        self.problem = label(role="problem", wrap=True)
         self.list = button(
             "List them",
             controller.predictions.list_flagged,
             "Show the flagged rows, likeliest first.",
             "primary",
         )
-        self.remove = button(
+        self.remove = link(
             "Remove rule",
             lambda: controller.edits.rule(None),
             "Answer with the likeliest class again.",
-            "link",
         )
         kinds = {name: kind.title for name, kind in KINDS.items()} | {CALIBRATION: "Calibration"}
         self.kind = Choice(
@@ -57,16 +59,8 @@ class DecidePage(QWidget):
         form = QFormLayout(horizontalSpacing=8, verticalSpacing=4)
         for title, control in ("Find", self.positive), ("Aim", self.aim), ("Chart", self.kind):
             form.addRow(title, control)
-        side = holder(
-            column(
-                form,
-                self.problem,
-                self.sentence,
-                STRETCH,
-                row(self.list, self.remove, STRETCH),
-                gap=5,
-            )
-        )
+        buttons = row(self.list, self.remove, STRETCH)
+        side = holder(column(form, self.problem, self.sentence, STRETCH, buttons, gap=5))
         side.setFixedWidth(17 * self.fontMetrics().horizontalAdvance("m"))
         self.setLayout(row(side, (self.chart, 1), gap=10))
         self.setFocusProxy(self.aim)
@@ -90,7 +84,8 @@ class DecidePage(QWidget):
             self._controller.edits.rule(decision.positive, gesture, threshold=cut_off)
 
     def _type_aim(self) -> None:
-        text, decision = self.aim.text() or self.aim.placeholderText(), self._result.current
+        text = self.aim.text() or self.aim.placeholderText()
+        decision = self._result.current
         self.aim.setText(text)
         self._typed = None if decision else text
         try:
@@ -103,9 +98,8 @@ class DecidePage(QWidget):
     def _select(self, positions: Ints) -> None:
         if (decision := self._result.current) and decision.measured.plan.test is None:
             measured = decision.measured
-            self._controller.show(
-                selection=Selection(measured.evaluation.rows[positions], measured.plan)
-            )
+            rows = measured.evaluation.rows[positions]
+            self._controller.show(selection=Selection(rows, measured.plan))
 
     def _plot(self) -> None:
         decision = self._result.value
@@ -118,20 +112,21 @@ class DecidePage(QWidget):
             self._type_aim()
 
     def _show_rule(self) -> None:
-        decision, cut_off, problem = self._result.value, None, ""
+        decision = self._result.value
+        cut_off = None
+        problem = ""
         try:
             cut_off = decision.cut_off(self._controller.document.settings) if decision else None
         except InputError as error:
             problem = str(error)
         show_text(self.problem, problem)
-        text = "" if problem else _NO_RULE if decision else "Working out the held-out chances…"
+        text = _NO_RULE if decision else "Working out the held-out chances…"
         if decision:
             point = decision.cut_offs.point_at(0.5 if cut_off is None else cut_off)
-            self.chart.show_point(
-                point, "drag me" if cut_off is None else f"cut-off {short_percent(cut_off)}"
-            )
+            caption = "drag me" if cut_off is None else f"cut-off {short_percent(cut_off)}"
+            self.chart.show_point(point, caption)
             text = text if cut_off is None else decision.sentence(point)
-        show_text(self.sentence, text)
+        show_text(self.sentence, "" if problem else text)
         self.sentence.setEnabled(not self._result.late)
         self.list.setEnabled(cut_off is not None)
         self.remove.setVisible(

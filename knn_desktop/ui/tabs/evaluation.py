@@ -20,12 +20,13 @@ from knn_desktop.ui.kit.theme import theme
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
-    button,
     column,
     empty,
     holder,
     inset,
     label,
+    link,
+    muted_label,
     row,
     scrolling,
 )
@@ -38,18 +39,23 @@ from knn_desktop.ui.tabs.listing import ListingPage
 class EvaluationTab(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, studies = controller, controller.studies
+        self._controller = controller
+        studies = controller.studies
         self.title = label(scale=1.3, wrap=True)
-        self._headline, self._notes = label(role="muted", wrap=True), label(role="muted", wrap=True)
-        self._figures, self._warnings = QGridLayout(), column(gap=3)
+        self._headline = muted_label()
+        self._notes = muted_label()
+        self._figures = QGridLayout()
+        self._warnings = column(gap=3)
         self._figures.setVerticalSpacing(1)
         self._figures.setColumnStretch(0, 1)
         parts = self.title, self._headline, self._warnings, self._figures, self._notes
         self._summary = inset(holder(column(*parts, STRETCH, gap=3)), 0, 0, 6, 0)
         summary = scrolling(self._summary)
         summary.setFixedWidth(20 * self.fontMetrics().horizontalAdvance("m"))
-        self.confusion, self.fit = Confusion(controller), FitChart(self._open)
-        self.classes, self.decide = Grid("Scores per class"), DecidePage(controller)
+        self.confusion = Confusion(controller)
+        self.fit = FitChart(self._open)
+        self.classes = Grid("Scores per class")
+        self.decide = DecidePage(controller)
         self.by = Choice(
             "Split by",
             lambda name: controller.show(by=name),
@@ -86,7 +92,8 @@ class EvaluationTab(QWidget):
         )
 
     def _go_to(self, page: EvaluationPage) -> None:
-        controller, model = self._controller, self._controller.model
+        controller = self._controller
+        model = self._controller.model
         by = controller.view.by
         if model and page == EvaluationPage.GROUPS and not model.table.find(by or ""):
             features = [c for c in model.table.columns if c.role is Role.FEATURE]
@@ -94,7 +101,8 @@ class EvaluationTab(QWidget):
         controller.show(evaluation_page=page, by=by)
 
     def _show_page(self) -> None:
-        model, view = self._controller.model, self._controller.view
+        model = self._controller.model
+        view = self._controller.view
         hidden = (
             []
             if model and model.dataset.classes
@@ -119,13 +127,13 @@ class EvaluationTab(QWidget):
 
     def _render(self) -> None:
         result = self._controller.studies.evaluation
-        measured, figures = None if result.error else result.value, {}
+        measured = None if result.error else result.value
+        figures = {}
         self.confusion.present(measured if isinstance(measured, ClassMeasurement) else None)
         self.confusion.setVisible(isinstance(measured, ClassMeasurement))
         self.fit.setVisible(isinstance(measured, NumberMeasurement))
-        self.title.setText(
-            measured.title if measured else "Cannot evaluate" if result.error else "Evaluating…"
-        )
+        status = "Cannot evaluate" if result.error else "Evaluating…"
+        self.title.setText(measured.title if measured else status)
         self._headline.setText(measured.headline if measured else str(result.error or ""))
         self._notes.setText(" ".join(measured.evaluation.notes if measured else ()))
         if isinstance(measured, ClassMeasurement):
@@ -147,9 +155,7 @@ class EvaluationTab(QWidget):
         for one in warnings:
             self._warnings.addWidget(label(one.text, "problem", wrap=True))
             for change in one.changes[:1]:
-                fix = button(
-                    change.label[:34], remedy_for(self._controller, change).run, role="link"
-                )
+                fix = link(change.label[:34], remedy_for(self._controller, change).run)
                 self._warnings.addWidget(fix, 0, Qt.AlignmentFlag.AlignLeft)
 
     def _show_classes(self, measured: ClassMeasurement) -> None:

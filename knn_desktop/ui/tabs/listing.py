@@ -9,7 +9,7 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.runtime.reactive import Result
 from knn_desktop.ui.kit.grid import Field, Grid
 from knn_desktop.ui.kit.grid_fields import listing_fields
-from knn_desktop.ui.kit.widgets import column, label, row
+from knn_desktop.ui.kit.widgets import column, muted_label, row
 
 
 class ListingPage(QWidget):
@@ -24,8 +24,10 @@ class ListingPage(QWidget):
     ) -> None:
         """`controls` stand beside the summary."""
         super().__init__()
-        self._result, self._fields = result, fields
-        self.summary, self.grid = label(role="muted", wrap=True), Grid(name, opened)
+        self._result = result
+        self._fields = fields
+        self.summary = muted_label()
+        self.grid = Grid(name, opened)
         self.grid.tighten()
         self.setLayout(column(row((self.summary, 1), *controls), (self.grid, 1), gap=4))
         self.setFocusProxy(controls[0] if controls else self.grid)

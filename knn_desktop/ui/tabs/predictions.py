@@ -46,7 +46,8 @@ class PredictionsTab(QWidget):
         self, controller: Controller, choose_file: Callable[[], None], export: Callable[[], None]
     ) -> None:
         super().__init__()
-        self._controller, self._choose_file = controller, choose_file
+        self._controller = controller
+        self._choose_file = choose_file
         self._results = results = controller.predictions
         self.summary = OneLine("muted")
         self.source = Choice("Rows", self._pick_source, tip="Whose rows are answered.")
@@ -72,18 +73,10 @@ class PredictionsTab(QWidget):
         self.mapped: dict[str, Choice] = {}
         self._form = QGridLayout()
         self.go_on = button("Continue", self._go_on, role="primary")
-        self._mapping = scrolling(
-            holder(column(row(self._form, STRETCH), row(self.go_on, STRETCH), STRETCH))
-        )
-        bar = row(
-            (self.source, 4),
-            self.sheet,
-            (self.positive, 3),
-            self.extent,
-            self.top,
-            STRETCH,
-            self.export,
-        )
+        mapping = column(row(self._form, STRETCH), row(self.go_on, STRETCH), STRETCH)
+        self._mapping = scrolling(holder(mapping))
+        choices = (self.source, 4), self.sheet, (self.positive, 3), self.extent, self.top
+        bar = row(*choices, STRETCH, self.export)
         self.setLayout(
             column(bar, self.summary, (self.grid, 1), (self._mapping, 1), margin=6, gap=3)
         )
@@ -120,48 +113,47 @@ class PredictionsTab(QWidget):
         self._show_state()
 
     def _show_state(self) -> None:
-        controller, results = self._controller, self._results
+        controller = self._controller
+        results = self._results
         self.export.setEnabled(results.shown is not None and not results.listed.late)
         self.grid.show_outdated(results.listed.late)
         if (model := controller.model) is None:
             return
-        view, second, sources = (
-            controller.view,
-            controller.document.second,
-            {_OWN: "This table, held out"},
-        )
+        view = controller.view
+        second = controller.document.second
+        sources = {_OWN: "This table, held out"}
         if blanks := len(blank_rows(model)):
             sources[_BLANK] = f"{counted(blanks, 'row')} without {model.target}"
-        self.source.offer(
-            sources | ({_FILE: second.table.name} if second else {}) | {_CHOOSE: "Another file…"}
-        )
-        self.source.show_value(_OWN if results.holds_out(model) else _FILE if second else _BLANK)
-        positive, may_be_plain = (
-            results.positive(model),
-            not (results.holds_out(model) or model.predictor.settings.has_rule),
-        )
+        if second:
+            sources[_FILE] = second.table.name
+        self.source.offer(sources | {_CHOOSE: "Another file…"})
+        other_source = _FILE if second else _BLANK
+        self.source.show_value(_OWN if results.holds_out(model) else other_source)
+        positive = results.positive(model)
+        may_be_plain = not (results.holds_out(model) or model.predictor.settings.has_rule)
         classes: dict[str | None, str] = {
             name: f"By chance of {name}" for name in model.dataset.classes
         }
         self.positive.offer(({None: "In the file's order"} | classes) if may_be_plain else classes)
         self.positive.show_value(positive)
         self.positive.setVisible(bool(classes))
-        self.extent.show_value(_TOP if view.top else _FLAGGED if view.only_flagged else _ALL)
+        extent = _FLAGGED if view.only_flagged else _ALL
+        self.extent.show_value(_TOP if view.top else extent)
         self.extent.setVisible(positive is not None)
         self.top.show_value(view.top or 1)
         self.top.setVisible(positive is not None and view.top is not None)
 
     def _render(self) -> None:
-        batch, error, second = self._results.shown, self._results.batch.error, self._results.second
+        batch = self._results.shown
+        error = self._results.batch.error
+        second = self._results.second
         self.sheet.present(*(second.path, second.table) if second else (None, None))
         self._mapping.setVisible(isinstance(error, MissingFeatures))
         self.grid.setVisible(not isinstance(error, MissingFeatures))
         self.grid.present(_content(batch, partial(self._reasons, batch)) if batch else NOTHING)
-        texts = (
-            [*(one.text for one in batch.warnings), *batch.notes]
-            if batch
-            else [str(error or "Answering the rows…")]
-        )
+        texts = [str(error or "Answering the rows…")]
+        if batch:
+            texts = [*(one.text for one in batch.warnings), *batch.notes]
         self.summary.setText(" ".join(texts))
         if isinstance(error, MissingFeatures):
             self._ask_for(error)
@@ -171,11 +163,8 @@ class PredictionsTab(QWidget):
         if explained is batch and index < len(found):
             text = "; ".join(reason.text(batch.model) for reason in found[index])
             return Cell(text, tip=text)
-        return Cell(
-            "…",
-            ink="faint",
-            tip="Double-click the row to see why. An export has the reasons of every row.",
-        )
+        tip = "Double-click the row to see why. An export has the reasons of every row."
+        return Cell("…", ink="faint", tip=tip)
 
     def _ask_for(self, missing: MissingFeatures) -> None:
         empty(self._form)
@@ -190,10 +179,8 @@ class PredictionsTab(QWidget):
     def _go_on(self) -> None:
         self.setFocus()  # or Qt would move the focus to a setting when the form is hidden
         if second := self._results.second:
-            mapping = {
-                **second.mapping,
-                **{name: choice.value for name, choice in self.mapped.items()},
-            }
+            chosen = {name: choice.value for name, choice in self.mapped.items()}
+            mapping = {**second.mapping, **chosen}
             self._controller.predictions.classify(replace(second, mapping=mapping))
 
     def _open(self, index: int) -> None:
@@ -202,7 +189,9 @@ class PredictionsTab(QWidget):
 
 
 def _content(batch: Batch, reasons: Callable[[int], Cell]) -> Content:
-    model, table, rows = batch.model, batch.table, batch.rows
+    model = batch.model
+    table = batch.table
+    rows = batch.rows
 
     def own(column: Column) -> Field:
         field = column_field(table, column)
@@ -217,36 +206,24 @@ def _content(batch: Batch, reasons: Callable[[int], Cell]) -> Content:
 
     names = batch.name_column if batch.positive else None
     has_notes = batch.match is not None and bool(batch.match.row_notes)
-    fields = [
-        replace(row_field(table.rows, lambda at: int(rows[at])), sort_key=lambda: rows),
-        *([own(names)] if names else []),
-        *_answer_fields(batch),
-        *(
-            [
-                Field(
-                    "True value" if model.estimates else "True class",
-                    truth,
-                    longest(model.dataset.classes),
-                    model.estimates,
-                    True,
-                )
-            ]
-            if batch.has_truth
-            else []
-        ),
-        *([Field("Main reasons", reasons, "n" * 60, widest=620)] if has_reasons(batch) else []),
-        Field(
-            "Note",
-            lambda at: Cell(batch.note(at), ink="muted"),
-            "n" * 40 if has_notes else "Unfamiliar",
-        ),
-        *(own(one) for one in table.columns if one is not names),
-    ]
+    fields = [replace(row_field(table.rows, lambda at: int(rows[at])), sort_key=lambda: rows)]
+    if names:
+        fields.append(own(names))
+    fields += _answer_fields(batch)
+    if batch.has_truth:
+        title = "True value" if model.estimates else "True class"
+        fields.append(Field(title, truth, longest(model.dataset.classes), model.estimates, True))
+    if has_reasons(batch):
+        fields.append(Field("Main reasons", reasons, "n" * 60, widest=620))
+    widest_note = "n" * 40 if has_notes else "Unfamiliar"
+    fields.append(Field("Note", lambda at: Cell(batch.note(at), ink="muted"), widest_note))
+    fields += [own(one) for one in table.columns if one is not names]
     return Content(fields, np.arange(len(rows)), rows if batch.match is None else None)
 
 
 def _answer_fields(batch: Batch) -> list[Field]:
-    model, found = batch.model, batch.answers
+    model = batch.model
+    found = batch.answers
     if isinstance(found, Estimates):
         columns = {"Estimate": found.estimates, "Low": found.low, "High": found.high}
         return [_number_field(title, values, model.amount) for title, values in columns.items()]
@@ -255,19 +232,11 @@ def _answer_fields(batch: Batch) -> list[Field]:
     write = chance if model.has_chances else partial(percent, decimals=0)
 
     def share(index: int) -> Cell:
-        return (
-            Cell("–")
-            if np.isnan(values[index])
-            else Cell(write(values[index]), bar=float(values[index]))
-        )
+        value = values[index]
+        return Cell("–") if np.isnan(value) else Cell(write(value), bar=float(value))
 
-    sure = Field(
-        "Chance" if model.has_chances else "Votes",
-        share,
-        "100%",
-        right=True,
-        sort_key=lambda: values,
-    )
+    title = "Chance" if model.has_chances else "Votes"
+    sure = Field(title, share, "100%", right=True, sort_key=lambda: values)
     predicted = replace(predicted, sort_key=lambda: found.labels)
     return [sure, predicted] if batch.positive else [predicted, sure]
 

@@ -15,7 +15,7 @@ from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.kit.grid import Cell, Field
 from knn_desktop.ui.kit.grid_fields import class_field, row_field, target_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
-from knn_desktop.ui.kit.prompts import Button, Prompts
+from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.kit.widgets import STRETCH, OneLine, button, column, row
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.text import counted
@@ -27,7 +27,8 @@ class ReviewTab(QWidget):
     def __init__(self, controller: Controller, exports: ExportCommands, prompts: Prompts) -> None:
         super().__init__()
         self._prompts = prompts
-        self._controller, self._result = controller, controller.studies.suspects
+        self._controller = controller
+        self._result = controller.studies.suspects
         self.grid = LinkedGrid(controller, "Suspect rows", self._open)
         self.summary = OneLine("muted")
         self.accept = button(
@@ -37,15 +38,8 @@ class ReviewTab(QWidget):
         export = button(
             "Export corrected table…", exports.export_table, "The source file is never changed."
         )
-        self.setLayout(
-            column(
-                row(self.accept, self.exclude, STRETCH, export),
-                self.summary,
-                (self.grid, 1),
-                margin=6,
-                gap=3,
-            )
-        )
+        buttons = row(self.accept, self.exclude, STRETCH, export)
+        self.setLayout(column(buttons, self.summary, (self.grid, 1), margin=6, gap=3))
         self.setFocusProxy(self.grid)
         self.grid.installEventFilter(self)
         self._line: int | None = None  # the line to select once the list is redrawn
@@ -68,10 +62,9 @@ class ReviewTab(QWidget):
 
     def _show_state(self) -> None:
         self.grid.show_outdated(self._result.late)
+        can_act = bool(self._result.current and self.grid.selectionModel().hasSelection())
         for action in self.accept, self.exclude:
-            action.setEnabled(
-                bool(self._result.current and self.grid.selectionModel().hasSelection())
-            )
+            action.setEnabled(can_act)
 
     def _render(self) -> None:
         if self._result.value is None:
@@ -79,17 +72,16 @@ class ReviewTab(QWidget):
             self.grid.present(NOTHING)
             return
         model, found = self._result.value
-        rows, training = found.rows, len(model.predictor.training_rows)
-        what = (
-            "Outvoted by their own neighbours"
-            if isinstance(found, Suspects)
-            else "Far from their neighbours' estimate"
-        )
+        rows = found.rows
+        training = len(model.predictor.training_rows)
+        what = "Far from their neighbours' estimate"
+        if isinstance(found, Suspects):
+            what = "Outvoted by their own neighbours"
         text = f"{what}: {len(rows):,} of {counted(training, 'row')}"
         text += ", most suspect first. Double-click one to see why." if len(rows) else "."
-        self.summary.setText(
-            text + (" The weights were learned with them." if model.predictor.settings.auto else "")
-        )
+        if model.predictor.settings.auto:
+            text += " The weights were learned with them."
+        self.summary.setText(text)
         self.accept.setVisible(isinstance(found, Suspects))
         fields = [
             replace(row_field(model.table.rows, lambda at: int(rows[at])), sort_key=lambda: rows),
@@ -108,22 +100,20 @@ class ReviewTab(QWidget):
             self._controller.queries.open_row(int(current[1].rows[at]))
 
     def _accept(self) -> None:
-        if current := self._result.current:
-            (model, found), chosen = current, self._take_selection()
-            question = (
-                f"Give {counted(len(chosen), 'row')} the class that the model suggests? Its score "
-                "will "
-                "rise whether or not it is right, so do this only for rows that you have checked."
-            )
-            if not isinstance(found, Suspects) or (
-                len(chosen) >= _MANY
-                and self._prompts.ask(question, Button.Yes | Button.Cancel) != Button.Yes
-            ):
-                return
+        if not (current := self._result.current):
+            return
+        model, found = current
+        chosen = self._take_selection()
+        if not isinstance(found, Suspects):
+            return
+        question = (
+            f"Give {counted(len(chosen), 'row')} the class that the model suggests? Its score will "
+            "rise whether or not it is right, so do this only for rows that you have checked."
+        )
+        if len(chosen) < _MANY or self._prompts.confirms(question):
             names = [model.dataset.classes[label] for label in found.suggested[chosen]]
-            self._controller.edits.relabel(
-                dict(zip(found.rows[chosen].tolist(), names, strict=True)), as_suggested=True
-            )
+            labels = dict(zip(found.rows[chosen].tolist(), names, strict=True))
+            self._controller.edits.relabel(labels, as_suggested=True)
 
     def _exclude(self) -> None:
         if current := self._result.current:

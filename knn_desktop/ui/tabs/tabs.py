@@ -12,7 +12,7 @@ from knn_desktop.ui.commands.files import FileCommands
 from knn_desktop.ui.dialogs.plan import PlanDialog
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.prompts import Prompts
-from knn_desktop.ui.kit.widgets import as_caption, button, column, holder, inset, raise_dialog, row
+from knn_desktop.ui.kit.widgets import as_caption, column, holder, inset, link, raise_dialog, row
 from knn_desktop.ui.panels.filter_bar import StepCommands
 from knn_desktop.ui.tabs.data import DataTab
 from knn_desktop.ui.tabs.evaluation import EvaluationTab
@@ -35,8 +35,10 @@ class Tabs(QTabWidget):
         preferences: Preferences,
     ) -> None:
         super().__init__()
-        self._controller, self._prompts = controller, prompts
-        self._files, self._exports = files, exports
+        self._controller = controller
+        self._prompts = prompts
+        self._files = files
+        self._exports = exports
         self._pages: dict[Tab, QWidget] = {}
         self._frames = {tab: column() for tab in Tab}
         for tab, frame in self._frames.items():
@@ -45,7 +47,7 @@ class Tabs(QTabWidget):
             page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             self.addTab(page, as_caption(tab.caption))
         self.data = DataTab(controller, steps, preferences)
-        self.plan = button("", self.show_plan, "Choose which rows are held out and scored.", "link")
+        self.plan = link("", self.show_plan, "Choose which rows are held out and scored.")
         self._plan_dialog: PlanDialog | None = None
         self.setMinimumHeight(200)
         self.setCornerWidget(holder(row(self.data.filters, self.plan, gap=0)))
@@ -66,9 +68,8 @@ class Tabs(QTabWidget):
         if self._controller.is_open:
             text = f"Tested on {describe_plan(self._controller.document.plan)}…"
             width = 19 * self.fontMetrics().horizontalAdvance("m")
-            self.plan.setText(
-                as_caption(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width))
-            )
+            text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width)
+            self.plan.setText(as_caption(text))
 
     def page(self, tab: Tab) -> QWidget:
         if tab not in self._pages:
@@ -92,15 +93,8 @@ class Tabs(QTabWidget):
             case Tab.REVIEW:
                 return ReviewTab(self._controller, self._exports, self._prompts)
             case _:
-                return inset(
-                    ListingPage(
-                        self._controller, self._controller.studies.listing(tab), tab.caption
-                    ),
-                    6,
-                    6,
-                    6,
-                    6,
-                )
+                listing = self._controller.studies.listing(tab)
+                return inset(ListingPage(self._controller, listing, tab.caption), 6, 6, 6, 6)
 
     def _render(self) -> None:
         tab = self._controller.view.tab

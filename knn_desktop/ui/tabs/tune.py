@@ -20,7 +20,8 @@ from knn_desktop.ui.tabs.listing import ListingPage
 class TuneTab(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, studies = controller, controller.studies
+        self._controller = controller
+        studies = controller.studies
         self.best_k = BestKPage(controller)
         self.features = ListingPage(
             controller, studies.importance, "Feature importance", fields=_with_bars

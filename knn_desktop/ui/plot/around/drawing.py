@@ -28,7 +28,9 @@ class AroundDrawing:
     def __init__(
         self, around: Around, area: QRectF, theme: Theme, font: QFont, extent: float | None = None
     ) -> None:
-        self.around, self.area, self._theme = around, area, theme
+        self.around = around
+        self.area = area
+        self._theme = theme
         self._small = QFont(font)
         self._small.setPointSizeF(font.pointSizeF() * 0.85)
         self.extent = extent or _extent(around)
@@ -150,7 +152,8 @@ class AroundDrawing:
             painter.drawLine(line)
             if spot >= _LABELLED:
                 continue
-            text, rows = measure(near.distances[spot]), len(near.members[spot])
+            text = measure(near.distances[spot])
+            rows = len(near.members[spot])
             if rows > 1 or not near.distances[spot]:
                 text = f"{counted(rows, 'row')} at {text}"
             along = [line.pointAt(share) for share in _ALONG] if line.length() > 50 else []
@@ -159,7 +162,9 @@ class AroundDrawing:
     def _spots(self, painter: QPainter, labels: Labels, selected: Collection[int]) -> None:
         colour = selection_colour(self._theme)
         for spot in reversed(range(len(self.points))):  # the nearest end up on top
-            at, size, marks = self.points[spot], self.spot_size(spot), self.around.marks[spot]
+            at = self.points[spot]
+            size = self.spot_size(spot)
+            marks = self.around.marks[spot]
             if spot in selected:
                 painter.setPen(QPen(colour, 1.6))
                 painter.setBrush(translucent(colour, 0.18))

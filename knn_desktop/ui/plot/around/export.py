@@ -13,8 +13,9 @@ _INSET = 14
 
 def around_title(around: Around) -> str:
     query = around.answer.query
-    name = query.name or "the query" if query.row is None else f"row {query.row + 1:,}"
-    return f"Around {name}"
+    if query.row is not None:
+        return f"Around row {query.row + 1:,}"
+    return f"Around {query.name or 'the query'}"
 
 
 def around_caption(around: Around) -> str:
@@ -27,7 +28,9 @@ class AroundFigure:
     def __init__(
         self, around: Around, width: int, height: int, theme: Theme = LIGHT, legend: bool = True
     ) -> None:
-        self._around, self._size, self.theme = around, (width, height), theme
+        self._around = around
+        self._size = (width, height)
+        self.theme = theme
         model = around.answer.model if legend else None
         self._legend = Legend(model, QFontMetrics(self.font()), width - 2 * _INSET)
 
@@ -53,8 +56,7 @@ class AroundFigure:
         painter.setFont(self.font())
         painter.translate(0, line)
         self._legend.paint(painter, _INSET, self.theme)
-        area = QRectF(0, 0, self.width(), self.height() - line).adjusted(
-            4, self._legend.height, -4, 0
-        )
+        area = QRectF(0, 0, self.width(), self.height() - line)
+        area.adjust(4, self._legend.height, -4, 0)
         AroundDrawing(self._around, area, self.theme, self.font()).paint(painter)
         painter.restore()

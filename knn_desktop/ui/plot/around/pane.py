@@ -15,7 +15,8 @@ class AroundPane(Surface):
         super().__init__()
         self._controller = controller
         self.view = AroundView(controller)
-        self.title, self.summary = Caption(1, "heading"), Caption(3)
+        self.title = Caption(1, "heading")
+        self.summary = Caption(3)
         describe(self.title, "Title", f"Each row is at its true distance from the centre. {HELP}")
         self.enlarge = icon_button("enlarge", "", controller.overlays.toggle_scatter)
         self.dismiss = icon_button(
@@ -29,7 +30,8 @@ class AroundPane(Surface):
         controller.watch(lambda: (self.view.around, controller.view.scatter), self._render)
 
     def _render(self) -> None:
-        around, beside = self.view.around, self._controller.view.scatter
+        around = self.view.around
+        beside = self._controller.view.scatter
         self.title.show_text(around_title(around) if around else "Around the query")
         self.summary.show_text(around.summary if around else "")
         tip = "Give this pane the whole space." if beside else "Show the scatterplot again."

@@ -17,7 +17,8 @@ from knn_desktop.ui.plot.layers.base import OUTDATED
 from knn_desktop.ui.plot.layers.highlight import row_label
 from knn_desktop.ui.plot.legend import Legend
 
-Key, Modifier = Qt.Key, Qt.KeyboardModifier
+Key = Qt.Key
+Modifier = Qt.KeyboardModifier
 HELP = (
     "Drag the circle or press Up and Down to set k; Left and Right go through the rows, "
     "and a double-click or Enter makes one the query."
@@ -41,7 +42,8 @@ class _Press:
 class AroundView(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, self._result = controller, controller.overlays.around
+        self._controller = controller
+        self._result = controller.overlays.around
         self._press: _Press | None = None
         self._over_circle = self._by_keyboard = False
         self._drawing: tuple[object, AroundDrawing] | None = None
@@ -89,7 +91,8 @@ class AroundView(QWidget):
                 return
             self._legend.paint(painter, _INSET, theme())
             painter.setOpacity(OUTDATED if self._result.late else 1)
-            around, selection = drawing.around, self._controller.view.selection
+            around = drawing.around
+            selection = self._controller.view.selection
             selected = {
                 spot for spot, rows in enumerate(around.near.members) if selection.has_any(rows)
             }
@@ -100,7 +103,7 @@ class AroundView(QWidget):
 
     @property
     def _why_empty(self) -> str:
-        answer = self._controller.results.answer if self._controller.model else None
+        answer = self._controller.results.answer_if_model
         if answer is None:
             return "Double-click a row to see the rows around it."
         return "" if answer.explanation.used.any() else answer.explanation.reason
@@ -129,7 +132,8 @@ class AroundView(QWidget):
                 self._controller.edits.settings(gesture, k=k)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        drawing, at = self.drawing, event.position()
+        drawing = self.drawing
+        at = event.position()
         self._by_keyboard = False
         if drawing and event.button() is Qt.MouseButton.LeftButton:
             offset = drawing.around.radius - drawing.distance_at(at)
@@ -137,7 +141,9 @@ class AroundView(QWidget):
             self._press = _Press(at, drawing.spot_at(at), grabbed, drawing.extent, offset)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        drawing, press, at = self.drawing, self._press, event.position()
+        drawing = self.drawing
+        press = self._press
+        at = event.position()
         if drawing is None:
             return
         if press is None:
@@ -157,14 +163,17 @@ class AroundView(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() is not Qt.MouseButton.LeftButton:
             return
-        press, self._press, drawing = self._press, None, self.drawing
+        press = self._press
+        drawing = self.drawing  # It is read first, since the press holds its scale.
+        self._press = None
         if press and drawing and not press.moved:
             toggle = bool(event.modifiers() & Modifier.ControlModifier)
             self._select(drawing.around, drawing.spot_at(press.start), toggle)
         self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._press, drawing = None, self.drawing
+        drawing = self.drawing  # It is read first, since the press holds its scale.
+        self._press = None
         spot = drawing.spot_at(event.position()) if drawing else None
         if drawing and spot is not None and event.button() is Qt.MouseButton.LeftButton:
             self._open(drawing.around, spot)
@@ -174,7 +183,8 @@ class AroundView(QWidget):
         self._controller.queries.open_row(int(around.near.members[spot][0]))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        around, key = self.around, event.key()
+        around = self.around
+        key = event.key()
         spot = self._hovered(around) if around else None
         self._by_keyboard = True
         if not event.isAutoRepeat():
@@ -209,7 +219,8 @@ def _on_circle(drawing: AroundDrawing, at: QPointF) -> bool:
 
 
 def _spot_label(around: Around, spot: int) -> str:
-    model, rows = around.answer.model, around.near.members[spot]
+    model = around.answer.model
+    rows = around.near.members[spot]
     text = row_label(model, int(rows[0]))
     if len(rows) > 1:
         text = f"{len(rows):,} identical rows"

@@ -59,7 +59,9 @@ class Chart(AxesView):
     def begin(self, axes: tuple[Axis, Axis] | None, *, outdated: bool = False) -> None:
         """Remove every item, and show these axes. None leaves the chart blank."""
         self.item.clear()
-        self._axes_shown, self._key, self._captions = axes, [], []
+        self._axes_shown = axes
+        self._key = []
+        self._captions = []
         self._line = self.readout = None
         self.item.vb.setOpacity(0.4 if outdated else 1)
         self.describe(axes, 8)
@@ -148,7 +150,8 @@ class Chart(AxesView):
     def paint_inside(self, painter: QPainter) -> None:
         if (frame := self.frame) is None:
             return
-        area, labels = frame.rect, Labels()
+        area = frame.rect
+        labels = Labels()
         at = QPointF(area.left(), area.top() - _KEY_HEIGHT / 2)
         for name, pen in self._key:
             painter.setPen(pen)
@@ -169,7 +172,8 @@ class Chart(AxesView):
         labels.paint(painter, area, self.theme)
 
     def _units_at(self, event: QMouseEvent) -> tuple[float, float] | None:
-        frame, at = self.frame, event.position()
+        frame = self.frame
+        at = event.position()
         return frame.to_units(at) if frame and frame.rect.contains(at) else None
 
     def _drag_to(self, x: float, gesture: object) -> None:
@@ -180,7 +184,8 @@ class Chart(AxesView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() is Qt.MouseButton.LeftButton and (at := self._units_at(event)):
-            self._gesture, self._pressed = object(), event.position()
+            self._gesture = object()
+            self._pressed = event.position()
             if not self.on_click:
                 self._drag_to(at[0], self._gesture)
 

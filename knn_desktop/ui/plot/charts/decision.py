@@ -57,7 +57,8 @@ class DecisionChart(Chart):
     ) -> None:
         """`move` takes a cut-off and the gesture, and `select` positions among the tested rows."""
         super().__init__("What each cut-off flags")
-        self._move, self._select = move, select
+        self._move = move
+        self._select = select
         self._xs: Floats | None = None
 
     def plot(self, decision: Decision | None, kind: str, outdated: bool) -> None:
@@ -74,10 +75,12 @@ class DecisionChart(Chart):
             self.drag_line(float(self._xs[point]) if point >= 0 else 0, text)
 
     def _plot_curve(self, decision: Decision, name: str, outdated: bool) -> None:
-        kind, cuts = KINDS[name], decision.cut_offs
+        kind = KINDS[name]
+        cuts = decision.cut_offs
         xs, ys = kind.points(cuts)
         self._xs = xs
-        top, luck = float(ys.max()) if name == "lift" else 100, 100 * cuts.positives / cuts.total
+        top = float(ys.max()) if name == "lift" else 100
+        luck = 100 * cuts.positives / cuts.total
 
         def point_at(x: float) -> int:
             at = min(int(xs.searchsorted(x)), len(xs) - 1)
@@ -91,9 +94,8 @@ class DecisionChart(Chart):
             )
             return Readout(xs[at], ys[at], text)
 
-        self.begin(
-            (Axis(kind.across, -2, 105), Axis(kind.up, -0.03 * top, 1.06 * top)), outdated=outdated
-        )
+        axes = Axis(kind.across, -2, 105), Axis(kind.up, -0.03 * top, 1.06 * top)
+        self.begin(axes, outdated=outdated)
         by_luck = {"lift": [1.0, 1], "precision": [luck, luck]}.get(name, [0, 100])
         self.curve([0, 100], by_luck, colour=self.theme.faint, dashed=True)
         drawn = np.unique(np.linspace(0, len(xs) - 1, _MOST_POINTS).astype(np.intp))
@@ -111,15 +113,11 @@ class DecisionChart(Chart):
 
         def describe(x: float, y: float) -> Readout:
             at = nearest(x)
-            return Readout(
-                xs[at],
-                ys[at],
-                f"Said {xs[at]:.0f}%, was {ys[at]:.0f}% of {counted(found.counts[at], 'row')}",
-            )
+            text = f"Said {xs[at]:.0f}%, was {ys[at]:.0f}% of {counted(found.counts[at], 'row')}"
+            return Readout(xs[at], ys[at], text)
 
-        self.begin(
-            (Axis("Chance given (%)", -2, 105), Axis("Came true (%)", -3, 106)), outdated=outdated
-        )
+        axes = Axis("Chance given (%)", -2, 105), Axis("Came true (%)", -3, 106)
+        self.begin(axes, outdated=outdated)
         self.curve([0, 100], [0, 100], colour=self.theme.faint, dashed=True)
         self.curve(xs, ys)
         self.dots(xs, ys)

@@ -18,48 +18,39 @@ class RangeChart(Chart):
     def __init__(self, select: Callable[[int, int], object]) -> None:
         """`select` takes the first and the last bar of a drag."""
         super().__init__("The column's values")
-        self._select, self._middles = select, np.zeros(1)
+        self._select = select
+        self._middles = np.zeros(1)
         self._anchor = self._reached = 0
 
     def plot(
         self, profile: Profile, colours: Sequence[QColor], chosen: tuple[int, int] | None
     ) -> None:
-        counts, edges = profile.counts, profile.edges
+        counts = profile.counts
+        edges = profile.edges
         if not counts.any():
             self.begin(None)
             return
-        totals, width = counts.sum(axis=0), 1.0 if edges is None else float(edges[1] - edges[0])
+        totals = counts.sum(axis=0)
+        width = 1.0 if edges is None else float(edges[1] - edges[0])
         self._middles = middles = (
             np.arange(len(totals), dtype=float) if edges is None else edges[:-1] + width / 2
         )
         names = tuple(map(profile.bar_name, range(len(totals)))) if edges is None else ()
-        across = Axis(
-            "",
-            middles[0] - width / 2,
-            middles[-1] + width / 2,
-            None,
-            names,
-            is_date=profile.column.kind is ColumnKind.DATE,
-        )
+        low, high = middles[0] - width / 2, middles[-1] + width / 2
+        across = Axis("", low, high, None, names, is_date=profile.column.kind is ColumnKind.DATE)
 
         def describe(x: float, y: float) -> Readout:
             bar = self._bar_at(x)
-            return Readout(
-                middles[bar], totals[bar], f"{profile.bar_name(bar)}: {counted(totals[bar], 'row')}"
-            )
+            text = f"{profile.bar_name(bar)}: {counted(totals[bar], 'row')}"
+            return Readout(middles[bar], totals[bar], text)
 
         self.begin((across, Axis("Rows", 0, 1.08 * totals.max(), step=1)))
         if chosen:
-            self.band(
-                [middles[chosen[0]] - width / 2, middles[chosen[1]] + width / 2],
-                0,
-                2 * totals.max(),
-                selection_colour(self.theme),
-            )
+            ends = [middles[chosen[0]] - width / 2, middles[chosen[1]] + width / 2]
+            self.band(ends, 0, 2 * totals.max(), selection_colour(self.theme))
         for line in np.flatnonzero(counts.any(axis=1))[:60].tolist():
-            self.bars(
-                middles, counts[line], 0.9 * width, colours[line], base=counts[:line].sum(axis=0)
-            )
+            below = counts[:line].sum(axis=0)
+            self.bars(middles, counts[line], 0.9 * width, colours[line], base=below)
         self.on_hover = describe
 
     def _bar_at(self, x: float) -> int:
@@ -76,17 +67,14 @@ class RangeChart(Chart):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        if (
-            (frame := self.frame)
-            and event.buttons()
-            and (bar := self._bar_at(frame.to_units(event.position())[0])) != self._reached
-        ):
-            self._reach(bar, extends=True)
+        if event.buttons() and (frame := self.frame):
+            bar = self._bar_at(frame.to_units(event.position())[0])
+            if bar != self._reached:
+                self._reach(bar, extends=True)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key())):
-            self._reach(
-                self._reached + step, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            )
+            extends = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self._reach(self._reached + step, extends)
         else:
             event.ignore()

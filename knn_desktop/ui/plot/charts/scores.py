@@ -47,16 +47,13 @@ class KChart(Chart):
         self._pick = pick
 
     def plot(
-        self,
-        curve: KCurve | None,
-        current: int = 0,
-        root: int = 0,
-        outdated: bool = False,
+        self, curve: KCurve | None, current: int = 0, root: int = 0, outdated: bool = False
     ) -> None:
         if curve is None:
             self.begin(None)
             return
-        most, unit = len(curve.ks), _unit(curve)
+        most = len(curve.ks)
+        unit = _unit(curve)
         scores = unit * curve.held_out
 
         def k_at(x: float) -> int:
@@ -64,9 +61,8 @@ class KChart(Chart):
 
         def score_at(x: float, y: float) -> Readout:
             k = k_at(x)
-            return Readout(
-                k, scores[k - 1], f"k = {k}: {score_text(curve.aim, curve.held_out[k - 1])}"
-            )
+            text = f"k = {k}: {score_text(curve.aim, curve.held_out[k - 1])}"
+            return Readout(k, scores[k - 1], text)
 
         def drag(x: float, gesture: object) -> None:
             self.drag_line(k_at(x), f"current: {k_at(x)}")
@@ -88,7 +84,8 @@ class KChart(Chart):
                 self.rule(k, text, colour)
             if 1 <= k <= most:
                 self.dots([k], [scores[k - 1]], colour)
-        self.on_hover, self.on_drag = score_at, drag
+        self.on_hover = score_at
+        self.on_drag = drag
 
 
 def _unit(curve: KCurve) -> int:
@@ -96,7 +93,8 @@ def _unit(curve: KCurve) -> int:
 
 
 def _k_axes(curve: KCurve) -> tuple[Axis, Axis]:
-    unit, most = _unit(curve), len(curve.ks)
+    unit = _unit(curve)
+    most = len(curve.ks)
     low = unit * float(np.nanmin([curve.low, curve.training]))
     high = unit * float(np.nanmax([curve.high, curve.training]))
     margin = max(0.1 * (high - low), unit / 200)
@@ -115,13 +113,12 @@ class FitChart(Chart):
         self._pick = pick
 
     def plot(self, measured: NumberMeasurement) -> None:
-        found, amount = measured.evaluation, measured.model.amount
+        found = measured.evaluation
+        amount = measured.model.amount
         some = sample(np.arange(len(found.rows)), 1_500)
         truth, estimates = found.truth[some], found.estimates[some]
-        low, high = (
-            float(min(truth.min(), estimates.min())),
-            float(max(truth.max(), estimates.max())),
-        )
+        low = float(min(truth.min(), estimates.min()))
+        high = float(max(truth.max(), estimates.max()))
         margin = 0.05 * (high - low) or 1
 
         def nearest(x: float, y: float) -> int:
@@ -129,11 +126,8 @@ class FitChart(Chart):
 
         def describe(x: float, y: float) -> Readout:
             at = nearest(x, y)
-            return Readout(
-                truth[at],
-                estimates[at],
-                f"{amount(truth[at])}, estimated as {amount(estimates[at])}",
-            )
+            text = f"{amount(truth[at])}, estimated as {amount(estimates[at])}"
+            return Readout(truth[at], estimates[at], text)
 
         limits = low - margin, high + margin
         self.begin((Axis(f"True {measured.model.target}", *limits), Axis("Estimate", *limits)))

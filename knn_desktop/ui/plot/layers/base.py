@@ -65,7 +65,8 @@ class PictureLayer(Layer):
     def _request(self) -> Request[Picture] | None:
         if not (self.canvas.isVisible() and self.wanted):
             return None
-        scene, frame = self.canvas.current, self.canvas.frame
+        scene = self.canvas.current
+        frame = self.canvas.frame
         return self.request(frame.at_origin, scene) if frame and scene else None
 
     def inputs(self) -> object:
@@ -73,9 +74,8 @@ class PictureLayer(Layer):
 
     def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
         picture = self.picture.value
-        if not (
-            picture and self.wanted and (picture.scene.x, picture.scene.y) == (scene.x, scene.y)
-        ):
+        has_same_axes = picture and (picture.scene.x, picture.scene.y) == (scene.x, scene.y)
+        if not (picture and self.wanted and has_same_axes):
             return
         painter.setOpacity(self.opacity)
         if self.canvas.exporting and picture.vectors:

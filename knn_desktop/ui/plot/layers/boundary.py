@@ -18,7 +18,8 @@ class BoundaryLayer(PictureLayer):
         return self.controller.view.boundary and bool(model and model.dataset.classes)
 
     def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
-        linear, at = self.controller.overlays.linear.current, self.controller.results.plane_context
+        linear = self.controller.overlays.linear.current
+        at = self.controller.results.plane_context
         if not (linear and at):
             return None
         theme = self.canvas.theme

@@ -29,8 +29,10 @@ class SelectionLayer(PictureLayer):
         return 1 if len(self.controller.view.selection.rows) <= QUICK_ROWS else 0.45
 
     def request(self, frame: Frame, scene: Scene) -> Request[Picture]:
-        selection, theme = self.controller.view.selection, self.canvas.theme
-        rows, radius = selection.rows, mark_size(len(scene.xs)) / 2 + 4
+        selection = self.controller.view.selection
+        theme = self.canvas.theme
+        rows = selection.rows
+        radius = mark_size(len(scene.xs)) / 2 + 4
 
         def halo(painter: QPainter, at: QPointF, style: int) -> None:
             painter.setPen(QPen(selection_colour(theme), 1.6))
@@ -39,15 +41,11 @@ class SelectionLayer(PictureLayer):
 
         def work() -> Picture:
             brushes = Brushes(halo, lambda style: selection_colour(theme), 2 * radius)
-            return scatter(
-                scene, frame, scene.xs[rows], scene.ys[rows], np.zeros_like(rows), brushes
-            )
+            styles = np.zeros_like(rows)
+            return scatter(scene, frame, scene.xs[rows], scene.ys[rows], styles, brushes)
 
-        return Request(
-            (frame, scene, selection, theme),
-            work,
-            wait=QUICK_WAIT if len(rows) <= QUICK_ROWS else 0,
-        )
+        wait = QUICK_WAIT if len(rows) <= QUICK_ROWS else 0
+        return Request((frame, scene, selection, theme), work, wait=wait)
 
 
 class HoverLayer(Layer):
@@ -56,7 +54,9 @@ class HoverLayer(Layer):
         return self.controller.view.hover, pointer.band, pointer.brush.cursor
 
     def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
-        row, model, theme = self.controller.view.hover, self.controller.model, self.canvas.theme
+        row = self.controller.view.hover
+        model = self.controller.model
+        theme = self.canvas.theme
         painter.setPen(QPen(selection_colour(theme), 1))
         if band := self.canvas.pointer.band:
             painter.setBrush(translucent(selection_colour(theme), 0.12))
@@ -78,9 +78,6 @@ def row_label(model: Model, row: int) -> str:
     """A row's number, name and target."""
     target = model.table.target
     outcome = (target.text(row) or f"no {target.name}") if target else ""
-    parts = (
-        f"Row {row + 1:,}",
-        model.row_name(row),
-        "excluded" if row in model.excluded else outcome,
-    )
+    status = "excluded" if row in model.excluded else outcome
+    parts = f"Row {row + 1:,}", model.row_name(row), status
     return " · ".join(filter(None, parts))

@@ -33,24 +33,21 @@ class NeighboursLayer(Layer):
 
     def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
         answers = self.controller.results.answers
-        places, markers = (
-            query_places(self.controller, scene),
-            marker_points(self.controller, frame, scene),
-        )
+        places = query_places(self.controller, scene)
+        markers = marker_points(self.controller, frame, scene)
         for index, answer in enumerate((answers.value or ())[: len(places)]):
             if answer.model.dataset is not scene.dataset or not answer.voters:
                 continue
             active = index == self.controller.document.active
-            opacity = OUTDATED if answers.late else 1 if active else 0.6
+            strength = 1 if active else 0.6
+            opacity = OUTDATED if answers.late else strength
             painter.setOpacity(opacity * (0.4 if len(answer.groups) > _FEW else 1))
             self._outline(painter, frame, scene, answer)
             size = max(mark_size(len(scene.xs)), 7)
             rings = [_ring(frame, scene, group, size / 2 + 3.5) for group in answer.groups]
-            labelled = (
-                (len(rings) if len(rings) <= _FEW else 5)
-                if not answers.late and self._shows_distances
-                else 0
-            )
+            labelled = len(rings) if len(rings) <= _FEW else 5
+            if answers.late or not self._shows_distances:
+                labelled = 0
             for rank, (group, ring) in enumerate(zip(answer.groups, rings, strict=True)):
                 start = _line_start(places[index], markers[index], ring.center())
                 self._line(painter, start, ring, group, rank < labelled)
@@ -80,7 +77,8 @@ class NeighboursLayer(Layer):
             self.canvas.labels.keep_off(line)
         if not labelled:
             return
-        labels, text = self.canvas.labels, measure(group.distance)
+        labels = self.canvas.labels
+        text = measure(group.distance)
         if len(group.rows) > 1:
             text = f"{len(group.rows):,} rows at {text}"
         has_room = line.length() > 45 and len(group.rows) == 1
@@ -96,7 +94,8 @@ class NeighboursLayer(Layer):
         rings: list[QRectF],
         size: float,
     ) -> None:
-        theme, rows = self.canvas.theme, answer.explanation.rows[:MAX_RINGS]
+        theme = self.canvas.theme
+        rows = answer.explanation.rows[:MAX_RINGS]
         grouped = np.isin(rows, np.concatenate([group.rows[:MAX_RINGS] for group in answer.groups]))
         radius = size / 2 + 2.5
         for row, has_ring in zip(rows.tolist(), grouped.tolist(), strict=True):
@@ -108,9 +107,8 @@ class NeighboursLayer(Layer):
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawEllipse(at, radius, radius)
         is_crowd = len(rings) > _FEW
-        painter.setPen(
-            QPen(translucent(theme.text, 0.4 if is_crowd else 1), 1 if is_crowd else 1.3)
-        )
+        ink = translucent(theme.text, 0.4 if is_crowd else 1)
+        painter.setPen(QPen(ink, 1 if is_crowd else 1.3))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for ring in rings:
             painter.drawRoundedRect(ring, radius + 1, radius + 1)

@@ -55,7 +55,8 @@ class PaneMarkers(MarkersLayer):
         self.answer = self.controller.derive("Answering", self._request)
 
     def _request(self) -> Request[str] | None:
-        background, model = self.canvas.layers[0], self.controller.model
+        background = self.canvas.layers[0]
+        model = self.controller.model
         assert isinstance(background, RegionsLayer)
         at = background.plane_context() if self.canvas.isVisible() else None
         if not (at and model and (query := self.controller.document.query)):
@@ -63,7 +64,8 @@ class PaneMarkers(MarkersLayer):
         place = at.scene.plane.project(model.vector(query))
         if np.isnan(place).any():
             return None
-        paint, names = background.grid_painter(at), (*at.predictor.dataset.classes, "no answer")
+        paint = background.grid_painter(at)
+        names = (*at.predictor.dataset.classes, "no answer")
         xs, ys = np.array([place]).T
         return Request((at, place), lambda: names[paint(xs, ys).labels[0, 0]], wait=QUICK_WAIT)
 
@@ -71,7 +73,8 @@ class PaneMarkers(MarkersLayer):
         return super().inputs(), self.answer.current
 
     def decorate(self, painter: QPainter, at: QPointF, index: int) -> None:
-        name, model = self.answer.current, self.controller.model
+        name = self.answer.current
+        model = self.controller.model
         if not (name and model and index == self.controller.document.active):
             super().decorate(painter, at, index)
             return

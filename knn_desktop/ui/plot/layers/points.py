@@ -37,18 +37,19 @@ class PointsLayer(PictureLayer):
     task = "Drawing the rows"
 
     def request(self, frame: Frame, scene: Scene) -> Request[Picture]:
-        theme, rows = self.canvas.theme, len(scene.xs)
+        theme = self.canvas.theme
+        rows = len(scene.xs)
         size = mark_size(rows) - (1 if frame.width < 400 else 0)
         fading = self.controller.overlays.fading_of(scene)
 
         def work() -> Picture:
             styles = class_styles(scene.marks, scene.filled)
-            brushes, opacities = class_brushes(size, theme), fading.opacities if fading else None
+            brushes = class_brushes(size, theme)
+            opacities = fading.opacities if fading else None
             return scatter(scene, frame, scene.xs, scene.ys, styles, brushes, opacities)
 
-        return Request(
-            (frame, scene, theme, fading), work, wait=QUICK_WAIT if rows <= QUICK_ROWS else 0
-        )
+        wait = QUICK_WAIT if rows <= QUICK_ROWS else 0
+        return Request((frame, scene, theme, fading), work, wait=wait)
 
 
 class FadingPointsLayer(PointsLayer):

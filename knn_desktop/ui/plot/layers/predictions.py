@@ -21,7 +21,8 @@ class PredictionsLayer(PictureLayer):
         return self.controller.predictions.on_plot is not None
 
     def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
-        batch, theme = self.controller.predictions.on_plot, self.canvas.theme
+        batch = self.controller.predictions.on_plot
+        theme = self.canvas.theme
         if batch is None or batch.model.dataset is not scene.dataset:
             return None
 
@@ -32,8 +33,7 @@ class PredictionsLayer(PictureLayer):
             else:
                 marks = label_marks(batch.model, found.labels)
             styles = class_styles(marks, filled)
-            return scatter(
-                scene, frame, xs, ys, styles, class_brushes(mark_size(len(xs)) + 1, theme)
-            )
+            brushes = class_brushes(mark_size(len(xs)) + 1, theme)
+            return scatter(scene, frame, xs, ys, styles, brushes)
 
         return Request((frame, scene, batch, theme), work)

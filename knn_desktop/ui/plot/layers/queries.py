@@ -55,10 +55,12 @@ class MarkersLayer(Layer):
         return controller.model and (controller.document.queries, controller.document.active)
 
     def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
-        theme, area = self.canvas.theme, frame.rect
+        theme = self.canvas.theme
+        area = frame.rect
         points = marker_points(self.controller, frame, scene)
         for index, (x, y) in enumerate(query_places(self.controller, scene)):
-            at, active = points[index], index == self.controller.document.active
+            at = points[index]
+            active = index == self.controller.document.active
             ink = QColor(theme.text if active else theme.muted)
             painter.setPen(QPen(ink, 1.2, Qt.PenStyle.DashLine))
             if math.isnan(y) and not math.isnan(x):

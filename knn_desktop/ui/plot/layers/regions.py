@@ -61,7 +61,9 @@ class RegionsLayer(PictureLayer):
         return kept[1].paint
 
     def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
-        at, model, theme = self.plane_context(), self.controller.model, self.canvas.theme
+        at = self.plane_context()
+        model = self.controller.model
+        theme = self.canvas.theme
         if not (at and model and model.target):
             return None
         points = next(one for one in self.canvas.layers if isinstance(one, PointsLayer)).picture
@@ -74,10 +76,9 @@ class RegionsLayer(PictureLayer):
 
             def picture(step: int) -> Picture:
                 grid = paint(*_cell_centres(frame, step))
-                image = (
-                    _coloured(grid, labels, theme, step == 1) if labels else _shaded(grid, theme)
-                )
-                return Picture(scene, frame, image)
+                if not labels:
+                    return Picture(scene, frame, _shaded(grid, theme))
+                return Picture(scene, frame, _coloured(grid, labels, theme, edges=step == 1))
 
             for step in _DRAFT_STEPS:
                 publish_draft(picture(step))
@@ -89,9 +90,8 @@ class RegionsLayer(PictureLayer):
 
 def _cell_centres(frame: Frame, step: int) -> tuple[Floats, Floats]:
     left, right, bottom, top = frame.zoom
-    columns, lines = (
-        max(1, round(size * frame.ratio / step)) for size in (frame.width, frame.height)
-    )
+    columns = max(1, round(frame.width * frame.ratio / step))
+    lines = max(1, round(frame.height * frame.ratio / step))
     xs = left + (np.arange(columns) + 0.5) * (right - left) / columns
     return xs, top - (np.arange(lines) + 0.5) * (top - bottom) / lines
 

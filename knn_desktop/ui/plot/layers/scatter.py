@@ -57,9 +57,8 @@ def scatter(
 
     def stamp(painter: QPainter, frame: Frame) -> None:
         if density:
-            painter.drawImage(
-                QRectF(0, 0, density.width() * _CELL, density.height() * _CELL), density
-            )
+            area = QRectF(0, 0, density.width() * _CELL, density.height() * _CELL)
+            painter.drawImage(area, density)
         half = np.ceil(brushes.size * 0.8) + 1
         stamps = {
             style: _stamp(scene, frame, half, style, brushes)
@@ -98,9 +97,8 @@ def _rare(counts: Ints) -> np.ndarray:
     """The styles that a density image would hide, rarest first, up to a limit on their marks."""
     order = np.argsort(counts)
     rare = np.zeros(len(counts), bool)
-    rare[order] = (counts[order] < _RARE * counts.sum()) & (
-        counts[order].cumsum() <= _MAX_RARE_MARKS
-    )
+    fits = counts[order].cumsum() <= _MAX_RARE_MARKS
+    rare[order] = (counts[order] < _RARE * counts.sum()) & fits
     return rare
 
 

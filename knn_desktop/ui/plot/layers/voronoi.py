@@ -1,5 +1,7 @@
 """The Voronoi diagram of the two plotted numbers, in the model's scaling."""
 
+from functools import partial
+
 from PySide6.QtGui import QPen
 
 from knn_desktop.app.analysis.scene import Scene
@@ -16,15 +18,14 @@ class VoronoiLayer(PictureLayer):
     @property
     def wanted(self) -> bool:
         overlays = self.controller.overlays
-        return (
-            self.controller.view.voronoi and overlays.voronoi_applies and not overlays.voronoi.error
-        )
+        is_shown = self.controller.view.voronoi and overlays.voronoi_applies
+        return is_shown and not overlays.voronoi.error
 
     def request(self, frame: Frame, scene: Scene) -> Request[Picture] | None:
-        found, theme = self.controller.overlays.voronoi.current, self.canvas.theme
+        found = self.controller.overlays.voronoi.current
+        theme = self.canvas.theme
         if found is None:
             return None
         pen = QPen(translucent(theme.muted, 0.6), 0.8)
-        return Request(
-            (frame, found, theme), lambda: segments_picture(scene, frame, found.edges, pen)
-        )
+        work = partial(segments_picture, scene, frame, found.edges, pen)
+        return Request((frame, found, theme), work)
