@@ -1,1 +1,1 @@
-"""The window. This is the only layer that knows Qt."""
+"""This package is the window, and the only layer that knows Qt."""

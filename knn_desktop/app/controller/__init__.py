@@ -1,1 +1,1 @@
-"""One window's live state, and the intents that change it."""
+"""This package holds one window's live state, and the commands that change it."""

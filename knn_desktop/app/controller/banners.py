@@ -1,4 +1,4 @@
-"""Every banner that the state calls for, most urgent first."""
+"""This module lists every banner that the state calls for, most urgent first."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""The one object that widgets talk to: state to read, results to show, and commands to call."""
+"""Widgets talk only to the controller, which has state to read, results and commands."""
 
 from knn_desktop.app.controller.edits import Edits
 from knn_desktop.app.controller.exploring import Exploring
@@ -15,7 +15,7 @@ from knn_desktop.app.runtime.jobs import Jobs, Lane
 
 
 class Controller(WindowState):
-    """The state, with one attribute for each group of results and of commands."""
+    """The controller is the state, with an attribute for each group of results or commands."""
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)

@@ -1,4 +1,4 @@
-"""Commands that change the settings, the columns or the rows. All of them can be undone."""
+"""These commands change the settings, the columns or the rows. All of them can be undone."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -54,7 +54,7 @@ class Edits:
         self.settings(gesture, positive=positive if cut_off else None, **cut_offs)
 
     def weight(self, features: Sequence[str], weight: float | None) -> None:
-        """None gives a weight back to the model."""
+        """Set the features' weight. A weight of None leaves it to the model."""
         settings = self._state.document.settings
         weights = dict(settings.weights) | dict.fromkeys(features, weight)
         unset = (None,) if settings.auto else (None, 1)
@@ -102,7 +102,7 @@ class Edits:
         self._change_table(assign)
 
     def target(self, name: str | None, is_number: bool | None = None) -> None:
-        """None is no target. Unless told, it takes prices and counts for numbers."""
+        """Choose the target, or None. By default, prices and counts are taken for numbers."""
 
         def choose(table: Table) -> Table:
             if name is None:
@@ -140,7 +140,7 @@ class Edits:
         )
 
     def relabel(self, labels: Mapping[int, str], *, as_suggested: bool = False) -> None:
-        """The old labels are kept where the new ones are the model's own, which flatter it."""
+        """Relabel rows. Suggested labels flatter the model, so the ones they replace are kept."""
         if target := self._state.document.table.target:
             before = {row: target.text(row) for row in labels if as_suggested}
             self.cells(
@@ -191,7 +191,7 @@ class Edits:
         finish: Finish,
         report: Callable[[Exception | None], None],
     ) -> None:
-        """Parsing a long column again is slow, so tables change in the background.
+        """Change the table in the background, since parsing a long column again is slow.
 
         `report` hears of a failure, or None once the change is made.
         """

@@ -1,4 +1,4 @@
-"""The results for exploring the table: columns' profiles, and what a selection holds."""
+"""These results explore the table: the columns' profiles, and what a selection holds."""
 
 from functools import cached_property, partial
 from typing import Any
@@ -44,7 +44,7 @@ class Exploring:
 
     @cached_property
     def profile(self) -> Result[tuple[Table, Profile, dict[str, Any]]]:
-        """Of the column that is open, with its figures."""
+        """Profile the column that is open, and work out its figures."""
 
         def request() -> Request[tuple[Table, Profile, dict[str, Any]]] | None:
             state = self._state
@@ -73,5 +73,5 @@ class Exploring:
 
 
 def _is_charted(column: Column) -> bool:
-    """A chart of names or ids would say nothing."""
+    """Return whether a column gets a chart. One of names or ids would say nothing."""
     return not (column.is_distinct or column.role is Role.NAME or column.reason == AN_ID)

@@ -1,4 +1,4 @@
-"""Commands that read and write files. A failed or cancelled one leaves the open work as it was."""
+"""These commands read and write files. A failed or cancelled one leaves the open work alone."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 
 def is_among(path: Path, others: Iterable[Path | None]) -> bool:
-    """Whether writing to `path` would replace one of `others`, under any name."""
+    """Return whether writing to `path` would replace one of `others`, under any name."""
     return path.exists() and any(o and o.exists() and path.samefile(o) for o in others)
 
 
@@ -125,7 +125,7 @@ class Files:
         *,
         only_rows: bool = False,
     ) -> None:
-        """The user can work on during a slow load, and has not agreed to lose that work.
+        """Read in the background, and ask before discarding work that was done meanwhile.
 
         With `only_rows` the load keeps the settings and queries, so only changed rows matter.
         """
@@ -157,7 +157,7 @@ class Files:
 
     @property
     def conflict(self) -> str:
-        """What happened on disk to the open project since this window read or wrote it."""
+        """Say what happened to the project on disk since this window read or wrote it."""
         state = self._state
         if state.project is None or state.jobs.is_busy(Lane.SAVE):
             return ""
@@ -196,7 +196,7 @@ class Files:
     def _write(
         self, lane: Lane, label: str, write: Callable[[], object], then: Callable[[], None]
     ) -> None:
-        """A failure stays on show until a later write succeeds."""
+        """Write in the background. A failure stays on show until a later write succeeds."""
         state = self._state
 
         def done(_: object) -> None:

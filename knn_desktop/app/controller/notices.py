@@ -1,4 +1,4 @@
-"""Messages to the user: banners, and short confirmations in the status bar."""
+"""Notices are messages to the user: banners, and short confirmations in the status bar."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Remedy:
-    """A button on a banner."""
+    """A remedy is a button on a banner."""
 
     label: str
     run: Callable[[], object]
@@ -19,7 +19,7 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Notice:
-    """A banner. A newer one on the same topic replaces it."""
+    """A notice is shown as a banner. A newer one on the same topic replaces it."""
 
     topic: str
     text: str
@@ -29,7 +29,7 @@ class Notice:
 
 
 class Notices:
-    """The notices that were posted, newest first. `changed` is called after each change."""
+    """This holds the posted notices, newest first. It calls `changed` after each change."""
 
     def __init__(self, changed: Callable[[], None]) -> None:
         self._changed = changed
@@ -48,7 +48,7 @@ class Notices:
         return self._by_topic.get(topic)
 
     def remove(self, topic: str) -> None:
-        """Takes effect at the next refresh, as `reset` does."""
+        """Remove a topic's notice. As with `reset`, the banner goes at the next refresh."""
         self._by_topic.pop(topic, None)
 
     def reset(self) -> None:

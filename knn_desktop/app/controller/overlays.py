@@ -1,4 +1,4 @@
-"""The results for the plot's overlays, each computed only while it is showing."""
+"""These results feed the plot's overlays. Each is computed only while it is showing."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -37,7 +37,7 @@ class Fading:
 
 @dataclass(frozen=True)
 class Proportion:
-    """How many units of y are as far as one of x. None where the axes cannot be drawn so."""
+    """`ratio` units of y are as far as one of x. It is None where the axes cannot show that."""
 
     features: tuple[str | None, str | None]
     ratio: float | None
@@ -56,7 +56,7 @@ class Overlays:
 
     @property
     def slice_caption(self) -> str:
-        """Empty unless features that the axes do not show count in the map's answers."""
+        """Return the map's caption, which is empty unless unplotted features count in it."""
         model = self._state.model
         scene = self._results.scene.value
         if not (model and scene):
@@ -68,7 +68,7 @@ class Overlays:
 
     @property
     def shows_around(self) -> bool:
-        """Unless the user has chosen, it opens when the query has more than the axes show."""
+        """Return whether that pane shows. By default it does if the query has unplotted values."""
         state = self._state
         if state.model is None or state.view.compare:
             return False
@@ -114,7 +114,7 @@ class Overlays:
 
     @property
     def around_shown(self) -> Around | None:
-        """The latest picture, unless its rows belong to another table or its query is gone."""
+        """Return the latest picture, unless it is of another table or its query is gone."""
         around = self.around.value
         model = self._state.model
         if not (around and model and self._state.document.query and self.shows_around):
@@ -123,7 +123,7 @@ class Overlays:
 
     @cached_property
     def fading(self) -> Result[Fading]:
-        """The farther a row is from the map's slice, the paler it is drawn."""
+        """Work out each row's opacity, which falls with its distance from the map's slice."""
 
         def request(model: Model) -> Request[Fading] | None:
             at = self._results.plane_context
@@ -167,7 +167,7 @@ class Overlays:
 
     @property
     def proportion(self) -> Proportion | None:
-        """Only for a table of two numbers, where the plot can show distances as they are."""
+        """Return the axes' true proportion, which only a table of two numbers has."""
         found = self._proportion.value
         scene = self._results.scene.value
         if not (found and scene and _is_two_numbers(scene)):
@@ -212,7 +212,7 @@ class Overlays:
 
     @cached_property
     def linear(self) -> Result[LinearMap]:
-        """Fitted on the features that the query has once it is on the plot."""
+        """Fit the linear classifier on the features that the query has once it is plotted."""
 
         def request() -> Request[LinearMap] | None:
             at = self._results.plane_context
@@ -233,7 +233,7 @@ class Overlays:
 
     @cached_property
     def errors(self) -> Result[list[tuple[float, float]]]:
-        """Training and held-out error for each plot of Compare, unless those show a slice."""
+        """Measure training and held-out error for each plot of Compare, unless it is a slice."""
 
         def request(model: Model) -> Request[list[tuple[float, float]]] | None:
             at = self._results.plane_context
@@ -258,7 +258,7 @@ def _is_two_numbers(scene: Scene) -> bool:
 
 
 def _with_last_usual_distance(around: Around, previous: Around | None) -> Around:
-    """So that the ring does not blink while a query is dragged."""
+    """Carry over the last usual distance, so that its ring does not blink during a drag."""
     if previous is None or previous.answer.predictor is not around.answer.predictor:
         return around
     same = np.array_equal(previous.answer.explanation.used, around.answer.explanation.used)

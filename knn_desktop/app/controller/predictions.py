@@ -1,4 +1,4 @@
-"""The Predictions tab: which rows are answered, in what order, and their reasons."""
+"""These results tell the Predictions tab which rows are answered, in what order, and why."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -42,16 +42,16 @@ class PredictionResults:
 
     @property
     def second(self) -> SecondFile | None:
-        """The file whose rows are answered, unless they are the open table's own."""
+        """Return the file whose rows are answered, or None for the open table's own rows."""
         state = self._state
         return state.document.second if state.is_open and not state.view.ranks_own else None
 
     def holds_out(self, model: Model) -> bool:
-        """Whether all of the open table is answered, rather than a file or the blank rows."""
+        """Return whether the whole open table is answered, and not a file or the blank rows."""
         return self._state.view.ranks_own or not (self.second or len(blank_rows(model)))
 
     def positive(self, model: Model) -> str | None:
-        """The class by whose chance the rows are ranked, if they are."""
+        """Return the class by whose chance the rows are ranked, or None if they are not."""
         chosen = self._state.view.positive
         is_asked = model.predictor.settings.has_rule or chosen in model.dataset.classes
         is_ranked = model.dataset.classes and (is_asked or self.holds_out(model))
@@ -77,7 +77,7 @@ class PredictionResults:
 
     @cached_property
     def listed(self) -> Result[Batch]:
-        """The rows that are listed and exported, in their order."""
+        """Choose the rows that are listed and exported, and put them in order."""
 
         def request(model: Model) -> Request[Batch] | None:
             if (batch := self.batch.current) is None:
@@ -96,7 +96,7 @@ class PredictionResults:
 
     @property
     def shown(self) -> Batch | None:
-        """The latest list, if its tab is showing and undo has not taken its file away."""
+        """Return the latest list, if its tab is showing and undo has not taken its file away."""
         state = self._state
         batch = self.listed.value
         if not (batch and state.model and state.view.tab is Tab.PREDICTIONS) or self.batch.error:
@@ -108,13 +108,13 @@ class PredictionResults:
 
     @property
     def on_plot(self) -> Batch | None:
-        """The same, unless its rows are the plot's own."""
+        """Return the list that is shown, unless its rows are the plot's own."""
         batch = self.shown
         return batch if batch and batch.plan is None else None
 
     @cached_property
     def reasons(self) -> Result[tuple[Batch, list[tuple[Reason, ...]]]]:
-        """For the first rows of the list. They appear a few at a time."""
+        """Find the reasons for the first rows of the list. They appear a few at a time."""
 
         def request(model: Model) -> Request[tuple[Batch, list[tuple[Reason, ...]]]] | None:
             if (batch := self.listed.current) is None or not has_reasons(batch):
@@ -144,7 +144,7 @@ class PredictionResults:
         self._state.show(tab=Tab.PREDICTIONS, ranks_own=True, only_flagged=True, top=None)
 
     def paste_rows(self, text: str) -> None:
-        """A few rows become queries, and many fill the Predictions tab."""
+        """Make a few pasted rows into queries, or show many in the Predictions tab."""
         state = self._state
         model = self._state.model
 
@@ -182,5 +182,5 @@ class PredictionResults:
 
 
 def has_reasons(batch: Batch) -> bool:
-    """Reasons go with a ranked list."""
+    """Return whether a list comes with reasons, which only a ranked one does."""
     return batch.positive is not None and not batch.model.predictor.settings.rote

@@ -1,4 +1,4 @@
-"""How good the model is, and what might make it better. All of it follows every change."""
+"""These results say how good the model is and what might improve it. They follow every change."""
 
 from dataclasses import replace
 from functools import cached_property, partial
@@ -43,7 +43,7 @@ class Quality:
 
     @cached_property
     def query_score(self) -> Result[QuickScore]:
-        """With just the features that the active query has, where it lacks some."""
+        """Score the model on just the features that the active query has, if it lacks some."""
 
         def request(model: Model) -> Request[QuickScore] | None:
             active = self._results.answer
@@ -54,7 +54,7 @@ class Quality:
         return derive_from_model(self._state, "Measuring the model", request)
 
     def _measure(self, model: Model, only: Bools | None = None) -> Request[QuickScore] | None:
-        """With no rule, so that moving a cut-off measures nothing again."""
+        """Request a score without the rule, so that moving a cut-off measures nothing again."""
         if not model.target:
             return None
         own = model.predictor.settings
@@ -86,7 +86,7 @@ class Quality:
 
     @cached_property
     def warnings(self) -> Result[tuple[Advice, ...]]:
-        """Those that do not depend on the settings."""
+        """Find the warnings that do not depend on the settings."""
 
         def request(model: Model) -> Request[tuple[Advice, ...]] | None:
             plan = self._state.document.plan

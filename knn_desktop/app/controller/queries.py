@@ -1,4 +1,4 @@
-"""Commands that place, change and remove queries."""
+"""These commands place, change and remove queries."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -26,21 +26,21 @@ class QueryEdits:
     def show(
         self, query: Query, gesture: object = None, *, add: bool = False, is_click: bool = False
     ) -> None:
-        """A plain click only looks at the table, so it leaves nothing that needs saving."""
+        """Show a query. A plain click only looks at the table, so it leaves nothing to save."""
         document = self._state.document.with_query(query, add=add)
         self._state.change(document, gesture, is_click=is_click and not add)
 
     def place(
         self, scene: Scene, x: float, y: float, gesture: object = None, *, add: bool = False
     ) -> None:
-        """A click or a drag sets the plotted features and leaves the others as they are."""
+        """Set the plotted features from a click or a drag, and leave the others as they are."""
         if model := self._state.model:
             query = Query() if add else self._active
             fields = scene.fields_at(model, model.vector(query), x, y)
             self.show(query.with_fields(fields), gesture, add=add, is_click=True)
 
     def position(self, scene: Scene) -> tuple[float, float] | None:
-        """Where the active query stands, taking the middle of an axis on which it is blank."""
+        """Return where the active query stands, or the middle of an axis on which it is blank."""
         if (model := self._state.model) is None:
             return None
         left, right, bottom, top = self._state.view.zoom or scene.whole
@@ -60,7 +60,7 @@ class QueryEdits:
         self.show(replace(query, fields=fields, changed=changed, assumed=assumed))
 
     def type(self, typed: Mapping[str, str], gesture: object = None) -> None:
-        """Raises InputError for text that a feature cannot take, and changes nothing."""
+        """Set typed values. Text that a feature cannot take raises InputError and sets nothing."""
         if model := self._state.model:
             self.set(typed_fields(model, self._active, typed), gesture)
 
@@ -76,7 +76,7 @@ class QueryEdits:
         self.show(replace(query, locked=query.locked | {name} if locked else query.locked - {name}))
 
     def aim(self, toward: str | None) -> None:
-        """Set the answer that suggested changes should reach. Raises InputError for bad text."""
+        """Set the answer that suggested changes should reach. Bad text raises InputError."""
         if model := self._state.model:
             self.show(aimed(model, replace(self._active, toward=None), toward, ()))
 

@@ -1,4 +1,4 @@
-"""The results that follow every click: the scene, the answers and their reasons.
+"""These results follow every click: the scene, the answers and their reasons.
 
 Each is worked out only once something has asked for it, and again only when its key changes.
 """
@@ -44,7 +44,7 @@ def wait_for(model: Model) -> float:
 
 
 def key_for_any_k(settings: Settings) -> Settings:
-    """The cache key for work that depends on the vote, but chooses k itself."""
+    """Return the cache key for work that depends on the vote, but chooses k itself."""
     return replace(settings.key(Stage.VOTE), k=None)
 
 
@@ -54,7 +54,7 @@ def derive_from_model(
     request: Callable[[Model], Request[T] | None],
     priority: Priority = Priority.BACKGROUND,
 ) -> Result[T]:
-    """A result that waits for the model to learn, so that Cancel stops the learning altogether."""
+    """Derive a result that waits for the model to learn, so that Cancel stops all learning."""
     return state.derive(
         label,
         lambda: request(state.model) if state.model and state.model.is_learned else None,
@@ -64,7 +64,7 @@ def derive_from_model(
 
 @dataclass(frozen=True)
 class PlaneContext:
-    """What the answers across the plot depend on: the model and the query's unplotted values."""
+    """The answers across the plot depend on this: the model and the query's unplotted values."""
 
     scene: Scene
     predictor: Predictor
@@ -77,7 +77,7 @@ class Results:
     def __init__(self, state: WindowState) -> None:
         self._state = state
         self._last_plane_context: tuple[object, PlaneContext] | None = None
-        self.learning = state.derive("Learning the model", self._learning_request)
+        state.derive("Learning the model", self._learning_request)
 
     def _learning_request(self) -> Request[int] | None:
         if (model := self._state.model) is None or model.is_learned:
@@ -122,7 +122,7 @@ class Results:
 
     @property
     def axes(self) -> tuple[str, str] | None:
-        """The chosen axes, where the model still has them and no better pair has appeared."""
+        """Return the chosen axes, if the model still has them and no better pair has appeared."""
         model = self._state.model
         axes = self._state.view.axes
         if not (model and axes and all(name in model.positions for name in axes)):
@@ -157,7 +157,7 @@ class Results:
 
     @property
     def answer(self) -> Answer | None:
-        """The active query's latest answer, which may be outdated."""
+        """Return the active query's latest answer, which may be outdated."""
         answers = self.answers.value or ()
         document = self._state.document
         is_answered = document.query and document.active < len(answers)
@@ -170,7 +170,7 @@ class Results:
 
     @cached_property
     def _calibrated(self) -> Result[Answer]:
-        """The first chance for some features takes a while, so the vote does not wait for it."""
+        """Add the chances to the answer. Calibrating is slow, so the vote does not wait for it."""
 
         def request(model: Model) -> Request[Answer] | None:
             active = self.answer
@@ -183,7 +183,7 @@ class Results:
 
     @property
     def shown_answer(self) -> Answer | None:
-        """The same, with its chances once they are known."""
+        """Return the active query's latest answer, with its chances once they are known."""
         return (self._calibrated.current or self.answer) if self._state.model else None
 
     def _for_page(self, page: AnswerPage, work: Callable[[Answer], T]) -> Request[T] | None:
@@ -241,7 +241,7 @@ class Results:
     def low_priority(
         self, model: Model, key: object, work: Callable[[], T], wait: float = 0
     ) -> Request[T] | None:
-        """Work that, on a large table, must not compete with the plot or the answer."""
+        """Request work that, on a large table, must not compete with the plot or the answer."""
         if model.is_small:
             return Request(key, work, wait=wait)
         plotted = self.scene.value or self.scene.error

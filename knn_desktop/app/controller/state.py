@@ -1,4 +1,4 @@
-"""The state of one window: the document with its history and model, and the view."""
+"""One window's state is its document, with the history and the model, and its view."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -46,7 +46,7 @@ class WindowState(Reactive):
 
     @property
     def shows_sketch(self) -> bool:
-        """Whether the plot is a sketch's own, on which the user can paint."""
+        """Return whether the plot is a sketch's own, on which the user can paint."""
         if not (self.is_open and self.document.is_sketch) or self.view.components:
             return False
         features = tuple(c.name for c in self.document.table.columns if c.role is Role.FEATURE)
@@ -134,7 +134,7 @@ class WindowState(Reactive):
         done: Callable[[T], None],
         failed: Callable[[Exception], None] | None = None,
     ) -> None:
-        """One-off work. Newer work in its lane supersedes it, unless it writes a file."""
+        """Start one-off work. Newer work in its lane supersedes it, unless it writes a file."""
         queued = lane in (Lane.SAVE, Lane.EXPORT, Lane.REPORT)
         self.jobs.start(
             lane, label, work, done, failed or self.notices.report_error, supersede=not queued

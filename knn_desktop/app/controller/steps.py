@@ -1,4 +1,4 @@
-"""Commands that filter the table and derive columns. Each can be undone."""
+"""These commands filter the table and derive columns. Each can be undone."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -21,7 +21,7 @@ from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
 
 Finished = Callable[[Exception | None], None]
-"""Hears of the fault, or None once the step is in place. Without one, a fault is a banner."""
+"""This is called with the fault, or with None on success. Without one, a fault is a banner."""
 
 
 class StepEdits:

@@ -1,4 +1,4 @@
-"""The longer analyses. Each follows the document while its tab is showing."""
+"""Studies are the longer analyses. Each follows the document while its tab is showing."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -98,7 +98,7 @@ class Studies:
 
     @property
     def evaluation(self) -> Result[Measurement]:
-        """Under the decision rule, if there is one."""
+        """Return the model's evaluation, under the decision rule if there is one."""
         return self._without_rule if self._without_rule.error else self._with_rule
 
     @cached_property
@@ -172,7 +172,7 @@ class Studies:
         return result
 
     def _search_inputs(self, model: Model) -> object:
-        """All that the search depends on, which leaves out the settings that it varies."""
+        """Return all that the search depends on, leaving out the settings that it varies."""
         settings = model.predictor.settings
         fixed = [getattr(settings, name) for name in DECLARATIONS if name not in _SEARCHED]
         return model.dataset, fixed, self._state.document.plan, self._aim(model)
@@ -208,7 +208,7 @@ class Studies:
         return self._in_tab(Tab.REVIEW, "Reviewing the rows", request)
 
     def listing(self, tab: Tab) -> Result[Listing]:
-        """A new result, for a tab that declares a listing."""
+        """Derive a new result for a tab that declares a listing."""
 
         def request(model: Model) -> Request[Listing]:
             return Request(model, partial(listing_for, tab, model))

@@ -1,1 +1,1 @@
-"""Background jobs, and results that follow their inputs."""
+"""This package runs background jobs, and keeps results in step with their inputs."""

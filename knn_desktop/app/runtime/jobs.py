@@ -1,4 +1,4 @@
-"""Background work in named lanes, each with one thread. A new job cancels its lane's older ones."""
+"""Background work runs in lanes, each with one thread. A new job cancels its lane's older ones."""
 
 import os
 import sys
@@ -65,7 +65,7 @@ def _lower_thread_priority() -> None:
 
 
 class Job:
-    """One piece of background work, with its progress and the means to stop it."""
+    """A job is one piece of background work, with its progress and the means to stop it."""
 
     def __init__(self, lane: AnyLane, label: str, publish: Callable[["Job", Any], None]) -> None:
         self.lane = lane
@@ -96,7 +96,7 @@ def publish_draft(draft: object) -> None:
 
 
 class Jobs:
-    """Runs jobs on one thread per lane, or at once where there is no `post`.
+    """This runs jobs on one thread per lane, or at once where there is no `post`.
 
     Every callback runs on the owner's thread, and never for a job that was stopped.
     """
@@ -182,7 +182,7 @@ class Jobs:
         return any(job.lane == lane for job in self.running)
 
     def has_recent_job(self, lane: AnyLane, within: float) -> bool:
-        """Whether the lane has a job that is less than `within` seconds old."""
+        """Return whether the lane has a job that is less than `within` seconds old."""
         since = time.monotonic() - within
         return any(job.lane == lane and job.started > since for job in self.running)
 

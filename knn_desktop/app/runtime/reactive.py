@@ -1,4 +1,4 @@
-"""Results that follow their inputs, and watchers that redraw only what has changed."""
+"""Results follow their inputs, and watchers redraw only what has changed."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -17,7 +17,7 @@ _NOTHING = object()
 
 @dataclass(frozen=True)
 class Request(Generic[T]):
-    """Work, and the inputs that it depends on. It runs again only when `key` changes."""
+    """A request is work with the inputs that it depends on. It reruns only when `key` changes."""
 
     key: object
     work: Callable[[], T]
@@ -30,7 +30,7 @@ Requester = Callable[[], Request[T] | None]
 
 
 class Result(Generic[T]):
-    """The newest value of one background computation. An outdated value stays until replaced."""
+    """A result holds a computation's newest value. An outdated value stays until replaced."""
 
     def __init__(
         self, reactive: "Reactive", lane: ResultLane, label: str, request: Requester[T]
@@ -53,19 +53,19 @@ class Result(Generic[T]):
 
     @property
     def current(self) -> T | None:
-        """The value, unless it is outdated."""
+        """Return the value, or None if it is outdated."""
         self.update()  # the caller may run earlier in a refresh than this result's own update
         return self.value if self._requested_key == self._value_key is not _NOTHING else None
 
     @property
     def late(self) -> bool:
-        """Whether the value has been outdated for long enough to show it."""
+        """Return whether the value has been outdated for long enough to be greyed."""
         waited = time.monotonic() - self._waiting_since
         return self.current is None and (self.cancelled or waited > LATE_AFTER)
 
     @property
     def state(self) -> tuple[object, ...]:
-        """All that a widget showing this result depends on."""
+        """Return all that a widget showing this result depends on."""
         return id(self.value), self._value_key, self.error, self.cancelled, self.late
 
     def retry(self) -> None:
@@ -115,7 +115,7 @@ class Result(Generic[T]):
 
 
 class Reactive:
-    """Keeps results and watchers up to date with whatever state they read."""
+    """This keeps results and watchers up to date with whatever state they read."""
 
     def __init__(self, jobs: Jobs, report: Callable[[Exception], None]) -> None:
         self.jobs = jobs
@@ -128,7 +128,7 @@ class Reactive:
     def derive(
         self, label: str, request: Requester[T], priority: Priority = Priority.BACKGROUND
     ) -> Result[T]:
-        """A result that is worked out whenever `request` asks for something new."""
+        """Return a result that is worked out whenever `request` asks for something new."""
         result = Result(self, ResultLane(priority), label, request)
         self._results.append(result)
         self.generation += 1
@@ -162,7 +162,7 @@ class Reactive:
             self._refreshing = False
 
     def _call_each(self, steps: Iterable[Callable[[], None]]) -> None:
-        """One broken view must not keep the others, or the banner that reports it, from drawing."""
+        """Call every step, so that one broken view cannot stop the others or its own banner."""
         for step in steps:
             try:
                 step()

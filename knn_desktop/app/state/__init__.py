@@ -1,1 +1,1 @@
-"""The user's work and view, as immutable values."""
+"""This package holds the user's work and view, as immutable values."""

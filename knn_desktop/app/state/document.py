@@ -1,4 +1,4 @@
-"""The user's work as an immutable value. An edit makes a new one that shares the arrays."""
+"""The user's work is an immutable value. An edit makes a new one that shares the arrays."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -11,12 +11,12 @@ from knn_desktop.core.settings import Settings
 from knn_desktop.data.table.table import Table
 
 Fields = Mapping[str, float | str | None]
-"""Feature name to a number, a level or blank."""
+"""Fields map a feature's name to a number, a level or a blank."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """How the model is measured: on held-out rows, or on a test file where there is one."""
+    """A plan says how the model is measured: on held-out rows, or on a test file if it has one."""
 
     holdout: Holdout = field(default_factory=Folds)
     test: Table | None = None
@@ -28,7 +28,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class SecondFile:
-    """A table whose rows are to be answered. `mapping` says where absent features are."""
+    """A second file has rows to be answered. `mapping` says where its absent features are."""
 
     path: Path | None  # None for pasted rows
     table: Table
@@ -37,7 +37,7 @@ class SecondFile:
 
 @dataclass(frozen=True)
 class Query:
-    """A record to classify: `fields`, over the values of `row` where it has one."""
+    """A query is a record to answer: `fields`, over the values of `row` where it has one."""
 
     fields: Fields = field(default_factory=dict)
     row: int | None = None  # left out of its own vote
@@ -61,7 +61,7 @@ class Query:
 
 @dataclass(frozen=True)
 class Pinned:
-    """A model that is kept for comparison."""
+    """A pinned model is kept for comparison."""
 
     settings: Settings
     columns: tuple[str, ...]  # its features
@@ -69,7 +69,7 @@ class Pinned:
 
 @dataclass(frozen=True, eq=False)
 class Remembered:
-    """What a project says was learned. It holds for as long as the rows are unchanged."""
+    """This is what a project says was learned. It holds for as long as the rows are unchanged."""
 
     table: Table
     excluded: frozenset[int]
@@ -100,7 +100,7 @@ class Document:
 
     @property
     def sources(self) -> tuple[Path | None, ...]:
-        """The files that its tables came from, which no export should replace unasked."""
+        """Return the files that the tables came from, which no export should replace unasked."""
         return self.source, self.plan.test_source, self.second.path if self.second else None
 
     @property
@@ -113,7 +113,7 @@ class Document:
         return bool(self.excluded or self.edited or self.added)
 
     def with_table(self, table: Table) -> "Document":
-        """If the target is another, all that was said of the old one goes."""
+        """Replace the table. If its target is another, all that was said of the old one goes."""
         targets = {(one.target and one.target.name, one.estimates) for one in (self.table, table)}
         if len(targets) == 1:
             return replace(self, table=table)

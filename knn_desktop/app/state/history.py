@@ -1,4 +1,4 @@
-"""Undo and redo, as a list of documents."""
+"""The history is a list of documents, through which undo and redo move."""
 
 from dataclasses import dataclass, replace
 
@@ -36,7 +36,7 @@ class History:
 
     @property
     def work(self) -> Document:
-        """The document, without the effect of any plain clicks since its last real change."""
+        """Return the document without the effect of plain clicks since its last real change."""
         return self._past[-1].work or self.document
 
     def count_clicks_as_work(self) -> None:
@@ -79,7 +79,7 @@ def _replaced_cells(old: Document, new: Document) -> int:
 
 
 def _recent(steps: list[_Step]) -> list[_Step]:
-    """The last change of a table can always be undone, however large it was."""
+    """Drop the steps that keep too many cells. A table's last change can always be undone."""
     cells = 0
     for at in reversed(range(1, len(steps))):
         if steps[at].replaced_cells and cells > MAX_CELLS:

@@ -1,4 +1,4 @@
-"""The tables that come with the product. Importing this is cheap, for the welcome view."""
+"""These tables come with the product. Importing this module is cheap, for the welcome view."""
 
 from dataclasses import dataclass, field
 from importlib.resources import files

@@ -1,11 +1,11 @@
-"""The tabs under the plot. This module imports no numpy, so `knn --help` can use it."""
+"""This module names the tabs and their pages. It imports no numpy, so `knn --help` can use it."""
 
 from enum import StrEnum
 from typing import Self
 
 
 class Tab(StrEnum):
-    """Each tab's stored id, its title, and the command that repeats what it shows.
+    """Each tab has a stored id, a title, and a command that repeats what it shows.
 
     A tab that shows one table needs nothing else but a `listing`: the name, as "module:function",
     of a function from a `Model` to a `Listing`. The window then makes its

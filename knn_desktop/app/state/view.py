@@ -1,4 +1,4 @@
-"""What the user is looking at. None of it has an undo."""
+"""The view is what the user is looking at. None of it has an undo."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,12 +11,12 @@ from knn_desktop.core.settings import Aim
 from knn_desktop.util.arrays import Ints
 
 Zoom = tuple[float, float, float, float]
-"""Left, right, bottom and top, in the axes' units."""
+"""A zoom is the left, right, bottom and top edges, in the axes' units."""
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """The rows selected in every view at once."""
+    """A selection holds the rows that are selected in every view at once."""
 
     rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     plan: Plan | None = None  # the evaluation whose confusion matrix they came from

@@ -1,1 +1,1 @@
-"""Opening, saving, exporting and recovering."""
+"""These commands open, save, export and recover the user's work."""

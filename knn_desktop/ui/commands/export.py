@@ -1,4 +1,4 @@
-"""Exporting and copying."""
+"""These commands export to files and copy to the clipboard."""
 
 from functools import partial
 from pathlib import Path

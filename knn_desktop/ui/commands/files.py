@@ -1,4 +1,4 @@
-"""Opening and saving, with a question before anything unsaved is lost."""
+"""These commands open and save, with a question before anything unsaved is lost."""
 
 from collections.abc import Callable
 from functools import partial
@@ -78,7 +78,7 @@ class FileCommands:
         self._controller.refresh()
 
     def paste(self) -> None:
-        """Rows become queries where a table is open, and a new table where none is."""
+        """Paste rows as queries where a table is open, and as a new table where none is."""
         data = QGuiApplication.clipboard().mimeData()
         urls = data.urls() if data else []
         if files := [url.toLocalFile() for url in urls if url.isLocalFile()]:
@@ -96,7 +96,7 @@ class FileCommands:
             proceed()
 
     def may_discard(self, then: Callable[[], object]) -> bool:
-        """If the user would rather save, this is False, and `then` runs once the save is done."""
+        """Return whether the work may go. If the user saves instead, `then` runs afterwards."""
         if not (self._controller.is_modified and self._controller.document.table.rows):
             return True
         buttons = Button.Save | Button.Discard | Button.Cancel

@@ -1,4 +1,4 @@
-"""Keeping a copy of unsaved work, and offering it back after a crash.
+"""Recovery keeps a copy of unsaved work, and offers it back after a crash.
 
 Each window writes a project of its own under a lock. A copy whose lock is free was left by a
 window that crashed.
@@ -24,7 +24,7 @@ _CELLS_PER_MS = 1000  # a large table is copied less often: 30 million cells eve
 
 
 class RecoveryCopy:
-    """One window's files in the recovery folder."""
+    """A recovery copy is one window's files in the recovery folder."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -138,7 +138,7 @@ class Recovery:
         self._controller.refresh()
 
     def close(self) -> None:
-        """After a clean exit there is nothing to recover. Untouched copies are offered again."""
+        """Erase this window's copy at a clean exit. Untouched copies are offered again."""
         self._timer.stop()
         self._own.erase()
         for copy in self._own, *self._offered:

@@ -1,1 +1,1 @@
-"""Windows beside the main one. None of them is modal."""
+"""These dialogs stand beside the main window. None of them is modal."""

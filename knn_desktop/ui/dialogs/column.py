@@ -1,4 +1,4 @@
-"""One column's kind, role, weight and order of levels. Every change applies at once."""
+"""This dialog sets a column's kind, role, weight and order of levels. Changes apply at once."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFormLayout, QListWidget, QWidget

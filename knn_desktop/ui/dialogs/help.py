@@ -1,4 +1,4 @@
-"""The tour, the shortcuts, and About."""
+"""The Help dialog has the tour, the shortcuts and About."""
 
 import sys
 from collections.abc import Iterable
@@ -72,7 +72,7 @@ def _shortcuts(actions: Iterable[QAction]) -> str:
 
 
 def _native(gesture: str) -> str:
-    """Qt maps Ctrl to a Mac's Command key, and Alt to its Option key."""
+    """Name the keys as this system does. On a Mac, Ctrl is Command and Alt is Option."""
     if sys.platform != "darwin":
         return gesture
     return gesture.replace("Ctrl", "Command").replace("Alt", "Option")

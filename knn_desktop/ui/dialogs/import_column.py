@@ -1,4 +1,4 @@
-"""The import preview's controls for one column: its kind, its blanks and its order of dates."""
+"""These controls of the import preview set one column's kind, blanks and order of dates."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The import preview's list of lines, in which each can be made header, data or skipped."""
+"""The import preview lists the file's lines, each of which can be header, data or skipped."""
 
 from dataclasses import replace
 
@@ -69,7 +69,7 @@ class LineGrid(Grid):
         return [int(self._lines[line]) for line in self.selected_places()]
 
     def options_with(self, options: ReadOptions, use: str) -> ReadOptions:
-        """The options under which the selected lines have this use."""
+        """Return the options under which the selected lines have this use."""
         assert self.preview is not None
         chosen = self.selected_lines
         skipped = self.preview.skipped

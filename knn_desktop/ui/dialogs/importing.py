@@ -1,4 +1,4 @@
-"""Overriding how a file is read, with a live preview."""
+"""This dialog overrides how a file is read, with a live preview."""
 
 from dataclasses import replace
 from functools import partial

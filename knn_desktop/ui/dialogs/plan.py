@@ -1,4 +1,4 @@
-"""Choosing how the model is tested. Every change applies at once."""
+"""This dialog chooses how the model is tested. Every change applies at once."""
 
 from dataclasses import replace
 

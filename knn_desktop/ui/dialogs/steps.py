@@ -1,4 +1,4 @@
-"""Making a column from an expression, and the list of the table's steps."""
+"""These dialogs make a column from an expression, and list the table's steps."""
 
 from collections.abc import Callable
 from functools import partial

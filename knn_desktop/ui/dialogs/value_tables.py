@@ -1,4 +1,4 @@
-"""A feature's class counts, and the value differences that follow from them."""
+"""This dialog shows a feature's class counts, and the value differences that follow."""
 
 from PySide6.QtWidgets import QDialog, QWidget
 

@@ -1,1 +1,1 @@
-"""Widgets, colours and other parts that the whole window uses."""
+"""The kit holds the widgets, colours and other parts that the whole window uses."""

@@ -1,4 +1,4 @@
-"""Lets a worker thread have a function called on the window's thread."""
+"""The bridge lets a worker thread have a function called on the window's thread."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""A field for an expression, with completion, that selects the place of a fault."""
+"""This field completes an expression as it is typed, and selects the place of a fault."""
 
 import re
 from collections.abc import Callable
@@ -28,7 +28,7 @@ class ExpressionField(QLineEdit):
         self.textEdited.connect(self._suggest)
 
     def _word(self) -> str:
-        """What has been typed of a name or a text, before the cursor."""
+        """Return what has been typed of a name or a text, before the cursor."""
         typed = self.text()[: self.cursorPosition()]
         if typed.count('"') % 2:
             return typed[typed.rindex('"') :]

@@ -1,4 +1,4 @@
-"""A table view that computes each cell when it is shown, so a long table is as quick as a short."""
+"""A grid computes each cell when it is shown, so a long table is as quick as a short one."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -122,7 +122,7 @@ _FLUSH_LEFT, _FLUSH_RIGHT = (
 
 
 class _CellPainter(QStyledItemDelegate):
-    """Paints a cell with one call into Python, where Qt's own delegate would make seven."""
+    """This paints a cell with one call into Python, where Qt's own delegate would make seven."""
 
     def __init__(self, grid: "Grid") -> None:
         super().__init__(grid)
@@ -215,7 +215,7 @@ class Grid(QTableView):
         self.horizontalHeader().setProperty("tight", True)
 
     def indent(self, place: int) -> str:
-        """Keeps a left-aligned field clear of a right-aligned one before it."""
+        """Return the spaces that keep a left-aligned field clear of a right-aligned one."""
         follows_right = place > 0 and self.fields[place - 1].right
         return "  " if follows_right and not self.fields[place].right else ""
 
@@ -295,7 +295,7 @@ class Grid(QTableView):
             super().keyPressEvent(event)
 
     def selected_places(self) -> Ints:
-        """The selected lines, ascending. Qt's `selectedRows` is too slow for a long table."""
+        """Return the selected lines, ascending. Qt's `selectedRows` is slow on a long table."""
         ranges = self.selectionModel().selection()
         is_selected = np.zeros(self.count, np.bool_)
         for span in map(ranges.at, range(ranges.count())):
@@ -303,7 +303,7 @@ class Grid(QTableView):
         return np.flatnonzero(is_selected)
 
     def _copy(self) -> None:
-        """The selected lines under their titles, as a spreadsheet pastes them."""
+        """Copy the selected lines under their titles, as a spreadsheet pastes them."""
         lines = self.selected_places()
         places = range(len(self.fields))
         if len(lines) * len(places) > _MOST_COPIED:
@@ -316,4 +316,4 @@ class Grid(QTableView):
             QGuiApplication.clipboard().setText(as_clipboard_text([titles, *rows]))
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt's search as you type would walk through every row."""
+        """Do nothing, since Qt's search as you type would walk through every row."""

@@ -1,4 +1,4 @@
-"""The fields that several grids have in common."""
+"""Several grids have these fields in common."""
 
 import math
 from collections.abc import Callable
@@ -20,7 +20,7 @@ _MEASURED_ROWS = 8
 
 
 def longest(texts: list[str] | tuple[str, ...]) -> str:
-    """As drawn, since a text of fewer characters can be the wider one."""
+    """Return the text that is widest as drawn, which need not have the most characters."""
     starts = (text[:40] for text in texts)
     return max(starts, key=lambda text: sum(map(_width, text)), default="") or " "
 
@@ -43,7 +43,7 @@ def class_field(title: str, model: Model, label_of: Callable[[int], str | None])
 
 
 def cell_text(column: Column, row: int) -> str:
-    """A cell as the file spells it, but for a number with more digits than anyone reads."""
+    """Return a cell as the file spells it, but round a number that has too many digits to read."""
     text = column.text(row)
     value = float(column.values[row])
     if (
@@ -57,7 +57,7 @@ def cell_text(column: Column, row: int) -> str:
 
 
 def target_field(model: Model, title: str, row_of: Callable[[int], int]) -> Field:
-    """The class or number of some training rows, with their marks."""
+    """Make a field for the class or number of some training rows, with their marks."""
 
     def cell(item: int) -> Cell:
         return Cell(model.label(row_of(item)) or "", row_mark(model, row_of(item)))
@@ -79,7 +79,7 @@ def listing_fields(listing: Listing) -> list[Field]:
 
 
 def column_field(table: Table, column: Column) -> Field:
-    """A column's cells as the file spells them, by row."""
+    """Make a field for a column's cells as the file spells them, by row."""
     measured = _MEASURED_ROWS if len(table.columns) < 200 else 0  # slow to find in a wide table
     text = partial(cell_text, column)
     rows = np.linspace(0, table.rows - 1, min(measured, table.rows)).astype(int).tolist()

@@ -1,4 +1,4 @@
-"""A line of advice for a first-time user, shown in place until it is dismissed."""
+"""A hint is a line of advice for a first-time user, shown in place until it is dismissed."""
 
 from PySide6.QtWidgets import QFrame
 

@@ -1,4 +1,4 @@
-"""A sortable grid of the table's rows, sharing hover and selection with every other view."""
+"""A linked grid sorts the table's rows, and shares hover and selection with every other view."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -93,7 +93,7 @@ class LinkedGrid(Grid):
         return next((at for at, f in fields if f.title == self.sorted_by and f.sort_key), None)
 
     def sort_by(self, place: int) -> None:
-        """Ascending, then descending, then as given."""
+        """Sort by a field: first ascending, then descending, and then as given."""
         title = self.fields[place].title
         steps = {(title, False): (title, True), (title, True): None}
         self._sort = steps.get(self._sort or ("", False), (title, False))

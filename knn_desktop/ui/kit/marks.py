@@ -1,4 +1,4 @@
-"""Each class's colour and shape. The first 30 classes all differ in colour."""
+"""Each class has a colour and a shape. The first 30 classes all differ in colour."""
 
 import math
 from functools import cache
@@ -31,7 +31,7 @@ _SHAPES = 7  # shares no factor with the ten hues, so a hue's shades get differe
 
 
 def selection_colour(theme: Theme) -> QColor:
-    """Neither a class nor the scale for numbers has this colour."""
+    """Return the selection's colour, which neither a class nor the scale for numbers has."""
     return QColor("#ff4dff" if theme.is_dark else "#e000e0")
 
 
@@ -43,7 +43,7 @@ def _scale_colour(place: float, theme: Theme) -> QColor:
 
 @cache
 def class_colour(label: int, theme: Theme) -> QColor:
-    """Rows that do not train are NO_CLASS, and grey. Lower labels are the steps of a scale."""
+    """Return a label's colour. NO_CLASS is grey, and lower labels are the steps of a scale."""
     if label < NO_CLASS:
         return _scale_colour((label - LOWEST_MARK) / (SCALE_STEPS - 1), theme)
     if label < 0:

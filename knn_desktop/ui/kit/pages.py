@@ -1,4 +1,4 @@
-"""Pages with their list at the side, which leaves a low panel its whole height."""
+"""These pages have their list at the side, which leaves a low panel its whole height."""
 
 from collections.abc import Callable, Collection, Mapping
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""What is remembered between runs, all in one folder: preferences, the log, and unsaved work."""
+"""One folder holds all that is kept between runs: preferences, the log and unsaved work."""
 
 import logging
 from logging.handlers import RotatingFileHandler
@@ -32,7 +32,7 @@ class Preferences:
 
     @property
     def prefers_learned(self) -> bool:
-        """Whether the user's own files open under the learned model."""
+        """Return whether the user's own files open under the learned model."""
         return bool(self.settings.value("learned", False, bool))
 
     @property
@@ -41,7 +41,7 @@ class Preferences:
         return [Path(name) for name in names] if isinstance(names, list) else []
 
     def layout(self, key: str) -> QByteArray:
-        """A widget's saved geometry or state; empty where there is none."""
+        """Return a widget's saved geometry or state, which is empty where there is none."""
         value = self.settings.value(key)
         return value if isinstance(value, QByteArray) else QByteArray()
 

@@ -1,4 +1,4 @@
-"""The only modal dialogs: choosing a file, and confirming a loss."""
+"""Prompts are the only modal dialogs. They choose a file or confirm a loss."""
 
 from pathlib import Path
 
@@ -38,7 +38,7 @@ class Prompts:
     def to_write(
         self, title: str, ending: str, kinds: dict[str, str], after: str = ""
     ) -> Path | None:
-        """`kinds` names each suffix. It suggests the name `after`, or the table's, and `ending`."""
+        """Ask where to write, suggesting `after` or the table's name, followed by `ending`."""
         controller = self._controller
         filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
         first = next(iter(kinds))

@@ -1,4 +1,4 @@
-"""Choosing another sheet of a second file."""
+"""This list chooses another sheet of a second file."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +8,7 @@ from knn_desktop.ui.kit.widgets import Choice
 
 
 class SheetChoice(Choice):
-    """Shows only for a workbook with several sheets, or a database with several tables."""
+    """The list shows only for a workbook with several sheets, or a database with several tables."""
 
     def __init__(self, read: Callable[[Path, str], None]) -> None:
         super().__init__("Sheet", self._read_sheet, tip="The sheet or table that is read.")

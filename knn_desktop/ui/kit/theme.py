@@ -1,4 +1,4 @@
-"""Light and dark."""
+"""The window has a light theme and a dark one."""
 
 from dataclasses import asdict, dataclass
 from string import Template

@@ -1,4 +1,4 @@
-"""Small widgets and layouts that all have plain text, tooltips and accessible names."""
+"""These small widgets and layouts all have plain text, tooltips and accessible names."""
 
 import html
 from collections.abc import Callable, Mapping
@@ -26,16 +26,16 @@ from knn_desktop.ui.kit.theme import icon
 
 STRETCH = None
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
-"""For a layout: a widget or layout, one with its stretch factor, or STRETCH."""
+"""An item of a layout is a widget or layout, one with its stretch factor, or STRETCH."""
 
 
 def as_tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is HTML, so make it so, with the text escaped."""
+    """Return the text as escaped HTML, since Qt would otherwise guess whether it is HTML."""
     return f"<qt>{html.escape(text)}</qt>" if text else ""
 
 
 def as_caption(text: str) -> str:
-    """Buttons, menus and tabs read an ampersand as a shortcut's mark."""
+    """Escape ampersands, which buttons, menus and tabs read as a shortcut's mark."""
     return " ".join(text.split()).replace("&", "&&")
 
 
@@ -100,14 +100,14 @@ def icon_button(name: str, tip: str, run: Callable[[], object]) -> QToolButton:
 
 
 def add_entry(menu: QMenu, text: str, run: Callable[[], object]) -> QAction:
-    """A menu entry whose text may be the user's."""
+    """Add a menu entry whose text may be the user's."""
     entry = menu.addAction(as_caption(text))
     entry.triggered.connect(lambda: run())
     return entry
 
 
 def switch(text: str, run: Callable[[bool], object], tip: str = "") -> QCheckBox:
-    """A check box. `run` is called when the user toggles it, and not by `setChecked`."""
+    """Make a check box. `run` is called when the user toggles it, and not by `setChecked`."""
     made = QCheckBox(text)
     made.clicked.connect(lambda: run(made.isChecked()))
     describe(made, text, tip)
@@ -115,7 +115,7 @@ def switch(text: str, run: Callable[[bool], object], tip: str = "") -> QCheckBox
 
 
 class Choice(QComboBox):
-    """A list of values. `pick` is called when the user chooses one, and not by `show_value`."""
+    """This lists values. `pick` is called when the user chooses one, and not by `show_value`."""
 
     def __init__(
         self,
@@ -184,7 +184,7 @@ class NumberBox(QDoubleSpinBox):
 
 
 class SharedUndo(QObject):
-    """Makes Undo in a field undo the document, where the field would undo only its own text."""
+    """This makes Undo in a field undo the document, and not just the field's own text."""
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() is QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
@@ -241,7 +241,7 @@ def empty(layout: QLayout) -> None:
 
 
 class OneLine(QLabel):
-    """Plain text that ends in an ellipsis where it does not fit. The tooltip then has all of it."""
+    """This label ends in an ellipsis where its text does not fit. The tooltip then has it all."""
 
     def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -259,7 +259,7 @@ class OneLine(QLabel):
 
 
 def toggle(text: str, run: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:
-    """A button that shows a state. `run` is called on a click, and not by `setChecked`."""
+    """Make a button that shows a state. `run` is called on a click, and not by `setChecked`."""
     made = button(text, run, tip, role)
     made.setCheckable(True)
     return made

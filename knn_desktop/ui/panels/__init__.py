@@ -1,1 +1,1 @@
-"""The settings and the answer, to either side of the plot."""
+"""These panels show the settings and the answer, to either side of the plot."""

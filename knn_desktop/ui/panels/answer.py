@@ -1,4 +1,4 @@
-"""The Answer panel: the answer in brief, then its neighbours, its reasons and its values."""
+"""The Answer panel has the answer in brief, and then its neighbours, reasons and values."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget

@@ -1,4 +1,4 @@
-"""The answer in brief: its headline, its main reasons and a way to change it."""
+"""The brief gives the answer's headline, its main reasons and a way to change it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -13,7 +13,7 @@ _MOST_OF_THE_PANEL = 0.48
 
 
 class Brief(QScrollArea):
-    """It grows with its text but does not shrink, so that the pages below it keep still."""
+    """The brief grows with its text but does not shrink, so that the pages below keep still."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(widgetResizable=True)
@@ -50,7 +50,7 @@ class Brief(QScrollArea):
 
     @property
     def _is_detailed(self) -> bool:
-        """With two features, the plot already shows why."""
+        """Return whether to give reasons. With two features, the plot already shows why."""
         answer = self._controller.results.shown_answer
         return bool(answer and answer.model.target and answer.explanation.used.sum() > 2)
 

@@ -1,4 +1,4 @@
-"""The controls of the query form: a field and a slider for a number, a list for a category."""
+"""The query form edits a number with a field and a slider, and a category with a list."""
 
 import math
 from collections.abc import Callable
@@ -19,7 +19,7 @@ _STOPS = 200
 
 
 class TextEditor(QLineEdit):
-    """Applies as it is typed. A mistake is only pointed out once the typing is finished."""
+    """This applies text as it is typed. It points out a mistake only once typing is finished."""
 
     def __init__(
         self, controller: Controller, name: str, places: list[int], show_problem: ShowProblem

@@ -1,4 +1,4 @@
-"""The list of columns, with a tick for each that is a feature and a reason for each that is not."""
+"""This list ticks each column that is a feature, and gives a reason for each that is not."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -34,7 +34,7 @@ _TICK = 34  # pixels that the tick box and its margins take
 
 
 class _WithDetail(QStyledItemDelegate):
-    """Draws a column's kind, reason or weight to the right of its name, and edits the weight."""
+    """This draws a column's kind, reason or weight after its name, and edits the weight."""
 
     def __init__(self, parent: QWidget, set_weight: Callable[[int, str], None]) -> None:
         super().__init__(parent)
@@ -164,7 +164,7 @@ class FeatureList(QWidget):
         self.list.blockSignals(False)
 
     def _weights(self) -> dict[str, float]:
-        """By column. A column of letters has the mean of its features'."""
+        """Return each column's weight. A column of letters has the mean of its features'."""
         model = self._controller.model
         weights = model.predictor.known_weights if model else None
         by_column = defaultdict(list)

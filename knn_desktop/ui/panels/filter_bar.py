@@ -1,4 +1,4 @@
-"""The filter, and the menus and dialogs that add steps to the table."""
+"""This module has the filter, and the menus and dialogs that add steps to the table."""
 
 from functools import cached_property, partial
 
@@ -19,7 +19,7 @@ from knn_desktop.util.text import counted
 
 
 class StepCommands(QWidget):
-    """It stands in the toolbar: the filter's field, and a link to the steps once there are any."""
+    """This stands in the toolbar, with the filter's field and a link to any steps."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()

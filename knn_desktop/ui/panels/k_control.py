@@ -1,4 +1,4 @@
-"""k, as a slider, a field, and the square-root rule."""
+"""This control sets k by a slider, a field or the square-root rule."""
 
 import numpy as np
 from PySide6.QtCore import Qt

@@ -1,4 +1,4 @@
-"""The neighbours that voted, and feature by feature why the chosen one is as far as it is."""
+"""This page lists the voters, and explains the chosen one's distance feature by feature."""
 
 import time
 from dataclasses import replace
@@ -80,7 +80,7 @@ class NeighbourList(LinkedGrid):
 
 
 class Differences(QWidget):
-    """Explains the selected row, if one training row is selected, and else the nearest."""
+    """This explains the selected row, if one training row is selected, or else the nearest."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The active query's values, to read and to type."""
+"""This form shows the active query's values, and lets the user type them."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QToolButton, QWidget
@@ -97,7 +97,7 @@ class QueryForm(QWidget):
         self._add_some(_AT_ONCE if model.is_small else 0)
 
     def _add_some(self, count: int) -> None:
-        """Controls are slow to make, so most come one at a time, between other events."""
+        """Add some waiting controls. They are slow to make, so most come between other events."""
         model = self._controller.model
         metrics = self.fontMetrics()
         names, self._waiting = self._waiting[:count], self._waiting[count:]

@@ -1,4 +1,4 @@
-"""Why the answer is as it is, and the smallest changes that would get another."""
+"""These pages say why the answer is as it is, and which small changes would get another."""
 
 from functools import partial
 
@@ -68,7 +68,7 @@ class WhyPage(QWidget):
 
 
 class Changes(QWidget):
-    """Up to three suggestions. A click tries one."""
+    """This shows up to three suggestions. A click tries one."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()

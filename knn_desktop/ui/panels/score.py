@@ -1,4 +1,4 @@
-"""The model's score with its baseline, any warning, and the offer of a better model."""
+"""This panel has the model's score and baseline, any warning, and the offer of a better model."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""The settings panel, built from the settings' declarations. Every change applies at once."""
+"""The settings panel is built from the settings' declarations. Every change applies at once."""
 
 from collections.abc import Callable
 from functools import partial
@@ -178,7 +178,7 @@ class SettingsPanel(QWidget):
 def _control(
     declared: Declaration, change: Callable[[Any], None]
 ) -> Choice | NumberBox | QCheckBox | None:
-    """The control for a setting, unless it has one that is written for it."""
+    """Make the control for a setting, unless one is written for it."""
     if declared.place is Place.OWN:
         return None
     if declared.choices:

@@ -1,4 +1,4 @@
-"""The answer's headline, how sure it is, and the vote as one bar."""
+"""The verdict shows the answer's headline, how sure it is, and the vote as one bar."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, QPaintEvent

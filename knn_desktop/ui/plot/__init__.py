@@ -1,1 +1,1 @@
-"""The scatterplot and the charts."""
+"""This package draws the scatterplot and the charts."""

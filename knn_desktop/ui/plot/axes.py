@@ -1,4 +1,4 @@
-"""Axes in the file's own units: numbers in full, dates as dates, and levels by name."""
+"""Axes are in the file's own units: numbers in full, dates as dates, and levels by name."""
 
 import datetime
 import html
@@ -77,7 +77,7 @@ class PlainAxis(pg.AxisItem):  # type: ignore[misc]
 
 
 class AxesView(pg.GraphicsView):  # type: ignore[misc]
-    """A pair of axes. What stands between them is painted by `paint_inside`, in pixels."""
+    """This is a pair of axes. What stands between them is painted by `paint_inside`, in pixels."""
 
     def __init__(self, name: str, fixed_theme: Theme | None = None) -> None:
         super().__init__()
@@ -110,7 +110,7 @@ class AxesView(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().update()
 
     def hide_y_axis(self) -> None:
-        """For a view that stands to the right of another with the same axes."""
+        """Hide the y axis of a view that stands to the right of another with the same axes."""
         self.item.layout.removeItem(self._axes[1])
         self._axes[1].setOpacity(0)
 

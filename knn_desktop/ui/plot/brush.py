@@ -1,4 +1,4 @@
-"""Painting and erasing the points of a sketch, with the mouse or the keys."""
+"""The brush paints and erases the points of a sketch, with the mouse or the keys."""
 
 from functools import partial
 
@@ -37,7 +37,7 @@ class Brush:
         self._apply(self._last[None], gesture)
 
     def stroke(self, at: tuple[float, float], gesture: object) -> None:
-        """Evenly spaced points along the way, a little scattered as real ones would be."""
+        """Paint evenly spaced points along the way, a little scattered as real ones would be."""
         way = np.array(at) - self._last
         length = float(np.hypot(*way))
         if count := int(length / _SPACING):
@@ -73,7 +73,7 @@ class Brush:
 
 
 class SketchBar(QWidget):
-    """What a press on the plot does: paint a class, erase, or place the query."""
+    """This bar chooses what a press on the plot does: paint a class, erase, or place the query."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()

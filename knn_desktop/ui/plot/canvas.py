@@ -1,4 +1,4 @@
-"""A pair of axes with layers painted between them. The zoom belongs to the view, not to it."""
+"""A canvas paints layers between a pair of axes. The zoom belongs to the view, not to it."""
 
 from collections.abc import Callable, Sequence
 
@@ -60,17 +60,17 @@ class Canvas(AxesView):
 
     @property
     def shown(self) -> Scene | None:
-        """The scene on screen, which may be outdated."""
+        """Return the scene on screen, which may be outdated."""
         return self._scene.value
 
     @property
     def current(self) -> Scene | None:
-        """The scene, unless it is outdated."""
+        """Return the scene, or None if it is outdated."""
         return self._scene.current
 
     @property
     def _visible_scene(self) -> Scene | None:
-        """Laying out axes is slow, so a canvas on a hidden page skips it."""
+        """Return the scene unless the canvas is hidden, since laying out axes is slow."""
         return self.shown if self.isWindow() or self.isVisibleTo(self.window()) else None
 
     @property
@@ -86,7 +86,7 @@ class Canvas(AxesView):
 
     @property
     def _legend_width(self) -> int:
-        """Canvases side by side share one legend, of which each paints its part."""
+        """Return the width of the legend, which canvases that stand side by side share."""
         return int((self.parentWidget() or self).width())
 
     @property

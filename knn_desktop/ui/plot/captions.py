@@ -1,4 +1,4 @@
-"""Text that stands with a picture, on the picture's own background."""
+"""A caption is text that stands with a picture, on the picture's own background."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -15,7 +15,7 @@ class Surface(QWidget):
 
 
 class Caption(QLabel):
-    """Its height is fixed, so that the picture keeps its size while the text follows a drag."""
+    """A caption's height is fixed, so that the picture keeps its size during a drag."""
 
     def __init__(self, lines: int, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=lines > 1)

@@ -1,4 +1,4 @@
-"""The query's values that the plot cannot show, as chips that one click removes."""
+"""Chips show the query's values that the plot cannot. One click removes a chip's values."""
 
 from functools import partial
 
@@ -39,7 +39,7 @@ class Chips(QWidget):
         return {name: text for name, text in texts.items() if text}
 
     def _chips(self) -> dict[str, list[str]]:
-        """Each chip's text, and the features that it takes back."""
+        """Return each chip's text, with the features that it takes back."""
         values = self._values()
         frame = self._canvas.frame
         if not (values and frame and (query := self._controller.document.query)):

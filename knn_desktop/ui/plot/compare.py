@@ -1,4 +1,4 @@
-"""Bias against variance: a linear classifier and two values of k, side by side on linked axes."""
+"""Compare shows bias against variance: a linear classifier and two values of k, on linked axes."""
 
 import math
 from functools import partial
@@ -66,7 +66,7 @@ class Compare(QWidget):
         return round(frame.left) if frame else 0
 
     def _share_width(self) -> None:
-        """Only the first plot has a y axis, so it needs more room to come out as wide."""
+        """Make the plots equally wide. The first needs more room, since only it has a y axis."""
         each = max(1, (self.width() - self._axis_width) // 3)
         for pane, width in enumerate((each + self._axis_width, each, each)):
             self._panes.setStretch(pane, width)

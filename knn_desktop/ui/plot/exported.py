@@ -1,4 +1,4 @@
-"""What an exported picture of the plot says about itself."""
+"""This module writes what an exported picture of the plot says about itself."""
 
 from knn_desktop.app.analysis.conditions import model_conditions, query_conditions
 from knn_desktop.app.controller.controller import Controller
@@ -9,7 +9,7 @@ from knn_desktop.ui.plot.map_pane import map_caption
 
 
 def side_by_side(canvas: Canvas, around_width: int, height: int) -> list[tuple[Exportable, str]]:
-    """The scatterplot and Around the query, whichever are open, with their captions."""
+    """Return the scatterplot and Around the query, whichever are open, with their captions."""
     controller = canvas.controller
     panes: list[tuple[Exportable, str]] = []
     around = controller.overlays.around_shown

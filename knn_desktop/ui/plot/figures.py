@@ -1,4 +1,4 @@
-"""The report's pictures, drawn off screen in the light theme, whatever the window is doing."""
+"""The report's pictures are drawn off screen in the light theme, whatever the window is doing."""
 
 import os
 from collections.abc import Callable
@@ -35,7 +35,7 @@ def _off_screen(view: AxesView, width: int, height: int) -> None:
 
 
 class Figures:
-    """Has a controller of its own, so that the user can work on while it draws."""
+    """The figures have a controller of their own, so that the user can work on meanwhile."""
 
     def __init__(self, findings: Findings, view: View, post: Post | None) -> None:
         self._findings = findings
@@ -95,7 +95,7 @@ class Figures:
 
 
 def write_report_offscreen(path: Path, opened: Opened) -> None:
-    """For the command line, which has no display and no application yet."""
+    """Write the report from the command line, which has no display and no application yet."""
     document = opened.document
     view = opened.view
     findings = gather(document, Model.of(document, opened.model), view)

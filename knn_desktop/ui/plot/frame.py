@@ -1,4 +1,4 @@
-"""Between the axes' units and pixels."""
+"""A frame converts between the axes' units and pixels."""
 
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -13,7 +13,7 @@ Place = TypeVar("Place", float, Floats)
 
 @dataclass(frozen=True)
 class Frame:
-    """The plotting area of a canvas, in its pixels, and the part of the plane that it shows."""
+    """A frame is a canvas's plotting area in pixels, and the part of the plane that it shows."""
 
     zoom: Zoom
     left: float
@@ -28,12 +28,12 @@ class Frame:
 
     @property
     def pixel(self) -> tuple[float, float]:
-        """A pixel's width and height in the axes' units."""
+        """Return a pixel's width and height in the axes' units."""
         left, right, bottom, top = self.zoom
         return (right - left) / self.width, (top - bottom) / self.height
 
     def in_proportion(self, ratio: float) -> "Frame":
-        """Widened along one axis, so that `ratio` units of y are as long as one unit of x."""
+        """Widen one axis, so that `ratio` units of y are as long as one unit of x."""
         left, right, bottom, top = self.zoom
         wide, high = self.pixel
         across = max(high / ratio - wide, 0) * self.width / 2

@@ -1,4 +1,4 @@
-"""Plots as PNG and SVG, with their captions and the conditions under which they were drawn."""
+"""Plots become PNG and SVG here, with their captions and the conditions they were drawn under."""
 
 import re
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Exportable(Protocol):
 
 
 Panes = Sequence[tuple[Exportable, str]]
-"""Views to set side by side, each with a caption, which may be empty."""
+"""Panes are views to set side by side, each with a caption, which may be empty."""
 
 
 def _text_height(text: str, font: QFont, width: int) -> int:
@@ -63,7 +63,7 @@ def _paint(painter: QPainter, panes: Panes, conditions: str) -> None:
 
 
 def _dots_per_inch(panes: Panes) -> int:
-    """Of the screen, so that text keeps its size."""
+    """Return the screen's resolution, at which exported text keeps its size."""
     return round(QFontMetrics(panes[0][0].font()).fontDpi())
 
 

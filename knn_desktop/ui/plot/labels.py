@@ -1,4 +1,4 @@
-"""Labels on a picture, placed so that they hide neither a neighbour nor each other."""
+"""Labels on a picture are placed so that they hide neither a neighbour nor each other."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _FARTHER = 14, 30, 50  # pixels by which a label may move away, on a thin line, 
 
 
 class Rank(IntEnum):
-    """The order in which labels are placed. Within a rank it is the order of adding."""
+    """Labels are placed in order of rank, and within a rank in the order of adding."""
 
     DISTANCE = 0
     QUERY = 1
@@ -47,7 +47,7 @@ class _Placed:
 
 
 class Labels:
-    """Layers add to it while they paint. It paints last."""
+    """Layers add labels here while they paint, and the labels are painted last."""
 
     def __init__(self) -> None:
         self._labels: list[_Label] = []
@@ -71,7 +71,7 @@ class Labels:
         self._labels.append(label)
 
     def add_distance(self, text: str, along: Sequence[QPointF], end: QPointF, gap: float) -> None:
-        """On its line if there is room, or else near the neighbour. Add the nearest first."""
+        """Put a distance on its line, or else near the neighbour. Add the nearest first."""
         self._labels.append(_Label(Rank.DISTANCE, text, along, end, gap))
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
@@ -94,7 +94,7 @@ class Labels:
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, one.text)
 
     def place(self, plain: QFont, area: QRectF) -> list[_Placed]:
-        """A label with no free place is left out, and so are the distances that follow it."""
+        """Place the labels. One with no room is left out, as are the distances after it."""
         placed: list[_Placed] = []
         taken = list(self._taken)
         out_of_room = False
@@ -137,7 +137,7 @@ class Labels:
 def _choices(
     label: _Label, width: float, height: float, area: QRectF
 ) -> Iterator[tuple[QRectF, bool]]:
-    """The boxes that a label may take, best first, and whether each is far from its point."""
+    """Yield the boxes that a label may take, best first, and whether each is far from its point."""
     centres = [(centre, False) for centre in label.centres]
     if label.beside is not None and area.contains(label.beside):
         sides = _BESIDE if label.rank is Rank.NAME else _AROUND

@@ -1,4 +1,4 @@
-"""The target's name with its classes or its colour scale, in a strip above the plot."""
+"""The legend is a strip above the plot, with the target's name and its classes or colour scale."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter
@@ -39,7 +39,7 @@ class Legend:
         )
 
     def _take(self, length: float, gap: float) -> QPointF:
-        """Room for an entry, on the next line if need be."""
+        """Take room for an entry, on the next line if need be."""
         if self._at.x() and self._at.x() + length > self._width:
             self._at = QPointF(0, self._at.y() + self._line)
         at, self._at = self._at, self._at + QPointF(length + gap, 0)
@@ -65,7 +65,7 @@ class Legend:
             self._add(f"and {len(classes) - _MOST:,} more")
 
     def _add_scale(self, model: Model) -> None:
-        """The scale is not linear, so its middle is named as well as its ends."""
+        """Add the colour scale. It is not linear, so its middle is named as well as its ends."""
         if (scale := scale_of(model.dataset)) is None:
             return
         for place in 0, 0.5, 1:

@@ -1,4 +1,4 @@
-"""The scatterplot with what must be said about it, and the offers that go with that."""
+"""This module has what must be said about the scatterplot, and the offers that go with that."""
 
 from PySide6.QtCore import QLineF, QPointF
 
@@ -14,7 +14,7 @@ _ZOOMED = 110  # the same, after zooming to the neighbours
 
 
 def map_caption(controller: Controller) -> str:
-    """What the map's colours mean, where a reader could not tell from the axes."""
+    """Say what the map's colours mean, where a reader could not tell from the axes."""
     caption = controller.overlays.slice_caption
     if not caption:
         return "Lengths are not to scale." if controller.overlays.is_out_of_scale else ""
@@ -26,7 +26,7 @@ def map_caption(controller: Controller) -> str:
 
 
 class MapNote(Surface):
-    """The caption under the scatterplot or under Compare. It takes no room while it is empty."""
+    """This caption stands under the scatterplot or Compare. It takes no room while it is empty."""
 
     def __init__(self, controller: Controller, in_compare: bool = False) -> None:
         super().__init__()
@@ -67,7 +67,7 @@ class MapNote(Surface):
 
 
 class ZoomOffer:
-    """A button in the plot's corner, for as long as the voters are too close to tell apart."""
+    """This button is in the plot's corner for as long as the voters are too close to tell apart."""
 
     def __init__(self, canvas: Canvas) -> None:
         self._canvas = canvas
@@ -82,7 +82,7 @@ class ZoomOffer:
         self._controller.watch(lambda: (self._closer() is None, canvas.frame), self._render)
 
     def _closer(self) -> Zoom | None:
-        """The zoom that spreads the voters out. None if there is no need, or no way."""
+        """Return the zoom that spreads the voters out, or None if there is no need or no way."""
         frame = self._canvas.frame
         scene = self._canvas.shown
         controller = self._controller

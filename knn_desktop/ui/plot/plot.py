@@ -1,4 +1,4 @@
-"""The plot with its bar: the axes, the best pairs, and the overlays."""
+"""The plot has a bar that chooses the axes, the best pairs and the overlays."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -128,7 +128,7 @@ class Plot(QWidget):
         )
 
     def figure(self) -> tuple[Panes, str]:
-        """What is showing, for export, and the conditions under which it was drawn."""
+        """Return what is showing, for export, and the conditions under which it was drawn."""
         conditions = conditions_of(self._controller)
         if self._controller.view.compare:
             return list(zip(self.compare.canvases, self.compare.captions, strict=True)), conditions
@@ -143,7 +143,7 @@ class Plot(QWidget):
         self.lasso.setChecked(self._controller.view.lasso)
 
     def _retire_hint(self) -> None:
-        """A user who has opened a row no longer needs it, and the second pane needs the room."""
+        """Dismiss the hint once the user has opened a row, as the second pane needs the room."""
         if self._controller.overlays.shows_around and self._controller.can_undo:
             self._hint.dismiss()
 

@@ -1,4 +1,4 @@
-"""What the mouse and the keys do on a canvas."""
+"""The pointer decides what the mouse and the keys do on a canvas."""
 
 from dataclasses import dataclass
 from enum import Enum, auto

@@ -1,1 +1,1 @@
-"""The main window, which puts the other parts together."""
+"""The shell is the main window, which puts the other parts together."""

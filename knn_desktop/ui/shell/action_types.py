@@ -1,4 +1,4 @@
-"""What an entry of a menu is, and the conditions under which entries apply."""
+"""This module says what a menu's entry is, and under which conditions entries apply."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Action:
 
 @dataclass(frozen=True)
 class Submenu:
-    """A menu whose entries are listed each time that it opens."""
+    """A submenu's entries are listed each time that it opens."""
 
     id: str
     text: str

@@ -1,4 +1,4 @@
-"""Everything in the menus and the toolbar, declared as data."""
+"""Everything in the menus and the toolbar is declared here as data."""
 
 import sys
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Problems and advice, each with its cause and a button that fixes it."""
+"""Banners show problems and advice, each with its cause and a button that fixes it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -46,7 +46,7 @@ class Banners(QWidget):
         return [*notice.remedies, *filter(None, [self._extras.get(notice.topic)])]
 
     def _run(self, topic: str, index: int) -> None:
-        """Looked up now, since a notice can be replaced by one that reads the same."""
+        """Run a remedy, looked up now since a notice can give way to one that reads the same."""
         notice = next(one for one in notices_of(self._controller) if one.topic == topic)
         self._remedies(notice)[index].run()
 

@@ -1,4 +1,4 @@
-"""The window's dialogs. Each is built when it is first opened, and then kept."""
+"""Each of the window's dialogs is built when it is first opened, and then kept."""
 
 from collections.abc import Iterable
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Starting the window. Only Qt is imported before it shows."""
+"""This module starts the window. Only Qt is imported before it shows."""
 
 import ctypes
 import logging

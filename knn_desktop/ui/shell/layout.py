@@ -1,4 +1,4 @@
-"""Where the plot, the tabs and the two panels stand, and their sizes from one run to the next."""
+"""The layout places the plot, the tabs and the two panels, and keeps their sizes between runs."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QWidget

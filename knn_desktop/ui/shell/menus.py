@@ -1,4 +1,4 @@
-"""The menu bar and the toolbar, built from the declared actions."""
+"""The menu bar and the toolbar are built from the declared actions."""
 
 from collections.abc import Callable
 from functools import partial

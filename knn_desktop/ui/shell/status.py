@@ -1,4 +1,4 @@
-"""The status bar: the table in brief, and progress and Cancel for work that takes a while."""
+"""The status bar has the table in brief, and progress and Cancel for work that takes a while."""
 
 import time
 

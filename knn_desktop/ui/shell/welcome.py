@@ -1,4 +1,4 @@
-"""What shows while no file is open."""
+"""The welcome view shows while no file is open."""
 
 from collections.abc import Callable, Iterable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The main window, which shows at once while the workspace is imported on another thread."""
+"""The main window shows at once, while the workspace is imported on another thread."""
 
 import gc
 import threading
@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
 
     @property
     def workspace(self) -> "Workspace":
-        """Asking for it finishes building it."""
+        """Return the workspace, once it is fully built."""
         while self._workspace is None:
             self._workspace = next(self._building)
         return self._workspace

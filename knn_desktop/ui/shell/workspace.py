@@ -1,4 +1,4 @@
-"""Everything that works on an open table, assembled around one controller."""
+"""The workspace assembles everything that works on an open table around one controller."""
 
 import gc
 from collections.abc import Iterator, Mapping
@@ -78,12 +78,12 @@ class Workspace:
         QTimer.singleShot(500, self.window, gc.collect)  # frees the previous table without delay
 
     def _hide_answer_while_comparing(self) -> None:
-        """Three plots need the width, and the answer shown would belong to none of them."""
+        """Hide the answer in Compare, whose plots need the width and have their own answers."""
         if self.controller.is_open:
             self._layout.answer_dock.setVisible(not self.controller.view.compare)
 
     def close(self) -> bool:
-        """Whether the window may close. If so, all work has been stopped."""
+        """Return whether the window may close. If so, all work has been stopped."""
         if not (self.exports.may_close() and self.files.may_discard(then=self.window.close)):
             return False
         if self.controller.is_open:

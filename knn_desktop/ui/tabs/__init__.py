@@ -1,1 +1,1 @@
-"""The tabs under the plot."""
+"""These tabs stand under the plot."""

@@ -1,4 +1,4 @@
-"""The Best k page: the score against k, and the search over distance, scaling and votes."""
+"""The Best k page has the score against k, and the search over distance, scaling and votes."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget

@@ -1,4 +1,4 @@
-"""The confusion matrix, and the rows behind the chosen cell."""
+"""This widget shows the confusion matrix, and the rows behind the chosen cell."""
 
 import numpy as np
 from PySide6.QtCore import QModelIndex

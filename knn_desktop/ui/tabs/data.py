@@ -1,4 +1,4 @@
-"""The Data tab: every row, with the neighbours tinted and ranked."""
+"""The Data tab shows every row, with the neighbours tinted and ranked."""
 
 import math
 from collections import defaultdict
@@ -115,7 +115,7 @@ class DataTab(QWidget):
             menu.popup(self.header.viewport().mapToGlobal(at))
 
     def _tint(self, row: int, name: str) -> QColor | None:
-        """By the column's part in a neighbour's distance, while the query is pinned."""
+        """Tint a neighbour's cell by its part in the distance, while the query is pinned."""
         answer = self._ranked
         if self.header.pinned is None or answer is None or self._rank(row) is None:
             return None
@@ -169,7 +169,7 @@ class DataTab(QWidget):
         self.grid.viewport().update()
 
     def _rank(self, row: int) -> int | None:
-        """Looked up only for rows on screen, since every row may be a neighbour."""
+        """Return a row's rank. Every row may be a neighbour, so only visible ones are looked up."""
         if self._ranked is None:
             return None
         if row not in self._ranks:

@@ -1,4 +1,4 @@
-"""The Data tab's header: a small chart under each name, or the query's own value."""
+"""The Data tab's header has a small chart under each name, or the query's own value."""
 
 from collections.abc import Callable, Sequence
 
@@ -69,7 +69,7 @@ class ChartHeader(QHeaderView):
 
 
 def bar_colours(model: Model | None, table: Table) -> list[QColor]:
-    """For each line of a profile's counts."""
+    """Return a colour for each line of a profile's counts."""
     if not (table.target and table.target.levels):
         return [translucent(theme().accent, 0.7)]
     marks = [class_mark(model, name) if model else NO_CLASS for name in table.target.levels]

@@ -1,4 +1,4 @@
-"""Beside the table: one column's profile, or what sets the selected rows apart."""
+"""A pane beside the table shows one column's profile, or what sets the selected rows apart."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -47,7 +47,7 @@ class ProfilePane(QWidget):
 
     @property
     def _bars(self) -> tuple[int, int] | None:
-        """Those that the selection came from, if it did."""
+        """Return the first and last bar that the selection came from, if it came from bars."""
         if self._chosen and self._chosen[0] is self._controller.view.selection:
             return self._chosen[1:]
         return None

@@ -1,4 +1,4 @@
-"""The Decide page: choose the class to find, and how many rows to flag for it."""
+"""The Decide page chooses the class to find, and how many rows to flag for it."""
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 

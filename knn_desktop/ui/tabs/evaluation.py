@@ -1,4 +1,4 @@
-"""The Evaluation tab: how the model does on rows that it did not learn from."""
+"""The Evaluation tab shows how the model does on rows that it did not learn from."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A page with a summary and one table, as for a tab that declares a listing."""
+"""A listing page has a summary and one table, as for a tab that declares a listing."""
 
 from collections.abc import Callable
 

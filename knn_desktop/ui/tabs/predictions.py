@@ -1,4 +1,4 @@
-"""The Predictions tab: an answer for every row of a second file, or of the table itself."""
+"""The Predictions tab answers every row of a second file, or of the table itself."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The Review tab: the rows with which their own neighbours disagree."""
+"""The Review tab lists the rows with which their own neighbours disagree."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The tabs under the plot. Which one shows is part of the view, since it decides what is run."""
+"""The tabs stand under the plot. The one showing is part of the view, as it decides what runs."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
@@ -23,7 +23,7 @@ from knn_desktop.ui.tabs.tune import TuneTab
 
 
 class Tabs(QTabWidget):
-    """A tab for each `Tab`. Pages other than Data are built when first shown, for a quick start."""
+    """Each `Tab` has a page. All but Data are built when first shown, for a quick start."""
 
     def __init__(
         self,

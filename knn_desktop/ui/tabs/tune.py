@@ -1,4 +1,4 @@
-"""The Tune tab: the best k, the features that matter, and pinned models."""
+"""The Tune tab shows the best k, the features that matter, and pinned models."""
 
 from dataclasses import replace
 
@@ -66,7 +66,7 @@ class TuneTab(QWidget):
         return int(next(iter(self.pinned.grid.selected_places()), 0))
 
     def _pin_at(self, line: int) -> Pinned | None:
-        """The first line is the current model."""
+        """Return the pinned model on a line. The first line is the current model."""
         pins = self._controller.document.pinned if self._controller.is_open else ()
         return pins[line - 1] if 0 < line <= len(pins) else None
 

@@ -1,1 +1,1 @@
-"""Around the query: the nearest rows at their true distances, in a circle that sets k."""
+"""Around the query shows the nearest rows at their true distances, in a circle that sets k."""

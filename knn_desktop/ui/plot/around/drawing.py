@@ -1,4 +1,4 @@
-"""Paints a query's neighbourhood into a rectangle: on screen, in an image or on a page."""
+"""This paints a query's neighbourhood into a rectangle: on screen, in an image or on a page."""
 
 import math
 from collections.abc import Collection
@@ -63,7 +63,7 @@ class AroundDrawing:
 
     @property
     def handle(self) -> QRectF:
-        """The tab on top of the circle, which names k."""
+        """Return the box of the tab on top of the circle, which names k."""
         metrics = QFontMetricsF(self._small)
         box = QRectF(0, 0, metrics.horizontalAdvance(self._k_text) + 10, metrics.height() + 1)
         outside = self.radius + box.height() / 2 + 1  # so that it hides no voter
@@ -178,7 +178,7 @@ class AroundDrawing:
     def _pile(
         self, painter: QPainter, at: QPointF, size: float, marks: np.ndarray, counts: np.ndarray
     ) -> None:
-        """A pie of the pile's classes, with an outline that a single row lacks."""
+        """Paint a pie of the pile's classes, with an outline that a single row lacks."""
         box = QRectF(at.x() - size / 2, at.y() - size / 2, size, size)
         ends = (np.cumsum(counts) / counts.sum() * 5760).round().astype(int).tolist()
         painter.setPen(Qt.PenStyle.NoPen)
@@ -197,7 +197,7 @@ def _extent(around: Around) -> float:
 
 
 def _ring_distances(extent: float) -> list[float]:
-    """Two to four round numbers."""
+    """Return two to four round distances, at which rings are drawn."""
     decade = 10.0 ** math.floor(math.log10(extent / 5))
     step = next(decade * by for by in (1, 2, 5, 10, 20) if extent / (decade * by) < 5)
     return [step * ring for ring in range(1, int(extent / step) + 1)]

@@ -1,4 +1,4 @@
-"""Around the query as a picture that stands alone: with its title, legend and summary."""
+"""This draws Around the query as a picture that stands alone, with title, legend and summary."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QPainter
@@ -23,7 +23,7 @@ def around_caption(around: Around) -> str:
 
 
 class AroundFigure:
-    """Can be exported as a view can, and needs neither a widget nor a controller."""
+    """The figure can be exported as a view can, and needs neither a widget nor a controller."""
 
     def __init__(
         self, around: Around, width: int, height: int, theme: Theme = LIGHT, legend: bool = True

@@ -1,4 +1,4 @@
-"""The pane beside the scatterplot: a title, the picture, and what it shows in words."""
+"""The pane beside the scatterplot has a title, the picture, and what it shows in words."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""The live picture of the query's neighbourhood, and what the mouse and the keys do in it."""
+"""This is the live picture of the query's neighbourhood, which answers the mouse and the keys."""
 
 from dataclasses import dataclass
 
@@ -65,7 +65,7 @@ class AroundView(QWidget):
 
     @property
     def _legend(self) -> Legend:
-        """The scatterplot's legend serves both panes while it is showing."""
+        """Return the legend, which is empty while the scatterplot's own serves both panes."""
         model = None if self._controller.view.scatter else self._controller.model
         return Legend(model, self.fontMetrics(), self.width() - 2 * _INSET)
 

@@ -1,1 +1,1 @@
-"""Line and bar charts."""
+"""This package draws line and bar charts."""

@@ -1,4 +1,4 @@
-"""A chart of curves, bands, bars and dots, with hover, click and a line that can be dragged."""
+"""A chart has curves, bands, bars and dots, with hover, click and a line that can be dragged."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,14 +17,14 @@ from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.labels import Labels, Rank
 
 Colour = str | QColor | None
-"""None is the theme's accent."""
+"""A colour of None stands for the theme's accent."""
 
 _KEY_HEIGHT = 24  # pixels above the axes, where named curves are listed
 _ARROWS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class Readout(NamedTuple):
-    """Text to show at a point, in the axes' units."""
+    """A readout is text to show at a point, in the axes' units."""
 
     x: float
     y: float
@@ -93,7 +93,7 @@ class Chart(AxesView):
         *,
         dashed: bool = False,
     ) -> None:
-        """A line through points, broken at NaN. With a `name` it is listed above the chart."""
+        """Add a line through points, broken at NaN. With a `name` it is listed above the chart."""
         pen = self._pen(colour, 1.3 if dashed else 2, dashed)
         self.item.addItem(
             pg.PlotCurveItem(_floats(xs), _floats(ys), pen=pen, antialias=True, connect="finite")
@@ -103,7 +103,7 @@ class Chart(AxesView):
             self.describe(self._axes_shown, _KEY_HEIGHT)
 
     def band(self, xs: ArrayLike, low: ArrayLike, high: ArrayLike, colour: Colour = None) -> None:
-        """A pale fill between two curves. `low` or `high` may be one number."""
+        """Add a pale fill between two curves. `low` or `high` may be one number."""
         xs, low, high = np.broadcast_arrays(_floats(xs), _floats(low), _floats(high))
         edges = pg.PlotCurveItem(xs, low), pg.PlotCurveItem(xs, high)
         brush = translucent(colour or self.theme.accent, 0.14)
@@ -118,21 +118,21 @@ class Chart(AxesView):
         *,
         base: ArrayLike = 0.0,
     ) -> None:
-        """Bars centred on `xs`. To stack them, give the heights below as `base`."""
+        """Add bars centred on `xs`. To stack them, give the heights below as `base`."""
         brush = pg.mkBrush(colour or self.theme.accent)
         shape = {"x": xs, "height": heights, "width": width, "y0": base}
         places = {name: _floats(values) for name, values in shape.items()}
         self.item.addItem(pg.BarGraphItem(**places, brush=brush, pen=pg.mkPen(None)))
 
     def dots(self, xs: ArrayLike, ys: ArrayLike, colour: Colour = None, size: float = 7) -> None:
-        """Round markers of one colour, `size` pixels across."""
+        """Add round markers of one colour, `size` pixels across."""
         brush = pg.mkBrush(colour or self.theme.accent)
         self.item.addItem(
             pg.ScatterPlotItem(_floats(xs), _floats(ys), size=size, brush=brush, pen=None)
         )
 
     def rule(self, x: float, text: str = "", colour: Colour = None, *, dashed: bool = True) -> None:
-        """An upright line, with `text` near its foot."""
+        """Add an upright line, with `text` near its foot."""
         self.item.addItem(pg.InfiniteLine(x, pen=self._pen(colour, 1, dashed)))
         if text:
             self._captions.append((x, text))

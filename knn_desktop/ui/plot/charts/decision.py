@@ -1,4 +1,4 @@
-"""The curves on which a cut-off is dragged, and the plot of whether chances come true."""
+"""This chart has the curves on which a cut-off is dragged, and the calibration plot."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""A column's histogram or bar chart by class, on which a drag selects some bars."""
+"""This is a column's histogram or bar chart by class, on which a drag selects some bars."""
 
 from collections.abc import Callable, Sequence
 

@@ -1,4 +1,4 @@
-"""The charts of the score against k, the ROC curve, and estimates against the truth."""
+"""These charts show the score against k, the ROC curve, and estimates against the truth."""
 
 from collections.abc import Callable
 

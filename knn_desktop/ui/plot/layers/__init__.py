@@ -1,1 +1,1 @@
-"""One module for each layer that is painted on the scatterplot."""
+"""Each layer that is painted on the scatterplot has a module here."""

@@ -1,4 +1,4 @@
-"""What a layer is. To add one, write its file and name it in `plot.py`."""
+"""This module says what a layer is. To add one, write its file and name it in `plot.py`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ OUTDATED = 0.4  # opacity
 
 
 class Layer:
-    """Paints straight onto the canvas, which repaints whenever `inputs` changes."""
+    """A layer paints straight onto the canvas, which repaints whenever `inputs` changes."""
 
     def __init__(self, canvas: "Canvas") -> None:
         self.canvas = canvas
@@ -43,7 +43,7 @@ class Picture:
 
 
 class PictureLayer(Layer):
-    """Has a worker draw an image. During a pan or zoom the last one is moved and scaled."""
+    """This layer has a worker draw an image. A pan or zoom moves and scales the last one."""
 
     task = "Drawing"
 
@@ -96,7 +96,7 @@ def drawn(scene: Scene, frame: Frame, draw: Drawing, vectors: Drawing | None = N
 
 
 def image_of(rgba: NDArray[np.uint8]) -> QImage:
-    """(height, width, 4) as an image that owns its pixels."""
+    """Return an array of shape (height, width, 4) as an image that owns its pixels."""
     height, width, _ = rgba.shape
     rgba = np.ascontiguousarray(rgba)
     borrowed = QImage(rgba.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)

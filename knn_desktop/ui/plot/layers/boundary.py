@@ -1,4 +1,4 @@
-"""The boundary of the least-squares linear classifier."""
+"""This layer draws the boundary of the least-squares linear classifier."""
 
 from PySide6.QtGui import QColor, QPen
 

@@ -1,4 +1,4 @@
-"""The selection and the row under the mouse, which the plot shares with the tables."""
+"""These layers mark the selection and the row under the mouse, which the tables share."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -75,7 +75,7 @@ class HoverLayer(Layer):
 
 
 def row_label(model: Model, row: int) -> str:
-    """A row's number, name and target."""
+    """Return a row's number, name and target as one text."""
     target = model.table.target
     outcome = (target.text(row) or f"no {target.name}") if target else ""
     status = "excluded" if row in model.excluded else outcome

@@ -1,4 +1,4 @@
-"""The rows' names, where there are few enough to read."""
+"""This layer shows the rows' names, where there are few enough to read."""
 
 from PySide6.QtGui import QPainter
 

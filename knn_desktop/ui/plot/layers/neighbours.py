@@ -1,4 +1,4 @@
-"""The vote itself: a line to each neighbour, its distance, and the neighbourhood's outline."""
+"""This layer draws the vote: a line to each neighbour, its distance, and an outline around all."""
 
 import math
 
@@ -27,7 +27,7 @@ class NeighboursLayer(Layer):
 
     @property
     def _shows_distances(self) -> bool:
-        """In a slice a line's length is not its distance, which the other pane shows truly."""
+        """Return whether to label lines. In a slice, the other pane shows the true distances."""
         overlays = self.controller.overlays
         return not (overlays.slice_caption and overlays.shows_around)
 
@@ -116,7 +116,7 @@ class NeighboursLayer(Layer):
 
 
 def _ring(frame: Frame, scene: Scene, group: Group, radius: float) -> QRectF:
-    """One ring around identical rows, however far the jitter has spread them."""
+    """Return one ring around identical rows, however far the jitter has spread them."""
     xs, ys = scene.xs[group.rows], scene.ys[group.rows]
     box = frame.rect_of((xs.min(), xs.max(), ys.min(), ys.max()))
     return box.adjusted(-radius, -radius, radius, radius)

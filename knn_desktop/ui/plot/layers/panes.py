@@ -1,4 +1,4 @@
-"""The layers of Compare, which show other models than the document's."""
+"""These layers belong to Compare, and show other models than the document's."""
 
 from dataclasses import replace
 from functools import partial

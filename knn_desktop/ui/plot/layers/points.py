@@ -1,4 +1,4 @@
-"""The rows, by colour and shape."""
+"""These layers draw the rows, by colour and shape."""
 
 import numpy as np
 from PySide6.QtCore import QPointF

@@ -1,4 +1,4 @@
-"""The rows of the Predictions tab, marked by their answers, and hollow if blank on an axis."""
+"""This layer marks the Predictions tab's rows by their answers, hollow if blank on an axis."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Each query's marker. A query that is blank on an axis is a line, its marker in the margin."""
+"""Each query has a marker. A query that is blank on an axis is a line, marked in the margin."""
 
 import math
 
@@ -20,7 +20,7 @@ _MARGIN = MARKER_RADIUS + 5
 
 
 def query_places(controller: Controller, scene: Scene) -> list[tuple[float, float]]:
-    """Where each query stands in the axes' units, NaN where it is blank."""
+    """Return where each query stands in the axes' units, with NaN where it is blank."""
     model = controller.model
     if model is None or model.dataset is not scene.dataset:
         return []
@@ -46,7 +46,7 @@ def marker_points(controller: Controller, frame: Frame, scene: Scene) -> list[QP
 
 
 class MarkersLayer(Layer):
-    """The markers, which a subclass decorates with answers."""
+    """This layer paints the markers, which a subclass decorates with answers."""
 
     _is_hollow = False  # the marker being painted lets a voter show through
 
@@ -83,7 +83,7 @@ class MarkersLayer(Layer):
 
 
 class QueriesLayer(MarkersLayer):
-    """Markers that show their answers."""
+    """These markers show their answers."""
 
     def inputs(self) -> object:
         return super().inputs(), self.controller.results.answers.state

@@ -1,4 +1,4 @@
-"""The decision regions: at each pixel, the answer that the active query would get there."""
+"""The decision regions show, at each pixel, the answer that the active query would get there."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -51,7 +51,7 @@ class RegionsLayer(PictureLayer):
         return self.controller.results.plane_context
 
     def grid_painter(self, at: PlaneContext) -> GridPainter:
-        """Panning, zooming and moving k all reuse the search structure."""
+        """Return the painter of a grid. Panning, zooming and moving k all reuse its index."""
         kept = self._kept
         if kept is None or replace(kept[0], predictor=at.predictor) != at:
             kept = at, Regions(at.predictor, at.scene.plane, at.vector, leave_out=at.leave_out)
@@ -119,7 +119,7 @@ def _coloured(grid: RegionGrid, labels: list[int], theme: Theme, edges: bool) ->
 
 
 def _shaded(grid: RegionGrid, theme: Theme) -> QImage:
-    """Estimates of a number, on the scale that the rows have."""
+    """Colour the estimates of a number on the scale that the rows have."""
     steps = range(LOWEST_MARK, NO_CLASS)
     colours = np.array([class_colour(mark, theme).getRgb() for mark in steps], np.uint8)
     rgba = colours[scale_marks(grid.margins.astype(np.float64)) - LOWEST_MARK]

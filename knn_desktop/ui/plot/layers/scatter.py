@@ -1,4 +1,4 @@
-"""Drawing many marks: one by one while that is quick, and as a density image beyond."""
+"""Many marks are drawn one by one while that is quick, and as a density image beyond that."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _CELL = 2  # pixels
 
 @dataclass(frozen=True)
 class Brushes:
-    """How each style of mark looks. Styles are numbered from 0."""
+    """Brushes say how each style of mark looks. Styles are numbered from 0."""
 
     draw: Callable[[QPainter, QPointF, int], None]
     colour: Callable[[int], QColor]
@@ -80,7 +80,7 @@ def scatter(
 
 
 def _within(frame: Frame, xs: Floats, ys: Floats, edge: float) -> Bools:
-    """Which points are in the frame, or at most `edge` pixels outside it."""
+    """Return which points are in the frame, or at most `edge` pixels outside it."""
     left, right, bottom, top = frame.zoom
     wide, high = (edge * side for side in frame.pixel)
     return (xs >= left - wide) & (xs < right + wide) & (ys > bottom - high) & (ys <= top + high)
@@ -94,7 +94,7 @@ def _stamp(scene: Scene, frame: Frame, half: float, style: int, brushes: Brushes
 
 
 def _rare(counts: Ints) -> np.ndarray:
-    """The styles that a density image would hide, rarest first, up to a limit on their marks."""
+    """Return the styles that a density image would hide, rarest first, up to a limit on marks."""
     order = np.argsort(counts)
     rare = np.zeros(len(counts), bool)
     fits = counts[order].cumsum() <= _MAX_RARE_MARKS
@@ -112,7 +112,7 @@ def _density(
     brushes: Brushes,
     opacities: Floats | None,
 ) -> QImage:
-    """Each cell blends its rows' colours, small classes counting for more."""
+    """Draw an image whose cells blend their rows' colours, small classes counting for more."""
     columns, lines = int(frame.width / _CELL) + 1, int(frame.height / _CELL) + 1
     weights = 1 / np.sqrt(np.maximum(counts, 1))
     colours = np.array([brushes.colour(style).getRgb() for style in range(len(counts))])

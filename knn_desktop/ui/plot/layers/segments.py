@@ -1,4 +1,4 @@
-"""Drawing line segments."""
+"""This module draws line segments."""
 
 from PySide6.QtCore import QLineF
 from PySide6.QtGui import QPainter, QPen

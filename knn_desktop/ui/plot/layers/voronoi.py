@@ -1,4 +1,4 @@
-"""The Voronoi diagram of the two plotted numbers, in the model's scaling."""
+"""This layer draws the Voronoi diagram of the two plotted numbers, in the model's scaling."""
 
 from functools import partial
 
