@@ -24,7 +24,7 @@ def preferences(qapp, tmp_path):
 
 @pytest.fixture
 def user(monkeypatch):
-    """What the user answers in the modal dialogs, and the questions that they were asked."""
+    """Answer the modal dialogs as a user would, and record the questions."""
     replies = SimpleNamespace(file="", button=QMessageBox.Cancel, questions=[])
 
     def ask(box):
@@ -39,7 +39,7 @@ def user(monkeypatch):
 
 @pytest.fixture
 def launch(qtbot, preferences, user, caplog):
-    """Opens windows. Afterwards, nothing may have been logged and no thread may be left."""
+    """Open windows. Afterwards, nothing may have been logged and no thread may be left."""
     drivers = []
 
     def start(threads=False):

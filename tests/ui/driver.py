@@ -1,4 +1,4 @@
-"""Uses a real window as a person does: with mouse events, keys and menus."""
+"""The driver uses a real window as a person does: with mouse events, keys and menus."""
 
 import time
 
@@ -42,7 +42,7 @@ class Driver:
         return self
 
     def close(self):
-        """Without being asked about unsaved work."""
+        """Close the window without being asked about unsaved work."""
         self.controller.saved = self.controller.history and self.controller.document
         self.window.close()
         self.window.deleteLater()

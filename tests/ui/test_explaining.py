@@ -1,4 +1,4 @@
-"""Around the query, the honest map, reasons and changes in the window."""
+"""These tests cover Around the query, the honest map, reasons and changes in the window."""
 
 import pytest
 from PySide6.QtCore import QLineF, QPointF

@@ -1,4 +1,4 @@
-"""Filters, derived columns, profiles, selections and sketches in the window."""
+"""These tests cover filters, derived columns, profiles, selections and sketches in the window."""
 
 import numpy as np
 from PySide6.QtCore import QPoint

@@ -1,4 +1,4 @@
-"""Opening, bad input, saving and recovery."""
+"""These tests cover opening, bad input, saving and recovery."""
 
 import shutil
 import subprocess

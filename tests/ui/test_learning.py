@@ -1,4 +1,4 @@
-"""The learned model, decisions and pinned models in the window."""
+"""These tests cover the learned model, decisions and pinned models in the window."""
 
 import json
 import shlex

@@ -1,4 +1,4 @@
-"""What is painted: regions, overlays, Compare and dense plots."""
+"""These tests cover what is painted: regions, overlays, Compare and dense plots."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""What a click means, and how its answer is explained."""
+"""These tests cover what a click means, and how its answer is explained."""
 
 import pytest
 from PySide6.QtCore import QPoint

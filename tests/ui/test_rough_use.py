@@ -1,4 +1,4 @@
-"""Random actions on the real window with real threads, without waiting for any of them."""
+"""These tests act at random on the real window with real threads, and wait for nothing."""
 
 import os
 import random

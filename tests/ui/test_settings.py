@@ -1,4 +1,4 @@
-"""Settings, columns and advice."""
+"""These tests cover settings, columns and advice."""
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QPoint, Qt

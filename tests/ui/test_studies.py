@@ -1,4 +1,4 @@
-"""The Evaluation, Best k, Predictions and Review tabs."""
+"""These tests cover the Evaluation, Best k, Predictions and Review tabs."""
 
 import csv
 
