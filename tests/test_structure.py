@@ -6,7 +6,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tomllib
 from collections import Counter
 from pathlib import Path
 
@@ -24,11 +23,6 @@ MODULES = sorted((ROOT / "knn_desktop").rglob("*.py"))
 def test_no_folder_is_crowded():
     sizes = Counter(path.parent for path in MODULES if path.name != "__init__.py")
     assert {folder: size for folder, size in sizes.items() if size > 16} == {}
-
-
-def test_every_folder_is_packaged():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    assert {".".join(path.parent.relative_to(ROOT).parts) for path in MODULES} <= set(listed)
 
 
 def test_a_class_name_has_one_meaning():

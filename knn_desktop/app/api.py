@@ -1,13 +1,15 @@
-"""Tables by file name and queries by column name, for scripts."""
+"""The API for scripts, which name tables by their files and values by their columns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from knn_desktop.app.analysis.case.answer import Answer, Neighbour, answer
 from knn_desktop.app.analysis.case.around import Around, around_of
@@ -19,95 +21,249 @@ from knn_desktop.app.analysis.case.what_if import Suggestion, suggestions_for
 from knn_desktop.app.analysis.case.why import Why, why_of
 from knn_desktop.app.analysis.model import Model, with_chances_on, without_prediction
 from knn_desktop.app.analysis.profiles import column_record
-from knn_desktop.app.analysis.scores.comparing import comparison_listing, importance_listing, pin_of
+from knn_desktop.app.analysis.scores.comparing import (
+    comparison_listing,
+    importance_listing,
+    pin_of,
+    with_plain_rivals,
+)
 from knn_desktop.app.analysis.scores.groups import group_scores
-from knn_desktop.app.analysis.scores.measuring import measure_model, window_aim
-from knn_desktop.app.analysis.scores.predicting import classify_table, held_out_rows, ranked_list
-from knn_desktop.app.analysis.summary import step_notes
-from knn_desktop.app.project.opening import open_source
-from knn_desktop.app.state.document import Document, Pinned, Plan
-from knn_desktop.app.state.overrides import Overrides
-from knn_desktop.core.holdout import DEFAULT_FOLDS, Holdout
+from knn_desktop.app.analysis.scores.measuring import Measurement, measure_model
+from knn_desktop.app.analysis.scores.predicting import held_out_rows, ranked_list
+from knn_desktop.app.options.aims import aim_of, records_with_aim
+from knn_desktop.app.options.applying import answers_for_file, applied, notes_on
+from knn_desktop.app.options.declarations import ALL_OPTIONS
+from knn_desktop.app.options.plans import with_holdout
+from knn_desktop.app.options.request import OptionRequest
+from knn_desktop.app.project.opening import Opened, open_source
+from knn_desktop.app.state.document import Pinned, Query
+from knn_desktop.core.evaluate.evaluations import AnyEvaluation
+from knn_desktop.core.holdout import Holdout
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.regressor import Regressor
-from knn_desktop.core.settings import DECLARATIONS, Settings
-from knn_desktop.data.expressions.editing import steps_from
+from knn_desktop.core.settings import Settings
 from knn_desktop.data.options import ReadOptions
-from knn_desktop.data.second_file.matching import read_second
-from knn_desktop.data.table.steps import Derive
+from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.options import Option, as_text, names_in
 
-Typed = Mapping[str, float | str | None]
+Values = Mapping[Any, Any]
+Records = list[dict[str, Any]]
 
 
 class Analysis:
-    """A table with a model on it, as `load` returns it. Rows count from 1.
+    """An analysis is a table with a model on it. `load` makes one, and its rows count from 1.
 
+    Examples
+    --------
     >>> foods = load("foods.csv", k=3, scaling="none")
     >>> foods.classify({"sweetness": 6, "crunchiness": 4})
     <Answer 'food_type: fruit' from 3 neighbours>
     """
 
-    def __init__(self, document: Document) -> None:
-        self._document, self._model = document, Model.of(document)
+    def __init__(self, opened: Opened, request: OptionRequest) -> None:
+        self._document = opened.document
+        self._view = opened.view
+        self._request = request
+        self._model = Model.of(opened.document)
 
     @property
     def classifier(self) -> Classifier:
-        """The model on arrays, for `evaluate` and `k_curve`, where the target is a class."""
+        """The classifier works on arrays, for `evaluate` and `k_curve`. It needs a class target.
+
+        Examples
+        --------
+        >>> load("foods.csv").classifier.dataset.classes
+        ('fruit', 'protein', 'vegetable')
+        """
         return self._model.classifier
 
     @property
     def regressor(self) -> Regressor:
-        """The same where the target is a number."""
+        """The regressor works on arrays, for `evaluate` and `k_curve`. It needs a number target.
+
+        Examples
+        --------
+        >>> load("cars.csv", estimate="mpg", k=7).regressor.k
+        7
+        """
         if not isinstance(self._model.predictor, Regressor):
             raise InputError("The target is not a number. Name one with estimate=.")
         return self._model.predictor
 
     @property
     def notes(self) -> list[str]:
-        """What was skipped or assumed in reading the file."""
-        table = self._model.table
-        return [note.text for note in table.notes] + step_notes(table)
+        """The notes say what was assumed in reading, and which options have no effect.
+
+        Examples
+        --------
+        >>> load("foods.csv", power=4).notes
+        ['power has no effect without distance minkowski.']
+        """
+        reading = [note.text for note in self._model.table.notes]
+        return reading + notes_on(self._request, self._document)
 
     def classify(
-        self, values: Typed | None = None, *, row: int | None = None, fill: bool = False
+        self, values: Values | None = None, *, row: int | None = None, fill: bool = False
     ) -> Answer:
-        """Answer a query, or a row left out of its own vote, or that row changed.
+        """Answer one query. With neither values nor a row, it is a project's saved query.
 
-        With `fill`, blanks get the values that are typical of the query's own neighbours.
+        Parameters
+        ----------
+        values : mapping, optional
+            The query's values, by column name. One that is absent or None is blank.
+        row : int, optional
+            A row to take as the query, which then does not vote. `values` change it.
+        fill : bool, default False
+            Whether blanks get the values that are typical of the query's own neighbours.
+
+        Returns
+        -------
+        Answer
+            The `prediction` or the `estimate`, with the `neighbours` behind it.
+
+        Examples
+        --------
+        >>> load("foods.csv").classify(row=4).truth
+        'vegetable'
         """
         self._model.require_target()
-        query = make_query(self._model, values or {}, row)
+        query = self._query(self._model, values, row)
         return answer(self._model, filled(self._model, query) if fill else query)
 
-    def similar(self, values: Typed | None = None, *, row: int | None = None) -> list[Neighbour]:
-        """The rows most like a query or a row. It needs no target."""
-        return answer(self._similar, make_query(self._similar, values or {}, row)).neighbours
+    def similar(self, values: Values | None = None, *, row: int | None = None) -> list[Neighbour]:
+        """Find the rows most like a query. The table needs no target.
 
-    @cached_property
-    def _similar(self) -> Model:
-        return Model.of(without_prediction(self._document), self._model)
+        Parameters
+        ----------
+        values, row : optional
+            The query, as for `classify`.
+
+        Returns
+        -------
+        list of Neighbour
+            The nearest rows, the nearest first.
+
+        Examples
+        --------
+        >>> foods = load("foods.csv", k=1, scaling="none")
+        >>> [(one.name, one.label) for one in foods.similar({"sweetness": 6, "crunchiness": 4})]
+        [('orange', 'fruit')]
+        """
+        model = self._similarity_model
+        return labelled_neighbours(
+            answer(model, self._query(model, values, row)), self._model.table
+        )
+
+    def paste(self, text: str) -> list[Answer]:
+        r"""Answer a few rows as a spreadsheet copies them.
+
+        Parameters
+        ----------
+        text : str
+            The rows, with or without their header.
+
+        Returns
+        -------
+        list of Answer
+            An answer for each row.
+
+        Examples
+        --------
+        >>> load("foods.csv").paste("sweetness\tcrunchiness\n9\t2")[0].prediction
+        'fruit'
+        """
+        return [answer(self._model, query) for query in pasted_queries(self._model, text)]
 
     def around(self, found: Answer) -> Around | None:
-        """The rows near an answer's query, at their true distances from (0, 0), as `spots`."""
+        """Lay out the rows near a query, at their true distances from (0, 0).
+
+        Parameters
+        ----------
+        found : Answer
+            An answer from `classify`.
+
+        Returns
+        -------
+        Around or None
+            The `radius` and the `spots`, or None if there is nothing to lay out.
+
+        Examples
+        --------
+        >>> foods = load("foods.csv", k=3, scaling="none")
+        >>> around = foods.around(foods.classify({"sweetness": 6, "crunchiness": 4}))
+        >>> round(min(spot.distance for spot in around.spots), 2)
+        1.41
+        """
         return around_of(found)
 
     def why(self, found: Answer) -> Why:
-        """Each feature's contribution to an answer."""
+        """Work out each feature's contribution to an answer.
+
+        Parameters
+        ----------
+        found : Answer
+            An answer from `classify`.
+
+        Returns
+        -------
+        Why
+            The `features`, whose contributions lead from `base` to `value`, and a `sentence`.
+
+        Examples
+        --------
+        >>> foods = load("foods.csv")
+        >>> foods.why(foods.classify({"sweetness": 10, "crunchiness": 5})).features[0].name
+        'sweetness'
+        """
         return why_of(found)
 
     def what_if(
         self, found: Answer, *, toward: str | float | None = None, lock: Sequence[str] = ()
     ) -> list[Suggestion]:
-        """Up to three smallest changes that get another class, or reach a number."""
-        return suggestions_for(replace(found, query=aimed(self._model, found.query, toward, lock)))
+        """Find the smallest changes to a query that get another answer.
 
-    def paste(self, text: str) -> list[Answer]:
-        """Answer a few rows as a spreadsheet copies them, with or without their header."""
-        return [answer(self._model, query) for query in pasted_queries(self._model, text)]
+        Parameters
+        ----------
+        found : Answer
+            An answer from `classify`.
+        toward : str or float, optional
+            The class or the number to reach. By default, any other class will do.
+        lock : list of str, optional
+            The features that must not change.
+
+        Returns
+        -------
+        list of Suggestion
+            Up to three suggestions, each with its `changes` and its `prediction`.
+
+        Examples
+        --------
+        >>> foods = load("foods.csv")
+        >>> foods.what_if(foods.classify(row=1), toward="protein")[0].prediction
+        'protein'
+        """
+        locked = names_in(lock, self._model.positions)
+        query = aimed(self._model, found.query, toward, locked)
+        return suggestions_for(replace(found, query=query))
 
     def write_case(self, found: Answer, path: str | PathLike[str]) -> None:
-        """Write an answer's one-page report, as HTML."""
+        """Write an answer's one-page report.
+
+        Parameters
+        ----------
+        found : Answer
+            An answer from `classify`.
+        path : str or path
+            The HTML file to write.
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> foods = load("foods.csv")
+        >>> with TemporaryDirectory() as folder:
+        ...     foods.write_case(foods.classify(row=4), f"{folder}/case.html")
+        """
         write_case(Path(path), found)
 
     def rank(
@@ -116,73 +272,238 @@ class Analysis:
         path: str | PathLike[str] | None = None,
         *,
         top: int | None = None,
+        flagged: bool = False,
+        mapping: Mapping[str, str | None] | None = None,
         why: bool = False,
-    ) -> list[dict[str, Any]]:
-        """The rows of a second file by their chance of a class; by default its own, held out."""
+    ) -> Records:
+        """List rows by their chance of one class, the likeliest first.
+
+        Parameters
+        ----------
+        positive : str
+            The class to find.
+        path : str or path, optional
+            A file of rows to rank. By default they are the table's own, held out by folds.
+        top : int, optional
+            How many rows to list.
+        flagged : bool, default False
+            Whether to list only the rows that are flagged.
+        mapping : mapping, optional
+            The column of that file which holds a feature, or None to go without the feature.
+        why : bool, default False
+            Whether to give each row's three main `reasons`.
+
+        Returns
+        -------
+        list of dict
+            Each row's `row`, `chance`, `flagged` and `note`.
+
+        Examples
+        --------
+        >>> [row["flagged"] for row in load("iris.csv").rank("setosa", top=2)]
+        [True, True]
+        """
+        if top is not None:
+            top = Option(kind=int, least=1).read(top, "top", ())
         model = with_chances_on(self._document, self._model)
         if path is None:
             batch = held_out_rows(model, self._document.plan)
         else:
-            batch = classify_table(model, read_second(Path(path), model.table))
-        ranked = ranked_list(batch, positive, top)
+            batch = answers_for_file(self._request, model, Path(path), mapping or {})
+        ranked = ranked_list(batch, as_text(positive), top, flagged)
         return ranked.records(ranked.reasons(np.arange(len(ranked))) if why else None)
 
-    def warnings(self, holdout: Holdout = DEFAULT_FOLDS) -> dict[str, str]:
-        """The reasons to doubt the held-out score, by their ids."""
-        return {one.topic: one.text for one in measure_model(self._model, Plan(holdout)).warnings}
+    def evaluate(self, holdout: Holdout | None = None) -> AnyEvaluation:
+        """Measure the model on rows that it did not learn from.
 
-    def scores_by(self, column: str, holdout: Holdout = DEFAULT_FOLDS) -> list[dict[str, Any]]:
-        """The held-out scores of each level or range of a column."""
-        return group_scores(measure_model(self._model, Plan(holdout)), column).records()
+        Parameters
+        ----------
+        holdout : Folds, LeaveOneOut, RandomShare or LastRows, optional
+            How to hold rows out, in place of the way that the options or the project give.
+            Their groups are still held out together.
 
-    def importance(self) -> list[dict[str, Any]]:
-        """The features, the most important first."""
+        Returns
+        -------
+        Evaluation
+            The held-out answers and their `scores`.
+
+        Examples
+        --------
+        >>> load("wine.csv", k=1, scaling="zscore", leave_one_out=True).evaluate().scores.correct
+        170
+        """
+        return self._measured(holdout).evaluation
+
+    def warnings(self, holdout: Holdout | None = None) -> dict[str, str]:
+        """Find the reasons to doubt the held-out score.
+
+        Parameters
+        ----------
+        holdout : optional
+            How to hold rows out, as for `evaluate`.
+
+        Returns
+        -------
+        dict
+            The text of each warning, by its id.
+
+        Examples
+        --------
+        >>> load("wine.csv").warnings()
+        {}
+        """
+        return {one.topic: one.text for one in self._measured(holdout).warnings}
+
+    def scores_by(self, column: str, holdout: Holdout | None = None) -> Records:
+        """Split the held-out scores by the levels or the ranges of a column.
+
+        Parameters
+        ----------
+        column : str
+            The column, which need not be a feature.
+        holdout : optional
+            How to hold rows out, as for `evaluate`.
+
+        Returns
+        -------
+        list of dict
+            Each `group`, with its `total` of rows and its scores.
+
+        Examples
+        --------
+        >>> [one["group"] for one in load("penguins.csv", target="species").scores_by("island")]
+        ['Biscoe', 'Dream', 'Torgersen']
+        """
+        measured = self._measured(holdout)
+        return group_scores(measured, as_text(column), self._view.positive).records()
+
+    def importance(self) -> Records:
+        """Measure how much each feature matters, on held-out rows.
+
+        Returns
+        -------
+        list of dict
+            Each feature's `name`, `importance`, `alone` and `weight`, the most important first.
+
+        Examples
+        --------
+        >>> sorted(one["name"] for one in load("mixture.csv").importance())
+        ['x', 'y']
+        """
         return importance_listing(self._model, self._document.plan).records()
 
-    def compare(self, *others: Settings) -> list[dict[str, Any]]:
-        """This model's score, then that of each pinned model and of `others`, on the same folds."""
-        document, columns = self._document, pin_of(self._document).columns
-        pinned = (*document.pinned, *(Pinned(settings, columns) for settings in others))
-        return comparison_listing(
-            replace(document, pinned=pinned), self._model, window_aim(self._model)
-        ).records()
+    def compare(self, *others: Settings, aim: str | None = None) -> Records:
+        """Score this model beside others, all on the same held-out rows.
 
-    def profile(self) -> list[dict[str, Any]]:
-        """The figures of every column."""
+        Parameters
+        ----------
+        *others : Settings
+            The models to score after a project's pinned ones. If there are none of either, the
+            textbook and the learned model are scored.
+        aim : {"accuracy", "balanced", "auc", "brier", "r2"}, optional
+            The score. By default it is R² for a number, the area under the ROC curve where one
+            class has 80% of the rows, and otherwise accuracy.
+
+        Returns
+        -------
+        list of dict
+            Each `model`, `aim`, `score`, `difference` and `interval`, with this model first.
+
+        Examples
+        --------
+        >>> [one["aim"] for one in load("iris.csv").compare(Settings(k=1))]
+        ['accuracy', 'accuracy']
+        """
+        self._model.require_target()
+        columns = pin_of(self._document).columns
+        pinned = (*self._document.pinned, *(Pinned(settings, columns) for settings in others))
+        document = with_plain_rivals(replace(self._document, pinned=pinned))
+        chosen = aim_of(self._model, aim)
+        return records_with_aim(comparison_listing(document, self._model, chosen), chosen)
+
+    def profile(self) -> Records:
+        """Describe every column.
+
+        Returns
+        -------
+        list of dict
+            Each column's `name` and `blanks`, with its range or its `levels`.
+
+        Examples
+        --------
+        >>> load("foods.csv").profile()[1]["name"]
+        'sweetness'
+        """
         return [column_record(self._model.table, column) for column in self._model.table.columns]
 
+    @cached_property
+    def _similarity_model(self) -> Model:
+        return Model.of(without_prediction(self._document), self._model)
 
-def load(
-    path: str | PathLike[str],
-    *,
-    target: str | None = None,
-    estimate: str | None = None,
-    features: Sequence[str] = (),
-    ignore: Sequence[str] = (),
-    where: str | None = None,
-    derive: Mapping[str, str] | None = None,
-    drop_copies: bool = False,
-    sheet: str | None = None,
-    table: str | None = None,
-    header_rows: int | None = None,
-    blank_in: Mapping[str, str] | None = None,
-    **settings: Any,
-) -> Analysis:
-    """Open a table or a project. The keywords are the command line's, and the fields of `Settings`.
+    def _query(self, model: Model, values: Values | None, row: int | None) -> Query:
+        if values is None and row is None and self._document.query:
+            return self._document.query
+        pairs = () if values is None else values.items()
+        return make_query(model, {as_text(name): _field(value) for name, value in pairs}, row)
 
+    def _measured(self, holdout: Holdout | None) -> Measurement:
+        plan = self._document.plan
+        return measure_model(self._model, plan if holdout is None else with_holdout(plan, holdout))
+
+
+def load(path: str | PathLike[str] | pd.DataFrame, **options: Any) -> Analysis:
+    """Open a table, a project or a DataFrame, with a model on it.
+
+    Parameters
+    ----------
+    path : str, path or pandas.DataFrame
+        The file to open, or a DataFrame to copy.
+    **options
+        Any reading, column, model or evaluation option of the `knn` command, under the same
+        name: ``--skip-rows 2`` is ``skip_rows=2``. A list stands for ``A,B`` or for a repeated
+        option, and a dictionary for ``NAME=VALUE``. The usual ones are `target`, `estimate`,
+        `features`, `ignore`, `where`, `group`, `folds`, and the fields of `Settings`.
+        They override what a project has saved.
+
+    Returns
+    -------
+    Analysis
+
+    Raises
+    ------
+    InputError
+        If the table cannot be read, or an option cannot apply. The message names the cause.
+
+    Examples
+    --------
     >>> long = load("iris.csv", where="[petal length (cm)] > 3", auto=True)
     >>> long.classifier.dataset.classes
     ('versicolor', 'virginica')
     """
-    if unknown := settings.keys() - DECLARATIONS.keys():
+    if "weights" in options:  # This is the name that `Settings` has for the option.
+        if "weight" in options:
+            raise InputError("Give either weight or weights, which are the same option.")
+        options["weight"] = options.pop("weights")
+    if unknown := options.keys() - ALL_OPTIONS.keys():
         raise TypeError(f"load() got an unexpected keyword argument {min(unknown)!r}")
-    weights = dict(settings.pop("weights", ()))
-    derived = (Derive(name, expression) for name, expression in (derive or {}).items())
-    steps = steps_from(derived, [where] if where else [], drop_copies)
-    overrides = Overrides(
-        target, features, ignore, weights=weights, settings=settings, estimate=estimate, steps=steps
-    )
-    options = ReadOptions(
-        sheet=sheet, table=table, header_rows=header_rows, blank_in=tuple((blank_in or {}).items())
-    )
-    return Analysis(overrides.apply(open_source(Path(path), options).document))
+    request = OptionRequest(options)
+    source = path if isinstance(path, pd.DataFrame) else Path(path)
+    opened = open_source(source, request.read(ReadOptions))
+    return Analysis(replace(opened, document=applied(request, opened.document)), request)
+
+
+def labelled_neighbours(found: Answer, table: Table) -> list[Neighbour]:
+    """Return the similar rows, each labelled with its cell of the target that they ignored."""
+    if table.target is None:
+        return found.neighbours
+    return [replace(one, label=table.target.text(one.row - 1)) for one in found.neighbours]
+
+
+def _field(value: Any) -> Any:
+    """Return a value as a query takes it. One from a DataFrame may be a date, or pandas' blank."""
+    if pd.isna(value):
+        return None
+    if isinstance(value, date | np.datetime64):
+        moment = pd.to_datetime(value, utc=True)
+        return moment.strftime("%Y-%m-%d %H:%M:%S")
+    return value

@@ -19,7 +19,7 @@ from knn_desktop.cli.commands.profile import profile
 from knn_desktop.cli.commands.report import report
 from knn_desktop.cli.commands.save import save
 from knn_desktop.cli.commands.tune import compare, features, tune
-from knn_desktop.cli.options import with_groups
+from knn_desktop.cli.options import with_options
 from knn_desktop.cli.terminal import warn
 from knn_desktop.util.errors import InputError
 
@@ -63,10 +63,11 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     save,
 )
 for _command in _COMMANDS:
-    app.command()(with_groups(_command))
+    app.command()(with_options(_command))
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run the command. A problem with the input ends it with one message and status 2."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")

@@ -15,10 +15,12 @@ from knn_desktop.core.predict.results import Predictions
 def finish(
     batch: Batch, output: Path | None, *, why: bool, guard: bool, bom: bool, json: bool
 ) -> None:
-    model, reasons = batch.model, None
+    """Print the batch's notes and warnings, and write its rows to a file or to standard output."""
+    model = batch.model
     found = data_warnings(model, batch.plan) if batch.plan else tuple(filter(None, [leak(model)]))
     warn(*batch.notes)
     warnings = report_warnings((*batch.warnings, *found), ())
+    reasons = None
     if why:
         with progress_bar("Explaining"):
             reasons = batch.reasons(np.arange(len(batch)))

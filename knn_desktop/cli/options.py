@@ -1,24 +1,33 @@
-"""The options that several commands share, in groups. Nothing heavy is imported here."""
+"""The options that several commands share, and how Typer is shown the declared ones.
+
+Nothing heavy is imported here.
+"""
 
 import dataclasses
 import functools
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
-from knn_desktop.cli.reading import Reading
-from knn_desktop.core.declarations import Declaration
-from knn_desktop.core.settings import DECLARATIONS, Aim
+from knn_desktop.app.options.declarations import (
+    INPUT_OPTIONS,
+    EvaluationOptions,
+    GroupingOptions,
+    options_of,
+)
+from knn_desktop.app.options.request import OptionRequest
+from knn_desktop.core.settings import Aim
+from knn_desktop.util import options
 
+# A parameter of one of these types stands for the file and for all the options beside it.
+Input = Annotated[OptionRequest, INPUT_OPTIONS]
+GroupedInput = Annotated[OptionRequest, INPUT_OPTIONS | options_of(GroupingOptions)]
+TestedInput = Annotated[OptionRequest, INPUT_OPTIONS | options_of(EvaluationOptions)]
 
-def _names(help: str) -> Any:
-    return Option(metavar="A,B", help=help)
-
-
+_File = Annotated[Path, Argument(help="A table, or a saved project.")]
 Output = Annotated[Path, Option("-o", "--output", help="The file to write.")]
 Values = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="A query's value. Repeatable.")
@@ -38,85 +47,8 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Allow the output to replace an input.")]
 
 
-def _option_for(declared: Declaration) -> tuple[str, Any, None]:
-    flags = [f"-{declared.name}", declared.flag] if len(declared.name) == 1 else []
-    option = Option(*flags, help=declared.tip, case_sensitive=False)
-    return declared.name, Annotated[declared.kind | None, option], None
-
-
-SettingOptions = dataclasses.make_dataclass(
-    "SettingOptions",
-    [_option_for(one) for one in DECLARATIONS.values() if one.kind is not dict],
-    frozen=True,
-)
-
-
-@dataclass(frozen=True)
-class Input:
-    file: Annotated[Path, Argument(help="A table, or a saved project.")]
-    reading: Reading
-    settings: SettingOptions  # type: ignore[valid-type]
-    second_sheet: Annotated[
-        str | None,
-        Option(
-            "--second-sheet", "--second-table", help="The sheet or table to classify or test on."
-        ),
-    ] = None
-    target: Annotated[str | None, Option(metavar="NAME", help="The class column.")] = None
-    estimate: Annotated[
-        str | None, Option(metavar="NAME", help="Predict this column as a number.")
-    ] = None
-    no_target: Annotated[
-        bool, Option("--no-target", help="Predict nothing; compare rows by every column.")
-    ] = False
-    features: Annotated[list[str] | None, _names("Use only these columns.")] = None
-    ignore: Annotated[list[str] | None, _names("Leave these columns out.")] = None
-    category: Annotated[list[str] | None, _names("Read these as categories.")] = None
-    number: Annotated[list[str] | None, _names("Read these as numbers.")] = None
-    letters: Annotated[list[str] | None, _names("Read these as one feature per letter.")] = None
-    date: Annotated[list[str] | None, _names("Read these as dates.")] = None
-    ordinal: Annotated[
-        list[str] | None, Option(metavar="NAME=low,mid,high", help="Order levels. Repeatable.")
-    ] = None
-    weight: Annotated[
-        list[str] | None, Option(metavar="NAME=W", help="A feature's weight. Repeatable.")
-    ] = None
-    where: Annotated[
-        list[str] | None, Option(metavar="EXPRESSION", help="Use only these rows. Repeatable.")
-    ] = None
-    derive: Annotated[
-        list[str] | None, Option(metavar="NAME=EXPRESSION", help="Add a column. Repeatable.")
-    ] = None
-    drop_copies: Annotated[
-        bool, Option("--drop-copies", help="Use one of each set of identical rows.")
-    ] = False
-
-
-@dataclass(frozen=True)
-class Grouping:
-    group: Annotated[
-        str | None, Option(metavar="COLUMN", help="Hold out the rows of one group together.")
-    ] = None
-    group_copies: Annotated[
-        bool, Option("--group-copies", help="Hold out exact copies together.")
-    ] = False
-
-
-@dataclass(frozen=True)
-class Testing(Grouping):
-    folds: Annotated[int | None, Option(min=2, help="Stratified folds; 10 by default.")] = None
-    leave_one_out: Annotated[bool, Option("--leave-one-out", help="Hold out each row.")] = False
-    test_last: Annotated[int | None, Option(min=1, help="Hold out the last N rows.")] = None
-    test_share: Annotated[float | None, Option(help="Hold out a random share, such as 0.3.")] = None
-    test_file: Annotated[Path | None, Option(help="Test on the rows of this file.")] = None
-    seed: Annotated[int | None, Option(min=0, help="For folds and random shares.")] = None
-    scale_on_all_rows: Annotated[
-        bool | None, Option(help="Fit the scales on the test rows too, as textbooks do.")
-    ] = None
-
-
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of each parameter that is a group, and hand the command the group."""
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each option by itself, and hand the command a request or a dataclass of them."""
 
     @functools.wraps(command)
     def regrouped(**values: Any) -> None:
@@ -130,17 +62,46 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 def _flattened(function: Any) -> Iterator[inspect.Parameter]:
     for parameter in inspect.signature(function).parameters.values():
-        if dataclasses.is_dataclass(parameter.annotation):
+        if declared := _declared_by(parameter):
+            yield parameter.replace(name="file", annotation=_File)
+            for name, one in declared.items():
+                yield parameter.replace(name=name, annotation=_annotation(one), default=None)
+        elif dataclasses.is_dataclass(parameter.annotation):
             yield from _flattened(parameter.annotation)
         else:
             yield parameter
 
 
 def _call(function: Any, values: Mapping[str, Any]) -> Any:
-    arguments = {
-        name: _call(one.annotation, values)
-        if dataclasses.is_dataclass(one.annotation)
-        else values[name]
-        for name, one in inspect.signature(function).parameters.items()
-    }
+    arguments: dict[str, Any] = {}
+    for name, parameter in inspect.signature(function).parameters.items():
+        if declared := _declared_by(parameter):
+            given = {one: values[one] for one in declared if values[one] is not None}
+            arguments[name] = OptionRequest(given, values["file"], is_command=True)
+        elif dataclasses.is_dataclass(parameter.annotation):
+            arguments[name] = _call(parameter.annotation, values)
+        else:
+            arguments[name] = values[name]
     return function(**arguments)
+
+
+def _declared_by(parameter: inspect.Parameter) -> dict[str, options.Option]:
+    """Return the options of a parameter that is a request. Any other has none."""
+    arguments = get_args(parameter.annotation)
+    return arguments[1] if arguments[:1] == (OptionRequest,) else {}
+
+
+def _annotation(declared: options.Option) -> Any:
+    """Return the type from which Typer builds a declared option."""
+    kind: Any = declared.kind
+    text = declared.help
+    if isinstance(declared, options.Repeated):
+        kind = list[str] if isinstance(declared, options.Pairs) else list[kind]
+        text += "" if isinstance(declared, options.Names) else " Repeatable."
+    flags = []  # Typer derives the flag from the name, and gives a bool its --no- form.
+    if isinstance(declared, options.Switch):
+        flags = [declared.flag]
+    elif len(declared.name) == 1:
+        flags = [declared.flag, f"--{declared.name}"]
+    option = Option(*flags, help=text, metavar=declared.metavar, case_sensitive=False)
+    return Annotated[kind | None, option]

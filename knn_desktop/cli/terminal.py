@@ -16,7 +16,7 @@ _REDRAW_SECONDS = 0.2
 
 
 def _plain(text: str) -> str:
-    """A cell must not be able to steer the terminal."""
+    """Return the text without control codes, so that a cell cannot steer the terminal."""
     return _CONTROL.sub(" ", text)
 
 
@@ -34,7 +34,8 @@ def say_json(content: Mapping[str, object]) -> None:
 
     encoded = msgspec.json.encode(content, enc_hook=lambda array: array.tolist())
     text = msgspec.json.format(encoded).decode()
-    print(_CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text))  # JSON allows 7F to 9F raw
+    # The encoder leaves the control codes 7F to 9F as they are, which JSON allows.
+    print(_CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text))
 
 
 def say_written(output: Path, json: bool) -> None:
@@ -53,11 +54,12 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[None]:
-    """A bar that appears only on a terminal, and only for work that takes a while."""
+    """Show a bar, but only on a terminal and only for work that takes a while."""
     if not sys.stderr.isatty():
         yield
         return
-    drawn, lock = time.monotonic(), threading.Lock()
+    drawn = time.monotonic()
+    lock = threading.Lock()
 
     def draw(share: float) -> None:
         nonlocal drawn

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.case.answer import Neighbour
 from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.warnings import Advice
@@ -18,7 +18,7 @@ def settings_text(model: Model, settings: Settings) -> str:
 
 
 def report_warnings(warnings: Sequence[Advice], notes: Sequence[str]) -> dict[str, list[str]]:
-    """Print them with the notes, and give the JSON keys for both."""
+    """Print the warnings and the notes, and return the JSON keys for both."""
     texts = [one.for_terminal for one in warnings]
     warn(*(f"Note: {note}" for note in notes), *(f"Warning: {text}" for text in texts))
     return {"notes": [*notes, *texts], "warnings": [one.topic for one in warnings]}
@@ -30,13 +30,14 @@ def say_listing(listing: Listing) -> None:
         say_table([title.lower() for title in listing.titles], listing.texts())
 
 
-def neighbour_records(answer: Answer) -> list[dict[str, Any]]:
-    dropped = {"label"} if answer.estimation else {"value", "adjusted"}
+def neighbour_records(neighbours: Sequence[Neighbour], estimates: bool) -> list[dict[str, Any]]:
+    """Return the neighbours for JSON, each with either its class or its number."""
+    dropped = {"label"} if estimates else {"value", "adjusted"}
     return [
         {
             "class" if name == "label" else name: value
             for name, value in vars(one).items()
             if name not in dropped
         }
-        for one in answer.neighbours
+        for one in neighbours
     ]

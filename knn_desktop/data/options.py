@@ -1,7 +1,10 @@
-"""What a user can say about a file and its columns. Light enough to import at start-up."""
+"""What a user can say about a file and its columns. This module imports no numpy."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
+
+from knn_desktop.util.options import Option, Pairs, Repeated, option
 
 
 class ColumnKind(StrEnum):
@@ -20,28 +23,51 @@ class Role(StrEnum):
     IGNORED = "ignored"
 
 
+class _BlankIn(Pairs):
+    def split(self, text: str, label: str, columns: Collection[str]) -> tuple[str, str]:
+        """Split at the last equals sign, since no column is known before the file is read."""
+        return super().split(text, label, [text.rpartition("=")[0]])
+
+
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a file. Whatever is None is worked out from its content."""
+    """These options say how to read a file. Whatever is None is worked out from its content."""
 
-    encoding: str | None = None
-    delimiter: str | None = None  # the character, or a name such as "tab"
-    decimal: str | None = None  # settles the columns that read both ways
-    header: bool | None = None
-    skip_rows: int | None = None
-    sheet: str | None = None
-    blanks: tuple[str, ...] | None = None  # replaces the usual markers; empty is always blank
-    join_case: bool | None = None
-    day_first: bool | None = None  # settles the dates that read both ways
-    table: str | None = None  # of a database
-    header_rows: int | None = None
-    skip_lines: tuple[int, ...] = ()  # by the numbers that notes give them, from 1
-    data_lines: tuple[int, ...] = ()  # lines to read as rows, whatever they look like
-    blank_in: tuple[tuple[str, str], ...] = ()  # a column, and one more spelling of blank in it
-    day_first_in: tuple[tuple[str, bool], ...] = ()
-    read_as: tuple[tuple[str, ColumnKind], ...] = ()
+    encoding: str | None = option(None, Option("Such as utf-8 or cp1252."))
+    delimiter: str | None = option(None, Option("A character, or tab or space."))
+    decimal: str | None = option(None, Option("The decimal mark: . or ,"))
+    header: bool | None = option(None, Option("Whether the first row names the columns.", bool))
+    skip_rows: int | None = option(None, Option("Lines to skip at the top.", int, least=0))
+    sheet: str | None = option(None, Option("The sheet of a workbook."))
+    # These replace the usual markers. An empty cell is always blank.
+    blanks: tuple[str, ...] | None = option(None, Repeated("Text that means blank.", name="blank"))
+    join_case: bool | None = option(None, Option("Join spellings that differ in case.", bool))
+    day_first: bool | None = option(None, Option("Whether 01/02/2024 is in February.", bool))
+    table: str | None = option(None, Option("The table of an SQLite database."))
+    header_rows: int | None = option(None, Option("How many rows the header has.", int, least=0))
+    skip_lines: tuple[int, ...] = option(
+        (), Repeated("A line to skip.", int, name="skip_line", least=1)
+    )
+    data_lines: tuple[int, ...] = option(
+        (), Repeated("A line to read as data.", int, name="data_line", least=1)
+    )
+    blank_in: tuple[tuple[str, str], ...] = option(
+        (), _BlankIn("Text that means blank in one column.", metavar="COLUMN=TEXT")
+    )
+    day_first_in: tuple[tuple[str, bool], ...] = option(
+        (),
+        Repeated("A column whose dates start with the day.", metavar="COLUMN", tag=True),
+        Repeated(
+            "A column whose dates start with the month.",
+            metavar="COLUMN",
+            name="month_first_in",
+            tag=False,
+        ),
+    )
+    read_as: tuple[tuple[str, ColumnKind], ...] = ()  # The window's import options set these.
 
     def named_columns(self) -> list[str]:
+        """Return the columns that the options name, each of which the file must have."""
         return [name for name, _ in (*self.blank_in, *self.day_first_in, *self.read_as)]
 
 

@@ -89,7 +89,7 @@ COMMANDS = [
     "evaluate sheets.xlsx --test-file sheets.xlsx --second-sheet second -k 1",
     "evaluate tested.knn --leave-one-out",
     "tune wine.csv",
-    "tune penguins.csv --max-k 7 --balanced --folds 3",
+    "tune penguins.csv --max-k 7 --aim balanced --folds 3",
     "tune trees.csv --max-k 5 --test-share 0.3",
     "tune trees.csv --max-k 5 --folds 3 --all",
     "tune trees.knn --max-k 5",

@@ -178,7 +178,7 @@ def test_evaluation_options(pinned, trees):
     pinned("evaluation, scaled on all rows", evaluated(knn.evaluate(**common)))
     pinned("curve, scaled on all rows", traced(knn.k_curve(**common)))
     pinned("curve, by default", traced(knn.k_curve(trees)))
-    pinned("curve, balanced", traced(knn.k_curve(trees, balanced=True)))
+    pinned("curve, balanced", traced(knn.k_curve(trees, aim="balanced")))
 
 
 @pytest.mark.parametrize(

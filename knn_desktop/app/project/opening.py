@@ -1,7 +1,9 @@
-"""From a file, a sample or pasted text to a document and the view to open it in."""
+"""Opening a file, a sample, pasted text or a DataFrame as a document, with its first view."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import pandas as pd
 
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scene import first_axes
@@ -11,30 +13,37 @@ from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
 from knn_desktop.data.expressions.shaping import with_steps_like
 from knn_desktop.data.options import ReadOptions, Role
+from knn_desktop.data.read.frames import read_frame
 from knn_desktop.data.read.reading import read_table, read_text
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
 
 Source = Path | str
-"""A file, or pasted text."""
+"""A source is a file, or pasted text."""
 
 
 @dataclass(frozen=True)
 class Opened:
+    """This is a document that has just been opened, with all that a window needs to show it."""
+
     document: Document
     view: View = field(default_factory=View)
     project: Path | None = None
     model: Model | None = None
-    stamp: str = ""  # of the project, from before it was read
+    stamp: str = ""  # It identifies the project's file as it was before it was read.
 
 
-def read_source(source: Source, options: ReadOptions) -> Table:
+def read_source(source: Source | pd.DataFrame, options: ReadOptions) -> Table:
+    """Read the table that a file, pasted text or a DataFrame holds."""
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, options)
     if isinstance(source, Path):
         return read_table(source, options)
     return read_text(source, "Pasted table", options)
 
 
-def open_source(source: Source, options: ReadOptions | None = None) -> Opened:
+def open_source(source: Source | pd.DataFrame, options: ReadOptions | None = None) -> Opened:
+    """Open a project as it was saved, or a table as a new document."""
     options = options or ReadOptions()
     if isinstance(source, Path) and is_project(source):
         if options != ReadOptions():
@@ -49,10 +58,11 @@ def open_source(source: Source, options: ReadOptions | None = None) -> Opened:
 
 
 def as_in_window(opened: Opened, prefers_learned: bool) -> Opened:
-    """A user's own file, with the window's defaults: prices and counts are numbers."""
+    """Give a new table the window's defaults, under which prices and counts are numbers."""
     if opened.project:
         return opened
-    document, target = opened.document, opened.document.table.target
+    document = opened.document
+    target = document.table.target
     if target and target.is_quantity:
         document = document.with_table(document.table.with_target(target.name, is_number=True))
     if target and prefers_learned:
@@ -61,10 +71,10 @@ def as_in_window(opened: Opened, prefers_learned: bool) -> Opened:
 
 
 def with_model(opened: Opened) -> Opened:
-    """Does here, on a worker, what the window would otherwise wait for."""
+    """Build the model and pick the axes. A worker calls this, so that the window need not wait."""
     try:
         model = Model.of(opened.document)
-    except InputError:  # the window will say why
+    except InputError:  # The window will say why.
         return opened
     view = opened.view
     if not (view.axes or view.components):
@@ -73,6 +83,7 @@ def with_model(opened: Opened) -> Opened:
 
 
 def open_sample(sample: Sample) -> Opened:
+    """Open a sample with its own target, settings, query and axes."""
     table = read_table(sample.path)
     table = table.with_target(sample.target, table.column(sample.target).is_quantity)
     for name in sample.ignore:
@@ -82,16 +93,13 @@ def open_sample(sample: Sample) -> Opened:
 
 
 def reopened(document: Document, view: View, table: Table, project: Path | None) -> Opened:
-    """The same work on a table that was read again. A row stays a query only if it is unchanged."""
+    """Move the work to a table that was read again. A row stays a query if it is unchanged."""
 
-    def is_same(row: int) -> bool:
-        old, new = (
-            [one.text(row) for one in t.columns if not one.expression] if row < t.rows else None
-            for t in (document.table, table)
-        )
-        return old == new
-
-    queries = tuple(query for query in document.queries if query.row is None or is_same(query.row))
+    queries = tuple(
+        query
+        for query in document.queries
+        if query.row is None or _cells(document.table, query.row) == _cells(table, query.row)
+    )
     fresh = Document(
         with_steps_like(table, document.table),
         document.source,
@@ -103,3 +111,10 @@ def reopened(document: Document, view: View, table: Table, project: Path | None)
         pinned=document.pinned,
     )
     return Opened(fresh, replace(view, hover=None, selection=View().selection), project)
+
+
+def _cells(table: Table, row: int) -> list[str] | None:
+    """Return a row's cells as the file has them, or None if there is no such row."""
+    if row >= table.rows:
+        return None
+    return [column.text(row) for column in table.columns if not column.expression]

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from knn_desktop.cli.options import Input, Json, Overwrite, Row, Testing, Values
+from knn_desktop.app.options.declarations import EvaluationOptions
+from knn_desktop.cli.options import Input, Json, Overwrite, Row, TestedInput, Values
 from knn_desktop.cli.terminal import progress_bar, say, say_json, warn
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.options import names_in
 
 if TYPE_CHECKING:
     from knn_desktop.app.analysis.case.context import Context
@@ -21,6 +23,8 @@ Fill = Annotated[
 
 @dataclass(frozen=True)
 class Explaining:
+    """These options ask for more about one answer."""
+
     why: Annotated[bool, Option("--why", help="Give each feature's contribution.")] = False
     what_if: Annotated[
         bool, Option("--what-if", help="Find the smallest changes that get another answer.")
@@ -37,8 +41,7 @@ class Explaining:
 
 
 def classify(
-    source: Input,
-    testing: Testing,
+    source: TestedInput,
     explaining: Explaining,
     values: Values = None,
     row: Row = None,
@@ -59,9 +62,7 @@ def classify(
     from knn_desktop.app.analysis.scores.warnings import leak
     from knn_desktop.cli.inputs import (
         model_of,
-        names_in,
         open_input,
-        plan_of,
         protect_inputs,
         require_cut_off,
         with_query,
@@ -70,7 +71,7 @@ def classify(
     document = open_input(source).document
     require_cut_off(source, document)
     if explaining.report:
-        protect_inputs(explaining.report, overwrite, source.file, *document.sources)
+        protect_inputs(explaining.report, overwrite, source.path, *document.sources)
     if paste is not None and (values or row):
         raise InputError("Give the query either with --paste, or with --set and --row.")
     model = model_of(document)
@@ -81,40 +82,40 @@ def classify(
         (query,) = pasted_queries(model, sys.stdin.read() if paste == "-" else paste, most=1)
     if query is None:
         raise InputError("Give a query, with --set NAME=VALUE or --row N.")
-    if testing != Testing():
-        query = replace(query, plan=plan_of(source, testing, document))
-    query = aimed(model, query, explaining.toward, names_in(explaining.lock, model.positions))
+    if source.given_among(EvaluationOptions):
+        query = replace(query, plan=document.plan)
+    locked = names_in(explaining.lock or (), model.positions)
+    query = aimed(model, query, explaining.toward, locked)
     with progress_bar("Searching"):
         query = filled(model, query) if fill else query
-        context = context_of(found := answer(model, query))
-    notes = [
-        *found.notes,
-        *([UNFAMILIAR] if context.unfamiliar else []),
-        *([assumed_note(model, query)] if query.assumed else []),
-    ]
+        found = answer(model, query)
+        context = context_of(found)
+    notes = list(found.notes)
+    if context.unfamiliar:
+        notes.append(UNFAMILIAR)
+    if query.assumed:
+        notes.append(assumed_note(model, query))
     content, lines = _explained(context, explaining)
     warn(*(f"Note: {note}" for note in notes))
     if json:
         say_json(_record(context, notes) | content)
-    else:
-        say(
-            "\n".join(
-                [
-                    explanation_text(found),
-                    *([context.rival.summary] if context.rival else []),
-                    *lines,
-                ]
-            )
-        )
+        return
+    say(explanation_text(found))
+    if context.rival:
+        say(context.rival.summary)
+    for line in lines:
+        say(line)
 
 
 def _explained(context: "Context", asked: Explaining) -> tuple[dict[str, Any], list[str]]:
-    """What the options add to the JSON, and to the text."""
+    """Return what the options add to the JSON, and what they add to the text."""
     from knn_desktop.app.analysis.case.report import write_case
     from knn_desktop.app.analysis.case.what_if import ABOUT_THE_MODEL, none_found, suggestions_for
     from knn_desktop.app.analysis.case.why import why_of
 
-    found, content, lines = context.answer, dict[str, Any](), list[str]()
+    found = context.answer
+    content: dict[str, Any] = {}
+    lines: list[str] = []
     with progress_bar("Explaining"):
         if asked.why:
             why = why_of(found)
@@ -148,7 +149,8 @@ def _record(context: "Context", notes: list[str]) -> dict[str, Any]:
     from knn_desktop.app.analysis.case.filling import assumed_values
     from knn_desktop.cli.wording import neighbour_records
 
-    found, rival = context.answer, context.rival
+    found = context.answer
+    rival = context.rival
     if not found.voters:
         notes = [found.verdict, *notes]
     elif not found.given.all():
@@ -178,7 +180,7 @@ def _record(context: "Context", notes: list[str]) -> dict[str, Any]:
         "features_used": found.features_used,
         "assumed": assumed_values(found.model, found.query),
         "notes": notes,
-        "neighbours": neighbour_records(found),
+        "neighbours": neighbour_records(found.neighbours, found.model.estimates),
         "around": around and around.record(),
     }
 
@@ -188,11 +190,11 @@ def similar(source: Input, values: Values = None, row: Row = None, json: Json = 
     from knn_desktop.app.analysis.case.answer import answer
     from knn_desktop.app.analysis.case.context import explanation_text
     from knn_desktop.app.analysis.model import without_prediction
+    from knn_desktop.app.api import labelled_neighbours
     from knn_desktop.cli.inputs import model_of, open_input, with_query
     from knn_desktop.cli.wording import neighbour_records
 
     document = open_input(source).document
-    target = document.table.target
     model = model_of(without_prediction(document), needs_target=False)
     if (query := with_query(document, model, values, row).query) is None:
         raise InputError("Give a query, with --set NAME=VALUE or --row N.")
@@ -202,8 +204,7 @@ def similar(source: Input, values: Values = None, row: Row = None, json: Json = 
     if not json:
         say(explanation_text(found))
         return
-    neighbours = [
-        {**one, "class": target.text(one["row"] - 1) if target else None}
-        for one in neighbour_records(found)
-    ]
+    neighbours = neighbour_records(labelled_neighbours(found, document.table), estimates=False)
+    if document.table.target is None:
+        neighbours = [one | {"class": None} for one in neighbours]
     say_json({"neighbours": neighbours, "features_used": found.features_used, "notes": notes})

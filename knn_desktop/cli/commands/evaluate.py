@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from knn_desktop.cli.options import Input, Json, Testing
+from knn_desktop.cli.options import Json, TestedInput
 from knn_desktop.cli.terminal import progress_bar, say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    source: Input,
-    testing: Testing,
+    source: TestedInput,
     by: Annotated[
         str | None, Option(metavar="COLUMN", help="Split the scores by this column.")
     ] = None,
@@ -27,13 +26,14 @@ def evaluate(
         describe_plan,
         measure_model,
     )
-    from knn_desktop.cli.inputs import model_of, open_input, plan_of
+    from knn_desktop.cli.inputs import model_of, open_input
     from knn_desktop.cli.wording import report_warnings, say_listing, settings_text
 
     opened = open_input(source)
-    model, plan = model_of(opened.document), plan_of(source, testing, opened.document)
+    model = model_of(opened.document)
+    plan = opened.document.plan
     if by is not None and plan.test is None:
-        model.table.column(by)
+        model.table.column(by)  # A misspelt name is refused before the long work.
     with progress_bar("Evaluating"):
         measured = measure_model(model, plan)
     groups = None if by is None else group_scores(measured, by, opened.view.positive)
@@ -65,11 +65,9 @@ def _say_figures(figures: Mapping[str, str]) -> None:
 
 
 def _say_classes(measured: "ClassMeasurement", positive: str | None) -> None:
-    found, screening, (header, counts) = (
-        measured.evaluation,
-        measured.screening(positive),
-        measured.confusion,
-    )
+    found = measured.evaluation
+    screening = measured.screening(positive)
+    header, counts = measured.confusion
     say(f"Accuracy {found.scores.accuracy:.1%}: {measured.headline}")
     _say_figures(measured.figures | (screening.figures if screening else {}))
     say()
@@ -80,11 +78,9 @@ def _say_classes(measured: "ClassMeasurement", positive: str | None) -> None:
 
 
 def _class_scores(measured: "ClassMeasurement", positive: str | None) -> dict[str, Any]:
-    found, scores, (header, counts) = (
-        measured.evaluation,
-        measured.evaluation.scores,
-        measured.confusion,
-    )
+    found = measured.evaluation
+    scores = found.scores
+    header, counts = measured.confusion
     overall = "total", "correct", "answered", "accuracy", "interval", "balanced_accuracy", "kappa"
     content = {name: getattr(scores, name) for name in overall}
     content["confusion"] = {

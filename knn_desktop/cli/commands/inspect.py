@@ -22,7 +22,8 @@ def inspect(source: Input, json: Json = False) -> None:
     document = open_input(source).document
     table = document.table
     try:
-        (model := Model.of(document)).require_target()
+        model = Model.of(document)
+        model.require_target()
         advice = leak(model)
         warnings = [advice.text] if advice else []
     except InputError as error:

@@ -22,8 +22,11 @@ def _list(tab: Tab, source: Input, json: bool) -> None:
 
 
 def listing_command(tab: Tab) -> Callable[..., None]:
+    """Return the command that prints this tab's list."""
+
     def command(source: Input, json: Json = False) -> None:
         _list(tab, source, json)
 
-    command.__name__, command.__doc__ = tab.command, tab.purpose
+    command.__name__ = tab.command
+    command.__doc__ = tab.purpose
     return command

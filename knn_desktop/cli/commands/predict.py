@@ -5,7 +5,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from knn_desktop.cli.options import Bom, Guard, Input, Json, Mapped, Overwrite, TableOutput, Testing
+from knn_desktop.app.options.declarations import WAYS_TO_HOLD_OUT, EvaluationOptions
+from knn_desktop.app.options.request import OptionRequest
+from knn_desktop.cli.options import (
+    Bom,
+    Guard,
+    Input,
+    Json,
+    Mapped,
+    Overwrite,
+    TableOutput,
+    TestedInput,
+)
 from knn_desktop.cli.terminal import progress_bar
 from knn_desktop.util.errors import InputError
 
@@ -39,7 +50,7 @@ def predict(
     document = open_input(source).document
     require_cut_off(source, document)
     if output:
-        protect_inputs(output, overwrite, source.file, new_file, *document.sources)
+        protect_inputs(output, overwrite, source.path, new_file, *document.sources)
     model = model_of(document)
     with progress_bar("Predicting"):
         batch = (
@@ -49,8 +60,7 @@ def predict(
 
 
 def rank(
-    source: Input,
-    testing: Testing,
+    source: TestedInput,
     new_file: Annotated[
         Path | None, Argument(help="The rows to rank; by default, the table's own, held out.")
     ] = None,
@@ -70,20 +80,13 @@ def rank(
     from knn_desktop.app.analysis.model import with_chances_on
     from knn_desktop.app.analysis.scores.predicting import held_out_rows, ranked_list
     from knn_desktop.cli.batches import finish
-    from knn_desktop.cli.inputs import batch_of, model_of, open_input, plan_of, protect_inputs
+    from knn_desktop.cli.inputs import batch_of, model_of, open_input, protect_inputs
 
+    _check_ranking(source, new_file)
     opened = open_input(source)
     document = opened.document
     if output:
-        protect_inputs(output, overwrite, source.file, new_file, *document.sources)
-    if testing.leave_one_out or testing.test_last or testing.test_share or testing.test_file:
-        raise InputError(
-            "Ranking holds out every row, by folds. Give only --folds, --seed or a grouping."
-        )
-    if new_file and testing != Testing():
-        raise InputError(
-            "The rows of a second file are new, so no option to hold rows out applies."
-        )
+        protect_inputs(output, overwrite, source.path, new_file, *document.sources)
     model = with_chances_on(document, model_of(document))
     if (positive := document.settings.positive or opened.view.positive) is None:
         raise InputError("Name the class to rank by, with --positive.")
@@ -91,7 +94,7 @@ def rank(
         if new_file:
             batch = batch_of(source, model, new_file, mapping)
         else:
-            batch = held_out_rows(model, plan_of(source, testing, document))
+            batch = held_out_rows(model, document.plan)
     finish(
         ranked_list(batch, positive, top, flagged),
         output,
@@ -100,3 +103,16 @@ def rank(
         bom=bom,
         json=json,
     )
+
+
+def _check_ranking(source: OptionRequest, new_file: Path | None) -> None:
+    """Refuse the evaluation options that a ranking cannot follow."""
+    given = source.given_among(EvaluationOptions)
+    if given & (set(WAYS_TO_HOLD_OUT) - {"folds"}):
+        raise InputError(
+            "Ranking holds out every row, by folds. Give only --folds, --seed or a grouping."
+        )
+    if new_file and given:
+        raise InputError(
+            "The rows of a second file are new, so no option to hold rows out applies."
+        )

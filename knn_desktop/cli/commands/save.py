@@ -1,13 +1,12 @@
 """`knn save`."""
 
-from knn_desktop.cli.options import Input, Json, Output, Row, Testing, Values
+from knn_desktop.cli.options import Json, Output, Row, TestedInput, Values
 from knn_desktop.cli.terminal import progress_bar, say_written
 from knn_desktop.util.errors import InputError
 
 
 def save(
-    source: Input,
-    testing: Testing,
+    source: TestedInput,
     output: Output,
     values: Values = None,
     row: Row = None,
@@ -19,7 +18,7 @@ def save(
 
     if not is_project(output):
         raise InputError(f"A project's name ends in {SUFFIX}, and “{output.name}” does not.")
-    opened = complete_input(source, testing, values, row)
+    opened = complete_input(source, values, row)
     with progress_bar("Saving"):
         assert opened.model is not None
         predictor = opened.model.predictor

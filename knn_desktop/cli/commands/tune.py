@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from knn_desktop.cli.options import AimOption, Grouping, Input, Json, Testing
+from knn_desktop.cli.options import AimOption, GroupedInput, Json, TestedInput
 from knn_desktop.cli.terminal import progress_bar, say, say_json, say_table
 from knn_desktop.core.settings import Aim, square_root_k
 
@@ -13,12 +13,10 @@ _CANDIDATES_SHOWN = 10
 
 
 def tune(
-    source: Input,
-    testing: Testing,
+    source: TestedInput,
     max_k: Annotated[int | None, Option(min=1, help="The largest k to try.")] = None,
     everything: Annotated[bool, Option("--all", help="Also try distance, scaling, votes.")] = False,
     aim: AimOption = None,
-    balanced: Annotated[bool, Option("--balanced", help="The same as --aim balanced.")] = False,
     json: Json = False,
 ) -> None:
     """Find the best k."""
@@ -31,14 +29,16 @@ def tune(
         warnings_for_tuning,
     )
     from knn_desktop.app.analysis.wording import AIMS, score_text
+    from knn_desktop.app.options.aims import aim_name, aim_of
     from knn_desktop.app.project.records import settings_record
-    from knn_desktop.cli.inputs import model_of, open_input, plan_of
+    from knn_desktop.cli.inputs import model_of, open_input
     from knn_desktop.cli.wording import report_warnings, settings_text
-    from knn_desktop.core.evaluate.aims import aim_for
 
     document = open_input(source).document
-    model, plan = model_of(document), plan_of(source, testing, document)
-    aim = aim_for(model.dataset, aim, balanced)
+    model = model_of(document)
+    plan = document.plan
+    is_aim_given = aim is not None
+    aim = aim_of(model, aim)
     with progress_bar("Tuning"):
         candidates = tune_all(model, plan, aim, max_k) if everything else []
         if candidates:
@@ -50,13 +50,18 @@ def tune(
     points = list(zip(curve.ks.tolist(), curve.held_out, curve.training, strict=True))
     if json:
         name = "accuracy" if aim in (Aim.ACCURACY, Aim.BALANCED) else str(aim)
+        records = [{"k": k, name: held, "score": held, "training": own} for k, held, own in points]
+        if aim is Aim.AUC and not is_aim_given:
+            # Without --aim the curve always has accuracies, whichever score picks the best k.
+            with progress_bar("Tuning"):
+                plain = tune_k(model, plan, Aim.ACCURACY, max_k)
+            for record, held, own in zip(records, plain.held_out, plain.training, strict=True):
+                record.update(accuracy=held, training=own)
         say_json(
             {
                 "best": settings_record(best),
-                "aim": "balanced_accuracy" if aim is Aim.BALANCED else aim,
-                "curve": [
-                    {"k": k, name: held, "score": held, "training": own} for k, held, own in points
-                ],
+                "aim": aim_name(aim),
+                "curve": records,
                 "candidates": [
                     settings_record(c.settings) | {"score": c.score} for c in candidates
                 ],
@@ -79,40 +84,39 @@ def tune(
         say_table(["k", "held out", "training"], rows)
 
 
-def features(source: Input, grouping: Grouping, json: Json = False) -> None:
+def features(source: GroupedInput, json: Json = False) -> None:
     """Measure how much each feature matters."""
     from knn_desktop.app.analysis.scores.comparing import importance_listing
     from knn_desktop.app.analysis.scores.warnings import data_warnings
-    from knn_desktop.cli.inputs import grouped, model_of, open_input
+    from knn_desktop.cli.inputs import model_of, open_input
     from knn_desktop.cli.wording import report_warnings, say_listing
 
     document = open_input(source).document
-    model, plan = model_of(document), grouped(document.plan, grouping, document)
+    model = model_of(document)
     with progress_bar("Measuring"):
-        found = importance_listing(model, plan)
-    remarks = report_warnings(data_warnings(model, plan), ())
+        found = importance_listing(model, document.plan)
+    remarks = report_warnings(data_warnings(model, document.plan), ())
     if json:
         say_json({"features": found.records(), "summary": found.summary, **remarks})
     else:
         say_listing(found)
 
 
-def compare(source: Input, testing: Testing, aim: AimOption = None, json: Json = False) -> None:
+def compare(source: TestedInput, aim: AimOption = None, json: Json = False) -> None:
     """Score a project's pinned models beside its own; with none, the textbook and learned ones."""
     from knn_desktop.app.analysis.scores.comparing import comparison_listing, with_plain_rivals
     from knn_desktop.app.analysis.scores.warnings import data_warnings
-    from knn_desktop.cli.inputs import model_of, open_input, plan_of
+    from knn_desktop.app.options.aims import aim_name, aim_of, records_with_aim
+    from knn_desktop.cli.inputs import model_of, open_input
     from knn_desktop.cli.wording import report_warnings, say_listing
-    from knn_desktop.core.evaluate.aims import aim_for
 
     document = open_input(source).document
-    model, plan = model_of(document), plan_of(source, testing, document)
+    model = model_of(document)
+    aim = aim_of(model, aim)
     with progress_bar("Comparing"):
-        found = comparison_listing(
-            with_plain_rivals(replace(document, plan=plan)), model, aim_for(model.dataset, aim)
-        )
-    remarks = report_warnings(data_warnings(model, plan), ())
+        found = comparison_listing(with_plain_rivals(document), model, aim)
+    remarks = report_warnings(data_warnings(model, document.plan), ())
     if json:
-        say_json({"models": found.records(), **remarks})
+        say_json({"aim": aim_name(aim), "models": records_with_aim(found, aim), **remarks})
     else:
         say_listing(found)

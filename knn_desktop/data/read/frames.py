@@ -1,0 +1,106 @@
+"""Reading a pandas DataFrame, by the path that Parquet and the other typed formats take."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype, is_integer_dtype, is_scalar
+
+from knn_desktop.data.options import ReadOptions, Role
+from knn_desktop.data.parse.numerals import short_number
+from knn_desktop.data.read.formats.source import Declared
+from knn_desktop.data.read.formats.typed import columns
+from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
+from knn_desktop.data.read.reading import _check, _table
+from knn_desktop.data.read.sifting import sift
+from knn_desktop.data.table.table import Table
+from knn_desktop.util.errors import InputError
+from knn_desktop.util.options import as_text
+
+_FOR_FILES = "encoding", "delimiter", "header", "header_rows", "skip_rows", "sheet", "table"
+
+
+def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
+    """Return a copy of a DataFrame as a table, whose columns keep their types."""
+    for name in _FOR_FILES:
+        if getattr(options, name) is not None:
+            raise InputError(f"{name} describes a file, so it does not apply to a DataFrame.")
+    _check(options)
+    if frame.empty:
+        raise InputError("The DataFrame is empty.")
+    columns.check_shape(*frame.shape, stored_bytes=frame.size)
+    stored = []
+    unread = []
+    for head, series in _columns(frame):
+        own_blanks = (text for name, text in options.blank_in if name == head.name)
+        cells = _stored(series, [*(options.blanks or ()), *own_blanks])
+        if cells is None:
+            unread.append(head.name)
+        else:
+            stored.append((head, cells))
+    source = columns.source_of(stored, unread)
+    return _table("DataFrame", source, sift(source, options, None, None), options, None).table
+
+
+def _columns(frame: pd.DataFrame) -> Iterator[tuple[Declared, pd.Series]]:
+    """Yield each level of the index that says something, as an unused column, and the columns."""
+    names = [as_text(name) for name in frame.columns]
+    for level, label in enumerate(frame.index.names):
+        values = pd.Series(frame.index.get_level_values(level))
+        name = "index" if label is None else as_text(label)
+        if name not in names and not (label is None and is_integer_dtype(values)):
+            yield Declared(name, role=Role.IGNORED, reason="the rows' index"), values
+    for position, name in enumerate(names):
+        yield Declared(name), frame.iloc[:, position]
+
+
+def _stored(series: pd.Series, blanks: Sequence[str]) -> Stored | None:
+    """Return a column's cells, or None if a table cannot hold them."""
+    match infer_dtype(series):
+        case "categorical":
+            texts = ["" if text in blanks else text for text in map(_text, series.cat.categories)]
+            codes = np.array(series.cat.codes, np.intp)
+            return columns.labels(Texts(codes, texts), bool(series.cat.ordered))
+        case "boolean":
+            return columns.labels(_texts(series))
+        case "integer" | "floating" | "mixed-integer-float" | "decimal":
+            return _numbers(series, blanks)
+        case "period":
+            return _dates(pd.Series(pd.PeriodIndex(series).to_timestamp()))
+        case "datetime64" | "datetime" | "date":
+            return _dates(series)
+        case "timedelta64" | "timedelta":
+            return columns.durations(
+                np.array(pd.to_timedelta(series).dt.total_seconds(), np.float64)
+            )
+        case "string":
+            return _texts(series)
+        case "bytes" | "complex":
+            return None
+    return _texts(series) if all(map(is_scalar, series)) else None
+
+
+def _numbers(series: pd.Series, blanks: Sequence[str]) -> Stored:
+    if str(series.dtype).lower() == "float32":  # Through text, 5.1 does not become 5.0999999.
+        codes, distinct = pd.factorize(series.to_numpy(np.float32, na_value=np.nan))
+        values = np.append(distinct.astype(str).astype(float), np.nan)[codes]
+    else:
+        values = series.to_numpy(float, copy=True, na_value=np.nan)
+    if infer_dtype(series) == "integer" and (np.abs(values) >= EXACT).any():
+        return _texts(series, are_strings=False)
+    markers = pd.to_numeric(pd.Series(blanks, dtype=object), errors="coerce")
+    return columns.numbers(np.where(np.isin(values, markers), np.nan, values))
+
+
+def _dates(series: pd.Series) -> Stored:
+    moments = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
+    return columns.dates((moments - np.datetime64(0, "ms")) / np.timedelta64(1, "D"))
+
+
+def _texts(series: pd.Series, are_strings: bool = True) -> Texts:
+    codes, distinct = pd.factorize(series)
+    return Texts(codes, [_text(value) for value in distinct], are_strings)
+
+
+def _text(value: object) -> str:
+    return short_number(value) if isinstance(value, float) else as_text(value)
