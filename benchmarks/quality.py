@@ -14,7 +14,7 @@ from benchmarks.harness import reference_file
 from knn_desktop import Dataset, Folds, Settings, evaluate
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.evaluate.scores import Reliability, r_squared
-from knn_desktop.core.evaluate.splits import Split
+from knn_desktop.core.evaluate.splits import Procedure, Split
 from knn_desktop.core.learn.chances import brier_scores
 from knn_desktop.core.predict.choice import predictor_of
 from knn_desktop.data.read.reading import read_table
@@ -94,7 +94,7 @@ def peers(dataset: Dataset) -> dict[str, Any]:
 
 def peer_outputs(dataset: Dataset) -> Iterator[tuple[str, Floats]]:
     """Each peer's held-out chances (n, C), or estimates (n, 1), on our own folds."""
-    split = Split(predictor_of(dataset, Settings()), FOLDS)
+    split = Split(predictor_of(dataset, Settings()), Procedure(FOLDS))
     for name, model in peers(dataset).items():
         outputs = np.zeros((len(split.rows), max(1, len(dataset.classes))))
         for trial in split.trials():

@@ -16,7 +16,7 @@ from benchmarks.workloads import (
     scikit_learn,
 )
 from knn_desktop.core.dataset import Dataset
-from knn_desktop.core.evaluate.splits import Split
+from knn_desktop.core.evaluate.splits import Procedure, Split
 from knn_desktop.core.evaluate.tuning import k_curve
 from knn_desktop.core.holdout import Folds
 from knn_desktop.core.plane.planes import FeaturePlane
@@ -100,7 +100,7 @@ def best_k() -> Iterator[Comparison]:
     dataset = Dataset.from_arrays(table, labels)
     seconds, curve = timed(lambda: k_curve(Classifier(dataset), Folds(10), max_k=30))
 
-    trials = Split(Classifier(dataset), Folds(10)).trials()
+    trials = Split(Classifier(dataset), Procedure(Folds(10))).trials()
     search = GridSearchCV(
         make_pipeline(MinMaxScaler(), KNeighborsClassifier()),
         {"kneighborsclassifier__n_neighbors": range(1, 31)},

@@ -30,13 +30,14 @@ from knn_desktop.app.analysis.scores.comparing import (
 from knn_desktop.app.analysis.scores.groups import group_scores
 from knn_desktop.app.analysis.scores.measuring import Measurement, measure_model
 from knn_desktop.app.analysis.scores.predicting import held_out_rows, ranked_list
-from knn_desktop.app.options.aims import aim_of, records_with_aim
+from knn_desktop.app.options.aims import records_with_aim
 from knn_desktop.app.options.applying import answers_for_file, applied, notes_on
 from knn_desktop.app.options.declarations import ALL_OPTIONS
 from knn_desktop.app.options.plans import with_holdout
 from knn_desktop.app.options.request import OptionRequest
 from knn_desktop.app.project.opening import Opened, open_source
 from knn_desktop.app.state.document import Pinned, Query
+from knn_desktop.core.evaluate.aims import aim_for
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation
 from knn_desktop.core.holdout import Holdout
 from knn_desktop.core.predict.classifier import Classifier
@@ -264,7 +265,7 @@ class Analysis:
         >>> with TemporaryDirectory() as folder:
         ...     foods.write_case(foods.classify(row=4), f"{folder}/case.html")
         """
-        write_case(Path(path), found)
+        write_case(Path(path), found, self._document.plan)
 
     def rank(
         self,
@@ -418,7 +419,7 @@ class Analysis:
         columns = pin_of(self._document).columns
         pinned = (*self._document.pinned, *(Pinned(settings, columns) for settings in others))
         document = with_plain_rivals(replace(self._document, pinned=pinned))
-        chosen = aim_of(self._model, aim)
+        chosen = aim_for(self._model.dataset, aim)
         return records_with_aim(comparison_listing(document, self._model, chosen), chosen)
 
     def profile(self) -> Records:

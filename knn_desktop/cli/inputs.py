@@ -56,7 +56,7 @@ def model_of(document: Document, *, needs_target: bool = True) -> Model:
             "--estimate."
         )
     with progress_bar("Learning"):
-        model.predictor.learned_k()
+        model.predictor.model.index()
     return model
 
 

@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from knn_desktop.core.relations import INDEPENDENT, Relation
 from knn_desktop.core.targets import NO_CLASS, ClassTarget, NumberTarget, Target
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
@@ -42,11 +43,17 @@ class Dataset:
     """The features and the target of every row of a table, including rows that do not train.
 
     Scripts make one with `from_arrays`.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        The classes in code-point order. Answers are indices into it.
     """
 
     features: tuple[Feature, ...]
     target: Target | None
     in_use: Bools | None = None  # (rows,) False for a row that is left out; None for all
+    relation: Relation = INDEPENDENT
 
     @classmethod
     def from_arrays(
@@ -57,11 +64,21 @@ class Dataset:
         *,
         numeric: bool = False,
     ) -> Self:
-        """A copy of the numbers `X` (rows, features) and of the targets `y` (rows,).
+        """Make a dataset from a copy of some arrays. NaN and None are blank.
 
-        The targets are classes of any type, or numbers to estimate if `numeric`. NaN and None are
-        blank, and a row with a blank target does not train.
+        Parameters
+        ----------
+        X : array of shape (rows, features)
+            The features, which must be numbers.
+        y : array of shape (rows,)
+            Each row's target. A row whose target is blank does not train.
+        names : sequence of str, optional
+            The features' names.
+        numeric : bool, default False
+            Whether the targets are numbers to estimate, and not classes.
 
+        Examples
+        --------
         >>> Dataset.from_arrays([[0, 1], [2, 3], [4, 5]], ["b", "a", None]).classes
         ('a', 'b')
         """
@@ -93,6 +110,12 @@ class Dataset:
         assert isinstance(self.target, ClassTarget)
         return self.target.labels
 
+    @property
+    def numbers(self) -> Floats:
+        """Each row's number: (rows,). Only a number target has them."""
+        assert isinstance(self.target, NumberTarget)
+        return self.target.values
+
     @cached_property
     def trains(self) -> Bools:
         """Which rows are in use and have their target, if there is one: (rows,)."""
@@ -100,11 +123,11 @@ class Dataset:
         return known if self.in_use is None else known & self.in_use
 
     def take(self, rows: Ints) -> "Dataset":
-        """A dataset of just these rows, all in use."""
+        """Return a dataset of just these rows, all in use."""
         features = tuple(replace(one, values=one.values[rows]) for one in self.features)
-        if isinstance(target := self.target, ClassTarget):
-            return Dataset(features, replace(target, labels=target.labels[rows]))
-        return Dataset(features, target and NumberTarget(target.values[rows]))
+        return Dataset(
+            features, self.target and self.target.take(rows), None, self.relation.take(rows)
+        )
 
     def training_rows(self) -> Ints:
         return np.flatnonzero(self.trains)

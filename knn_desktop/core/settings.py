@@ -61,6 +61,27 @@ class Aim(StrEnum):
 class Settings:
     """The choices that make a model. A choice among names takes the name as text.
 
+    Parameters
+    ----------
+    k : int, optional
+        How many of the nearest rows vote. By default it suits the rows, or is learned.
+    distance, power, scaling, categories, votes, exemplar_weights, rote
+        The textbook model's choices, which docs/method.md defines.
+    weights : mapping of str to float
+        How much each named feature counts in the distance.
+    auto : bool, default False
+        Whether to learn the distance, the weights and k.
+    chances : bool, default False
+        Whether answers have calibrated chances.
+    coverage : float, default 0.9
+        How often the truth should be among the plausible classes, or within the range.
+    positive : str, optional
+        The class that a decision rule flags.
+    threshold, catch, miss_cost : float, optional
+        The rule's cut-off: a chance, the share to catch, or the cost of a miss in false alarms.
+
+    Examples
+    --------
     >>> Settings(k=3, distance="manhattan", weights={"age": 2}).weights
     (('age', 2.0),)
     """
@@ -194,6 +215,10 @@ class Settings:
         """With another rule in place of this one, or with none if no cut-off is given."""
         fields: dict[str, Any] = dict.fromkeys(CUT_OFF_FIELDS) | cut_off
         return replace(self, positive=positive, **fields)
+
+    def without_rule(self, *, chances: bool) -> "Settings":
+        """Return the same model with no decision rule, and with or without `chances`."""
+        return replace(self.with_rule(None), chances=chances)
 
     def key(self, stage: Stage) -> "Settings":
         """A cache key for work that depends on the settings up to `stage`, and on no later one."""

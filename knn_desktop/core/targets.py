@@ -23,6 +23,9 @@ class ClassTarget:
     def values(self) -> Ints:
         return self.labels
 
+    def take(self, rows: Ints) -> "ClassTarget":
+        return ClassTarget(self.labels[rows], self.classes)
+
 
 @dataclass(frozen=True, eq=False)
 class NumberTarget:
@@ -31,6 +34,9 @@ class NumberTarget:
     @property
     def known(self) -> Bools:
         return ~np.isnan(self.values)
+
+    def take(self, rows: Ints) -> "NumberTarget":
+        return NumberTarget(self.values[rows])
 
 
 Target = ClassTarget | NumberTarget

@@ -17,6 +17,14 @@ class Memo(Generic[Value]):
         self._values: dict[Hashable, Value] = {}
         self._building = Lock()
 
+    def __getstate__(self) -> tuple[int, dict[Hashable, Value]]:
+        """Leave out the lock, so that whatever holds a memo can be copied."""
+        return self._size, self._values
+
+    def __setstate__(self, state: tuple[int, dict[Hashable, Value]]) -> None:
+        self._size, self._values = state
+        self._building = Lock()
+
     def peek(self, key: Hashable) -> Value | None:
         """Return the value if it has been built already."""
         return self._values.get(key)

@@ -130,8 +130,13 @@ def test_leaving_out_a_row_that_does_not_train_changes_nothing():
 
 def test_only_a_change_of_model_refits():
     classifier = Classifier(blobs())
-    assert classifier.with_settings(Settings(k=9, votes="inverse")).metric() is classifier.metric()
-    assert classifier.with_settings(Settings(scaling="none")).metric() is not classifier.metric()
+    assert (
+        classifier.with_settings(Settings(k=9, votes="inverse")).metric()
+        is classifier.model.metric()
+    )
+    assert (
+        classifier.with_settings(Settings(scaling="none")).metric() is not classifier.model.metric()
+    )
 
 
 @pytest.mark.parametrize(

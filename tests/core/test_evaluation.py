@@ -1,5 +1,6 @@
 """Holding rows out, scoring them, choosing settings and reviewing labels."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -7,9 +8,9 @@ import pytest
 from sklearn import metrics
 
 from knn_desktop.core.evaluate.cross_validation import evaluate
-from knn_desktop.core.evaluate.quick import compare_errors, quick_score
+from knn_desktop.core.evaluate.quick import compare_errors
 from knn_desktop.core.evaluate.scores import roc_curve, score, wilson_interval
-from knn_desktop.core.evaluate.splits import Split
+from knn_desktop.core.evaluate.splits import Procedure, Split
 from knn_desktop.core.evaluate.tuning import k_curve, search_settings
 from knn_desktop.core.explain.review import find_suspects
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
@@ -34,7 +35,7 @@ def test_each_row_is_scored_by_its_training_part_alone(holdout, on_all_rows):
     classifier = Classifier(dataset, settings)
     found = evaluate(classifier, holdout, scale_on_all_rows=on_all_rows)
     for row, label in zip(found.rows, found.predicted, strict=True):
-        scorer, leave_out = Split(classifier, holdout, on_all_rows).scorer_of(row)
+        scorer, leave_out = Split(classifier, Procedure(holdout, on_all_rows)).scorer_of(row)
         rows = scorer.training.without(leave_out)
         oracle = Oracle(dataset, settings, rows, classifier.training_rows if on_all_rows else None)
         assert row not in rows
@@ -45,14 +46,14 @@ def test_each_row_is_scored_by_its_training_part_alone(holdout, on_all_rows):
 @pytest.mark.parametrize("settings", [Settings(scaling="zscore"), Settings(distance="pebls")])
 def test_changing_held_out_rows_cannot_change_what_a_fold_learned(settings):
     dataset = mixed(2)
-    fold, _ = Split(Classifier(dataset, settings), Folds(3)).scorer_of(0)
+    fold, _ = Split(Classifier(dataset, settings), Procedure(Folds(3))).scorer_of(0)
     held_out = ~np.isin(np.arange(len(dataset)), fold.training_rows)
     features = tuple(
         replace(f, values=np.where(held_out, 1 if f.levels else 1e9, f.values))
         for f in dataset.features
     )
     spoiled, _ = Split(
-        Classifier(replace(dataset, features=features), settings), Folds(3)
+        Classifier(replace(dataset, features=features), settings), Procedure(Folds(3))
     ).scorer_of(0)
     before, after = (c.predict(dataset.records(range(36))) for c in (fold, spoiled))
     np.testing.assert_array_equal(before.shares, after.shares)
@@ -61,7 +62,7 @@ def test_changing_held_out_rows_cannot_change_what_a_fold_learned(settings):
 
 def test_folds_and_shares_are_stratified_and_seeded():
     classifier = Classifier(table("a" * 80 + "b" * 20, x=range(100)))
-    fold, _ = Split(classifier, Folds()).scorer_of(0)
+    fold, _ = Split(classifier, Procedure()).scorer_of(0)
     assert fold.training.class_sizes.tolist() == [72, 18]
     first, again, other = (evaluate(classifier, RandomShare(0.3, seed)) for seed in (0, 0, 1))
     assert first.scores.support.tolist() == [24, 6]
@@ -98,7 +99,7 @@ def test_impossible_splits_are_refused():
     with pytest.raises(InputError, match="none to train on"):
         evaluate(classifier, LastRows(9))
     with pytest.raises(InputError, match="Row 1 was not"):
-        Split(classifier, LastRows(2)).scorer_of(0)
+        Split(classifier, Procedure(LastRows(2))).scorer_of(0)
 
 
 def test_scores_match_scikit_learns():
@@ -139,7 +140,10 @@ def test_each_point_of_the_k_curve_equals_an_evaluation(holdout, votes, balanced
     x, y = rng.integers(0, 4, (2, 45)) + rng.choice([0, 7e-10, 14e-10], (2, 45))  # chains of ties
     dataset = table(rng.choice(list("aabc"), 45), x=x, y=y)
     curve = k_curve(
-        Classifier(dataset, Settings(votes=votes)), holdout, max_k=14, balanced=balanced
+        Classifier(dataset, Settings(votes=votes)),
+        holdout,
+        max_k=14,
+        aim="balanced" if balanced else None,
     )
     assert curve.ks.tolist() == list(range(1, 15))
     for k, point in zip(curve.ks, curve.held_out, strict=True):
@@ -163,7 +167,7 @@ def test_the_k_curves_range_and_training_accuracy():
 
 def test_the_search_of_settings_ranks_true_scores():
     dataset = mixed(0)
-    candidates = search_settings(Classifier(dataset), Folds(3), max_k=5)
+    candidates = search_settings(Classifier(dataset), Procedure(Folds(3)), "accuracy", 5)
     models = {(one.settings.distance, one.settings.scaling) for one in candidates}
     assert len(models) == 5 * 3 + 2
     assert {one.settings.votes for one in candidates} == set(Votes) - {"tapered"}
@@ -173,15 +177,23 @@ def test_the_search_of_settings_ranks_true_scores():
         assert found.scores.accuracy == pytest.approx(candidate.score)
 
 
-def test_the_quick_score_is_exact_on_small_data_and_a_sample_on_large(monkeypatch):
-    classifier = Classifier(blobs(600, apart=0.7))
-    exact = evaluate(classifier, Folds()).scores.accuracy
-    assert quick_score(classifier).evaluation.scores.accuracy == exact
-    assert quick_score(classifier, only=np.arange(4) == 0).evaluation.scores.accuracy < exact
-    monkeypatch.setattr("knn_desktop.core.evaluate.quick.query_cost", lambda *_: 2e6)
-    sampled = quick_score(classifier)
-    assert (sampled.evaluation.scores.total, sampled.total) == (250, 600)
-    assert sampled.evaluation.scores.accuracy == pytest.approx(exact, abs=0.06)
+def test_a_large_table_is_tested_on_a_sample_unless_all_rows_are_asked_for():
+    classifier = Classifier(blobs(24_000, features=2, apart=0.7))
+    sampled = evaluate(classifier, Folds(), baselines=False)
+    whole = evaluate(classifier, Folds(), baselines=False, all_rows=True)
+    assert (sampled.scores.total, whole.scores.total) == (6_000, 24_000)
+    assert "a sample of 6,000 of the 24,000 rows" in sampled.notes[0]
+    assert sampled.predicted.tolist() == whole.predicted[sampled.rows].tolist()
+
+
+@pytest.mark.parametrize("settings", [Settings(chances=True), Settings(auto=True)])
+def test_a_classifier_can_be_deep_copied_before_and_after_it_learns(settings):
+    classifier = Classifier(blobs(80), settings)
+    queries = classifier.dataset.records(range(5)) + 0.1
+    early = deepcopy(classifier)
+    chances = classifier.predict(queries).chances
+    for other in early, deepcopy(classifier):
+        np.testing.assert_array_equal(other.predict(queries).chances, chances)
 
 
 def test_errors_to_compare_come_in_the_order_asked():

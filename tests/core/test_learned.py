@@ -35,7 +35,7 @@ def test_it_is_a_true_vote_under_the_weights_that_it_shows(seed):
     dataset = mixed(seed, rows=160)
     classifier = Classifier(dataset, AUTO)
     k, names = classifier.k, [feature.name for feature in dataset.features]
-    weights = dict(zip(names, classifier.known_weights, strict=True))
+    weights = dict(zip(names, classifier.model.weights, strict=True))
     oracle, queries = Oracle(dataset, replace(AUTO, k=k, weights=weights)), mixed_queries(seed)
     together = classifier.predict(queries)
     for at, query in enumerate(queries):
@@ -55,7 +55,7 @@ def test_it_finds_the_features_that_matter_and_beats_the_textbook():
     learned = Classifier(dataset, AUTO)
     gain = np.diff([evaluate(c, Folds(3)).scores.accuracy for c in (Classifier(dataset), learned)])
     learned.prepare()
-    assert np.argsort(-learned.known_weights)[:2].tolist() == [0, 1]
+    assert np.argsort(-learned.model.weights)[:2].tolist() == [0, 1]
     assert gain > 0.05
 
 
@@ -89,7 +89,7 @@ def test_the_order_of_the_rows_changes_nothing(rows):
 def test_a_users_k_and_weight_are_kept():
     classifier = Classifier(noisy(100), replace(AUTO, k=4, weights={"column_1": 0}))
     found = classifier.explain(np.zeros(8))
-    assert (len(found.rows), found.used[0], classifier.known_weights[0]) == (4, False, 0)
+    assert (len(found.rows), found.used[0], classifier.model.weights[0]) == (4, False, 0)
 
 
 def test_a_fold_learns_nothing_from_its_test_rows():

@@ -70,7 +70,7 @@ def test_rows_that_do_not_train(seed, settings):
         target=ClassTarget(np.where(held_out, 2, dataset.labels), dataset.classes),
     )
     first, second = (
-        Classifier(d, settings, training_rows=np.flatnonzero(~held_out)).predict(queries)
+        Classifier(replace(d, in_use=~held_out), settings).predict(queries)
         for d in (dataset, spoiled)
     )
     assert_same_answers(first, second)

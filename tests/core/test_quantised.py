@@ -24,8 +24,8 @@ def any_rounding(request):
 
 
 def method_for(classifier, query):
-    _, probe = classifier.probe(query)
-    return classifier.index().search_one(probe, None, classifier.k).method
+    _, probe = classifier.model.probe(query)
+    return classifier.model.index().search_one(probe, None, classifier.k).method
 
 
 @pytest.mark.parametrize("kind", HARD)

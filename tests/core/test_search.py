@@ -48,7 +48,7 @@ def every_way(settings):
 
 def methods_that_run(classifier, queries):
     ran = set()
-    classifier.search(queries, classifier.k, lambda _, found: ran.add(found.method))
+    classifier.model.search(queries, classifier.k, lambda _, found: ran.add(found.method))
     return ran
 
 

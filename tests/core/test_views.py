@@ -173,7 +173,7 @@ def test_linear_leave_one_out_equals_literal_refits():
     rows = classifier.training_rows[1:]  # The first has a level of its own, which settles nothing.
     quick = LinearModel(classifier).answer(Queries.from_rows(dataset, rows, left_out=True))
     for row, label in zip(rows, quick, strict=True):
-        others = Classifier(dataset, training_rows=classifier.training.without(row))
+        others = classifier.trained_on(classifier.training.without(row))
         assert LinearModel(others).answer(Queries.from_rows(dataset, np.array([row]))) == label
 
 

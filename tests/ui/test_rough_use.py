@@ -17,7 +17,6 @@ from knn_desktop.app.analysis.scores.measuring import measure_model
 from knn_desktop.app.analysis.wording import measure
 from knn_desktop.app.state.samples import SAMPLES
 from knn_desktop.app.state.tabs import Tab
-from knn_desktop.core.evaluate.quick import quick_score
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.steps import Derive
 from knn_desktop.ui.kit.grid import Grid
@@ -185,7 +184,7 @@ def assert_shown_is_fresh(app):
             model.predictor.settings.with_rule(None),
             chances=model.predictor.settings.wants_chances and not model.estimates,
         )
-        fresh = headline_of(model, quick_score(model.predictor.with_settings(plain)))
+        fresh = headline_of(model, document.plan, model.with_settings(plain).score(document.plan))
         assert app.settings.score.title.text() == shown.title == fresh.title
     if controller.view.tab is Tab.EVALUATION and not controller.studies.evaluation.error:
         assert app.page("evaluation").title.text() == measure_model(model, document.plan).title

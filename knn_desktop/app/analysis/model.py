@@ -1,8 +1,8 @@
 """A table under some settings, with the predictor that they make."""
 
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,56 +12,55 @@ from knn_desktop.app.analysis.sketch import SKETCH_CLASSES
 from knn_desktop.app.state.document import Document, Plan, Query
 from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.evaluate.copies import copy_groups
-from knn_desktop.core.evaluate.splits import Split
-from knn_desktop.core.holdout import Holdout, LastRows
-from knn_desktop.core.learn.leave_one_out import FEWEST_TO_CALIBRATE
+from knn_desktop.core.evaluate.cross_validation import cross_validate, rule_maker
+from knn_desktop.core.evaluate.evaluations import AnyEvaluation
+from knn_desktop.core.evaluate.splits import Procedure, Split
+from knn_desktop.core.holdout import LastRows
+from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.predict.choice import predictor_of
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.predict.stored import restore
 from knn_desktop.core.predict.suitability import suited
+from knn_desktop.core.relations import HeldOutBy, Relation
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.options import Role
 from knn_desktop.data.second_file.matching import match_columns, with_test_rows
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.table.to_dataset import dataset_of
-from knn_desktop.util.arrays import Ints
+from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.memo import Memo
 from knn_desktop.util.sampling import sample
 
-_PARTS_KEPT = 2
 _SMALL = 50_000  # cells
-
-
-class EvaluationInputs(NamedTuple):
-    predictor: Predictor
-    holdout: Holdout
-    groups: Ints | None
 
 
 class Model(QueryCodec):
     def __init__(self, document: Document, predictor: Predictor, marked: tuple[str, ...]) -> None:
         """`marked` has the classes in the order in which they got their colours."""
         super().__init__(document.table, predictor.dataset)
-        self.predictor, self.marked = predictor, marked
-        self.excluded, self.relabelled = document.excluded, document.relabelled
+        self.predictor = predictor
+        self.marked = marked
+        self.excluded = document.excluded
+        self.relabelled = document.relabelled
         self._asked = document.settings
-        self._parts: dict[object, tuple[Predictor, int | None]] = {}
+        self._rows_key = document.rows_key
+        self._scorers: Memo[tuple[Predictor, int | None]] = Memo(2)
 
     @staticmethod
     def of(document: Document, previous: "Model | None" = None) -> "Model":
-        """The document's model, sharing all that it can with `previous`."""
-        table, rows = document.table, (document.table, document.excluded)
-        if previous and (previous.table, previous.excluded) == rows:
-            if (previous._asked, previous.relabelled) == (document.settings, document.relabelled):
+        """Return the document's model, sharing all that it can with `previous`."""
+        table = document.table
+        if previous and previous._rows_key == document.rows_key:
+            if previous._asked == document.settings:
                 return previous
-            predictor = previous.predictor.with_settings(
-                _in_use(document.settings, previous.dataset)
-            )
-            return Model(document, predictor, previous.marked)
-        dataset = dataset_of(*rows)
+            settings = _in_use(document.settings, previous.dataset)
+            return Model(document, previous.predictor.with_settings(settings), previous.marked)
+        dataset = dataset_for(document)
         predictor = predictor_of(dataset, _in_use(document.settings, dataset))
-        if (saved := document.remembered) and (saved.table, saved.excluded) == rows:
-            predictor.with_settings(_in_use(saved.settings, dataset)).restore(saved.learned)
+        if (saved := document.remembered) and saved.rows_key == document.rows_key:
+            restore(predictor.with_settings(_in_use(saved.settings, dataset)), saved.learned)
         # A class that an edit adds or removes must not recolour the others.
         old = previous.marked if previous and previous.target == _target_of(table) else ()
         first = SKETCH_CLASSES if document.is_sketch else old
@@ -98,10 +97,13 @@ class Model(QueryCodec):
     @property
     def is_learned(self) -> bool:
         """Return whether the model has nothing left to learn before it can answer."""
-        predictor = self.predictor
-        return not predictor.settings.auto or (
-            predictor.known_k is not None and not predictor.has_weights_to_learn
-        )
+        return self.predictor.ready_model is not None
+
+    @property
+    def known_weights(self) -> Floats | None:
+        """Return each feature's weight, or None while the weights are being learned."""
+        fitted = self.predictor.ready_model
+        return fitted.weights if fitted else None
 
     @property
     def has_chances(self) -> bool:
@@ -138,11 +140,12 @@ class Model(QueryCodec):
         """Return the row's name, or its id if it has none."""
         return column.text(row) if (column := self.table.id_column) else ""
 
-    def evaluation_inputs(self, plan: Plan) -> EvaluationInputs:
-        """What to evaluate for a plan. A test file becomes the last rows of a longer dataset."""
+    def test_for(self, plan: Plan) -> tuple[Predictor, Procedure]:
+        """Return what a plan tests, and how. A test file becomes a longer dataset's last rows."""
         self.require_target()
+        procedure = Procedure(plan.holdout, plan.scale_on_all_rows)
         if plan.test is None:
-            return EvaluationInputs(self.predictor, plan.holdout, self._groups(plan))
+            return self.predictor, procedure
         if plan.group or plan.group_copies:
             raise InputError("A test file is held out whole, so its rows cannot be grouped.")
         dataset = with_test_rows(self.dataset, match_columns(self.table, plan.test))
@@ -150,15 +153,19 @@ class Model(QueryCodec):
             raise InputError(f"No row of {plan.test.name} has a class to check the answer against.")
         # With the default k written out, the test rows cannot move it.
         settings = replace(self.predictor.settings, k=self.predictor.fixed_k)
-        return EvaluationInputs(predictor_of(dataset, settings), LastRows(plan.test.rows), None)
+        return predictor_of(dataset, settings), replace(procedure, holdout=LastRows(plan.test.rows))
 
-    def _groups(self, plan: Plan) -> Ints | None:
-        if plan.group is None:
-            return copy_groups(self.dataset) if plan.group_copies else None
-        if plan.group_copies:
-            raise InputError("Hold out either a column's groups or copies, not both.")
-        values = self.table.column(plan.group).values
-        return np.unique(values, return_inverse=True, equal_nan=False)[1]  # a blank is on its own
+    def score(self, plan: Plan, only: Bools | None = None) -> AnyEvaluation:
+        """Test the model under a plan, with `only` (F,) some features in the tested rows."""
+        return cross_validate(*self.test_for(plan), only=only)
+
+    def with_settings(self, settings: Settings) -> "Model":
+        """Return a model of the same rows under other settings."""
+        other = copy(self)
+        other.predictor = self.predictor.with_settings(settings)
+        other._asked = settings
+        other._scorers = Memo(2)
+        return other
 
     @property
     def fixed_settings(self) -> Settings:
@@ -174,19 +181,38 @@ class Model(QueryCodec):
         return idle if self.target else idle | {"votes", "coverage"}
 
     def predictor_for(self, query: Query | None) -> tuple[Predictor, int | None]:
-        """The predictor that answers a query, and the row that it leaves out."""
+        """Return the predictor that answers a query, and the row that it leaves out."""
         if query is None or query.plan is None:
             return self.predictor, query.row if query else None
-        key = query.plan, query.row
-        if (part := self._parts.get(key)) is None:
-            predictor, holdout, groups = self.evaluation_inputs(query.plan)
-            last = int(predictor.training_rows[-1])
-            split = Split(predictor, holdout, query.plan.scale_on_all_rows, groups)
-            part = split.scorer_of(last if query.row is None else query.row)
-            if len(self._parts) >= _PARTS_KEPT:
-                self._parts.clear()
-            self._parts[key] = part
-        return part
+        return self._scorers.get(
+            (query.plan, query.row), partial(self._scorer, query.plan, query.row)
+        )
+
+    def _scorer(self, plan: Plan, row: int | None) -> tuple[Predictor, int | None]:
+        predictor, procedure = self.test_for(plan)
+        split = Split(predictor, procedure)
+        scorer, leave_out = split.scorer_of(
+            int(predictor.training_rows[-1]) if row is None else row
+        )
+        if isinstance(scorer, Classifier) and (settings := scorer.settings).has_rule:
+            rule = rule_maker(scorer, split)(settings)
+            assert rule is not None
+            scorer = scorer.with_settings(
+                settings.with_rule(settings.positive, threshold=rule.cut_off)
+            )
+        return scorer, leave_out
+
+
+def dataset_for(document: Document) -> Dataset:
+    """Return the document's rows as arrays, with the groups that its plan names."""
+    dataset = dataset_of(document.table, document.excluded)
+    plan = document.plan
+    if plan.group is not None:
+        values = document.table.column(plan.group).values
+        return replace(dataset, relation=Relation.of_groups(values, plan.group))
+    if plan.group_copies:
+        return replace(dataset, relation=Relation(HeldOutBy.COPIES, copy_groups(dataset)))
+    return dataset
 
 
 def _target_of(table: Table) -> str:

@@ -53,7 +53,6 @@ class Findings:
 
 def gather(document: Document, model: Model, view: View) -> Findings:
     plan = document.plan
-    model.predictor.learned_k()
     cases = [case_of(answer(model, query)) for query in document.queries]
     advice = advise(model)
     try:

@@ -9,12 +9,12 @@ from dataclasses import replace
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.measuring import window_aim
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.options.aims import aim_of
 from knn_desktop.app.options.columns import column_options_for
 from knn_desktop.app.options.declarations import MODEL_OPTIONS, SecondFileOptions
 from knn_desktop.app.options.plans import evaluation_options_for, grouping_options_for
 from knn_desktop.app.state.document import Plan, Query
 from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab, TunePage
+from knn_desktop.core.evaluate.aims import default_aim
 from knn_desktop.core.holdout import DEFAULT_FOLDS, Folds
 from knn_desktop.core.settings import DECLARATIONS, applies
 from knn_desktop.data.options import ReadOptions
@@ -98,7 +98,7 @@ def _tuning(controller: Controller, model: Model) -> list[str]:
         raise InputError("Save the project first: only a project holds the pinned models.")
     words = ["compare" if compares else "tune", *_plan(plan)]
     aim = window_aim(model, view.aim)
-    return words if aim is aim_of(model) else words + flag_with("--aim", aim)
+    return words if aim is default_aim(model.dataset) else words + flag_with("--aim", aim)
 
 
 def _predicting(controller: Controller, model: Model) -> list[str]:

@@ -23,6 +23,7 @@ from knn_desktop.app.project.opening import (
 from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
+from knn_desktop.core.predict.stored import learned_by
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
@@ -175,7 +176,7 @@ class Files:
         stamps = []
 
         def write() -> None:
-            write_project(path, document, view, model.predictor.learned if model else None)
+            write_project(path, document, view, learned_by(model.predictor) if model else None)
             stamps.append(stamp_of(path))
 
         def done() -> None:

@@ -153,7 +153,7 @@ class Overlays:
                 return None
 
             def work() -> Proportion:
-                model.predictor.metric()
+                model.predictor.model.metric()
                 ratio = true_proportion(model.predictor, scene.plane)
                 x, y = scene.x, scene.y
                 squash = (ratio or 0) * (x.high - x.low) / (y.high - y.low)

@@ -1,13 +1,11 @@
 """These results say how good the model is and what might improve it. They follow every change."""
 
-from dataclasses import replace
 from functools import cached_property, partial
 
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.advice import advise
 from knn_desktop.app.analysis.scores.headline import (
     Headline,
-    LearnedScore,
     headline_of,
     learned_offer,
     learned_score,
@@ -16,8 +14,9 @@ from knn_desktop.app.analysis.scores.warnings import Advice, data_warnings, rela
 from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model, key_for_any_k
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.reactive import Request, Result
-from knn_desktop.core.declarations import Stage
-from knn_desktop.core.evaluate.quick import QuickScore, quick_score
+from knn_desktop.core.evaluate.cross_validation import cross_validate
+from knn_desktop.core.evaluate.evaluations import AnyEvaluation
+from knn_desktop.core.evaluate.splits import Procedure
 from knn_desktop.util.arrays import Bools
 
 _OFFER_DELAY = 0.5  # seconds
@@ -29,7 +28,7 @@ class Quality:
         self._results = results
 
     @cached_property
-    def score(self) -> Result[QuickScore]:
+    def score(self) -> Result[AnyEvaluation]:
         return derive_from_model(self._state, "Measuring the model", self._measure)
 
     @cached_property
@@ -37,15 +36,19 @@ class Quality:
         def request(model: Model) -> Request[Headline] | None:
             if (score := self.score.current) is None:
                 return None
-            return Request((model, score), lambda: headline_of(model, score), wait=QUICK_WAIT)
+            return Request(
+                (model, score),
+                partial(headline_of, model, self._state.document.plan, score),
+                wait=QUICK_WAIT,
+            )
 
         return derive_from_model(self._state, "", request)
 
     @cached_property
-    def query_score(self) -> Result[QuickScore]:
+    def query_score(self) -> Result[AnyEvaluation]:
         """Score the model on just the features that the active query has, if it lacks some."""
 
-        def request(model: Model) -> Request[QuickScore] | None:
+        def request(model: Model) -> Request[AnyEvaluation] | None:
             active = self._results.answer
             if not active or active.model is not model or not active.voters:
                 return None
@@ -53,34 +56,37 @@ class Quality:
 
         return derive_from_model(self._state, "Measuring the model", request)
 
-    def _measure(self, model: Model, only: Bools | None = None) -> Request[QuickScore] | None:
+    def _measure(self, model: Model, only: Bools | None = None) -> Request[AnyEvaluation] | None:
         """Request a score without the rule, so that moving a cut-off measures nothing again."""
         if not model.target:
             return None
         own = model.predictor.settings
-        settings = replace(own.with_rule(None), chances=own.wants_chances and not model.estimates)
-        key = model.dataset, settings, None if only is None else only.tobytes()
-        predictor = model.predictor.with_settings(settings)
-        return self._results.low_priority(model, key, lambda: quick_score(predictor, only=only))
+        settings = own.without_rule(chances=own.wants_chances and not model.estimates)
+        plan = self._state.document.plan
+        key = model.dataset, settings, plan, None if only is None else only.tobytes()
+        work = partial(model.with_settings(settings).score, plan, only)
+        return self._results.low_priority(model, key, work)
 
     @cached_property
-    def _learned(self) -> Result[LearnedScore | None]:
-        def request(model: Model) -> Request[LearnedScore | None] | None:
+    def _learned(self) -> Result[AnyEvaluation | None]:
+        def request(model: Model) -> Request[AnyEvaluation | None] | None:
             settings = model.predictor.settings
             if settings.auto or not model.target or self.score.value is None:
                 return None
-            key = model.dataset, settings.weights
-            return Request(key, partial(learned_score, model), _OFFER_DELAY)
+            plan = self._state.document.plan
+            key = model.dataset, plan, settings.weights
+            return Request(key, partial(learned_score, model, plan), _OFFER_DELAY)
 
         return derive_from_model(self._state, "Trying the learned model", request)
 
     @cached_property
     def offer(self) -> Result[str]:
         def request(model: Model) -> Request[str] | None:
-            if (learned := self._learned.current) is None:
+            ours = self.score.current
+            theirs = self._learned.current
+            if ours is None or theirs is None:
                 return None
-            key = learned, model.predictor.settings.key(Stage.VOTE)
-            return Request(key, partial(learned_offer, model, learned), _OFFER_DELAY)
+            return Request((ours, theirs), partial(learned_offer, model, ours, theirs))
 
         return derive_from_model(self._state, "Trying the learned model", request)
 
@@ -99,7 +105,7 @@ class Quality:
     def advice(self) -> Result[tuple[Advice, ...]]:
         def request(model: Model) -> Request[tuple[Advice, ...]] | None:
             def work() -> tuple[Advice, ...]:
-                flattered = relabelling(model, lambda other: quick_score(other).evaluation)
+                flattered = relabelling(model, lambda other: cross_validate(other, Procedure()))
                 return (*filter(None, [flattered]), *advise(model))
 
             settings = model.predictor.settings

@@ -84,8 +84,8 @@ class Results:
             return None
 
         def learn() -> int:
-            model.predictor.index()
-            return model.predictor.learned_k()
+            model.predictor.model.index()
+            return model.predictor.k
 
         return Request(model, learn, wait=wait_for(model))
 

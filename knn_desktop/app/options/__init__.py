@@ -5,7 +5,7 @@
     applying       applies a request to a document, with the rules between the model's options
     columns        applies the column options, and finds those that give a table
     plans          applies the evaluation options, and finds those that give a plan
-    aims           picks the score to judge by
+    aims           names the score to judge by
 
 The first two import no numpy, so that `knn --help` can use them.
 """

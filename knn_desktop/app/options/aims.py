@@ -1,17 +1,9 @@
-"""The score by which models are tuned and compared, and its name in a record."""
+"""The name that a record gives to the score by which models are tuned and compared."""
 
 from typing import Any
 
 from knn_desktop.app.analysis.listings import Listing
-from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.scores.measuring import window_aim
-from knn_desktop.core.evaluate.aims import aim_for
 from knn_desktop.core.settings import Aim
-
-
-def aim_of(model: Model, given: Aim | str | None = None) -> Aim:
-    """Return the given aim, or else the target's default. An unsuitable aim is refused."""
-    return window_aim(model) if given is None else aim_for(model.dataset, given)
 
 
 def aim_name(aim: Aim) -> str:

@@ -13,7 +13,7 @@ from knn_desktop.app.project.table_file import load_table, store_table
 from knn_desktop.app.project.v2 import ProjectV2
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.view import View
-from knn_desktop.core.learn.lessons import Learned
+from knn_desktop.core.predict.stored import Learned
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.util.errors import InputError
 

@@ -6,8 +6,9 @@ from knn_desktop.app.project.v2 import LearnedV2
 from knn_desktop.app.state.document import Document, Remembered
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.learn.chances import ChanceCalibration
-from knn_desktop.core.learn.lessons import Calibration, Learned
+from knn_desktop.core.learn.model import Calibration
 from knn_desktop.core.learn.ranges import RangeCalibration
+from knn_desktop.core.predict.stored import Learned
 from knn_desktop.data.table.to_dataset import dataset_of
 
 
@@ -36,7 +37,7 @@ def remembered_from(record: LearnedV2, document: Document) -> Remembered:
         raise IndexError("what it learned does not fit its table")
     held_out = None if record.held_out is None else np.array(record.held_out)
     learned = Learned(np.array(record.weights), calibration, held_out)
-    return Remembered(document.table, document.excluded, document.settings, learned)
+    return Remembered(document.rows_key, document.settings, learned)
 
 
 def _calibration(record: LearnedV2, dataset: Dataset) -> Calibration:

@@ -12,7 +12,7 @@ from knn_desktop.app.project.v2 import PinnedV2, PlanV2, ProjectV2, QueryV2, Sec
 from knn_desktop.app.state.document import Document, Pinned, Plan, Query, SecondFile
 from knn_desktop.app.state.view import View
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
-from knn_desktop.core.learn.lessons import Learned
+from knn_desktop.core.predict.stored import Learned
 from knn_desktop.core.settings import DECLARATIONS, Settings
 from knn_desktop.data.table.table import Table
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from knn_desktop.core.holdout import Folds, Holdout
-from knn_desktop.core.learn.lessons import Learned
+from knn_desktop.core.predict.stored import Learned
 from knn_desktop.core.predict.suitability import suited
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.table.table import Table
@@ -71,8 +71,7 @@ class Pinned:
 class Remembered:
     """This is what a project says was learned. It holds for as long as the rows are unchanged."""
 
-    table: Table
-    excluded: frozenset[int]
+    rows_key: object
     settings: Settings
     learned: Learned
 
@@ -97,6 +96,11 @@ class Document:
     @property
     def query(self) -> Query | None:
         return self.queries[self.active] if self.queries else None
+
+    @property
+    def rows_key(self) -> object:
+        """All that the dataset is made from. A model can be reused while this stays equal."""
+        return self.table, self.excluded, self.relabelled, self.plan.group, self.plan.group_copies
 
     @property
     def sources(self) -> tuple[Path | None, ...]:

@@ -15,6 +15,7 @@ from knn_desktop.util.options import names_in
 
 if TYPE_CHECKING:
     from knn_desktop.app.analysis.case.context import Context
+    from knn_desktop.app.state.document import Plan
 
 Fill = Annotated[
     bool, Option("--fill", help="Give blanks the values typical of the query's own neighbours.")
@@ -95,7 +96,7 @@ def classify(
         notes.append(UNFAMILIAR)
     if query.assumed:
         notes.append(assumed_note(model, query))
-    content, lines = _explained(context, explaining)
+    content, lines = _explained(context, explaining, document.plan)
     warn(*(f"Note: {note}" for note in notes))
     if json:
         say_json(_record(context, notes) | content)
@@ -107,7 +108,9 @@ def classify(
         say(line)
 
 
-def _explained(context: "Context", asked: Explaining) -> tuple[dict[str, Any], list[str]]:
+def _explained(
+    context: "Context", asked: Explaining, plan: "Plan"
+) -> tuple[dict[str, Any], list[str]]:
     """Return what the options add to the JSON, and what they add to the text."""
     from knn_desktop.app.analysis.case.report import write_case
     from knn_desktop.app.analysis.case.what_if import ABOUT_THE_MODEL, none_found, suggestions_for
@@ -139,7 +142,7 @@ def _explained(context: "Context", asked: Explaining) -> tuple[dict[str, Any], l
             lines.append(ABOUT_THE_MODEL if suggestions else none_found(found))
             content["what_if_note"] = lines[-1]
         if asked.report:
-            write_case(asked.report, found)
+            write_case(asked.report, found, plan)
             warn(f"Wrote {asked.report}")
     return content, lines
 

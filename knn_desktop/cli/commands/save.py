@@ -15,6 +15,7 @@ def save(
     """Write a .knn project with these settings."""
     from knn_desktop.app.project.file import SUFFIX, is_project, write_project
     from knn_desktop.cli.inputs import complete_input
+    from knn_desktop.core.predict.stored import learned_by
 
     if not is_project(output):
         raise InputError(f"A project's name ends in {SUFFIX}, and “{output.name}” does not.")
@@ -24,5 +25,5 @@ def save(
         predictor = opened.model.predictor
         if predictor.settings.auto:
             predictor.prepare()
-        write_project(output, opened.document, opened.view, predictor.learned)
+        write_project(output, opened.document, opened.view, learned_by(predictor))
     say_written(output, json)

@@ -29,16 +29,17 @@ def tune(
         warnings_for_tuning,
     )
     from knn_desktop.app.analysis.wording import AIMS, score_text
-    from knn_desktop.app.options.aims import aim_name, aim_of
+    from knn_desktop.app.options.aims import aim_name
     from knn_desktop.app.project.records import settings_record
     from knn_desktop.cli.inputs import model_of, open_input
     from knn_desktop.cli.wording import report_warnings, settings_text
+    from knn_desktop.core.evaluate.aims import aim_for
 
     document = open_input(source).document
     model = model_of(document)
     plan = document.plan
     is_aim_given = aim is not None
-    aim = aim_of(model, aim)
+    aim = aim_for(model.dataset, aim)
     with progress_bar("Tuning"):
         candidates = tune_all(model, plan, aim, max_k) if everything else []
         if candidates:
@@ -106,13 +107,14 @@ def compare(source: TestedInput, aim: AimOption = None, json: Json = False) -> N
     """Score a project's pinned models beside its own; with none, the textbook and learned ones."""
     from knn_desktop.app.analysis.scores.comparing import comparison_listing, with_plain_rivals
     from knn_desktop.app.analysis.scores.warnings import data_warnings
-    from knn_desktop.app.options.aims import aim_name, aim_of, records_with_aim
+    from knn_desktop.app.options.aims import aim_name, records_with_aim
     from knn_desktop.cli.inputs import model_of, open_input
     from knn_desktop.cli.wording import report_warnings, say_listing
+    from knn_desktop.core.evaluate.aims import aim_for
 
     document = open_input(source).document
     model = model_of(document)
-    aim = aim_of(model, aim)
+    aim = aim_for(model.dataset, aim)
     with progress_bar("Comparing"):
         found = comparison_listing(with_plain_rivals(document), model, aim)
     remarks = report_warnings(data_warnings(model, document.plan), ())

@@ -9,11 +9,10 @@ from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluate.scores import Z_95, roc_curve, wilson_interval
 from knn_desktop.core.evaluate.splits import Trial
 from knn_desktop.core.learn.chances import brier_scores
-from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.predict.regressor import Regressor
+from knn_desktop.core.predict.estimation import adjusted_targets, adjustment_rates
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Aim, Votes
-from knn_desktop.core.voting import class_shares, vote_for_each_k, vote_parts
+from knn_desktop.core.voting import Voters, class_shares, vote_for_each_k, vote_parts
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
 
@@ -30,15 +29,19 @@ def rare_class(dataset: Dataset) -> int | None:
     return second if sizes[first] >= VERY_UNEQUAL * sizes.sum() and sizes[second] >= 5 else None
 
 
-def aim_for(dataset: Dataset, aim: Aim | str | None, balanced: bool = False) -> Aim:
-    """Raises InputError for an aim that the target cannot have."""
+def default_aim(dataset: Dataset) -> Aim:
+    """Return the score that suits the target. Very unequal classes are judged by their ranking."""
+    if not dataset.classes:
+        return Aim.R2
+    return Aim.ACCURACY if rare_class(dataset) is None else Aim.AUC
+
+
+def aim_for(dataset: Dataset, aim: Aim | str | None) -> Aim:
+    """Return the `aim`, or the default. Raise InputError for one that the target cannot have."""
     suitable = [one for one in Aim if (one is Aim.R2) != bool(dataset.classes)]
-    if balanced and aim not in (None, Aim.BALANCED):
-        raise InputError(f"Give one aim: balanced accuracy or {aim}.")
-    aim = Aim.BALANCED if balanced else aim or suitable[0]
-    if aim not in suitable:
+    if aim is not None and aim not in suitable:
         raise InputError(f"For this target the aim can be {', '.join(suitable)}, but not {aim}.")
-    return Aim(aim)
+    return Aim(aim or default_aim(dataset))
 
 
 class Tally:
@@ -63,34 +66,35 @@ class Tally:
         self._answered = np.zeros(len(rows), np.bool_)
 
     def add(self, trial: Trial) -> None:
-        predictor, queries = trial.predictor, trial.queries()
-        rates = predictor.rates(None) if isinstance(predictor, Regressor) else np.empty(0)
+        """Count one part's answers, from one search at the largest k."""
+        model = trial.predictor.model
+        queries = trial.queries()
+        is_number = not self._dataset.classes
+        rates = adjustment_rates(model) if is_number else np.empty(0)
 
         def count(positions: Ints, neighbours: Neighbours) -> None:
             places = trial.positions[positions]
-            if isinstance(predictor, Regressor):
-                adjusted = predictor.adjusted(
-                    queries.take(positions).values(), neighbours.rows, rates
-                )
+            asked = queries.take(positions)
+            if is_number:
+                adjusted = adjusted_targets(model, asked.values(), neighbours.rows, rates)
                 sums = self._losses(neighbours, places, adjusted)
             elif self._aim in (Aim.AUC, Aim.BRIER):
                 sums = self._losses(neighbours, places, None)
             else:
-                assert isinstance(predictor, Classifier)
-                voters, truth = (
-                    predictor.voters(queries, positions, neighbours),
-                    self._truth[places],
+                sums = self._hits(
+                    Voters.of(neighbours, model.data.training, asked.excluded), places
                 )
-                right = np.array(
-                    [vote_for_each_k(voters, self._ks, v) == truth for v in self._votes]
-                )
-                sums = right @ (truth[:, None] == np.arange(self._sums.shape[2])).astype(np.float64)
             with self._lock:
                 self._sums[..., : sums.shape[2]] += sums
                 self._answered[places] = True
 
-        tapered = Votes.TAPERED in self._votes
-        predictor.searcher().search(queries, int(self._ks[-1]), count, tapered)
+        model.searcher.search(queries, int(self._ks[-1]), count, Votes.TAPERED in self._votes)
+
+    def _hits(self, voters: Voters, places: Ints) -> Floats:
+        truth = self._truth[places]
+        right = np.array([vote_for_each_k(voters, self._ks, rule) == truth for rule in self._votes])
+        is_of_class = truth[:, None] == np.arange(self._sums.shape[2])
+        return np.asarray(right @ is_of_class.astype(np.float64))
 
     def _losses(self, neighbours: Neighbours, places: Ints, adjusted: Floats | None) -> Floats:
         sums, truth = np.zeros((len(self._votes), len(self._ks), 2)), self._truth[places]

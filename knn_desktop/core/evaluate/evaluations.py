@@ -19,6 +19,7 @@ from knn_desktop.core.evaluate.scores import (
 from knn_desktop.core.learn.chances import brier_scores
 from knn_desktop.core.learn.decisions import Rule
 from knn_desktop.core.predict.results import Estimates, Predictions
+from knn_desktop.core.relations import Relation
 from knn_desktop.core.settings import Aim, Settings
 from knn_desktop.util.arrays import Bools, Floats, Ints
 
@@ -26,15 +27,21 @@ RuleMaker = Callable[[Settings], Rule | None]
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class _Tested:
+    rows: Ints  # (n,) ascending
+    testable: int  # more than n, where the rows are a sample
+    relation: Relation  # by which they were held out
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation(_Tested):
     classes: tuple[str, ...]
-    rows: Ints  # (n,) the rows tested, ascending
     truth: Ints  # (n,)
     answers: Predictions  # with no rule
     predicted: Ints  # (n,) under the rule, if there is one
     majority: int  # the commonest class among the rows that train
     linear_accuracy: float | None  # None without baselines, or with very many features
-    notes: tuple[str, ...]
     parts: tuple[tuple[Ints, RuleMaker], ...]  # positions, and how their training part sets a rule
     rule: Rule | None = None  # with the mean of the parts' cut-offs
 
@@ -109,13 +116,11 @@ class Evaluation:
 
 
 @dataclass(frozen=True, eq=False)
-class NumberEvaluation:
-    rows: Ints  # (n,) the rows tested, ascending
+class NumberEvaluation(_Tested):
     truth: Floats  # (n,)
     answers: Estimates
     means: Floats  # (n,) of the rows that trained for each
     linear_r2: float | None  # None without baselines, or with very many features
-    notes: tuple[str, ...]
 
     @cached_property
     def estimates(self) -> Floats:

@@ -8,12 +8,12 @@ import numpy as np
 from knn_desktop.core.evaluate.aims import rare_class
 from knn_desktop.core.evaluate.quick import query_cost
 from knn_desktop.core.evaluate.scores import area_under_roc, r_squared
-from knn_desktop.core.evaluate.splits import Split
+from knn_desktop.core.evaluate.splits import Procedure, Split, Trial
 from knn_desktop.core.holdout import Folds
 from knn_desktop.core.learn.information import information
-from knn_desktop.core.learn.leave_one_out import K_CHOICES
+from knn_desktop.core.learn.learned import K_CHOICES
 from knn_desktop.core.metric.queries import Queries
-from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.classification import votes_for
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.util.arrays import Floats, Ints
@@ -38,9 +38,11 @@ class Importance:
         return np.lexsort((-self.alone, -self.lost.round(9)))
 
 
-def feature_importance(predictor: Predictor, groups: Ints | None = None) -> Importance:
-    dataset, count = predictor.dataset, len(predictor.dataset.features)
-    split = Split(predictor, Folds(5), groups=groups)
+def feature_importance(predictor: Predictor) -> Importance:
+    """Measure each feature by five folds, on a sample where the table is large."""
+    dataset = predictor.dataset
+    count = len(dataset.features)
+    split = Split(predictor, Procedure(Folds(5)))
     measured = np.arange(count)
     if count > MOST_MEASURED:
         said = information(dataset, sample(predictor.training_rows, 2_000))
@@ -51,16 +53,17 @@ def feature_importance(predictor: Predictor, groups: Ints | None = None) -> Impo
     each = np.arange(count) == measured[:, None]
     subsets = [np.ones(count, np.bool_), *~each, *each]
     outputs = np.zeros((len(subsets), len(split.rows), max(1, len(dataset.classes))), np.float32)
-    for trial in split.trials():
+
+    def answer(trial: Trial) -> None:
         for at, only in enumerate(subsets):
             outputs[at, trial.positions] = _outputs(trial.predictor, trial.queries(only))
+
+    split.each_trial(answer)
     scores = np.array([_score(predictor, split.rows, one.astype(np.float64)) for one in outputs])
     lost, alone = np.full((2, count), np.nan)
-    lost[measured], alone[measured] = (
-        scores[0] - scores[1 : len(measured) + 1],
-        scores[-len(measured) :],
-    )
-    weights = predictor.metric().weights
+    lost[measured] = scores[0] - scores[1 : len(measured) + 1]
+    alone[measured] = scores[-len(measured) :]
+    weights = predictor.model.weights
     return Importance(float(scores[0]), lost, alone, weights, len(split.rows))
 
 
@@ -70,8 +73,8 @@ def _outputs(predictor: Predictor, queries: Queries) -> Floats:
         estimates = predictor.answer(queries, ranges=False).estimates
         mean = predictor.targets[predictor.training_rows].mean()
         return _places(predictor, np.nan_to_num(estimates, nan=mean))[:, None]
-    assert isinstance(predictor, Classifier)
-    votes, sizes = predictor.votes_for(queries), predictor.training.class_sizes
+    votes = votes_for(predictor.model, queries)
+    sizes = predictor.training.class_sizes
     return np.where(votes.answered[:, None], votes.shares, sizes / sizes.sum())
 
 

@@ -1,53 +1,30 @@
-"""Scores that come in about a second on any table, by testing a sample where need be."""
+"""The errors of a few values of k and of the linear classifier, in about a second on any table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.core.evaluate.cross_validation import evaluate_split
-from knn_desktop.core.evaluate.evaluations import AnyEvaluation
-from knn_desktop.core.evaluate.splits import Split, Trial
-from knn_desktop.core.holdout import Folds
+from knn_desktop.core.evaluate.splits import Procedure, Split, Trial
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.linear import LinearModel
 from knn_desktop.core.predict.predictor import Predictor
-from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Distance, in_effect
-from knn_desktop.core.voting import UNANSWERED, vote_for_each_k
+from knn_desktop.core.voting import UNANSWERED, Voters, vote_for_each_k
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.sampling import sample
 
 _HALF_A_SECOND = 5e8  # nanoseconds
-_LEARNED_CELLS = 3_000_000  # over all the folds that a learned model is tested on
-
-
-@dataclass(frozen=True, eq=False)
-class QuickScore:
-    evaluation: AnyEvaluation
-    total: int  # more than the rows tested, if a sample was used
-    folds: int
-
-
-def quick_score(
-    predictor: Predictor, *, only: Bools | None = None, like: Predictor | None = None
-) -> QuickScore:
-    """By 10 folds, on the rows that `like` would be tested on. They keep `only` (F,) features."""
-    split = quick_split(predictor, like=like)
-    found = evaluate_split(predictor, split, only=only)
-    return QuickScore(found, len(predictor.training_rows), split.part_count)
 
 
 def compare_errors(
     classifier: Classifier, ks: Sequence[int], *, only: Bools | None = None
 ) -> list[tuple[float, float]]:
-    """The training and 10-fold error of the linear classifier, and then of each k."""
+    """Return the training and 10-fold error of the linear classifier, and then of each k."""
     distinct, order = np.unique(np.array(ks, dtype=np.intp), return_inverse=True)
-    features = len(classifier.dataset.features)
-    linear_cost = 0.02 * features**2 * (len(classifier.training_rows) + features)
-    split = quick_split(classifier, max(ks), linear_cost)
+    split = _quick_split(classifier, Procedure(), max(ks))
     truth = classifier.dataset.labels
 
     def mistakes(trial: Trial) -> Ints:
@@ -57,7 +34,7 @@ def compare_errors(
         labels = np.vstack([linear.answer(queries), by_k[order]])
         return np.asarray(np.count_nonzero(labels != truth[trial.rows], axis=1))
 
-    held_out = np.sum([mistakes(trial) for trial in split.trials()], axis=0)
+    held_out = np.sum(split.each_trial(mistakes), axis=0)
     rows = sample(classifier.training_rows, len(split.rows))
     training = mistakes(Trial(classifier, rows, rows, False))
     return list(zip((training / len(rows)).tolist(), (held_out / len(rows)).tolist(), strict=True))
@@ -75,10 +52,10 @@ def _labels_for_each_k(trial: Trial, queries: Queries, ks: Ints) -> Ints:
         return np.array([classifier.with_settings(one).answer(queries).labels for one in each])
 
     def record(positions: Ints, neighbours: Neighbours) -> None:
-        voters = classifier.voters(queries, positions, neighbours)
+        voters = Voters.of(neighbours, classifier.training, queries.take(positions).excluded)
         labels[:, positions] = vote_for_each_k(voters, ks, classifier.votes)
 
-    classifier.search(queries, int(ks[-1]), record)
+    classifier.model.search(queries, int(ks[-1]), record)
     return labels
 
 
@@ -98,19 +75,14 @@ def query_cost(predictor: Predictor, k: int) -> float:
     return rows * per_row + min(k, rows) * (100 + 10 * len(features))
 
 
-def quick_split(
-    predictor: Predictor, k: int | None = None, fit_cost: float = 0, like: Predictor | None = None
-) -> Split:
-    """Ten folds, or as much of them as half a second of fitting and half of searching allow."""
-    split, like = Split(predictor, Folds()), like or predictor
-    cells = len(like.training_rows) * len(like.dataset.features)
-    fit_cost += 25.0 * cells
-    if in_effect(like.settings).exemplar_weights:
-        fit_cost += len(like.training_rows) * query_cost(like, 1)
-    parts, seconds = int(_HALF_A_SECOND / fit_cost), _HALF_A_SECOND
-    if like.settings.wants_chances or isinstance(like, Regressor):  # It learns or calibrates.
-        parts, seconds = min(parts, _LEARNED_CELLS // cells), 4 * seconds
-    split.thin_out(
-        max(1, parts), max(100, int(seconds / query_cost(like, k or like.fixed_k or 30)))
-    )
+def _quick_split(predictor: Predictor, test: Procedure, k: int) -> Split:
+    """Return as much of a test as half a second of fitting and half of searching allow."""
+    split = Split(predictor, test)
+    rows = len(predictor.training_rows)
+    features = len(predictor.dataset.features)
+    fit_cost = 25.0 * rows * features + 0.02 * features**2 * (rows + features)
+    if in_effect(predictor.settings).exemplar_weights:
+        fit_cost += rows * query_cost(predictor, 1)
+    parts = max(1, int(_HALF_A_SECOND / fit_cost))
+    split.thin_out(parts, max(100, int(_HALF_A_SECOND / query_cost(predictor, k))))
     return split

@@ -1,23 +1,37 @@
 """Divides the rows into parts that train and parts that are tested, with nothing leaking across."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
-from knn_desktop.core.holdout import Folds, Holdout, LastRows, LeaveOneOut, RandomShare
-from knn_desktop.core.learn.samples import strata, stratified_places
+from knn_desktop.core.holdout import (
+    DEFAULT_FOLDS,
+    MOST_ROWS_TESTED_WHOLE,
+    Folds,
+    Holdout,
+    LeaveOneOut,
+)
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import Categories, Scaling, in_effect
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import checkpoint
+from knn_desktop.util.progress import checkpoint, step, unreported
 from knn_desktop.util.sampling import sample
 from knn_desktop.util.text import listed
 
-_NEVER_TESTED = -1
+Result = TypeVar("Result")
+
 MOST_REFITS = 1_000
+
+_SAMPLE_ROWS = 6_000
+_MOST_SAMPLE_ROWS = 50_000
+_RARE_ROWS = 200  # of a rare class, which the sample grows to hold
+_MANY_GROUPS = 1_000
 
 
 @dataclass(frozen=True)
@@ -34,81 +48,95 @@ class Trial:
         return Queries.from_rows(dataset, self.rows, only=only, left_out=self.one_at_a_time)
 
 
-class Split:
-    def __init__(
-        self,
-        predictor: Predictor,
-        holdout: Holdout,
-        scale_on_all_rows: bool = False,
-        groups: Ints | None = None,
-        *,
-        calibrates: bool = False,
-    ) -> None:
-        """Rows with the same number in `groups` (dataset rows,) are held out together.
+@dataclass(frozen=True)
+class Procedure:
+    """How a model is tested: the holdout, with the user's choices about it."""
 
-        `calibrates` says that the tests will use chances or ranges, which are learned too.
-        """
-        if predictor.dataset.target is None:
+    holdout: Holdout = DEFAULT_FOLDS
+    scale_on_all_rows: bool = False
+    all_rows: bool = False  # whether a large table is tested whole, and not by a sample
+
+
+class Split:
+    """A predictor's rows in the parts of a test, with a predictor for each part."""
+
+    def __init__(self, predictor: Predictor, test: Procedure, *, calibrates: bool = False) -> None:
+        """`calibrates` says that the answers will have chances or ranges, which are learned too."""
+        dataset = predictor.dataset
+        if dataset.target is None:
             raise InputError("There is no target, so there are no answers to check. Choose one.")
-        self._predictor, self._holdout = predictor, holdout
-        self._scale_rows = predictor.training_rows if scale_on_all_rows else None
-        self._parts = _parts(predictor, holdout, groups)  # for each of the training rows
-        self.one_at_a_time = False  # whether one model serves all, and forgets each row in turn
-        if isinstance(holdout, LeaveOneOut):
-            self.one_at_a_time = groups is None and _can_forget(predictor, calibrates)
-            if self.one_at_a_time:
-                self._parts[:] = 0
-            elif self._parts.max() >= MOST_REFITS:
+        self.predictor = predictor
+        self.relation = dataset.relation
+        self._holdout = test.holdout
+        self._scale_rows = predictor.training_rows if test.scale_on_all_rows else None
+        self._parts = test.holdout.parts(dataset, predictor.training_rows, self.relation)
+        self._one_at_a_time = False  # whether one model serves all, and forgets each row in turn
+        if isinstance(test.holdout, LeaveOneOut):
+            self._one_at_a_time = self.relation.groups is None and _can_forget(
+                predictor, calibrates
+            )
+            if self._one_at_a_time:
+                self._parts.numbers[:] = 0
+            elif self._parts.count > MOST_REFITS:
                 raise InputError(
                     "This model has to learn afresh for everything that is held out, which is done "
                     f"for up to {MOST_REFITS:,} rows or groups. Use folds instead."
                 )
-        self._tested = np.flatnonzero(self._parts != _NEVER_TESTED)
-        sizes = np.bincount(self._parts[self._tested])
-        self.part_count = len(sizes)
-        self.fewest_training = len(self._parts) - int(
-            1 if self.one_at_a_time else sizes.max(initial=0)
-        )
+        self._tested = np.flatnonzero(self._parts.numbers >= 0)  # positions among the parts' rows
         if not len(self._tested):
             raise InputError("None of the rows to test has a class or a number to check against.")
+        self.part_count = self._parts.count
+        self.fewest_training = self._fewest_training()
         if not self.fewest_training:
             raise InputError("Holding out that many rows leaves none to train on.")
-        self._unit = "rows" if groups is None else "groups"
+        self.testable = len(self._tested)
+        if not test.all_rows and self.testable > MOST_ROWS_TESTED_WHOLE:
+            self._sample()
 
     @property
     def rows(self) -> Ints:
         """The rows that are tested, ascending."""
-        return self._predictor.training_rows[self._tested]
+        return self._parts.rows[self._tested]
 
     def thin_out(self, parts: int, rows: int) -> None:
         """Test only a sample of `rows`, from the first few `parts`."""
-        self._tested = sample(self._tested[self._parts[self._tested] < parts], rows)
+        self._tested = sample(self._tested[self._parts.numbers[self._tested] < parts], rows)
 
     def trials(self) -> Iterator[Trial]:
-        """One part at a time, so that only one part's model is in memory."""
-        rows, parts, done = self.rows, self._parts[self._tested], 0
-        for part in np.flatnonzero(np.bincount(parts)).tolist():
-            positions = np.flatnonzero(parts == part)
-            done += len(positions)
+        """Yield one part at a time, so that only one part's model is in memory."""
+        numbers = self._parts.numbers[self._tested]
+        for part in np.unique(numbers).tolist():
             checkpoint()
-            yield Trial(self._trained_for(part), rows[positions], positions, self.one_at_a_time)
+            positions = np.flatnonzero(numbers == part)
+            yield Trial(
+                self._trained_for(part), self.rows[positions], positions, self._one_at_a_time
+            )
+
+    def each_trial(self, work: Callable[[Trial], Result]) -> list[Result]:
+        """Return the result of `work` for each part, and report the progress."""
+        count = len(np.unique(self._parts.numbers[self._tested]))
+        results: list[Result] = []
+        for trial in self.trials():
+            with step(len(results), count), unreported() if count > 2 else nullcontext():
+                results.append(work(trial))
+        return results
 
     def scorer_of(self, row: int) -> tuple[Predictor, int | None]:
-        """The predictor that tests a row, and the row that it must leave out to do so."""
-        parts = self._parts[self._predictor.training_rows == row]
-        if not len(parts) or parts[0] == _NEVER_TESTED:
+        """Return the predictor that tests a row, and the row that it must leave out to do so."""
+        parts = self._parts.numbers[self._parts.rows == row]
+        if not len(parts) or parts[0] < 0:
             raise InputError(f"Row {row + 1} was not one of the rows tested.")
-        return self._trained_for(parts[0]), row if self.one_at_a_time else None
+        return self._trained_for(parts[0]), row if self._one_at_a_time else None
 
     def trained(self) -> Predictor:
-        """On every row that trains at some point."""
-        in_turns = self.part_count > 1 or self.one_at_a_time
-        return self._predictor if in_turns else self._trained_for(0)
+        """Return the predictor of every row that trains at some point."""
+        in_turns = self.part_count > 1 or self._one_at_a_time
+        return self.predictor if in_turns else self._trained_for(0)
 
     def notes(self, k: int | None) -> list[str]:
-        """What the user should know about the split."""
-        dataset = self._predictor.dataset
-        sizes = self._predictor.training.class_sizes if dataset.classes else np.empty(0, np.intp)
+        """Return what the user should know about the split."""
+        dataset = self.predictor.dataset
+        sizes = self.predictor.training.class_sizes if dataset.classes else np.empty(0, np.intp)
         notes = []
 
         def note(classes: Bools, words: str) -> None:
@@ -116,10 +144,15 @@ class Split:
                 names = [dataset.classes[label] for label in np.flatnonzero(classes)]
                 notes.append(f"{words}: {listed(names, most=5)}.")
 
-        if isinstance(self._holdout, Folds):
+        if len(self._tested) < self.testable:
+            notes.append(
+                f"It was tested on a sample of {len(self._tested):,} of the {self.testable:,} rows."
+            )
+        if isinstance(self._holdout, Folds) and not self._parts.forward:
+            unit = "rows" if self.relation.groups is None else "groups"
             if self.part_count < self._holdout.count:
                 notes.append(
-                    f"There are only {self.part_count} {self._unit}, so {self.part_count} folds "
+                    f"There are only {self.part_count} {unit}, so {self.part_count} folds "
                     "were used."
                 )
             small = (sizes > 1) & (sizes < self.part_count)
@@ -139,47 +172,35 @@ class Split:
         return notes
 
     def _trained_for(self, part: int) -> Predictor:
-        whole = self._predictor
-        if self.one_at_a_time and self._scale_rows is None and whole.training.scale_rows is None:
+        whole = self.predictor
+        if not self._one_at_a_time:
+            return whole.trained_on(self._parts.training(part), self._scale_rows)
+        if self._scale_rows is None:
             return whole
-        rows = (
-            whole.training_rows if self.one_at_a_time else whole.training_rows[self._parts != part]
-        )
-        trained = whole.trained_on(rows, self._scale_rows)
-        trained.is_one_of_many = self.part_count > 1
-        return trained
+        return whole.trained_on(whole.training_rows, self._scale_rows)
+
+    def _fewest_training(self) -> int:
+        trains = self.predictor.dataset.trains
+        if self._one_at_a_time:
+            return int(trains.sum()) - 1
+        return min(int(trains[self._parts.training(at)].sum()) for at in range(self.part_count))
+
+    def _sample(self) -> None:
+        """Keep a seeded sample, from as few parts as hold it, since each part learns afresh."""
+        size = _SAMPLE_ROWS
+        if self.predictor.dataset.classes:
+            sizes = np.sort(self.predictor.training.class_sizes)
+            wanted = _RARE_ROWS * sizes.sum() // max(1, sizes[:-1].sum())
+            size = int(np.clip(wanted, size, _MOST_SAMPLE_ROWS))
+        groups = self.relation.groups
+        parts = math.ceil(self.part_count * size / self.testable)
+        if groups is not None and len(np.unique(groups)) < _MANY_GROUPS:
+            parts = self.part_count  # A few of so few groups would not stand for the rest.
+        self.thin_out(parts, size)
 
 
 def _can_forget(predictor: Predictor, calibrates: bool) -> bool:
-    """Whether a search can undo all that the model learned from one row."""
+    """Tell whether a search can undo all that the model learned from one row."""
     used = in_effect(predictor.settings)
     learns = used.scaling is Scaling.RANK or used.categories is Categories.PROFILE
     return not (learns or calibrates)
-
-
-def _parts(predictor: Predictor, holdout: Holdout, groups: Ints | None) -> Ints:
-    """The part in which each training row is tested."""
-    rows, dataset = predictor.training_rows, predictor.dataset
-    if isinstance(holdout, LastRows):
-        if groups is not None:
-            raise InputError("The last rows are held out whatever their groups. Use folds instead.")
-        return np.where(rows >= len(dataset) - holdout.count, 0, _NEVER_TESTED)
-    labels = strata(dataset, rows)
-    if groups is None:
-        return _deal(labels, holdout)
-    _, firsts, own = np.unique(groups[rows], return_index=True, return_inverse=True)
-    if len(firsts) < 2:
-        raise InputError("All the rows are in one group, so none can be held out.")
-    return np.asarray(_deal(labels[firsts], holdout)[own])
-
-
-def _deal(labels: Ints, holdout: Folds | LeaveOneOut | RandomShare) -> Ints:
-    """The part for each row or group, with the `labels` in proportion."""
-    size = len(labels)
-    if isinstance(holdout, LeaveOneOut):
-        return np.arange(size)
-    places = stratified_places(labels, holdout.seed)
-    if isinstance(holdout, Folds):
-        return places % holdout.count
-    count = min(max(1, round(holdout.share * size)), size - 1)
-    return np.where((places * count + size // 2) % size < count, 0, _NEVER_TESTED)

@@ -1,6 +1,6 @@
 """Choosing k and the other settings by their score on held-out rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from numbers import Integral
 
@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.evaluate.aims import Tally, aim_for, ranked_classes
-from knn_desktop.core.evaluate.cross_validation import group_numbers
+from knn_desktop.core.evaluate.cross_validation import grouped
 from knn_desktop.core.evaluate.quick import query_cost
-from knn_desktop.core.evaluate.splits import Split, Trial
+from knn_desktop.core.evaluate.splits import Procedure, Split, Trial
 from knn_desktop.core.holdout import DEFAULT_FOLDS, Holdout, LeaveOneOut
-from knn_desktop.core.learn.leave_one_out import K_CHOICES
+from knn_desktop.core.learn.learned import K_CHOICES
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import (
     Aim,
@@ -63,65 +63,94 @@ def k_curve(
     holdout: Holdout = DEFAULT_FOLDS,
     *,
     max_k: int | None = None,
-    balanced: bool = False,
     aim: Aim | str | None = None,
     scale_on_all_rows: bool = False,
     groups: ArrayLike | None = None,
+    all_rows: bool = False,
 ) -> KCurve:
-    """The held-out score of a classifier's or a regressor's vote, for every k up to `max_k`.
+    """Score the vote of a classifier or a regressor on held-out rows, for every k.
 
+    Parameters
+    ----------
+    classifier : Classifier or Regressor
+        The model whose k is tried.
+    holdout : Folds, LeaveOneOut, RandomShare or LastRows, default Folds()
+        How rows are held out.
+    max_k : int, optional
+        The largest k to try.
+    aim : {"accuracy", "balanced", "auc", "brier", "r2"}, optional
+        The score. The default is accuracy, or R² for a number.
+    scale_on_all_rows, groups, all_rows
+        They are as for `evaluate`.
+
+    Returns
+    -------
+    KCurve
+        It has the `held_out` and `training` score for each of its `ks`, and the `best_k`.
+
+    Examples
+    --------
     >>> rows = Dataset.from_arrays([[0], [1], [2], [7], [8], [9]], list("aaabbb"))
     >>> k_curve(Classifier(rows), LeaveOneOut()).held_out.tolist()
     [1.0, 1.0, 1.0, 1.0, 0.0]
     """
-    dataset, aim = classifier.dataset, aim_for(classifier.dataset, aim, balanced)
-    split = Split(classifier, holdout, scale_on_all_rows, group_numbers(groups, dataset))
+    test = Procedure(holdout, scale_on_all_rows, all_rows)
+    aim = aim or (Aim.ACCURACY if classifier.dataset.classes else Aim.R2)
+    return score_each_k(grouped(classifier, groups), test, aim, max_k)
+
+
+def score_each_k(
+    classifier: Predictor, test: Procedure, aim: Aim | str | None, max_k: int | None = None
+) -> KCurve:
+    """Return the held-out score for every k up to `max_k`."""
+    dataset = classifier.dataset
+    aim = aim_for(dataset, aim)
+    split = Split(classifier, test)
     ks = _ks(classifier, split, max_k) if applies(classifier.settings, "k") else np.array([1])
     notes = split.notes(1) + _thin_for_ranking(classifier, split, aim, len(ks))
     if max_k is not None and max_k > split.fewest_training:
         notes.append(f"k stops at {len(ks):,}, the rows that are left to train on.")
 
-    def scores(trials: Iterable[Trial], rows: Ints) -> list[Floats]:
-        tally = Tally(dataset, rows, ks, [classifier.votes], aim, _positive(classifier))
-        for trial in trials:
-            tally.add(trial)
-        return [one[0] for one in tally.scores()]
+    def tally_for(rows: Ints) -> Tally:
+        return Tally(dataset, rows, ks, [classifier.votes], aim, _positive(classifier))
 
-    held_out, low, high = scores(split.trials(), split.rows)
+    tally = tally_for(split.rows)
+    split.each_trial(tally.add)
+    held_out, low, high = (one[0] for one in tally.scores())
     trained = split.trained()
     rows = sample(trained.training_rows, _TRAINING_SAMPLE)
     if len(rows) < len(trained.training_rows):
         notes.append(f"The training curve uses a sample of {len(rows):,} rows.")
-    own_rows = Trial(trained, rows, np.arange(len(rows)), False)
-    training, merits = scores([own_rows], rows)[0], _merits(held_out, aim)
+    own_tally = tally_for(rows)
+    own_tally.add(Trial(trained, rows, np.arange(len(rows)), one_at_a_time=False))
+    training = own_tally.scores()[0][0]
+    merits = _merits(held_out, aim)
     if len(best := ks[merits == merits.max()]) > 1:
         notes.append(f"k = {listed(map(str, best), most=6)} score alike.")
     return KCurve(ks, held_out, low, high, training, int(best[0]), tuple(notes), aim)
 
 
 def search_settings(
-    predictor: Predictor,
-    holdout: Holdout = DEFAULT_FOLDS,
-    *,
-    max_k: int | None = None,
-    balanced: bool = False,
-    aim: Aim | str | None = None,
-    scale_on_all_rows: bool = False,
-    groups: ArrayLike | None = None,
+    predictor: Predictor, test: Procedure, aim: Aim | str | None, max_k: int | None = None
 ) -> list[Candidate]:
-    """Each textbook distance, scaling and vote rule at its best k, best first.
+    """Return each textbook distance, scaling and vote rule at its best k, the best first.
 
     The top score is optimistic, having been picked from many.
     """
-    dataset, aim = predictor.dataset, aim_for(predictor.dataset, aim, balanced)
+    dataset = predictor.dataset
+    aim = aim_for(dataset, aim)
     predictor = predictor.with_settings(replace(predictor.settings, auto=False))
-    split = Split(predictor, holdout, scale_on_all_rows, group_numbers(groups, dataset))
-    ks, models = _ks(predictor, split, max_k), list(_models(predictor, holdout))
+    split = Split(predictor, test)
+    ks = _ks(predictor, split, max_k)
+    models = list(_models(predictor, test.holdout))
     _thin_for_ranking(predictor, split, aim, len(ks) * len(models) * len(_VOTES))
     tallies = [Tally(dataset, split.rows, ks, _VOTES, aim, _positive(predictor)) for _ in models]
-    for trial in split.trials():
+
+    def count(trial: Trial) -> None:
         for settings, tally in zip(models, tallies, strict=True):
             tally.add(replace(trial, predictor=trial.predictor.with_settings(settings)))
+
+    split.each_trial(count)
     candidates = []
     for settings, tally in zip(models, tallies, strict=True):
         curves = tally.scores()[0]

@@ -3,6 +3,8 @@
 import numpy as np
 
 from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.learn.cache import TrainingSet, finding
+from knn_desktop.core.learn.model import Learner
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.predictor import Predictor
@@ -30,7 +32,7 @@ def dominant_feature(predictor: Predictor) -> tuple[int, float] | None:
     """Return the unscaled number that makes up most of the distance, and its share."""
     if predictor.settings.rote or in_effect(predictor.settings).scaling is not Scaling.NONE:
         return None
-    metric = predictor.metric()
+    metric = predictor.model.metric()
     dataset = predictor.dataset
     rows = sample(predictor.training_rows, _SAMPLE_ROWS)
     values = dataset.records(rows).T
@@ -54,7 +56,7 @@ def distance_contrast(predictor: Predictor) -> float | None:
     """Return the typical ratio of a row's nearest distance to its farthest, if it is too high."""
     if predictor.settings.rote or len(predictor.dataset.features) < MANY_FEATURES:
         return None
-    metric = predictor.metric()
+    metric = predictor.model.metric()
     rows = sample(predictor.training_rows, 30)
     reaches = _reaches(predictor, rows, np.ones((1, len(metric.weights)), dtype=np.bool_), 1)
     others = sample(predictor.training_rows, _SAMPLE_ROWS)
@@ -72,7 +74,7 @@ def unfamiliar(predictor: Predictor, queries: Floats, reach: Floats) -> Bools:
     is_far = np.asarray(reach) > 0
     if not is_far.any() or len(predictor.training_rows) < 3:
         return np.zeros_like(is_far)
-    metric = predictor.metric()
+    metric = predictor.model.metric()
     k = predictor.k
     patterns, pattern_of = _features_used(metric, queries)
     rows = sample(predictor.training_rows, _SAMPLE_ROWS)
@@ -134,22 +136,26 @@ def _filled(metric: FittedMetric, rows: Ints, patterns: Bools) -> Floats:
 
 def _reaches(predictor: Predictor, rows: Ints, patterns: Bools, k: int) -> Floats:
     """Return the rows' distances to their k-th neighbours, on each of `patterns`: (P, rows)."""
-    index = predictor.index()
-    metric = index.metric
+    return _measured_reaches(
+        predictor.data, predictor.learner, tuple(rows.tolist()), patterns.tobytes(), k
+    )
 
-    def measure() -> Floats:
-        reaches = np.full(len(patterns) * len(rows), np.nan)
-        values = _filled(metric, rows, patterns)
-        excluded = np.tile(rows, len(patterns))
 
-        def record(positions: Ints, neighbours: Neighbours) -> None:
-            reaches[positions] = neighbours.reach
+@finding(32)
+def _measured_reaches(
+    data: TrainingSet, learner: Learner, rows: tuple[int, ...], patterns: bytes, k: int
+) -> Floats:
+    index = learner.fit(data).index()
+    used = np.frombuffer(patterns, np.bool_).reshape(-1, len(data.dataset.features))
+    reaches = np.full(len(used) * len(rows), np.nan)
+    values = _filled(index.metric, np.array(rows), used)
 
-        queries = Queries(values, np.arange(len(reaches)), excluded, unlearned=False)
-        index.search(queries, k, record)
-        return reaches.reshape(len(patterns), -1)
+    def record(positions: Ints, neighbours: Neighbours) -> None:
+        reaches[positions] = neighbours.reach
 
-    return predictor.reaches.get((rows.tobytes(), patterns.tobytes(), k), measure)
+    excluded = np.tile(rows, len(used))
+    index.search(Queries(values, np.arange(len(reaches)), excluded, unlearned=False), k, record)
+    return reaches.reshape(len(used), -1)
 
 
 def _distances(metric: FittedMetric, queries: Floats, rows: Ints) -> Floats:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_desktop.core.explain.subsets import DistanceParts, NearRows
+from knn_desktop.core.predict.estimation import adjustment_rates, estimates_from
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.voting import class_shares
@@ -100,7 +101,7 @@ def quick_contributions(
 
     def amounts_of(index: int) -> Floats:
         row = None if left_out[index] < 0 else int(left_out[index])
-        if not predictor.probe(queries[index], row)[1].used.any():
+        if not predictor.model.probe(queries[index], row)[1].used.any():
             return np.zeros(queries.shape[1])
         game = _Game(predictor, queries[index], int(outputs[index]), row, _QUICK_ROWS)
         if game.size <= EXACT_FEATURES:
@@ -133,8 +134,8 @@ class _Game:
     ) -> None:
         self._predictor = predictor
         self._output = output
-        self._left_out = predictor.left_out(leave_out)
-        metric, probe = predictor.probe(query, leave_out)
+        self._left_out = predictor.model.left_out(leave_out)
+        metric, probe = predictor.model.probe(query, leave_out)
         self._used = probe.used[:, 0]
         self._features = metric.features_in(probe)
         self.size = len(self._features)
@@ -151,7 +152,7 @@ class _Game:
         self._query = np.asarray(query, np.float64)
         if isinstance(predictor, Regressor):
             self._base = float(predictor.targets[rows].mean())
-            self._rates = predictor.rates(self._used)
+            self._rates = adjustment_rates(predictor.model, self._used)
         else:
             self._base = float(np.mean(predictor.dataset.labels[rows] == output))
         whole = NearRows(rows, np.ones(len(rows), np.intp), predictor.k)
@@ -218,8 +219,9 @@ class _Game:
                 values = np.full((len(self._query), len(positions)), np.nan)
                 known = self._query[self._features, None]
                 values[self._features] = np.where(subsets[positions].T, known, np.nan)
-                adjusted = predictor.adjusted(values, neighbours.rows, self._rates)
-                outcomes[positions] = predictor.mean_of(neighbours, adjusted)
+                outcomes[positions] = estimates_from(
+                    predictor.model, values, neighbours, self._rates
+                )
             else:
                 shares = class_shares(neighbours, predictor.dataset, predictor.votes)
                 outcomes[positions] = shares[:, self._output]

@@ -68,9 +68,9 @@ def neighbourhood_of(
     """
     if predictor.settings.rote:  # Its search would stop at the exact matches.
         predictor = predictor.with_settings(replace(in_effect(predictor.settings), rote=False))
-    metric, probe = predictor.probe(query, leave_out)
-    index = predictor.index()
-    left_out = predictor.left_out(leave_out)
+    metric, probe = predictor.model.probe(query, leave_out)
+    index = predictor.model.index()
+    left_out = predictor.model.left_out(leave_out)
     if metric is not index.metric:  # It was fitted afresh, without the row.
         index = NeighbourIndex(metric)
         left_out = None

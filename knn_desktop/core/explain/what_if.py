@@ -107,8 +107,8 @@ class _Search:
         self._query = query
         self._goal = goal
         self._dataset = predictor.dataset
-        self._left_out = predictor.left_out(leave_out)
-        self._metric, self._probe = predictor.probe(query, leave_out)
+        self._left_out = predictor.model.left_out(leave_out)
+        self._metric, self._probe = predictor.model.probe(query, leave_out)
         self.free: Bools = self._probe.used[:, 0] & (True if locked is None else ~locked)
         self._steps = np.zeros(len(query)) if steps is None else steps
         rows = predictor.training_rows

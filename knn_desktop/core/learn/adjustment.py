@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from knn_desktop.core.learn.leave_one_out import FEWEST_TO_CALIBRATE
+from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.profiles import Profile
 from knn_desktop.util.arrays import Floats, Ints
 
 MOST_ADJUSTED = 100  # features, those with the largest weights
@@ -17,10 +18,13 @@ class Gaps:
 
     def __init__(self, metric: FittedMetric) -> None:
         self._metric = metric
-        points = metric.profiles.points if metric.profiles else {}
-        self._categories = {int(metric.levels.features[index]): index for index in points}
+        self._profiles = {
+            int(metric.levels.features[index]): (index, part)
+            for index, part in enumerate(metric.parts)
+            if isinstance(part, Profile)
+        }
         self._fills = dict(zip(metric.numbers.tolist(), metric.scales.fill[:, 0], strict=True))
-        measurable = np.isin(np.arange(len(metric.weights)), [*self._fills, *self._categories])
+        measurable = np.isin(np.arange(len(metric.weights)), [*self._fills, *self._profiles])
         features = np.flatnonzero(metric.usable & measurable)
         heaviest = np.argsort(-metric.weights[features], kind="stable")[:MOST_ADJUSTED]
         self.features = np.sort(features[heaviest])  # (G,)
@@ -35,14 +39,14 @@ class Gaps:
         scaled = metric.ranks.queries(values) if metric.ranks else values
         cells, seen = levels.locate(values[levels.features], None)
         for feature in self.features.tolist():
-            if (index := self._categories.get(feature)) is None:
+            if feature in self._fills:
                 own, theirs = scaled[feature], metric.dataset.features[feature].values.take(rows)
                 np.copyto(theirs, self._fills[feature], where=np.isnan(theirs))
             else:
-                assert metric.profiles is not None
-                means, start = metric.profiles.points[index][0], levels.starts[index]
-                own = np.where(seen[index], means[cells[index] - start], np.nan)
-                theirs = means.take(levels.stored[index].take(rows) - start)
+                index, profile = self._profiles[feature]
+                means = profile.points[0]
+                own = np.where(seen[index], means[cells[index] - levels.starts[index]], np.nan)
+                theirs = means.take(levels.cells_of(index, rows))
             yield np.where(np.isnan(own)[:, None], 0, own[:, None] - theirs)
 
 

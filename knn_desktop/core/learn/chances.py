@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.core.learn.leave_one_out import FEWEST_TO_CALIBRATE, OwnRows
+from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE, HeldOutSample
 from knn_desktop.core.search.neighbours import TIE, Neighbours
 from knn_desktop.core.voting import class_shares
 from knn_desktop.util.arrays import Bools, Floats, Ints
@@ -58,20 +58,20 @@ class ChanceCalibration:
         return np.asarray((chances * TIE >= lowest) | (chances == chances.max(1, keepdims=True)))
 
 
-def calibrate_chances(own: OwnRows, ks: Sequence[int]) -> ChanceCalibration:
+def calibrate_chances(sample: HeldOutSample, ks: Sequence[int]) -> ChanceCalibration:
     """At the one of the ascending `ks` whose votes have the lowest Brier score."""
-    training = own.index.metric.source
+    training = sample.metric.source
     dataset, sizes = training.dataset, training.class_sizes
-    shares = np.zeros((len(ks), len(own.rows), len(sizes)))
+    shares = np.zeros((len(ks), len(sample.rows), len(sizes)))
 
     def record(positions: Ints, neighbours: Neighbours) -> None:
         for at, k in reversed(list(enumerate(ks))):
             neighbours = neighbours.nearest(k)
-            shares[at, positions] = class_shares(neighbours, dataset, own.votes)
+            shares[at, positions] = class_shares(neighbours, dataset, sample.votes)
 
-    own.search(ks[-1], record)
+    sample.search(ks[-1], record)
     answered = shares[0].any(axis=1)
-    labels, weights = dataset.labels[own.rows[answered]], own.weights[answered]
+    labels, weights = dataset.labels[sample.rows[answered]], sample.weights[answered]
     scores = [weights @ brier_scores(labels, one[answered]) for one in shares]
     best = int(np.round(scores, 9).argmin())
     chosen = shares[best, answered]

@@ -15,6 +15,7 @@ from knn_desktop.core.learn import information
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint
 
 REFINING_ROWS = 500
@@ -95,11 +96,12 @@ def _pair_differences(
             values = metric.dataset.features[feature].values[rows]
             filled = np.where(np.isnan(values), fill, values).astype(np.float32)
             yield feature, np.abs(filled - filled[:, None])
-    assert metric.profiles is not None
     for index, feature in enumerate(metric.levels.features.tolist()):
-        cells, each = np.unique(metric.levels.stored[index, rows], return_inverse=True)
-        table = metric.profiles.between(index, cells, cells).astype(np.float32)
-        yield feature, table[:, each][each]
+        cells, each = np.unique(metric.levels.cells_of(index, rows), return_inverse=True)
+        # A feature may have very many cells, so the table comes a few columns at a time.
+        blocks = spans(len(cells), 4 * CHUNK // metric.levels.codings[index].size)
+        columns = [metric.parts[index].differences(cells[some], None)[cells] for some in blocks]
+        yield feature, np.hstack(columns, dtype=np.float32)[:, each][each]
 
 
 def _loss_for(dataset: Dataset, rows: Ints) -> Loss:

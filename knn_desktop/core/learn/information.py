@@ -3,7 +3,7 @@
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset, FeatureKind
-from knn_desktop.core.learn.samples import quantile_bins
+from knn_desktop.core.strata import quantile_bins
 from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import checkpoint

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from knn_desktop.core.learn.adjustment import Gaps, fit_rates
-from knn_desktop.core.learn.leave_one_out import FEWEST_TO_CALIBRATE, OwnRows
+from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE, HeldOutSample
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Votes
 from knn_desktop.core.voting import vote_parts
@@ -45,20 +45,22 @@ def spreads_of(neighbours: Neighbours, targets: Floats) -> Floats:
     return np.asarray((parts * np.abs(values - means)).sum(axis=1))
 
 
-def calibrate_ranges(own: OwnRows, ks: Sequence[int], gaps: Gaps | None) -> RangeCalibration:
+def calibrate_ranges(
+    sample: HeldOutSample, ks: Sequence[int], gaps: Gaps | None
+) -> RangeCalibration:
     """At the one of the ascending `ks` with the least squared error, adjusted if given `gaps`."""
-    training, queries = own.index.metric.source, own.queries
+    training, queries = sample.metric.source, sample.queries
     assert training.dataset.target is not None
     targets = np.asarray(training.dataset.target.values, np.float64)
     width = len(gaps.features) if gaps else 0
-    means = np.zeros((len(own.rows), len(ks), 1 + width))  # of the target, then of each gap
-    spreads = np.full(len(own.rows), np.nan)
+    means = np.zeros((len(sample.rows), len(ks), 1 + width))  # of the target, then of each gap
+    spreads = np.full(len(sample.rows), np.nan)
 
     def record(positions: Ints, neighbours: Neighbours) -> None:
         rows = neighbours.rows
         parts = np.zeros((len(rows), len(ks), rows.shape[1]))
         for at, k in enumerate(ks):
-            found = vote_parts(neighbours.nearest(k), own.votes)
+            found = vote_parts(neighbours.nearest(k), sample.votes)
             parts[:, at, : found.shape[1]] = found
         differences = gaps.each(queries.take(positions).values(), rows) if gaps else ()
         for at, column in enumerate(chain([targets.take(rows)], differences)):
@@ -67,14 +69,16 @@ def calibrate_ranges(own: OwnRows, ks: Sequence[int], gaps: Gaps | None) -> Rang
             parts.any(axis=(1, 2)), spreads_of(neighbours, targets), np.nan
         )
 
-    own.search(max(ks[-1], SPREAD_ROWS), record)
+    sample.search(max(ks[-1], SPREAD_ROWS), record)
     answered = ~np.isnan(spreads)
-    means, spreads, truth = means[answered], spreads[answered], targets[own.rows[answered]]
+    means, spreads, truth = means[answered], spreads[answered], targets[sample.rows[answered]]
     unit = float(np.ptp(targets[training.rows])) or 1.0  # keeps the squares within range
     fits = [fit_rates(one[:, 1:], (truth - one[:, 0]) / unit) for one in means.swapaxes(0, 1)]
     best = int(np.argmin([float(f"{left @ left:.9g}") for _, left in fits]))
     rates, left = fits[best]
-    if own.parts and gaps and gaps.is_selection:  # picked on these rows, which flatters the rates
+    if (
+        len(sample.parts) > 1 and gaps and gaps.is_selection
+    ):  # picked on these rows, which flatters the rates
         left = (truth - means[:, best, 0]) / unit
     floor = (float(spreads.mean()) / 2 if len(spreads) else 0) or unit * 1e-9
     ratios = np.sort(np.abs(left) * unit / (spreads + floor))

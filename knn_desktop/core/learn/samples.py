@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Dataset, FeatureKind
+from knn_desktop.core.learn.cache import TrainingSet, structure
 from knn_desktop.core.search.duplicates import add_to_hashes
-from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import checkpoint
 
@@ -22,8 +22,11 @@ def row_hashes(columns: Iterable[Floats], count: int) -> NDArray[np.uint64]:
     return hashes
 
 
-def shuffled_by_value(dataset: Dataset, rows: Ints) -> Ints:
-    """`rows` in an order that looks random, in which copies of a row lie apart."""
+@structure(1)
+def shuffled_rows(data: TrainingSet) -> Ints:
+    """Return the rows in an order that looks random, in which copies of a row lie apart."""
+    dataset = data.dataset
+    rows = data.rows
 
     def columns() -> Iterator[Floats]:
         for feature in dataset.features:
@@ -62,26 +65,3 @@ def balanced_sample(dataset: Dataset, shuffled: Ints, count: int) -> tuple[Ints,
     chosen = order[places < quotas[labels[order]]]
     weights = sizes[labels[chosen]] / quotas[labels[chosen]]
     return shuffled[chosen], weights / weights.mean()
-
-
-def quantile_bins(values: Floats, count: int) -> Ints:
-    """The bin of each value, among up to `count` bins of about equal size."""
-    ordered = np.sort(values)
-    middle_ranks = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")
-    return np.asarray(middle_ranks * count // (2 * len(values)))
-
-
-def strata(dataset: Dataset, rows: Ints, bins: int = 10) -> Ints:
-    """What folds keep in proportion: each row's class, or the quantile bin of its number."""
-    if isinstance(dataset.target, NumberTarget):
-        return quantile_bins(dataset.target.values[rows], bins)
-    return dataset.labels[rows]
-
-
-def stratified_places(labels: Ints, seed: int) -> Ints:
-    """Each row's place in a line that has the classes in turn, each of them shuffled."""
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
-    compact = labels[shuffled].astype(np.min_scalar_type(labels.max()))  # sorts much faster
-    places = np.empty(len(labels), dtype=np.intp)
-    places[shuffled[np.argsort(compact, kind="stable")]] = np.arange(len(labels))
-    return places

@@ -10,7 +10,7 @@ from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.metric.ranks import Ranks
 from knn_desktop.core.metric.scaling import Scales, scales_for
 from knn_desktop.core.metric.training import Training
-from knn_desktop.core.settings import Categories, Distance, Scaling, Settings
+from knn_desktop.core.settings import Distance, Scaling, Settings
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint
@@ -48,10 +48,7 @@ class FittedMetric:
         training.statistics()
         self._scaled_on = training.scale_statistics()
         self.levels = training.levels(self.binned)
-        if settings.categories is Categories.MVDM:
-            self.levels.class_counts()
-        by_profile = settings.categories is Categories.PROFILE
-        self.profiles = training.profiles() if by_profile else None
+        self.parts = training.parts(self.binned, settings.categories, self.formula.power)  # (B,)
         self.scales = self._scales(None)
         # The values that a probe holds for each query, by which blocks of queries are sized.
         self.width = len(features) + len(self.levels.owner) + len(self.dataset.classes)
@@ -83,11 +80,11 @@ class FittedMetric:
         def per_query(learned: Floats) -> Floats:
             return np.broadcast_to(learned[numbers], (len(numbers), count))
 
-        if self.profiles is None:
-            rule = self.settings.categories
-            differences = levels.differences(rule, cells, left_out, self.formula.power)
-        else:
-            differences = self.profiles.differences(cells)
+        tables = np.zeros((len(levels.owner), count))
+        for index in categories.tolist():
+            span = levels.span(index)
+            differences = self.parts[index].differences(cells[index] - span.start, left_out)
+            tables[span] = differences * stretches[levels.features[index]]
         return Probe(
             numbers=numbers,
             categories=categories,
@@ -98,7 +95,7 @@ class FittedMetric:
             shifts=per_query(scales.shift),
             fills=per_query(scales.fill),
             stretches=stretches[levels.features[categories]],
-            tables=differences * stretches[levels.features[levels.owner]],
+            tables=tables,
         )
 
     @cached_property

@@ -4,14 +4,12 @@ The levels of all B such features are numbered in one run of L "cells", so that 
 holds the difference of every stored value from each of Q queries.
 """
 
-import heapq
 from dataclasses import dataclass
 
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.metric.codings import Coding
-from knn_desktop.core.settings import Categories
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.memo import Memo
@@ -51,7 +49,6 @@ class Levels:
             self.stored[index] = own + self.starts[index]
             self.totals[self.span(index)] = np.bincount(own[rows], valid[rows], coding.size)
         self._class_counts: Memo[Floats] = Memo()
-        self._first_levels: Memo[Ints] = Memo()
 
     def span(self, index: int) -> slice:
         """The cells of one feature."""
@@ -94,19 +91,9 @@ class Levels:
         cells = np.where(valid, own, 0).astype(np.intp) + self.starts[:-1, None]
         return cells, valid & (self._remaining(cells, left_out) > 0)
 
-    def differences(self, rule: str, cells: Ints, left_out: Ints | None, power: float) -> Floats:
-        """How far every cell is from the queries' `cells` (B, Q) of the same feature: (L, Q)."""
-        if rule is Categories.MVDM:
-            return self._value_differences(cells, left_out)
-        every_cell = np.arange(len(self.owner))[:, None]
-        differs: Floats = (cells[self.owner] != every_cell).astype(np.float64)
-        if rule is Categories.MATCH:
-            return differs
-        # Two indicators differ, unless one of the levels is the first, which has none.
-        first = self._first_level(left_out)
-        has_first = (cells == first)[self.owner] | (first[self.owner] == every_cell)
-        differs[~has_first] *= 2 ** (1 / power)
-        return differs
+    def cells_of(self, index: int, rows: Ints) -> Ints:
+        """Return the cells of some rows in one feature, counted from that feature's first."""
+        return np.asarray(self.stored[index].take(rows).astype(np.intp) - self.starts[index])
 
     def value_table(self, feature: int) -> ValueTable | None:
         """Of the commonest cells; None for a feature that is not one of these."""
@@ -126,28 +113,3 @@ class Levels:
     def _remaining(self, cells: Ints, left_out: Ints | None) -> Ints:
         totals = self.totals[cells]
         return totals if left_out is None else totals - (cells == self.stored[:, left_out])
-
-    def _first_level(self, left_out: Ints | None) -> Ints:
-        """The cell of each feature's first training level in code-point order: (B, 1 or Q)."""
-
-        def first_two() -> Ints:
-            found = np.repeat(self.starts[:-1], 2).reshape(-1, 2)
-            for index, coding in enumerate(self.codings):
-                seen = np.flatnonzero(self.totals[self.span(index)][:-1])
-                leading = heapq.nsmallest(2, seen, key=coding.names().__getitem__)
-                found[index, : len(leading)] += np.array(leading, dtype=np.intp)
-            return found
-
-        first, second = self._first_levels.get(None, first_two).T[..., None]
-        return np.asarray(np.where(self._remaining(first, left_out) > 0, first, second))
-
-    def _value_differences(self, cells: Ints, left_out: Ints | None) -> Floats:
-        differences = np.zeros((len(self.owner), cells.shape[1]))
-        for label, counts in enumerate(self.class_counts()):
-            shares = np.repeat((counts / np.maximum(self.totals, 1))[:, None], cells.shape[1], 1)
-            if left_out is not None:
-                gone = self.stored[:, left_out].astype(np.intp)
-                kept = counts[gone] - (self._dataset.labels[left_out] == label)
-                np.put_along_axis(shares, gone, kept / np.maximum(self.totals[gone] - 1, 1), 0)
-            differences += np.abs(shares - np.take_along_axis(shares, cells, 0)[self.owner])
-        return differences

@@ -3,13 +3,14 @@
 A level's profile is its mix of classes, or its mean target, shrunk towards that of all rows.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from knn_desktop.core.metric.levels import Levels
-from knn_desktop.core.settings import Categories
+from knn_desktop.core.metric.parts import Matching, Part
 from knn_desktop.core.targets import NumberTarget, Target
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import checkpoint
 
 PRIOR_ROWS = 5
 FEWEST_ROWS_A_LEVEL = 25
@@ -18,47 +19,34 @@ FEWEST_ROWS_A_LEVEL = 25
 _MOST_PAIRS = 200_000  # of level and class, in one feature
 
 
-class Profiles:
+@dataclass(frozen=True, eq=False)
+class Profile:
     """The mean difference between random rows is twice the chance that their levels differ."""
 
-    def __init__(self, levels: Levels, target: Target, rows: Ints) -> None:
-        self._levels = levels
-        self.points: dict[int, Floats] = {}  # (D, cells) by position among the levels' features
-        for index in range(len(levels.features)):
-            checkpoint()
-            span = levels.span(index)
-            sizes = levels.totals[span]
-            if np.count_nonzero(sizes) * FEWEST_ROWS_A_LEVEL > len(rows):
-                continue
-            cells = levels.stored[index, rows].astype(np.intp) - span.start
-            if (totals := _totals(target, rows, cells, len(sizes))) is None:
-                continue
-            prior = totals.sum(axis=1, keepdims=True) / len(rows)
-            points = (totals + PRIOR_ROWS * prior) / (sizes + PRIOR_ROWS)
-            shares = sizes / len(rows)
-            if (mean := _mean_gap(points, shares)) > 1e-12:
-                self.points[index] = points * (2 * (1 - shares @ shares) / mean)
+    points: Floats  # (D, L) where each cell stands
 
-    def differences(self, cells: Ints) -> Floats:
-        """How far every cell is from the queries' `cells` (B, Q) of the same feature: (L, Q)."""
-        levels = self._levels
-        differences = 2 * levels.differences(Categories.MATCH, cells, None, 1)
-        for index in self.points:
-            span = levels.span(index)
-            distinct, each = np.unique(cells[index], return_inverse=True)
-            table = self.between(index, np.arange(span.start, span.stop), distinct)
-            differences[span] = table[:, each]
-        return differences
+    def differences(self, cells: Ints, left_out: Ints | None) -> Floats:
+        distinct, each = np.unique(cells, return_inverse=True)
+        table = np.zeros((self.points.shape[1], len(distinct)))
+        for axis in self.points:
+            table += np.abs(axis[:, None] - axis[distinct])
+        return table[:, each]
 
-    def between(self, index: int, first: Ints, second: Ints) -> Floats:
-        """The differences (m, n) between some cells (m,) and (n,) of one feature."""
-        if index not in self.points:
-            return np.asarray(2.0 * (first[:, None] != second))
-        start = self._levels.starts[index]
-        table = np.zeros((len(first), len(second)))
-        for axis in self.points[index]:
-            table += np.abs(axis[first - start, None] - axis[second - start])
-        return table
+
+def fit_profile(levels: Levels, index: int, target: Target, rows: Ints) -> Part:
+    """Return one feature's profile, or plain matching where a profile would say too little."""
+    sizes = levels.totals[levels.span(index)]
+    matching = Matching(len(sizes), apart=2)
+    if np.count_nonzero(sizes) * FEWEST_ROWS_A_LEVEL > len(rows):
+        return matching
+    totals = _totals(target, rows, levels.cells_of(index, rows), len(sizes))
+    if totals is None:
+        return matching
+    prior = totals.sum(axis=1, keepdims=True) / len(rows)
+    points = (totals + PRIOR_ROWS * prior) / (sizes + PRIOR_ROWS)
+    shares = sizes / len(rows)
+    mean = _mean_gap(points, shares)
+    return Profile(points * (2 * (1 - shares @ shares) / mean)) if mean > 1e-12 else matching
 
 
 def _totals(target: Target, rows: Ints, cells: Ints, count: int) -> Floats | None:

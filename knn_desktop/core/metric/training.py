@@ -7,10 +7,12 @@ import numpy as np
 from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.metric.codings import BinCoding, CategoryCoding, Coding, OrdinalCoding
 from knn_desktop.core.metric.levels import Levels
-from knn_desktop.core.metric.profiles import Profiles
+from knn_desktop.core.metric.parts import DummyCoding, Matching, Part, ValueDifferences
+from knn_desktop.core.metric.profiles import fit_profile
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.metric.ranks import Ranks
 from knn_desktop.core.metric.scaling import NumberSummary, Statistics
+from knn_desktop.core.settings import Categories
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, spans
@@ -28,12 +30,18 @@ class Training:
         self._summaries: Memo[NumberSummary] = Memo(2)
         self._levels: Memo[Levels] = Memo(2)
         self._ranked: Memo[tuple[Ranks, Training]] = Memo()
-        self._profiles: Memo[Profiles] = Memo()
+        self._parts: Memo[list[Part]] = Memo(2)
 
     @cached_property
     def class_sizes(self) -> Ints:
         """The training rows of each class: (C,)."""
         return np.bincount(self.dataset.labels[self.rows], minlength=len(self.dataset.classes))
+
+    @cached_property
+    def target_limits(self) -> tuple[float, float]:
+        """The lowest and the highest value of a number target."""
+        known = self.dataset.numbers[self.rows]
+        return float(known.min()), float(known.max())
 
     def __contains__(self, row: int) -> bool:
         position = np.searchsorted(self.rows, row)
@@ -78,10 +86,23 @@ class Training:
 
         return self._ranked.get(None, build)
 
-    def profiles(self) -> Profiles:
-        levels, target = self.levels(False), self.dataset.target
-        assert target is not None
-        return self._profiles.get(None, lambda: Profiles(levels, target, self.rows))
+    def parts(self, binned: bool, rule: str, power: float) -> list[Part]:
+        """Return the part that each of the `levels` gives of the distance, under a `rule`."""
+        levels = self.levels(binned)
+        target = self.dataset.target
+
+        def fit(index: int) -> Part:
+            checkpoint()
+            if rule is Categories.PROFILE and target is not None:
+                return fit_profile(levels, index, target, self.rows)
+            if rule is Categories.MVDM:
+                return ValueDifferences(levels, index, self.dataset.labels)
+            if rule is Categories.DUMMY:
+                return DummyCoding(levels, index, power)
+            return Matching(levels.codings[index].size)
+
+        key = binned, rule, power
+        return self._parts.get(key, lambda: [fit(index) for index in range(len(levels.features))])
 
     def unseen(self, queries: Queries, binned: bool) -> Bools:
         """Where queries hold a level that counts as blank, as no training row has it: (Q, F)."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Dataset, FeatureKind
-from knn_desktop.core.learn.samples import strata
+from knn_desktop.core.strata import strata
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import checkpoint
 from knn_desktop.util.sampling import sample

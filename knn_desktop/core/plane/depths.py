@@ -13,7 +13,7 @@ def slice_depths(predictor: Predictor, plane: Plane, query: Floats) -> Floats:
 
     Only what the axes do not show is left in that distance.
     """
-    metric = predictor.metric()
+    metric = predictor.model.metric()
     xs, ys = plane.coordinates
     unplotted = None
     if isinstance(plane, FeaturePlane):  # One probe then serves every row.

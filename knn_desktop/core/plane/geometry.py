@@ -60,7 +60,7 @@ def voronoi_edges(predictor: Predictor, plane: Plane, *, leave_out: int | None =
     if not isinstance(plane, FeaturePlane) or plane.directions is None:
         raise InputError("A Voronoi diagram needs two number features as its axes.")
     rows = predictor.training.without(leave_out)
-    predictor.metric()
+    predictor.model.metric()
     query = plane.place(np.full(len(predictor.dataset.features), np.nan), np.zeros(1), np.zeros(1))
     units = _units(predictor, plane, query[0], leave_out)
     values = predictor.dataset.gather(np.array([plane.x, plane.y]), rows)
@@ -109,7 +109,7 @@ def _units(
     predictor: Predictor, plane: FeaturePlane, query: Floats, leave_out: int | None
 ) -> Floats:
     """Return the lengths along x and y that are at distance 1; infinite for an unused feature."""
-    metric, probe = predictor.probe(query, leave_out)
+    metric, probe = predictor.model.probe(query, leave_out)
     units = np.full(len(query), np.inf)
     units[metric.numbers[probe.numbers]] = probe.units[:, 0]
     return units[[plane.x, plane.y]]

@@ -5,7 +5,9 @@ from typing import Protocol
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
+from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.settings import Scaling, Settings, in_effect
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.memo import Memo
@@ -110,7 +112,9 @@ class ComponentPlane:
     def __init__(self, predictor: Predictor) -> None:
         self._dataset = dataset = predictor.dataset
         training = predictor.training
-        scales = predictor.scales()
+        scaling = in_effect(predictor.settings).scaling
+        straight = Scaling.ZSCORE if scaling is Scaling.RANK else scaling  # Ranks bend the axes.
+        scales = FittedMetric(training, Settings(scaling=straight)).scales
         is_number = np.isin(training.numbers, dataset.features_of(FeatureKind.NUMBER))
         chosen = is_number & np.isfinite(scales.spread[:, 0])
         if chosen.sum() < 2:

@@ -13,9 +13,10 @@ from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.plane.number_scale import NumberScale
 from knn_desktop.core.plane.planes import FeaturePlane, Plane
 from knn_desktop.core.plane.slices import Slice
+from knn_desktop.core.predict.classification import chance_calibration, decide
 from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.estimation import adjustment_rates, estimates_from
 from knn_desktop.core.predict.predictor import Predictor
-from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.search.dispatch import renumbered
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Votes
@@ -50,18 +51,19 @@ Painter = Callable[[Floats, Floats, Neighbours], tuple[Ints, Floats]]
 
 
 def _class_painter(classifier: Classifier, used: Bools, leave_out: int | None) -> Painter:
-    row = classifier.left_out(leave_out)
+    row = classifier.model.left_out(leave_out)
     settings = classifier.settings
     left_out = None if row is None else np.array([row])
     by_chance = (settings.auto or settings.has_rule) and used.any()
-    calibration = classifier.calibration(used) if by_chance else None
+    calibration = chance_calibration(classifier.model, used) if by_chance else None
     rule = classifier.rule()
 
     def paint(xs: Floats, ys: Floats, neighbours: Neighbours) -> tuple[Ints, Floats]:
         verdicts = vote(Voters.of(neighbours, classifier.training, left_out), classifier.votes)
         if calibration is None:
             return verdicts.labels, lead(verdicts.shares)
-        labels, chances = classifier.decide(verdicts.labels, verdicts.shares.T, calibration, rule)
+        chances = calibration.chances(verdicts.shares.T)
+        labels = decide(settings, verdicts.labels, chances, rule)
         return labels, rule.margins(chances) if rule else lead(chances.T)
 
     return paint
@@ -90,7 +92,7 @@ class Regions:
         xs, ys = np.asarray(xs, dtype=np.float64), np.asarray(ys, dtype=np.float64)
         if not (len(xs) and len(ys)):
             return RegionGrid.blank(len(ys), len(xs))
-        metric, _ = self._predictor.probe(self._query, self._leave_out)
+        metric, _ = self._predictor.model.probe(self._query, self._leave_out)
         columns, column_of = self._distinct(metric, 0, xs)
         rows, row_of = self._distinct(metric, 1, ys)
         canvas = _Canvas(self._painter(), xs[columns], ys[rows])
@@ -110,18 +112,15 @@ class Regions:
             np.median(axis[sample(predictor.training_rows, 101)], keepdims=True)
             for axis in plane.coordinates
         ]
-        used = predictor.probe(plane.place(query, *middle)[0], self._leave_out)[1].used[:, 0]
+        used = predictor.model.probe(plane.place(query, *middle)[0], self._leave_out)[1].used[:, 0]
         if isinstance(predictor, Classifier):
             return _class_painter(predictor, used, self._leave_out)
-        assert isinstance(predictor, Regressor)
-        regressor = predictor
-        rates = predictor.rates(used)
+        rates = adjustment_rates(predictor.model, used)
         scale = NumberScale.of(predictor.dataset)
 
         def paint(xs: Floats, ys: Floats, neighbours: Neighbours) -> tuple[Ints, Floats]:
             values = plane.place(query, xs, ys).T if rates.any() else np.empty(0)
-            adjusted = regressor.adjusted(values, neighbours.rows, rates)
-            means = regressor.mean_of(neighbours, adjusted)
+            means = estimates_from(predictor.model, values, neighbours, rates)
             return np.where(np.isnan(means), UNANSWERED, 0), np.nan_to_num(scale.place(means))
 
         return paint
@@ -146,7 +145,7 @@ class Regions:
         some = sample(predictor.training_rows, 101)
         origin = np.median([axis[some] for axis in self._plane.coordinates], axis=1)
         start = self._plane.place(self._query, origin[:1], origin[1:])[0]
-        metric, probe = predictor.probe(start, self._leave_out)
+        metric, probe = predictor.model.probe(start, self._leave_out)
         if not (probe.used[:, 0] & directions.any(axis=0)).any():
             return
 
@@ -179,7 +178,7 @@ class Regions:
     def _paint_by_search(self, metric: FittedMetric, canvas: "_Canvas") -> None:
         predictor = self._predictor
         remaining = np.flatnonzero(~canvas.done)
-        leave_out = predictor.left_out(self._leave_out)
+        leave_out = predictor.model.left_out(self._leave_out)
         for span in spans(len(remaining), 4 * CHUNK // len(self._query)):
             pixels = remaining[span]
             placed = self._plane.place(self._query, *canvas.points(pixels))
@@ -187,7 +186,7 @@ class Regions:
             if metric.binned:  # A run of pixels in the same bins has one answer.
                 cells, seen = metric.levels.locate(placed.T[metric.levels.features], None)
                 fresh[1:] = np.diff(np.where(seen, cells, -1)).any(axis=0)
-            predictor.search(
+            predictor.model.search(
                 Queries.from_table(predictor.dataset, placed[fresh], leave_out),
                 predictor.k,
                 renumbered(canvas.paint, pixels[fresh]),

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.learn.model import SearchResult
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.predict.results import Difference, NearestRows
-from knn_desktop.core.search.neighbours import TIE, Neighbours
+from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.voting import (
     Voters,
     mean_distances,
@@ -19,15 +20,9 @@ from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.text import listed
 
 
-def nearest_rows(
-    metric: FittedMetric,
-    query: Floats,
-    used: Bools,
-    neighbours: Neighbours | None,
-    k: int,
-    votes: str,
-) -> NearestRows:
-    """`neighbours` is None where the `query` (F,) has nothing to compare."""
+def nearest_rows(found: SearchResult, k: int, votes: str) -> NearestRows:
+    """List the rows that a search `found`, with their weights in the vote."""
+    metric, query, used, neighbours = found
     notes = list(_unused_features(metric, query, used))
     if neighbours is None or not neighbours.counts.any():
         nothing = np.empty(0)

@@ -7,7 +7,10 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from knn_desktop.core.learn.decisions import Rule
+from knn_desktop.core.learn.model import FittedModel
+from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.settings import Distance
 from knn_desktop.util.arrays import Bools, Floats, Ints
 
 
@@ -67,6 +70,17 @@ class Outcomes:
     nearest_distances: Floats  # (Q,) NaN for no answer
     reach: Floats  # (Q,) the k-th neighbour's distance; NaN for no answer
     unseen: Bools  # (Q, F) levels that no training row has, which counted as blank
+
+    @staticmethod
+    def unanswered(model: FittedModel, queries: Queries) -> "Outcomes":
+        """Return outcomes for a search to fill in."""
+        binned = model.searcher.settings.distance is Distance.PEBLS
+        return Outcomes(
+            nearest_rows=np.full(len(queries), -1),
+            nearest_distances=np.full(len(queries), np.nan),
+            reach=np.full(len(queries), np.nan),
+            unseen=model.data.training.unseen(queries, binned),
+        )
 
     @property
     def answered(self) -> Bools:

@@ -95,7 +95,7 @@ class ColumnDialog(QDialog):
         model = controller.model
         parts = model.parts_of(one) if model else []
         self.weight.setEnabled(bool(parts))
-        weights = model.predictor.known_weights if model and parts else None
+        weights = model.known_weights if model and parts else None
         weight = weights[model.positions[parts[0]]] if model and weights is not None else 1
         self.weight.show_value(weight)
         examples = ", ".join(text[:20] for text in one.texts(0, 4) if text.strip())

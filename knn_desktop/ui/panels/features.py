@@ -166,7 +166,7 @@ class FeatureList(QWidget):
     def _weights(self) -> dict[str, float]:
         """Return each column's weight. A column of letters has the mean of its features'."""
         model = self._controller.model
-        weights = model.predictor.known_weights if model else None
+        weights = model.known_weights if model else None
         by_column = defaultdict(list)
         for feature, weight in enumerate(() if weights is None else weights.tolist()):
             assert model is not None

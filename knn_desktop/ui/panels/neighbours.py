@@ -169,7 +169,7 @@ class NeighboursPage(QWidget):
         result = self._controller.quality.query_score
         text = answer.basis if answer and answer.given.any() else ""
         if answer and answer.text and not answer.given.all():
-            found = result.value.evaluation if result.value and not result.late else None
+            found = None if result.late else result.value
             if isinstance(found, NumberEvaluation):
                 error = answer.model.amount(found.scores.mae)
                 text += f" With just those it is off by {error} on average."

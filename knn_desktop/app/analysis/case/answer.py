@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import chance, percent, short_percent, tally
 from knn_desktop.app.state.document import Query
 from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.learn import cache
+from knn_desktop.core.predict import classification
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.results import Estimation, Explanation, NearestRows
@@ -341,12 +343,9 @@ def with_chances(found: Answer, *, if_ready: bool = False) -> Answer:
     lacks_chances = vote is not None and vote.chances is None and found.model.has_chances
     if not (vote and lacks_chances and isinstance(classifier, Classifier)):
         return found
-    calibration = (
-        classifier.known_calibration(vote.used) if if_ready else classifier.calibration(vote.used)
-    )
-    if not calibration:
-        return found
-    return replace(found, explanation=classifier.with_chances(vote, calibration))
+    add = partial(classification.with_chances, classifier.model, classifier.settings, vote)
+    calibrated = cache.if_ready(add) if if_ready else add()
+    return replace(found, explanation=calibrated) if calibrated else found
 
 
 def _nearest_groups(model: Model, explanation: NearestRows) -> tuple[Group, ...]:

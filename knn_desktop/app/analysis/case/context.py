@@ -9,6 +9,7 @@ from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.case.answer import answer as model_answer
 from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.core.explain.advice import unfamiliar
+from knn_desktop.core.predict import estimation
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.data.write.export import write_table
@@ -69,9 +70,11 @@ def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
     model = answer.model
     adjustments = {}
     if isinstance(regressor := answer.predictor, Regressor):
-        rates = regressor.rates(answer.explanation.used)
+        rates = estimation.adjustment_rates(regressor.model, answer.explanation.used)
         rows = np.array([[row]])
-        adjustments = dict(regressor.adjustments(answer.vector[:, None], rows, rates))
+        adjustments = dict(
+            estimation.adjustments(regressor.model, answer.vector[:, None], rows, rates)
+        )
     return tuple(
         Part(
             model.dataset.features[part.feature].name,

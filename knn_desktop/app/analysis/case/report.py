@@ -20,7 +20,7 @@ from knn_desktop.app.analysis.colours import class_mark, number_mark, page_colou
 from knn_desktop.app.analysis.conditions import model_conditions, query_conditions
 from knn_desktop.app.analysis.pages import write_page
 from knn_desktop.app.analysis.scores.headline import headline_of
-from knn_desktop.core.evaluate.quick import quick_score
+from knn_desktop.app.state.document import Plan
 
 _RADIUS = 140  # of the picture, in its own units
 
@@ -78,11 +78,11 @@ def case_of(found: Answer) -> Case:
     return Case(context, why, suggestions)
 
 
-def write_case(path: Path, found: Answer) -> None:
+def write_case(path: Path, found: Answer, plan: Plan) -> None:
     case = case_of(found)
     model = found.model
     around = around_of(found)
-    score = headline_of(model, quick_score(model.predictor)) if model.target else None
+    score = headline_of(model, plan, model.score(plan)) if model.target else None
     write_page(
         path,
         "case.html",

@@ -12,7 +12,7 @@ from knn_desktop.app.analysis.scores.measuring import describe_plan
 from knn_desktop.app.analysis.wording import AIMS, describe_settings, score_text
 from knn_desktop.app.state.document import Document, Pinned, Plan
 from knn_desktop.core.evaluate.aims import rare_class
-from knn_desktop.core.evaluate.cross_validation import evaluate
+from knn_desktop.core.evaluate.cross_validation import cross_validate
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Gain
 from knn_desktop.core.evaluate.importance import MOST_MEASURED, feature_importance
 from knn_desktop.core.settings import Aim, Settings
@@ -25,11 +25,8 @@ from knn_desktop.util.text import counted
 
 def importance_listing(model: Model, plan: Plan) -> Listing:
     model.require_target()
-    groups = model.evaluation_inputs(replace(plan, test=None)).groups
-    found, aim = (
-        feature_importance(model.predictor, groups),
-        Aim.R2 if model.estimates else Aim.AUC,
-    )
+    found = feature_importance(model.predictor)
+    aim = Aim.R2 if model.estimates else Aim.AUC
     rows = [
         (
             model.dataset.features[at].name,
@@ -126,20 +123,13 @@ def _evaluated(
     document: Document, model: Model, pin: Pinned, is_current: bool
 ) -> AnyEvaluation | None:
     """None for a pinned model that no longer suits the table."""
-    plan = document.plan
-    groups = model.evaluation_inputs(plan).groups  # Copies are those of the current features.
     try:
-        pinned = replace(
-            document, table=with_features(document.table, pin.columns), settings=pin.settings
-        )
-        predictor, holdout, _ = Model.of(pinned, model).evaluation_inputs(plan)
-        return evaluate(
-            predictor,
-            holdout,
-            scale_on_all_rows=plan.scale_on_all_rows,
-            groups=groups,
-            baselines=False,
-        )
+        table = with_features(document.table, pin.columns)
+        pinned = Model.of(replace(document, table=table, settings=pin.settings), model)
+        predictor, procedure = pinned.test_for(document.plan)
+        if pinned.dataset is not model.dataset and document.plan.test is None:
+            predictor = predictor.with_relation(model.dataset.relation)  # for the same folds
+        return cross_validate(predictor, procedure)
     except InputError:
         if is_current:
             raise

@@ -19,14 +19,18 @@ from knn_desktop.app.analysis.scores.warnings import (
 from knn_desktop.app.analysis.wording import AIMS, NO_ANSWER, percent, score_text, short_percent
 from knn_desktop.app.state.document import Plan, Query
 from knn_desktop.core.dataset import Dataset
-from knn_desktop.core.evaluate.aims import rare_class
+from knn_desktop.core.evaluate.aims import default_aim, rare_class
 from knn_desktop.core.evaluate.copies import rows_seen
-from knn_desktop.core.evaluate.cross_validation import evaluate
-from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Evaluation, NumberEvaluation
+from knn_desktop.core.evaluate.cross_validation import cross_validate
+from knn_desktop.core.evaluate.evaluations import Evaluation, NumberEvaluation
 from knn_desktop.core.evaluate.scores import Roc, roc_curve
-from knn_desktop.core.evaluate.tuning import Candidate, KCurve, k_curve, search_settings
+from knn_desktop.core.evaluate.tuning import (
+    Candidate,
+    KCurve,
+    score_each_k,
+    search_settings,
+)
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
-from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import Aim
 from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Ints
@@ -220,27 +224,22 @@ def positive_class(
 
 def window_aim(model: Model, chosen: Aim | None = None) -> Aim:
     """The chosen aim if it suits the target. Where classes are very unequal, it is the ranking."""
-    if model.estimates:
-        return Aim.R2
-    if chosen not in (None, Aim.R2):
-        return Aim(chosen)
-    return Aim.ACCURACY if rare_class(model.dataset) is None else Aim.AUC
+    return (
+        default_aim(model.dataset) if model.estimates or chosen in (None, Aim.R2) else Aim(chosen)
+    )
 
 
 def measure_model(model: Model, plan: Plan, *, with_chances: bool = False) -> Measurement:
     """`with_chances` adds them even if the settings do not, unless each row is left out in turn."""
-    predictor, holdout, groups = model.evaluation_inputs(plan)
-    if with_chances and model.has_chances and not isinstance(holdout, LeaveOneOut):
+    predictor, procedure = model.test_for(plan)
+    if with_chances and model.has_chances and not isinstance(procedure.holdout, LeaveOneOut):
         predictor = predictor.with_settings(replace(predictor.settings, chances=True))
-
-    def measure(one: Predictor, baselines: bool = False) -> AnyEvaluation:
-        scaled = plan.scale_on_all_rows
-        return evaluate(one, holdout, scale_on_all_rows=scaled, groups=groups, baselines=baselines)
-
-    found = measure(predictor, baselines=True)
+    found = cross_validate(predictor, procedure, baselines=True)
     warnings = [*data_warnings(model, plan)]
     if plan.test is None:
-        warnings += filter(None, [relabelling(model, lambda other: measure(other))])
+        warnings += filter(
+            None, [relabelling(model, lambda other: cross_validate(other, procedure))]
+        )
     elif (
         seen := rows_seen(
             model.dataset,
@@ -254,29 +253,13 @@ def measure_model(model: Model, plan: Plan, *, with_chances: bool = False) -> Me
 
 
 def tune_k(model: Model, plan: Plan, aim: Aim | None, max_k: int | None = None) -> KCurve:
-    predictor, holdout, groups = model.evaluation_inputs(plan)
-    return k_curve(
-        predictor,
-        holdout,
-        max_k=max_k,
-        aim=aim,
-        scale_on_all_rows=plan.scale_on_all_rows,
-        groups=groups,
-    )
+    return score_each_k(*model.test_for(plan), aim, max_k)
 
 
 def tune_all(
     model: Model, plan: Plan, aim: Aim | None, max_k: int | None = None
 ) -> list[Candidate]:
-    predictor, holdout, groups = model.evaluation_inputs(plan)
-    return search_settings(
-        predictor,
-        holdout,
-        max_k=max_k,
-        aim=aim,
-        scale_on_all_rows=plan.scale_on_all_rows,
-        groups=groups,
-    )
+    return search_settings(*model.test_for(plan), aim, max_k)
 
 
 def describe_plan(plan: Plan) -> str:

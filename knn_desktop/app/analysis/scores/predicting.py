@@ -12,7 +12,7 @@ from knn_desktop.app.analysis.scores.warnings import seen_in_training
 from knn_desktop.app.analysis.wording import percent, short_percent, tally
 from knn_desktop.app.state.document import Plan
 from knn_desktop.core.evaluate.copies import rows_seen
-from knn_desktop.core.evaluate.cross_validation import evaluate
+from knn_desktop.core.evaluate.cross_validation import cross_validate
 from knn_desktop.core.evaluate.evaluations import Evaluation
 from knn_desktop.core.explain.advice import unfamiliar
 from knn_desktop.core.holdout import Folds
@@ -86,13 +86,11 @@ def held_out_rows(model: Model, plan: Plan) -> Batch:
         replace(plan, holdout=folds, test=None, test_source=None),
         model.predictor.settings,
     )
-    predictor, _, groups = model.evaluation_inputs(plan)
+    predictor, procedure = model.test_for(plan)
     if model.dataset.classes:
         predictor = predictor.with_settings(replace(settings.with_rule(None), chances=True))
     assert isinstance(predictor, Classifier | Regressor)
-    found = evaluate(
-        predictor, folds, scale_on_all_rows=plan.scale_on_all_rows, groups=groups, baselines=False
-    )
+    found = cross_validate(predictor, replace(procedure, all_rows=True))
     parts: list[tuple[Ints, Predictions | Estimates]] = [(found.rows, found.answers)]
     if len(blank := blank_rows(model)):
         parts.append(

@@ -84,7 +84,7 @@ def _copies(model: Model, plan: Plan) -> Advice | None:
 
 
 def _copies_stay_together(model: Model, plan: Plan) -> bool:
-    groups, copies = model.evaluation_inputs(plan).groups, copy_groups(model.dataset)
+    groups, copies = model.dataset.relation.groups, copy_groups(model.dataset)
     assert groups is not None
     return len(np.unique(copies * len(groups) + groups)) <= 1.02 * len(np.unique(copies))
 

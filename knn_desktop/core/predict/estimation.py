@@ -1,0 +1,119 @@
+"""From neighbours to a number: the adjusted mean, and its range.
+
+F is the features, G the gaps that are adjusted for, Q the queries and K their neighbours.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from knn_desktop.core.learn.adjustment import Gaps
+from knn_desktop.core.learn.model import FittedModel
+from knn_desktop.core.learn.ranges import SPREAD_ROWS, RangeCalibration, spreads_of
+from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.predict.explanation import nearest_rows
+from knn_desktop.core.predict.results import Estimates, Estimation, Outcomes
+from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.voting import vote_parts
+from knn_desktop.util.arrays import Bools, Floats, Ints
+
+NO_RANGE = "There are too few training rows to say how far off the estimate may be."
+
+
+def estimate_one(
+    model: FittedModel, coverage: float, query: ArrayLike, leave_out: int | None
+) -> Estimation:
+    """Answer one query (F,), as though the row `leave_out`, if any, had never trained."""
+    targets = model.dataset.numbers
+    limits = model.data.training.target_limits
+    found = model.find(query, max(model.k, SPREAD_ROWS), leave_out)
+    voters = found.neighbours and found.neighbours.nearest(model.k)
+    nearest = nearest_rows(found._replace(neighbours=voters), model.k, model.votes)
+    values = adjusted = targets[nearest.rows]
+    estimate = low = high = math.nan
+    if found.neighbours and len(nearest.rows):
+        calibration = range_calibration(model, found.used)
+        adjusted = adjusted_targets(
+            model, found.query[:, None], nearest.rows[None], calibration.rates
+        )[0]
+        estimate = float(np.clip(np.average(adjusted, weights=nearest.weights), *limits))
+        margin = calibration.margins(spreads_of(found.neighbours, targets), coverage)[0]
+        low, high = np.clip([estimate - margin, estimate + margin], *limits).tolist()
+        if math.isnan(margin):
+            nearest = replace(nearest, notes=(*nearest.notes, NO_RANGE))
+    return Estimation(
+        **vars(nearest), estimate=estimate, low=low, high=high, values=values, adjusted=adjusted
+    )
+
+
+def estimate_many(model: FittedModel, coverage: float | None, queries: Queries) -> Estimates:
+    """Answer many queries, each just as `estimate_one` does. With no `coverage`, give no ranges."""
+    outcomes = Outcomes.unanswered(model, queries)
+    estimates, margins = np.full((2, len(queries)), np.nan)
+
+    def answer(some: Ints, used: Bools | None) -> None:
+        rates = adjustment_rates(model, used)
+        calibration = range_calibration(model, used) if coverage else None
+
+        def record(positions: Ints, neighbours: Neighbours) -> None:
+            places = some[positions]
+            voters = neighbours.nearest(model.k)
+            estimates[places] = estimates_from(model, queries.take(places).values(), voters, rates)
+            outcomes.record(places, voters)
+            if calibration and coverage:
+                spreads = spreads_of(neighbours, model.dataset.numbers)
+                margins[places] = calibration.margins(spreads, coverage)
+
+        model.search(queries.take(some), max(model.k, SPREAD_ROWS if coverage else 1), record)
+
+    if coverage:
+        patterns, chosen = model.blank_patterns(queries, outcomes.unseen)
+        for at, used in enumerate(patterns):
+            answer(np.flatnonzero(chosen == at), used)
+    else:
+        answer(np.arange(len(queries)), None)
+    limits = model.data.training.target_limits
+    low, high = np.clip([estimates - margins, estimates + margins], *limits)
+    return Estimates(**vars(outcomes), estimates=estimates, low=low, high=high)
+
+
+def range_calibration(model: FittedModel, used: Bools | None = None) -> RangeCalibration:
+    """Return the calibration for queries with the `used` (F,) features, or with all."""
+    calibration = model.calibration(used)
+    assert isinstance(calibration, RangeCalibration)
+    return calibration
+
+
+def adjustment_rates(model: FittedModel, used: Bools | None = None) -> Floats:
+    """Return by how much a neighbour is adjusted for each gap (G,). A textbook model has none."""
+    return range_calibration(model, used).rates if model.adjusts else np.empty(0)
+
+
+def adjustments(
+    model: FittedModel, values: Floats, rows: Ints, rates: Floats
+) -> Iterator[tuple[int, Floats]]:
+    """Yield each feature, with what it adds to `rows` (Q, K) for queries' `values` (F, Q)."""
+    if rates.any():
+        gaps = Gaps(model.metric())
+        for feature, gap, rate in zip(
+            gaps.features.tolist(), gaps.each(values, rows), rates, strict=True
+        ):
+            yield feature, rate * gap
+
+
+def adjusted_targets(model: FittedModel, values: Floats, rows: Ints, rates: Floats) -> Floats:
+    """Return the targets of `rows` (Q, K), with all their adjustments."""
+    adjusted = model.dataset.numbers.take(rows)
+    for _, amounts in adjustments(model, values, rows, rates):
+        adjusted += amounts
+    return adjusted
+
+
+def estimates_from(model: FittedModel, values: Floats, voters: Neighbours, rates: Floats) -> Floats:
+    """Return the estimates (Q,) for queries' `values` (F, Q), which NaN marks as no answer."""
+    parts = vote_parts(voters, model.votes)
+    means = np.einsum("qk,qk->q", parts, adjusted_targets(model, values, voters.rows, rates))
+    return np.where(parts.any(axis=1), means.clip(*model.data.training.target_limits), np.nan)
