@@ -14,7 +14,8 @@ from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.numerals import is_numeral, is_plain
 from knn_desktop.data.read.formats.source import Declared
 from knn_desktop.data.read.guess_class import CLASS_NAMES, guess_class
-from knn_desktop.data.table.column import AN_ID, FREE_TEXT, UNREAD_NUMBERS, Column
+from knn_desktop.data.table.column import A_DATE, AN_ID, FREE_TEXT, UNREAD_NUMBERS, Column
+from knn_desktop.data.table.identities import is_repeating_id
 from knn_desktop.util.arrays import Floats
 
 _ID_WORDS = {"id", "uuid", "guid", "identifier"}
@@ -46,6 +47,7 @@ def with_roles(
 ) -> tuple[list[Column], list[Note]]:
     """Give every column its default role. `declared` holds those that the file itself gives."""
     judged = []
+    repeating = []
     for position, column in enumerate(columns):
         head = declared.get(column.name)
         if head is None or head.role is Role.TARGET:
@@ -54,6 +56,10 @@ def with_roles(
             reason = _text_reason(column) if column.kind is ColumnKind.TEXT else ""
         else:
             reason = head.reason or "marked so in the file"
+        if not reason and is_repeating_id(column) and not (head and head.role):
+            repeating.append(position)
+            # In the last place it may be what is predicted, as in telling speakers apart.
+            reason = AN_ID if column is not columns[-1] else ""
         judged.append(replace(column, reason=reason, role=Role.IGNORED) if reason else column)
     marked = [c for c in judged if c.name in declared and declared[c.name].role is Role.TARGET]
     target = marked[0] if marked else guess_class([c for c in judged if c.name not in declared])
@@ -62,6 +68,10 @@ def with_roles(
         notes.append(Note(problem, warning=True))
     elif target:
         judged[judged.index(target)] = target.as_role(Role.TARGET)
+    for position in repeating:
+        column = judged[position]
+        role = Role.TARGET if column.role is Role.TARGET else Role.IGNORED
+        judged[position] = replace(column, role=role, reason=AN_ID)
     for other in marked[1:]:
         judged[judged.index(other)] = replace(other, role=Role.IGNORED, reason="another class")
     names = (column for column in judged if column.can_name_rows)
@@ -99,7 +109,7 @@ def _reason(column: Column, is_first: bool, has_header: bool) -> str:
     # A spreadsheet's serial numbers, or 20240131, are dates as well.
     is_dated = column.kind is ColumnKind.NUMBER and not _DATE_WORDS.isdisjoint(words[-1:])
     if column.kind is ColumnKind.DATE or (is_dated and known.min() > 10_000):
-        return "a date"
+        return A_DATE
     if column.kind is ColumnKind.TEXT:
         return _text_reason(column)
     # In a category, blank is one more level; and a table of a few rows proves nothing.

@@ -29,6 +29,7 @@ LABELLED = (ColumnKind.CATEGORY, ColumnKind.ORDINAL)
 _MOST_NUMBERED_CLASSES = 20
 
 AN_ID = "an id"
+A_DATE = "a date"
 FREE_TEXT = "free text"
 UNREAD_NUMBERS = "numbers that could not be read"
 
@@ -82,6 +83,11 @@ class Column:
     @cached_property
     def blanks(self) -> int:
         return int(np.count_nonzero(np.isnan(self.values)))
+
+    @cached_property
+    def distinct(self) -> int:
+        """Return how many different values or levels the column has."""
+        return len(self.levels) or len(pd.unique(self.known_values()))
 
     @cached_property
     def step(self) -> float:
