@@ -171,7 +171,7 @@ class NeighboursPage(QWidget):
         if answer and answer.text and not answer.given.all():
             found = None if result.late else result.value
             if isinstance(found, NumberEvaluation):
-                error = answer.model.amount(found.scores.mae)
+                error = answer.model.amount.error(found.scores.mae)
                 text += f" With just those it is off by {error} on average."
             elif answer.vote:
                 accuracy = percent(found.scores.accuracy) if found else "…"

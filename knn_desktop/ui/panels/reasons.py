@@ -58,7 +58,7 @@ class WhyPage(QWidget):
             Field(
                 "Adds" if model.estimates else "Points",
                 lambda at: reasons[at].amount(model),
-                f"{reasons[0].amount(model)}0",
+                max((reason.amount(model) for reason in reasons), key=len) + "0",
                 True,
             ),
             Field(" ", lambda at: Cell("", lean=reasons[at].contribution / largest), "0000000"),

@@ -34,8 +34,8 @@ def group_scores(measured: Measurement, name: str, positive: str | None = None) 
     if isinstance(measured, NumberMeasurement):
         rows = [(label, *_errors(measured.evaluation, among)) for label, among in members]
         formats |= {
-            "mae": model.amount,
-            "interval": _between(model.amount),
+            "mae": model.amount.error,
+            "interval": _between(model.amount.error),
             "bias": model.amount.signed,
             "coverage": percent,
         }

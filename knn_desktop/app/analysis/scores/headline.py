@@ -36,8 +36,8 @@ def headline_of(model: Model, plan: Plan, found: AnyEvaluation) -> Headline:
         f", on a sample of {len(found.rows):,} rows." if len(found.rows) < found.testable else "."
     )
     if isinstance(found, NumberEvaluation):
-        title = f"Off by {model.amount(found.scores.mae)} on average"
-        baseline = f"The mean is off by {model.amount(found.mean_mae)}."
+        title = f"Off by {model.amount.error(found.scores.mae)} on average"
+        baseline = f"The mean is off by {model.amount.error(found.mean_mae)}."
         return Headline(title, baseline, method, score_warnings(model, found))
     found = found.with_rule_of(model.predictor.settings)
     title = f"Accuracy {percent(found.scores.accuracy)}"

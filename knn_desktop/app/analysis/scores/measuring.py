@@ -93,7 +93,7 @@ class _Measurement(Generic[Found]):
 class NumberMeasurement(_Measurement[NumberEvaluation]):
     @property
     def title(self) -> str:
-        return f"Off by {self.model.amount(self.evaluation.scores.mae)} on average"
+        return f"Off by {self.model.amount.error(self.evaluation.scores.mae)} on average"
 
     @property
     def headline(self) -> str:
@@ -105,9 +105,9 @@ class NumberMeasurement(_Measurement[NumberEvaluation]):
         found, amount = self.evaluation, self.model.amount
         linear = math.nan if found.linear_r2 is None else found.linear_r2
         return {
-            "Always the mean is off by": amount(found.mean_mae),
+            "Always the mean is off by": amount.error(found.mean_mae),
             "R² of a linear fit": score_text(Aim.R2, linear),
-            "Root mean squared error": amount(found.scores.rmse),
+            "Root mean squared error": amount.error(found.scores.rmse),
             f"Within the {short_percent(self.model.predictor.settings.coverage)} range": percent(
                 found.scores.coverage
             ),

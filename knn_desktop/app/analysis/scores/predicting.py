@@ -173,7 +173,7 @@ def _summary(batch: Batch) -> tuple[str, ...]:
         errors = np.abs(found.estimates - match.numbers)
         if len(errors := errors[~np.isnan(errors)]):
             score = [
-                f"Off by {model.amount(errors.mean())} on average in {counted(len(errors), 'row')}."
+                f"Off by {model.amount.error(errors.mean())} on average in {counted(len(errors), 'row')}."
             ]
     notes = [f"{answered.sum():,} of {counted(len(batch), 'row')} answered{detail}."]
     if batch.unfamiliar.any():
