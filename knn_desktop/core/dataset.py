@@ -11,9 +11,9 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from knn_desktop.core.relations import INDEPENDENT, Relation
+from knn_desktop.core.relations import INDEPENDENT, NO_CLUES, Clues, Relation
 from knn_desktop.core.targets import NO_CLASS, ClassTarget, NumberTarget, Target
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
@@ -53,7 +53,10 @@ class Dataset:
     features: tuple[Feature, ...]
     target: Target | None
     in_use: Bools | None = None  # (rows,) False for a row that is left out; None for all
-    relation: Relation = INDEPENDENT
+    relation: Relation | Clues = NO_CLUES  # which rows belong together, or where to look for that
+    excluded: Bools | None = None  # (rows,) True for a row that does not train, but is still tested
+    first_target: Target | None = None  # as it was before the model's own suggestions were taken
+    row_weights: Floats | None = None  # (rows,) They multiply the rows' votes.
 
     @classmethod
     def from_arrays(
@@ -63,6 +66,9 @@ class Dataset:
         names: Sequence[str] | None = None,
         *,
         numeric: bool = False,
+        groups: ArrayLike | None = None,
+        time: ArrayLike | None = None,
+        independent_rows: bool = False,
     ) -> Self:
         """Make a dataset from a copy of some arrays. NaN and None are blank.
 
@@ -76,6 +82,12 @@ class Dataset:
             The features' names.
         numeric : bool, default False
             Whether the targets are numbers to estimate, and not classes.
+        groups : array of shape (rows,), optional
+            Rows with the same value are never tested or calibrated by each other.
+        time : array of shape (rows,), optional
+            A number for each row's time. Scores then test later rows on earlier ones.
+        independent_rows : bool, default False
+            Whether to treat even exact copies as independent rows.
 
         Examples
         --------
@@ -94,7 +106,10 @@ class Dataset:
             Feature(name, FeatureKind.NUMBER, column)
             for name, column in zip(names, table.T.copy(), strict=True)
         )
-        return cls(features, target)
+        if (groups is not None) + (time is not None) + independent_rows > 1:
+            raise InputError("Give only one of groups, time and independent_rows.")
+        clues = clues_from(len(table), groups, time)
+        return cls(features, target, relation=INDEPENDENT if independent_rows else clues)
 
     def __len__(self) -> int:
         return len(self.features[0].values)
@@ -122,12 +137,42 @@ class Dataset:
         known = np.ones(len(self), np.bool_) if self.target is None else self.target.known
         return known if self.in_use is None else known & self.in_use
 
-    def take(self, rows: Ints) -> "Dataset":
-        """Return a dataset of just these rows, all in use."""
-        features = tuple(replace(one, values=one.values[rows]) for one in self.features)
-        return Dataset(
-            features, self.target and self.target.take(rows), None, self.relation.take(rows)
+    @property
+    def truth(self) -> Target:
+        """The target that scores go by. A label that the model suggested is no truth."""
+        truth = self.first_target or self.target
+        assert truth is not None
+        return truth
+
+    @cached_property
+    def tested(self) -> Bools:
+        """Which rows may be tested, including those that the user excluded: (rows,)."""
+        return self._is_labelled & self.truth.known
+
+    @cached_property
+    def _is_labelled(self) -> Bools:
+        if self.excluded is None:
+            return self.trains
+        return self.trains | (self.excluded & self.truth.known)
+
+    @cached_property
+    def as_first_labelled(self) -> "Dataset":
+        """The same rows with their first labels, wherever they had one."""
+        if self.first_target is None or self.target is None:
+            return self
+        return replace(
+            self, target=self.first_target.filled_from(self.target.values), first_target=None
         )
+
+    @property
+    def vote_columns(self) -> list[NDArray[Any]]:
+        """The columns in which two rows must agree for their votes to be the same."""
+        columns = None if self.target is None else self.target.values, self.row_weights
+        return [column for column in columns if column is not None]
+
+    def labelled_rows(self) -> Ints:
+        """Return the rows that train or are tested, which a holdout divides."""
+        return np.flatnonzero(self._is_labelled)
 
     def training_rows(self) -> Ints:
         return np.flatnonzero(self.trains)
@@ -150,6 +195,19 @@ class Dataset:
     def record(self, row: int) -> Floats:
         """A row as a query: (features,)."""
         return np.array([feature.values[row] for feature in self.features])
+
+
+def clues_from(rows: int, groups: ArrayLike | None, time: ArrayLike | None = None) -> Clues:
+    """Return a caller's word on which of a dataset's `rows` belong together."""
+    for name, values in ("groups", groups), ("time", time):
+        if values is not None and np.shape(values) != (rows,):
+            raise InputError(f"{name} needs one value for each of the {rows:,} rows.")
+    if groups is not None:
+        numbers = np.unique(np.asarray(groups), return_inverse=True, equal_nan=False)[1]
+        return Clues(groups=((None, numbers.astype(np.float64)),), is_certain=True)
+    if time is not None:
+        return Clues(times=((None, as_numbers(time, "time").copy()),), is_certain=True)
+    return NO_CLUES
 
 
 def as_numbers(values: ArrayLike, name: str) -> Floats:

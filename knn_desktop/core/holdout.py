@@ -51,7 +51,7 @@ class _Dealt(ABC):
                 raise InputError("All the rows have the same time, so none is later than another.")
             numbers = self._in_time(relation.times[rows])
             return Parts(rows, np.maximum(numbers, NEVER_TESTED), forward=True)
-        labels = strata(dataset, rows)
+        labels = strata(dataset.as_first_labelled, rows)
         if relation.groups is None:
             return Parts(rows, self._deal(labels))
         _, firsts, groups = np.unique(relation.groups[rows], return_index=True, return_inverse=True)

@@ -40,14 +40,39 @@ class Relation:
         times = np.nan_to_num(times, nan=-np.inf)
         return cls(HeldOutBy.TIME, periods(times, rows, TIME_BLOCKS), times, column)
 
-    def take(self, rows: Ints) -> Self:
-        """Return the relation among just these rows."""
-        groups = None if self.groups is None else self.groups[rows]
-        times = None if self.times is None else self.times[rows]
+    def groups_of(self, rows: Ints) -> Ints | None:
+        """Return the groups of some rows, or None if every row stands alone."""
+        return None if self.groups is None else self.groups[rows]
+
+    def unordered(self) -> Self:
+        """Return the same groups with no order in time, so that every row can be held out."""
+        return replace(self, times=None)
+
+    def extended(self, count: int) -> Self:
+        """Return the relation with `count` more rows, which are new and later than all others."""
+        if self.groups is None:
+            return self
+        groups = np.append(self.groups, self.groups.max() + 1 + np.arange(count))
+        times = None if self.times is None else np.append(self.times, np.full(count, np.inf))
         return replace(self, groups=groups, times=times)
 
 
 INDEPENDENT = Relation()
+
+NamedColumns = tuple[tuple[str | None, Floats], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Clues:
+    """What may tie rows together. The rows' own neighbours decide whether it does."""
+
+    groups: NamedColumns = ()  # columns that may name a person, a customer or a machine
+    times: NamedColumns = ()
+    is_certain: bool = False  # The user has named the column, so it needs no check.
+    keeps_copies: bool = False  # Copies stay together even if luck explains them.
+
+
+NO_CLUES = Clues()
 
 
 def periods(times: Floats, rows: Ints, count: int) -> Ints:

@@ -23,8 +23,9 @@ class ClassTarget:
     def values(self) -> Ints:
         return self.labels
 
-    def take(self, rows: Ints) -> "ClassTarget":
-        return ClassTarget(self.labels[rows], self.classes)
+    def filled_from(self, values: Ints | Floats) -> "ClassTarget":
+        """Return the target with its blanks taken from `values` (rows,)."""
+        return ClassTarget(np.where(self.known, self.labels, values), self.classes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +36,9 @@ class NumberTarget:
     def known(self) -> Bools:
         return ~np.isnan(self.values)
 
-    def take(self, rows: Ints) -> "NumberTarget":
-        return NumberTarget(self.values[rows])
+    def filled_from(self, values: Ints | Floats) -> "NumberTarget":
+        """Return the target with its blanks taken from `values` (rows,)."""
+        return NumberTarget(np.where(self.known, self.values, values))
 
 
 Target = ClassTarget | NumberTarget

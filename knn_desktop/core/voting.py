@@ -1,6 +1,5 @@
 """From neighbours to answers: weigh each neighbour, total the classes, settle ties."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -18,18 +17,26 @@ UNANSWERED = -1
 """A query that gets no answer has this as its prediction."""
 
 
-def _tapered(found: Neighbours) -> Floats:
-    """Return weights that fall to almost 0 at the first row that does not vote."""
-    distances = np.where(found.counts > 0, found.distances, 0)
-    return (1.0001 - distances / (found.beyond[:, None] + 1e-6)) ** 2
+@dataclass(frozen=True, eq=False)
+class VoteRule:
+    """How much say each neighbour has."""
 
+    kind: str
+    row_weights: Floats | None = None  # (dataset rows,) as the file declares them
 
-VOTE_RULES: dict[str, Callable[[Neighbours], Floats]] = {
-    Votes.EQUAL: lambda found: np.ones_like(found.distances),
-    Votes.INVERSE: lambda found: 1 / found.distances,
-    Votes.INVERSE_SQUARE: lambda found: 1 / found.distances**2,
-    Votes.TAPERED: _tapered,
-}
+    @property
+    def is_tapered(self) -> bool:
+        """Whether the weights depend on the first row that does not vote."""
+        return self.kind == Votes.TAPERED
+
+    def by_distance(self, found: Neighbours) -> Floats:
+        """Return the weights that the neighbours' distances give: (Q, K)."""
+        if self.kind == Votes.EQUAL:
+            return np.ones_like(found.distances)
+        if self.is_tapered:  # They fall to almost 0 at the first row that does not vote.
+            distances = np.where(found.counts > 0, found.distances, 0)
+            return (1.0001 - distances / (found.beyond[:, None] + 1e-6)) ** 2
+        return 1 / (found.distances if self.kind == Votes.INVERSE else found.distances**2)
 
 
 @dataclass(frozen=True)
@@ -67,22 +74,24 @@ class Verdicts:
 
 
 @np.errstate(divide="ignore", over="ignore")
-def vote_weights(neighbours: Neighbours, votes: str) -> Floats:
+def vote_weights(neighbours: Neighbours, votes: VoteRule) -> Floats:
     """Return each row's weight: (Q, K). Infinite weights share the whole vote, at 1 each."""
-    weights = VOTE_RULES[votes](neighbours)
+    weights = votes.by_distance(neighbours)
     exact = np.flatnonzero(np.isinf(weights[:, 0]))
     weights[exact] = np.isinf(weights[exact])
+    if votes.row_weights is not None:
+        weights *= votes.row_weights.take(neighbours.rows)
     return weights
 
 
-def vote_parts(neighbours: Neighbours, votes: str) -> Floats:
+def vote_parts(neighbours: Neighbours, votes: VoteRule) -> Floats:
     """Return each neighbour's part of the vote: (Q, K). They sum to 1, or to 0 with no voter."""
     weights = vote_weights(neighbours, votes) * neighbours.counts
     cast = weights.sum(axis=1, keepdims=True)
     return weights / np.where(cast > 0, cast, 1)
 
 
-def class_shares(neighbours: Neighbours, dataset: Dataset, votes: str) -> Floats:
+def class_shares(neighbours: Neighbours, dataset: Dataset, votes: VoteRule) -> Floats:
     """Return each class's share of the vote: (Q, C)."""
     count = len(neighbours)
     classes = len(dataset.classes)
@@ -91,7 +100,7 @@ def class_shares(neighbours: Neighbours, dataset: Dataset, votes: str) -> Floats
     return totals.reshape(count, classes).astype(np.float64, copy=False)
 
 
-def vote(voters: Voters, votes: str) -> Verdicts:
+def vote(voters: Voters, votes: VoteRule) -> Verdicts:
     weights = vote_weights(voters.neighbours, votes) * voters.neighbours.counts
     totals = _by_class(voters, weights)
     leading = _leading(totals)
@@ -108,15 +117,15 @@ def vote(voters: Voters, votes: str) -> Verdicts:
 
 
 @np.errstate(invalid="ignore")
-def mean_distances(voters: Voters, votes: str) -> Floats:
+def mean_distances(voters: Voters, votes: VoteRule) -> Floats:
     """Return the mean distance of each class's voters: (C, Q), NaN where it has none."""
     counts, distances = _counted(voters, votes)
     return _by_class(voters, distances) / _by_class(voters, counts)
 
 
-def vote_for_each_k(voters: Voters, ks: Ints, votes: str) -> Ints:
+def vote_for_each_k(voters: Voters, ks: Ints, votes: VoteRule) -> Ints:
     """Return the labels (ks, Q) for ascending `ks`, by running totals over the neighbours."""
-    if votes == Votes.TAPERED:  # Every weight changes with k, so no total carries over.
+    if votes.is_tapered:  # Every weight changes with k, so no total carries over.
         nearer = (voters.nearest(k) for k in ks.tolist())
         return np.array([vote(some, votes).labels for some in nearer])
     voting = voters.neighbours.counts > 0
@@ -128,7 +137,7 @@ def vote_for_each_k(voters: Voters, ks: Ints, votes: str) -> Ints:
     return labels
 
 
-def _vote_for_each_k(voters: Voters, ks: Ints, votes: str) -> Ints:
+def _vote_for_each_k(voters: Voters, ks: Ints, votes: VoteRule) -> Ints:
     ranks = voters.neighbours.ranks()
     # The first of the ks at which each votes.
     joins = np.searchsorted(ks, np.arange(ks[-1] + 2)).take(ranks, mode="clip")
@@ -164,7 +173,7 @@ def _running(voters: Voters, joins: Ints, amounts: Floats, steps: int) -> Floats
     return totals.swapaxes(0, 1)
 
 
-def _counted(voters: Voters, votes: str) -> tuple[Floats, Floats]:
+def _counted(voters: Voters, votes: VoteRule) -> tuple[Floats, Floats]:
     """Return how many voting rows each neighbour stands for, and their summed distance: (Q, K)."""
     counts = np.where(vote_weights(voters.neighbours, votes) > 0, voters.neighbours.counts, 0.0)
     return counts, np.where(counts > 0, voters.neighbours.distances, 0) * counts

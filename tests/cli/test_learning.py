@@ -186,12 +186,8 @@ def test_a_project_gives_the_same_answers_without_learning(
     source, path = [samples / "cars.csv", "--auto", "--row", 30, *target], tmp_path / "p.knn"
     before = knn("classify", *source, "--json").json
     knn("save", *source, "-o", path)
-    for name in (
-        "predictor.learn_weights",
-        "classifier.calibrate_chances",
-        "regressor.calibrate_ranges",
-    ):
-        monkeypatch.setattr(f"knn_desktop.core.predict.{name}", None)
+    for name in "learn_weights", "calibrate_chances", "calibrate_ranges":
+        monkeypatch.setattr(f"knn_desktop.core.learn.learned.{name}", None)
     assert knn("classify", path, "--json").json == before
 
 

@@ -131,11 +131,12 @@ def test_leaving_out_a_row_that_does_not_train_changes_nothing():
 def test_only_a_change_of_model_refits():
     classifier = Classifier(blobs())
     assert (
-        classifier.with_settings(Settings(k=9, votes="inverse")).metric()
+        classifier.with_settings(Settings(k=9, votes="inverse")).model.metric()
         is classifier.model.metric()
     )
     assert (
-        classifier.with_settings(Settings(scaling="none")).metric() is not classifier.model.metric()
+        classifier.with_settings(Settings(scaling="none")).model.metric()
+        is not classifier.model.metric()
     )
 
 

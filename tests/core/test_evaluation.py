@@ -9,9 +9,10 @@ from sklearn import metrics
 
 from knn_desktop.core.evaluate.cross_validation import evaluate
 from knn_desktop.core.evaluate.quick import compare_errors
-from knn_desktop.core.evaluate.scores import roc_curve, score, wilson_interval
+from knn_desktop.core.evaluate.scores import roc_curve, score
 from knn_desktop.core.evaluate.splits import Procedure, Split
 from knn_desktop.core.evaluate.tuning import k_curve, search_settings
+from knn_desktop.core.evaluate.uncertainty import wilson_interval
 from knn_desktop.core.explain.review import find_suspects
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.core.predict.classifier import Classifier

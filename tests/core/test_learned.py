@@ -81,7 +81,9 @@ def test_a_wide_short_table_gets_honest_chances_and_ranges():
 @pytest.mark.parametrize("rows", [36, 700])
 def test_the_order_of_the_rows_changes_nothing(rows):
     dataset, queries = mixed(0, rows=rows), mixed_queries(0)
-    shuffled = dataset.take(np.random.default_rng(0).permutation(rows))
+    order = np.random.default_rng(0).permutation(rows)
+    features = tuple(replace(one, values=one.values[order]) for one in dataset.features)
+    shuffled = Dataset(features, replace(dataset.target, labels=dataset.labels[order]))
     first, second = (Classifier(one, AUTO).predict(queries) for one in (dataset, shuffled))
     assert first.chances == pytest.approx(second.chances, abs=1e-4)
 
@@ -190,5 +192,5 @@ def test_groups_are_held_out_together():
     groups = np.repeat(np.arange(60), 4)
     dataset = Dataset.from_arrays(people[groups] + rng.normal(0, 0.01, (240, 3)), labels[groups])
     classifier = Classifier(dataset, Settings(k=1))
-    assert evaluate(classifier, Folds()).scores.accuracy > 0.95
+    assert evaluate(classifier, Folds()).scores.accuracy > 0.95  # Nothing says who is who.
     assert evaluate(classifier, Folds(), groups=groups).scores.accuracy < 0.7

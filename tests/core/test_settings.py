@@ -63,7 +63,7 @@ def test_which_fields_apply(settings, idle):
 @pytest.mark.parametrize(
     ("modules", "heavy"),
     [
-        ("settings holdout", "numpy"),
+        ("settings", "numpy"),
         ("plane.regions plane.geometry evaluate.tuning explain.advice", "scipy"),
     ],
 )

@@ -88,7 +88,7 @@ def test_from_open_to_the_list_that_catches_three_quarters(
 def test_dragging_the_cut_off_refits_nothing_and_the_answer_follows(app, customers, monkeypatch):
     app.open(customers).controller.queries.open_row(0)
     page = app.do("Decide").page("evaluation").decide
-    monkeypatch.setattr("knn_desktop.core.predict.classifier.calibrate_chances", None)
+    monkeypatch.setattr("knn_desktop.core.learn.textbook.calibrate_chances", None)
     view, (start, end) = (
         page.chart.viewport(),
         (page.chart.frame.point(x, 50).toPoint() for x in (20, 100)),

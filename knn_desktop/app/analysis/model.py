@@ -8,26 +8,25 @@ import numpy as np
 
 from knn_desktop.app.analysis.amounts import AmountFormat
 from knn_desktop.app.analysis.codec import QueryCodec
+from knn_desktop.app.analysis.datasets import dataset_for
 from knn_desktop.app.analysis.sketch import SKETCH_CLASSES
 from knn_desktop.app.state.document import Document, Plan, Query
 from knn_desktop.core.dataset import Dataset, FeatureKind
-from knn_desktop.core.evaluate.copies import copy_groups
 from knn_desktop.core.evaluate.cross_validation import cross_validate, rule_maker
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation
 from knn_desktop.core.evaluate.splits import Procedure, Split
-from knn_desktop.core.holdout import LastRows
+from knn_desktop.core.holdout import DEFAULT_FOLDS, Folds, LastRows, LeaveOneOut
+from knn_desktop.core.learn.copies import rows_seen
 from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.predict.choice import predictor_of
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.stored import restore
 from knn_desktop.core.predict.suitability import suited
-from knn_desktop.core.relations import HeldOutBy, Relation
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.options import Role
 from knn_desktop.data.second_file.matching import match_columns, with_test_rows
 from knn_desktop.data.table.table import Table
-from knn_desktop.data.table.to_dataset import dataset_of
 from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.memo import Memo
@@ -143,17 +142,31 @@ class Model(QueryCodec):
     def test_for(self, plan: Plan) -> tuple[Predictor, Procedure]:
         """Return what a plan tests, and how. A test file becomes a longer dataset's last rows."""
         self.require_target()
-        procedure = Procedure(plan.holdout, plan.scale_on_all_rows)
+        procedure = Procedure(plan.holdout, plan.scale_on_all_rows, plan.all_rows)
+        if plan.winner and plan.winner.is_in(self.predictor.settings):
+            # A search for each of many rows would take too long.
+            holdout = DEFAULT_FOLDS if isinstance(plan.holdout, LeaveOneOut) else plan.holdout
+            procedure = replace(procedure, holdout=holdout, choose=plan.winner.chooser)
         if plan.test is None:
             return self.predictor, procedure
-        if plan.group or plan.group_copies:
-            raise InputError("A test file is held out whole, so its rows cannot be grouped.")
-        dataset = with_test_rows(self.dataset, match_columns(self.table, plan.test))
+        match = match_columns(self.table, plan.test)
+        relation = self.predictor.data.relation().extended(plan.test.rows)
+        dataset = replace(with_test_rows(self.dataset, match), relation=relation)
         if not dataset.trains[self.table.rows :].any():
             raise InputError(f"No row of {plan.test.name} has a class to check the answer against.")
+        twins = np.full(len(dataset), -1)
+        if (seen := rows_seen(self.dataset, match.values)) is not None:
+            twins[self.table.rows :] = seen
         # With the default k written out, the test rows cannot move it.
         settings = replace(self.predictor.settings, k=self.predictor.fixed_k)
-        return predictor_of(dataset, settings), replace(procedure, holdout=LastRows(plan.test.rows))
+        holdout = LastRows(plan.test.rows)
+        return predictor_of(dataset, settings), replace(procedure, holdout=holdout, twins=twins)
+
+    def list_test_for(self, plan: Plan) -> tuple[Predictor, Procedure]:
+        """Return the folds that answer every row of the table, for a ranked list."""
+        folds = plan.holdout if isinstance(plan.holdout, Folds) else DEFAULT_FOLDS
+        predictor, procedure = self.test_for(replace(plan, holdout=folds, test=None))
+        return predictor, replace(procedure, all_rows=True, tests_every_time=True)
 
     def score(self, plan: Plan, only: Bools | None = None) -> AnyEvaluation:
         """Test the model under a plan, with `only` (F,) some features in the tested rows."""
@@ -184,35 +197,26 @@ class Model(QueryCodec):
         """Return the predictor that answers a query, and the row that it leaves out."""
         if query is None or query.plan is None:
             return self.predictor, query.row if query else None
-        return self._scorers.get(
-            (query.plan, query.row), partial(self._scorer, query.plan, query.row)
-        )
+        key = query.plan, query.row, query.is_from_evaluation
+        return self._scorers.get(key, partial(self._scorer, *key))
 
-    def _scorer(self, plan: Plan, row: int | None) -> tuple[Predictor, int | None]:
-        predictor, procedure = self.test_for(plan)
+    def _scorer(
+        self, plan: Plan, row: int | None, is_from_evaluation: bool
+    ) -> tuple[Predictor, int | None]:
+        """Return the predictor of the part that scored a row, with that row's cut-off."""
+        is_listed = isinstance(plan.holdout, Folds) and not (plan.test or is_from_evaluation)
+        predictor, procedure = self.list_test_for(plan) if is_listed else self.test_for(plan)
         split = Split(predictor, procedure)
         scorer, leave_out = split.scorer_of(
             int(predictor.training_rows[-1]) if row is None else row
         )
-        if isinstance(scorer, Classifier) and (settings := scorer.settings).has_rule:
-            rule = rule_maker(scorer, split)(settings)
-            assert rule is not None
-            scorer = scorer.with_settings(
-                settings.with_rule(settings.positive, threshold=rule.cut_off)
-            )
-        return scorer, leave_out
-
-
-def dataset_for(document: Document) -> Dataset:
-    """Return the document's rows as arrays, with the groups that its plan names."""
-    dataset = dataset_of(document.table, document.excluded)
-    plan = document.plan
-    if plan.group is not None:
-        values = document.table.column(plan.group).values
-        return replace(dataset, relation=Relation.of_groups(values, plan.group))
-    if plan.group_copies:
-        return replace(dataset, relation=Relation(HeldOutBy.COPIES, copy_groups(dataset)))
-    return dataset
+        if not isinstance(scorer, Classifier) or not scorer.settings.has_rule:
+            return scorer, leave_out
+        # A list has one cut-off for all its rows, which is the model's own.
+        rule = self.classifier.rule() if is_listed else rule_maker(scorer, split)(scorer.settings)
+        assert rule is not None
+        settings = scorer.settings.with_rule(scorer.settings.positive, threshold=rule.cut_off)
+        return scorer.with_settings(settings), leave_out
 
 
 def _target_of(table: Table) -> str:
@@ -236,6 +240,7 @@ def without_prediction(document: Document) -> Document:
     """Drop the target, unless the distance needs it, so that any row can be found as similar."""
     target = document.table.target
     settings = document.settings
+    document = replace(document, plan=Plan(independent_rows=True))  # A row's relations count too.
     if target is None or suited(settings, has_target=False, has_classes=False) != settings:
         return document
     return document.with_table(document.table.with_role(target.name, Role.IGNORED))

@@ -130,8 +130,8 @@ def _plan(record: PlanV2, tables: list[Table]) -> Plan:
         None if record.test is None else tables[record.test],
         Path(record.test_source) if record.test_source else None,
         record.scale_on_all_rows,
-        record.group,
-        record.group_copies,
+        group=record.group,
+        group_copies=record.group_copies,
     )
 
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from knn_desktop.core.declarations import Stage
+from knn_desktop.core.evaluate.tuning import Chooser
 from knn_desktop.core.holdout import Folds, Holdout
 from knn_desktop.core.predict.stored import Learned
 from knn_desktop.core.predict.suitability import suited
@@ -15,6 +17,20 @@ Fields = Mapping[str, float | str | None]
 
 
 @dataclass(frozen=True)
+class Winner:
+    """Settings that a search chose. A score of them repeats that search in every training part."""
+
+    settings: Settings
+    chooser: Chooser
+
+    def is_in(self, settings: Settings) -> bool:
+        """Tell whether these settings still vote as the winner does."""
+        return self.settings.key(Stage.VOTE) == replace(
+            settings, coverage=self.settings.coverage
+        ).key(Stage.VOTE)
+
+
+@dataclass(frozen=True)
 class Plan:
     """A plan says how the model is measured: on held-out rows, or on a test file if it has one."""
 
@@ -22,8 +38,18 @@ class Plan:
     test: Table | None = None
     test_source: Path | None = None
     scale_on_all_rows: bool = False
+    all_rows: bool = False  # whether a large table is tested whole, and not by a sample
+    # With none of the next four, copies, groups and time are found.
     group: str | None = None  # the column whose equal values are held out together
     group_copies: bool = False
+    time: str | None = None  # the column by which later rows are tested
+    independent_rows: bool = False
+    winner: Winner | None = None
+
+    @property
+    def grouping(self) -> tuple[object, ...]:
+        """The choices that say which rows belong together."""
+        return self.group, self.group_copies, self.time, self.independent_rows
 
 
 @dataclass(frozen=True)
@@ -45,6 +71,7 @@ class Query:
     truth: str | float | None = None  # for a record from another file
     changed: bool = False
     plan: Plan | None = None  # answer from the training part that scored it under this plan
+    is_from_evaluation: bool = False  # Its part then sets the cut-off, as it did for the score.
     assumed: frozenset[str] = frozenset()  # the fields that were filled with typical values
     locked: frozenset[str] = frozenset()  # the features that no suggestion may change
     toward: str | float | None = None  # the answer that suggestions aim at; None for any other
@@ -100,7 +127,7 @@ class Document:
     @property
     def rows_key(self) -> object:
         """All that the dataset is made from. A model can be reused while this stays equal."""
-        return self.table, self.excluded, self.relabelled, self.plan.group, self.plan.group_copies
+        return self.table, self.excluded, self.relabelled, self.plan.grouping
 
     @property
     def sources(self) -> tuple[Path | None, ...]:

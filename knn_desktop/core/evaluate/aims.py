@@ -6,22 +6,28 @@ from threading import Lock
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset
-from knn_desktop.core.evaluate.scores import Z_95, roc_curve, wilson_interval
+from knn_desktop.core.evaluate.scores import roc_curve
 from knn_desktop.core.evaluate.splits import Trial
+from knn_desktop.core.evaluate.uncertainty import Z_95, effective_count, wilson_interval
 from knn_desktop.core.learn.chances import brier_scores
+from knn_desktop.core.learn.model import FittedModel
+from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.estimation import adjusted_targets, adjustment_rates
+from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.search.dispatch import Consumer
 from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.core.settings import Aim, Votes
-from knn_desktop.core.voting import Voters, class_shares, vote_for_each_k, vote_parts
+from knn_desktop.core.settings import Aim
+from knn_desktop.core.voting import Voters, VoteRule, class_shares, vote_for_each_k, vote_parts
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import checkpoint
 
 VERY_UNEQUAL = 0.8
 """The share of the largest class from which accuracy says little."""
 
 
 def rare_class(dataset: Dataset) -> int | None:
-    """Where one class has most of the rows, the largest of the others."""
+    """Return the second largest class, where the largest has most of the rows."""
     if not dataset.classes:
         return None
     sizes = np.bincount(dataset.labels[dataset.trains], minlength=2)
@@ -49,32 +55,47 @@ class Tally:
 
     def __init__(
         self,
-        dataset: Dataset,
+        predictor: Predictor,
         rows: Ints,
         ks: Ints,
         votes: Sequence[str],
         aim: Aim,
-        positive: int | None,
+        groups: Ints | None = None,
     ) -> None:
-        assert dataset.target is not None
-        self._dataset, self._truth = dataset, dataset.target.values[rows]
-        self._ks, self._votes, self._aim, self._lock = ks, votes, aim, Lock()
-        self._ranked = ranked_classes(dataset, positive) if aim is Aim.AUC else []
+        dataset = predictor.dataset
+        self._dataset = dataset
+        self._truth = dataset.truth.values[rows]
+        self._ks = ks
+        self._votes = [VoteRule(kind, dataset.row_weights) for kind in votes]
+        self._aim = aim
+        self._groups = groups
+        self._lock = Lock()
+        self._ranked = ranked_classes(predictor) if aim is Aim.AUC else []
         # Hits by class, or the summed losses and their squares.
         self._sums = np.zeros((len(votes), len(ks), max(2, len(dataset.classes))))
         self._shares = np.zeros((len(votes), len(ks), len(self._ranked), len(rows)), np.float32)
         self._answered = np.zeros(len(rows), np.bool_)
+        self._typical = np.zeros(len(rows))  # each row's hit or loss, averaged over the ks
 
     def add(self, trial: Trial) -> None:
         """Count one part's answers, from one search at the largest k."""
         model = trial.predictor.model
         queries = trial.queries()
+        count = self.counter(model, queries, trial.positions)
+        model.searcher.search(queries, int(self._ks[-1]), count, self.is_tapered)
+
+    @property
+    def is_tapered(self) -> bool:
+        return any(rule.is_tapered for rule in self._votes)
+
+    def counter(self, model: FittedModel, queries: Queries, positions: Ints) -> Consumer:
+        """Return the consumer that counts `queries`, which are the rows at `positions`."""
         is_number = not self._dataset.classes
         rates = adjustment_rates(model) if is_number else np.empty(0)
 
-        def count(positions: Ints, neighbours: Neighbours) -> None:
-            places = trial.positions[positions]
-            asked = queries.take(positions)
+        def count(some: Ints, neighbours: Neighbours) -> None:
+            places = positions[some]
+            asked = queries.take(some)
             if is_number:
                 adjusted = adjusted_targets(model, asked.values(), neighbours.rows, rates)
                 sums = self._losses(neighbours, places, adjusted)
@@ -88,16 +109,19 @@ class Tally:
                 self._sums[..., : sums.shape[2]] += sums
                 self._answered[places] = True
 
-        model.searcher.search(queries, int(self._ks[-1]), count, Votes.TAPERED in self._votes)
+        return count
 
     def _hits(self, voters: Voters, places: Ints) -> Floats:
         truth = self._truth[places]
         right = np.array([vote_for_each_k(voters, self._ks, rule) == truth for rule in self._votes])
+        self._typical[places] = right.mean(axis=(0, 1))
         is_of_class = truth[:, None] == np.arange(self._sums.shape[2])
         return np.asarray(right @ is_of_class.astype(np.float64))
 
     def _losses(self, neighbours: Neighbours, places: Ints, adjusted: Floats | None) -> Floats:
-        sums, truth = np.zeros((len(self._votes), len(self._ks), 2)), self._truth[places]
+        sums = np.zeros((len(self._votes), len(self._ks), 2))
+        truth = self._truth[places]
+        spread = self._truth.std() or 1
         for at, k in reversed(list(enumerate(self._ks.tolist()))):
             neighbours = neighbours.nearest(k)
             for rule, votes in enumerate(self._votes):
@@ -108,51 +132,55 @@ class Tally:
                 else:
                     parts = vote_parts(neighbours, votes)
                     errors = np.einsum("qk,qk->q", parts, adjusted[:, : parts.shape[1]]) - truth
-                    losses = np.square(errors / (self._truth.std() or 1))
+                    losses = np.square(errors / spread)
                 sums[rule, at] = losses.sum(), losses @ losses
+                self._typical[places] += losses
         return sums
 
     def scores(self) -> tuple[Floats, Floats, Floats]:
-        """The score, and the ends of a 95% band around it: each (votes, ks)."""
+        """Return the score, and the ends of a 95% band around it: each (votes, ks)."""
         count = len(self._truth)
+        # Rows of one group say less than as many independent ones would, at every k alike.
+        worth = effective_count(self._typical, self._groups) / count
         if self._aim in (Aim.BRIER, Aim.R2):
             # A row with no answer loses 1, as the mean or no chance at all would on average.
             mean, square = np.moveaxis(self._sums[..., :2] + (~self._answered).sum(), 2, 0) / count
-            margin = Z_95 * np.sqrt(np.maximum(square - mean**2, 0) / count)
+            margin = Z_95 * np.sqrt(np.maximum(square - mean**2, 0) / (count * worth))
             middle = mean if self._aim is Aim.BRIER else 1 - mean
             return middle, middle - margin, middle + margin
         support = np.bincount(self._truth.astype(np.intp), minlength=self._sums.shape[2])
-        tested, trials = support > 0, float(count)
+        tested = support > 0
         if self._aim is Aim.AUC:
-            known = [
-                (at, label) for at, label in enumerate(self._ranked) if 0 < support[label] < count
-            ]
-            if not known:
-                raise InputError("The rows tested lack the classes that a ranking would set apart.")
-            areas = [
-                [
-                    np.mean(
-                        [roc_curve(self._truth == c, one[at].astype(float)).area for at, c in known]
-                    )
-                    for one in by_k
-                ]
-                for by_k in self._shares
-            ]
-            middle, trials = (
-                np.array(areas),
-                float(min(count, 2 * support[[c for _, c in known]].sum())),
-            )
+            middle, trials = self._areas(support)
         elif self._aim is Aim.BALANCED:
             middle = (self._sums[..., tested] / support[tested]).mean(axis=-1)
             trials = float(tested.sum() ** 2 / (1 / support[tested]).sum())
         else:
             middle = self._sums.sum(axis=-1) / count
-        low, high = np.vectorize(wilson_interval)(middle, trials)
+            trials = count
+        low, high = np.vectorize(wilson_interval)(middle, trials * worth)
         return middle, low, high
 
+    def _areas(self, support: Ints) -> tuple[Floats, float]:
+        """Return the areas under the ROC curve (votes, ks), and the trials that they are worth."""
+        count = len(self._truth)
+        known = {at: label for at, label in enumerate(self._ranked) if 0 < support[label] < count}
+        if not known:
+            raise InputError("The rows tested lack the classes that a ranking would set apart.")
+        areas = np.zeros(self._shares.shape[:2])
+        for place in np.ndindex(areas.shape):
+            checkpoint()
+            shares = self._shares[place].astype(np.float64)
+            areas[place] = np.mean(
+                [roc_curve(self._truth == label, shares[at]).area for at, label in known.items()]
+            )
+        return areas, float(min(count, 2 * support[list(known.values())].sum()))
 
-def ranked_classes(dataset: Dataset, positive: int | None) -> list[int]:
-    """The classes whose areas under the ROC curve are averaged."""
-    if positive is None:
-        positive = 1 if len(dataset.classes) == 2 else rare_class(dataset)
-    return list(range(len(dataset.classes))) if positive is None else [positive]
+
+def ranked_classes(predictor: Predictor) -> list[int]:
+    """Return the classes whose areas under the ROC curve are averaged."""
+    classes = predictor.dataset.classes
+    if predictor.settings.positive is not None:
+        return [classes.index(predictor.settings.positive)]
+    positive = 1 if len(classes) == 2 else rare_class(predictor.dataset)
+    return list(range(len(classes))) if positive is None else [positive]

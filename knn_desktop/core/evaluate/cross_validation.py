@@ -6,6 +6,7 @@ from typing import overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from knn_desktop.core.dataset import clues_from
 from knn_desktop.core.evaluate.evaluations import (
     AnyEvaluation,
     Evaluation,
@@ -24,10 +25,8 @@ from knn_desktop.core.predict.linear import LinearModel, linear_is_affordable
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.predict.results import Estimates, Predictions, gathered
-from knn_desktop.core.relations import Relation
 from knn_desktop.core.settings import in_effect
 from knn_desktop.util.arrays import Bools, Ints
-from knn_desktop.util.errors import InputError
 
 
 @overload
@@ -70,7 +69,8 @@ def evaluate(
     scale_on_all_rows : bool, default False
         Whether the tested rows set the scales too, as some textbooks have it.
     groups : array of shape (rows,), optional
-        Rows with the same value are held out together.
+        Rows with the same value are held out together. By default, the dataset's own
+        copies, groups or times are used.
     all_rows : bool, default False
         Whether to test every row of a table of over 20,000, and not a seeded sample.
     baselines : bool, default True
@@ -93,11 +93,11 @@ def evaluate(
 
 def grouped(predictor: Predictor, groups: ArrayLike | None) -> Predictor:
     """Return the predictor with a caller's `groups` (rows,), if there are any."""
-    if groups is None:
-        return predictor
-    if np.shape(groups) != (len(predictor.dataset),):
-        raise InputError(f"groups needs one value for each of the {len(predictor.dataset):,} rows.")
-    return predictor.with_relation(Relation.of_groups(groups))
+    return (
+        predictor
+        if groups is None
+        else predictor.with_relation(clues_from(len(predictor.dataset), groups))
+    )
 
 
 def split_for(predictor: Predictor, test: Procedure) -> Split:
@@ -122,7 +122,7 @@ def cross_validate(
 def _classify(split: Split, only: Bools | None, with_linear: bool) -> Evaluation:
     whole = split.predictor
     wants_chances = whole.settings.wants_chances
-    truth = whole.dataset.labels[split.rows]
+    truth = np.asarray(whole.dataset.truth.values[split.rows], np.intp)
     linear = np.zeros(len(truth))
     rule_makers = []
 
@@ -174,19 +174,21 @@ def rule_maker(classifier: Classifier, split: Split) -> RuleMaker:
 
 def _estimate(split: Split, only: Bools | None, with_linear: bool) -> NumberEvaluation:
     targets = split.predictor.dataset.numbers
-    truth = targets[split.rows]
+    truth = np.asarray(split.predictor.dataset.truth.values[split.rows], np.float64)
     means, linear = np.zeros((2, len(truth)))
 
     def answer(trial: Trial) -> tuple[Ints, Estimates]:
         regressor = trial.predictor
         assert isinstance(regressor, Regressor)
         known = targets[regressor.training_rows]
-        own = truth[trial.positions] if trial.one_at_a_time else 0
-        means[trial.positions] = (known.sum() - own) / (len(known) - trial.one_at_a_time)
+        if trial.left_out is None:
+            means[trial.positions] = known.mean()
+        else:
+            means[trial.positions] = (known.sum() - targets[trial.left_out]) / (len(known) - 1)
         if with_linear:
             linear[trial.positions] = LinearModel(regressor).answer(trial.queries())
         return trial.positions, regressor.answer(
-            trial.queries(only), ranges=not trial.one_at_a_time
+            trial.queries(only), ranges=not split.one_at_a_time
         )
 
     answers = gathered(split.each_trial(answer))

@@ -16,10 +16,11 @@ from knn_desktop.core.evaluate.scores import (
     r_squared,
     score,
 )
+from knn_desktop.core.evaluate.uncertainty import blocks_of
 from knn_desktop.core.learn.chances import brier_scores
 from knn_desktop.core.learn.decisions import Rule
 from knn_desktop.core.predict.results import Estimates, Predictions
-from knn_desktop.core.relations import Relation
+from knn_desktop.core.relations import HeldOutBy, Relation
 from knn_desktop.core.settings import Aim, Settings
 from knn_desktop.util.arrays import Bools, Floats, Ints
 
@@ -32,6 +33,19 @@ class _Tested:
     testable: int  # more than n, where the rows are a sample
     relation: Relation  # by which they were held out
     notes: tuple[str, ...]
+
+    @property
+    def groups(self) -> Ints | None:
+        """The groups (n,) of the tested rows, which every interval keeps whole."""
+        return self.relation.groups_of(self.rows)
+
+    @property
+    def held_out_by(self) -> HeldOutBy:
+        return self.relation.kind
+
+    @property
+    def held_out_column(self) -> str | None:
+        return self.relation.column
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +87,7 @@ class Evaluation(_Tested):
 
     @cached_property
     def scores(self) -> Scores:
-        return score(self.truth, self.predicted, len(self.classes))
+        return score(self.truth, self.predicted, len(self.classes), self.groups)
 
     @property
     def majority_accuracy(self) -> float:
@@ -154,25 +168,34 @@ AnyEvaluation = Evaluation | NumberEvaluation
 
 
 @dataclass(frozen=True)
-class Gain:
-    """By how much one model's score exceeds another's on the same rows, with a 95% interval."""
+class Interval:
+    """A score, or a difference of scores, with its 95% interval."""
 
     amount: float
     low: float
     high: float
 
     @classmethod
-    def of(
+    def of(cls, found: AnyEvaluation, measure: Callable[[Bools | slice], float]) -> Self:
+        """Take a jackknife of `measure` over up to 30 blocks of rows, which keep groups whole."""
+        from scipy.special import stdtrit
+
+        blocks = blocks_of(len(found.rows), found.groups)
+        count = int(blocks.max()) + 1
+        amount = measure(slice(None))
+        if count < 2:
+            return cls(amount, math.nan, math.nan)
+        others = [measure(blocks != block) for block in range(count)]
+        margin = float(stdtrit(count - 1, 0.975) * np.std(others) * math.sqrt(count - 1))
+        return cls(amount, amount - margin, amount + margin)
+
+    @classmethod
+    def of_gain(
         cls, first: AnyEvaluation, second: AnyEvaluation, aim: Aim, positive: int | None
     ) -> Self:
-        """The interval is a jackknife's, over 30 blocks of rows."""
-        from scipy.special import stdtrit
+        """Return by how much one model's score exceeds another's on the same rows."""
 
         def gain(among: Bools | slice) -> float:
             return first.score_by(aim, positive, among) - second.score_by(aim, positive, among)
 
-        count = min(30, len(first.rows))
-        blocks = np.random.default_rng(0).permutation(len(first.rows)) % count
-        amount, others = gain(slice(None)), [gain(blocks != block) for block in range(count)]
-        margin = float(stdtrit(count - 1, 0.975) * np.std(others) * math.sqrt(count - 1))
-        return cls(amount, amount - margin, amount + margin)
+        return cls.of(first, gain)

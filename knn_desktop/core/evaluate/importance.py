@@ -85,8 +85,9 @@ def _places(regressor: Regressor, values: Floats) -> Floats:
 
 
 def _score(predictor: Predictor, rows: Ints, outputs: Floats) -> float:
+    truth = predictor.dataset.truth.values[rows]
     if isinstance(predictor, Regressor):
-        return r_squared(_places(predictor, predictor.targets[rows]), outputs[:, 0])
+        return r_squared(_places(predictor, truth.astype(np.float64)), outputs[:, 0])
     # By size, or the luck of a few rows in a tiny class would decide the order.
     dataset = predictor.dataset
-    return area_under_roc(dataset.labels[rows], outputs, rare_class(dataset), by_size=True)
+    return area_under_roc(truth.astype(np.intp), outputs, rare_class(dataset), by_size=True)

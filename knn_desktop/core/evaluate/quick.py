@@ -25,7 +25,7 @@ def compare_errors(
     """Return the training and 10-fold error of the linear classifier, and then of each k."""
     distinct, order = np.unique(np.array(ks, dtype=np.intp), return_inverse=True)
     split = _quick_split(classifier, Procedure(), max(ks))
-    truth = classifier.dataset.labels
+    truth = classifier.dataset.truth.values
 
     def mistakes(trial: Trial) -> Ints:
         queries = trial.queries(only)
@@ -36,7 +36,7 @@ def compare_errors(
 
     held_out = np.sum(split.each_trial(mistakes), axis=0)
     rows = sample(classifier.training_rows, len(split.rows))
-    training = mistakes(Trial(classifier, rows, rows, False))
+    training = mistakes(Trial(classifier, rows, rows))
     return list(zip((training / len(rows)).tolist(), (held_out / len(rows)).tolist(), strict=True))
 
 
@@ -53,7 +53,7 @@ def _labels_for_each_k(trial: Trial, queries: Queries, ks: Ints) -> Ints:
 
     def record(positions: Ints, neighbours: Neighbours) -> None:
         voters = Voters.of(neighbours, classifier.training, queries.take(positions).excluded)
-        labels[:, positions] = vote_for_each_k(voters, ks, classifier.votes)
+        labels[:, positions] = vote_for_each_k(voters, ks, classifier.model.votes)
 
     classifier.model.search(queries, int(ks[-1]), record)
     return labels

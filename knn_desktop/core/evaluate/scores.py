@@ -6,10 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from knn_desktop.core.evaluate.uncertainty import share_interval
 from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Bools, Floats, Ints
-
-Z_95 = 1.959963984540054
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +37,7 @@ class Roc:
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def score(truth: Ints, predicted: Ints, class_count: int) -> Scores:
+def score(truth: Ints, predicted: Ints, class_count: int, groups: Ints | None = None) -> Scores:
     columns = np.where(predicted == UNANSWERED, class_count, predicted)
     cells = np.bincount(
         truth * (class_count + 1) + columns, minlength=class_count * (class_count + 1)
@@ -54,7 +53,7 @@ def score(truth: Ints, predicted: Ints, class_count: int) -> Scores:
         correct=int(hits.sum()),
         answered=int(answers.sum()),
         accuracy=float(accuracy),
-        interval=wilson_interval(float(accuracy), int(total)),
+        interval=share_interval(truth == predicted, groups),
         balanced_accuracy=float(np.nansum(recall) / np.count_nonzero(support))
         if total
         else math.nan,
@@ -64,16 +63,6 @@ def score(truth: Ints, predicted: Ints, class_count: int) -> Scores:
         f1=2 * hits / (support + answers),
         support=support,
     )
-
-
-def wilson_interval(share: float, count: float) -> tuple[float, float]:
-    """The 95% interval for a `share` seen in `count` trials."""
-    if not count:
-        return math.nan, math.nan
-    pull = Z_95**2 / count
-    middle = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(max(0, pull * share * (1 - share)) + pull**2 / 4) / (1 + pull)
-    return max(0.0, min(share, middle - half)), min(1.0, max(share, middle + half))
 
 
 @np.errstate(invalid="ignore")

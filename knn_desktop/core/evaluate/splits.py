@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -13,10 +13,12 @@ from knn_desktop.core.holdout import (
     MOST_ROWS_TESTED_WHOLE,
     Folds,
     Holdout,
+    LastRows,
     LeaveOneOut,
 )
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.relations import INDEPENDENT
 from knn_desktop.core.settings import Categories, Scaling, in_effect
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.errors import InputError
@@ -41,20 +43,23 @@ class Trial:
     predictor: Predictor
     rows: Ints
     positions: Ints  # of `rows` among all the tested rows
-    one_at_a_time: bool  # The rows do train, and each is left out in its turn.
+    left_out: Ints | None = None  # for each of `rows`, a training row that must not vote on it
 
     def queries(self, only: Bools | None = None) -> Queries:
-        dataset = self.predictor.dataset
-        return Queries.from_rows(dataset, self.rows, only=only, left_out=self.one_at_a_time)
+        queries = Queries.from_rows(self.predictor.dataset, self.rows, only=only)
+        return replace(queries, excluded=self.left_out)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Procedure:
     """How a model is tested: the holdout, with the user's choices about it."""
 
     holdout: Holdout = DEFAULT_FOLDS
     scale_on_all_rows: bool = False
     all_rows: bool = False  # whether a large table is tested whole, and not by a sample
+    twins: Ints | None = None  # (rows,) the training row that a test file's row repeats, or -1
+    choose: Callable[[Predictor], Predictor] | None = None  # repeats a search in each training part
+    tests_every_time: bool = False  # whether blocks of time are dealt out as groups are
 
 
 class Split:
@@ -66,23 +71,30 @@ class Split:
         if dataset.target is None:
             raise InputError("There is no target, so there are no answers to check. Choose one.")
         self.predictor = predictor
-        self.relation = dataset.relation
+        self._test = test
+        relation = predictor.data.relation()
+        if test.tests_every_time:
+            relation = relation.unordered()
         self._holdout = test.holdout
         self._scale_rows = predictor.training_rows if test.scale_on_all_rows else None
-        self._parts = test.holdout.parts(dataset, predictor.training_rows, self.relation)
-        self._one_at_a_time = False  # whether one model serves all, and forgets each row in turn
+        self._parts = test.holdout.parts(dataset, predictor.data.labelled, relation)
+        is_given = isinstance(test.holdout, LastRows) and (
+            test.twins is not None or relation.times is not None
+        )
+        self.relation = INDEPENDENT if is_given else relation
+        self.one_at_a_time = False  # whether one model serves all, and forgets each row in turn
         if isinstance(test.holdout, LeaveOneOut):
-            self._one_at_a_time = self.relation.groups is None and _can_forget(
-                predictor, calibrates
+            self.one_at_a_time = (
+                relation.groups is None and not test.choose and _can_forget(predictor, calibrates)
             )
-            if self._one_at_a_time:
+            if self.one_at_a_time:
                 self._parts.numbers[:] = 0
             elif self._parts.count > MOST_REFITS:
                 raise InputError(
                     "This model has to learn afresh for everything that is held out, which is done "
                     f"for up to {MOST_REFITS:,} rows or groups. Use folds instead."
                 )
-        self._tested = np.flatnonzero(self._parts.numbers >= 0)  # positions among the parts' rows
+        self._tested = np.flatnonzero((self._parts.numbers >= 0) & dataset.tested[self._parts.rows])
         if not len(self._tested):
             raise InputError("None of the rows to test has a class or a number to check against.")
         self.part_count = self._parts.count
@@ -105,19 +117,30 @@ class Split:
     def trials(self) -> Iterator[Trial]:
         """Yield one part at a time, so that only one part's model is in memory."""
         numbers = self._parts.numbers[self._tested]
+        rows = self.rows
+        twins = self._twins_of(rows)
         for part in np.unique(numbers).tolist():
             checkpoint()
-            positions = np.flatnonzero(numbers == part)
-            yield Trial(
-                self._trained_for(part), self.rows[positions], positions, self._one_at_a_time
-            )
+            predictor = self._trained_for(part)
+            for has_twin in False, True:
+                positions = np.flatnonzero((numbers == part) & ((twins >= 0) == has_twin))
+                if len(positions):
+                    yield Trial(
+                        predictor,
+                        rows[positions],
+                        positions,
+                        twins[positions] if has_twin else None,
+                    )
 
     def each_trial(self, work: Callable[[Trial], Result]) -> list[Result]:
         """Return the result of `work` for each part, and report the progress."""
         count = len(np.unique(self._parts.numbers[self._tested]))
         results: list[Result] = []
         for trial in self.trials():
-            with step(len(results), count), unreported() if count > 2 else nullcontext():
+            with (
+                step(min(len(results), count - 1), count),
+                unreported() if count > 2 else nullcontext(),
+            ):
                 results.append(work(trial))
         return results
 
@@ -126,11 +149,12 @@ class Split:
         parts = self._parts.numbers[self._parts.rows == row]
         if not len(parts) or parts[0] < 0:
             raise InputError(f"Row {row + 1} was not one of the rows tested.")
-        return self._trained_for(parts[0]), row if self._one_at_a_time else None
+        twin = int(self._twins_of(np.array([row]))[0])
+        return self._trained_for(parts[0]), twin if twin >= 0 else None
 
     def trained(self) -> Predictor:
         """Return the predictor of every row that trains at some point."""
-        in_turns = self.part_count > 1 or self._one_at_a_time
+        in_turns = self.part_count > 1 or self.one_at_a_time
         return self.predictor if in_turns else self._trained_for(0)
 
     def notes(self, k: int | None) -> list[str]:
@@ -160,7 +184,9 @@ class Split:
         if isinstance(self._holdout, Folds | LeaveOneOut):
             note(sizes == 1, "A class with one row cannot be predicted while that row is held out")
         elif dataset.classes:
-            tested = np.bincount(dataset.labels[self.rows], minlength=len(sizes))
+            tested = np.bincount(
+                dataset.truth.values[self.rows].astype(np.intp), minlength=len(sizes)
+            )
             note(
                 (sizes > 0) & (tested == sizes), "Classes with no training rows cannot be predicted"
             )
@@ -171,17 +197,24 @@ class Split:
             )
         return notes
 
+    def _twins_of(self, rows: Ints) -> Ints:
+        """Return the training row that must not vote on each of the tested `rows`, or -1."""
+        if self.one_at_a_time:
+            return np.where(self.predictor.dataset.trains[rows], rows, -1)
+        return np.full(len(rows), -1) if self._test.twins is None else self._test.twins[rows]
+
     def _trained_for(self, part: int) -> Predictor:
         whole = self.predictor
-        if not self._one_at_a_time:
-            return whole.trained_on(self._parts.training(part), self._scale_rows)
+        if not self.one_at_a_time:
+            trained = whole.trained_on(self._parts.training(part), self._scale_rows)
+            return self._test.choose(trained) if self._test.choose else trained
         if self._scale_rows is None:
             return whole
-        return whole.trained_on(whole.training_rows, self._scale_rows)
+        return whole.trained_on(whole.data.labelled, self._scale_rows)
 
     def _fewest_training(self) -> int:
         trains = self.predictor.dataset.trains
-        if self._one_at_a_time:
+        if self.one_at_a_time:
             return int(trains.sum()) - 1
         return min(int(trains[self._parts.training(at)].sum()) for at in range(self.part_count))
 

@@ -1,6 +1,6 @@
 """Choosing k and the other settings by their score on held-out rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 
@@ -13,6 +13,7 @@ from knn_desktop.core.evaluate.cross_validation import grouped
 from knn_desktop.core.evaluate.quick import query_cost
 from knn_desktop.core.evaluate.splits import Procedure, Split, Trial
 from knn_desktop.core.holdout import DEFAULT_FOLDS, Holdout, LeaveOneOut
+from knn_desktop.core.learn.held_out import HeldOutSample
 from knn_desktop.core.learn.learned import K_CHOICES
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import (
@@ -32,6 +33,7 @@ from knn_desktop.util.text import listed
 _USUAL_MAX_K = 30
 _AFFORDABLE_VOTES = 3e8  # rows x ks x (classes + features)
 _TRAINING_SAMPLE = 2_000
+_CHOOSING_ROWS = 1_000
 _AFFORDABLE_NANOSECONDS = 2e10
 
 
@@ -100,32 +102,32 @@ def k_curve(
 
 
 def score_each_k(
-    classifier: Predictor, test: Procedure, aim: Aim | str | None, max_k: int | None = None
+    predictor: Predictor, test: Procedure, aim: Aim | str | None, max_k: int | None = None
 ) -> KCurve:
     """Return the held-out score for every k up to `max_k`."""
-    dataset = classifier.dataset
-    aim = aim_for(dataset, aim)
-    split = Split(classifier, test)
-    ks = _ks(classifier, split, max_k) if applies(classifier.settings, "k") else np.array([1])
-    notes = split.notes(1) + _thin_for_ranking(classifier, split, aim, len(ks))
+    aim = aim_for(predictor.dataset, aim)
+    split = Split(predictor, replace(test, choose=None))
+    ks = _ks(predictor, split, max_k) if applies(predictor.settings, "k") else np.array([1])
+    notes = split.notes(1) + _thin_for_ranking(predictor, split, aim, len(ks))
     if max_k is not None and max_k > split.fewest_training:
         notes.append(f"k stops at {len(ks):,}, the rows that are left to train on.")
-
-    def tally_for(rows: Ints) -> Tally:
-        return Tally(dataset, rows, ks, [classifier.votes], aim, _positive(classifier))
-
-    tally = tally_for(split.rows)
+    groups = split.relation.groups_of(split.rows)
+    tally = Tally(predictor, split.rows, ks, [predictor.votes], aim, groups)
     split.each_trial(tally.add)
     held_out, low, high = (one[0] for one in tally.scores())
+
     trained = split.trained()
-    rows = sample(trained.training_rows, _TRAINING_SAMPLE)
-    if len(rows) < len(trained.training_rows):
+    known = trained.training_rows[predictor.dataset.tested[trained.training_rows]]
+    rows = sample(known, _TRAINING_SAMPLE)
+    if len(rows) < len(known):
         notes.append(f"The training curve uses a sample of {len(rows):,} rows.")
-    own_tally = tally_for(rows)
-    own_tally.add(Trial(trained, rows, np.arange(len(rows)), one_at_a_time=False))
+    own_tally = Tally(trained, rows, ks, [predictor.votes], aim)
+    own_tally.add(Trial(trained, rows, np.arange(len(rows))))
     training = own_tally.scores()[0][0]
+
     merits = _merits(held_out, aim)
-    if len(best := ks[merits == merits.max()]) > 1:
+    best = ks[merits == merits.max()]
+    if len(best) > 1:
         notes.append(f"k = {listed(map(str, best), most=6)} score alike.")
     return KCurve(ks, held_out, low, high, training, int(best[0]), tuple(notes), aim)
 
@@ -135,28 +137,73 @@ def search_settings(
 ) -> list[Candidate]:
     """Return each textbook distance, scaling and vote rule at its best k, the best first.
 
-    The top score is optimistic, having been picked from many.
+    These scores choose the winner, so they flatter it. `Chooser` gives its true score.
     """
-    dataset = predictor.dataset
-    aim = aim_for(dataset, aim)
+    aim = aim_for(predictor.dataset, aim)
     predictor = predictor.with_settings(replace(predictor.settings, auto=False))
-    split = Split(predictor, test)
+    split = Split(predictor, replace(test, choose=None))
     ks = _ks(predictor, split, max_k)
     models = list(_models(predictor, test.holdout))
     _thin_for_ranking(predictor, split, aim, len(ks) * len(models) * len(_VOTES))
-    tallies = [Tally(dataset, split.rows, ks, _VOTES, aim, _positive(predictor)) for _ in models]
+    tallies = [Tally(predictor, split.rows, ks, _VOTES, aim) for _ in models]
 
     def count(trial: Trial) -> None:
         for settings, tally in zip(models, tallies, strict=True):
             tally.add(replace(trial, predictor=trial.predictor.with_settings(settings)))
 
     split.each_trial(count)
+    return _ranked(models, tallies, _VOTES, ks, aim)
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """Repeats a search inside one training part, whose rows are answered by each other.
+
+    A test that calls it in every part scores the search's winner on rows that had no say in it.
+    """
+
+    aim: Aim
+    everything: bool = False  # whether the distance, scaling and votes are searched beside k
+    max_k: int | None = None
+
+    def __call__(self, part: Predictor) -> Predictor:
+        """Return the part's predictor under the settings that its own rows favour."""
+        return part.with_settings(
+            self._best_for(part.with_settings(replace(part.settings, k=None)))
+        )
+
+    def _best_for(self, part: Predictor) -> Settings:
+        if self.everything:
+            part = part.with_settings(replace(part.settings, auto=False))
+        elif not applies(part.settings, "k"):
+            return part.settings
+        models = list(_models(part, DEFAULT_FOLDS)) if self.everything else [part.settings]
+        votes = _VOTES if self.everything else (part.votes,)
+        rows = len(part.training_rows)
+        usual = max(_USUAL_MAX_K, square_root_k(rows), part.fixed_k or K_CHOICES[-1])
+        max_k = self.max_k or min(usual, K_CHOICES[-1])
+        ks = np.arange(1, max(1, min(max_k, rows - 1)) + 1)
+        tallies = []
+        for settings in models:
+            model = part.with_settings(settings).model
+            own = HeldOutSample.of(part.data, model.index(), model.votes, (), _CHOOSING_ROWS)
+            tally = Tally(part, own.rows, ks, votes, self.aim)
+            own.search(len(ks), tally.counter(model, own.queries, np.arange(len(own.rows))))
+            tallies.append(tally)
+        best = _ranked(models, tallies, votes, ks, self.aim)[0].settings
+        return best if self.everything else replace(part.settings, k=best.k)
+
+
+def _ranked(
+    models: list[Settings], tallies: list[Tally], votes: Sequence[str], ks: Ints, aim: Aim
+) -> list[Candidate]:
+    """Return each model and vote rule at its best k, the best first."""
     candidates = []
     for settings, tally in zip(models, tallies, strict=True):
         curves = tally.scores()[0]
-        for rule, curve in zip(_VOTES, curves, strict=True):
+        for rule, curve in zip(votes, curves, strict=True):
             best = int(_merits(curve, aim).argmax())
-            if rule is _VOTES[0] or best or curve[0] != curves[0, 0]:  # or it is the same model
+            if rule is votes[0] or best or curve[0] != curves[0, 0]:  # or it is the same model
                 chosen = replace(settings, votes=rule, k=int(ks[best]))
                 candidates.append(Candidate(chosen, float(curve[best])))
     return sorted(candidates, key=lambda one: one.score if aim is Aim.BRIER else -one.score)
@@ -166,16 +213,11 @@ def _merits(scores: Floats, aim: Aim) -> Floats:
     return -scores if aim is Aim.BRIER else scores
 
 
-def _positive(predictor: Predictor) -> int | None:
-    name = predictor.settings.positive
-    return None if name is None else predictor.dataset.classes.index(name)
-
-
 def _thin_for_ranking(predictor: Predictor, split: Split, aim: Aim, curves: int) -> list[str]:
     if aim is not Aim.AUC:
         return []
-    most = int(_MOST_SHARES / curves / len(ranked_classes(predictor.dataset, _positive(predictor))))
-    if len(split.rows) <= (most := max(most, 500)):
+    most = max(500, int(_MOST_SHARES / curves / len(ranked_classes(predictor))))
+    if len(split.rows) <= most:
         return []
     split.thin_out(split.part_count, most)
     return [f"The ranking is scored on a sample of {most:,} rows."]

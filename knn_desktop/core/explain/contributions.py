@@ -143,8 +143,7 @@ class _Game:
             raise InputError("The rote learner only looks for exact matches, so it has no reasons.")
         if not self.size:
             raise InputError("The query has no value to compare, so there is nothing to explain.")
-        rows = predictor.training_rows
-        rows = rows if self._left_out is None else rows[rows != self._left_out]
+        rows = predictor.training.without(self._left_out)
         with np.errstate(all="ignore"):
             distances = metric.distances(probe, rows[None])[0]
         order = distances.argsort(kind="stable")
@@ -223,7 +222,7 @@ class _Game:
                     predictor.model, values, neighbours, self._rates
                 )
             else:
-                shares = class_shares(neighbours, predictor.dataset, predictor.votes)
+                shares = class_shares(neighbours, predictor.dataset, predictor.model.votes)
                 outcomes[positions] = shares[:, self._output]
         return outcomes
 

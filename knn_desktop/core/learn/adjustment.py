@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.metric.fitted import FittedMetric
-from knn_desktop.core.metric.profiles import Profile
+from knn_desktop.core.metric.profiles import TargetProfile
 from knn_desktop.util.arrays import Floats, Ints
 
 MOST_ADJUSTED = 100  # features, those with the largest weights
@@ -21,7 +21,7 @@ class Gaps:
         self._profiles = {
             int(metric.levels.features[index]): (index, part)
             for index, part in enumerate(metric.parts)
-            if isinstance(part, Profile)
+            if isinstance(part, TargetProfile)
         }
         self._fills = dict(zip(metric.numbers.tolist(), metric.scales.fill[:, 0], strict=True))
         measurable = np.isin(np.arange(len(metric.weights)), [*self._fills, *self._profiles])

@@ -11,6 +11,7 @@ from functools import update_wrapper
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.learn.related import RelationFinder
 from knn_desktop.core.metric.training import Training
 from knn_desktop.core.search.options import AUTOMATIC_SEARCH, SearchOptions
 from knn_desktop.util.arrays import Ints
@@ -37,22 +38,25 @@ class TrainingSet:
     def __init__(
         self,
         dataset: Dataset,
-        rows: Ints,
-        scale_rows: Ints | None = None,
+        labelled: Ints,
         search_options: SearchOptions = AUTOMATIC_SEARCH,
+        relation: RelationFinder | None = None,
+        scale_rows: Ints | None = None,
     ) -> None:
+        """The `labelled` rows are those that train, and any that are excluded but still tested."""
         self.dataset = dataset
-        self.rows = rows
-        self.training = Training(dataset, rows, scale_rows)
+        self.labelled = labelled
+        self.rows = labelled[dataset.trains[labelled]]
+        self.relation = relation or RelationFinder(dataset)
+        self.training = Training(dataset, self.rows, scale_rows, self.relation)
         self.search_options = search_options
         self.findings: _Memos = {}
         self.structures: _Memos = {}
         self._findings_of_parts: Memo[_Memos] = Memo(32)
 
     def part(self, rows: Ints, scale_rows: Ints | None = None) -> "TrainingSet":
-        """Return the set of just those of these `rows` that train."""
-        rows = rows[self.dataset.trains[rows]]
-        part = TrainingSet(self.dataset, rows, scale_rows, self.search_options)
+        """Return the set of just these `rows`."""
+        part = TrainingSet(self.dataset, rows, self.search_options, self.relation, scale_rows)
         key = hashlib.sha1(rows.data).digest(), scale_rows is None
         part.findings = self._findings_of_parts.get(key, dict)
         return part

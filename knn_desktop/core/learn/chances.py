@@ -47,15 +47,17 @@ class ChanceCalibration:
         return np.asarray(self.own_chances[self.labels == label])
 
     def plausible(self, chances: Floats, coverage: float) -> Bools:
-        """Which classes cannot be ruled out: (Q, C). Each class has its own threshold."""
+        """Tell which classes cannot be ruled out: (Q, C).
+
+        Each class has its own threshold, and one that is kept keeps all the likelier ones.
+        """
         pooled = _lowest_chance(self.own_chances, coverage)
         lowest = np.full(len(self.sizes), np.inf)
         for label in np.flatnonzero(self.sizes).tolist():
-            own = _lowest_chance(self.chances_of(label), coverage)
-            # Among very many classes, the sample may hold too few rows of a large one.
-            is_large = math.ceil(coverage * (self.sizes[label] + 1) - 1e-9) <= self.sizes[label]
-            lowest[label] = pooled if is_large and not own else own
-        return np.asarray((chances * TIE >= lowest) | (chances == chances.max(1, keepdims=True)))
+            lowest[label] = _lowest_chance(self.chances_of(label), coverage) or pooled
+        reaching = np.where(chances * TIE >= lowest, chances, np.inf).min(axis=1)
+        least_kept = np.minimum(reaching, chances.max(axis=1))
+        return np.asarray((chances * TIE >= least_kept[:, None]) & (self.sizes > 0))
 
 
 def calibrate_chances(sample: HeldOutSample, ks: Sequence[int]) -> ChanceCalibration:
@@ -71,7 +73,7 @@ def calibrate_chances(sample: HeldOutSample, ks: Sequence[int]) -> ChanceCalibra
 
     sample.search(ks[-1], record)
     answered = shares[0].any(axis=1)
-    labels, weights = dataset.labels[sample.rows[answered]], sample.weights[answered]
+    labels, weights = sample.truth[answered], sample.weights[answered]
     scores = [weights @ brier_scores(labels, one[answered]) for one in shares]
     best = int(np.round(scores, 9).argmin())
     chosen = shares[best, answered]

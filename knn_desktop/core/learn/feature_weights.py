@@ -1,7 +1,8 @@
 """The learned model's weight for each feature.
 
 First weights come from mutual information. Neighbourhood components analysis then refines them:
-each row picks another at random, favouring the near ones, and should pick one with its own target.
+each row picks one of another group at random, favouring the near ones, and should pick one with its
+own target.
 """
 
 import math
@@ -47,6 +48,10 @@ def _refinement(metric: FittedMetric, weights: Floats, rows: Ints) -> Floats:
     from scipy.optimize import minimize
     from scipy.spatial.distance import squareform
 
+    groups = metric.source.relation().groups_of(rows)
+    is_related = np.eye(len(rows), dtype=np.bool_) if groups is None else groups == groups[:, None]
+    if is_related.all():
+        return np.ones(len(weights))
     slots = np.minimum(np.argsort(np.argsort(-weights, kind="stable")), _REFINED_FEATURES)
     parts = np.zeros((slots.max() + 1, len(rows) * (len(rows) - 1) // 2), np.float32)
     for feature, differences in _pair_differences(metric, rows):
@@ -64,7 +69,7 @@ def _refinement(metric: FittedMetric, weights: Floats, rows: Ints) -> Floats:
         scale, own = logs[0], logs[1:]
         factors = np.exp(scale + own)
         distances = squareform(factors.astype(np.float32) @ parts)
-        np.fill_diagonal(distances, np.inf)
+        distances[is_related] = np.inf
         # The floor avoids denormal numbers, which are very slow.
         picks = np.exp(np.maximum(distances.min(axis=1, keepdims=True) - distances, -40))
         picks /= picks.sum(axis=1, keepdims=True)

@@ -13,11 +13,12 @@ from knn_desktop.core.learn.feature_weights import learn_weights
 from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE, Blanks, HeldOutSample
 from knn_desktop.core.learn.model import Calibration, FittedModel
 from knn_desktop.core.learn.ranges import calibrate_ranges
-from knn_desktop.core.learn.samples import shuffled_rows
+from knn_desktop.core.learn.samples import shuffled_labelled_rows, shuffled_rows
 from knn_desktop.core.learn.searcher import Searcher, searcher_for
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.search.index import NeighbourIndex
 from knn_desktop.core.settings import Settings, Votes
+from knn_desktop.core.voting import VoteRule
 from knn_desktop.util.arrays import Floats, Ints
 
 K_CHOICES = 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100
@@ -38,7 +39,7 @@ class MetricLearner:
         weights = feature_weights(data)
         searcher = searcher_for(data, self.metric(data, weights))
         k = self.fixed_k or main_calibration(data, self).k
-        return FittedModel(self, data, searcher, k, Votes.TAPERED, adjusts=True)
+        return FittedModel(self, data, searcher, k, _votes(data), adjusts=True)
 
     def calibrate(self, data: TrainingSet, blanks: Blanks) -> Calibration:
         return _blank_calibration(data, self, blanks) if blanks else main_calibration(data, self)
@@ -72,7 +73,7 @@ def _calibrate(
     data: TrainingSet, learner: MetricLearner, ks: Sequence[int], blanks: Blanks
 ) -> Calibration:
     index = searcher_for(data, learner.metric(data, feature_weights(data))).index()
-    sample = HeldOutSample.of(data, index, Votes.TAPERED, blanks)
+    sample = HeldOutSample.of(data, index, _votes(data), blanks)
     if _weights_may_overfit(data, index.metric):
         sample = replace(sample, parts=_weight_folds(data, learner, sample.rows))
     if data.dataset.classes:
@@ -80,9 +81,17 @@ def _calibrate(
     return calibrate_ranges(sample, ks, Gaps(index.metric))
 
 
+def _votes(data: TrainingSet) -> VoteRule:
+    return VoteRule(Votes.TAPERED, data.dataset.row_weights)
+
+
 def _weights_may_overfit(data: TrainingSet, metric: FittedMetric) -> bool:
     """Tell whether the rows that the weights were learned from look far surer than new ones."""
-    return FEWEST_TO_CALIBRATE <= len(data.rows) < _ROWS_FOR_A_WEIGHT * int(metric.usable.sum())
+    relation = data.relation()
+    groups = relation.groups_of(data.rows) if relation.times is None else None
+    count = len(data.rows) if groups is None else len(np.unique(groups))
+    is_enough = len(data.rows) >= FEWEST_TO_CALIBRATE and count >= _WEIGHT_FOLDS
+    return is_enough and count < _ROWS_FOR_A_WEIGHT * int(metric.usable.sum())
 
 
 def _weight_folds(
@@ -91,13 +100,23 @@ def _weight_folds(
     """Return each fold's positions in `rows`, and an index whose weights never saw that fold."""
     parts = []
     for fold in range(_WEIGHT_FOLDS):
-        positions = np.flatnonzero(np.isin(rows, shuffled_rows(data)[fold::_WEIGHT_FOLDS]))
         searcher = Searcher(data, learner.metric(data, _weights_without(data, fold)))
-        parts.append((positions, searcher.index()))
+        parts.append((np.flatnonzero(_fold_of_each_row(data)[rows] == fold), searcher.index()))
     return parts
 
 
 @finding(_WEIGHT_FOLDS)
 def _weights_without(data: TrainingSet, fold: int) -> Floats:
-    others = np.delete(shuffled_rows(data), np.s_[fold::_WEIGHT_FOLDS])
+    rows = shuffled_rows(data)
+    others = rows[_fold_of_each_row(data)[rows] != fold]
     return learn_weights(FittedMetric(data.training, _UNWEIGHTED), others)
+
+
+def _fold_of_each_row(data: TrainingSet) -> Ints:
+    """Deal the groups into folds in the order in which the shuffled rows meet them."""
+    rows = shuffled_labelled_rows(data)
+    groups = data.relation().groups_of(rows)
+    _, firsts, own = np.unique(rows if groups is None else groups, True, True)
+    folds = np.zeros(len(data.dataset), np.intp)
+    folds[rows] = firsts.argsort().argsort()[own] % _WEIGHT_FOLDS
+    return folds

@@ -24,7 +24,7 @@ from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.search.dispatch import Consumer
 from knn_desktop.core.search.index import NeighbourIndex
 from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.core.settings import Votes
+from knn_desktop.core.voting import VoteRule
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 
@@ -56,7 +56,7 @@ class FittedModel:
     data: TrainingSet
     searcher: Searcher
     k: int
-    votes: str
+    votes: VoteRule
     adjusts: bool = False  # whether neighbours are adjusted for how they differ from the query
 
     @property
@@ -93,7 +93,7 @@ class FittedModel:
         index, queries = self.searcher.index_for(query, self.left_out(leave_out))
         values = queries.values()
         probe = index.metric.probe(values, queries.excluded)
-        tapered = self.votes == Votes.TAPERED
+        tapered = self.votes.is_tapered
         found = index.search_one(probe, queries.excluded, k, with_beyond=tapered)
         return SearchResult(index.metric, values[:, 0], probe.used[:, 0], found)
 
@@ -102,13 +102,15 @@ class FittedModel:
     ) -> tuple[int, float] | None:
         """Return the row and distance of the nearest training row among the `eligible` (rows,)."""
         index, queries = self.searcher.index_for(query, self.left_out(leave_out))
-        if leave_out is not None:
-            eligible = eligible & (np.arange(len(eligible)) != leave_out)
+        if self.left_out(leave_out) is not None:
+            others = np.zeros_like(eligible)
+            others[self.data.training.without(leave_out)] = True
+            eligible = eligible & others
         return index.nearest_among(index.metric.probe(queries.values(), queries.excluded), eligible)
 
     def search(self, queries: Queries, k: int, consume: Consumer) -> None:
         """Hand the `k` nearest rows of every query that has any to `consume`."""
-        self.searcher.search(queries, k, consume, self.votes == Votes.TAPERED)
+        self.searcher.search(queries, k, consume, self.votes.is_tapered)
 
     def calibration(self, used: Bools | None = None) -> Calibration:
         """Return the calibration for queries with the `used` (F,) features, or with all."""

@@ -11,7 +11,7 @@ from knn_desktop.core.learn.adjustment import Gaps, fit_rates
 from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE, HeldOutSample
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Votes
-from knn_desktop.core.voting import vote_parts
+from knn_desktop.core.voting import VoteRule, vote_parts
 from knn_desktop.util.arrays import Floats, Ints
 
 SPREAD_ROWS = 30
@@ -39,7 +39,7 @@ class RangeCalibration:
 def spreads_of(neighbours: Neighbours, targets: Floats) -> Floats:
     """The mean absolute deviation (Q,) among the nearest rows, of which the nearer count more."""
     nearest = neighbours.nearest(SPREAD_ROWS)
-    parts = vote_parts(replace(nearest, beyond=2 * nearest.reach), Votes.TAPERED)
+    parts = vote_parts(replace(nearest, beyond=2 * nearest.reach), VoteRule(Votes.TAPERED))
     values = targets.take(nearest.rows)
     means = (parts * values).sum(axis=1, keepdims=True)
     return np.asarray((parts * np.abs(values - means)).sum(axis=1))
@@ -71,7 +71,7 @@ def calibrate_ranges(
 
     sample.search(max(ks[-1], SPREAD_ROWS), record)
     answered = ~np.isnan(spreads)
-    means, spreads, truth = means[answered], spreads[answered], targets[sample.rows[answered]]
+    means, spreads, truth = means[answered], spreads[answered], sample.truth[answered]
     unit = float(np.ptp(targets[training.rows])) or 1.0  # keeps the squares within range
     fits = [fit_rates(one[:, 1:], (truth - one[:, 0]) / unit) for one in means.swapaxes(0, 1)]
     best = int(np.argmin([float(f"{left @ left:.9g}") for _, left in fits]))

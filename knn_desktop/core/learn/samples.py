@@ -1,32 +1,28 @@
 """Which rows to learn from. They are chosen by their values, so row order changes nothing."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.learn.cache import TrainingSet, structure
-from knn_desktop.core.search.duplicates import add_to_hashes
+from knn_desktop.core.search.duplicates import row_hashes
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import checkpoint
 
 
-def row_hashes(columns: Iterable[Floats], count: int) -> NDArray[np.uint64]:
-    """A hash for each of `count` rows, which is equal for rows with equal values."""
-    hashes = np.zeros(count, dtype=np.uint64)
-    for column in columns:
-        add_to_hashes(hashes, np.where(np.isnan(column), np.inf, column))  # one pattern for blanks
-    add_to_hashes(hashes, np.zeros(count))  # so that the last column is well mixed too
-    return hashes
+def shuffled_rows(data: TrainingSet) -> Ints:
+    """Return the training rows in an order that looks random."""
+    rows = shuffled_labelled_rows(data)
+    return rows if len(rows) == len(data.rows) else rows[data.dataset.trains[rows]]
 
 
 @structure(1)
-def shuffled_rows(data: TrainingSet) -> Ints:
-    """Return the rows in an order that looks random, in which copies of a row lie apart."""
+def shuffled_labelled_rows(data: TrainingSet) -> Ints:
+    """Return the labelled rows in an order that looks random, in which copies lie apart."""
     dataset = data.dataset
-    rows = data.rows
+    rows = data.labelled
 
     def columns() -> Iterator[Floats]:
         for feature in dataset.features:

@@ -65,8 +65,7 @@ class Searcher:
                 run(self._refit(row), replace(queries, excluded=None), positions)
 
     def _fit(self, training: Training, layouts: Memo[PackedRows]) -> NeighbourIndex:
-        target = training.dataset.target
-        merge_by = None if target is None else target.values
+        merge_by = training.dataset.vote_columns
         metric = FittedMetric(training, self.settings)
         index = NeighbourIndex(metric, merge_by, layouts, self._options)
         if not self.settings.exemplar_weights:
@@ -78,7 +77,11 @@ class Searcher:
         """Tell which rows a probe cannot take out of PEBLS's bins and exemplar weights."""
         binned = self.settings.distance is Distance.PEBLS
         needs = np.full(len(left_out), binned)
-        if binned and not self.settings.exemplar_weights:
+        if (
+            binned
+            and not self.settings.exemplar_weights
+            and self._training.relation().groups is None
+        ):
             for span in spans(len(left_out), CHUNK // len(self._training.dataset.features)):
                 checkpoint()
                 needs[span] = ~self._training.keeps_its_bins(left_out[span])
@@ -86,7 +89,8 @@ class Searcher:
 
     def _refit(self, row: int) -> NeighbourIndex:
         def build() -> NeighbourIndex:
-            rest = Training(self._training.dataset, self._training.without(row))
+            whole = self._training
+            rest = Training(whole.dataset, whole.without(row), relation=whole.relation)
             return self._fit(rest, Memo())
 
         return self._refits.get(row, build)

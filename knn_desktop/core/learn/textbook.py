@@ -9,6 +9,7 @@ from knn_desktop.core.learn.model import Calibration, FittedModel
 from knn_desktop.core.learn.ranges import calibrate_ranges
 from knn_desktop.core.learn.searcher import searcher_for
 from knn_desktop.core.settings import Settings
+from knn_desktop.core.voting import VoteRule
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class TextbookLearner:
     votes: str
 
     def fit(self, data: TrainingSet) -> FittedModel:
-        return FittedModel(self, data, searcher_for(data, self.metric), self.k, self.votes)
+        votes = VoteRule(self.votes, data.dataset.row_weights)
+        return FittedModel(self, data, searcher_for(data, self.metric), self.k, votes)
 
     def calibrate(self, data: TrainingSet, blanks: Blanks) -> Calibration:
         return _calibration(data, self, blanks)
@@ -28,7 +30,8 @@ class TextbookLearner:
 
 @finding(96)
 def _calibration(data: TrainingSet, learner: TextbookLearner, blanks: Blanks) -> Calibration:
-    sample = HeldOutSample.of(data, learner.fit(data).index(), learner.votes, blanks)
+    model = learner.fit(data)
+    sample = HeldOutSample.of(data, model.index(), model.votes, blanks)
     if data.dataset.classes:
         return calibrate_chances(sample, [learner.k])
     return calibrate_ranges(sample, [learner.k], gaps=None)

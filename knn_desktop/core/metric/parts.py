@@ -13,7 +13,7 @@ from knn_desktop.core.metric.levels import Levels
 from knn_desktop.util.arrays import Floats, Ints
 
 
-class Part(Protocol):
+class FeaturePart(Protocol):
     def differences(self, cells: Ints, left_out: Ints | None) -> Floats:
         """Return how far every cell is from the queries' `cells` (Q,): (L, Q).
 

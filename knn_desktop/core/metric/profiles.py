@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.core.metric.levels import Levels
-from knn_desktop.core.metric.parts import Matching, Part
+from knn_desktop.core.metric.parts import FeaturePart, Matching
+from knn_desktop.core.relations import Relation
 from knn_desktop.core.targets import NumberTarget, Target
 from knn_desktop.util.arrays import Floats, Ints
 
@@ -20,7 +21,7 @@ _MOST_PAIRS = 200_000  # of level and class, in one feature
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class TargetProfile:
     """The mean difference between random rows is twice the chance that their levels differ."""
 
     points: Floats  # (D, L) where each cell stands
@@ -33,20 +34,26 @@ class Profile:
         return table[:, each]
 
 
-def fit_profile(levels: Levels, index: int, target: Target, rows: Ints) -> Part:
+def fit_profile(
+    levels: Levels, index: int, target: Target, rows: Ints, relation: Relation
+) -> FeaturePart:
     """Return one feature's profile, or plain matching where a profile would say too little."""
     sizes = levels.totals[levels.span(index)]
     matching = Matching(len(sizes), apart=2)
-    if np.count_nonzero(sizes) * FEWEST_ROWS_A_LEVEL > len(rows):
+    cells = levels.cells_of(index, rows)
+    witnesses = len(rows)
+    if relation.groups is not None and relation.times is None:  # A group speaks once for a level.
+        witnesses = len(np.unique(relation.groups[rows] * len(sizes) + cells))
+    if np.count_nonzero(sizes) * FEWEST_ROWS_A_LEVEL > witnesses:
         return matching
-    totals = _totals(target, rows, levels.cells_of(index, rows), len(sizes))
+    totals = _totals(target, rows, cells, len(sizes))
     if totals is None:
         return matching
     prior = totals.sum(axis=1, keepdims=True) / len(rows)
     points = (totals + PRIOR_ROWS * prior) / (sizes + PRIOR_ROWS)
     shares = sizes / len(rows)
     mean = _mean_gap(points, shares)
-    return Profile(points * (2 * (1 - shares @ shares) / mean)) if mean > 1e-12 else matching
+    return TargetProfile(points * (2 * (1 - shares @ shares) / mean)) if mean > 1e-12 else matching
 
 
 def _totals(target: Target, rows: Ints, cells: Ints, count: int) -> Floats | None:

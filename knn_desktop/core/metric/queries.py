@@ -16,8 +16,9 @@ from knn_desktop.util.errors import InputError
 class Queries:
     columns: Sequence[Floats] | Floats  # one per feature
     rows: Ints  # (Q,) where the queries are in the columns
-    excluded: Ints | None = None  # (Q,) a training row that does not vote on each query
+    excluded: Ints | None = None  # (Q,) a row that, with its group, does not vote on each query
     unlearned: bool = True  # whether the model also forgets what it learned from that row
+    forward: bool = False  # whether later groups do not vote either
 
     @classmethod
     def from_table(cls, dataset: Dataset, table: ArrayLike, leave_out: int | None = None) -> Self:

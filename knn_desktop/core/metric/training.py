@@ -1,5 +1,6 @@
 """The training rows, and what can be learned from them whatever the settings."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -7,13 +8,14 @@ import numpy as np
 from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.metric.codings import BinCoding, CategoryCoding, Coding, OrdinalCoding
 from knn_desktop.core.metric.levels import Levels
-from knn_desktop.core.metric.parts import DummyCoding, Matching, Part, ValueDifferences
+from knn_desktop.core.metric.parts import DummyCoding, FeaturePart, Matching, ValueDifferences
 from knn_desktop.core.metric.profiles import fit_profile
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.metric.ranks import Ranks
 from knn_desktop.core.metric.scaling import NumberSummary, Statistics
+from knn_desktop.core.relations import Relation
 from knn_desktop.core.settings import Categories
-from knn_desktop.util.arrays import Bools, Ints
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint
@@ -22,15 +24,23 @@ from knn_desktop.util.progress import checkpoint
 class Training:
     """Learns on first need. Predictors that differ only in their settings share one."""
 
-    def __init__(self, dataset: Dataset, rows: Ints, scale_rows: Ints | None = None) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        rows: Ints,
+        scale_rows: Ints | None = None,
+        relation: Callable[[], Relation] = Relation,
+    ) -> None:
+        """`relation` says which rows belong together. It is asked only when that matters."""
         self.dataset = dataset
         self.rows = rows  # ascending
         self.scale_rows = scale_rows
+        self.relation = relation
         self.numbers = dataset.features_of(FeatureKind.NUMBER, FeatureKind.ORDINAL)  # (A,)
         self._summaries: Memo[NumberSummary] = Memo(2)
         self._levels: Memo[Levels] = Memo(2)
         self._ranked: Memo[tuple[Ranks, Training]] = Memo()
-        self._parts: Memo[list[Part]] = Memo(2)
+        self._parts: Memo[list[FeaturePart]] = Memo(2)
 
     @cached_property
     def class_sizes(self) -> Ints:
@@ -48,8 +58,24 @@ class Training:
         return bool(position < len(self.rows) and self.rows[position] == row)
 
     def without(self, row: int | None) -> Ints:
-        """The training rows but one."""
-        return self.rows if row is None else self.rows[self.rows != row]
+        """Return the training rows, less a row and all that belong with it."""
+        if row is None:
+            return self.rows
+        groups = self.relation().groups
+        return np.asarray(
+            self.rows[self.rows != row if groups is None else groups[self.rows] != groups[row]]
+        )
+
+    def excess(self, values: Floats) -> Floats:
+        """Return how far `values` (F, Q) lie outside the training range, in that range's widths."""
+        found = self.statistics()
+        numbers = values[self.numbers]
+        beyond = np.maximum(found.low - numbers, numbers - found.high)
+        widths = np.where(found.high > found.low, found.high - found.low, np.inf)
+        excess = np.zeros(values.shape)
+        excess[self.numbers] = np.fmax(beyond / widths, 0)
+        excess[self.dataset.features_of(FeatureKind.ORDINAL)] = 0  # A new level counts as blank.
+        return excess
 
     def keeps_its_bins(self, left_out: Ints) -> Bools:
         """Whether every other row stays in its PEBLS bins when each of `left_out` (Q,) goes."""
@@ -82,19 +108,19 @@ class Training:
             self.statistics()  # which checks the magnitudes
             rows = self.rows if self.scale_rows is None else self.scale_rows
             ranks = Ranks(self.dataset, self.numbers, rows)
-            return ranks, Training(ranks.dataset, self.rows)
+            return ranks, Training(ranks.dataset, self.rows, relation=self.relation)
 
         return self._ranked.get(None, build)
 
-    def parts(self, binned: bool, rule: str, power: float) -> list[Part]:
+    def parts(self, binned: bool, rule: str, power: float) -> list[FeaturePart]:
         """Return the part that each of the `levels` gives of the distance, under a `rule`."""
         levels = self.levels(binned)
         target = self.dataset.target
 
-        def fit(index: int) -> Part:
+        def fit(index: int) -> FeaturePart:
             checkpoint()
             if rule is Categories.PROFILE and target is not None:
-                return fit_profile(levels, index, target, self.rows)
+                return fit_profile(levels, index, target, self.rows, self.relation())
             if rule is Categories.MVDM:
                 return ValueDifferences(levels, index, self.dataset.labels)
             if rule is Categories.DUMMY:

@@ -19,7 +19,6 @@ from knn_desktop.core.predict.estimation import adjustment_rates, estimates_from
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.search.dispatch import renumbered
 from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.core.settings import Votes
 from knn_desktop.core.voting import UNANSWERED, Voters, vote
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.memo import Memo
@@ -59,7 +58,9 @@ def _class_painter(classifier: Classifier, used: Bools, leave_out: int | None) -
     rule = classifier.rule()
 
     def paint(xs: Floats, ys: Floats, neighbours: Neighbours) -> tuple[Ints, Floats]:
-        verdicts = vote(Voters.of(neighbours, classifier.training, left_out), classifier.votes)
+        verdicts = vote(
+            Voters.of(neighbours, classifier.training, left_out), classifier.model.votes
+        )
         if calibration is None:
             return verdicts.labels, lead(verdicts.shares)
         chances = calibration.chances(verdicts.shares.T)
@@ -161,7 +162,7 @@ class Regions:
             return np.nan_to_num([metric.ranks.scaled(feature, along) for feature, along in axes])
 
         view = self._slices.get(metric, build)
-        tapered = predictor.votes == Votes.TAPERED
+        tapered = predictor.model.votes.is_tapered
 
         def paint(patches: Ints) -> None:
             offsets = scaled(np.array(canvas.points(patches))) - scaled(origin[:, None, None])

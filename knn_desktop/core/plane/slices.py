@@ -46,7 +46,7 @@ class Slice:
         self._counts: Ints | None = None
         target = metric.dataset.target
         assert target is not None
-        columns = [*points, target.values[rows]]
+        columns = [*points, *(column[rows] for column in metric.dataset.vote_columns)]
         duplicates = fold(lambda: columns, len(rows))
         if duplicates is not None:
             points, rows = points[:, duplicates.first], rows[duplicates.first]

@@ -146,11 +146,11 @@ def held_out_chances(data: TrainingSet, learner: Learner, positive: int) -> Floa
     if len(data.rows) > MOST_ROWS_TESTED_WHOLE:
         return chance_calibration(learner.fit(data)).chances_of(positive)
     dataset = data.dataset
-    parts = DEFAULT_FOLDS.parts(dataset, data.rows, dataset.relation)
+    parts = DEFAULT_FOLDS.parts(dataset, data.labelled, data.relation())
     found = [np.empty(0)]
     for part in range(parts.count):
         tested = parts.tested(part)
-        queries = Queries.from_rows(dataset, tested[dataset.labels[tested] == positive])
+        queries = Queries.from_rows(dataset, tested[dataset.truth.values[tested] == positive])
         if len(queries):
             model = learner.fit(data.part(parts.training(part)))
             answers = _with_many_chances(model, queries, votes_for(model, queries), 0.9)

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from knn_desktop.core.dataset import LARGEST
 from knn_desktop.core.learn.adjustment import Gaps
 from knn_desktop.core.learn.model import FittedModel
 from knn_desktop.core.learn.ranges import SPREAD_ROWS, RangeCalibration, spreads_of
@@ -40,9 +41,11 @@ def estimate_one(
             model, found.query[:, None], nearest.rows[None], calibration.rates
         )[0]
         estimate = float(np.clip(np.average(adjusted, weights=nearest.weights), *limits))
-        margin = calibration.margins(spreads_of(found.neighbours, targets), coverage)[0]
-        low, high = np.clip([estimate - margin, estimate + margin], *limits).tolist()
-        if math.isnan(margin):
+        margins = calibration.margins(spreads_of(found.neighbours, targets), coverage)
+        low, high = _ranges(model, found.query[:, None], np.array([estimate]), margins)[
+            :, 0
+        ].tolist()
+        if math.isnan(low):
             nearest = replace(nearest, notes=(*nearest.notes, NO_RANGE))
     return Estimation(
         **vars(nearest), estimate=estimate, low=low, high=high, values=values, adjusted=adjusted
@@ -52,7 +55,7 @@ def estimate_one(
 def estimate_many(model: FittedModel, coverage: float | None, queries: Queries) -> Estimates:
     """Answer many queries, each just as `estimate_one` does. With no `coverage`, give no ranges."""
     outcomes = Outcomes.unanswered(model, queries)
-    estimates, margins = np.full((2, len(queries)), np.nan)
+    estimates, low, high = np.full((3, len(queries)), np.nan)
 
     def answer(some: Ints, used: Bools | None) -> None:
         rates = adjustment_rates(model, used)
@@ -61,11 +64,13 @@ def estimate_many(model: FittedModel, coverage: float | None, queries: Queries) 
         def record(positions: Ints, neighbours: Neighbours) -> None:
             places = some[positions]
             voters = neighbours.nearest(model.k)
-            estimates[places] = estimates_from(model, queries.take(places).values(), voters, rates)
+            values = queries.take(places).values()
+            estimates[places] = estimates_from(model, values, voters, rates)
             outcomes.record(places, voters)
             if calibration and coverage:
                 spreads = spreads_of(neighbours, model.dataset.numbers)
-                margins[places] = calibration.margins(spreads, coverage)
+                margins = calibration.margins(spreads, coverage)
+                low[places], high[places] = _ranges(model, values, estimates[places], margins)
 
         model.search(queries.take(some), max(model.k, SPREAD_ROWS if coverage else 1), record)
 
@@ -75,9 +80,22 @@ def estimate_many(model: FittedModel, coverage: float | None, queries: Queries) 
             answer(np.flatnonzero(chosen == at), used)
     else:
         answer(np.arange(len(queries)), None)
-    limits = model.data.training.target_limits
-    low, high = np.clip([estimates - margins, estimates + margins], *limits)
     return Estimates(**vars(outcomes), estimates=estimates, low=low, high=high)
+
+
+def _ranges(model: FittedModel, values: Floats, estimates: Floats, margins: Floats) -> Floats:
+    """Return the low and the high ends (2, Q) of the ranges for queries' `values` (F, Q).
+
+    A range stops at the training rows' own values only for a query within their range. Outside it,
+    the margin grows with the distance, and only the target's sign is taken for granted.
+    """
+    training = model.data.training
+    lowest, highest = training.target_limits
+    excess = training.excess(values)[model.metric().usable].max(axis=0, initial=0)
+    margins = margins * (1 + np.minimum(excess, LARGEST))
+    floor = np.where(excess > 0, 0 if lowest >= 0 else -np.inf, lowest)
+    ceiling = np.where(excess > 0, 0 if highest <= 0 else np.inf, highest)
+    return np.array([estimates - margins, estimates + margins]).clip(floor, ceiling)
 
 
 def range_calibration(model: FittedModel, used: Bools | None = None) -> RangeCalibration:

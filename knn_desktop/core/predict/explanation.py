@@ -12,6 +12,7 @@ from knn_desktop.core.predict.results import Difference, NearestRows
 from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.voting import (
     Voters,
+    VoteRule,
     mean_distances,
     nearest_on_average,
     vote_weights,
@@ -20,7 +21,7 @@ from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.text import listed
 
 
-def nearest_rows(found: SearchResult, k: int, votes: str) -> NearestRows:
+def nearest_rows(found: SearchResult, k: int, votes: VoteRule) -> NearestRows:
     """List the rows that a search `found`, with their weights in the vote."""
     metric, query, used, neighbours = found
     notes = list(_unused_features(metric, query, used))
@@ -123,7 +124,7 @@ def _unused_features(metric: FittedMetric, query: Floats, used: Bools) -> Iterat
 
 
 def tie_note(
-    classes: Sequence[str], voters: Voters, shares: Floats, winner: int, votes: str
+    classes: Sequence[str], voters: Voters, shares: Floats, winner: int, votes: VoteRule
 ) -> str:
     leading = shares * TIE >= shares.max()
     nearest = nearest_on_average(leading[:, None], mean_distances(voters, votes))[:, 0]

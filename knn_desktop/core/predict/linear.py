@@ -63,9 +63,9 @@ class LinearModel:
             block = queries.take(span)
             terms = self._terms(block.values())
             fitted = self._coefficients @ terms
-            if inverse is not None:
+            if inverse is not None and block.excluded is not None:
                 leverage = np.minimum((terms * (inverse @ terms)).sum(axis=0), 1 - 1e-12)
-                fitted = (fitted - leverage * self._outputs(block.rows)) / (1 - leverage)
+                fitted = (fitted - leverage * self._outputs(block.excluded)) / (1 - leverage)
             winners = np.where(self.trained[:, None], fitted, -np.inf).argmax(axis=0)
             answers[span] = winners if self._dataset.classes else fitted[0]
         return answers

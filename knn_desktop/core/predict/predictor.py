@@ -20,7 +20,7 @@ from knn_desktop.core.metric.training import Training
 from knn_desktop.core.predict.explanation import differences_of, nearest_rows
 from knn_desktop.core.predict.results import Difference, NearestRows
 from knn_desktop.core.predict.suitability import check_suits
-from knn_desktop.core.relations import Relation
+from knn_desktop.core.relations import Clues, Relation
 from knn_desktop.core.search.options import AUTOMATIC_SEARCH, SearchOptions
 from knn_desktop.core.settings import Settings, default_k, in_effect
 from knn_desktop.util.arrays import Ints
@@ -43,7 +43,7 @@ class Predictor:
             raise InputError("There is no feature to compare rows by. Choose at least one.")
         self.dataset = dataset
         self._check_target()
-        self._adopt(TrainingSet(dataset, dataset.training_rows(), None, search_options), settings)
+        self._adopt(TrainingSet(dataset, dataset.labelled_rows(), search_options), settings)
 
     def _check_target(self) -> None:
         if not self.dataset.trains.any():
@@ -81,7 +81,7 @@ class Predictor:
             other._model = self._model
         return other
 
-    def with_relation(self, relation: Relation) -> Self:
+    def with_relation(self, relation: Relation | Clues) -> Self:
         """Return a predictor whose rows belong together in another way."""
         return type(self)(replace(self.dataset, relation=relation), self.settings)
 
@@ -129,7 +129,7 @@ class Predictor:
 
     def explain(self, query: ArrayLike, *, leave_out: int | None = None) -> NearestRows:
         """Return the rows nearest to `query` (F,), as though `leave_out` had never trained."""
-        return nearest_rows(self.model.find(query, self.k, leave_out), self.k, self.votes)
+        return nearest_rows(self.model.find(query, self.k, leave_out), self.k, self.model.votes)
 
     def differences(
         self, query: ArrayLike, row: int, *, leave_out: int | None = None

@@ -10,6 +10,7 @@ from knn_desktop.core.metric.distances import Norm
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.search.duplicates import fold
+from knn_desktop.core.search.exclusion import Exclusion
 from knn_desktop.core.search.kdtree import Tree
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.search.options import SearchMethod, SearchOptions
@@ -24,8 +25,9 @@ Consumer = Callable[[Ints, Neighbours], None]
 """A consumer takes some queries' positions (q,) and their neighbours, on any thread. Queries with
 nothing to compare never arrive."""
 
-RowsFor = Callable[[Bools, int], PackedRows]
-"""It returns the rows to search, given the features (F,) that some queries have and their count."""
+RowsFor = Callable[[Bools, int, Ints | None], PackedRows]
+"""It returns the rows to search, given the features (F,) that some queries have, their count, and
+the groups that they bar."""
 
 
 def renumbered(consume: Consumer, positions: Ints) -> Consumer:
@@ -60,10 +62,17 @@ class Search:
             return
         if len(usable) < len(probe):
             probe, block, positions = probe.take(usable), block.take(usable), positions[usable]
-        for candidates in self.method.candidates(probe):
+        exclusion = Exclusion.of(self.metric.training, block.excluded, block.forward)
+        method = self.method
+        proposed = (
+            method.candidates(probe, exclusion)
+            if isinstance(method, Scan)
+            else method.candidates(probe)
+        )
+        for candidates in proposed:
             some = candidates.queries
             part = probe if len(some) == len(probe) else probe.take(some)
-            excluded = block.take(some).excluded
+            excluded = exclusion and exclusion.take(some)
             neighbours = rank(self.metric, self.packed, part, candidates, excluded, self.k)
             consume(positions[some], neighbours)
 
@@ -73,10 +82,11 @@ def plan_searches(
 ) -> Iterator[Search]:
     """Yield searches that together cover the queries. Each is prepared when it is asked for."""
     wanted = k + (queries.excluded is not None)
+    groups = None if queries.excluded is None else metric.training.relation().groups
     for positions, present, alike in _groups(queries, options.group_from):
         present &= metric.weights > 0
         present[metric.numbers] &= np.isfinite(metric.scales.spread[: len(metric.numbers), 0])
-        packed = rows_for(present, len(positions))
+        packed = rows_for(present, len(positions), groups)
 
         numbers = np.flatnonzero(present[metric.numbers])
         suits_tree = (
@@ -87,7 +97,7 @@ def plan_searches(
         else:
             wants_tree = options.method is SearchMethod.TREE
         method: Scan | Tree
-        if suits_tree and wants_tree:
+        if suits_tree and wants_tree and groups is None:
             method = Tree(metric, packed, wanted, numbers)
         else:
             method = Scan(metric, packed, wanted, options)

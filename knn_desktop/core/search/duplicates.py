@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_desktop.util.arrays import Ints
+from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import checkpoint
 
 _SMALL_GROUP = 3  # items
@@ -60,3 +60,12 @@ def _nearly_distinct(hashes: NDArray[np.uint64]) -> bool:
     ordered = np.sort(hashes)
     sizes = np.diff(np.flatnonzero(ordered[1:] != ordered[:-1]), prepend=-1, append=len(hashes) - 1)
     return bool(sizes @ sizes <= _SMALL_GROUP * len(hashes))
+
+
+def row_hashes(columns: Iterable[Floats], count: int) -> NDArray[np.uint64]:
+    """Return a hash for each of `count` rows, which is equal for rows with equal values."""
+    hashes = np.zeros(count, dtype=np.uint64)
+    for column in columns:
+        add_to_hashes(hashes, np.where(np.isnan(column), np.inf, column))  # one pattern for blanks
+    add_to_hashes(hashes, np.zeros(count))  # so that the last column is well mixed too
+    return hashes

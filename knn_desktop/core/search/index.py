@@ -1,6 +1,6 @@
 """The search's interface: it takes queries, and returns rows and distances."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -23,14 +23,14 @@ from knn_desktop.util.memo import Memo
 class NeighbourIndex:
     """The index finds the training rows nearest to queries. It knows nothing of targets or votes.
 
-    Many identical rows are searched as one only if the caller names, in `merge_by` (rows,), what
-    else they must agree on, such as their class.
+    Many identical rows are searched as one only if the caller names, in the columns `merge_by`,
+    what else they must agree on, such as their class.
     """
 
     def __init__(
         self,
         metric: FittedMetric,
-        merge_by: NDArray[Any] | None = None,
+        merge_by: Sequence[NDArray[Any]] = (),
         layouts: Memo[PackedRows] | None = None,
         options: SearchOptions = AUTOMATIC_SEARCH,
     ) -> None:
@@ -97,12 +97,12 @@ class NeighbourIndex:
             training.dataset, training.numbers, training.statistics(), training.rows, duplicates
         )
 
-    def _rows_for(self, present: Bools, queries: int) -> PackedRows:
+    def _rows_for(self, present: Bools, queries: int, groups: Ints | None) -> PackedRows:
         """Return the rows to search. Many that agree in the `present` features are merged."""
         metric = self.metric
         rows = self.metric.training.rows
         merge_by = self._merge_by
-        if merge_by is None or queries < self._options.merge_from:
+        if not merge_by or queries < self._options.merge_from:
             return self.packed()
 
         def columns() -> Iterator[NDArray[Any]]:
@@ -110,7 +110,9 @@ class NeighbourIndex:
                 yield metric.dataset.features[feature].values[rows]
             for index in np.flatnonzero(present[metric.levels.features]):
                 yield metric.levels.stored[index][rows]
-            yield merge_by[rows]
+            yield from (column[rows] for column in merge_by)
+            if groups is not None:
+                yield groups[rows]
             if metric.exemplar_weights is not None:
                 yield metric.exemplar_weights[rows]
 
@@ -118,7 +120,7 @@ class NeighbourIndex:
             duplicates = fold(columns, len(rows))
             return None if duplicates is None else self._pack(duplicates)
 
-        return self._merged.get(present.tobytes(), build) or self.packed()
+        return self._merged.get((present.tobytes(), groups is None), build) or self.packed()
 
 
 def k_with_spare(k: int) -> int:

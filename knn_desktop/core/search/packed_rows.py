@@ -44,7 +44,7 @@ class PackedRows:
         self._represented_by: Ints | None = None
         counts = None
         if duplicates is not None:
-            self._represented_by = np.zeros(len(dataset), dtype=np.intp)
+            self._represented_by = np.arange(len(dataset))
             self._represented_by[rows] = rows[duplicates.first][duplicates.of]
             rows = rows[duplicates.first]
             counts = duplicates.sizes

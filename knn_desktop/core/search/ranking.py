@@ -6,6 +6,7 @@ import numpy as np
 
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
+from knn_desktop.core.search.exclusion import Exclusion
 from knn_desktop.core.search.neighbours import Neighbours, nearest_first
 from knn_desktop.core.search.options import SearchMethod
 from knn_desktop.core.search.packed_rows import PackedRows
@@ -25,16 +26,16 @@ def rank(
     packed: PackedRows,
     probe: Probe,
     candidates: Candidates,
-    excluded: Ints | None,
+    exclusion: Exclusion | None,
     k: int,
 ) -> Neighbours:
-    """Return the neighbours of the `probe`'s queries, each without its `excluded` (q,) row."""
+    """Return the neighbours of the `probe`'s queries, each without its excluded rows."""
     entries = candidates.entries
     real = entries >= 0
     rows = packed.rows[entries]
     counts = packed.counts[entries] * real
-    if excluded is not None:
-        counts -= (rows == packed.representatives(excluded)[:, None]) & real
+    if exclusion:
+        counts = exclusion.remaining(packed, rows, counts)
     distances = np.where(counts > 0, metric.distances(probe, rows), np.inf)
     if metric.settings.rote:
         counts[distances > 0] = 0

@@ -13,6 +13,7 @@ import numpy as np
 from knn_desktop.core.metric.distances import Cosine
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
+from knn_desktop.core.search.exclusion import Exclusion
 from knn_desktop.core.search.options import SearchMethod, SearchOptions
 from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.core.search.ranking import Candidates
@@ -58,13 +59,16 @@ class Scan:
         elif self._methods[0] is SearchMethod.SCAN_32 and len(metric.numbers):
             packed.singles()
 
-    def candidates(self, probe: Probe) -> Iterator[Candidates]:
+    def candidates(self, probe: Probe, exclusion: Exclusion | None = None) -> Iterator[Candidates]:
         pending = [(np.arange(len(probe)), self._methods_for(probe))]
         while pending:
             queries, (method, *finer) = pending.pop()
             part = probe if len(queries) == len(probe) else probe.take(queries)
             try:
-                sizes, entries = self._scan(self._screen(part, method), len(queries))
+                screen = self._screen(part, method)
+                sizes, entries = self._scan(
+                    screen, len(queries), exclusion and exclusion.take(queries)
+                )
                 if finer and len(entries) > len(queries) * (2 * self._k + self._usual_excess()):
                     raise TooManyCandidates
             except TooManyCandidates:
@@ -109,7 +113,7 @@ class Scan:
         precision = np.float64 if method is SearchMethod.SCAN_64 else np.float32
         return NormScreen(metric, packed, probe, precision)
 
-    def _scan(self, screen: Screen, count: int) -> tuple[Ints, Ints]:
+    def _scan(self, screen: Screen, count: int, exclusion: Exclusion | None) -> tuple[Ints, Ints]:
         """Return how many entries each of `count` queries keeps, and those entries."""
         size = len(self._packed)
         k = self._k
@@ -124,6 +128,8 @@ class Scan:
             scores = screen.scores(entries)
             if self._barred is not None:
                 scores[self._barred[entries]] = np.inf
+            if exclusion and exclusion.groups is not None:
+                np.copyto(scores, np.inf, where=exclusion.bars(self._packed.rows[entries, None]))
             return Tile.of(entries, scores, members)
 
         # Blocks of queries already share the cores among them. A single query shares its tiles.

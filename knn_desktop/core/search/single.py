@@ -6,6 +6,7 @@ import numpy as np
 
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
+from knn_desktop.core.search.exclusion import Exclusion
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.search.options import SearchOptions
 from knn_desktop.core.search.packed_rows import PackedRows
@@ -24,11 +25,15 @@ class SingleSearch:
     options: SearchOptions
 
     def neighbours(self, excluded: Ints | None, k: int) -> Neighbours:
+        exclusion = Exclusion.of(self.metric.training, excluded)
+        has_groups = exclusion and exclusion.groups is not None
+        barred = exclusion.bars(self.packed.rows) if exclusion and has_groups else None
+
         def decide(candidates: Candidates) -> tuple[Neighbours, float]:
-            found = rank(self.metric, self.packed, self.probe, candidates, excluded, k)
+            found = rank(self.metric, self.packed, self.probe, candidates, exclusion, k)
             return found, found.reach[0]
 
-        return self._search(k + (excluded is not None), decide, None)
+        return self._search(k + (excluded is not None), decide, barred)
 
     def nearest_among(self, eligible: Bools) -> tuple[int, float] | None:
         """Return the row and distance of the nearest training row among the `eligible` (rows,)."""

@@ -108,7 +108,8 @@ class ExportCommands:
     def export_case(self) -> None:
         answer = self._controller.results.answer
         if answer and (path := self._prompts.to_write("Export this case", "-case", _PAGES)):
-            self._controller.files.export(path, partial(write_case, path, answer))
+            plan = self._controller.document.plan
+            self._controller.files.export(path, partial(write_case, path, answer, plan))
 
     def toggle_guard(self) -> None:
         self.guards_formulas = not self.guards_formulas

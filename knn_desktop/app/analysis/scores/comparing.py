@@ -13,7 +13,7 @@ from knn_desktop.app.analysis.wording import AIMS, describe_settings, score_text
 from knn_desktop.app.state.document import Document, Pinned, Plan
 from knn_desktop.core.evaluate.aims import rare_class
 from knn_desktop.core.evaluate.cross_validation import cross_validate
-from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Gain
+from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Interval
 from knn_desktop.core.evaluate.importance import MOST_MEASURED, feature_importance
 from knn_desktop.core.settings import Aim, Settings
 from knn_desktop.data.options import Role
@@ -96,7 +96,11 @@ def comparison_listing(document: Document, model: Model, aim: Aim) -> Listing:
     assert current is not None
     for at, pin in enumerate(pins):
         theirs = found[pin]
-        gain = Gain.of(theirs, current, aim, rare) if at and theirs else Gain(*[math.nan] * 3)
+        gain = (
+            Interval.of_gain(theirs, current, aim, rare)
+            if at and theirs
+            else Interval(*[math.nan] * 3)
+        )
         name = describe_pin(pin) if at else f"Current: {describe_pin(pin)}"
         rows.append(
             (
@@ -128,7 +132,9 @@ def _evaluated(
         pinned = Model.of(replace(document, table=table, settings=pin.settings), model)
         predictor, procedure = pinned.test_for(document.plan)
         if pinned.dataset is not model.dataset and document.plan.test is None:
-            predictor = predictor.with_relation(model.dataset.relation)  # for the same folds
+            predictor = predictor.with_relation(
+                model.predictor.data.relation()
+            )  # for the same folds
         return cross_validate(predictor, procedure)
     except InputError:
         if is_current:

@@ -11,7 +11,7 @@ from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.analysis.scores.measuring import Measurement, NumberMeasurement
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.evaluate.evaluations import NumberEvaluation
-from knn_desktop.core.evaluate.scores import Z_95, wilson_interval
+from knn_desktop.core.evaluate.uncertainty import Z_95, wilson_interval
 from knn_desktop.core.strata import quantile_bins
 from knn_desktop.data.second_file.matching import match_columns
 from knn_desktop.data.table.column import Column

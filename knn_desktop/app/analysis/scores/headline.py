@@ -10,7 +10,7 @@ from knn_desktop.app.analysis.scores.warnings import Advice, score_warnings
 from knn_desktop.app.analysis.wording import percent, score_text
 from knn_desktop.app.state.document import Plan
 from knn_desktop.core.evaluate.aims import default_aim, rare_class
-from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Gain, NumberEvaluation
+from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Interval, NumberEvaluation
 from knn_desktop.core.predict.estimation import adjustment_rates
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.settings import Aim, Settings
@@ -78,7 +78,7 @@ def learned_score(model: Model, plan: Plan) -> AnyEvaluation | None:
 def learned_offer(model: Model, ours: AnyEvaluation, theirs: AnyEvaluation) -> str:
     """Say by how much the learned model's score beats ours, but only if it clearly does."""
     aim = default_aim(model.dataset)
-    gain = Gain.of(theirs, ours, aim, rare_class(model.dataset))
+    gain = Interval.of_gain(theirs, ours, aim, rare_class(model.dataset))
     if not (gain.low > 0 and gain.amount >= _LEAST_GAIN):
         return ""
     if isinstance(theirs, NumberEvaluation) and isinstance(ours, NumberEvaluation):

@@ -20,7 +20,6 @@ from knn_desktop.app.analysis.wording import AIMS, NO_ANSWER, percent, score_tex
 from knn_desktop.app.state.document import Plan, Query
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluate.aims import default_aim, rare_class
-from knn_desktop.core.evaluate.copies import rows_seen
 from knn_desktop.core.evaluate.cross_validation import cross_validate
 from knn_desktop.core.evaluate.evaluations import Evaluation, NumberEvaluation
 from knn_desktop.core.evaluate.scores import Roc, roc_curve
@@ -31,6 +30,7 @@ from knn_desktop.core.evaluate.tuning import (
     search_settings,
 )
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
+from knn_desktop.core.learn.copies import rows_seen
 from knn_desktop.core.settings import Aim
 from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Ints

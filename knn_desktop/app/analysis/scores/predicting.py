@@ -11,11 +11,11 @@ from knn_desktop.app.analysis.scores.measuring import describe_plan
 from knn_desktop.app.analysis.scores.warnings import seen_in_training
 from knn_desktop.app.analysis.wording import percent, short_percent, tally
 from knn_desktop.app.state.document import Plan
-from knn_desktop.core.evaluate.copies import rows_seen
 from knn_desktop.core.evaluate.cross_validation import cross_validate
 from knn_desktop.core.evaluate.evaluations import Evaluation
 from knn_desktop.core.explain.advice import unfamiliar
 from knn_desktop.core.holdout import Folds
+from knn_desktop.core.learn.copies import rows_seen
 from knn_desktop.core.learn.decisions import FLAGS_EVERY_ROW, rule_for
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.classifier import Classifier

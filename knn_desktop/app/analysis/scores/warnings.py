@@ -11,7 +11,6 @@ from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.state.document import Plan
 from knn_desktop.app.state.tabs import EvaluationPage, Tab
 from knn_desktop.core.evaluate.aims import rare_class
-from knn_desktop.core.evaluate.copies import copy_groups, unexplained_copies
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Evaluation, NumberEvaluation
 from knn_desktop.core.evaluate.leaks import giveaway_features, leaking_together
 from knn_desktop.core.predict.choice import predictor_of
@@ -50,7 +49,7 @@ class Advice:
 
 def data_warnings(model: Model, plan: Plan) -> tuple[Advice, ...]:
     """Those that need no evaluation."""
-    return tuple(filter(None, [leak(model), _copies(model, plan)])) if model.target else ()
+    return tuple(filter(None, [leak(model)])) if model.target else ()
 
 
 def leak(model: Model) -> Advice | None:
@@ -67,26 +66,6 @@ def leak(model: Model) -> Advice | None:
     )
     leave_out = f"Leave {'it' if one else 'them'} out"
     return Advice("leak", text, (Change(leave_out, ignore=columns),), f"{leave_out} with --ignore.")
-
-
-def _copies(model: Model, plan: Plan) -> Advice | None:
-    if plan.group_copies or plan.test or not (count := unexplained_copies(model.dataset)):
-        return None
-    if plan.group and _copies_stay_together(model, plan):
-        return None
-    text = (
-        f"{count:,} of {counted(len(model.predictor.training_rows), 'row')} are exact copies of "
-        "others. A held-out row then finds its own copy, so scores look too good."
-    )
-    together = Change("Hold them out together", plan={"group_copies": True, "group": None})
-    changes = Change("Drop the copies", drops_copies=True), together
-    return Advice("copies", text, changes, "Use --drop-copies or --group-copies.")
-
-
-def _copies_stay_together(model: Model, plan: Plan) -> bool:
-    groups, copies = model.dataset.relation.groups, copy_groups(model.dataset)
-    assert groups is not None
-    return len(np.unique(copies * len(groups) + groups)) <= 1.02 * len(np.unique(copies))
 
 
 def score_warnings(model: Model, found: AnyEvaluation) -> tuple[Advice, ...]:

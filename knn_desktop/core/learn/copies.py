@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset, Feature
-from knn_desktop.core.learn.samples import row_hashes
+from knn_desktop.core.search.duplicates import row_hashes
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import checkpoint
 
@@ -16,16 +16,17 @@ _MOST_DROPPED = 40  # features, each of which is left out in a search for near c
 
 
 def copy_groups(dataset: Dataset) -> Ints:
-    """The same number for rows with the same features: (rows,)."""
+    """Return the same number for rows with the same features: (rows,)."""
     hashes = row_hashes((feature.values for feature in dataset.features), len(dataset))
     return np.unique(hashes, return_inverse=True)[1]
 
 
 def unexplained_copies(dataset: Dataset) -> int:
-    """How many rows copy an earlier one, if that is far more than the columns' variety explains."""
-    rows = dataset.training_rows()
-    assert dataset.target is not None
-    targets = dataset.target.values[rows].astype(np.float64)
+    """Count the rows that copy an earlier one, if the columns' variety cannot explain them."""
+    rows = dataset.labelled_rows()
+    target = dataset.as_first_labelled.target
+    assert target is not None
+    targets = target.values[rows].astype(np.float64)
 
     def repeats(columns: Iterable[Floats]) -> int:
         checkpoint()
@@ -56,9 +57,9 @@ def unexplained_copies(dataset: Dataset) -> int:
 
 
 def rows_seen(dataset: Dataset, values: Floats) -> Ints | None:
-    """The training row that each of `values` (Q, F) repeats, or -1.
+    """Return the training row that each of `values` (Q, F) repeats, or -1.
 
-    None unless far more of them do so than training rows repeat each other.
+    It is None unless far more of them do so than training rows repeat each other.
     """
     rows = dataset.training_rows()
     own = row_hashes((feature.values[rows] for feature in dataset.features), len(rows))
