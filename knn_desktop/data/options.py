@@ -20,7 +20,12 @@ class Role(StrEnum):
     FEATURE = "feature"
     TARGET = "target"
     NAME = "name"
+    WEIGHT = "weight"
     IGNORED = "ignored"
+
+
+SINGLE_ROLES = (Role.TARGET, Role.NAME, Role.WEIGHT)
+"""At most one column has each of these roles."""
 
 
 class _BlankIn(Pairs):

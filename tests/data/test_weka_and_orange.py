@@ -20,10 +20,12 @@ def test_each_row_may_be_dense_or_sparse(line, ending):
     assert (contents(table), said(table)) == ({"x": [2, 1], "y": [3, 0], "c": ["a", "b"]}, "")
 
 
-def test_row_weights_are_set_aside_with_a_warning():
+def test_row_weights_become_a_column():
     table = table_of(*HEAD, "1,2,a {2}", "{0 2,2 b},{0.5}", "3,4,b, { 1e1 }", "{}")
-    assert contents(table) == {"x": [1, 2, 3, 0], "y": [2, 0, 4, 0], "c": [*"abba"]}
-    assert "weights to 3 rows. They are not used" in said(table)
+    weights = {"row_weight": [2, 0.5, 10, 1]}
+    assert contents(table) == {"x": [1, 2, 3, 0], "y": [2, 0, 4, 0], "c": [*"abba"], **weights}
+    assert (table.target.name, table.weight_column.name) == ("c", "row_weight")
+    assert not table_of("@attribute x real", "@attribute c {1}", "@data", "2,1").weight_column
 
 
 def test_only_a_bare_question_mark_is_blank():

@@ -55,14 +55,18 @@ def _with_kinds(table: Table, options: ColumnOptions) -> Table:
     if options.target is not None:
         column = table.column(options.target)
         if column is not table.target or (table.estimates and not column.class_problem()):
-            is_continuous = column.kind is ColumnKind.NUMBER and bool(column.class_problem())
-            table = table.with_target(options.target, is_continuous)
+            table = table.with_target(options.target, column.is_quantity)
     if options.estimate is not None:
         table = table.with_target(options.estimate, is_number=True)
     if options.no_target:
         table = table.without_target()
     for name, kind in dict(options.kinds).items():
-        table = table.with_kind(name, kind)
+        column = table.column(name)
+        is_numbered_target = column is table.target and column.own_kind is ColumnKind.NUMBER
+        if is_numbered_target and kind is ColumnKind.CATEGORY:
+            table = table.with_target(name, is_number=False)  # Expressions still see its numbers.
+        else:
+            table = table.with_kind(name, kind)
     for name, levels in dict(options.ordinal).items():
         table = table.with_kind(name, ColumnKind.ORDINAL, levels)
     return table
@@ -77,11 +81,20 @@ def _with_roles(table: Table, options: ColumnOptions) -> Table:
             f"“{target.name}” is the class column, so it cannot also be "
             f"{'a feature' if target.name in wanted else 'ignored'}. Name another target."
         )
+    if options.row_weight is not None:
+        weight = table.column(options.row_weight)
+        if weight is target or weight.name in wanted + ignored:
+            raise InputError(
+                f"“{weight.name}” cannot weigh the rows while it is the target, a feature or "
+                "ignored."
+            )
+        table = table.with_role(weight.name, Role.WEIGHT)
     if wanted:
         ignored += [name for name in _feature_columns(table) if name not in wanted]
     else:  # To give a column a kind is to ask for it to count.
         retyped = (table.column(name) for name, _ in (*options.kinds, *options.ordinal))
-        wanted = [c.name for c in retyped if c is not target and c.reason not in LEAKS]
+        free = (column for column in retyped if column.role not in (Role.TARGET, Role.WEIGHT))
+        wanted = [column.name for column in free if column.reason not in LEAKS]
     for name in wanted:
         table = table.with_role(name, Role.FEATURE)
     for name in ignored:
@@ -119,6 +132,15 @@ def column_options_for(model: Model, fresh: Table) -> ColumnOptions:
             options = replace(options, estimate=table.target.name)
         else:
             options = replace(options, target=table.target.name)
+            if fresh.column(table.target.name).is_quantity:
+                options = replace(options, kinds=((table.target.name, ColumnKind.CATEGORY),))
+    weight = table.weight_column
+    declared = fresh.weight_column
+    if weight and not (declared and declared.name == weight.name):
+        fresh = fresh.with_role(weight.name, Role.WEIGHT)
+        options = replace(options, row_weight=weight.name)
+    elif declared and not weight and table.column(declared.name).role is not Role.FEATURE:
+        options = replace(options, ignore=(declared.name,))
 
     features = _feature_columns(table)
     # The kind of a column that is not a feature still matters to an expression that names it.
@@ -134,7 +156,7 @@ def column_options_for(model: Model, fresh: Table) -> ColumnOptions:
     settings = model.predictor.settings
     return replace(
         options,
-        kinds=tuple((column.name, column.kind) for column in retyped),
+        kinds=(*options.kinds, *((column.name, column.kind) for column in retyped)),
         ordinal=tuple((column.name, column.levels) for column in ordered),
         weight=tuple(dict(settings.weights).items()) if applies(settings, "weights") else (),
     )

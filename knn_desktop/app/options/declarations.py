@@ -44,7 +44,7 @@ class _Derivations(Pairs):
 class ColumnOptions:
     """These options say which rows and columns are used, and as what."""
 
-    target: str | None = option(None, Option("The class column.", metavar="NAME"))
+    target: str | None = option(None, Option("The column to predict.", metavar="NAME"))
     estimate: str | None = option(None, Option("Predict this column as a number.", metavar="NAME"))
     no_target: bool = option(False, Switch("Predict nothing; compare rows by every column."))
     features: tuple[str, ...] = option((), Names("Use only these columns."))
@@ -61,6 +61,9 @@ class ColumnOptions:
     )
     weight: tuple[tuple[str, float], ...] = option(
         (), Pairs("A feature's weight.", float, metavar="NAME=W")
+    )
+    row_weight: str | None = option(
+        None, Option("Multiply each row's vote by this column.", metavar="COLUMN")
     )
     derive: tuple[tuple[str, str], ...] = option(
         (), _Derivations("Add a column.", metavar="NAME=EXPRESSION")

@@ -58,16 +58,12 @@ def open_source(source: Source | pd.DataFrame, options: ReadOptions | None = Non
 
 
 def as_in_window(opened: Opened, prefers_learned: bool) -> Opened:
-    """Give a new table the window's defaults, under which prices and counts are numbers."""
-    if opened.project:
-        return opened
+    """Give a new table with a target the learned model, if the user prefers it."""
     document = opened.document
-    target = document.table.target
-    if target and target.is_quantity:
-        document = document.with_table(document.table.with_target(target.name, is_number=True))
-    if target and prefers_learned:
-        document = replace(document, settings=replace(document.settings, auto=True))
-    return replace(opened, document=document)
+    if opened.project or not (document.table.target and prefers_learned):
+        return opened
+    settings = replace(document.settings, auto=True)
+    return replace(opened, document=replace(document, settings=settings))
 
 
 def with_model(opened: Opened) -> Opened:

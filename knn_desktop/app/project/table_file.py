@@ -19,7 +19,7 @@ from knn_desktop.data.cells.column_cells import Cells, CellSource, FileCells
 from knn_desktop.data.cells.grid import BLOCK_BYTES, ROW_END, Block, CellGrid
 from knn_desktop.data.limits import MAX_BYTES, MAX_CLASSES, check_features
 from knn_desktop.data.notes import Note, quoted
-from knn_desktop.data.options import ColumnKind, ReadOptions, Role
+from knn_desktop.data.options import SINGLE_ROLES, ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.coding import MEASURED, Rules
 from knn_desktop.data.parse.numerals import NumberStyle
 from knn_desktop.data.parse.typed import TypedValues
@@ -166,7 +166,7 @@ def _load(archive: ZipFile, folder: str) -> Table:
             values = _floats(file, record.rows)
             source = typed.get(stored.name) or FileCells(grid, stored.position)
             columns.append(_column(stored, values, levels[stored.name], source, options))
-    for role in (Role.TARGET, Role.NAME):
+    for role in SINGLE_ROLES:
         _expect(sum(c.role is role for c in columns) <= 1, f"it has two {role} columns")
     check_features(sum(c.feature_count for c in columns if c.role is Role.FEATURE))
     _expect(record.reading.decimal in (None, ".", ","), "its decimal mark is unknown")
@@ -263,6 +263,8 @@ def _column(
         expect(len(set(map(len, levels))) <= 1, "levels")
     if role is Role.TARGET:
         expect(kind in (*LABELLED, ColumnKind.NUMBER) and len(levels) <= MAX_CLASSES, "classes")
+    if role is Role.WEIGHT:
+        expect(kind is ColumnKind.NUMBER, "weights")
     style = NumberStyle(stored.decimal, stored.unit, stored.is_fraction)
     rules = Rules(
         options, stored.blanks, style, stored.day_first, stored.is_declared, stored.declared_levels

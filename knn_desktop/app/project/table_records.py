@@ -59,7 +59,7 @@ class ColumnRecord(Struct):
     kind: _Kind
     former_kind: _Kind | None
     is_kind_chosen: bool
-    role: Literal["feature", "target", "name", "ignored"]
+    role: Literal["feature", "target", "name", "weight", "ignored"]
     reason: str
     position: _Index
     edits: dict[_Index, str]

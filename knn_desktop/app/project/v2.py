@@ -43,7 +43,7 @@ class SecondFileV2(Struct):
 
 
 class StepV2(Struct, omit_defaults=True):
-    kind: Literal["derive", "filter", "rows", "drop-copies"]
+    kind: Literal["derive", "filter", "rows", "drop-copies", "copies"]
     name: str | None = None
     expression: str | None = None
     bits: bytes | None = None

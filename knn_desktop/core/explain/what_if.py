@@ -13,6 +13,7 @@ from itertools import combinations
 import numpy as np
 
 from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.explain.indicators import IndicatorSet, indicator_sets
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.predictor import Predictor
@@ -76,7 +77,8 @@ def smallest_changes(
     """Return up to three versions of `query` (F,) that reach the `goal`, fewest changes first.
 
     Blank and `locked` (F,) features never change. A new number is a multiple of its feature's entry
-    in `steps` (F,), or a value of some training row.
+    in `steps` (F,), or a value of some training row. A set of 0/1 features that spell out one
+    category changes as one feature would.
     """
     search = _Search(predictor, query, goal, leave_out, locked, steps)
     if not search.free.any():
@@ -90,7 +92,7 @@ def smallest_changes(
         # A suggestion that changes all the features of a smaller one has nothing new to say.
         if not any((search.changes(other) <= search.changes(changed)).all() for other in chosen):
             chosen.append(changed)
-    return chosen[:MOST_SUGGESTIONS]
+    return [search.settled(changed[None])[0] for changed in chosen[:MOST_SUGGESTIONS]]
 
 
 class _Search:
@@ -109,12 +111,36 @@ class _Search:
         self._dataset = predictor.dataset
         self._left_out = predictor.model.left_out(leave_out)
         self._metric, self._probe = predictor.model.probe(query, leave_out)
-        self.free: Bools = self._probe.used[:, 0] & (True if locked is None else ~locked)
+        unlocked = np.ones(len(query), np.bool_) if locked is None else ~locked
+        self.free: Bools = self._probe.used[:, 0] & unlocked
         self._steps = np.zeros(len(query)) if steps is None else steps
         rows = predictor.training_rows
+        self._sets = indicator_sets(self._dataset, rows)
+        self._is_indicator = np.zeros(len(query), np.bool_)
+        for one in self._sets:
+            self._is_indicator[one.features] = True
+            self.free[one.features] = self._free_in(one, unlocked[one.features])
         self._sample = np.sort(self._dataset.records(sample(rows, _SAMPLED_ROWS)).T, axis=1)
         affordable = _EFFORT // (len(rows) * len(query))
         self._budget = min(max(affordable, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
+
+    def _free_in(self, one: IndicatorSet, unlocked: Bools) -> Bools:
+        """Return which of a set may change. The one that is set is cleared by setting another."""
+        values = self._query[one.features]
+        is_set = values == 1
+        if not self.free[one.features].any() or (is_set & ~unlocked).any():
+            return np.zeros(len(values), np.bool_)
+        free: Bools = unlocked & ~np.isnan(values) & ~(is_set & one.is_complete)
+        return free
+
+    def settled(self, candidates: Floats) -> Floats:
+        """Where a candidate sets one feature of a set, clear the one that the query has: (Q, F)."""
+        candidates = candidates.copy()
+        for one in self._sets:
+            was_set = self._query[one.features] == 1
+            switches = (candidates[:, one.features[~was_set]] == 1).any(axis=1)
+            candidates[np.ix_(switches, one.features[was_set])] = 0
+        return candidates
 
     def changes(self, changed: Floats) -> Bools:
         differs: Bools = self.free & (changed != self._query)
@@ -192,7 +218,7 @@ class _Search:
         """Undo every change that is not needed, and pull numbers back towards the query's own."""
         changed = self._pruned(changed)
         for feature in np.flatnonzero(self.changes(changed))[:_ALL_PARTS_UP_TO]:
-            if self._dataset.features[feature].kind is not FeatureKind.CATEGORY:
+            if not self._is_category(feature):
                 changed = self._pulled_back(changed, feature)
         return self._pruned(changed)
 
@@ -232,6 +258,11 @@ class _Search:
             near = values[first - 1] if first else near
         return changed
 
+    def _is_category(self, feature: int) -> bool:
+        """Return whether the feature has no values between its own."""
+        kind = self._dataset.features[feature].kind
+        return kind is FeatureKind.CATEGORY or bool(self._is_indicator[feature])
+
     def _known(self, feature: int) -> Floats:
         """Return a sample of the feature's training values, in order."""
         values = self._sample[feature]
@@ -262,7 +293,7 @@ class _Search:
 
     def _size(self, feature: int, value: float) -> float:
         """Return the share of rows between the two values. Any change of category is a third."""
-        if self._dataset.features[feature].kind is FeatureKind.CATEGORY:
+        if self._is_category(feature):
             return 1 / 3
         known = self._known(feature)
         ends = [self._query[feature], value]
@@ -272,5 +303,5 @@ class _Search:
     def _judge(self, candidates: Floats) -> tuple[Bools, Floats]:
         if not len(candidates):
             return np.empty(0, np.bool_), np.empty(0)
-        queries = Queries.from_table(self._dataset, candidates, self._left_out)
+        queries = Queries.from_table(self._dataset, self.settled(candidates), self._left_out)
         return self._goal.judge(queries)

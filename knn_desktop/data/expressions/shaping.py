@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
+from knn_desktop.data.expressions.copies import compared_columns, compared_rows, later_copies
 from knn_desktop.data.expressions.evaluation import calculate, sources_of
 from knn_desktop.data.expressions.operands import Operand, Type, as_text
 from knn_desktop.data.expressions.syntax import ExpressionError
@@ -17,16 +17,23 @@ from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import Column
-from knn_desktop.data.table.steps import AppliedStep, Derive, DropCopies, Filter, PickRows, Step
+from knn_desktop.data.table.steps import (
+    AppliedStep,
+    Derive,
+    DropCopies,
+    Filter,
+    PickRows,
+    Step,
+    without_leaks,
+)
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Bools
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.progress import checkpoint, tracked
+from knn_desktop.util.progress import tracked
 from knn_desktop.util.text import counted
 
 MAX_STEPS = 100
 _MOST_LEVELS = 1_000  # past this, a derived text is not a feature by default
-_ID_REASONS = ("an id", "a running number", "a name or id", "row names")
 _ORDER = {Derive: 0, Filter: 1, PickRows: 1, DropCopies: 2}
 
 
@@ -57,13 +64,16 @@ def with_steps(table: Table, steps: Sequence[Step], *, may_fail: Collection[Step
     before = {applied.step: applied for applied in table.steps if not applied.problem}
     may_fail = {*may_fail, *(applied.step for applied in table.steps if applied.problem)}
     shaped = without_steps(table)
-    done = []
+    done: list[AppliedStep] = []
     for step in tracked(steps):
         try:
             if isinstance(step, Derive):
                 old = next((c for c in table.columns if c.expression and c.name == step.name), None)
                 applied, column = _derive(shaped, step, before.get(step), old)
                 shaped = replace(shaped, columns=(*shaped.columns, column))
+            elif isinstance(step, DropCopies):
+                applied = _drop_copies(shaped, done, before.get(step))
+                shaped = replace(shaped, kept=_narrowed(shaped, applied))
             else:
                 applied = _filter(shaped, step, before.get(step))
                 shaped = replace(shaped, kept=_narrowed(shaped, applied))
@@ -164,17 +174,12 @@ def _set_up_like(column: Column, old: Column) -> Column:
     return replace(column, **{name: getattr(old, name) for name in chosen})
 
 
-def _filter(
-    table: Table, step: Filter | PickRows | DropCopies, before: AppliedStep | None
-) -> AppliedStep:
+def _filter(table: Table, step: Filter | PickRows, before: AppliedStep | None) -> AppliedStep:
     if isinstance(step, PickRows):
         if before and before.passes is not None and len(before.passes) == table.rows:
             return before
         bits = np.unpackbits(np.frombuffer(step.bits, np.uint8), count=table.rows)
         return AppliedStep(step, passes=bits == step.keep)
-    if isinstance(step, DropCopies):
-        sources = [column for column in table.columns if _tells_copies_apart(column)]
-        return before if before and _is_current(before, sources) else _first_copies(table, sources)
     sources = sources_of(step.expression, table)
     if before and _is_current(before, sources):
         return before
@@ -186,28 +191,21 @@ def _filter(
     return AppliedStep(step, tuple(sources), values == 1, note=" ".join(notes).strip())
 
 
-def _tells_copies_apart(column: Column) -> bool:
-    """Ids and row numbers differ between copies, so they do not count."""
-    is_id = column.role is Role.IGNORED and column.reason in _ID_REASONS
-    return not (column.expression or is_id or column.role is Role.NAME)
-
-
-def _first_copies(table: Table, columns: Sequence[Column]) -> AppliedStep:
-    rows = np.arange(table.rows)  # those that still equal another row in every column so far
-    groups = np.zeros(table.rows, np.int64)
-    for column in columns:
-        checkpoint()
-        codes, distinct = pd.factorize(column.values[rows], use_na_sentinel=False)
-        groups = pd.factorize(groups * len(distinct) + codes)[0]
-        shared = np.bincount(groups)[groups] > 1
-        rows, groups = rows[shared], groups[shared]
+def _drop_copies(
+    table: Table, done: Sequence[AppliedStep], before: AppliedStep | None
+) -> AppliedStep:
+    sources = compared_columns(without_leaks(table.columns, done))
+    compared = compared_rows(table)
+    has_same_rows = (
+        before and before.compared is not None and np.array_equal(before.compared, compared)
+    )
+    if before and has_same_rows and _is_current(before, sources):
+        return before
+    copies = later_copies(sources, np.flatnonzero(compared))
     passes = np.ones(table.rows, np.bool_)
-    if columns:
-        passes[rows] = False
-        passes[rows[np.unique(groups, return_index=True)[1]]] = True
-    copies = table.rows - int(passes.sum())
-    note = f"{counted(copies, 'row')} left out." if copies else "No row repeats another."
-    return AppliedStep(DropCopies(), tuple(columns), passes, note=note)
+    passes[copies] = False
+    note = f"{counted(len(copies), 'row')} left out." if len(copies) else "No row repeats another."
+    return AppliedStep(DropCopies(), tuple(sources), passes, compared, note=note)
 
 
 def _narrowed(table: Table, applied: AppliedStep) -> Bools:

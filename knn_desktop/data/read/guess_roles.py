@@ -17,6 +17,7 @@ from knn_desktop.data.read.guess_class import CLASS_NAMES, guess_class
 from knn_desktop.data.table.column import A_DATE, AN_ID, FREE_TEXT, UNREAD_NUMBERS, Column
 from knn_desktop.data.table.identities import is_repeating_id
 from knn_desktop.util.arrays import Floats
+from knn_desktop.util.errors import InputError
 
 _ID_WORDS = {"id", "uuid", "guid", "identifier"}
 _ID_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed0", "key", "serial", "obs", "case"}
@@ -54,6 +55,8 @@ def with_roles(
             reason = _reason(column, position == 0, has_header)
         elif head.role is Role.FEATURE:
             reason = _text_reason(column) if column.kind is ColumnKind.TEXT else ""
+        elif head.role is Role.WEIGHT:
+            reason = "the rows' weights"
         else:
             reason = head.reason or "marked so in the file"
         if not reason and is_repeating_id(column) and not (head and head.role):
@@ -74,11 +77,24 @@ def with_roles(
         judged[position] = replace(column, role=role, reason=AN_ID)
     for other in marked[1:]:
         judged[judged.index(other)] = replace(other, role=Role.IGNORED, reason="another class")
+    weights = [c for c in judged if c.name in declared and declared[c.name].role is Role.WEIGHT]
+    if weights:
+        weight, note = _as_weight(weights[0])
+        judged[judged.index(weights[0])] = weight
+        notes.append(note)
     names = (column for column in judged if column.can_name_rows)
     name = max(names, key=lambda column: "name" in words_of(column.heading), default=None)
     if name:
         judged[judged.index(name)] = replace(name, role=Role.NAME)
     return judged, notes
+
+
+def _as_weight(column: Column) -> tuple[Column, Note]:
+    text = f"The file gives its rows weights, {quoted(column.name)}, which multiply their votes."
+    try:
+        return column.as_role(Role.WEIGHT), Note(text)
+    except InputError as error:
+        return column, Note(str(error), warning=True)
 
 
 def _unread_note(column: Column) -> Note:

@@ -220,7 +220,7 @@ def _as_asked(table: Table) -> Table:
         table.column(name)
     for name, kind in table.options.read_as:
         table = table.with_kind(name, kind)
-        if kind is not ColumnKind.TEXT and table.column(name).role is not Role.TARGET:
+        if kind is not ColumnKind.TEXT and table.column(name).role in (Role.IGNORED, Role.NAME):
             table = table.with_role(name, Role.FEATURE)
     return table
 

@@ -164,7 +164,8 @@ def _pairs(training: Table, second: Table) -> tuple[dict[str, Column], list[str]
     everything = [column for column in training.columns if not column.expression]
     layouts = (
         everything,
-        [column for column in everything if column.role is not Role.TARGET],
+        [column for column in everything if column.role is not Role.WEIGHT],
+        [column for column in everything if column.role not in (Role.TARGET, Role.WEIGHT)],
         [column for column in everything if column.role in (Role.FEATURE, Role.TARGET)],
         [column for column in everything if column.role is Role.FEATURE],
     )
@@ -223,9 +224,12 @@ def with_test_rows(dataset: Dataset, match: Match) -> Dataset:
     """Return the dataset with the matched rows, and their true classes, added at the end."""
     features = tuple(map(_extended, dataset.features, match.values.T))
     in_use = np.concatenate([dataset.trains, np.ones(len(match.values), bool)])
+    weights = dataset.row_weights
+    if weights is not None:  # The added rows are only tested, so they never vote.
+        weights = np.concatenate([weights, np.ones(len(match.values))])
     if isinstance(dataset.target, NumberTarget) and match.numbers is not None:
         numbers = np.concatenate([dataset.target.values, match.numbers])
-        return Dataset(features, NumberTarget(numbers), in_use)
+        return Dataset(features, NumberTarget(numbers), in_use, row_weights=weights)
     if match.truth is None:
         raise InputError(
             "The test file has no class column or target, so its rows cannot be scored."
@@ -235,7 +239,7 @@ def with_test_rows(dataset: Dataset, match: Match) -> Dataset:
     moved = np.array([*(index[label] for label in dataset.classes), NO_CLASS], np.intp)
     added = np.array([index.get(label, NO_CLASS) for label in match.truth], np.intp)
     labels = np.concatenate([moved[dataset.labels], added])
-    return Dataset(features, ClassTarget(labels, classes), in_use)
+    return Dataset(features, ClassTarget(labels, classes), in_use, row_weights=weights)
 
 
 def _extended(feature: Feature, values: Floats) -> Feature:

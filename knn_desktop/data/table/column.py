@@ -249,24 +249,27 @@ class Column:
         if role is self.role:
             return self
         if role is Role.TARGET:
-            return self.as_target(self.kind is ColumnKind.NUMBER and bool(self.class_problem()))
+            return self.as_target(self.is_quantity)
+        if role is Role.WEIGHT:
+            return self._as_number(role, "weigh the rows")
         is_text = role is Role.FEATURE and self.own_kind is ColumnKind.TEXT
         return self._taking(role, ColumnKind.CATEGORY if is_text else self.own_kind)
 
     def as_target(self, is_number: bool) -> "Column":
         """Make this the column to predict: a number to estimate, or else classes."""
         if is_number:
-            column = self._taking(Role.TARGET, ColumnKind.NUMBER)
-            is_mostly_lost = 2 * column.blanks > len(self.values) + self.blanks
-            if self.own_kind is ColumnKind.DATE or is_mostly_lost:
-                raise InputError(
-                    f"{quoted(self.name)} does not hold numbers, so it cannot be estimated."
-                )
-            return column
+            return self._as_number(Role.TARGET, "be estimated")
         if problem := self.class_problem():
             raise InputError(problem)
         kind = self.own_kind if self.own_kind in LABELLED else ColumnKind.CATEGORY
         return self._taking(Role.TARGET, kind)
+
+    def _as_number(self, role: Role, purpose: str) -> "Column":
+        column = self._taking(role, ColumnKind.NUMBER)
+        is_mostly_lost = 2 * column.blanks > len(self.values) + self.blanks
+        if self.own_kind is ColumnKind.DATE or is_mostly_lost:
+            raise InputError(f"{quoted(self.name)} does not hold numbers, so it cannot {purpose}.")
+        return column
 
     def _taking(self, role: Role, kind: ColumnKind) -> "Column":
         own = self.own_kind

@@ -45,7 +45,7 @@ class PickRows:
 
 @dataclass(frozen=True)
 class DropCopies:
-    """Keep the first of each set of identical rows."""
+    """Keep the first of the rows that are equal in every feature and in the target."""
 
 
 Step = Derive | Filter | PickRows | DropCopies
@@ -58,6 +58,7 @@ class AppliedStep:
     step: Step
     sources: tuple[Column, ...] = ()  # as they were, to tell when it must be worked out again
     passes: Bools | None = None  # (rows,) for a step that leaves rows out
+    compared: Bools | None = None  # (rows,) those among which copies were sought
     edges: Mapping[int, tuple[float, ...]] = field(default_factory=dict)  # those that `bin` chose
     note: str = ""
     problem: str = ""  # why it does nothing, after the file has changed under it

@@ -12,7 +12,7 @@ from knn_desktop.data.cells.grid import CELL_END, CellGrid
 from knn_desktop.data.limits import check_features, check_rows
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import Note, quoted, quoted_list
-from knn_desktop.data.options import ColumnKind, ReadOptions, Role
+from knn_desktop.data.options import SINGLE_ROLES, ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import AN_ID, LABELLED, Column
@@ -67,6 +67,10 @@ class Table:
     def name_column(self) -> Column | None:
         return self._holder(Role.NAME)
 
+    @property
+    def weight_column(self) -> Column | None:
+        return self._holder(Role.WEIGHT)
+
     @cached_property
     def id_column(self) -> Column | None:
         """Return the column that names the rows, or else one of ids."""
@@ -75,7 +79,7 @@ class Table:
 
     @property
     def unused(self) -> list[tuple[str, str]]:
-        """Return the name and reason of each column that is neither a feature nor the target."""
+        """Return the name and reason of each column that plays no part in an answer."""
         return [
             (c.name, "the rows' names" if c.role is Role.NAME else c.reason or "switched off")
             for c in self.columns
@@ -142,7 +146,7 @@ class Table:
         raise InputError(f"{self.name} has no column {quoted(name)}. {hint}")
 
     def with_role(self, name: str, role: Role) -> "Table":
-        """There is one class column and one name column: the old one takes its default role."""
+        """A table has one target, name and weight. The old one takes its default role."""
         column = self.column(name)
         if role is Role.FEATURE and column.reason in LEAKS:
             raise InputError(
@@ -150,7 +154,7 @@ class Table:
                 "answer away."
             )
         changed = [column.as_role(role)]
-        old = self._holder(role) if role in (Role.TARGET, Role.NAME) else None
+        old = self._holder(role) if role in SINGLE_ROLES else None
         if old and old is not column:
             old = _demoted(old)
             was_name = not self.name_column and role is Role.TARGET and old.can_name_rows
@@ -181,6 +185,10 @@ class Table:
             raise InputError(
                 f"{quoted(old.name)} is the class column, so it holds labels. "
                 "Choose another class column first."
+            )
+        if old.role is Role.WEIGHT and kind is not ColumnKind.NUMBER:
+            raise InputError(
+                f"{quoted(old.name)} weighs the rows, so it holds numbers. Change its role first."
             )
         column = old.as_kind(kind)
         if kind in MEASURED and column.blanks == self.rows > old.blanks:
@@ -228,10 +236,10 @@ class Table:
                 except InputError as error:
                     text = f"{quoted(old.name)} could not keep its settings. {error}"
                     notes.append(Note(text, warning=True))
-            elif old.role in (Role.FEATURE, Role.TARGET):
+            elif old.role in (Role.FEATURE, Role.TARGET, Role.WEIGHT):
                 notes.append(Note(f"The column {quoted(old.name)} is gone.", warning=True))
         kept = {column.name for column in changed}
-        for role in {Role.TARGET, Role.NAME}.intersection(column.role for column in changed):
+        for role in set(SINGLE_ROLES).intersection(column.role for column in changed):
             guessed = self._holder(role)
             if guessed and guessed.name not in kept:
                 changed.append(_demoted(guessed))

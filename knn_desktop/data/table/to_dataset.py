@@ -8,11 +8,12 @@ import numpy as np
 from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
 from knn_desktop.core.targets import NO_CLASS, ClassTarget, NumberTarget
 from knn_desktop.data.names import unique_names
+from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
-from knn_desktop.util.arrays import Ints
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
 
@@ -43,7 +44,7 @@ def _features(column: Column, taken: list[str]) -> list[Feature]:
 
 
 def dataset_of(table: Table, excluded: Collection[int] = ()) -> Dataset:
-    """Rows that are excluded, filtered out or without a target stay in place but do not train."""
+    """Rows that are excluded, filtered out, of weight 0 or without a target do not train."""
     target = table.target
     features = features_of(table)
     if not features:
@@ -52,13 +53,34 @@ def dataset_of(table: Table, excluded: Collection[int] = ()) -> Dataset:
         raise InputError(f"{table.name} has no usable feature to compare rows by.{detail}")
     in_use = np.ones(table.rows, np.bool_) if table.kept is None else table.kept.copy()
     in_use[list(excluded)] = False
+    weights = _row_weights(table, in_use)
+    if weights is not None:
+        in_use &= weights > 0
     if target is None or table.estimates:
-        return Dataset(features, NumberTarget(target.values) if target else None, in_use)
+        numbers = NumberTarget(target.values) if target else None
+        return Dataset(features, numbers, in_use, row_weights=weights)
     labels = target.level_indices()
     classes = tuple(sorted(_kept_levels(table, target, labels)))
     places = {label: at for at, label in enumerate(classes)}
     ranks = np.array([*(places.get(n, NO_CLASS) for n in target.levels), NO_CLASS], np.intp)
-    return Dataset(features, ClassTarget(ranks[labels], classes), in_use)
+    return Dataset(features, ClassTarget(ranks[labels], classes), in_use, row_weights=weights)
+
+
+def _row_weights(table: Table, in_use: Bools) -> Floats | None:
+    """Return each row's weight, with 1 for a blank, or None if the table has no weights."""
+    column = table.weight_column
+    if column is None:
+        return None
+    weights = np.nan_to_num(column.values, nan=1)
+    if len(negative := np.flatnonzero(in_use & (weights < 0))):
+        row = int(negative[0])
+        raise InputError(
+            f"A row's weight cannot be negative, but {quoted(column.name)} is "
+            f"{column.format(weights[row])} in row {row + 1:,}."
+        )
+    if in_use.any() and not weights[in_use].any():
+        raise InputError(f"No row can vote, since {quoted(column.name)} gives each a weight of 0.")
+    return weights.clip(min=0)
 
 
 def _kept_levels(table: Table, target: Column, labels: Ints) -> tuple[str, ...]:

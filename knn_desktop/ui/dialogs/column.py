@@ -31,6 +31,7 @@ _ROLES = {
     Role.FEATURE: "Feature",
     Role.TARGET: "Target",
     Role.NAME: "Row name",
+    Role.WEIGHT: "Row weight",
     Role.IGNORED: "Ignored",
 }
 

@@ -216,5 +216,5 @@ class FeatureList(QWidget):
 
 def _detail(one: Column) -> str:
     if one.role is not Role.FEATURE:
-        return "name" if one.role is Role.NAME else one.reason
+        return {Role.NAME: "name", Role.WEIGHT: "row weight"}.get(one.role, one.reason)
     return "" if one.kind is ColumnKind.NUMBER else str(one.kind)

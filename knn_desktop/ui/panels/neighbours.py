@@ -60,8 +60,9 @@ class NeighbourList(LinkedGrid):
             change = numbers.adjusted - numbers.values
             largest = model.amount(numbers.adjusted.max())
             fields[-1] = replace(fields[-1], sample=largest)
+            adjust = longest([model.amount.signed(by) for by in change[:_MEASURED]])
             fields += [
-                Field("Adjust", lambda rank: model.amount.signed(change[rank]), largest, True),
+                Field("Adjust", lambda rank: model.amount.signed(change[rank]), adjust, True),
                 Field("Adjusted", lambda rank: model.amount(numbers.adjusted[rank]), largest, True),
             ]
         fields.append(Field("Distance", distance, "0.0000".ljust(len(widest), "0"), True))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
 from knn_desktop.app.analysis.case.what_if import ABOUT_THE_MODEL, Suggestion, none_found
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
+from knn_desktop.ui.kit.grid_fields import longest
 from knn_desktop.ui.kit.widgets import (
     Choice,
     as_tooltip,
@@ -58,7 +59,7 @@ class WhyPage(QWidget):
             Field(
                 "Adds" if model.estimates else "Points",
                 lambda at: reasons[at].amount(model),
-                max((reason.amount(model) for reason in reasons), key=len) + "0",
+                longest([reason.amount(model) for reason in reasons]) + "0",
                 True,
             ),
             Field(" ", lambda at: Cell("", lean=reasons[at].contribution / largest), "0000000"),

@@ -6,8 +6,9 @@ import numpy as np
 
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.state.document import Query
-from knn_desktop.core.dataset import Feature, FeatureKind
-from knn_desktop.util.arrays import Ints
+from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
+from knn_desktop.core.explain.indicators import IndicatorSet, indicator_sets
+from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.sampling import sample
 from knn_desktop.util.text import listed
 
@@ -25,6 +26,8 @@ def filled(model: Model, query: Query) -> Query:
     features = model.dataset.features
     near, overall = ([_typical(one, rows) for one in features] for rows in (voters, everyone))
     typical = np.where(np.isnan(near), overall, near)
+    for one in indicator_sets(model.dataset, predictor.training_rows):
+        typical[one.features] = _typical_of_set(model.dataset, one, vector, voters, everyone)
     values = model.fields(np.where(np.isnan(vector), typical, np.nan))
     assumed = {name: value for name, value in values.items() if value is not None}
     if not assumed:
@@ -42,6 +45,25 @@ def assumed_values(model: Model, query: Query) -> dict[str, str]:
 def assumed_note(model: Model, query: Query) -> str:
     values = (f"{name} = {text}" for name, text in assumed_values(model, query).items())
     return f"Assumed, as typical of the query's neighbours: {listed(values, most=4)}."
+
+
+def _typical_of_set(
+    dataset: Dataset, one: IndicatorSet, vector: Floats, voters: Ints, everyone: Ints
+) -> Floats:
+    """Return the set's commonest values among the rows that agree with what the query gives."""
+    given = vector[one.features]
+    is_blank = np.isnan(given)
+    typical = np.zeros(len(given))
+    if not is_blank.any() or (given == 1).any():
+        return typical
+    for rows in voters, everyone:
+        values = dataset.gather(one.features, rows).T
+        values = values[~np.isnan(values).any(axis=1) & ~values[:, ~is_blank].any(axis=1)]
+        if len(values):
+            choices = (values @ np.arange(1, len(given) + 1)).astype(np.intp)  # 0 where none is set
+            return np.asarray(values[np.bincount(choices)[choices].argmax()])
+    typical[is_blank.argmax()] = one.is_complete
+    return typical
 
 
 def _typical(feature: Feature, rows: Ints) -> float:

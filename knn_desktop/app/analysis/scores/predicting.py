@@ -172,9 +172,8 @@ def _summary(batch: Batch) -> tuple[str, ...]:
     elif match and match.numbers is not None:
         errors = np.abs(found.estimates - match.numbers)
         if len(errors := errors[~np.isnan(errors)]):
-            score = [
-                f"Off by {model.amount.error(errors.mean())} on average in {counted(len(errors), 'row')}."
-            ]
+            error = model.amount.error(errors.mean())
+            score = [f"Off by {error} on average in {counted(len(errors), 'row')}."]
     notes = [f"{answered.sum():,} of {counted(len(batch), 'row')} answered{detail}."]
     if batch.unfamiliar.any():
         notes.append(f"{counted(int(batch.unfamiliar.sum()), 'row')} unfamiliar.")

@@ -6,11 +6,12 @@ is reported. `scipy.io.arff` does neither, and refuses string attributes and spa
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END, Block, join_row, split_row
 from knn_desktop.data.limits import check_columns
-from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.names import unique_names
+from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.read.formats.expansion import check_cells
 from knn_desktop.data.read.formats.java_dates import date_respeller
@@ -18,7 +19,6 @@ from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.splitting import Dialect
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import unreported
-from knn_desktop.util.text import counted
 
 SUFFIXES = (".arff",)
 
@@ -35,7 +35,8 @@ _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|\w+)(.*)", r
 _COMMENT = re.compile(rb"""(?<![^\r\n])((?:%b|[^%%\r\n])*+)%%[^\r\n]*""" % _QUOTED.encode())
 _TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")  # to Weka, commas and spaces are alike
 _BETWEEN_COMMAS = re.compile(rf"(?:^|,)\s*+({_QUOTED}(?=\s*(?:,|$))|[^,]*)")
-_WEIGHT = re.compile(r"\{\s*+[-+.\deE]++\s*+\}$")
+_WEIGHT = re.compile(r"\{\s*+([-+.\deE]++)\s*+\}$")
+_WEIGHT_ANYWHERE = re.compile(_WEIGHT.pattern.removesuffix("$").encode())
 _ESCAPE = re.compile(r"""\\(["'\\%ntr])""")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
 _COMMAS = Dialect(",", "'\"", backslashes=True)
@@ -56,23 +57,36 @@ def recognises(content: FileContent) -> bool:
 def read(content: FileContent) -> Source:
     lines = 0
     quotes_a_mark = False
+    is_weighted = False
     with unreported():  # These quick passes only prepare for the one that reads the rows.
         attributes, header_lines = _header(content)
         for piece in _pieces(content):
             lines += max(piece.count(b"\n"), piece.count(b"\r"))
             quotes_a_mark |= b"'?'" in piece or b'"?"' in piece
+            is_weighted = is_weighted or _has_weights(piece)
     cells = (lines - header_lines) * len(attributes)
     if cells > content.size:  # so rows are sparse
         check_cells(cells, content.size)
     # Only a bare ? is blank. Where the file also quotes one, bare ones become empty cells.
-    rows = _Rows(attributes, blank="" if quotes_a_mark else "?")
+    rows = _Rows(attributes, blank="" if quotes_a_mark else "?", is_weighted=is_weighted)
     blanks = () if quotes_a_mark else ("?",)
+    declared = _with_class([attribute.declared for attribute in attributes])
+    if is_weighted:
+        (name,) = unique_names(["row_weight"], (head.name for head in declared))
+        declared += (Declared(name, ColumnKind.NUMBER, Role.WEIGHT),)
     return Source(
         rows.blocks(_pieces(content), header_lines),
         ReadOptions(content.encoding, decimal=".", skip_rows=header_lines, blanks=blanks),
-        _with_class([attribute.declared for attribute in attributes]),
-        notes=rows.notes,
+        declared,
     )
+
+
+def _has_weights(piece: bytes) -> bool:
+    """Return whether a row of data ends in a weight. A list of one level looks the same."""
+    if not _WEIGHT_ANYWHERE.search(piece):
+        return False
+    lines = (line.decode().strip() for line in piece.splitlines())
+    return any(_WEIGHT.search(line, 1) for line in lines if not line.startswith("@"))
 
 
 def _header(content: FileContent) -> tuple[list[_Attribute], int]:
@@ -144,8 +158,7 @@ def _unquoted(token: str) -> str:
 class _Rows:
     attributes: list[_Attribute]
     blank: str  # the cell for a bare ?
-    weighted: int = 0
-    notes: list[Note] = field(default_factory=list)
+    is_weighted: bool  # Each row then gets one more cell, for its weight.
 
     def __post_init__(self) -> None:
         self._zeros = [attribute.zero for attribute in self.attributes]
@@ -162,13 +175,10 @@ class _Rows:
                 yield block
             else:
                 yield from self._line_by_line(piece)
-        if self.weighted:
-            text = f"The file gives weights to {counted(self.weighted, 'row')}. They are not used."
-            self.notes.append(Note(text, warning=True))
 
     def _plain_block(self, piece: bytes) -> bytes | None:
         """Split dense rows with commas all at once, or return None if the rows are not such."""
-        if b"{" in piece or self._dates or not self.blank:
+        if b"{" in piece or self.is_weighted or self._dates or not self.blank:
             return None
         block = Block.of(b"".join(_COMMAS.blocks([piece])))
         if not block.rows or block.rows != piece.count(b"\n"):
@@ -191,9 +201,13 @@ class _Rows:
         """A line that fits no form comes back at another width, so that it is reported."""
         if not line:
             return []
-        if line.endswith("}") and (weight := _WEIGHT.search(line, 1)):
-            line = line[: weight.start()].rstrip(", \t")
-            self.weighted += 1
+        if not self.is_weighted:
+            return self._values(line)
+        if weight := _WEIGHT.search(line, 1):
+            return [*self._values(line[: weight.start()].rstrip(", \t")), weight[1]]
+        return [*self._values(line), "1"]
+
+    def _values(self, line: str) -> list[str]:
         if line.startswith("{"):
             return self._sparse(line)
         tokens = _TOKEN.findall(line)

@@ -18,7 +18,11 @@ _TYPES = {
     ColumnKind.TEXT: ("s", "string", "text"),
     ColumnKind.DATE: ("t", "time"),
 }
-_FLAGS = {Role.TARGET: ("c", "class"), Role.IGNORED: ("m", "meta", "i", "ignore", "w", "weight")}
+_FLAGS = {
+    Role.TARGET: ("c", "class"),
+    Role.WEIGHT: ("w", "weight"),
+    Role.IGNORED: ("m", "meta", "i", "ignore"),
+}
 _KINDS = {word: kind for kind, words in _TYPES.items() for word in words}
 _ROLES = {word: role for role, words in _FLAGS.items() for word in words}
 _BLANKS = ("?", "~", ".", "nan", "NA")
@@ -110,8 +114,10 @@ def _three_rows(names: list[str], types: list[str], flags: list[str]) -> list[De
 
 
 def _role(flags: list[str]) -> Role | None:
+    if not {"i", "ignore"}.isdisjoint(flags):
+        return Role.IGNORED
     roles = {_ROLES.get(flag) for flag in flags}
-    return next((role for role in (Role.IGNORED, Role.TARGET) if role in roles), None)
+    return next((role for role in (Role.WEIGHT, Role.IGNORED, Role.TARGET) if role in roles), None)
 
 
 def _with_times_checked(declared: list[Declared], rows: list[list[str]]) -> tuple[Declared, ...]:

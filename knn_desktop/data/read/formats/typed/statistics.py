@@ -11,11 +11,13 @@ import pandas as pd
 import pyreadstat
 
 from knn_desktop.data.limits import MAX_CLASSES, MAX_ROWS, check_bytes
+from knn_desktop.data.options import Role
 from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.data.read.formats.expansion import MAX_CELLS
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import Stored, Texts
+from knn_desktop.data.read.formats.typed.spss_weight import weight_name
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import checkpoint, tracked
@@ -52,10 +54,18 @@ def read(content: FileContent, form: str) -> Source:
     # Some files do not count their rows, so reading stops just past the limit.
     most_rows = 0 if header.number_rows else min(MAX_ROWS, MAX_CELLS // width) + 1
     cells, header = parse(io.BytesIO(data), row_limit=most_rows, **settings)
+    types = {name: header.readstat_variable_types[name] for name in header.column_names}
+    weight = weight_name(data, form, types)
     stored = []
     for name in tracked(header.column_names):
         columns.check_shape(len(cells[name]), width, content.size)
-        stored.append((Declared(name or ""), _column(cells.pop(name), name, header, form)))
+        if weight and name == weight:  # It is a number, whatever its labels and its measure.
+            head = Declared(name, role=Role.WEIGHT)
+            column: Stored = columns.numbers(np.array(cells.pop(name), float))
+        else:
+            head = Declared(name or "")
+            column = _column(cells.pop(name), name, header, form)
+        stored.append((head, column))
     return columns.source_of(stored)
 
 
