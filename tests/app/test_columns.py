@@ -15,7 +15,7 @@ from knn_desktop.app.options.declarations import ColumnOptions
 from knn_desktop.app.project.file import read_project, write_project
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.view import View
-from knn_desktop.core.evaluate.copies import unexplained_copies
+from knn_desktop.core.learn.copies import unexplained_copies
 from knn_desktop.data.expressions.shaping import steps_of
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.read.reading import read_table
