@@ -10,6 +10,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Start the longest tests first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name != "test_rough_use.py")
+
+
 @pytest.fixture(scope="session")
 def reference():
     """The folder of public data files, which are not ours to ship."""

@@ -46,6 +46,10 @@ def launch(qtbot, preferences, user, caplog):
         drivers.append(Driver(preferences, threads))
         return drivers[-1]
 
+    # A window collects garbage after each file that it opens. As in the product, freezing keeps
+    # that from walking all that came before, which here is every module and every other test.
+    gc.collect()
+    gc.freeze()
     gc.disable()  # as in the product, where only the window's thread collects
     yield start
     for driver in drivers:
