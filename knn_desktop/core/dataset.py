@@ -57,6 +57,8 @@ class Dataset:
     excluded: Bools | None = None  # (rows,) True for a row that does not train, but is still tested
     first_target: Target | None = None  # as it was before the model's own suggestions were taken
     row_weights: Floats | None = None  # (rows,) They multiply the rows' votes.
+    # An older project keeps its answers: its relation then binds the tests, but not the learning.
+    learns_as_version_2: bool = False
 
     @classmethod
     def from_arrays(
@@ -151,9 +153,9 @@ class Dataset:
 
     @cached_property
     def _is_labelled(self) -> Bools:
-        if self.excluded is None:
+        if self.excluded is None or self.target is None:
             return self.trains
-        return self.trains | (self.excluded & self.truth.known)
+        return self.trains | (self.excluded & self.target.known)
 
     @cached_property
     def as_first_labelled(self) -> "Dataset":

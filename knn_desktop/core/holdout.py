@@ -51,9 +51,14 @@ class _Dealt(ABC):
                 raise InputError("All the rows have the same time, so none is later than another.")
             numbers = self._in_time(relation.times[rows])
             return Parts(rows, np.maximum(numbers, NEVER_TESTED), forward=True)
-        labels = strata(dataset.as_first_labelled, rows)
+        labels = strata(dataset, rows)
         if relation.groups is None:
-            return Parts(rows, self._deal(labels))
+            # Excluded rows are dealt on their own, so that the others share out evenly.
+            numbers = np.zeros(len(rows), np.intp)
+            for some in dataset.trains[rows], ~dataset.trains[rows]:
+                if some.any():
+                    numbers[some] = self._deal(labels[some])
+            return Parts(rows, numbers)
         _, firsts, groups = np.unique(relation.groups[rows], return_index=True, return_inverse=True)
         if len(firsts) < 2:
             raise InputError("All the rows are in one group, so none can be held out.")

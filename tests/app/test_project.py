@@ -17,10 +17,11 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project import file as project
 from knn_desktop.app.project.file import read_project, write_project
 from knn_desktop.app.runtime.jobs import Jobs
-from knn_desktop.app.state.document import Plan, Query
+from knn_desktop.app.state.document import Plan, Query, Winner
 from knn_desktop.app.state.tabs import Tab
+from knn_desktop.core.evaluate.tuning import Chooser
 from knn_desktop.core.holdout import RandomShare
-from knn_desktop.core.settings import Settings
+from knn_desktop.core.settings import Aim, Settings
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.util.errors import InputError
 
@@ -197,3 +198,13 @@ def test_a_query_on_a_feature_that_was_switched_off_is_kept(tmp_path):
         tmp_path / "p.knn", replace(document, queries=(Query({"gone": 1.5}),), active=0), view
     )
     assert read_project(tmp_path / "p.knn")[0].query.fields == {"gone": 1.5}
+
+
+def test_the_way_of_testing_is_kept(tmp_path):
+    document, view = read_project(VERSION_1)
+    winner = Winner(Settings(k=3), Chooser(Aim.ACCURACY, everything=True, max_k=9))
+    for plan in Plan(time="day", all_rows=True), Plan(independent_rows=True, winner=winner):
+        queries = (Query(row=0, plan=plan, is_from_evaluation=True), Query(row=1, plan=plan))
+        write_project(tmp_path / "kept.knn", replace(document, plan=plan, queries=queries), view)
+        opened, _ = read_project(tmp_path / "kept.knn")
+        assert (opened.plan, opened.queries) == (plan, queries)

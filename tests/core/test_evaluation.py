@@ -16,6 +16,7 @@ from knn_desktop.core.evaluate.uncertainty import wilson_interval
 from knn_desktop.core.explain.review import find_suspects
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.relations import INDEPENDENT
 from knn_desktop.core.settings import Settings, Votes
 from knn_desktop.core.targets import NO_CLASS, ClassTarget
 from knn_desktop.util.errors import InputError
@@ -46,7 +47,7 @@ def test_each_row_is_scored_by_its_training_part_alone(holdout, on_all_rows):
 
 @pytest.mark.parametrize("settings", [Settings(scaling="zscore"), Settings(distance="pebls")])
 def test_changing_held_out_rows_cannot_change_what_a_fold_learned(settings):
-    dataset = mixed(2)
+    dataset = replace(mixed(2), relation=INDEPENDENT)  # The spoiled rows will be copies.
     fold, _ = Split(Classifier(dataset, settings), Procedure(Folds(3))).scorer_of(0)
     held_out = ~np.isin(np.arange(len(dataset)), fold.training_rows)
     features = tuple(

@@ -22,7 +22,11 @@ def dataset_for(document: Document) -> Dataset:
     dataset = dataset_of(table, document.excluded)
     if dataset.target is None:
         return dataset
-    dataset = replace(dataset, relation=_clues(table, document.plan))
+    dataset = replace(
+        dataset,
+        relation=_clues(table, document.plan),
+        learns_as_version_2=document.learns_as_version_2,
+    )
     if document.excluded:
         excluded = np.zeros(table.rows, np.bool_)
         excluded[list(document.excluded)] = True

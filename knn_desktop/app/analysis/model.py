@@ -44,21 +44,26 @@ class Model(QueryCodec):
         self.excluded = document.excluded
         self.relabelled = document.relabelled
         self._asked = document.settings
-        self._rows_key = document.rows_key
+        self._rows_key = document.rows_key, document.learns_as_version_2
         self._scorers: Memo[tuple[Predictor, int | None]] = Memo(2)
 
     @staticmethod
     def of(document: Document, previous: "Model | None" = None) -> "Model":
         """Return the document's model, sharing all that it can with `previous`."""
         table = document.table
-        if previous and previous._rows_key == document.rows_key:
+        if previous and previous._rows_key == (document.rows_key, document.learns_as_version_2):
             if previous._asked == document.settings:
                 return previous
             settings = _in_use(document.settings, previous.dataset)
             return Model(document, previous.predictor.with_settings(settings), previous.marked)
         dataset = dataset_for(document)
         predictor = predictor_of(dataset, _in_use(document.settings, dataset))
-        if (saved := document.remembered) and saved.rows_key == document.rows_key:
+        saved = document.remembered
+        is_same = saved and (saved.rows_key, saved.as_version_2) == (
+            document.rows_key,
+            dataset.learns_as_version_2,
+        )
+        if saved and saved.learned and is_same:
             restore(predictor.with_settings(_in_use(saved.settings, dataset)), saved.learned)
         # A class that an edit adds or removes must not recolour the others.
         old = previous.marked if previous and previous.target == _target_of(table) else ()

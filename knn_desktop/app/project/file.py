@@ -10,7 +10,7 @@ import msgspec
 from knn_desktop.app.project.migrations import VERSION, migrate
 from knn_desktop.app.project.records import from_record, to_record
 from knn_desktop.app.project.table_file import load_table, store_table
-from knn_desktop.app.project.v2 import ProjectV2
+from knn_desktop.app.project.v3 import ProjectV3
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.view import View
 from knn_desktop.core.predict.stored import Learned
@@ -72,7 +72,7 @@ def read_project(path: Path) -> tuple[Document, View]:
         raise InputError(f"Cannot open {path.name}: {error.strerror or error}.") from error
 
 
-def _read_json(archive: zipfile.ZipFile, path: Path) -> ProjectV2:
+def _read_json(archive: zipfile.ZipFile, path: Path) -> ProjectV3:
     if archive.getinfo(_JSON).file_size > MAX_JSON_BYTES:
         raise InputError(f"{path.name} is too large: its settings exceed the limit of 128 MB.")
     text = archive.read(_JSON)

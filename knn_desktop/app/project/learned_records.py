@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from knn_desktop.app.project.v2 import LearnedV2
-from knn_desktop.app.state.document import Document, Remembered
+from knn_desktop.app.analysis.datasets import dataset_for
+from knn_desktop.app.project.v3 import LearnedV3
+from knn_desktop.app.state.document import Document
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.learn.chances import ChanceCalibration
 from knn_desktop.core.learn.model import Calibration
 from knn_desktop.core.learn.ranges import RangeCalibration
 from knn_desktop.core.predict.stored import Learned
-from knn_desktop.data.table.to_dataset import dataset_of
 
 
-def learned_record(learned: Learned) -> LearnedV2:
+def learned_record(learned: Learned) -> LearnedV3:
     fields = {"weights": learned.weights, "held_out": learned.held_out, **vars(learned.calibration)}
-    return LearnedV2(
+    return LearnedV3(
         **{
             name: value.tolist() if isinstance(value, np.ndarray) else value
             for name, value in fields.items()
@@ -23,9 +23,9 @@ def learned_record(learned: Learned) -> LearnedV2:
     )
 
 
-def remembered_from(record: LearnedV2, document: Document) -> Remembered:
-    """Raises IndexError for a record that does not fit the table."""
-    dataset = dataset_of(document.table, document.excluded)
+def learned_from(record: LearnedV3, document: Document) -> Learned:
+    """Return what was learned. Raise IndexError for a record that does not fit the table."""
+    dataset = dataset_for(document)
     classes, calibration = len(dataset.classes), _calibration(record, dataset)
     fits = (
         len(record.weights) == len(dataset.features) >= len(record.rates)
@@ -36,11 +36,10 @@ def remembered_from(record: LearnedV2, document: Document) -> Remembered:
     if not fits:
         raise IndexError("what it learned does not fit its table")
     held_out = None if record.held_out is None else np.array(record.held_out)
-    learned = Learned(np.array(record.weights), calibration, held_out)
-    return Remembered(document.rows_key, document.settings, learned)
+    return Learned(np.array(record.weights), calibration, held_out)
 
 
-def _calibration(record: LearnedV2, dataset: Dataset) -> Calibration:
+def _calibration(record: LearnedV3, dataset: Dataset) -> Calibration:
     if not dataset.classes:
         return RangeCalibration(
             record.k, np.array(record.rates), record.floor, np.array(record.ratios)

@@ -5,9 +5,9 @@ from typing import Any
 import msgspec
 
 from knn_desktop.app.project.v1 import ProjectV1
-from knn_desktop.app.project.v2 import ProjectV2
+from knn_desktop.app.project.v3 import ProjectV3
 
-VERSION = 2
+VERSION = 3
 Record = dict[str, Any]
 
 
@@ -19,10 +19,16 @@ def _from_1(record: Record) -> Record:
     return migrated
 
 
-_STEPS = {1: _from_1}
+def _from_2(record: Record) -> Record:
+    for query in record["queries"]:  # A scored row's cut-off always came from its own part.
+        query["is_from_evaluation"] = query["plan"] is not None
+    return record | {"as_version_2": True}
 
 
-def migrate(record: Record, version: int) -> ProjectV2:
+_STEPS = {1: _from_1, 2: _from_2}
+
+
+def migrate(record: Record, version: int) -> ProjectV3:
     for step in range(version, VERSION):
         record = _STEPS[step](record)
-    return msgspec.convert(record, ProjectV2)
+    return msgspec.convert(record, ProjectV3)

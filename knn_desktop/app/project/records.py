@@ -6,14 +6,23 @@ from typing import Any, get_type_hints
 
 import msgspec
 
-from knn_desktop.app.project.learned_records import learned_record, remembered_from
+from knn_desktop.app.project.learned_records import learned_from, learned_record
 from knn_desktop.app.project.step_records import step_records, with_stored_steps
-from knn_desktop.app.project.v2 import PinnedV2, PlanV2, ProjectV2, QueryV2, SecondFileV2
-from knn_desktop.app.state.document import Document, Pinned, Plan, Query, SecondFile
+from knn_desktop.app.project.v3 import PinnedV3, PlanV3, ProjectV3, QueryV3, SecondFileV3, WinnerV3
+from knn_desktop.app.state.document import (
+    Document,
+    Pinned,
+    Plan,
+    Query,
+    Remembered,
+    SecondFile,
+    Winner,
+)
 from knn_desktop.app.state.view import View
+from knn_desktop.core.evaluate.tuning import Chooser
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.core.predict.stored import Learned
-from knn_desktop.core.settings import DECLARATIONS, Settings
+from knn_desktop.core.settings import DECLARATIONS, Aim, Settings
 from knn_desktop.data.table.table import Table
 
 _METHODS = {
@@ -22,18 +31,19 @@ _METHODS = {
     "random-share": RandomShare,
     "last-rows": LastRows,
 }
+_PLAN_CHOICES = "scale_on_all_rows", "all_rows", "group", "group_copies", "time", "independent_rows"
 _VIEW_FIELDS = [one.name for one in fields(View) if one.metadata.get("saved", True)]
 
 
 def to_record(
     document: Document, view: View, learned: Learned | None
-) -> tuple[ProjectV2, list[Table]]:
+) -> tuple[ProjectV3, list[Table]]:
     """Return the record, and the tables that it refers to by their numbers."""
     second = document.second
     plans = [document.plan, *(query.plan for query in document.queries if query.plan)]
     tables = [document.table, *(plan.test for plan in plans if plan.test)]
     tables = list(dict.fromkeys([*tables, second.table] if second else tables))
-    record = ProjectV2(
+    record = ProjectV3(
         len(tables),
         _text(document.source),
         settings_record(document.settings),
@@ -48,17 +58,18 @@ def to_record(
     record.steps = step_records(document.table)
     record.relabelled = dict(document.relabelled)
     record.pinned = [
-        PinnedV2(settings_record(one.settings), one.columns) for one in document.pinned
+        PinnedV3(settings_record(one.settings), one.columns) for one in document.pinned
     ]
+    record.as_version_2 = document.learns_as_version_2
     record.is_sketch = document.is_sketch
     record.learned = learned_record(learned) if learned else None
     if second:
         source = _text(second.path and second.path.absolute()) or ""
-        record.second = SecondFileV2(tables.index(second.table), source, dict(second.mapping))
+        record.second = SecondFileV3(tables.index(second.table), source, dict(second.mapping))
     return record, tables
 
 
-def from_record(record: ProjectV2, tables: list[Table]) -> tuple[Document, View]:
+def from_record(record: ProjectV3, tables: list[Table]) -> tuple[Document, View]:
     rows = [*record.excluded, *record.relabelled, record.added - 1]
     rows += [row for row, _ in record.edited]
     rows += [query.row for query in record.queries if query.row is not None]
@@ -83,8 +94,9 @@ def from_record(record: ProjectV2, tables: list[Table]) -> tuple[Document, View]
         tuple(Pinned(_settings(one.settings), one.columns) for one in record.pinned),
         record.is_sketch,
     )
-    if record.learned:
-        document = replace(document, remembered=remembered_from(record.learned, document))
+    learned = learned_from(record.learned, document) if record.learned else None
+    remembered = Remembered(document.rows_key, document.settings, learned, record.as_version_2)
+    document = replace(document, remembered=remembered)
     return document, _view(record.view)
 
 
@@ -110,42 +122,59 @@ def _text(path: Path | None) -> str | None:
     return None if path is None else str(path).encode(errors="replace").decode()
 
 
-def _plan_record(plan: Plan, tables: list[Table]) -> PlanV2:
+def _plan_record(plan: Plan, tables: list[Table]) -> PlanV3:
     method = next(name for name, kind in _METHODS.items() if isinstance(plan.holdout, kind))
-    return PlanV2(
+    return PlanV3(
         method,  # type: ignore[arg-type]
         test=tables.index(plan.test) if plan.test else None,
         test_source=_text(plan.test_source),
-        scale_on_all_rows=plan.scale_on_all_rows,
-        group=plan.group,
-        group_copies=plan.group_copies,
+        winner=_winner_record(plan.winner) if plan.winner else None,
+        **{name: getattr(plan, name) for name in _PLAN_CHOICES},
         **vars(plan.holdout),
     )
 
 
-def _plan(record: PlanV2, tables: list[Table]) -> Plan:
+def _plan(record: PlanV3, tables: list[Table]) -> Plan:
     given = {name: getattr(record, name) for name in ("count", "share", "seed")}
     return Plan(
         _METHODS[record.method](**{name: v for name, v in given.items() if v is not None}),
         None if record.test is None else tables[record.test],
         Path(record.test_source) if record.test_source else None,
-        record.scale_on_all_rows,
-        group=record.group,
-        group_copies=record.group_copies,
+        winner=_winner(record.winner) if record.winner else None,
+        **{name: getattr(record, name) for name in _PLAN_CHOICES},
     )
 
 
-def _query_record(query: Query, tables: list[Table]) -> QueryV2:
+def _winner_record(winner: Winner) -> WinnerV3:
+    return WinnerV3(settings_record(winner.settings), **vars(winner.chooser))
+
+
+def _winner(record: WinnerV3) -> Winner:
+    return Winner(
+        _settings(record.settings), Chooser(Aim(record.aim), record.everything, record.max_k)
+    )
+
+
+def _query_record(query: Query, tables: list[Table]) -> QueryV3:
     plan = _plan_record(query.plan, tables) if query.plan else None
-    record = QueryV2(dict(query.fields), query.row, query.name, query.truth, query.changed, plan)
+    record = QueryV3(dict(query.fields), query.row, query.name, query.truth, query.changed, plan)
     record.assumed = tuple(sorted(query.assumed))
     record.locked = tuple(sorted(query.locked))
     record.toward = query.toward
+    record.is_from_evaluation = query.is_from_evaluation
     return record
 
 
-def _query(record: QueryV2, tables: list[Table]) -> Query:
+def _query(record: QueryV3, tables: list[Table]) -> Query:
     plan = _plan(record.plan, tables) if record.plan else None
-    query = Query(record.fields, record.row, record.name, record.truth, record.changed, plan)
+    query = Query(
+        record.fields,
+        record.row,
+        record.name,
+        record.truth,
+        record.changed,
+        plan,
+        record.is_from_evaluation,
+    )
     assumed = frozenset(record.assumed).intersection(record.fields)
     return replace(query, assumed=assumed, locked=frozenset(record.locked), toward=record.toward)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.app.project.v2 import StepV2
+from knn_desktop.app.project.v3 import StepV3
 from knn_desktop.data.expressions.copies import later_copies
 from knn_desktop.data.expressions.shaping import steps_of, with_steps
 from knn_desktop.data.options import Role
@@ -16,12 +16,12 @@ _WHOLE_COPIES = "drop-copies"  # the step of version 2, which compared all colum
 _ID_REASONS = ("an id", "a running number", "a name or id", "row names")
 
 
-def step_records(table: Table) -> list[StepV2]:
+def step_records(table: Table) -> list[StepV3]:
     names: dict[type, Any] = {kind: name for name, kind in _KINDS.items()}
-    return [StepV2(names[type(step)], **vars(step)) for step in steps_of(table)]
+    return [StepV3(names[type(step)], **vars(step)) for step in steps_of(table)]
 
 
-def with_stored_steps(table: Table, records: list[StepV2]) -> Table:
+def with_stored_steps(table: Table, records: list[StepV3]) -> Table:
     """The steps are worked out again; the stored derived columns give their roles and kinds."""
     steps: list[Step] = []
     for record in records:

@@ -100,7 +100,8 @@ class Remembered:
 
     rows_key: object
     settings: Settings
-    learned: Learned
+    learned: Learned | None
+    as_version_2: bool = False  # whether the project comes from a release before 3.0
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,14 @@ class Document:
     def rows_key(self) -> object:
         """All that the dataset is made from. A model can be reused while this stays equal."""
         return self.table, self.excluded, self.relabelled, self.plan.grouping
+
+    @property
+    def learns_as_version_2(self) -> bool:
+        """Whether the model is an older project's, which keeps its answers until it is changed."""
+        saved = self.remembered
+        if not (saved and saved.as_version_2 and saved.rows_key == self.rows_key):
+            return False
+        return saved.settings.key(Stage.VOTE) == self.settings.key(Stage.VOTE)
 
     @property
     def sources(self) -> tuple[Path | None, ...]:

@@ -13,6 +13,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.learn.related import RelationFinder
 from knn_desktop.core.metric.training import Training
+from knn_desktop.core.relations import Relation
 from knn_desktop.core.search.options import AUTOMATIC_SEARCH, SearchOptions
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.memo import Memo
@@ -48,7 +49,8 @@ class TrainingSet:
         self.labelled = labelled
         self.rows = labelled[dataset.trains[labelled]]
         self.relation = relation or RelationFinder(dataset)
-        self.training = Training(dataset, self.rows, scale_rows, self.relation)
+        binding = Relation if dataset.learns_as_version_2 else self.relation
+        self.training = Training(dataset, self.rows, scale_rows, binding)
         self.search_options = search_options
         self.findings: _Memos = {}
         self.structures: _Memos = {}

@@ -56,7 +56,7 @@ class HeldOutSample:
         # The sample comes from the end, since the weights are refined on the first rows.
         rows = shuffled_labelled_rows(data)[::-1]
         rows = rows[dataset.tested[rows]]
-        relation = data.relation()
+        relation = data.training.relation()
         later = rows[:0]
         if relation.times is not None and relation.groups is not None:
             blocks = np.unique(relation.groups[data.rows])

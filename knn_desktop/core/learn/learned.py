@@ -87,7 +87,7 @@ def _votes(data: TrainingSet) -> VoteRule:
 
 def _weights_may_overfit(data: TrainingSet, metric: FittedMetric) -> bool:
     """Tell whether the rows that the weights were learned from look far surer than new ones."""
-    relation = data.relation()
+    relation = data.training.relation()
     groups = relation.groups_of(data.rows) if relation.times is None else None
     count = len(data.rows) if groups is None else len(np.unique(groups))
     is_enough = len(data.rows) >= FEWEST_TO_CALIBRATE and count >= _WEIGHT_FOLDS
@@ -115,7 +115,7 @@ def _weights_without(data: TrainingSet, fold: int) -> Floats:
 def _fold_of_each_row(data: TrainingSet) -> Ints:
     """Deal the groups into folds in the order in which the shuffled rows meet them."""
     rows = shuffled_labelled_rows(data)
-    groups = data.relation().groups_of(rows)
+    groups = data.training.relation().groups_of(rows)
     _, firsts, own = np.unique(rows if groups is None else groups, True, True)
     folds = np.zeros(len(data.dataset), np.intp)
     folds[rows] = firsts.argsort().argsort()[own] % _WEIGHT_FOLDS

@@ -146,7 +146,7 @@ def held_out_chances(data: TrainingSet, learner: Learner, positive: int) -> Floa
     if len(data.rows) > MOST_ROWS_TESTED_WHOLE:
         return chance_calibration(learner.fit(data)).chances_of(positive)
     dataset = data.dataset
-    parts = DEFAULT_FOLDS.parts(dataset, data.labelled, data.relation())
+    parts = DEFAULT_FOLDS.parts(dataset, data.labelled, data.training.relation())
     found = [np.empty(0)]
     for part in range(parts.count):
         tested = parts.tested(part)

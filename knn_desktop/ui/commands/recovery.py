@@ -17,6 +17,7 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.project.file import SUFFIX, write_project
 from knn_desktop.app.runtime.jobs import Lane
+from knn_desktop.core.predict.stored import learned_by
 from knn_desktop.ui.commands.files import FileCommands
 
 PAUSE_MS = 2000
@@ -49,7 +50,10 @@ class Recovery:
         self._offered: list[RecoveryCopy] = []
         self._timer = QTimer(parent, singleShot=True)
         self._timer.timeout.connect(self._write_when_free)
-        controller.watch(lambda: controller.is_modified and controller.document, self._changed)
+        controller.watch(
+            lambda: controller.is_modified and (controller.document, controller.document.active),
+            self._changed,
+        )
 
     def _changed(self) -> None:
         if not self._controller.is_modified:
@@ -71,6 +75,7 @@ class Recovery:
         own = self._own
         document = controller.document
         view = controller.view
+        model = controller.model
         if not document.table.rows:
             return
         try:
@@ -86,7 +91,7 @@ class Recovery:
         own.about.sync()
 
         def work() -> None:
-            write_project(own.path, document, view)
+            write_project(own.path, document, view, learned_by(model.predictor) if model else None)
             if replaces:
                 replaces.erase()
 

@@ -1,4 +1,4 @@
-"""`project.json`, version 2.
+"""`project.json`, version 3.
 
 Settings and the view are stored by their fields' names, so a new one is saved with no change here.
 A name that has been released must keep its meaning, or be changed by a migration.
@@ -12,7 +12,14 @@ _Index = Annotated[int, Meta(ge=0)]
 _Positive = Annotated[int, Meta(ge=1)]
 
 
-class PlanV2(Struct):
+class WinnerV3(Struct):
+    settings: dict[str, Any]
+    aim: Literal["accuracy", "balanced", "auc", "brier", "r2"]
+    everything: bool
+    max_k: _Positive | None
+
+
+class PlanV3(Struct):
     method: Literal["folds", "leave-one-out", "random-share", "last-rows"]
     count: _Positive | None = None
     share: float | None = None
@@ -22,27 +29,32 @@ class PlanV2(Struct):
     scale_on_all_rows: bool = False
     group: str | None = None
     group_copies: bool = False
+    time: str | None = None
+    independent_rows: bool = False
+    all_rows: bool = False
+    winner: WinnerV3 | None = None
 
 
-class QueryV2(Struct):
+class QueryV3(Struct):
     fields: dict[str, float | str | None]
     row: _Index | None
     name: str
     truth: str | float | None
     changed: bool
-    plan: PlanV2 | None
+    plan: PlanV3 | None
     assumed: tuple[str, ...] = ()
     locked: tuple[str, ...] = ()
     toward: str | float | None = None
+    is_from_evaluation: bool = False
 
 
-class SecondFileV2(Struct):
+class SecondFileV3(Struct):
     table: _Index
     source: str
     mapping: dict[str, str | None]
 
 
-class StepV2(Struct, omit_defaults=True):
+class StepV3(Struct, omit_defaults=True):
     kind: Literal["derive", "filter", "rows", "drop-copies", "copies"]
     name: str | None = None
     expression: str | None = None
@@ -50,12 +62,12 @@ class StepV2(Struct, omit_defaults=True):
     keep: bool | None = None
 
 
-class PinnedV2(Struct):
+class PinnedV3(Struct):
     settings: dict[str, Any]
     columns: tuple[str, ...]
 
 
-class LearnedV2(Struct, omit_defaults=True):
+class LearnedV3(Struct, omit_defaults=True):
     """The fields from `smoothing` to `held_out` are for classes, and the rest for a number."""
 
     weights: list[Annotated[float, Meta(ge=0)]]
@@ -71,20 +83,21 @@ class LearnedV2(Struct, omit_defaults=True):
     ratios: list[float] = []
 
 
-class ProjectV2(Struct):
+class ProjectV3(Struct):
     tables: Annotated[int, Meta(ge=1, le=100)]
     source: str | None
     settings: dict[str, Any]
-    queries: list[QueryV2]
+    queries: list[QueryV3]
     active: _Index
-    plan: PlanV2
+    plan: PlanV3
     excluded: list[_Index]
     edited: list[tuple[_Index, str]]
     added: _Index
     view: dict[str, Any]
-    second: SecondFileV2 | None = None
-    steps: list[StepV2] = []
+    second: SecondFileV3 | None = None
+    steps: list[StepV3] = []
     relabelled: dict[_Index, str] = {}
-    pinned: list[PinnedV2] = []
+    pinned: list[PinnedV3] = []
     is_sketch: bool = False
-    learned: LearnedV2 | None = None
+    learned: LearnedV3 | None = None
+    as_version_2: bool = False
