@@ -16,10 +16,10 @@ from knn_desktop.core.evaluate.scores import (
     r_squared,
     score,
 )
-from knn_desktop.core.evaluate.uncertainty import blocks_of
+from knn_desktop.core.evaluate.uncertainty import blocks_of, paired
 from knn_desktop.core.learn.chances import brier_scores
 from knn_desktop.core.learn.decisions import Rule
-from knn_desktop.core.predict.results import Estimates, Predictions
+from knn_desktop.core.predict.results import Estimates, Outcomes, Predictions
 from knn_desktop.core.relations import HeldOutBy, Relation
 from knn_desktop.core.settings import Aim, Settings
 from knn_desktop.util.arrays import Bools, Floats, Ints
@@ -33,11 +33,16 @@ class _Tested:
     testable: int  # more than n, where the rows are a sample
     relation: Relation  # by which they were held out
     notes: tuple[str, ...]
+    answers: Outcomes
 
-    @property
+    @cached_property
     def groups(self) -> Ints | None:
         """The groups (n,) of the tested rows, which every interval keeps whole."""
-        return self.relation.groups_of(self.rows)
+        groups = self.relation.groups
+        if groups is None or self.relation.times is not None:
+            return self.relation.groups_of(self.rows)
+        nearest = np.where(self.answers.answered, self.answers.nearest_rows, self.rows)
+        return paired(groups[self.rows], groups[nearest])
 
     @property
     def held_out_by(self) -> HeldOutBy:

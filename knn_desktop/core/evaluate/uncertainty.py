@@ -53,6 +53,21 @@ def blocks_of(count: int, groups: Ints | None, most: int = 30) -> Ints:
     return np.asarray(np.random.default_rng(0).permutation(units.max() + 1)[units] % most)
 
 
+def paired(groups: Ints, nearest: Ints) -> Ints:
+    """Join two `groups` (n,) where each mostly holds the other's `nearest` (n,) rows.
+
+    Two such groups answer each other, so they tend to be right or wrong together.
+    """
+    size = max(groups.max(), nearest.max()) + 1
+    links, counts = np.unique(groups * size + nearest, return_counts=True)
+    own, other = np.divmod(links[np.argsort(counts, kind="stable")], size)
+    everyone = np.arange(size)
+    partners = everyone.copy()
+    partners[own] = other  # The commonest comes last, and so stays.
+    is_mutual = partners[partners] == everyone
+    return np.asarray(np.where(is_mutual, np.minimum(partners, everyone), everyone)[groups])
+
+
 def _standard_error(values: Floats, groups: Ints | None) -> tuple[float, int]:
     """Return the jackknife's standard error of the mean, and how many groups it leaves out."""
     units = np.arange(len(values)) if groups is None else np.unique(groups, return_inverse=True)[1]

@@ -7,6 +7,7 @@ import numpy as np
 
 from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.learn.cache import TrainingSet, structure
+from knn_desktop.core.relations import HeldOutBy
 from knn_desktop.core.search.duplicates import row_hashes
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import checkpoint
@@ -15,12 +16,15 @@ from knn_desktop.util.progress import checkpoint
 def shuffled_rows(data: TrainingSet) -> Ints:
     """Return the training rows in an order that looks random."""
     rows = shuffled_labelled_rows(data)
-    return rows if len(rows) == len(data.rows) else rows[data.dataset.trains[rows]]
+    return rows[data.dataset.trains[rows]]
 
 
 @structure(1)
 def shuffled_labelled_rows(data: TrainingSet) -> Ints:
-    """Return the labelled rows in an order that looks random, in which copies lie apart."""
+    """Return the labelled rows in an order that looks random, in which equal rows lie apart.
+
+    Where equal rows are copies, and not luck, only one of each is there to learn from.
+    """
     dataset = data.dataset
     rows = data.labelled
 
@@ -41,7 +45,10 @@ def shuffled_labelled_rows(data: TrainingSet) -> Ints:
     hashes = hashes[order]
     copy_numbers = np.arange(len(rows)) - np.searchsorted(hashes, hashes)
     keys = hashes ^ row_hashes([copy_numbers.astype(np.float64)], len(rows))
-    return rows[order[np.argsort(keys, kind="stable")]]
+    shuffled = np.argsort(keys, kind="stable")
+    if data.training.relation().kind is HeldOutBy.COPIES:
+        shuffled = shuffled[copy_numbers[shuffled] == 0]
+    return rows[order[shuffled]]
 
 
 def balanced_sample(dataset: Dataset, shuffled: Ints, count: int) -> tuple[Ints, Floats]:
