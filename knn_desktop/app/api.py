@@ -391,7 +391,7 @@ class Analysis:
         >>> sorted(one["name"] for one in load("mixture.csv").importance())
         ['x', 'y']
         """
-        return importance_listing(self._model, self._document.plan).records()
+        return importance_listing(self._model).records()
 
     def compare(self, *others: Settings, aim: str | None = None) -> Records:
         """Score this model beside others, all on the same held-out rows.
@@ -463,7 +463,7 @@ def load(path: str | PathLike[str] | pd.DataFrame, **options: Any) -> Analysis:
         Any reading, column, model or evaluation option of the `knn` command, under the same
         name: ``--skip-rows 2`` is ``skip_rows=2``. A list stands for ``A,B`` or for a repeated
         option, and a dictionary for ``NAME=VALUE``. The usual ones are `target`, `estimate`,
-        `features`, `ignore`, `where`, `group`, `folds`, and the fields of `Settings`.
+        `features`, `ignore`, `where`, `group`, `time`, `folds`, and the fields of `Settings`.
         They override what a project has saved.
 
     Returns

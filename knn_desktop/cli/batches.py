@@ -8,7 +8,7 @@ import numpy as np
 from knn_desktop.app.analysis.scores.batch import Batch
 from knn_desktop.app.analysis.scores.warnings import data_warnings, leak
 from knn_desktop.cli.terminal import progress_bar, say_json, warn
-from knn_desktop.cli.wording import report_warnings
+from knn_desktop.cli.wording import held_out_record, report_warnings
 from knn_desktop.core.predict.results import Predictions
 
 
@@ -33,5 +33,7 @@ def finish(
             **warnings,
             "notes": [*batch.notes, *warnings["notes"]],
         }
+        if batch.plan:
+            content |= held_out_record(model.predictor.data.relation())
         rule = batch.answers.rule if isinstance(batch.answers, Predictions) else None
         say_json(content | ({"threshold": rule.cut_off} if rule else {}))

@@ -15,7 +15,6 @@ from typer import Argument, Option
 from knn_desktop.app.options.declarations import (
     INPUT_OPTIONS,
     EvaluationOptions,
-    GroupingOptions,
     options_of,
 )
 from knn_desktop.app.options.request import OptionRequest
@@ -24,7 +23,6 @@ from knn_desktop.util import options
 
 # A parameter of one of these types stands for the file and for all the options beside it.
 Input = Annotated[OptionRequest, INPUT_OPTIONS]
-GroupedInput = Annotated[OptionRequest, INPUT_OPTIONS | options_of(GroupingOptions)]
 TestedInput = Annotated[OptionRequest, INPUT_OPTIONS | options_of(EvaluationOptions)]
 
 _File = Annotated[Path, Argument(help="A table, or a saved project.")]

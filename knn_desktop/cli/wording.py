@@ -9,6 +9,7 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.warnings import Advice
 from knn_desktop.app.analysis.wording import describe_settings
 from knn_desktop.cli.terminal import say, say_table, warn
+from knn_desktop.core.relations import Relation
 from knn_desktop.core.settings import Settings
 
 
@@ -22,6 +23,11 @@ def report_warnings(warnings: Sequence[Advice], notes: Sequence[str]) -> dict[st
     texts = [one.for_terminal for one in warnings]
     warn(*(f"Note: {note}" for note in notes), *(f"Warning: {text}" for text in texts))
     return {"notes": [*notes, *texts], "warnings": [one.topic for one in warnings]}
+
+
+def held_out_record(relation: Relation) -> dict[str, Any]:
+    """Return the JSON keys that say which rows were held out together."""
+    return {"held_out_by": relation.kind, "held_out_column": relation.column}
 
 
 def say_listing(listing: Listing) -> None:

@@ -101,11 +101,14 @@ def test_aiming_at_the_ranking_finds_a_rare_class(knn, table, numbers):
     assert ruled["warnings"] == [] and ruled["sensitivity"] > 0.55 and ruled["threshold"] < 0.5
 
 
-@pytest.mark.parametrize("remedy", ["--drop-copies", "--group-copies", "--group=x"])
-def test_copies_are_warned_of_and_the_remedies_work(knn, table, numbers, remedy):
+@pytest.mark.parametrize("remedy", ["--folds=10", "--drop-copies", "--group-copies", "--group=x"])
+def test_copies_flatter_only_rows_that_are_called_independent(knn, table, numbers, remedy):
     x, y, z, luck = np.tile(numbers[:, :100], 4)
     path = table(x=x, y=y, z=z, kind=np.where(luck > 0, "a", "b"))
-    flattered, honest = (knn("evaluate", path, "-k", 1, "--json", *r).json for r in ([], [remedy]))
+    flattered, honest = (
+        knn("evaluate", path, "-k", 1, "--json", option).json
+        for option in ("--independent-rows", remedy)
+    )
     assert flattered["warnings"] == ["copies"] and flattered["accuracy"] > 0.95
     assert "copies" not in honest["warnings"] and honest["accuracy"] < 0.7
 
@@ -141,7 +144,7 @@ def test_a_number_that_follows_from_its_features_is_a_leak(knn, table, numbers, 
 
 def test_a_file_against_itself_is_warned_of(knn, samples):
     found = knn("predict", samples / "wine.csv", samples / "wine.csv", "--json")
-    assert found.json["warnings"] == ["seen-in-training"] and "own neighbour" in found.err
+    assert found.json["warnings"] == ["seen-in-training"] and "without its own vote" in found.err
 
 
 def test_a_number_is_estimated_everywhere(knn, samples, write):

@@ -10,7 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knn_desktop import Folds, InputError, load
-from knn_desktop.app.options.declarations import ALL_OPTIONS, ColumnOptions, EvaluationOptions
+from knn_desktop.app.options.declarations import (
+    ALL_OPTIONS,
+    ColumnOptions,
+    EvaluationOptions,
+    GroupingOptions,
+)
 from knn_desktop.app.options.request import OptionRequest
 from knn_desktop.cli.application import app
 from knn_desktop.data.options import ColumnKind, ReadOptions
@@ -121,7 +126,7 @@ def test_a_script_follows_a_projects_plan_grouping_and_query(knn, visits):
         assert correct == [group["correct"] for group in printed["groups"]]
         assert list(project.warnings(holdout)) == printed["warnings"]
         assert project.evaluate(holdout).scores.accuracy == printed["accuracy"] < 0.9
-    assert load(visits, k=1, ignore="patient").evaluate().scores.accuracy > 0.97
+    assert load(visits, k=1, independent_rows=True).evaluate().scores.accuracy > 0.97
     nearest = knn("classify", "p.knn", "--json").json["neighbours"][0]
     assert project.classify().neighbours[0].row == nearest["row"]
 
@@ -157,7 +162,8 @@ def test_copied_options_read_back_as_they_were(name, level):
             derive=((name, "x = 1"),),
             drop_copies=True,
         ),
-        EvaluationOptions(group=name, test_share=1 / 3, seed=0, test_file=Path("a b.csv")),
+        GroupingOptions(group=name, time=name, independent_rows=True),
+        EvaluationOptions(all_rows=True, test_share=1 / 3, seed=0, test_file=Path("a b.csv")),
     ]
     for group in groups:
         parsed = EVALUATE.make_context("knn", ["table.csv", *words_for(group)]).params

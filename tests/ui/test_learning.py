@@ -147,14 +147,16 @@ def test_models_are_pinned_compared_and_restored(app, customers):
     assert column(tab.features.grid, "Feature")[:2] == ["a", "b"]
 
 
-def test_relabelling_many_rows_asks_and_then_warns(app, user, customers):
+def test_relabelling_many_rows_asks_and_does_not_flatter(app, user, customers):
     tab = app.open(customers).do("Review").page("review")
     app.keys("Ctrl+A")
     app.press(tab.accept)
-    assert "whether or not it is right" in user.questions[0] and not app.controller.can_undo
+    assert "their first labels" in user.questions[0] and not app.controller.can_undo
     user.button = QMessageBox.Yes
     app.press(tab.accept)
-    assert "On the original labels" in app.banners
+    assert len(app.controller.document.relabelled) > 10
+    scored = app.controller.quality.score.current
+    assert [scored.classes[at] for at in scored.truth] == [r["Churn"] for r in rows_of(customers)]
     app.press("Restore the labels")
     assert not app.controller.document.edited
 

@@ -87,7 +87,8 @@ def test_clicking_the_curve_sets_k(app):
 
 def test_the_winner_of_the_search_is_applied(app):
     tab = app.sample("Iris").do("Search all settings").page("best-k").best_k
-    assert "optimistic" in text_of(tab)
+    scores = [float(text.rstrip("%")) for text in column(tab.candidates, "Score")]
+    assert max(scores) == scores[0] < float(column(tab.candidates, "In search")[0].rstrip("%"))
     app.click_cell(tab.candidates, 3)
     app.press(tab.apply)
     assert app.settings.score.title.text() == f"Accuracy {column(tab.candidates, 'Score')[3]}"

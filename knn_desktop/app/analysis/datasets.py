@@ -15,6 +15,8 @@ from knn_desktop.data.table.to_dataset import dataset_of
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 
+TIME_KINDS = ColumnKind.DATE, ColumnKind.NUMBER, ColumnKind.ORDINAL
+
 
 def dataset_for(document: Document) -> Dataset:
     """Return the rows as arrays, with what ties them together and what a score must go by."""
@@ -57,7 +59,7 @@ def times_in(table: Table, name: str) -> Floats | None:
     column = table.find(name)
     if column is None:
         return dict(time_lines(table)).get(name)
-    if column.kind not in (ColumnKind.DATE, ColumnKind.NUMBER, ColumnKind.ORDINAL):
+    if column.kind not in TIME_KINDS:
         raise InputError(
             f"“{column.name}” holds neither dates nor numbers, so it cannot order the rows in time."
         )

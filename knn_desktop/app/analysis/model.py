@@ -12,6 +12,7 @@ from knn_desktop.app.analysis.datasets import dataset_for
 from knn_desktop.app.analysis.sketch import SKETCH_CLASSES
 from knn_desktop.app.state.document import Document, Plan, Query
 from knn_desktop.core.dataset import Dataset, FeatureKind
+from knn_desktop.core.evaluate.aims import aim_for
 from knn_desktop.core.evaluate.cross_validation import cross_validate, rule_maker
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation
 from knn_desktop.core.evaluate.splits import Procedure, Split
@@ -23,6 +24,7 @@ from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.stored import restore
 from knn_desktop.core.predict.suitability import suited
+from knn_desktop.core.relations import Relation
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.options import Role
 from knn_desktop.data.second_file.matching import match_columns, with_test_rows
@@ -124,6 +126,11 @@ class Model(QueryCodec):
         value = dataset.target.values[row]
         return dataset.classes[value] if dataset.classes else self.amount(value, exact=True)
 
+    def scored_class(self, row: int) -> str | None:
+        """Return the class that a row is scored on, even if it was excluded or relabelled."""
+        dataset = self.dataset
+        return dataset.classes[dataset.truth.values[row]] if dataset.tested[row] else None
+
     @cached_property
     def amount(self) -> AmountFormat:
         """Return the function that writes a value of the number target."""
@@ -144,14 +151,26 @@ class Model(QueryCodec):
         """Return the row's name, or its id if it has none."""
         return column.text(row) if (column := self.table.id_column) else ""
 
+    def plan_in_effect(self, plan: Plan) -> Plan:
+        """Return the plan as it applies to this model, whose settings may not be its winner's."""
+        winner = plan.winner
+        if winner is None:
+            return plan
+        winner = replace(winner, settings=_in_use(winner.settings, self.dataset))
+        if not winner.is_in(self.predictor.settings):
+            return plan.without_winner
+        if isinstance(plan.holdout, LeaveOneOut):  # A search for each row would take too long.
+            return replace(plan, holdout=DEFAULT_FOLDS)
+        return plan
+
     def test_for(self, plan: Plan) -> tuple[Predictor, Procedure]:
         """Return what a plan tests, and how. A test file becomes a longer dataset's last rows."""
         self.require_target()
+        plan = self.plan_in_effect(plan)
         procedure = Procedure(plan.holdout, plan.scale_on_all_rows, plan.all_rows)
-        if plan.winner and plan.winner.is_in(self.predictor.settings):
-            # A search for each of many rows would take too long.
-            holdout = DEFAULT_FOLDS if isinstance(plan.holdout, LeaveOneOut) else plan.holdout
-            procedure = replace(procedure, holdout=holdout, choose=plan.winner.chooser)
+        if plan.winner:
+            aim_for(self.dataset, plan.winner.chooser.aim)  # This refuses an unsuitable one.
+            procedure = replace(procedure, choose=plan.winner.chooser)
         if plan.test is None:
             return self.predictor, procedure
         match = match_columns(self.table, plan.test)
@@ -169,9 +188,12 @@ class Model(QueryCodec):
 
     def list_test_for(self, plan: Plan) -> tuple[Predictor, Procedure]:
         """Return the folds that answer every row of the table, for a ranked list."""
-        folds = plan.holdout if isinstance(plan.holdout, Folds) else DEFAULT_FOLDS
-        predictor, procedure = self.test_for(replace(plan, holdout=folds, test=None))
+        predictor, procedure = self.test_for(list_plan(plan))
         return predictor, replace(procedure, all_rows=True, tests_every_time=True)
+
+    def relation_for(self, plan: Plan) -> Relation:
+        """Return the relation by which a plan holds rows out. Finding it can take a while."""
+        return Split(*self.test_for(plan.without_winner)).relation
 
     def score(self, plan: Plan, only: Bools | None = None) -> AnyEvaluation:
         """Test the model under a plan, with `only` (F,) some features in the tested rows."""
@@ -222,6 +244,12 @@ class Model(QueryCodec):
         assert rule is not None
         settings = scorer.settings.with_rule(scorer.settings.positive, threshold=rule.cut_off)
         return scorer.with_settings(settings), leave_out
+
+
+def list_plan(plan: Plan) -> Plan:
+    """Return the plan by which a list answers all the table's own rows, which takes folds."""
+    folds = plan.holdout if isinstance(plan.holdout, Folds) else DEFAULT_FOLDS
+    return replace(plan, holdout=folds, test=None, test_source=None)
 
 
 def _target_of(table: Table) -> str:

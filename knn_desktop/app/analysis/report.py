@@ -17,21 +17,18 @@ from knn_desktop.app.analysis.scores.deciding import Decision
 from knn_desktop.app.analysis.scores.groups import group_scores
 from knn_desktop.app.analysis.scores.headline import describe_learned
 from knn_desktop.app.analysis.scores.measuring import (
-    OPTIMISTIC,
     ClassMeasurement,
     Measurement,
     Screening,
-    best_k_text,
-    describe_plan,
     measure_model,
     positive_class,
-    tune_k,
     window_aim,
 )
+from knn_desktop.app.analysis.scores.searching import curve_winner, score_or_reason, tune_k
 from knn_desktop.app.analysis.scores.warnings import Advice
 from knn_desktop.app.analysis.summary import class_counts, column_rows, step_rows, summary_of
 from knn_desktop.app.analysis.wording import short_percent
-from knn_desktop.app.state.document import Document
+from knn_desktop.app.state.document import Document, Plan
 from knn_desktop.app.state.view import View
 from knn_desktop.core.evaluate.tuning import KCurve
 from knn_desktop.util.errors import InputError
@@ -48,6 +45,7 @@ class Findings:
     curve: KCurve | None = None
     listings: Mapping[str, Listing] = field(default_factory=dict)  # by heading
     decision: str = ""  # what the rule flags
+    best: str = ""  # the best k, with its true score
     problem: str = ""  # why the model could not be measured
 
 
@@ -63,7 +61,7 @@ def gather(document: Document, model: Model, view: View) -> Findings:
         if view.by:
             listings[f"Scores by {view.by}"] = group_scores(measured, view.by, view.positive)
         if len(model.positions) > 2:
-            listings["Which features matter"] = importance_listing(model, plan)
+            listings["Which features matter"] = importance_listing(model)
         if document.pinned:
             listings["Pinned models"] = comparison_listing(document, model, aim)
         screening = None
@@ -71,13 +69,23 @@ def gather(document: Document, model: Model, view: View) -> Findings:
         if isinstance(measured, ClassMeasurement):
             screening = measured.screening(view.positive)
             decision = Decision.of(measured, positive_class(model, view.positive))
-            if (cut_off := decision.cut_off(model.predictor.settings)) is not None:
+            if (cut_off := decision.cut_off(model.classifier.rule())) is not None:
                 flags = decision.sentence(decision.cut_offs.point_at(cut_off))
                 sentence = f"The cut-off is {short_percent(cut_off)}. {flags}"
     except InputError as error:
         return Findings(document, model, advice, cases, problem=str(error))
     advice = measured.warnings + advice
-    return Findings(document, model, advice, cases, measured, screening, curve, listings, sentence)
+    best = _best_k(model, plan, curve)
+    return Findings(
+        document, model, advice, cases, measured, screening, curve, listings, sentence, best
+    )
+
+
+def _best_k(model: Model, plan: Plan, curve: KCurve) -> str:
+    found, reason = score_or_reason(model, plan, curve_winner(model, plan, curve))
+    if found is None:
+        return f"Best: k = {curve.best_k}. {reason}"
+    return f"Best: k = {curve.best_k}, {found.text}. Tested on {found.measured.test}."
 
 
 def write_report(path: Path, findings: Findings, pictures: Mapping[str, bytes]) -> None:
@@ -94,8 +102,5 @@ def write_report(path: Path, findings: Findings, pictures: Mapping[str, bytes]) 
         steps=step_rows(table),
         settings=wording.describe_settings(model.fixed_settings, model.idle_settings),
         learned=describe_learned(model) if model.predictor.settings.auto else "",
-        plan=describe_plan(findings.document.plan),
-        best=findings.curve and best_k_text(findings.curve),
         pictures={name: base64.b64encode(png).decode() for name, png in pictures.items()},
-        optimistic=OPTIMISTIC,
     )

@@ -80,10 +80,6 @@ def remedy_for(controller: Controller, change: Change) -> Remedy:
     def apply() -> None:
         if change.ignore:
             controller.edits.roles(dict.fromkeys(change.ignore, Role.IGNORED))
-        elif change.drops_copies:
-            controller.steps.drop_copies()
-        elif change.restores_labels:
-            controller.edits.restore_labels()
         elif change.plan:
             controller.edits.plan(**change.plan)
         elif change.view:

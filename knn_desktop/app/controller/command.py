@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable
 from dataclasses import replace
 
-from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.model import Model, list_plan
 from knn_desktop.app.analysis.scores.measuring import window_aim
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.options.columns import column_options_for
@@ -15,7 +15,6 @@ from knn_desktop.app.options.plans import evaluation_options_for, grouping_optio
 from knn_desktop.app.state.document import Plan, Query
 from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab, TunePage
 from knn_desktop.core.evaluate.aims import default_aim
-from knn_desktop.core.holdout import DEFAULT_FOLDS, Folds
 from knn_desktop.core.settings import DECLARATIONS, applies
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.read.reading import read_table
@@ -53,6 +52,8 @@ def command_for(controller: Controller) -> Callable[[], list[str]]:
     if source is None or controller.document.is_corrected or not source.exists():
         raise InputError("Save the project first: no file holds this table as it now stands.")
 
+    grouping = words_for(grouping_options_for(controller.document.plan)) if model.target else []
+
     def words() -> list[str]:
         table = model.table
         fresh = read_table(source, replace(table.options, read_as=()))
@@ -60,7 +61,7 @@ def command_for(controller: Controller) -> Callable[[], list[str]]:
             raise InputError(f"{source.name} has changed on disk. Reload it, or save the project.")
         columns = words_for(column_options_for(model, fresh))
         options = _reading(table.options) + columns + _settings(model)
-        return ["knn", analysis[0], str(source), *analysis[1:], *options]
+        return ["knn", analysis[0], str(source), *analysis[1:], *options, *grouping]
 
     return words
 
@@ -80,7 +81,7 @@ def _analysis(controller: Controller, model: Model) -> list[str]:
         return _predicting(controller, model)
     if view.tab is not Tab.EVALUATION and document.query and query:
         return ["classify", *query, *_reasons(document.query, view.answer_page, model)]
-    words = ["evaluate", *_plan(document.plan)]
+    words = ["evaluate", *_plan(model, document.plan)]
     if view.positive in model.dataset.classes and not document.settings.positive:
         words += flag_with("--positive", view.positive)
     if view.by and view.evaluation_page is EvaluationPage.GROUPS:
@@ -92,11 +93,11 @@ def _tuning(controller: Controller, model: Model) -> list[str]:
     view = controller.view
     plan = controller.document.plan
     if view.tune_page is TunePage.FEATURES:
-        return ["features", *words_for(grouping_options_for(plan))]
+        return ["features"]
     compares = view.tune_page is TunePage.PINNED
     if compares and (controller.is_modified or not controller.project):
         raise InputError("Save the project first: only a project holds the pinned models.")
-    words = ["compare" if compares else "tune", *_plan(plan)]
+    words = ["compare" if compares else "tune", *_plan(model, plan)]
     aim = window_aim(model, view.aim)
     return words if aim is default_aim(model.dataset) else words + flag_with("--aim", aim)
 
@@ -110,9 +111,7 @@ def _predicting(controller: Controller, model: Model) -> list[str]:
         mapped = [f"--map={name}={other or ''}" for name, other in second.mapping.items()]
         words = [str(second.path.absolute()), *mapped, *_sheet(second.table)]
     elif controller.predictions.holds_out(model):
-        plan = controller.document.plan
-        folds = plan.holdout if isinstance(plan.holdout, Folds) else DEFAULT_FOLDS
-        words = _plan(replace(plan, holdout=folds, test=None))
+        words = _plan(model, list_plan(controller.document.plan))
     else:
         return ["predict"]
     if positive is None:
@@ -145,10 +144,14 @@ def _query(model: Model, query: Query) -> list[str]:
         if name in model.positions and (value is not None or query.row is not None):
             text = model.text(model.positions[name], value) if isinstance(value, float) else value
             words += flag_with("--set", f"{name}={text or ''}")
-    return words + (_plan(query.plan) if query.plan else [])
+    if query.plan:
+        words += _plan(model, query.plan) + ["--as-evaluated"] * query.is_from_evaluation
+    return words
 
 
-def _plan(plan: Plan) -> list[str]:
+def _plan(model: Model, plan: Plan) -> list[str]:
+    if model.plan_in_effect(plan).winner is None:
+        plan = plan.without_winner
     return words_for(evaluation_options_for(plan)) + (_sheet(plan.test) if plan.test else [])
 
 

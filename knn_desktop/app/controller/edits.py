@@ -10,7 +10,7 @@ from knn_desktop.app.analysis.sketch import erased, painted
 from knn_desktop.app.controller.notices import Remedy
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Lane
-from knn_desktop.app.state.document import Document, Pinned
+from knn_desktop.app.state.document import Document, Pinned, Winner
 from knn_desktop.app.state.view import Selection
 from knn_desktop.core.settings import CUT_OFF_FIELDS
 from knn_desktop.data.expressions.shaping import refreshed
@@ -42,6 +42,14 @@ class Edits:
             state.notices.report_error(error, *([fix] if (changes.get("k") or 0) > rows else []))
         else:
             state.change(document, gesture)
+
+    def take_winner(self, winner: Winner) -> None:
+        """Use the settings that a search chose. Their score then repeats that search."""
+        document = self._state.document
+        # The document also keeps the weights of features that are switched off.
+        settings = replace(winner.settings, weights=document.settings.weights)
+        plan = replace(document.plan, winner=winner)
+        self._state.change(replace(document, settings=settings, plan=plan))
 
     def learned(self, auto: bool) -> None:
         """Switch between the models. A k that suited one does not suit the other."""
@@ -133,18 +141,26 @@ class Edits:
         current = self._state.document.table.column(column)
         texts = {row: text for row, text in texts.items() if text != current.text(row)}
 
-        marks = {(row, column) for row in texts}
-        self._change_table(
-            lambda table: table.with_cells(column, texts),
-            lambda d: finish(replace(d, edited=d.edited | marks)),
-        )
+        def mark(document: Document) -> Document:
+            edited = document.edited | {(row, column) for row in texts}
+            # A label that the user gives is the truth, whatever was suggested before it.
+            overruled = texts if current.role is Role.TARGET else {}
+            first = {row: name for row, name in document.relabelled.items() if row not in overruled}
+            return finish(replace(document, edited=edited, relabelled=first))
+
+        self._change_table(lambda table: table.with_cells(column, texts), mark)
 
     def relabel(self, labels: Mapping[int, str], *, as_suggested: bool = False) -> None:
-        """Relabel rows. Suggested labels flatter the model, so the ones they replace are kept."""
-        if target := self._state.document.table.target:
-            before = {row: target.text(row) for row in labels if as_suggested}
+        """Relabel rows. A suggested label is no truth, so scores keep to the one it replaces."""
+        document = self._state.document
+        if target := document.table.target:
+            first = {
+                row: document.relabelled.get(row, target.text(row))
+                for row in labels
+                if as_suggested
+            }
             self.cells(
-                target.name, labels, lambda d: replace(d, relabelled={**before, **d.relabelled})
+                target.name, labels, lambda d: replace(d, relabelled={**d.relabelled, **first})
             )
 
     def restore_labels(self) -> None:

@@ -69,7 +69,7 @@ class PredictionResults:
             asked = with_chances_on(document, model) if needs_chances else model
             key = model, asked is model
             if second := self.second:
-                work = partial(classify_table, asked, second.table, second.mapping, holds_out=True)
+                work = partial(classify_table, asked, second.table, second.mapping)
                 return Request((key, second), work)
             return Request(key, partial(classify_blank_rows, asked))
 
@@ -169,8 +169,7 @@ class PredictionResults:
     def test_on_file(self, path: Path, sheet: str | None = None) -> None:
         def use(table: Table) -> None:
             document = self._state.document
-            plan = replace(document.plan, group=None, group_copies=False)
-            plan = replace(plan, test=table, test_source=path.absolute())
+            plan = replace(document.plan, test=table, test_source=path.absolute())
             self._state.change(replace(document, plan=plan))
 
         self._read(path, sheet, use)

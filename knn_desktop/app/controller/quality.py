@@ -10,13 +10,11 @@ from knn_desktop.app.analysis.scores.headline import (
     learned_offer,
     learned_score,
 )
-from knn_desktop.app.analysis.scores.warnings import Advice, data_warnings, relabelling
+from knn_desktop.app.analysis.scores.warnings import Advice, data_warnings
 from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model, key_for_any_k
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.reactive import Request, Result
-from knn_desktop.core.evaluate.cross_validation import cross_validate
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation
-from knn_desktop.core.evaluate.splits import Procedure
 from knn_desktop.util.arrays import Bools
 
 _OFFER_DELAY = 0.5  # seconds
@@ -73,7 +71,7 @@ class Quality:
             settings = model.predictor.settings
             if settings.auto or not model.target or self.score.value is None:
                 return None
-            plan = self._state.document.plan
+            plan = self._state.document.plan.without_winner
             key = model.dataset, plan, settings.weights
             return Request(key, partial(learned_score, model, plan), _OFFER_DELAY)
 
@@ -95,7 +93,7 @@ class Quality:
         """Find the warnings that do not depend on the settings."""
 
         def request(model: Model) -> Request[tuple[Advice, ...]] | None:
-            plan = self._state.document.plan
+            plan = self._state.document.plan.without_winner
             work = partial(data_warnings, model, plan)
             return self._results.low_priority(model, (model.dataset, plan), work)
 
@@ -104,13 +102,7 @@ class Quality:
     @cached_property
     def advice(self) -> Result[tuple[Advice, ...]]:
         def request(model: Model) -> Request[tuple[Advice, ...]] | None:
-            def work() -> tuple[Advice, ...]:
-                flattered = relabelling(model, lambda other: cross_validate(other, Procedure()))
-                return (*filter(None, [flattered]), *advise(model))
-
-            settings = model.predictor.settings
-            relevant = settings if model.relabelled else key_for_any_k(settings)
-            key = model.dataset, model.relabelled, relevant
-            return self._results.low_priority(model, key, work)
+            key = model.dataset, key_for_any_k(model.predictor.settings)
+            return self._results.low_priority(model, key, partial(advise, model))
 
         return derive_from_model(self._state, "Checking the features", request)

@@ -66,9 +66,10 @@ class QueryEdits:
 
     def open_row(self, row: int, plan: Plan | None = None, *, add: bool = False) -> None:
         selection = self._state.view.selection
-        if plan is None and row in selection:
-            plan = selection.plan
-        self.show(Query(row=row, plan=plan), add=add, is_click=True)
+        query = Query(row=row, plan=plan)
+        if plan is None and selection.plan and row in selection:
+            query = Query(row=row, plan=selection.plan, is_from_evaluation=True)
+        self.show(query, add=add, is_click=True)
 
     def lock(self, name: str, locked: bool) -> None:
         """Keep suggested changes away from a feature, or allow them again."""

@@ -15,9 +15,14 @@ from knn_desktop.app.analysis.scores.measuring import (
     Measurement,
     measure_model,
     positive_class,
+    window_aim,
+)
+from knn_desktop.app.analysis.scores.searching import (
+    WinnerScore,
+    curve_winner,
+    score_winner,
     tune_all,
     tune_k,
-    window_aim,
 )
 from knn_desktop.app.controller.results import (
     QUICK_WAIT,
@@ -27,9 +32,10 @@ from knn_desktop.app.controller.results import (
 )
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.reactive import Request, Result
+from knn_desktop.app.state.document import Winner
 from knn_desktop.app.state.tabs import EvaluationPage, Tab, TunePage
 from knn_desktop.core.declarations import Stage
-from knn_desktop.core.evaluate.tuning import Candidate, KCurve
+from knn_desktop.core.evaluate.tuning import Candidate, Chooser, KCurve
 from knn_desktop.core.explain.review import (
     LargeResiduals,
     Suspects,
@@ -37,6 +43,7 @@ from knn_desktop.core.explain.review import (
     find_suspects,
 )
 from knn_desktop.core.holdout import LeaveOneOut
+from knn_desktop.core.learn.decisions import Rule
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.settings import DECLARATIONS, Aim
 
@@ -73,7 +80,7 @@ class Studies:
             is_free = model.has_chances and not isinstance(document.plan.holdout, LeaveOneOut)
             plain = replace(document.settings.with_rule(None), chances=chances and not is_free)
             without_rule = Model.of(replace(document, settings=plain), model)
-            key = model.dataset, plain, document.plan, model.relabelled
+            key = model.dataset, plain, document.plan
             work = partial(measure_model, without_rule, document.plan, with_chances=True)
             return Request(key, work)
 
@@ -114,6 +121,17 @@ class Studies:
         return self._in_tab(Tab.EVALUATION, "Evaluating", request)
 
     @cached_property
+    def rule(self) -> Result[Rule | None]:
+        """Work out the model's own cut-off, which its answers and its ranked list go by."""
+
+        def request(model: Model) -> Request[Rule | None] | None:
+            if not model.predictor.settings.has_rule:
+                return None
+            return Request(model, model.classifier.rule, wait=QUICK_WAIT)
+
+        return self._in_tab(Tab.EVALUATION, "Setting the cut-off", request)
+
+    @cached_property
     def groups(self) -> Result[Listing]:
         def request(model: Model) -> Request[Listing] | None:
             view = self._state.view
@@ -126,7 +144,7 @@ class Studies:
         return self._in_tab(Tab.EVALUATION, "Splitting the scores", request)
 
     def _on_tune_page(
-        self, page: TunePage, label: str, request: Callable[[Model], Request[T]]
+        self, page: TunePage, label: str, request: Callable[[Model], Request[T] | None]
     ) -> Result[T]:
         return self._in_tab(
             Tab.BEST_K,
@@ -137,10 +155,8 @@ class Studies:
     @cached_property
     def importance(self) -> Result[Listing]:
         def request(model: Model) -> Request[Listing]:
-            plan = self._state.document.plan
-            voting = model.predictor.settings.key(Stage.VOTE)
-            key = model.dataset, voting, plan.group, plan.group_copies
-            return Request(key, partial(importance_listing, model, plan))
+            key = model.dataset, model.predictor.settings.key(Stage.VOTE)
+            return Request(key, partial(importance_listing, model))
 
         return self._on_tune_page(TunePage.FEATURES, "Measuring the features", request)
 
@@ -160,7 +176,7 @@ class Studies:
     @cached_property
     def curve(self) -> Result[KCurve]:
         def request(model: Model) -> Request[KCurve]:
-            plan = self._state.document.plan
+            plan = self._state.document.plan.without_winner
             aim = self._aim(model)
             if result.value and model.predictor.k > len(result.value.ks):
                 self._k_beyond_curve = model.predictor.k  # A new key extends the curve.
@@ -175,7 +191,7 @@ class Studies:
         """Return all that the search depends on, leaving out the settings that it varies."""
         settings = model.predictor.settings
         fixed = [getattr(settings, name) for name in DECLARATIONS if name not in _SEARCHED]
-        return model.dataset, fixed, self._state.document.plan, self._aim(model)
+        return model.dataset, fixed, self._state.document.plan.without_winner, self._aim(model)
 
     @cached_property
     def candidates(self) -> Result[list[Candidate]]:
@@ -186,6 +202,40 @@ class Studies:
             return Request(key, partial(tune_all, model, plan, self._aim(model)))
 
         return derive_from_model(self._state, "Searching the settings", request)
+
+    @property
+    def winner(self) -> Winner | None:
+        """Return the winner of the search of all settings, or else of the search for k."""
+        model = self._state.model
+        if model and (candidates := self.candidates.current):
+            return Winner(candidates[0].settings, Chooser(self._aim(model), everything=True))
+        curve = self.curve.current
+        return curve_winner(model, self._state.document.plan, curve) if model and curve else None
+
+    @cached_property
+    def winner_score(self) -> Result[WinnerScore]:
+        """Test the winner. That takes a search in every fold, so the curve does not wait for it."""
+
+        def request(model: Model) -> Request[WinnerScore] | None:
+            if (winner := self.winner) is None:
+                return None
+            plan = self._state.document.plan.without_winner
+            return Request(
+                (model.dataset, plan, winner), partial(score_winner, model, plan, winner)
+            )
+
+        return self._on_tune_page(TunePage.BEST_K, "Testing the winner", request)
+
+    def winner_for(self, candidate: Candidate) -> Winner | None:
+        """Return a candidate with the search that its score must repeat.
+
+        One that is worse than the whole search's true score owes only its k to the search.
+        """
+        if (best := self.winner) is None:
+            return None
+        found = self.winner_score.current
+        is_among_best = found.caps(candidate) if found else candidate.settings == best.settings
+        return Winner(candidate.settings, replace(best.chooser, everything=is_among_best))
 
     def search_settings(self) -> None:
         if model := self._state.model:

@@ -25,7 +25,7 @@ def applied(request: OptionRequest, document: Document) -> Document:
     document = with_columns(document, request.read(ColumnOptions, columns))
     settings = _settings(request, document)
     return replace(
-        document, settings=settings, plan=planned(request, document.plan, document.table)
+        document, settings=settings, plan=planned(request, document.plan, document.table, settings)
     )
 
 

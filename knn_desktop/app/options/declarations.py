@@ -82,16 +82,22 @@ class SecondFileOptions:
 
 @dataclass(frozen=True)
 class GroupingOptions:
-    """These options say which rows are held out together."""
+    """These options say which rows belong together, in learning and in tests. One may be given."""
 
     group: str | None = option(
         None, Option("Hold out the rows of one group together.", metavar="COLUMN")
     )
-    group_copies: bool = option(False, Switch("Hold out exact copies together."))
+    group_copies: bool = option(False, Switch("Hold out only exact copies together."))
+    time: str | None = option(
+        None, Option("Test on later rows, by this date or number.", metavar="COLUMN")
+    )
+    independent_rows: bool = option(
+        False, Switch("Deal rows out at random, whatever is found about copies, groups or time.")
+    )
 
 
 @dataclass(frozen=True)
-class EvaluationOptions(GroupingOptions):
+class EvaluationOptions:
     """These options say how rows are held out. Whatever is None stays as the document has it."""
 
     folds: int | None = option(None, Option("Stratified folds; 10 by default.", int, least=2))
@@ -102,6 +108,15 @@ class EvaluationOptions(GroupingOptions):
     seed: int | None = option(None, Option("For folds and random shares.", int, least=0))
     scale_on_all_rows: bool | None = option(
         None, Option("Fit the scales on the test rows too, as textbooks do.", bool)
+    )
+    all_rows: bool | None = option(
+        None, Option("Test every row of a large table, not a sample.", bool)
+    )
+    tuned_k: str | None = option(
+        None, Option("Repeat in each fold the search that chose k by this aim.", metavar="AIM")
+    )
+    tuned_all: str | None = option(
+        None, Option("Repeat in each fold the search of all settings by this aim.", metavar="AIM")
     )
 
 
@@ -120,6 +135,8 @@ MODEL_OPTIONS = {
     if setting.kind is not dict
 }
 INPUT_OPTIONS = (
-    options_of(ReadOptions) | MODEL_OPTIONS | options_of(ColumnOptions, SecondFileOptions)
+    options_of(ReadOptions)
+    | MODEL_OPTIONS
+    | options_of(ColumnOptions, SecondFileOptions, GroupingOptions)
 )
 ALL_OPTIONS = INPUT_OPTIONS | options_of(EvaluationOptions)

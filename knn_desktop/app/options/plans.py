@@ -1,17 +1,22 @@
 """From the evaluation options to a plan, and back."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from knn_desktop.app.analysis.datasets import times_in
 from knn_desktop.app.options.declarations import (
     WAYS_TO_HOLD_OUT,
     EvaluationOptions,
     GroupingOptions,
     SecondFileOptions,
+    options_of,
 )
 from knn_desktop.app.options.request import OptionRequest
-from knn_desktop.app.state.document import Plan
+from knn_desktop.app.state.document import Plan, Winner
+from knn_desktop.core.evaluate.tuning import Chooser
 from knn_desktop.core.holdout import Folds, Holdout, LastRows, LeaveOneOut, RandomShare
+from knn_desktop.core.settings import Aim, Settings
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.second_file.matching import read_second
 from knn_desktop.data.table.table import Table
@@ -19,12 +24,12 @@ from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
 
 
-def planned(request: OptionRequest, plan: Plan, table: Table) -> Plan:
+def planned(request: OptionRequest, plan: Plan, table: Table, settings: Settings) -> Plan:
     """Return the plan with whatever the options say in place of its own choices."""
     options = request.read(EvaluationOptions)
-    if len(request.given_among(EvaluationOptions) & set(WAYS_TO_HOLD_OUT)) > 1:
-        ways = [request.label(name) for name in WAYS_TO_HOLD_OUT]
-        raise InputError(f"Give only one of {listed(ways, len(ways))}.")
+    _allow_one(request, EvaluationOptions, WAYS_TO_HOLD_OUT)
+    _allow_one(request, EvaluationOptions, ["tuned_k", "tuned_all"])
+    _allow_one(request, GroupingOptions, options_of(GroupingOptions))
     seed = getattr(plan.holdout, "seed", 0) if options.seed is None else options.seed
     if holdout := _holdout(options):
         plan = with_holdout(plan, holdout)
@@ -35,10 +40,31 @@ def planned(request: OptionRequest, plan: Plan, table: Table) -> Plan:
         plan = replace(plan, test=test, test_source=options.test_file.absolute())
     if options.scale_on_all_rows is not None:
         plan = replace(plan, scale_on_all_rows=options.scale_on_all_rows)
+    if options.all_rows is not None:
+        plan = replace(plan, all_rows=options.all_rows)
+    if aim := options.tuned_k or options.tuned_all:
+        if aim not in list(Aim):
+            raise InputError(f"“{aim}” is not an aim. The aims are {listed(Aim)}.")
+        chooser = Chooser(Aim(aim), everything=options.tuned_all is not None)
+        plan = replace(plan, winner=Winner(settings, chooser))
     if request.given_among(GroupingOptions):
-        group = None if options.group is None else table.column(options.group).name
-        plan = replace(plan, group=group, group_copies=options.group_copies)
+        plan = replace(plan, **vars(_checked(request.read(GroupingOptions), table)))
     return plan
+
+
+def _allow_one(request: OptionRequest, group: type, names: Collection[str]) -> None:
+    if len(request.given_among(group).intersection(names)) > 1:
+        raise InputError(f"Give only one of {listed(map(request.label, names))}.")
+
+
+def _checked(options: GroupingOptions, table: Table) -> GroupingOptions:
+    """Return the options with their column as the table spells it, or raise InputError."""
+    if options.group is not None:
+        return replace(options, group=table.column(options.group).name)
+    if options.time is None:
+        return options
+    is_joined = times_in(table, options.time) is not None and not table.find(options.time)
+    return options if is_joined else replace(options, time=table.column(options.time).name)
 
 
 def with_holdout(plan: Plan, holdout: Holdout) -> Plan:
@@ -63,14 +89,20 @@ def _holdout(options: EvaluationOptions) -> Holdout | None:
     return LeaveOneOut() if options.leave_one_out else None
 
 
-def grouping_options_for(plan: Plan) -> EvaluationOptions:
-    """Return the options that give this plan's grouping, and no more."""
-    return EvaluationOptions(group=plan.group, group_copies=plan.group_copies)
+def grouping_options_for(plan: Plan) -> GroupingOptions:
+    """Return the options that give this plan's grouping."""
+    return GroupingOptions(plan.group, plan.group_copies, plan.time, plan.independent_rows)
 
 
 def evaluation_options_for(plan: Plan) -> EvaluationOptions:
-    """Return the options that give this plan."""
-    options = replace(grouping_options_for(plan), scale_on_all_rows=plan.scale_on_all_rows or None)
+    """Return the options that give the rest of this plan."""
+    options = EvaluationOptions(
+        scale_on_all_rows=plan.scale_on_all_rows or None, all_rows=plan.all_rows or None
+    )
+    if plan.winner and plan.winner.chooser.everything:
+        options = replace(options, tuned_all=plan.winner.chooser.aim)
+    elif plan.winner:
+        options = replace(options, tuned_k=plan.winner.chooser.aim)
     if plan.test:
         return replace(options, test_file=plan.test_source or Path(plan.test.name))
     match plan.holdout:

@@ -51,6 +51,11 @@ class Plan:
         """The choices that say which rows belong together."""
         return self.group, self.group_copies, self.time, self.independent_rows
 
+    @property
+    def without_winner(self) -> "Plan":
+        """The same plan for a search, or for other settings, on which a winner has no bearing."""
+        return replace(self, winner=None)
+
 
 @dataclass(frozen=True)
 class SecondFile:
@@ -160,8 +165,14 @@ class Document:
         has_target = table.target is not None
         has_classes = has_target and not table.estimates
         settings = suited(self.settings.with_rule(None), has_target, has_classes)
-        queries = tuple(replace(query, truth=None, toward=None) for query in self.queries)
-        return replace(self, table=table, settings=settings, queries=queries, relabelled={})
+        queries = tuple(
+            replace(query, truth=None, toward=None, plan=query.plan and query.plan.without_winner)
+            for query in self.queries
+        )
+        plan = self.plan.without_winner
+        return replace(
+            self, table=table, settings=settings, queries=queries, plan=plan, relabelled={}
+        )
 
     def with_query(self, query: Query, *, add: bool = False) -> "Document":
         """Replace the active query, or add one and make it active."""

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 Fill = Annotated[
     bool, Option("--fill", help="Give blanks the values typical of the query's own neighbours.")
 ]
+AsEvaluated = Annotated[
+    bool, Option("--as-evaluated", help="Answer the row as evaluate does, and not as rank does.")
+]
+_ONLY_FOR_SCORES = {"all_rows", "tuned_k", "tuned_all"}  # They bear on the score in a report.
 
 
 @dataclass(frozen=True)
@@ -51,12 +55,13 @@ def classify(
         Option(metavar="TEXT", help="A row as a spreadsheet copies it; - reads standard input."),
     ] = None,
     fill: Fill = False,
+    as_evaluated: AsEvaluated = False,
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
     """Answer one query, and explain the answer."""
     from knn_desktop.app.analysis.case.answer import answer
-    from knn_desktop.app.analysis.case.context import UNFAMILIAR, context_of, explanation_text
+    from knn_desktop.app.analysis.case.context import context_of, explanation_text
     from knn_desktop.app.analysis.case.filling import assumed_note, filled
     from knn_desktop.app.analysis.case.pasting import pasted_queries
     from knn_desktop.app.analysis.case.typed_fields import aimed
@@ -83,8 +88,8 @@ def classify(
         (query,) = pasted_queries(model, sys.stdin.read() if paste == "-" else paste, most=1)
     if query is None:
         raise InputError("Give a query, with --set NAME=VALUE or --row N.")
-    if source.given_among(EvaluationOptions):
-        query = replace(query, plan=document.plan)
+    if as_evaluated or source.given_among(EvaluationOptions) - _ONLY_FOR_SCORES:
+        query = replace(query, plan=document.plan, is_from_evaluation=as_evaluated)
     locked = names_in(explaining.lock or (), model.positions)
     query = aimed(model, query, explaining.toward, locked)
     with progress_bar("Searching"):
@@ -92,8 +97,8 @@ def classify(
         found = answer(model, query)
         context = context_of(found)
     notes = list(found.notes)
-    if context.unfamiliar:
-        notes.append(UNFAMILIAR)
+    if context.guess and context.guess not in notes:
+        notes.append(context.guess)
     if query.assumed:
         notes.append(assumed_note(model, query))
     content, lines = _explained(context, explaining, document.plan)

@@ -23,11 +23,10 @@ def evaluate(
     from knn_desktop.app.analysis.scores.groups import group_scores
     from knn_desktop.app.analysis.scores.measuring import (
         ClassMeasurement,
-        describe_plan,
         measure_model,
     )
     from knn_desktop.cli.inputs import model_of, open_input
-    from knn_desktop.cli.wording import report_warnings, say_listing, settings_text
+    from knn_desktop.cli.wording import held_out_record, report_warnings, say_listing, settings_text
 
     opened = open_input(source)
     model = model_of(opened.document)
@@ -37,10 +36,12 @@ def evaluate(
     with progress_bar("Evaluating"):
         measured = measure_model(model, plan)
     groups = None if by is None else group_scores(measured, by, opened.view.positive)
-    content = {"k": model.predictor.k} | report_warnings(
+    content: dict[str, Any] = {"k": model.predictor.k} | report_warnings(
         measured.warnings, measured.evaluation.notes
     )
     if json:
+        content |= held_out_record(measured.evaluation.relation)
+        content["tested_on"] = measured.test
         scores = (
             _class_scores(measured, opened.view.positive)
             if isinstance(measured, ClassMeasurement)
@@ -48,7 +49,7 @@ def evaluate(
         )
         say_json(scores | content | ({"groups": groups.records()} if groups else {}))
         return
-    say(f"{settings_text(model, model.fixed_settings)}; {describe_plan(plan)}")
+    say(f"{settings_text(model, model.fixed_settings)}; tested on {measured.test}")
     if isinstance(measured, ClassMeasurement):
         _say_classes(measured, opened.view.positive)
     else:

@@ -10,6 +10,8 @@ from knn_desktop.core.evaluate.uncertainty import share_interval
 from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Bools, Floats, Ints
 
+_ROUNDING = 1e-14  # relative to a number's size
+
 
 @dataclass(frozen=True, eq=False)
 class Scores:
@@ -125,5 +127,8 @@ class NumberScores:
 
 
 def r_squared(truth: Floats, estimates: Floats) -> float:
-    spread = float(np.square(truth - truth.mean()).sum()) if len(truth) else 0
+    """Return R², which is NaN for a `truth` that is constant, or varies only by rounding."""
+    if not len(truth) or np.ptp(truth) <= _ROUNDING * np.abs(truth).max():
+        return math.nan
+    spread = float(np.square(truth - truth.mean()).sum())
     return 1 - float(np.square(truth - estimates).sum()) / spread if spread else math.nan

@@ -4,8 +4,19 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
+from knn_desktop.app.analysis.datasets import TIME_KINDS
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
+from knn_desktop.app.options.declarations import GroupingOptions
+from knn_desktop.app.options.plans import grouping_options_for
+from knn_desktop.app.state.document import Plan
+from knn_desktop.core.holdout import (
+    MOST_ROWS_TESTED_WHOLE,
+    Folds,
+    LastRows,
+    LeaveOneOut,
+    RandomShare,
+)
+from knn_desktop.data.table.table import Table
 from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.kit.sheets import SheetChoice
 from knn_desktop.ui.kit.widgets import (
@@ -31,6 +42,20 @@ _METHODS = {
 _UNITS = {Folds: "folds", RandomShare: "% of the rows", LastRows: "rows"}
 
 
+def _groupings(table: Table, plan: Plan) -> dict[GroupingOptions, str]:
+    """Return every way to say which rows belong together, with its title."""
+    columns = [one for one in table.columns if one is not table.target]
+    groups = [*(one.name for one in columns), *filter(None, [plan.group])]
+    times = [*(c.name for c in columns if c.kind in TIME_KINDS), *filter(None, [plan.time])]
+    return {
+        GroupingOptions(): "Found automatically",
+        GroupingOptions(independent_rows=True): "None: the rows are independent",
+        GroupingOptions(group_copies=True): "Exact copies",
+        **{GroupingOptions(group=name): f"Rows with the same {name}" for name in groups},
+        **{GroupingOptions(time=name): f"In time order, by {name}" for name in times},
+    }
+
+
 class PlanDialog(QDialog):
     def __init__(self, parent: QWidget, controller: Controller, prompts: Prompts) -> None:
         super().__init__(parent)
@@ -54,15 +79,21 @@ class PlanDialog(QDialog):
             "Fit the scales on the test rows too, as textbooks do; this leaks a little.",
         )
         self.group = Choice(
-            "Hold out together",
-            self._set_group,
-            tip="Keep rows that belong together, such as one patient's, in one fold.",
+            "Rows that belong together",
+            self._set_grouping,
+            tip="Related rows, such as one patient's, never answer for each other.",
+        )
+        self.all_rows = switch(
+            "Test every row",
+            lambda on: controller.edits.plan(all_rows=on),
+            "Test all the rows of this large table, not a sample. It takes longer.",
         )
         form = QFormLayout()
         form.addRow("Test on", self.method)
         held_out = self.amount, self._unit, self._file, self._sheet
         form.addRow("", row(*held_out, STRETCH, self._seed_title, self.seed))
-        form.addRow("Hold out together", self.group)
+        form.addRow("Related rows", self.group)
+        form.addRow("", self.all_rows)
         form.addRow("", self.scale)
         self.setLayout(column(form, row(STRETCH, button("Close", self.close)), margin=14, gap=10))
         self.setMinimumWidth(440)
@@ -81,10 +112,11 @@ class PlanDialog(QDialog):
         kind = None if plan.test else type(holdout)
         self.method.show_value(kind)
         self.scale.setChecked(plan.scale_on_all_rows)
-        columns = {one.name: f"Rows with the same {one.name}" for one in document.table.columns}
-        self.group.offer({False: "Nothing", True: "Exact copies", **columns})
-        self.group.show_value(plan.group or plan.group_copies)
-        self.group.setEnabled(kind not in (None, LastRows))
+        self.group.offer(_groupings(document.table, plan))
+        self.group.show_value(grouping_options_for(plan))
+        self.all_rows.setChecked(plan.all_rows)
+        tested = plan.test or document.table
+        self.all_rows.setVisible(plan.all_rows or tested.rows > MOST_ROWS_TESTED_WHOLE)
         self._sheet.present(plan.test_source, plan.test)
         self._file.setVisible(plan.test is not None)
         self._file.setText(as_caption(plan.test.name[:40]) if plan.test else "")
@@ -105,13 +137,11 @@ class PlanDialog(QDialog):
         else:
             rows = self._controller.document.table.rows
             holdout = LastRows(max(1, rows // 5)) if kind is LastRows else kind()
-            ungrouped = {"group": None, "group_copies": False} if kind is LastRows else {}
-            self._controller.edits.plan(holdout=holdout, test=None, test_source=None, **ungrouped)
+            self._controller.edits.plan(holdout=holdout, test=None, test_source=None)
         self._render()
 
-    def _set_group(self, choice: str | bool) -> None:
-        group = choice if isinstance(choice, str) else None
-        self._controller.edits.plan(group=group, group_copies=choice is True)
+    def _set_grouping(self, choice: GroupingOptions) -> None:
+        self._controller.edits.plan(**vars(choice))
 
     def _choose_file(self) -> None:
         if path := self._prompts.to_read("Choose a test file"):

@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea
 
-from knn_desktop.app.analysis.case.context import UNFAMILIAR
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.widgets import STRETCH, column, holder, label, link, row, show_text
 from knn_desktop.ui.panels.verdict import Verdict
@@ -21,7 +20,7 @@ class Brief(QScrollArea):
         results = controller.results
         self.verdict = Verdict()
         self.facts, self.before, self.reasons, self.change = (label(wrap=True) for _ in range(4))
-        self.warning = label(UNFAMILIAR, "warning", wrap=True)
+        self.warning = label(role="warning", wrap=True)
         self.warning.setMargin(6)
         closer = link("Move it to the nearest row", controller.queries.move_to_nearest)
         self._unfamiliar = holder(column(self.warning, row(closer, STRETCH), gap=0))
@@ -78,7 +77,8 @@ class Brief(QScrollArea):
         facts = [str(result.error or "")]
         if answer:
             verdict = "" if answer.voters else answer.verdict
-            facts = [verdict, answer.rule_text, answer.doubts, answer.truth_text, *answer.notes]
+            facts = [verdict, answer.rule_text, answer.doubts, answer.truth_text]
+            facts += answer.vote_notes
         show_text(self.facts, " ".join(filter(None, facts)))
         self.facts.setEnabled(not result.late or answer is None)
         self._fit()
@@ -92,7 +92,9 @@ class Brief(QScrollArea):
             certainty = before.certainty.split(" (")[0] or before.verdict
             text = f"Before your changes: {before.text} ({certainty})."
         show_text(self.before, text)
-        self._unfamiliar.setVisible(bool(context and context.unfamiliar and not result.late))
+        guess = context.guess if context and not result.late else ""
+        self.warning.setText(guess)
+        self._unfamiliar.setVisible(bool(guess))
         self._fit()
 
     def _show_reasons(self) -> None:

@@ -1,5 +1,8 @@
 """This panel has the model's score and baseline, any warning, and the offer of a better model."""
 
+import textwrap
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.controller.banners import remedy_for
@@ -20,19 +23,18 @@ from knn_desktop.ui.kit.widgets import (
     show_text,
 )
 
-_SHORT = {
-    "no-better-than-baseline": "No better than that.",
-    "never-predicted": "A class is never predicted.",
-}
+_LINE = 34  # characters; a link does not wrap by itself
 
 
 class Score(QWidget):
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, show_plan: Callable[[], None]) -> None:
         super().__init__()
         self._controller = controller
         quality = controller.quality
         self.title = label(wrap=True, scale=1.2)
         self.baseline = muted_label()
+        self.tested = link("", show_plan, "Choose which rows are held out and scored.")
+        self.tested.setProperty("wraps", True)
         self.warning = label(role="problem", wrap=True)
         self._remedy: Remedy | None = None
         self.remedy = link("", lambda: self._remedy and self._remedy.run())
@@ -45,7 +47,9 @@ class Score(QWidget):
         )
         self._offer = inset(holder(row((self.offer, 1), self.use)), 0, 4, 0, 0)
         remedy = row(self.remedy, STRETCH)
-        self.setLayout(column(self.title, self.baseline, self.warning, remedy, self._offer, gap=0))
+        tested = row(self.tested, STRETCH)
+        parts = self.title, self.baseline, self.warning, remedy, tested, self._offer
+        self.setLayout(column(*parts, gap=0))
         controller.watch(
             lambda: (quality.headline.state, quality.score.error, self._has_target, self._offered),
             self._render,
@@ -74,8 +78,11 @@ class Score(QWidget):
         show_text(self.title, found.title if found else waiting)
         show_text(self.baseline, found.baseline if found else str(problem or ""))
         self.setToolTip(as_tooltip(found.method if found else ""))
+        tested = f"On {found.tested_on}" if found else "Change the test…"
+        self.tested.setText("\n".join(map(as_caption, textwrap.wrap(tested, _LINE, max_lines=3))))
+        self.tested.setVisible(bool(found or problem) and self._has_target)
         warnings = found.warnings if found else ()
-        show_text(self.warning, _SHORT[warnings[-1].topic] if warnings else "")
+        show_text(self.warning, warnings[-1].brief if warnings else "")
         self.warning.setToolTip(as_tooltip(" ".join(one.text for one in warnings)))
         changes = (change for one in warnings for change in one.changes)
         # The offer below already has a button for the learned model.

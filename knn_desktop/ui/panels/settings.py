@@ -36,7 +36,12 @@ _MOST = 1e9  # for a number field whose setting has no upper limit
 
 
 class SettingsPanel(QWidget):
-    def __init__(self, controller: Controller, show_value_tables: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        controller: Controller,
+        show_value_tables: Callable[[], None],
+        show_plan: Callable[[], None],
+    ) -> None:
         super().__init__()
         self._controller = controller
         self.target = Choice("Predict", controller.edits.target, tip="The column to predict.")
@@ -71,7 +76,7 @@ class SettingsPanel(QWidget):
             "See how each feature's values divide among the classes.",
         )
         self.features = FeatureList(controller)
-        self.score = Score(controller)
+        self.score = Score(controller, show_plan)
 
         front, rest = _form(), _form()
         self._front = front

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from knn_desktop.app.analysis.conditions import model_conditions
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.report import Findings, gather, write_report
-from knn_desktop.app.analysis.scores.measuring import NumberMeasurement, describe_plan
+from knn_desktop.app.analysis.scores.measuring import NumberMeasurement
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project.opening import Opened
 from knn_desktop.app.runtime.jobs import Jobs, Post
@@ -76,8 +76,7 @@ class Figures:
             charts["fit"] = fit = FitChart(fixed_theme=LIGHT)
             _off_screen(fit, 340, 300)
             fit.plot(findings.measured)
-        plan = describe_plan(findings.document.plan)
-        conditions = f"{model_conditions(findings.model)} Tested on {plan}."
+        conditions = f"{model_conditions(findings.model)} The search's scores only compare each k."
         pictures = {
             name: as_png([(view, "")], conditions if name == "curve" else "")
             for name, view in charts.items()

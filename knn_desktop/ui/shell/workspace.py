@@ -53,7 +53,9 @@ class Workspace:
         self.exports = ExportCommands(controller, prompts, self.plot, bridge, threads=self._threads)
         self.tabs = Tabs(controller, prompts, self.files, self.exports, self.steps, preferences)
         yield
-        self.settings = SettingsPanel(controller, self.dialogs.show_value_tables)
+        self.settings = SettingsPanel(
+            controller, self.dialogs.show_value_tables, self.tabs.show_plan
+        )
         self.answer = AnswerPanel(controller)
         yield
         self.banners = Banners(controller, preferences.log, self.dialogs.show_import)

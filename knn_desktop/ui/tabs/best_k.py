@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.app.analysis.scores.measuring import OPTIMISTIC, best_k_text, window_aim
+from knn_desktop.app.analysis.scores.measuring import window_aim
 from knn_desktop.app.analysis.wording import AIMS, describe_settings, score_text
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.settings import Aim, square_root_k
@@ -21,8 +21,12 @@ class BestKPage(QWidget):
         self._controller = controller
         self._curve = controller.studies.curve
         self._found = controller.studies.candidates
+        self._true = controller.studies.winner_score
         self.chart = KChart(lambda k, gesture: controller.edits.settings(gesture, k=k))
-        self.chart.setToolTip("Click or drag to set k; the band is a 95% interval.")
+        self.chart.setToolTip(
+            "Click or drag to set k; the band is a 95% interval. The curve only compares values "
+            "of k. The winner is scored on rows that had no say in choosing it."
+        )
         self.chart.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.summary = OneLine()
         self.use_best = button("Use it", self._use_best, role="primary")
@@ -42,8 +46,8 @@ class BestKPage(QWidget):
         self.apply = button(
             "Apply", lambda: self._apply(max(0, self.candidates.currentIndex().row()))
         )
-        self._caveat = OneLine("muted")
-        self._results = holder(column((self.candidates, 1), row((self._caveat, 1), self.apply)))
+        self._problem = OneLine("muted")
+        self._results = holder(column((self.candidates, 1), row((self._problem, 1), self.apply)))
         bar = row((self.summary, 1), self.use_best, self.aim, self.search)
         self.setLayout(column(bar, (row((self.chart, 4), (self._results, 5), gap=8), 1), gap=4))
         self.setFocusProxy(self.use_best)
@@ -52,6 +56,7 @@ class BestKPage(QWidget):
             self._show_curve,
         )
         controller.watch(lambda: (self._found.current, self._found.error), self._show_candidates)
+        controller.watch(lambda: (self._true.current, self._true.error), self._show_true_score)
 
     def _show_curve(self) -> None:
         controller = self._controller
@@ -66,24 +71,30 @@ class BestKPage(QWidget):
         self.aim.show_value(window_aim(model, controller.view.aim))
         root = square_root_k(len(model.predictor.training_rows))
         self.chart.plot(curve, model.predictor.k, root, self._curve.late)
-        text = " ".join([f"{best_k_text(curve)}.", *curve.notes])
-        if found := self._found.current:
-            best = describe_settings(found[0].settings)
-            score = score_text(curve.aim, found[0].score)
-            text = f"Best of all: {score}, k = {best['k']}, {best['Distance']}."
+        found = self._found.current
+        best = f"Best: k = {curve.best_k}"
+        if found:
+            settings = describe_settings(found[0].settings)
+            best = f"Best of all: k = {settings['k']}, {settings['Distance']}"
+        if true := self._true.current:
+            best += f", {true.text}."
+        else:
+            best += f". {self._true.error or 'Testing it…'}"
         self.use_best.setEnabled(bool(found) or curve.best_k != model.predictor.k)
-        self.summary.setText(text)
+        self.summary.setText(" ".join([best, *(() if found else curve.notes)]))
+
+    def _show_true_score(self) -> None:
+        self._show_curve()
+        self.candidates.viewport().update()
 
     def _use_best(self) -> None:
-        if self._found.current:
-            self._apply(0)
-        elif curve := self._curve.value:
-            self._controller.edits.settings(k=curve.best_k)
+        if winner := self._controller.studies.winner:
+            self._controller.edits.take_winner(winner)
 
     def _show_candidates(self) -> None:
         candidates = self._found.current or []
         self._results.setVisible(bool(candidates or self._found.error))
-        self._caveat.setText(str(self._found.error or OPTIMISTIC))
+        self._problem.setText(str(self._found.error or ""))
         described = [describe_settings(candidate.settings) for candidate in candidates]
 
         def setting(title: str) -> Field:
@@ -93,12 +104,19 @@ class BestKPage(QWidget):
 
         model = self._controller.model
         aim = window_aim(model, self._controller.view.aim) if model else Aim.ACCURACY
-        score = Field(
-            "Score", lambda at: score_text(aim, candidates[at].score), "100.0%", right=True
+
+        def true_score(at: int) -> str:
+            found = self._true.current
+            return score_text(aim, found.score_of(candidates[at])) if found else "…"
+
+        scores = (
+            Field("Score", true_score, "100.0%", right=True),
+            Field("In search", lambda at: score_text(aim, candidates[at].score), "100.0%", True),
         )
-        self.candidates.fill([score, *map(setting, _SEARCHED)], len(candidates))
+        self.candidates.fill([*scores, *map(setting, _SEARCHED)], len(candidates))
         self.candidates.selectRow(0)
 
     def _apply(self, index: int) -> None:
-        if candidates := self._found.current:
-            self._controller.edits.settings(**vars(candidates[index].settings))
+        candidates = self._found.current
+        if candidates and (winner := self._controller.studies.winner_for(candidates[index])):
+            self._controller.edits.take_winner(winner)

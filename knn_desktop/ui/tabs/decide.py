@@ -31,6 +31,7 @@ class DecidePage(QWidget):
         super().__init__()
         self._controller = controller
         self._result = controller.studies.decision
+        self._rule = controller.studies.rule
         self.positive = Choice("Class to find", self._pick, tip="The class that the rule flags.")
         self.aim = QLineEdit(placeholderText="catch 75%")
         describe(self.aim, "Aim", AIMS_HELP)
@@ -69,7 +70,8 @@ class DecidePage(QWidget):
             lambda: (self._result.value, self._result.late, self.kind.value, theme()), self._plot
         )
         controller.watch(
-            lambda: controller.is_open and controller.document.settings, self._show_rule
+            lambda: controller.is_open and (controller.document.settings, self._rule.state),
+            self._show_rule,
         )
 
     def _pick(self, name: str) -> None:
@@ -113,22 +115,17 @@ class DecidePage(QWidget):
 
     def _show_rule(self) -> None:
         decision = self._result.value
-        cut_off = None
-        problem = ""
-        try:
-            cut_off = decision.cut_off(self._controller.document.settings) if decision else None
-        except InputError as error:
-            problem = str(error)
+        has_rule = self._controller.is_open and self._controller.document.settings.has_rule
+        cut_off = decision.cut_off(self._rule.value) if decision and has_rule else None
+        problem = str(self._rule.error or "")
         show_text(self.problem, problem)
-        text = _NO_RULE if decision else "Working out the held-out chances…"
+        text = _NO_RULE if decision and not has_rule else "Working out the held-out chances…"
         if decision:
             point = decision.cut_offs.point_at(0.5 if cut_off is None else cut_off)
             caption = "drag me" if cut_off is None else f"cut-off {short_percent(cut_off)}"
             self.chart.show_point(point, caption)
             text = text if cut_off is None else decision.sentence(point)
         show_text(self.sentence, "" if problem else text)
-        self.sentence.setEnabled(not self._result.late)
+        self.sentence.setEnabled(not (self._result.late or (has_rule and self._rule.late)))
         self.list.setEnabled(cut_off is not None)
-        self.remove.setVisible(
-            self._controller.is_open and self._controller.document.settings.has_rule
-        )
+        self.remove.setVisible(has_rule)

@@ -135,7 +135,8 @@ class EvaluationTab(QWidget):
         status = "Cannot evaluate" if result.error else "Evaluating…"
         self.title.setText(measured.title if measured else status)
         self._headline.setText(measured.headline if measured else str(result.error or ""))
-        self._notes.setText(" ".join(measured.evaluation.notes if measured else ()))
+        notes = (f"Tested on {measured.test}.", *measured.evaluation.notes) if measured else ()
+        self._notes.setText(" ".join(notes))
         if isinstance(measured, ClassMeasurement):
             screening = measured.screening(self._controller.view.positive)
             figures = measured.figures | (screening.figures if screening else {})

@@ -16,7 +16,7 @@ from knn_desktop.ui.kit.grid import Cell, Field
 from knn_desktop.ui.kit.grid_fields import class_field, row_field, target_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
 from knn_desktop.ui.kit.prompts import Prompts
-from knn_desktop.ui.kit.widgets import STRETCH, OneLine, button, column, row
+from knn_desktop.ui.kit.widgets import STRETCH, OneLine, button, column, link, row
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.text import counted
 
@@ -34,17 +34,33 @@ class ReviewTab(QWidget):
         self.accept = button(
             "Relabel as suggested", self._accept, "Give the selected rows the suggested class."
         )
-        self.exclude = button("Exclude", self._exclude, "Keep the selected rows out of training.")
+        self.exclude = button(
+            "Exclude",
+            self._exclude,
+            "Keep the selected rows out of training. They are still tested.",
+        )
+        self.restore = link(
+            "Restore the labels",
+            controller.edits.restore_labels,
+            "Give the rows that took a suggestion their first labels again.",
+        )
         export = button(
             "Export corrected table…", exports.export_table, "The source file is never changed."
         )
-        buttons = row(self.accept, self.exclude, STRETCH, export)
+        buttons = row(self.accept, self.exclude, self.restore, STRETCH, export)
         self.setLayout(column(buttons, self.summary, (self.grid, 1), margin=6, gap=3))
         self.setFocusProxy(self.grid)
         self.grid.installEventFilter(self)
         self._line: int | None = None  # the line to select once the list is redrawn
         controller.watch(lambda: (self._result.value, self._result.error), self._render)
         controller.watch(lambda: (self._result.state, controller.view.selection), self._show_state)
+        controller.watch(
+            lambda: self._is_relabelled, lambda: self.restore.setVisible(self._is_relabelled)
+        )
+
+    @property
+    def _is_relabelled(self) -> bool:
+        return self._controller.is_open and bool(self._controller.document.relabelled)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """In this list, Delete excludes the selected rows instead of removing the query."""
@@ -107,8 +123,8 @@ class ReviewTab(QWidget):
         if not isinstance(found, Suspects):
             return
         question = (
-            f"Give {counted(len(chosen), 'row')} the class that the model suggests? Its score will "
-            "rise whether or not it is right, so do this only for rows that you have checked."
+            f"Give {counted(len(chosen), 'row')} the class that the model suggests? It may be "
+            "wrong, so scores will still go by their first labels."
         )
         if len(chosen) < _MANY or self._prompts.confirms(question):
             names = [model.dataset.classes[label] for label in found.suggested[chosen]]

@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
-from knn_desktop.app.analysis.scores.measuring import describe_plan
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.tabs import Tab, TunePage
 from knn_desktop.data.options import Role
@@ -53,9 +52,7 @@ class Tabs(QTabWidget):
         self.setCornerWidget(holder(row(self.data.filters, self.plan, gap=0)))
         self.currentChanged.connect(lambda index: controller.show(tab=list(Tab)[index]))
         controller.watch(lambda: (controller.view.tab, bool(controller.model)), self._render)
-        controller.watch(
-            lambda: controller.is_open and controller.document.plan, self._show_plan_text
-        )
+        controller.watch(lambda: self._plan_text, self._show_plan_text)
 
     def show_plan(self) -> None:
         self._plan_dialog = self._plan_dialog or PlanDialog(
@@ -64,12 +61,16 @@ class Tabs(QTabWidget):
         raise_dialog(self._plan_dialog)
         self._controller.refresh()
 
+    @property
+    def _plan_text(self) -> str:
+        quality = self._controller.quality
+        found = None if quality.score.error else quality.headline.value
+        return f"Tested on {found.tested_on}…" if found else "Change the test…"
+
     def _show_plan_text(self) -> None:
-        if self._controller.is_open:
-            text = f"Tested on {describe_plan(self._controller.document.plan)}…"
-            width = 19 * self.fontMetrics().horizontalAdvance("m")
-            text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width)
-            self.plan.setText(as_caption(text))
+        width = 23 * self.fontMetrics().horizontalAdvance("m")
+        text = self.fontMetrics().elidedText(self._plan_text, Qt.TextElideMode.ElideRight, width)
+        self.plan.setText(as_caption(text))
 
     def page(self, tab: Tab) -> QWidget:
         if tab not in self._pages:

@@ -9,6 +9,7 @@ import numpy as np
 
 from knn_desktop.app.analysis.colours import class_mark, number_mark
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.outside import outside_note
 from knn_desktop.app.analysis.wording import chance, percent, short_percent, tally
 from knn_desktop.app.state.document import Query
 from knn_desktop.core.dataset import FeatureKind
@@ -17,6 +18,7 @@ from knn_desktop.core.predict import classification
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.results import Estimation, Explanation, NearestRows
+from knn_desktop.core.relations import HeldOutBy
 from knn_desktop.core.settings import Votes
 from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Bools, Floats, Ints
@@ -57,6 +59,8 @@ class Answer:
     vector: Floats
     explanation: NearestRows
     groups: tuple[Group, ...]  # the nearest few
+    relations: str  # which rows are left out along with the query's own
+    outside: str  # which values lie outside the training range
 
     def __repr__(self) -> str:
         return f"<Answer {self.headline!r} from {counted(self.voters, 'neighbour')}>"
@@ -129,7 +133,7 @@ class Answer:
             return query.truth
         if isinstance(target := model.dataset.target, NumberTarget):
             return float(target.values[query.row]) if target.known[query.row] else None
-        return model.label(query.row)
+        return model.label(query.row) if query.plan is None else model.scored_class(query.row)
 
     @property
     def truth_text(self) -> str:
@@ -228,6 +232,7 @@ class Answer:
             lead = "Uses" if kept == total else text
             values = counted(kept, "value")
             text = f"{lead} {values} from row {query.row + 1:,}, which does not vote."
+            text = f"{text} {self.relations}".strip()
         if query.plan is not None:
             learned = "neighbours and cut-off" if self.vote and self.vote.rule else "neighbours"
             text += f" Its {learned} come from the training part that scored it."
@@ -237,6 +242,11 @@ class Answer:
 
     @property
     def notes(self) -> list[str]:
+        return [*filter(None, [self.outside]), *self.vote_notes]
+
+    @property
+    def vote_notes(self) -> list[str]:
+        """Return the notes on the search and the vote."""
         notes = list(self.explanation.notes)
         if self.groups and len(self.groups[0].rows) > 1:
             group = self.groups[0]
@@ -333,7 +343,26 @@ def answer(model: Model, query: Query) -> Answer:
     explanation = predictor.explain(vector, leave_out=leave_out)
     groups = _nearest_groups(model, explanation)
     kind = _KINDS.get(type(explanation), Answer) if len(explanation.rows) else Answer
-    return kind(model, query, predictor, leave_out, vector, explanation, groups)
+    relations = _relations_left_out(predictor, leave_out)
+    outside = outside_note(model, predictor, vector) if len(explanation.rows) else ""
+    return kind(model, query, predictor, leave_out, vector, explanation, groups, relations, outside)
+
+
+def _relations_left_out(predictor: Predictor, row: int | None) -> str:
+    """Say which other rows do not vote on a row, because they belong with it."""
+    if predictor.model.left_out(row) is None or predictor.data.relation().groups is None:
+        return ""
+    relation = predictor.data.relation()
+    others = len(predictor.training_rows) - len(predictor.training.without(row)) - 1
+    if not others:
+        return ""
+    verb = "does" if others == 1 else "do"
+    if relation.kind is HeldOutBy.COPIES:
+        return f"Nor {verb} its {'copy' if others == 1 else f'{others:,} copies'}."
+    tie = "in its block of time"
+    if relation.kind is HeldOutBy.GROUP:
+        tie = f"with the same {relation.column}"
+    return f"Nor {verb} the {counted(others, 'other row')} {tie}."
 
 
 def with_chances(found: Answer, *, if_ready: bool = False) -> Answer:

@@ -65,6 +65,11 @@ class Context:
     unfamiliar: bool
     unchanged: Answer | None = None  # for a changed row, its answer as it really is
 
+    @property
+    def guess(self) -> str:
+        """Say why the answer is only a guess, if it is."""
+        return self.answer.outside or (UNFAMILIAR if self.unfamiliar else "")
+
 
 def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
     model = answer.model

@@ -8,7 +8,7 @@ import numpy as np
 
 from knn_desktop.app.analysis.case.answer import Answer, title_of, with_chances
 from knn_desktop.app.analysis.case.around import Around, around_of
-from knn_desktop.app.analysis.case.context import UNFAMILIAR, Context, context_of
+from knn_desktop.app.analysis.case.context import Context, context_of
 from knn_desktop.app.analysis.case.what_if import (
     ABOUT_THE_MODEL,
     Suggestion,
@@ -41,12 +41,12 @@ class Case:
     @property
     def statements(self) -> list[str]:
         found = self.answer
-        sentences = [found.rule_text, found.doubts, found.truth_text, found.basis, *found.notes]
-        return [text for text in sentences if text]
+        sentences = found.rule_text, found.doubts, found.truth_text, found.basis
+        return [text for text in (*sentences, *found.vote_notes) if text]
 
     @property
     def warning(self) -> str:
-        return UNFAMILIAR if self.context.unfamiliar else ""
+        return self.context.guess
 
     @property
     def caveat(self) -> str:
@@ -82,7 +82,9 @@ def write_case(path: Path, found: Answer, plan: Plan) -> None:
     case = case_of(found)
     model = found.model
     around = around_of(found)
-    score = headline_of(model, plan, model.score(plan)) if model.target else None
+    is_partial = bool(found.voters) and not found.given.all()
+    only = found.given if is_partial else None
+    score = headline_of(model, plan, model.score(plan, only)) if model.target else None
     write_page(
         path,
         "case.html",
@@ -90,6 +92,7 @@ def write_case(path: Path, found: Answer, plan: Plan) -> None:
         around=around,
         drawing=_drawing(around) if around else None,
         score=score,
+        is_partial=is_partial,
         conditions=f"{model_conditions(model)} {query_conditions(model, found.query)}",
     )
 

@@ -1,14 +1,11 @@
 """Warnings about a model that its data bears out, each with the change that would help."""
 
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.scores.warnings import Advice, Change
+from knn_desktop.app.analysis.scores.warnings import TRY_LEARNED, Advice, Change
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.explain.advice import distance_contrast, dominant_feature
-from knn_desktop.core.plane.axes import rank_axes
+from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.settings import Distance, Scaling, applies
-from knn_desktop.data.options import Role
-
-_FEATURES_KEPT = 8
 
 
 def advise(model: Model) -> tuple[Advice, ...]:
@@ -34,14 +31,9 @@ def _dominance(model: Model) -> Advice | None:
 def _curse(model: Model) -> Advice | None:
     if model.predictor.settings.auto or (ratio := distance_contrast(model.predictor)) is None:
         return None
-    pairs = rank_axes(model.dataset) if model.target else []
-    ranked = dict.fromkeys(model.column(index).name for p in pairs for index in (p.x, p.y))
-    kept = list(ranked)[:_FEATURES_KEPT]
-    features = [column.name for column in model.table.columns if column.role is Role.FEATURE]
-    changes = []
-    dropped = tuple(name for name in features if name not in kept)
-    if kept and dropped:
-        changes.append(Change(f"Keep the best {len(kept)} features", ignore=dropped))
+    # Features picked on all the rows would flatter the score. The learner weighs them in each fold.
+    can_learn = model.target and len(model.predictor.training_rows) >= FEWEST_TO_CALIBRATE
+    changes = [TRY_LEARNED] if can_learn else []
     if model.predictor.settings.distance is not Distance.COSINE:
         changes.append(Change("Try cosine", settings={"distance": Distance.COSINE}))
     text = (

@@ -11,6 +11,7 @@ import numpy as np
 
 from knn_desktop.app.analysis.case.why import MAIN_REASONS, Reason, main_reasons
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.outside import outside_note
 from knn_desktop.app.analysis.scores.warnings import Advice
 from knn_desktop.app.state.document import Plan, Query
 from knn_desktop.core.learn.decisions import label_named
@@ -102,9 +103,9 @@ class Batch:
         target = self.model.dataset.target
         if self.match:
             return self.match.truth_of(row)
-        if isinstance(target, NumberTarget) and target.known[row]:
-            return float(target.values[row])
-        return self.model.label(row)
+        if isinstance(target, NumberTarget):
+            return float(target.values[row]) if target.known[row] else None
+        return self.model.scored_class(row)
 
     @property
     def has_truth(self) -> bool:
@@ -139,7 +140,11 @@ class Batch:
         if self._tied[index]:
             notes.append("The vote was a tie.")
         if self.unfamiliar[index]:
-            notes.append("Unfamiliar: far from all training rows.")
+            vector = self.vectors(np.array([index]))[0]
+            outside = outside_note(self.model, self.model.predictor, vector)
+            notes.append(f"Unfamiliar: {outside or 'far from all training rows.'}")
+        if self.plan and row in self.model.excluded:
+            notes.append("Excluded from training.")
         return " ".join(notes)
 
     def all_notes(self) -> list[str]:
@@ -148,6 +153,7 @@ class Batch:
         noted = ~self.answers.answered | self.answers.unseen.any(axis=1)
         noted |= self.unfamiliar | self._tied
         noted |= np.isin(self.rows, list(self.match.row_notes if self.match else ()))
+        noted |= np.isin(self.rows, list(self.model.excluded if self.plan else ()))
         for index in np.flatnonzero(noted).tolist():
             notes[index] = self.note(index)
         return notes
@@ -165,7 +171,7 @@ class Batch:
     def query_for(self, index: int) -> Query:
         row = int(self.rows[index])
         if self.match is None:
-            return Query(row=row, plan=self.plan if self.model.dataset.trains[row] else None)
+            return Query(row=row, plan=self.plan if self.model.dataset.tested[row] else None)
         if self.left_out is not None and self.left_out[row] >= 0:
             return Query(row=int(self.left_out[row]))
         name = f"Row {row + 1:,} of {self.table.name}"

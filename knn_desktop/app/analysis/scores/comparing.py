@@ -8,9 +8,9 @@ from typing import Any
 
 from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.scores.measuring import describe_plan
+from knn_desktop.app.analysis.scores.tested import describe_test, unseen_rows
 from knn_desktop.app.analysis.wording import AIMS, describe_settings, score_text
-from knn_desktop.app.state.document import Document, Pinned, Plan
+from knn_desktop.app.state.document import Document, Pinned
 from knn_desktop.core.evaluate.aims import rare_class
 from knn_desktop.core.evaluate.cross_validation import cross_validate
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Interval
@@ -23,7 +23,7 @@ from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import counted
 
 
-def importance_listing(model: Model, plan: Plan) -> Listing:
+def importance_listing(model: Model) -> Listing:
     model.require_target()
     found = feature_importance(model.predictor)
     aim = Aim.R2 if model.estimates else Aim.AUC
@@ -36,8 +36,9 @@ def importance_listing(model: Model, plan: Plan) -> Listing:
     ]
     summary = (
         f"With every feature, {'R²' if model.estimates else 'the area under the ROC curve'} is "
-        f"{score_text(aim, found.score)} on {counted(found.tested, 'held-out row')}. Importance is "
-        "the part of that lost without a feature. Twins hide each other, so see each alone too."
+        f"{score_text(aim, found.score)} on {unseen_rows(model, model.predictor.data.relation())} "
+        f"({counted(found.tested, 'row')}, by 5 folds). Importance is the part of that lost "
+        "without a feature. Twins hide each other, so see each alone too."
     )
     if len(rows) > MOST_MEASURED:
         summary += f" Only the {MOST_MEASURED} likeliest features were measured."
@@ -117,8 +118,8 @@ def comparison_listing(document: Document, model: Model, aim: Aim) -> Listing:
         "interval": lambda ends: "–" if math.isnan(ends[0]) else " to ".join(map(signed, ends)),
     }
     summary = (
-        f"{AIMS[aim]} by {describe_plan(plan)}. A difference whose 95% interval holds 0 may be "
-        "luck."
+        f"{AIMS[aim]}, tested on {describe_test(model, plan, current)}. A difference whose 95% "
+        "interval holds 0 may be luck."
     )
     return Listing(summary, ("model", "score", "difference", "interval"), rows, formats)
 
@@ -132,9 +133,8 @@ def _evaluated(
         pinned = Model.of(replace(document, table=table, settings=pin.settings), model)
         predictor, procedure = pinned.test_for(document.plan)
         if pinned.dataset is not model.dataset and document.plan.test is None:
-            predictor = predictor.with_relation(
-                model.predictor.data.relation()
-            )  # for the same folds
+            # Other features could show other relations, and so get other folds.
+            predictor = predictor.with_relation(model.predictor.data.relation())
         return cross_validate(predictor, procedure)
     except InputError:
         if is_current:

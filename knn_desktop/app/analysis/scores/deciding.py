@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,8 +11,7 @@ from knn_desktop.app.analysis.scores.measuring import ClassMeasurement
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.evaluate.cut_offs import CutOffs
 from knn_desktop.core.evaluate.scores import Reliability
-from knn_desktop.core.learn.decisions import FLAGS_EVERY_ROW, cut_off_to_catch, rule_for
-from knn_desktop.core.settings import Settings
+from knn_desktop.core.learn.decisions import FLAGS_EVERY_ROW, Rule, cut_off_to_catch
 from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import counted
@@ -43,24 +43,34 @@ class Decision:
         reliability = Reliability.of(chances, is_positive)
         return cls(measured, positive, chances, is_positive, cut_offs, reliability)
 
-    def cut_off(self, settings: Settings) -> float | None:
-        """Return the cut-off of the settings' rule. Raise InputError if its aim is out of reach."""
-        if settings.positive != self.positive:
-            return None
-        classes = self.measured.evaluation.classes
-        rule = rule_for(settings, classes, lambda _: self.chances[self.is_positive])
-        return rule.cut_off if rule else None
+    @cached_property
+    def rows(self) -> int:
+        """Return how many rows the counts are of. A sample or a later half stands for the table."""
+        measured = self.measured
+        found = measured.evaluation
+        is_part = len(found.rows) < found.testable or found.relation.times is not None
+        if is_part and measured.plan.test is None:
+            return int(measured.dataset.tested.sum())
+        return found.testable
+
+    def cut_off(self, rule: Rule | None) -> float | None:
+        """Return the cut-off of the model's own rule, if that rule finds this class."""
+        classes = self.measured.model.dataset.classes
+        is_for_it = rule and classes[rule.positive : rule.positive + 1] == (self.positive,)
+        return rule.cut_off if rule and is_for_it else None
 
     def sentence(self, point: int) -> str:
         cuts = self.cut_offs
         name = self.positive
-        rows = counted(cuts.total, "row")
+        rows = counted(self.rows, "row")
         if point < 0:
             return f"Flags none of the {rows}: no chance of {name} is that high."
         if cuts.flagged[point] == cuts.total:
             return FLAGS_EVERY_ROW
+        about = "" if self.rows == cuts.total else "about "
+        flagged = round(cuts.flagged[point] * self.rows / cuts.total)
         return (
-            f"Flags {cuts.flagged[point]:,} of {rows} and catches "
+            f"Flags {about}{flagged:,} of {rows} and catches "
             f"{percent(cuts.recalls[point], 0)} of {name}; "
             f"{percent(cuts.precisions[point], 0)} of those flagged are {name}."
         )
@@ -82,11 +92,11 @@ class Decision:
             return {"threshold": share}
         is_bare_count = not words.strip() and not parts["percent"] and number >= 1
         if is_bare_count or re.search("row|top|flag", words):
-            total = self.cut_offs.total
+            total = self.rows
             rows = round(share * total if parts["percent"] else number)
             if not 1 <= rows <= total:
                 raise InputError(f"From 1 to {total:,} rows can be flagged.")
-            point = int(self.cut_offs.flagged.searchsorted(rows))
+            point = int(self.cut_offs.flagged.searchsorted(rows * self.cut_offs.total / total))
             return {"threshold": self.cut_offs.cut_off_for(point)}
         if not 0.001 <= share <= 1:
             raise InputError(f"Between 0.1% and 100% of “{self.positive}” can be caught.")

@@ -10,8 +10,8 @@ import numpy as np
 from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.analysis.scores.measuring import Measurement, NumberMeasurement
 from knn_desktop.app.analysis.wording import percent
-from knn_desktop.core.evaluate.evaluations import NumberEvaluation
-from knn_desktop.core.evaluate.uncertainty import Z_95, wilson_interval
+from knn_desktop.core.evaluate.evaluations import AnyEvaluation, NumberEvaluation
+from knn_desktop.core.evaluate.uncertainty import Z_95, mean_margin, share_interval
 from knn_desktop.core.strata import quantile_bins
 from knn_desktop.data.second_file.matching import match_columns
 from knn_desktop.data.table.column import Column
@@ -46,7 +46,7 @@ def group_scores(measured: Measurement, name: str, positive: str | None = None) 
     header: tuple[str, ...] = "group", "total", "correct", "accuracy", "interval"
     right = found.predicted == found.truth
     rows = [
-        (label, int(among.sum()), int(right[among].sum()), *_rate(right[among]))
+        (label, int(among.sum()), int(right[among].sum()), *_rate(found, right, among))
         for label, among in members
     ]
     if screening:
@@ -58,9 +58,9 @@ def group_scores(measured: Measurement, name: str, positive: str | None = None) 
             (
                 *row,
                 int(is_positive[among].sum()),
-                *_rate(flagged[among & is_positive]),
+                *_rate(found, flagged, among & is_positive),
                 int(flagged[among].sum()),
-                _rate(is_positive[among & flagged])[0],
+                _share(is_positive[among & flagged]),
             )
             for row, (_, among) in zip(rows, members, strict=True)
         ]
@@ -75,9 +75,14 @@ def _between(write: Callable[[float], str]) -> Callable[[tuple[float, float]], s
     return lambda ends: "–" if math.isnan(ends[0]) else f"{write(ends[0])} to {write(ends[1])}"
 
 
-def _rate(hits: Bools) -> tuple[float, tuple[float, float]]:
-    share = float(hits.mean()) if len(hits) else math.nan
-    return share, wilson_interval(share, len(hits))
+def _share(hits: Bools) -> float:
+    return float(hits.mean()) if len(hits) else math.nan
+
+
+def _rate(found: AnyEvaluation, hits: Bools, among: Bools) -> tuple[float, tuple[float, float]]:
+    """Return the share of `hits` among some rows, and an interval that keeps related rows whole."""
+    related = found.relation.groups_of(found.rows[among])
+    return _share(hits[among]), share_interval(hits[among], related)
 
 
 def _errors(found: NumberEvaluation, among: Bools) -> tuple[Any, ...]:
@@ -86,11 +91,13 @@ def _errors(found: NumberEvaluation, among: Bools) -> tuple[Any, ...]:
     mae = float(np.abs(errors).mean())
     low = found.answers.low[among]
     margin = math.nan
-    if len(errors) > 1:
+    if found.groups is not None:
+        margin = mean_margin(np.abs(errors), found.groups[among])
+    elif len(errors) > 1:
         margin = Z_95 * float(np.abs(errors).std()) / math.sqrt(len(errors) - 1)
     within = ((low <= truth) & (truth <= found.answers.high[among]))[~np.isnan(low)]
     interval = max(mae - margin, 0), mae + margin
-    return len(errors), mae, interval, float(errors.mean()), _rate(within)[0]
+    return len(errors), mae, interval, float(errors.mean()), _share(within)
 
 
 def _groups_of(column: Column, rows: Ints) -> tuple[list[str], Ints]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.scores.measuring import describe_plan
+from knn_desktop.app.analysis.scores.ranking import rare_ranking
+from knn_desktop.app.analysis.scores.tested import describe_test, tested_on
 from knn_desktop.app.analysis.scores.warnings import Advice, score_warnings
-from knn_desktop.app.analysis.wording import percent, score_text
+from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.state.document import Plan
 from knn_desktop.core.evaluate.aims import default_aim, rare_class
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Interval, NumberEvaluation
@@ -25,20 +26,19 @@ _LEAST_GAIN = 0.01
 class Headline:
     title: str
     baseline: str
+    tested_on: str  # in a few words
     method: str
     warnings: tuple[Advice, ...]
 
 
 def headline_of(model: Model, plan: Plan, found: AnyEvaluation) -> Headline:
     """Where classes are very unequal, it goes by how well the rare class is ranked."""
-    method = f"Measured by {describe_plan(plan)}"
-    method += (
-        f", on a sample of {len(found.rows):,} rows." if len(found.rows) < found.testable else "."
-    )
+    rows = tested_on(model, plan, found)
+    method = f"Tested on {describe_test(model, plan, found)}."
     if isinstance(found, NumberEvaluation):
         title = f"Off by {model.amount.error(found.scores.mae)} on average"
         baseline = f"The mean is off by {model.amount.error(found.mean_mae)}."
-        return Headline(title, baseline, method, score_warnings(model, found))
+        return Headline(title, baseline, rows, method, score_warnings(model, found))
     found = found.with_rule_of(model.predictor.settings)
     title = f"Accuracy {percent(found.scores.accuracy)}"
     baseline = f"Always “{found.classes[found.majority]}” gets {percent(found.majority_accuracy)}."
@@ -51,16 +51,14 @@ def headline_of(model: Model, plan: Plan, found: AnyEvaluation) -> Headline:
             f"On new rows; it flags {percent(float(np.mean(found.predicted == rule.positive)), 0)}."
         )
         method += " Each fold picks its own cut-off, so this can differ a little from the aim."
-    elif (rare := rare_class(model.dataset)) is not None:
-        title = (
-            f"Ranks “{found.classes[rare]}”: {score_text(Aim.AUC, found.score_by(Aim.AUC, rare))}"
-        )
+    elif ranking := rare_ranking(model, found):
+        title = f"Ranks “{ranking.name}”: {ranking.text}"
         baseline = "Luck gets 0.5; the best is 1."
-        method = f"The area under the ROC curve. {method}"
+        method += " The score is the area under the ROC curve."
     if (model.predictor.fixed_k or 0) >= 0.9 * len(model.predictor.training_rows):
         baseline = "At this k all rows vote, so the largest class always wins."
     return Headline(
-        title, baseline, method, score_warnings(model, found) if model.has_chances else ()
+        title, baseline, rows, method, score_warnings(model, found) if model.has_chances else ()
     )
 
 

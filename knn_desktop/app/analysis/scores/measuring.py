@@ -1,4 +1,4 @@
-"""Evaluating and tuning a model under a plan, for the window and the command line alike."""
+"""Evaluating a model under a plan, for the window and the command line alike."""
 
 import math
 from collections.abc import Sequence
@@ -9,39 +9,28 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.ranking import ranked_by, rare_ranking
+from knn_desktop.app.analysis.scores.tested import describe_test
 from knn_desktop.app.analysis.scores.warnings import (
     Advice,
     data_warnings,
-    relabelling,
     score_warnings,
     seen_in_training,
 )
-from knn_desktop.app.analysis.wording import AIMS, NO_ANSWER, percent, score_text, short_percent
+from knn_desktop.app.analysis.wording import NO_ANSWER, percent, score_text, short_percent
 from knn_desktop.app.state.document import Plan, Query
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluate.aims import default_aim, rare_class
 from knn_desktop.core.evaluate.cross_validation import cross_validate
 from knn_desktop.core.evaluate.evaluations import Evaluation, NumberEvaluation
 from knn_desktop.core.evaluate.scores import Roc, roc_curve
-from knn_desktop.core.evaluate.tuning import (
-    Candidate,
-    KCurve,
-    score_each_k,
-    search_settings,
-)
-from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
-from knn_desktop.core.learn.copies import rows_seen
+from knn_desktop.core.holdout import LeaveOneOut
 from knn_desktop.core.settings import Aim
 from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.util.arrays import Ints
-from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import counted
 
 _AFFIRMATIVE = "+", "1", "yes", "true", "positive"
-OPTIMISTIC = (
-    "The winner's score is optimistic, since it was picked for scoring well on these very rows. "
-    "Check it on rows that played no part in the choice."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +64,15 @@ class _Measurement(Generic[Found]):
     def warnings(self) -> tuple[Advice, ...]:
         return self.general_warnings + score_warnings(self.model, self.evaluation)
 
+    @property
+    def test(self) -> str:
+        """Say what the model was tested on, and how."""
+        return describe_test(self.model, self.plan, self.evaluation)
+
     def query_for(self, row: int) -> Query:
         """A scored row as a query against the training part that scored it."""
         if self.plan.test is None:
-            return Query(row=row, plan=self.plan)
+            return Query(row=row, plan=self.plan, is_from_evaluation=True)
         assert self.dataset.target is not None
         value = self.dataset.target.values[row].item()
         return Query(
@@ -144,12 +138,16 @@ class ClassMeasurement(_Measurement[Evaluation]):
     @property
     def figures(self) -> dict[str, str]:
         found = self.evaluation
-        return {
+        figures = {
             "Always the commonest class": percent(found.majority_accuracy),
             "Linear classifier": percent(found.linear_accuracy),
             "Balanced accuracy": percent(found.scores.balanced_accuracy),
             "Kappa": f"{found.scores.kappa:.3f}".replace("nan", "–"),
-        } | (self._chance_figures if found.chances is not None else {})
+        }
+        # With two classes, the same area is among the screening figures.
+        if len(found.classes) > 2 and (ranking := rare_ranking(self.model, found)):
+            figures[f"Ranks “{ranking.name}” (AUC)"] = ranking.text
+        return figures | (self._chance_figures if found.chances is not None else {})
 
     @property
     def _chance_figures(self) -> dict[str, str]:
@@ -183,22 +181,20 @@ class ClassMeasurement(_Measurement[Evaluation]):
 
     def screening(self, positive: str | None = None) -> Screening | None:
         """How well `positive` is detected. With more than two classes, one has to be named."""
-        found, settings = self.evaluation, self.model.predictor.settings
+        found = self.evaluation
+        settings = self.model.predictor.settings
         if len(found.classes) != 2 and (settings.positive or positive) not in found.classes:
             return None
         name = positive_class(self.model, positive, found.classes, found.scores.support)
         label = found.classes.index(name)
-        negative, probabilities = (
-            found.truth != label,
-            found.answers.probabilities if settings.wants_chances else found.shares,
-        )
+        negative = found.truth != label
         cleared = (found.predicted != label) & (found.predicted != UNANSWERED)
         specificity = float(cleared[negative].mean()) if negative.any() else math.nan
         return Screening(
             name,
             float(found.scores.recall[label]),
             specificity,
-            roc_curve(~negative, probabilities[:, label]),
+            roc_curve(~negative, ranked_by(self.model, found)[:, label]),
         )
 
 
@@ -235,62 +231,21 @@ def measure_model(model: Model, plan: Plan, *, with_chances: bool = False) -> Me
     if with_chances and model.has_chances and not isinstance(procedure.holdout, LeaveOneOut):
         predictor = predictor.with_settings(replace(predictor.settings, chances=True))
     found = cross_validate(predictor, procedure, baselines=True)
-    warnings = [*data_warnings(model, plan)]
+    warnings = data_warnings(model, plan)
     if plan.test is None:
-        warnings += filter(
-            None, [relabelling(model, lambda other: cross_validate(other, procedure))]
-        )
-    elif (
-        seen := rows_seen(
-            model.dataset,
-            predictor.dataset.records(np.arange(model.table.rows, len(predictor.dataset))),
-        )
-    ) is not None:
-        warnings.append(seen_in_training(plan.test, seen, held_out=False))
+        found = replace(found, notes=(*found.notes, *_correction_notes(model)))
+    elif procedure.twins is not None and procedure.twins.max() >= 0:
+        warnings += (seen_in_training(plan.test, procedure.twins[model.table.rows :]),)
     if isinstance(found, NumberEvaluation):
-        return NumberMeasurement(model, plan, predictor.dataset, found, tuple(warnings))
-    return ClassMeasurement(model, plan, predictor.dataset, found, tuple(warnings))
+        return NumberMeasurement(model, plan, predictor.dataset, found, warnings)
+    return ClassMeasurement(model, plan, predictor.dataset, found, warnings)
 
 
-def tune_k(model: Model, plan: Plan, aim: Aim | None, max_k: int | None = None) -> KCurve:
-    return score_each_k(*model.test_for(plan), aim, max_k)
-
-
-def tune_all(
-    model: Model, plan: Plan, aim: Aim | None, max_k: int | None = None
-) -> list[Candidate]:
-    return search_settings(*model.test_for(plan), aim, max_k)
-
-
-def describe_plan(plan: Plan) -> str:
-    match plan.holdout:
-        case _ if plan.test:
-            text = f"the test file {plan.test.name}"
-        case Folds(count=folds):
-            text = f"{folds} stratified folds"
-        case RandomShare(share=share):
-            text = f"a random {share * 100:g}% held out"
-        case LastRows(count=rows):
-            text = f"the last {counted(rows, 'row')} held out"
-        case _:
-            text = "leave-one-out"
-    if plan.group or plan.group_copies:
-        text += f", with {f'each {plan.group}' if plan.group else 'copies'} kept together"
-    return text + (", scaled on all rows" if plan.scale_on_all_rows else "")
-
-
-def best_k_text(curve: KCurve) -> str:
-    best = score_text(curve.aim, curve.held_out[curve.best_k - 1])
-    return (
-        f"Best: k = {curve.best_k}, at {best}"
-        if curve.aim is Aim.ACCURACY
-        else f"Best: k = {curve.best_k}, with {AIMS[curve.aim]} {best}"
-    )
-
-
-def warnings_for_tuning(best: Model, plan: Plan) -> tuple[Advice, ...]:
-    """Those of the winning model. One that is too slow to test in this way has only the table's."""
-    try:
-        return measure_model(best, plan).warnings
-    except InputError:
-        return data_warnings(best, plan)
+def _correction_notes(model: Model) -> list[str]:
+    """Say why correcting the rows that the model gets wrong has not raised its score."""
+    notes = []
+    if model.excluded:
+        notes.append("Excluded rows do not vote, but they are still tested.")
+    if model.relabelled:
+        notes.append("Rows that took the model's suggestion are scored on their first labels.")
+    return notes

@@ -5,18 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.model import Model, list_plan
+from knn_desktop.app.analysis.outside import lie_outside
 from knn_desktop.app.analysis.scores.batch import Batch
-from knn_desktop.app.analysis.scores.measuring import describe_plan
+from knn_desktop.app.analysis.scores.tested import describe_test
 from knn_desktop.app.analysis.scores.warnings import seen_in_training
 from knn_desktop.app.analysis.wording import percent, short_percent, tally
 from knn_desktop.app.state.document import Plan
 from knn_desktop.core.evaluate.cross_validation import cross_validate
-from knn_desktop.core.evaluate.evaluations import Evaluation
 from knn_desktop.core.explain.advice import unfamiliar
-from knn_desktop.core.holdout import Folds
 from knn_desktop.core.learn.copies import rows_seen
-from knn_desktop.core.learn.decisions import FLAGS_EVERY_ROW, rule_for
+from knn_desktop.core.learn.decisions import FLAGS_EVERY_ROW
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.regressor import Regressor
@@ -24,39 +23,43 @@ from knn_desktop.core.predict.results import Estimates, Predictions, gathered
 from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.data.second_file.matching import match_columns
 from knn_desktop.data.table.table import Table
-from knn_desktop.util.arrays import Ints
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import counted
 
 
 def classify_table(
-    model: Model,
-    table: Table,
-    mapping: Mapping[str, str | None] | None = None,
-    *,
-    holds_out: bool = False,
+    model: Model, table: Table, mapping: Mapping[str, str | None] | None = None
 ) -> Batch:
-    """Raises MissingFeatures where `table` lacks a feature that `mapping` says nothing of.
+    """Answer a second file. Those of its rows that are training rows do not vote on themselves.
 
-    With `holds_out`, rows that are training rows do not vote on themselves.
+    It raises MissingFeatures where `table` lacks a feature that `mapping` says nothing of.
     """
     model.require_target()
     match = match_columns(model.table, table, mapping or {})
-    seen, rows = rows_seen(model.dataset, match.values), np.arange(table.rows)
-    queries, left_out = Queries.from_table(model.dataset, match.values), seen if holds_out else None
+    seen = rows_seen(model.dataset, match.values)
+    rows = np.arange(table.rows)
+    queries = Queries.from_table(model.dataset, match.values)
     parts = [(rows, queries)]
-    if left_out is not None:
-        own, others = np.flatnonzero(left_out >= 0), np.flatnonzero(left_out < 0)
+    if seen is not None:
+        own = np.flatnonzero(seen >= 0)
+        others = np.flatnonzero(seen < 0)
         parts = [
-            (own, replace(queries.take(own), excluded=left_out[own])),
+            (own, replace(queries.take(own), excluded=seen[own])),
             (others, queries.take(others)),
         ]
     answers = gathered([(at, _answer(model, some)) for at, some in parts if len(at)])
-    far = unfamiliar(model.predictor, match.values, answers.reach)
-    warnings = () if seen is None else (seen_in_training(table, seen, holds_out),)
-    batch = Batch(model, match.table, rows, answers, far, match, left_out, warnings=warnings)
+    far = _guesses(model, match.values, answers)
+    warnings = () if seen is None else (seen_in_training(table, seen),)
+    batch = Batch(model, match.table, rows, answers, far, match, seen, warnings=warnings)
     notes = (*(note.text for note in table.notes if note.warning or note.fix), *match.notes)
     return replace(batch, notes=_summary(batch) + notes)
+
+
+def _guesses(model: Model, values: Floats, answers: Predictions | Estimates) -> Bools:
+    """Tell which answers are for `values` (Q, F) far from the training rows, or beyond them."""
+    far = unfamiliar(model.predictor, values, answers.reach)
+    return far | (lie_outside(model.predictor, values) & answers.answered)
 
 
 def classify_blank_rows(model: Model) -> Batch:
@@ -68,7 +71,7 @@ def classify_blank_rows(model: Model) -> Batch:
         )
     values = model.dataset.records(rows)
     answers = _answer(model, Queries.from_table(model.dataset, values))
-    far = unfamiliar(model.predictor, values, answers.reach)
+    far = _guesses(model, values, answers)
     batch = Batch(model, model.table, rows, answers, far)
     return replace(batch, notes=_summary(batch))
 
@@ -80,39 +83,29 @@ def blank_rows(model: Model) -> Ints:
 
 
 def held_out_rows(model: Model, plan: Plan) -> Batch:
-    """Every row in use, answered by folds that it is not in. Rows with no target are among them."""
-    folds = plan.holdout if isinstance(plan.holdout, Folds) else Folds()
-    plan, settings = (
-        replace(plan, holdout=folds, test=None, test_source=None),
-        model.predictor.settings,
-    )
-    predictor, procedure = model.test_for(plan)
-    if model.dataset.classes:
-        predictor = predictor.with_settings(replace(settings.with_rule(None), chances=True))
+    """Answer every row that passes the filters, by folds that it is not in.
+
+    Excluded rows and rows with no target are among them. All meet the model's own cut-off.
+    """
+    plan = list_plan(plan)
+    predictor, procedure = model.list_test_for(plan)
+    if isinstance(predictor, Classifier):
+        predictor = predictor.without_rule(chances=True)
     assert isinstance(predictor, Classifier | Regressor)
-    found = cross_validate(predictor, replace(procedure, all_rows=True))
+    found = cross_validate(predictor, procedure)
     parts: list[tuple[Ints, Predictions | Estimates]] = [(found.rows, found.answers)]
     if len(blank := blank_rows(model)):
-        parts.append(
-            (
-                blank,
-                predictor.answer(Queries.from_rows(model.dataset, blank)),
-            )
-        )
-    answers, rows = gathered(parts), np.sort(np.concatenate([found.rows, blank]))
-    if isinstance(found, Evaluation) and isinstance(answers, Predictions):
-        probabilities, truth = found.answers.probabilities, found.truth
-        if rule := rule_for(
-            settings, found.classes, lambda label: probabilities[truth == label, label]
-        ):
-            answers = replace(
-                answers, labels=rule.labels(answers.probabilities, answers.labels), rule=rule
-            )
-    batch = Batch(model, model.table, rows, answers, np.zeros(len(rows), np.bool_), plan=plan)
-    return replace(
-        batch,
-        notes=(f"Each row is answered by a model that never saw it ({describe_plan(plan)}).",),
+        parts.append((blank, predictor.answer(Queries.from_rows(model.dataset, blank))))
+    answers = gathered(parts)
+    rows = np.sort(np.concatenate([found.rows, blank]))
+    if isinstance(answers, Predictions) and (rule := model.classifier.rule()):
+        labels = rule.labels(answers.probabilities, answers.labels)
+        answers = replace(answers, labels=labels, rule=rule)
+    note = (
+        f"Each row is answered by a model that never saw it ({describe_test(model, plan, found)})."
     )
+    far = np.zeros(len(rows), np.bool_)
+    return Batch(model, model.table, rows, answers, far, plan=plan, notes=(note,))
 
 
 def ranked_list(
@@ -132,10 +125,11 @@ def _flagging(batch: Batch) -> str:
     text = f"Flags {int(flagged.sum()):,} of {counted(len(batch), 'row')}"
     if rule := batch.votes.rule:
         text += f" at a cut-off of {short_percent(rule.cut_off)}"
+    dataset = batch.model.dataset
     truth = (
         np.array([batch.truth(index) == name for index in range(len(batch))])
         if batch.match
-        else batch.model.dataset.labels[batch.rows] == batch.model.dataset.classes.index(name or "")
+        else dataset.truth.values[batch.rows] == dataset.classes.index(name or "")
     )
     return text + (
         f", and catches {percent(float(flagged[truth].mean()), 0)} of {name}."

@@ -1,24 +1,28 @@
 """Warnings on scores that mislead, each with a way forward."""
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.analysis.scores.ranking import rare_ranking
+from knn_desktop.app.analysis.wording import percent, score_text
 from knn_desktop.app.state.document import Plan
 from knn_desktop.app.state.tabs import EvaluationPage, Tab
-from knn_desktop.core.evaluate.aims import rare_class
-from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Evaluation, NumberEvaluation
+from knn_desktop.core.evaluate.evaluations import (
+    AnyEvaluation,
+    Evaluation,
+    Interval,
+    NumberEvaluation,
+)
 from knn_desktop.core.evaluate.leaks import giveaway_features, leaking_together
-from knn_desktop.core.predict.choice import predictor_of
-from knn_desktop.core.predict.predictor import Predictor
+from knn_desktop.core.evaluate.uncertainty import mean_margin
+from knn_desktop.core.learn.copies import unexplained_copies
 from knn_desktop.core.settings import Aim
 from knn_desktop.data.table.table import Table
-from knn_desktop.data.table.to_dataset import dataset_of
-from knn_desktop.util.arrays import Ints
+from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.text import counted, listed
 
 
@@ -31,8 +35,10 @@ class Change:
     ignore: tuple[str, ...] = ()  # columns
     plan: Mapping[str, object] = field(default_factory=dict)
     view: Mapping[str, object] = field(default_factory=dict)
-    drops_copies: bool = False
-    restores_labels: bool = False
+
+
+TRY_LEARNED = Change("Try the learned model", settings={"auto": True, "k": None})
+_NO_BETTER = "no-better-than-baseline"
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,7 @@ class Advice:
     text: str
     changes: tuple[Change, ...]
     flags: str = ""  # the way forward on the command line
+    brief: str = ""  # what stands under the score in the window
 
     @property
     def for_terminal(self) -> str:
@@ -48,8 +55,20 @@ class Advice:
 
 
 def data_warnings(model: Model, plan: Plan) -> tuple[Advice, ...]:
-    """Those that need no evaluation."""
-    return tuple(filter(None, [leak(model)])) if model.target else ()
+    """Return the warnings that need no evaluation."""
+    return tuple(filter(None, [leak(model), _parted_copies(model, plan)])) if model.target else ()
+
+
+def _parted_copies(model: Model, plan: Plan) -> Advice | None:
+    """Warn of copies only where the user has overruled the default, which keeps them together."""
+    if not plan.independent_rows or plan.test or not (copies := unexplained_copies(model.dataset)):
+        return None
+    text = (
+        f"{counted(copies, 'row')} are copies of others. Taken as independent, they answer for "
+        "each other, which flatters every score."
+    )
+    together = Change("Hold them out together", plan={"independent_rows": False})
+    return Advice("copies", text, (together,), "Leave out --independent-rows.")
 
 
 def leak(model: Model) -> Advice | None:
@@ -69,84 +88,81 @@ def leak(model: Model) -> Advice | None:
 
 
 def score_warnings(model: Model, found: AnyEvaluation) -> tuple[Advice, ...]:
-    learned = (
-        ()
-        if model.predictor.settings.auto
-        else (Change("Try the learned model", settings={"auto": True, "k": None}),)
-    )
+    """Judge the figure that the headline shows, by tests that keep each group of rows whole."""
+    learned = () if model.predictor.settings.auto else (TRY_LEARNED,)
     flags = "Try --auto, or other features." if learned else "Try other features."
+    no_better = partial(Advice, _NO_BETTER, flags=flags, brief="No better than that.")
     if isinstance(found, NumberEvaluation):
         gains = np.square(found.truth - found.means) - np.square(found.truth - found.estimates)
-        if gains.mean() > 1.645 * gains.std() / math.sqrt(len(gains)):
+        if _is_above_zero(gains, found.groups):
             return ()
-        text = "These estimates are not shown to beat always giving the mean."
-        return (Advice("no-better-than-baseline", text, learned, flags),)
-    warnings, scores = [], found.scores
+        return (
+            no_better("These estimates are not shown to beat always giving the mean.", learned),
+        )
+    warnings = []
+    scores = found.scores
     missed = np.flatnonzero((scores.support >= 10) & (scores.confusion[:, :-1].sum(axis=0) == 0))
-    rare = rare_class(model.dataset)
-    wanted = [found.classes[at] for at in (missed.tolist() or ([] if rare is None else [rare]))]
+    wanted = [found.classes[at] for at in missed.tolist()]
     shown = {"tab": Tab.EVALUATION, "evaluation_page": EvaluationPage.DECIDE}
     decide = tuple(
         Change(f"Set a cut-off for “{name}”", view=shown | {"positive": name})
         for name in wanted[:1]
     )
-    rule = "To find it, use --positive with --catch or --threshold."
-    if not _beats_majority(found):
+    if found.rule is None and (ranking := rare_ranking(model, found)):
+        area = Interval.of(found, ranking.area)
+        if not area.low > 0.5:
+            text = (
+                f"“{ranking.name}” is not shown to be ranked better than by luck: the area under "
+                f"the ROC curve is {score_text(Aim.AUC, area.amount)}, and its 95% interval does "
+                "not lie above 0.5."
+            )
+            warnings.append(no_better(text, learned, brief="This may be luck."))
+    elif not _beats_majority(found):
         text = (
             f"These answers are not shown to beat always giving “{found.classes[found.majority]}”, "
             f"which is right {percent(found.majority_accuracy)} of the time."
         )
-        warnings.append(Advice("no-better-than-baseline", text, decide or learned, flags))
+        warnings.append(no_better(text, decide or learned))
     if len(missed):
         rows = counted(int(scores.support[missed].sum()), "row")
         names = listed((f"“{name}”" for name in wanted), most=5)
         text = f"{names} {'is' if len(missed) == 1 else 'are'} never the answer: 0 of {rows} found."
-        warnings.append(Advice("never-predicted", text, decide, rule))
+        rule = "To find it, use --positive with --catch or --threshold."
+        warnings.append(
+            Advice("never-predicted", text, decide, rule, "A class is never predicted.")
+        )
     return tuple(warnings)
 
 
 def _beats_majority(found: Evaluation) -> bool:
-    """By McNemar's one-sided test at 5%. A rule need only beat flagging rows by luck."""
+    """Test it one-sidedly at 5%. A rule need only beat flagging rows by luck."""
     from scipy.special import bdtrc
 
     if rule := found.rule:
-        is_positive, flagged = found.truth == rule.positive, found.predicted == rule.positive
-        hits, trials, luck = int(is_positive[flagged].sum()), int(flagged.sum()), is_positive.mean()
+        is_positive = found.truth == rule.positive
+        flagged = found.predicted == rule.positive
+        gains = (is_positive - is_positive.mean()) * (flagged - flagged.mean())
+        outcomes = is_positive[flagged]
+        luck = is_positive.mean()
     else:
-        right, by_majority = found.predicted == found.truth, found.truth == found.majority
-        hits, trials, luck = (
-            int((right & ~by_majority).sum()),
-            int((right != by_majority).sum()),
-            0.5,
-        )
-    return hits > 0 and bool(bdtrc(hits - 1, trials, luck) < 0.05)
+        right = found.predicted == found.truth
+        by_majority = found.truth == found.majority
+        gains = right.astype(np.float64) - by_majority
+        outcomes = right[right != by_majority]
+        luck = 0.5
+    # The exact test, which is McNemar's, suits few rows but takes them to be independent.
+    hits = int(outcomes.sum())
+    beats = hits > 0 and bool(bdtrc(hits - 1, len(outcomes), luck) < 0.05)
+    return beats and (found.groups is None or _is_above_zero(gains, found.groups))
 
 
-def relabelling(model: Model, measure: Callable[[Predictor], AnyEvaluation]) -> Advice | None:
-    """`measure` evaluates the model again, on the labels as they were."""
-    before = {
-        row: name for row, name in model.relabelled.items() if model.label(row) not in (name, None)
-    }
-    if not before or (target := model.table.target) is None:
-        return None
-    restored = model.table.with_columns([target.with_texts(before)])
-    found = measure(predictor_of(dataset_of(restored, model.excluded), model.predictor.settings))
+def _is_above_zero(gains: Floats, groups: Ints | None) -> bool:
+    return bool(gains.mean() > mean_margin(gains, groups, level=0.95))
+
+
+def seen_in_training(table: Table, seen: Ints) -> Advice:
     text = (
-        f"{counted(len(before), 'row')} took the class that the model suggested, which flatters "
-        "it. "
-        f"On the original labels it is right {percent(found.score_by(Aim.ACCURACY))} of the time."
-    )
-    return Advice("relabelled", text, (Change("Restore the labels", restores_labels=True),))
-
-
-def seen_in_training(table: Table, seen: Ints, held_out: bool) -> Advice:
-    count = (
         f"{int((seen >= 0).sum()):,} of {counted(len(seen), 'row')} in {table.name} are training "
-        "rows"
+        "rows, so each is answered without its own vote."
     )
-    if held_out:
-        return Advice("seen-in-training", f"{count}, so each is answered without its own vote.", ())
-    text = f"{count}. Each is its own neighbour, so their answers look too good."
-    return Advice(
-        "seen-in-training", text, (), "For held-out answers, use knn rank or knn evaluate."
-    )
+    return Advice("seen-in-training", text, ())

@@ -70,7 +70,7 @@ class KChart(Chart):
 
         self.begin(_k_axes(curve), outdated=outdated)
         self.band(curve.ks, unit * curve.low, unit * curve.high)
-        self.curve(curve.ks, scores, "held out")
+        self.curve(curve.ks, scores, "in the search")
         self.curve(curve.ks, unit * curve.training, "training", self.theme.muted, dashed=True)
         names: dict[int, list[str]] = {}
         for k, name in (curve.best_k, "best"), (current, "current"), (root, "√n rule"):

@@ -1,0 +1,62 @@
+"""The window has one score, which says what it was tested on."""
+
+import pytest
+
+from tests.cli.test_true_scores import PERSONS
+from tests.ui.driver import PlanDialog, text_of
+from tests.ui.test_learning import repeated
+
+
+def accuracy_everywhere(app, capsys):
+    """Return the score beside the settings, once the tab and the command have agreed with it."""
+    shown = app.do("Evaluation").settings.score.title.text().split()[1]
+    assert app.page("evaluation").title.text() == f"{shown} accuracy"
+    found = repeated(app, capsys)
+    assert f"{found['accuracy']:.1%}" == shown
+    return found["accuracy"]
+
+
+def choose_grouping(app, title):
+    app.press(app.settings.score.tested)
+    dialog = app.window.findChild(PlanDialog)
+    app.choose(dialog.group, title)
+    app.press("Close", dialog)
+
+
+def test_the_score_names_its_test_and_a_click_changes_it(app, capsys):
+    assert accuracy_everywhere(app.open(PERSONS), capsys) < 0.7
+    assert app.settings.score.tested.text() == "On patients that it has not seen"
+    assert "Tested on patients that it has not seen" in text_of(app.page("evaluation"))
+    choose_grouping(app, "None: the rows are independent")
+    assert accuracy_everywhere(app, capsys) > 0.9
+    choose_grouping(app, "In time order, by m0")
+    assert "later “m0”" in app.settings.score.tested.text()
+    accuracy_everywhere(app, capsys)
+
+
+def test_red_wine_has_one_score_under_each_grouping(app, reference, capsys):
+    together = accuracy_everywhere(app.open(reference / "winequality-red.csv"), capsys)
+    assert together == pytest.approx(0.54, abs=0.02) and "copies" not in app.banners
+    choose_grouping(app, "None: the rows are independent")
+    assert accuracy_everywhere(app, capsys) > together + 0.04
+    app.press("Hold them out together")
+    assert accuracy_everywhere(app, capsys) == together
+
+
+def test_the_best_k_keeps_its_true_score_once_it_is_taken(app, capsys):
+    page = app.sample("Mixture").do("Tune").page("best-k").best_k
+    promised = page.summary.text()
+    best_in_search = app.controller.studies.curve.current.held_out.max()
+    app.press(page.use_best)
+    accuracy = accuracy_everywhere(app, capsys)
+    assert f"at {accuracy:.1%}." in promised and accuracy < best_in_search
+
+
+def test_a_label_given_by_hand_replaces_the_first_one(foods):
+    controller = foods.controller
+    for label in "protein", "vegetable":
+        controller.edits.relabel({0: label}, as_suggested=True)
+        assert foods.settle().controller.model.scored_class(0) == "fruit"
+    controller.edits.relabel({0: "protein"})
+    assert foods.settle().controller.model.scored_class(0) == "protein"
+    assert not controller.document.relabelled
