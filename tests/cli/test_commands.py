@@ -126,9 +126,9 @@ def test_tune_agrees_with_evaluate(knn, samples):
         scores[4]
     )
     searched = knn("tune", iris, "--all", "--max-k", 9, "--seed", 3, "--json")
-    assert searched.json["candidates"][0]["score"] >= max(scores.values())
-    assert "optimistic" in searched.err
-    assert "held out" in knn("tune", iris).out
+    assert searched.json["candidates"][0]["search_score"] >= max(scores.values())
+    assert searched.json["candidates"][0]["score"] == searched.json["score"]
+    assert "in the search" in knn("tune", iris).out
 
 
 def test_review(knn, foods):

@@ -95,7 +95,7 @@ def test_aiming_at_the_ranking_finds_a_rare_class(knn, table, numbers):
         x=numbers[0], y=numbers[1], buys=np.where(numbers[0] + 2 * numbers[2] > 3.3, "y", "n")
     )
     found = knn("evaluate", path, "-k", 25, "--json").json
-    assert found["warnings"] == ["no-better-than-baseline", "never-predicted"]
+    assert found["warnings"] == ["never-predicted"] and found["auc"] > 0.6
     assert knn("tune", path, "--aim", "auc", "--json").json["best"]["k"] > 5
     ruled = knn("evaluate", path, "-k", 25, "--positive", "y", "--catch", 0.7, "--json").json
     assert ruled["warnings"] == [] and ruled["sensitivity"] > 0.55 and ruled["threshold"] < 0.5

@@ -62,12 +62,16 @@ def test_every_score_names_its_grouping(knn, command):
 
 
 def test_later_days_are_tested(knn, days):
-    found = knn("evaluate", days, "--json").json
+    found = knn("evaluate", days, "--estimate=level", "--json").json
     assert (found["held_out_by"], found["held_out_column"]) == ("time", "date")
     assert found["total"] == 150 and found["tested_on"].startswith("later days")
-    assert found["r2"] < 0.3 < knn("evaluate", days, "--independent-rows", "--json").json["r2"]
-    assert load(days, time="A").evaluate().held_out_column == "a"
-    assert "in its block of time" in knn("classify", days, "--row", 9).out
+    assert (
+        found["r2"]
+        < 0.3
+        < knn("evaluate", days, "--estimate=level", "--independent-rows", "--json").json["r2"]
+    )
+    assert load(days, estimate="level", time="A").evaluate().held_out_column == "a"
+    assert "in its block of time" in knn("classify", days, "--estimate=level", "--row", 9).out
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from knn_desktop.core.evaluate.aims import rare_class
 from knn_desktop.core.evaluate.cross_validation import cross_validate
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Interval
 from knn_desktop.core.evaluate.importance import MOST_MEASURED, feature_importance
+from knn_desktop.core.relations import HeldOutBy
 from knn_desktop.core.settings import Aim, Settings
 from knn_desktop.data.options import Role
 from knn_desktop.data.table.steps import LEAKS
@@ -36,10 +37,12 @@ def importance_listing(model: Model) -> Listing:
     ]
     summary = (
         f"With every feature, {'R²' if model.estimates else 'the area under the ROC curve'} is "
-        f"{score_text(aim, found.score)} on {unseen_rows(model, model.predictor.data.relation())} "
-        f"({counted(found.tested, 'row')}, by 5 folds). Importance is the part of that lost "
-        "without a feature. Twins hide each other, so see each alone too."
+        f"{score_text(aim, found.score)} on {counted(found.tested, 'held-out row')}. Importance is "
+        "the part of that lost without a feature. Twins hide each other, so see each alone too."
     )
+    relation = model.predictor.data.relation()
+    if relation.kind is not HeldOutBy.ROWS:
+        summary += f" It was tested on {unseen_rows(model, relation)}."
     if len(rows) > MOST_MEASURED:
         summary += f" Only the {MOST_MEASURED} likeliest features were measured."
     formats: dict[str, Callable[[Any], str]] = dict.fromkeys(

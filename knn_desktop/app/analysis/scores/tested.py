@@ -28,8 +28,6 @@ def tested_on(model: Model, plan: Plan, found: AnyEvaluation) -> str:
     """Name the rows that a score stands for, such as “patients that it has not seen”."""
     if plan.test:
         text = f"the test file {plan.test.name}"
-    elif found.held_out_by is HeldOutBy.COPIES:
-        text = "new rows, with copies kept together"
     elif plan.independent_rows:
         text = "rows taken as independent"
     else:
@@ -57,7 +55,9 @@ def unseen_rows(model: Model, relation: Relation) -> str:
     """Name the rows that are new to a model when a relation is held out."""
     if relation.kind is HeldOutBy.GROUP:
         return f"{_members(relation.column or '')} that it has not seen"
-    if relation.kind is not HeldOutBy.TIME:
+    if relation.kind is HeldOutBy.COPIES:
+        return "new rows, with copies kept together"
+    if relation.kind is HeldOutBy.ROWS:
         return "rows that it has not seen"
     if relation.times is None:
         return "periods that it has not seen"
