@@ -162,8 +162,10 @@ def test_a_number_is_estimated_everywhere(knn, samples, write):
     assert columns[-6:] == ["estimate", "low", "high", "nearest_row", "nearest_distance", "note"]
 
 
-def test_whole_numbers_still_classify_with_a_pointer(knn, samples):
-    found = knn("classify", samples / "cars.csv", "--target", "horsepower", "--row", 1, "--json")
+def test_many_whole_numbers_are_classes_only_on_request(knn, samples):
+    arguments = "classify", samples / "cars.csv", "--target", "horsepower", "--row", 1, "--json"
+    assert knn(*arguments).json["estimate"] > 0
+    found = knn(*arguments, "--category", "horsepower")
     assert found.json["prediction"].isdigit() and "--estimate" in found.err
 
 

@@ -137,8 +137,8 @@ def test_a_dominant_feature_is_named_and_fixed(app):
 
 
 def test_the_curse_of_dimensionality_is_named_and_fixed(app, write):
-    rows = np.random.default_rng(0).random((60, 400)).round(3)
-    header = ",".join(f"f{i}" for i in range(400))
+    rows = np.random.default_rng(0).random((60, 100)).round(3)
+    header = ",".join(f"f{i}" for i in range(100))
     app.open(
         write(
             f"{header},class\n"
@@ -146,8 +146,8 @@ def test_the_curse_of_dimensionality_is_named_and_fixed(app, write):
         )
     )
     assert "curse of dimensionality" in app.banners
-    app.press("Keep the best")
-    assert (len(app.controller.model.positions), app.banners) == (8, "")
+    app.press("Try the learned model", app.workspace.banners)
+    assert app.controller.document.settings.auto and app.banners == ""
 
 
 def test_a_feature_that_gives_the_class_away_is_named(app, write):

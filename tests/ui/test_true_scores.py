@@ -44,7 +44,8 @@ def test_red_wine_has_one_score_under_each_grouping(app, reference, capsys):
 
 
 def test_the_best_k_keeps_its_true_score_once_it_is_taken(app, capsys):
-    page = app.sample("Mixture").do("Tune").page("best-k").best_k
+    app.sample("Mixture").type(app.settings.k.field, "1")
+    page = app.do("Tune").page("best-k").best_k
     promised = page.summary.text()
     best_in_search = app.controller.studies.curve.current.held_out.max()
     app.press(page.use_best)
