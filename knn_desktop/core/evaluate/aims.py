@@ -1,12 +1,13 @@
 """The score to aim at, and its value for every k from one search."""
 
+import math
 from collections.abc import Sequence
 from threading import Lock
 
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset
-from knn_desktop.core.evaluate.scores import roc_curve
+from knn_desktop.core.evaluate.scores import r_squared, roc_curve
 from knn_desktop.core.evaluate.splits import Trial
 from knn_desktop.core.evaluate.uncertainty import Z_95, effective_count, wilson_interval
 from knn_desktop.core.learn.chances import brier_scores
@@ -147,6 +148,10 @@ class Tally:
             mean, square = np.moveaxis(self._sums[..., :2] + (~self._answered).sum(), 2, 0) / count
             margin = Z_95 * np.sqrt(np.maximum(square - mean**2, 0) / (count * worth))
             middle = mean if self._aim is Aim.BRIER else 1 - mean
+            if self._aim is Aim.R2 and math.isnan(
+                r_squared(self._truth.astype(np.float64), np.zeros(count))
+            ):
+                raise InputError("The tested rows all have the same number, so R² is undefined.")
             return middle, middle - margin, middle + margin
         support = np.bincount(self._truth.astype(np.intp), minlength=self._sums.shape[2])
         tested = support > 0

@@ -16,7 +16,7 @@ from knn_desktop.util.progress import checkpoint
 def shuffled_rows(data: TrainingSet) -> Ints:
     """Return the training rows in an order that looks random."""
     rows = shuffled_labelled_rows(data)
-    return rows[data.dataset.trains[rows]]
+    return np.asarray(rows[data.dataset.trains[rows]])
 
 
 @structure(1)
