@@ -22,6 +22,8 @@ def _from_1(record: Record) -> Record:
 def _from_2(record: Record) -> Record:
     for query in record["queries"]:  # A scored row's cut-off always came from its own part.
         query["is_from_evaluation"] = query["plan"] is not None
+    for step in record.get("steps", ()):  # Rewriting an expression needs the table.
+        step["is_version_2"] = True
     return record | {"as_version_2": True}
 
 

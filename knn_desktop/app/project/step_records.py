@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from knn_desktop.app.project.old_expressions import upgraded
 from knn_desktop.app.project.v3 import StepV3
 from knn_desktop.data.expressions.copies import later_copies
 from knn_desktop.data.expressions.shaping import steps_of, with_steps
@@ -12,6 +13,7 @@ from knn_desktop.data.table.steps import Derive, DropCopies, Filter, PickRows, S
 from knn_desktop.data.table.table import Table
 
 _KINDS = {"derive": Derive, "filter": Filter, "rows": PickRows, "copies": DropCopies}
+_FIELDS = ("name", "expression", "bits", "keep")
 _WHOLE_COPIES = "drop-copies"  # the step of version 2, which compared all columns but ids and names
 _ID_REASONS = ("an id", "a running number", "a name or id", "row names")
 
@@ -27,7 +29,10 @@ def with_stored_steps(table: Table, records: list[StepV3]) -> Table:
     for record in records:
         if record.kind == _WHOLE_COPIES:
             continue
-        given = {name: getattr(record, name) for name in record.__struct_fields__[1:]}
+        given = {name: getattr(record, name) for name in _FIELDS}
+        if record.is_version_2 and record.expression:
+            is_derived = _KINDS[record.kind] is Derive
+            given["expression"] = upgraded(record.expression, table, meets_new_rows=is_derived)
         steps.append(_KINDS[record.kind](**{n: v for n, v in given.items() if v is not None}))
     if any(record.kind == _WHOLE_COPIES for record in records):
         return _without_whole_copies(table, steps)

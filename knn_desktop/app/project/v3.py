@@ -60,6 +60,7 @@ class StepV3(Struct, omit_defaults=True):
     expression: str | None = None
     bits: bytes | None = None
     keep: bool | None = None
+    is_version_2: bool = False  # Only a migration sets this: the expression is yet to be rewritten.
 
 
 class PinnedV3(Struct):

@@ -6,6 +6,7 @@ from functools import partial, reduce
 import numpy as np
 
 from knn_desktop.data.expressions.calls import MAX_ARGUMENTS, Call, Function
+from knn_desktop.data.expressions.closeness import are_close, snapped_to_whole
 from knn_desktop.data.expressions.operands import Operand, Type, as_type, read_as, whole_argument
 from knn_desktop.util.arrays import Floats
 
@@ -66,6 +67,22 @@ def _round(call: Call, operand: Operand, digits: Operand | None = None) -> Opera
     return Operand(Type.NUMBER, np.asarray(np.copysign(rounded, values) + 0.0))
 
 
+def _whole(direction: np.ufunc, call: Call, operand: Operand) -> Operand:
+    values = as_type(Type.NUMBER, operand)
+    values = values if call.is_strict else snapped_to_whole(values)
+    return Operand(Type.NUMBER, np.asarray(direction(values)))
+
+
+def _remainder(call: Call, *operands: Operand) -> Operand:
+    value, divisor = (as_type(Type.NUMBER, operand) for operand in operands)
+    rest = np.mod(value, divisor)
+    if not call.is_strict:
+        has_fraction = (value != np.floor(value)) | (divisor != np.floor(divisor))
+        is_multiple = are_close(value, np.rint(value / divisor) * divisor)
+        rest = np.where(has_fraction & is_multiple, 0.0, rest)
+    return call.checked(rest, _ZERO, value, divisor)
+
+
 def _extreme(pick: np.ufunc, call: Call, *operands: Operand) -> Operand:
     type = Type.DATE if any(one.type is Type.DATE for one in operands) else Type.NUMBER
     return Operand(type, np.asarray(reduce(pick, (as_type(type, one) for one in operands))))
@@ -99,24 +116,24 @@ ARITHMETIC = {
     "-": Function(_subtract, 2, 2),
     "*": _numeric(np.multiply, 2),
     "/": _numeric(np.divide, 2, _ZERO),
-    "%": _numeric(np.mod, 2, _ZERO),
+    "%": Function(_remainder, 2, 2),
     "^": _numeric(np.power, 2, _POWER),
-    "mod": _numeric(np.mod, 2, _ZERO),
+    "mod": Function(_remainder, 2, 2),
     "power": _numeric(np.power, 2, _POWER),
     "negate": _numeric(np.negative, 1),
     "abs": _numeric(np.abs, 1, _LARGE, "abs(x)", "x without its sign."),
     "sqrt": _numeric(np.sqrt, 1, "the square root of a negative", "sqrt(x)", "The square root."),
     "exp": _numeric(np.exp, 1, _LARGE, "exp(x)", "e to the power of x."),
     "log": Function(
-        partial(_apply, _logarithm, _LOGARITHM), 1, 2, "log(x)", "The natural logarithm."
+        partial(_apply, _logarithm, _LOGARITHM), 1, 2, "log(x)", "The natural logarithm, to base e."
     ),
     "ln": _numeric(np.log, 1, _LOGARITHM),
     "log10": _numeric(np.log10, 1, _LOGARITHM, "log10(x)", "The logarithm to base 10."),
     "log2": _numeric(np.log2, 1, _LOGARITHM),
     "round": Function(_round, 1, 2, "round(x, digits)", "x to that many decimals."),
-    "floor": _numeric(np.floor, 1, _LARGE, "floor(x)", "x rounded down."),
-    "ceiling": _numeric(np.ceil, 1, _LARGE, "ceiling(x)", "x rounded up."),
-    "ceil": _numeric(np.ceil, 1),
+    "floor": Function(partial(_whole, np.floor), 1, 1, "floor(x)", "x rounded down."),
+    "ceiling": Function(partial(_whole, np.ceil), 1, 1, "ceiling(x)", "x rounded up."),
+    "ceil": Function(partial(_whole, np.ceil), 1, 1),
     "min": _across(partial(_extreme, np.fmin), "min", "smallest"),
     "max": _across(partial(_extreme, np.fmax), "max", "largest"),
     "sum": _across(partial(_total, False), "sum", "total"),

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from knn_desktop.data.expressions.calls import MAX_ARGUMENTS, Call, Function
+from knn_desktop.data.expressions.closeness import snapped, snapped_together
 from knn_desktop.data.expressions.operands import (
     Misuse,
     Operand,
@@ -88,13 +89,15 @@ def _group(call: Call, value: Operand, *given: Operand, may_count: bool) -> Oper
     type = Type.DATE if value.type is Type.DATE else Type.NUMBER
     values = as_type(type, value)
     numbers, names = _split(type, given)
-    # One number with two names is an edge, unless it is their count.
+    # A fraction is an edge. So is one number with two names, unless it is their count.
     is_count = len(numbers) == 1 and numbers[0].type is Type.NUMBER
+    is_count = is_count and numbers[0].values % 1 == 0
     is_count = is_count and (len(names) != 2 or numbers[0].values == 2)
     if may_count and (is_count or not numbers):
         count = whole_argument(numbers[0], 2, MAX_BINS) if numbers else len(names)
         if call.place not in call.edges:
-            call.edges[call.place] = equal_count_edges(values.ravel(), count)
+            sample = values.ravel() if call.is_strict else snapped_together(values.ravel())
+            call.edges[call.place] = equal_count_edges(sample, count)
         edges = call.edges[call.place]
         if len(edges) + 1 < count and len(names) == count:
             raise Misuse(f"It has too few different values for {count} ranges.", value)
@@ -108,6 +111,7 @@ def _group(call: Call, value: Operand, *given: Operand, may_count: bool) -> Oper
     if names:
         meanings = (f"{name} is {label}" for name, label in zip(names, labels, strict=True))
         call.remarks.append(f"Ranges: {listed(meanings, len(names), 6)}.")
+    values = values if call.is_strict else snapped(values, edges)
     places = np.where(np.isnan(values), np.nan, np.searchsorted(edges, values, "right"))
     return Operand(Type.TEXT, places, tuple(names or labels), is_ordered=True)
 

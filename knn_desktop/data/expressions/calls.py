@@ -21,6 +21,7 @@ class Call:
     rows: int
     edges: dict[int, tuple[float, ...]]  # those that `bin` chose, by place
     place: int = 0
+    is_strict: bool = False  # whether letter case, the time and the last digit count at this place
     blanked: Counter[str] = field(default_factory=Counter)  # rows, by cause
     remarks: list[str] = field(default_factory=list)
 

@@ -1,12 +1,15 @@
 """Conditions compare and combine. As in SQL, a comparison with a blank is not true or false."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial, reduce
 
 import numpy as np
 
 from knn_desktop.data.expressions.calls import MAX_ARGUMENTS, Call, Function
+from knn_desktop.data.expressions.closeness import are_close, snapped
+from knn_desktop.data.expressions.days import compares_days, is_day
 from knn_desktop.data.expressions.operands import (
     Misuse,
     Operand,
@@ -34,15 +37,15 @@ def _truth(holds: Bools, *given: Floats) -> Operand:
 
 
 def _levels_named(call: Call, text: Operand, labels: Sequence[str]) -> list[int]:
-    """Return the levels that the labels name exactly, or else apart from letter case."""
-    index = {level: at for at, level in enumerate(text.levels)}
+    """Return the levels that the labels name, in either letter case unless the call is strict."""
+    key = str if call.is_strict else str.casefold
+    index: dict[str, list[int]] = {key(label): [] for label in labels}
+    for at, level in enumerate(map(key, text.levels)):
+        if level in index:
+            index[level].append(at)
     found = []
-    folded: dict[str, list[int]] = {}
-    if not all(label in index for label in labels):
-        for at, level in enumerate(text.levels):
-            folded.setdefault(level.casefold(), []).append(at)
     for label in labels:
-        matches = [index[label]] if label in index else folded.get(label.casefold(), [])
+        matches = index[key(label)]
         if not (matches or text.is_constant or call.remarks):
             near = get_close_matches(label, text.levels[:_LEVELS_SEARCHED], 1)
             hint = f" Did you mean {quoted(near[0])}?" if near else ""
@@ -58,6 +61,28 @@ def _measured(left: Operand, right: Operand) -> tuple[Floats, Floats]:
     return as_type(type, left), as_type(type, right)
 
 
+def _compared(call: Call, left: Operand, right: Operand) -> tuple[Floats, Floats]:
+    """Return both sides as numbers that are equal wherever the sides count as equal."""
+    first, second = _measured(left, right)
+    if call.is_strict:
+        return first, second
+    if compares_days(left, right):
+        return np.floor(first), np.floor(second)
+    return np.where(are_close(first, second), second, first), second
+
+
+def _is_listed(call: Call, value: Operand, options: Sequence[Operand]) -> Bools:
+    """Return where a number, a date or a condition equals one of the options."""
+    wanted = [_measured(value, option)[1] for option in options]
+    if call.is_strict:
+        return np.isin(value.values, wanted)
+    is_listed = np.isin(snapped(value.values, wanted), wanted)
+    if value.type is Type.DATE:
+        days = [day for day, option in zip(wanted, options, strict=True) if is_day(option)]
+        return is_listed | np.isin(np.floor(value.values), days)
+    return is_listed
+
+
 def _refuse_blank(*operands: Operand) -> None:
     for operand in operands:
         if operand.type is Type.BLANK:
@@ -69,14 +94,14 @@ def _among(call: Call, value: Operand, *options: Operand) -> Operand:
     if varying := [option for option in options if not option.is_constant]:
         raise Misuse("The list takes numbers and texts in quotes, not columns.", varying[0])
     if value.type is not Type.TEXT:
-        wanted = [_measured(value, option)[1] for option in options]
-        return _truth(np.isin(value.values, wanted), value.values)
+        return _truth(_is_listed(call, value, options), value.values)
     labels = [o.levels[int(o.values)] for o in options if o.type is Type.TEXT and o.values >= 0]
     matches = np.zeros(len(value.levels), bool)
     matches[_levels_named(call, value, labels)] = True
     levels = Operand(Type.TEXT, np.arange(len(matches), dtype=float), value.levels)
     for type in {option.type for option in options} - {Type.TEXT}:
-        matches |= np.isin(read_as(type, levels), [o.values for o in options if o.type is type])
+        read = Operand(type, read_as(type, levels))
+        matches |= _is_listed(call, read, [one for one in options if one.type is type])
     return Operand(Type.TRUTH, value.by_level(matches))
 
 
@@ -86,10 +111,19 @@ def _equal(call: Call, left: Operand, right: Operand) -> Operand:
     if right.is_constant:
         return _among(call, left, right)
     if left.type is right.type is Type.TEXT:
-        first, second = (one.values for one in in_one_type([left, right]))
+        sides = [one if call.is_strict else _folded(one) for one in (left, right)]
+        first, second = (one.values for one in in_one_type(sides))
     else:
-        first, second = _measured(left, right)
+        first, second = _compared(call, left, right)
     return _truth(first == second, first, second)
+
+
+def _folded(text: Operand) -> Operand:
+    return text.relabelled([level.casefold() for level in text.levels])
+
+
+def _exact(call: Call, left: Operand, right: Operand) -> Operand:
+    return _equal(replace(call, is_strict=True), left, right)
 
 
 def _ordered(
@@ -97,7 +131,7 @@ def _ordered(
 ) -> Operand:
     _refuse_blank(left, right)
     are_texts = left.type is right.type is Type.TEXT
-    first, second = _ranks(left, right) if are_texts else _measured(left, right)
+    first, second = _ranks(left, right) if are_texts else _compared(call, left, right)
     return _truth(compare(first, second), first, second)
 
 
@@ -165,6 +199,10 @@ CONDITIONS = {
     ">": Function(partial(_ordered, np.greater), 2, 2),
     ">=": Function(partial(_ordered, np.greater_equal), 2, 2),
     "in": Function(_among, 2, MAX_LENGTH),
+    "exact": Function(_exact, 2, 2),
+    "strict": Function(
+        lambda call, x: x, 1, 1, "strict(x)", "x, compared to the letter, the time and the digit."
+    ),
     "not": Function(_not, 1, 1),
     "and": Function(partial(_join, 0.0), 1, MAX_ARGUMENTS),
     "or": Function(partial(_join, 1.0), 1, MAX_ARGUMENTS),

@@ -10,6 +10,7 @@ from knn_desktop.data.expressions.operands import Misuse, Operand, Type, as_type
 from knn_desktop.util.arrays import Floats, Ints
 
 _MINUTES_A_DAY = 1_440
+_NO_DATE = "a value that is no date"
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
@@ -49,17 +50,21 @@ def _named(of: Callable[[Ints], Ints], names: tuple[str, ...], call: Call, d: Op
     return Operand(Type.TEXT, np.asarray(numbers - 1), names, is_ordered=True)
 
 
+def _moment(call: Call, operand: Operand) -> Operand:
+    read = read_as if operand.type is Type.TEXT else as_type
+    days = read(Type.DATE, operand)
+    return Operand(Type.DATE, call.checked(days, _NO_DATE, operand.values).values)
+
+
 def _date(call: Call, *operands: Operand) -> Operand:
     if len(operands) == 2:
         raise Misuse("Write date(text) or date(year, month, day).")
     if len(operands) == 3:
         given = [as_type(Type.NUMBER, operand) for operand in operands]
-        days = _days_of(*given)
+        days = call.checked(_days_of(*given), _NO_DATE, *given).values
     else:
-        (one,) = operands
-        given = [one.values]
-        days = read_as(Type.DATE, one) if one.type is Type.TEXT else as_type(Type.DATE, one)
-    return Operand(Type.DATE, call.checked(days, "a value that is no date", *given).values)
+        days = np.asarray(np.floor(_moment(call, *operands).values))
+    return Operand(Type.DATE, days, is_days=True)
 
 
 def _days_of(*given: Floats) -> Floats:
@@ -91,5 +96,6 @@ DATE_PARTS = {
     "dayname": Function(
         partial(_named, _weekday, _DAYS), 1, 1, "dayname(date)", "Mon to Sun, in order."
     ),
-    "date": Function(_date, 1, 3, "date(year, month, day)", "A date from its parts or a text."),
+    "date": Function(_date, 1, 3, "date(year, month, day)", "A day from its parts, or date(x)."),
+    "datetime": Function(_moment, 1, 1, "datetime(text)", "A text read as a date with its time."),
 }

@@ -9,7 +9,8 @@ import numpy as np
 
 from knn_desktop.data.expressions.evaluation import FUNCTIONS, calculate, sources_of
 from knn_desktop.data.expressions.shaping import steps_of, with_steps
-from knn_desktop.data.expressions.syntax import KEYWORDS, MAX_LENGTH
+from knn_desktop.data.expressions.syntax import MAX_LENGTH
+from knn_desktop.data.expressions.tokens import KEYWORDS
 from knn_desktop.data.expressions.writing import all_of, column_term, renamed, text_term
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.table.find import find_rows

@@ -1,6 +1,6 @@
 """An expression is worked out for every row at once."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -11,6 +11,8 @@ from knn_desktop.data.expressions.bins import BINS
 from knn_desktop.data.expressions.calls import Call
 from knn_desktop.data.expressions.conditions import CONDITIONS
 from knn_desktop.data.expressions.date_parts import DATE_PARTS
+from knn_desktop.data.expressions.days import give_days, two_readings
+from knn_desktop.data.expressions.literals import doubtful_literals
 from knn_desktop.data.expressions.operands import (
     Misuse,
     Operand,
@@ -20,11 +22,12 @@ from knn_desktop.data.expressions.operands import (
     operand_of,
     text_constant,
 )
-from knn_desktop.data.expressions.syntax import ExpressionError, Node, parse
+from knn_desktop.data.expressions.syntax import ExpressionError, Node, NodeKind, parse
 from knn_desktop.data.expressions.texts import TEXTS
 from knn_desktop.data.expressions.writing import column_term, text_term
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import quoted
+from knn_desktop.data.parse.dates import write_date
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.progress import checkpoint
@@ -52,7 +55,7 @@ def sources_of(expression: str, table: Table) -> list[Column]:
 
 
 def _column_nodes(node: Node) -> Iterator[Node]:
-    if node.kind == "column":
+    if node.kind is NodeKind.COLUMN:
         yield node
     for argument in node.arguments:
         yield from _column_nodes(argument)
@@ -73,6 +76,8 @@ def _no_column(name: str, table: Table) -> str:
 def calculate(expression: str, table: Table, *, as_condition: bool = False) -> Outcome:
     """Return the expression's value in each row of the table, or raise ExpressionError."""
     operands = {column.name: operand_of(column) for column in sources_of(expression, table)}
+    if doubts := doubtful_literals(expression, table):
+        raise ExpressionError(doubts[0].reason, expression, doubts[0].start, doubts[0].stop)
 
     def lookup(name: str) -> Operand:
         return operands[table.column(name).name]
@@ -96,17 +101,24 @@ def evaluate_on(
         return ExpressionError(reason, expression, node.start, node.stop)
 
     def value_of(node: Node) -> Operand:
-        if node.kind == "number":
-            return constant(float(node.text))
-        if node.kind != "call":
-            return lookup(node.text) if node.kind == "column" else text_constant(node.text)
-        if problem := _call_problem(node):
+        match node.kind:
+            case NodeKind.NUMBER:
+                return constant(float(node.text))
+            case NodeKind.TEXT:
+                return text_constant(node.text)
+            case NodeKind.COLUMN:
+                return lookup(node.text)
+        if problem := call_problem(node):
             raise fault(problem, node)
         operands = [value_of(argument) for argument in node.arguments]
         checkpoint()
         call.place = node.start
+        call.is_strict = any(
+            one.kind is NodeKind.CALL and one.text == "strict" for one in node.arguments
+        )
         try:
-            return FUNCTIONS[node.text].run(call, *operands)
+            _refuse_unclear_dates(node.text, operands)
+            return run_function(node.text, call, operands)
         except Misuse as misuse:
             places = dict(zip(operands, node.arguments, strict=True))
             raise fault(str(misuse), places.get(misuse.operand or constant(0), node)) from None
@@ -124,7 +136,30 @@ def evaluate_on(
     return Outcome(operand, call.edges, " ".join([call.blank_note, *call.remarks]).strip())
 
 
-def _call_problem(node: Node) -> str:
+def read_as_dates(name: str, operands: Sequence[Operand]) -> list[int]:
+    """Return the positions at which this call reads a text as a date."""
+    has_dates = name in DATE_PARTS or any(one.type is Type.DATE for one in operands)
+    if name in TEXTS or not has_dates:
+        return []
+    return [at for at in range(len(operands)) if (name, at) != ("merge", 1)]
+
+
+def _refuse_unclear_dates(name: str, operands: Sequence[Operand]) -> None:
+    for at in read_as_dates(name, operands):
+        if readings := two_readings(operands[at]):
+            choices = " or ".join(text_term(write_date(days)) for days in readings)
+            raise Misuse(f"This date reads two ways. Write {choices}.", operands[at])
+
+
+def run_function(name: str, call: Call, operands: Sequence[Operand]) -> Operand:
+    result = FUNCTIONS[name].run(call, *operands)
+    if result.type is Type.DATE and give_days(operands):
+        return replace(result, is_days=True)
+    return result
+
+
+def call_problem(node: Node) -> str:
+    """Return why the call cannot be made with any values, or an empty text if it can."""
     if (function := FUNCTIONS.get(node.text)) is None:
         near = get_close_matches(node.text, [n for n, f in FUNCTIONS.items() if f.usage], 1)
         hint = f"Did you mean {near[0]}?" if near else "Put a column's whole name in [brackets]."

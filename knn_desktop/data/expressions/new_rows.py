@@ -24,12 +24,13 @@ def operand_like(like: Column, given: Floats | Sequence[str | None]) -> Operand:
     """Return new values of a training column: numbers where it has those, or else labels."""
     own = operand_of(like)
     if like.kind in MEASURED:
-        return Operand(own.type, np.asarray(given, float))
+        return replace(own, values=np.asarray(given, float))
     codes, labels = pd.factorize(np.array([*like.levels, *given], object))
     values = np.where(codes < 0, np.nan, codes)[len(like.levels) :]
     if own.is_ordered:  # a level that training never saw has no place in the order
         return replace(own, values=np.where(values < len(own.levels), values, np.nan))
-    return operand_of(replace(like, values=values, levels=tuple(labels)))
+    new = operand_of(replace(like, values=values, levels=tuple(labels)))
+    return replace(new, is_days=own.is_days)
 
 
 def derive_for(

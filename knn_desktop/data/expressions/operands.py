@@ -36,6 +36,7 @@ class Operand:
     values: Floats  # (rows,), or () for a constant; as in Column, and 0 or 1 for a condition
     levels: tuple[str, ...] = ()
     is_ordered: bool = False
+    is_days: bool = False  # for dates that have no time
 
     @property
     def is_constant(self) -> bool:
@@ -80,7 +81,9 @@ def operand_of(column: Column) -> Operand:
     values = column.values
     if column.kind not in MEASURED:
         values = operand.by_level([*map(column.rules.measure(kind), column.levels)])
-    return Operand(Type.DATE if kind is ColumnKind.DATE else Type.NUMBER, values)
+    if kind is ColumnKind.DATE:
+        return Operand(Type.DATE, values, is_days=not (values > np.floor(values)).any())
+    return Operand(Type.NUMBER, values)
 
 
 def read_as(type: Type, operand: Operand) -> Floats:

@@ -124,6 +124,8 @@ def _derive(
 ) -> tuple[AppliedStep, Column]:
     if not step.name.strip():
         raise InputError("The new column needs a name.")
+    if any("\ud800" <= character <= "\udfff" for character in step.name):
+        raise InputError("The new column's name holds a byte that is no character. Type it again.")
     if taken := table.find(step.name):
         raise InputError(f"There is a column {quoted(taken.name)} already. Choose another name.")
     sources = sources_of(step.expression, table)

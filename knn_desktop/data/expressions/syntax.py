@@ -2,29 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
+from knn_desktop.data.expressions.tokens import Token, TokenKind, doubtful_spellings, tokens_of
 from knn_desktop.data.limits import MAX_MAGNITUDE
 from knn_desktop.data.notes import quoted
 from knn_desktop.util.errors import InputError
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 60
-KEYWORDS = ("and", "or", "not", "in", "between", "is", "true", "false", "null")
 COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
-BARE_NAME = r"[^\W\d][\w.]*"
 
-_TOKEN = re.compile(
-    rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
-    |(?P<word>{BARE_NAME})
-    |(?P<column>\[(?:[^\]]|\]\])*\]|`[^`]*`)
-    |(?P<text>"(?:[^"]|"")*"|'(?:[^']|'')*'|“[^”]*”)
-    |(?P<sign><>|!=|==|<=|>=|\*\*|[-+*/%^=<>(),≠≤≥−])
-    |(?P<other>\S)""",
-    re.VERBOSE,
-)
-_SPELLINGS = {"==": "=", "!=": "<>", "≠": "<>", "≤": "<=", "≥": ">=", "**": "^", "−": "-"}
+_STRAY_BYTE = re.compile("[\ud800-\udfff]")  # how Python hands on a byte that is no character
 _STRAYS = {
     **dict.fromkeys("\"'“", "This text has no closing quote."),
     **dict.fromkeys("[`", "This column name is not closed."),
@@ -55,11 +45,24 @@ class ExpressionError(InputError):
         self.stop = stop
 
 
+class NodeKind(Enum):
+    NUMBER = auto()
+    TEXT = auto()
+    COLUMN = auto()
+    CALL = auto()  # of a function or an operator
+
+
+_LEAVES = {
+    TokenKind.NUMBER: NodeKind.NUMBER,
+    TokenKind.TEXT: NodeKind.TEXT,
+    TokenKind.COLUMN: NodeKind.COLUMN,
+    TokenKind.WORD: NodeKind.COLUMN,
+}
+
+
 @dataclass(frozen=True, eq=False)
 class Node:
-    """A node is a number, a text, a column, or a call of a function or an operator."""
-
-    kind: str
+    kind: NodeKind
     text: str
     start: int
     stop: int
@@ -70,45 +73,31 @@ class Node:
         return 1 + max((argument.depth for argument in self.arguments), default=0)
 
 
-class Token(NamedTuple):
-    kind: str  # a group of _TOKEN, or "end"; keywords are signs
-    text: str  # without its quotes or brackets
-    start: int
-    stop: int
-
-
-def tokens_of(expression: str) -> list[Token]:
-    tokens = []
-    for match in _TOKEN.finditer(expression):
-        kind, text = match.lastgroup or "", match[0]
-        if kind in ("column", "text"):
-            text = text[1:-1].replace(text[-1] * 2, text[-1])
-        elif kind == "sign" or text.lower() in KEYWORDS:
-            kind, text = "sign", _SPELLINGS.get(text, text.lower())
-        tokens.append(Token(kind, text, *match.span()))
-    return tokens
-
-
 @lru_cache(maxsize=64)
 def parse(expression: str) -> Node:
     """Return the expression's tree, or raise ExpressionError at the first fault."""
     if len(expression) > MAX_LENGTH:
         reason = f"The expression has {len(expression):,} characters; the limit is {MAX_LENGTH:,}."
         raise ExpressionError(reason, expression, MAX_LENGTH, len(expression))
+    if stray := _STRAY_BYTE.search(expression):
+        raise ExpressionError(
+            "This byte is no character. Type it again.", expression, *stray.span()
+        )
+    if doubt := next(doubtful_spellings(expression), None):
+        raise ExpressionError(doubt.reason, expression, doubt.start, doubt.stop)
     return _Parser(expression).whole()
 
 
 class _Parser:
     def __init__(self, expression: str) -> None:
         self._expression = expression
-        end = len(expression)
-        self._tokens = [*tokens_of(expression), Token("end", "", end, end)]
+        self._tokens = tokens_of(expression)
         self._at = self._depth = 0
 
     def whole(self) -> Node:
         self._take("=")  # as a spreadsheet's formula starts
         node = self._operation(0)
-        if self._next.kind != "end":
+        if self._next.kind is not TokenKind.END:
             raise self._unexpected("an operator such as +, = or “and”")
         return node
 
@@ -118,7 +107,7 @@ class _Parser:
 
     @property
     def _sign(self) -> str:
-        return self._next.text if self._next.kind == "sign" else ""
+        return self._next.sign
 
     def _take(self, sign: str) -> bool:
         found = self._sign == sign
@@ -135,11 +124,13 @@ class _Parser:
     def _unexpected(self, wanted: str) -> ExpressionError:
         token = self._next
         before = self._tokens[self._at - 1]
-        if token.kind == "end":
+        if token.kind is TokenKind.END:
             reason = f"The expression ends where it needs {wanted}."
-        elif token.kind == "other" and token.text in _STRAYS:
+        elif token.kind is TokenKind.OTHER and token.text in _STRAYS:
             reason = _STRAYS[token.text]
-        elif before.kind == "word" and token.kind in ("word", "number"):
+        elif token.kind is TokenKind.WORD and token.text.lower() in ("like", "ilike"):
+            reason = 'Write contains(x, "text"), startswith(x, "text") or endswith(x, "text").'
+        elif before.kind is TokenKind.WORD and token.kind in (TokenKind.WORD, TokenKind.NUMBER):
             words = self._expression[before.start : token.stop]
             reason = f'Write a column with spaces as [{words}], and a text as "{words}".'
             return self._fault(reason, before.start, token.stop)
@@ -148,7 +139,7 @@ class _Parser:
         return self._fault(reason, token.start, token.stop)
 
     def _call(self, name: str, start: int, *arguments: Node) -> Node:
-        node = Node("call", name, start, self._tokens[self._at - 1].stop, arguments)
+        node = Node(NodeKind.CALL, name, start, self._tokens[self._at - 1].stop, arguments)
         self._check_depth(node.depth, node.start, node.stop)
         return node
 
@@ -182,11 +173,14 @@ class _Parser:
 
     def _comparison(self, left: Node, start: int) -> Node:
         parts = []
+        left_start = start
         while (sign := self._sign) in COMPARISONS:  # 1 < x < 5 makes both comparisons
             self._at += 1
+            right_start = self._next.start
             right = self._operation(_COMPARE)
-            parts.append(self._call(sign, left.start, left, right))
+            parts.append(self._call(sign, left_start, left, right))
             left = right
+            left_start = right_start
         if parts:
             return parts[0] if len(parts) == 1 else self._call("and", start, *parts)
         if self._take("is"):
@@ -218,16 +212,16 @@ class _Parser:
     def _operand(self) -> Node:
         kind, text, start, stop = self._next
         sign = self._sign
-        if kind in ("end", "other") or sign not in _OPERAND_STARTS:
+        if kind in (TokenKind.END, TokenKind.OTHER) or sign not in _OPERAND_STARTS:
             raise self._unexpected("a column, a number or a text")
         self._at += 1
-        if kind == "number" and float(text) > MAX_MAGNITUDE:
+        if kind is TokenKind.NUMBER and float(text) > MAX_MAGNITUDE:
             raise self._fault(f"Numbers go up to {MAX_MAGNITUDE:g}.", start, stop)
-        if (kind == "word" or sign in ("and", "or")) and self._sign == "(":
+        if (kind is TokenKind.WORD or sign in ("and", "or")) and self._sign == "(":
             return self._call(text.lower(), start, *self._list())
         match sign:
             case "":
-                return Node("column" if kind == "word" else kind, text, start, stop)
+                return Node(_LEAVES[kind], text, start, stop)
             case "(":
                 inner = self._operation(0)
                 self._expect(")")

@@ -3,8 +3,10 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
-from knn_desktop.data.expressions.syntax import BARE_NAME, KEYWORDS, Token, tokens_of
+from knn_desktop.data.expressions.operands import operand_of
+from knn_desktop.data.expressions.tokens import BARE_NAME, KEYWORDS, Token, TokenKind, tokens_of
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.dates import write_date
@@ -31,8 +33,11 @@ def level_term(column: Column, label: str) -> str:
 
 
 def _value_term(column: Column, value: float) -> str:
-    is_date = column.own_kind is ColumnKind.DATE
-    return text_term(write_date(value)) if is_date else short_number(value)
+    if column.own_kind is not ColumnKind.DATE:
+        return short_number(value)
+    text = write_date(value)
+    is_midnight = ":" not in text and not operand_of(column).is_days
+    return text_term(f"{text} 00:00" if is_midnight else text)
 
 
 def range_condition(column: Column, low: float, high: float) -> str:
@@ -50,8 +55,10 @@ def levels_condition(column: Column, labels: Iterable[str]) -> str:
     name = column_term(column.name)
     labels = list(labels)
     terms = [level_term(column, label) for label in labels if label]
-    parts = [f"{name} in ({', '.join(terms)})"] if len(terms) > 1 else []
-    parts = parts or [f"{name} = {term}" for term in terms]
+    others = {level.casefold() for level in {*column.levels} - {*labels}}
+    subject = f"strict({name})" if others.intersection(map(str.casefold, labels)) else name
+    parts = [f"{subject} in ({', '.join(terms)})"] if len(terms) > 1 else []
+    parts = parts or [f"{subject} = {term}" for term in terms]
     return " or ".join([*parts, f"blank({name})"] if "" in labels else parts)
 
 
@@ -63,21 +70,20 @@ def all_of(conditions: Sequence[str]) -> str:
 
 
 def _has_or(condition: str) -> bool:
-    return any(token[:2] == ("sign", "or") for token in tokens_of(condition))
+    return any(token.sign == "or" for token in tokens_of(condition))
 
 
 def renamed(expression: str, old: str, new: str) -> str:
     """Return the expression with the column `old` called `new`."""
-    tokens = tokens_of(expression)
-    for token, following in reversed([*zip(tokens, [*tokens[1:], None], strict=False)]):
+    for token, following in reversed([*pairwise(tokens_of(expression))]):
         if _names_column(token, following) and token.text.casefold() == old.casefold():
             expression = expression[: token.start] + column_term(new) + expression[token.stop :]
     return expression
 
 
-def _names_column(token: Token, following: Token | None) -> bool:
-    is_called = following is not None and following[:2] == ("sign", "(")
-    return token.kind == "column" or (token.kind == "word" and not is_called)
+def _names_column(token: Token, following: Token) -> bool:
+    is_called = following.sign == "("
+    return token.kind is TokenKind.COLUMN or (token.kind is TokenKind.WORD and not is_called)
 
 
 def common_derivations(column: Column) -> dict[str, Derive]:
