@@ -35,6 +35,14 @@ def unused_modules() -> list[str]:
     ]
 
 
+def chardet_modules() -> list[str]:
+    """Return chardet's modules, with the compiled one whose name changes with each release."""
+    files = distribution("chardet").files or ()
+    code = (file for file in files if file.suffix in (".py", ".so", ".pyd"))
+    names = {".".join([*file.parts[:-1], file.name.partition(".")[0]]) for file in code}
+    return sorted(name.removesuffix(".__init__") for name in names if "__main__" not in name)
+
+
 def trimmed(entries: Iterable[Entry]) -> list[Entry]:
     return [
         (name, source, kind)

@@ -2,8 +2,8 @@
 import sys
 from pathlib import Path
 
-from contents import licences, trimmed, unused_modules
-from PyInstaller.utils.hooks import collect_submodules
+from contents import chardet_modules, licences, trimmed, unused_modules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 from knn_desktop import __version__
 from knn_desktop.data.read.reading import SUFFIXES
@@ -14,8 +14,9 @@ icon = {"win32": f"{root}/build/icon.ico", "darwin": f"{root}/build/icon.icns"}.
 found = Analysis(
     ["start.py"],
     pathex=[root],
-    hiddenimports=collect_submodules("knn_desktop"),  # some are imported by name
-    datas=[(root / "resources", "knn_desktop/resources")],
+    # Some of ours are imported by name, and chardet's from its compiled code.
+    hiddenimports=[*collect_submodules("knn_desktop"), *chardet_modules()],
+    datas=[(root / "resources", "knn_desktop/resources"), *collect_data_files("chardet")],
     excludes=unused_modules(),
 )
 modules = PYZ(found.pure)

@@ -15,7 +15,7 @@ from knn_desktop.app.options.applying import answers_for_file, applied, notes_on
 from knn_desktop.app.options.request import OptionRequest
 from knn_desktop.app.project.opening import Opened, open_source
 from knn_desktop.app.state.document import Document
-from knn_desktop.cli.terminal import progress_bar, warn
+from knn_desktop.cli.terminal import progress_bar, skipped_lines, warn
 from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.second_file.matching import MissingFeatures
 from knn_desktop.util.errors import InputError
@@ -30,6 +30,7 @@ def open_input(source: OptionRequest) -> Opened:
     assert source.path is not None
     with progress_bar("Reading"):
         opened = open_source(source.path, source.read(ReadOptions))
+    skipped_lines.set(opened.document.table.bad_lines)
     # These come first, since they may explain why an option is refused.
     warn(*(f"Note: {note.text}" for note in opened.document.table.notes))
     with progress_bar("Reading"):

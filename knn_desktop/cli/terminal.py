@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from knn_desktop.util.progress import reporting_to
@@ -13,6 +14,9 @@ from knn_desktop.util.progress import reporting_to
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _BAR = 30
 _REDRAW_SECONDS = 0.2
+
+skipped_lines = ContextVar("skipped_lines", default=0)
+"""The input had this many broken lines, which every command's JSON reports."""
 
 
 def _plain(text: str) -> str:
@@ -32,6 +36,8 @@ def warn(*notes: str) -> None:
 def say_json(content: Mapping[str, object]) -> None:
     import msgspec
 
+    if count := skipped_lines.get():
+        content = {**content, "skipped_lines": count}
     encoded = msgspec.json.encode(content, enc_hook=lambda array: array.tolist())
     text = msgspec.json.format(encoded).decode()
     # The encoder leaves the control codes 7F to 9F as they are, which JSON allows.

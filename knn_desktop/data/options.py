@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
-from knn_desktop.util.options import Option, Pairs, Repeated, option
+from knn_desktop.util.options import Option, Pairs, Repeated, Switch, option
 
 
 class ColumnKind(StrEnum):
@@ -69,6 +69,7 @@ class ReadOptions:
             tag=False,
         ),
     )
+    skip_bad_lines: bool = option(False, Switch("Go on however many lines are broken."))
     read_as: tuple[tuple[str, ColumnKind], ...] = ()  # The window's import options set these.
 
     def named_columns(self) -> list[str]:

@@ -6,6 +6,7 @@ import sys
 import threading
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -41,8 +42,22 @@ def test_one_accent_at_the_end_of_a_long_file(saved):
 @pytest.mark.parametrize("block", range(40, 52, 2))
 def test_the_encoding_is_told_wherever_a_block_ends(saved, monkeypatch, encoding, block):
     monkeypatch.setattr("knn_desktop.data.read.formats.source.BLOCK_BYTES", block)
-    path = saved(("x,kind\n" + "1.5,tea\n" * 9 + "2,é€€é€\n" * 9).encode(encoding))
-    assert read_table(path).target.levels == ("tea", "é€€é€")
+    path = saved(("x,kind\n" + "1.5,tea\n" * 9 + "2,crème brûlée à 5 €\n" * 9).encode(encoding))
+    assert read_table(path).target.levels == ("crème brûlée à 5 €", "tea")
+
+
+def test_cyrillic_text_needs_no_option():
+    table = read_table(Path(__file__).with_name("inputs") / "cp1251.csv")
+    assert "город" in contents(table)
+    assert "Windows-1251" in said(table)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+def test_unicode_is_told_from_a_part_of_the_file(saved, encoding):
+    labels = [chr(0x4E00 + n) + "😀" * (n % 3) for n in range(900)]
+    text = "\ufeff" * (encoding == "utf-16-be") + "x,name\n" + "".join(f"1,{a}\n" for a in labels)
+    table = read_table(saved(text.encode(encoding)), ReadOptions(header=True))
+    assert [table.column("name").text(row) for row in range(900)] == labels
 
 
 def test_a_named_encoding(saved):
@@ -94,7 +109,7 @@ ARFF = r"""% It's a comment
 
 
 def test_arff(saved):
-    table = read_table(saved(ARFF, "plants.txt"))
+    table = read_table(saved(ARFF, "plants.txt"), ReadOptions(skip_bad_lines=True))
     assert contents(table) == {
         "leaf width": [1.234, None],
         "petals": ["05", "3"],
@@ -108,7 +123,7 @@ def test_arff(saved):
 
 def test_sparse_arff():
     header = ["@attribute x real", "@attribute y real", "@attribute kind {no, 'y, es'}", "@data"]
-    table = table_of(*header, "{0 1.5, 2 'y, es'}", "{}", "{9 1}", "{1 ?}")
+    table = table_of(*header, "{0 1.5, 2 'y, es'}", "{}", "{9 1}", "{1 ?}", skip_bad_lines=True)
     assert contents(table) == {"x": [1.5, 0, 0], "y": [0, 0, None], "kind": ["y, es", "no", "no"]}
     assert "line 7" in said(table)
 

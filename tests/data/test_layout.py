@@ -74,20 +74,20 @@ def test_tabs_stay_apart_when_they_mark_blanks():
 
 
 def test_tabs_stay_apart_unless_every_row_would_agree():
-    table = table_of("x\ty\tkind", "1.5\t\t20\ta", "2.5\t10\tb", "4\t\ta")
+    table = table_of("x\ty\tkind", "1.5\t\t20\ta", "2.5\t10\tb", "4\t\ta", skip_bad_lines=True)
     assert contents(table)["y"] == [10, None]
     assert "line 2 has 4" in said(table)
 
 
 @pytest.mark.parametrize("broken", ["9,a", "9,9,9,a", "9,9,9,a,b", "9"])
 def test_a_malformed_line_is_reported_and_shifts_nothing(broken):
-    table = table_of(HEADER, ROWS[0], "", broken, *ROWS[1:])
+    table = table_of(HEADER, ROWS[0], "", broken, *ROWS[1:], skip_bad_lines=True)
     assert contents(table) == CLEAN
     assert [note.warning for note in table.notes if "line 4" in note.text] == [True]
 
 
 def test_a_longer_row_is_not_trimmed_where_the_last_cell_can_be_blank():
-    table = table_of(HEADER, *ROWS, "7,7,", "1,5,20,")
+    table = table_of(HEADER, *ROWS, "7,7,", "1,5,20,", skip_bad_lines=True)
     assert table.rows == 4
     assert "line 6 has 4" in said(table)
 

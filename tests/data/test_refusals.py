@@ -21,8 +21,8 @@ from tests.data.helpers import said, table_of, write_workbook
         (b"\xef\xbb\xbf \n,,\n", "is empty"),
         (b"x,y,class\n", "header but no rows"),
         (b"\x89PNG\r\n\x1a\n" + bytes(50), "a picture"),
-        (b"\x1f\x8b\x08" + bytes(50), "unpack it"),
-        (b'[{"x": 1}]', "JSON"),
+        (b"\x1f\x8b\x08" + bytes(50), "damaged or cut short"),
+        (b'{"x": [1, 2]}', "JSON, but not a table"),
         (bytes(range(32)) * 9, "binary data"),
         (random.Random(0).randbytes(5_000), "binary data"),
         (b"PK\x03\x04 cut short", "not a workbook"),
@@ -96,10 +96,10 @@ def test_a_stray_cell_far_from_the_table(tmp_path):
         read_table(path)
 
 
-def test_an_archive_is_not_a_workbook(tmp_path):
-    with zipfile.ZipFile(path := tmp_path / "data.zip", "w") as archive:
-        archive.writestr("data.csv", "x,kind\n1,a\n")
-    with pytest.raises(InputError, match="another kind of archive"):
+def test_a_document_is_not_a_workbook(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "letter.docx", "w") as archive:
+        archive.writestr("[Content_Types].xml", "<Types/>")
+    with pytest.raises(InputError, match="another kind of document"):
         read_table(path)
 
 

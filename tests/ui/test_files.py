@@ -119,6 +119,16 @@ def test_the_import_dialog_previews_and_applies(app, write):
     assert (table.column("x").values[0], table.column("y").blanks) == (1250, 2)
 
 
+def test_many_broken_lines_open_the_preview(app, write):
+    app.open(write(SMALL + "1,5,2,a\n"))
+    dialog = app.window.findChild(ImportDialog)
+    assert dialog.isVisible() and "1 of 5 lines does not have 3 cells" in dialog.problem.text()
+    assert dialog.apply.text() == "Skip the broken lines"
+    app.press(dialog.apply)
+    assert "4 rows, 2 features, 2 classes, 1 broken line skipped" in text_of(app.window)
+    assert not dialog.isVisible()
+
+
 def test_reload_keeps_the_settings(app, write):
     app.open(write(SMALL)).click_middle()
     app.type(app.settings.k.field, "3")

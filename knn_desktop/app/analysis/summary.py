@@ -26,7 +26,15 @@ def summary_of(table: Table) -> str:
     parts = [counted(size, noun) for noun, size in sizes.items()]
     if table.kept is not None:
         parts[0] = f"{table.kept_count:,} of {counted(table.rows, 'row')}"
+    if table.bad_lines:
+        parts.append(f"{counted(table.bad_lines, 'broken line')} skipped")
     return f"{table.name}: " + ", ".join(parts)
+
+
+def bad_lines_text(table: Table) -> str:
+    """Say how many lines of the file a result goes without, if there are any."""
+    lines = counted(table.bad_lines, "broken line")
+    return f"Skipped {lines} of {table.name}." if table.bad_lines else ""
 
 
 def step_rows(table: Table) -> list[tuple[str, str]]:

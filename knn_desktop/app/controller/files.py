@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from knn_desktop.app.analysis.sketch import SKETCH_AXES, SKETCH_CLASSES, new_sketch
+from knn_desktop.app.analysis.summary import bad_lines_text
 from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.project.file import stamp_of, write_project
@@ -25,6 +26,7 @@ from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
 from knn_desktop.core.predict.stored import learned_by
 from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.read.skipped import TooManyBadLines
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
 
@@ -36,12 +38,17 @@ def is_among(path: Path, others: Iterable[Path | None]) -> bool:
     return path.exists() and any(o and o.exists() and path.samefile(o) for o in others)
 
 
+def _name_of(source: Source) -> str:
+    return source.name if isinstance(source, Path) else "the pasted table"
+
+
 class Files:
     def __init__(self, state: WindowState) -> None:
         self._state = state
         self._pasted: str | None = None
         self.prefers_learned = False
         self.refused: Source | None = None  # the last source that could not be read
+        self.bad_lines: TooManyBadLines | None = None  # why, if its lines were broken
 
     @property
     def source(self) -> Source | None:
@@ -56,19 +63,21 @@ class Files:
             self._pasted = source if isinstance(source, str) else None
             self._show(opened)
 
-        def failed(error: Exception) -> None:
-            self.refused = source
-            if isinstance(error, InputError):
-                text = str(error) if name in str(error) else f"Cannot open {name}. {error}"
-                self._state.notices.tell(Notice("refused", text))
-            else:
-                self._state.notices.report_error(error)
-
         def read() -> Opened:
             return with_model(as_in_window(open_source(source, options), self.prefers_learned))
 
-        name = source.name if isinstance(source, Path) else "the pasted table"
-        self._load(f"Opening {name}", read, done, failed)
+        self._load(f"Opening {_name_of(source)}", read, done, partial(self._refuse, source))
+
+    def _refuse(self, source: Source, error: Exception) -> None:
+        self.refused = source
+        self.bad_lines = error if isinstance(error, TooManyBadLines) else None
+        if isinstance(error, InputError):
+            name = _name_of(source)
+            cause = self.bad_lines.cause if self.bad_lines else str(error)
+            text = cause if name in cause else f"Cannot open {name}. {cause}"
+            self._state.notices.tell(Notice("refused", text))
+        else:
+            self._state.notices.report_error(error)
 
     def open_sample(self, sample: Sample) -> None:
         self._load(f"Opening {sample.title}", lambda: open_sample(sample), self._show)
@@ -115,7 +124,14 @@ class Files:
             state.notices.reset()
             state.change(opened.document)
 
-        self._load("Reading again", partial(read_source, source, asked), done, only_rows=True)
+        def failed(error: Exception) -> None:
+            if isinstance(error, TooManyBadLines):
+                self._refuse(source, error)
+            else:
+                state.notices.report_error(error)
+
+        read = partial(read_source, source, asked)
+        self._load("Reading again", read, done, failed, only_rows=True)
 
     def _load(
         self,
@@ -191,7 +207,9 @@ class Files:
         self._write(Lane.SAVE, f"Saving {path.name}", write, done)
 
     def export(self, path: Path, write: Callable[[], object]) -> None:
-        confirm = partial(self._state.notices.confirm, f"Wrote {path}")
+        skipped = bad_lines_text(self._state.document.table)
+        text = f"Wrote {path}. {skipped}" if skipped else f"Wrote {path}"
+        confirm = partial(self._state.notices.confirm, text)
         self._write(Lane.EXPORT, f"Writing {path.name}", write, confirm)
 
     def _write(

@@ -68,6 +68,7 @@ def _table_record(table: Table) -> TableRecord:
         "notes": table.file_notes,
         "columns": [_column_fields(column) for column in table.columns],
         "not_data": dict(table.not_data),
+        "bad_lines": table.bad_lines,
     }
     return msgspec.convert(msgspec.to_builtins(fields), TableRecord)
 
@@ -175,7 +176,14 @@ def _load(archive: ZipFile, folder: str) -> Table:
     reading = _options(record.reading)
     notes = _notes(record.notes)
     return Table(
-        record.name, tuple(columns), options, reading, record.sheets, notes, record.not_data
+        record.name,
+        tuple(columns),
+        options,
+        reading,
+        record.sheets,
+        notes,
+        record.not_data,
+        bad_lines=record.bad_lines,
     )
 
 

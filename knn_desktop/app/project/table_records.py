@@ -31,6 +31,7 @@ class OptionsRecord(Struct):
     blank_in: tuple[tuple[str, str], ...] = ()
     day_first_in: tuple[tuple[str, bool], ...] = ()
     read_as: tuple[tuple[str, _Kind], ...] = ()
+    skip_bad_lines: bool = False
 
 
 class FixRecord(Struct):
@@ -84,3 +85,4 @@ class TableRecord(Struct):
     notes: tuple[NoteRecord, ...]
     columns: Annotated[list[ColumnRecord], Meta(min_length=1, max_length=MAX_COLUMNS)]
     not_data: dict[_Index, str] = {}
+    bad_lines: _Index = 0

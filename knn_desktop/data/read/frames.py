@@ -11,7 +11,7 @@ from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.data.read.formats.source import Declared
 from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
-from knn_desktop.data.read.reading import _check, _table
+from knn_desktop.data.read.reading import build_table, check_options
 from knn_desktop.data.read.sifting import sift
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
@@ -25,7 +25,7 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
     for name in _FOR_FILES:
         if getattr(options, name) is not None:
             raise InputError(f"{name} describes a file, so it does not apply to a DataFrame.")
-    _check(options)
+    check_options(options)
     if frame.empty:
         raise InputError("The DataFrame is empty.")
     columns.check_shape(*frame.shape, stored_bytes=frame.size)
@@ -39,7 +39,7 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
         else:
             stored.append((head, cells))
     source = columns.source_of(stored, unread)
-    return _table("DataFrame", source, sift(source, options, None, None), options, None).table
+    return build_table("DataFrame", source, sift(source, options, None, None), options, None).table
 
 
 def _columns(frame: pd.DataFrame) -> Iterator[tuple[Declared, pd.Series]]:

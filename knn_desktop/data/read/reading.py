@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
@@ -16,14 +15,15 @@ from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.blanks import markers_of
 from knn_desktop.data.parse.labels import plain_label
 from knn_desktop.data.parse.numerals import OTHER_MARK
-from knn_desktop.data.read.formats.registry import FORMATS, is_binary, open_source
+from knn_desktop.data.read.formats import packed
+from knn_desktop.data.read.formats.registry import FORMATS, needs_whole_file, open_source
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.guess_roles import with_roles
 from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.read.interpreting import interpret
 from knn_desktop.data.read.row_fit import Row
 from knn_desktop.data.read.sifting import Sifted, sift
-from knn_desktop.data.read.skipped import Skip, Skipped
+from knn_desktop.data.read.skipped import Skip, Skipped, TooManyBadLines
 from knn_desktop.data.read.summary_rows import stray_class_notes, summary_rows
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
@@ -31,7 +31,8 @@ from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import step, unreported
 
-SUFFIXES = tuple(suffix for format in reversed(FORMATS) for suffix in format.SUFFIXES)
+_TABLE_SUFFIXES = tuple(suffix for format in reversed(FORMATS) for suffix in format.SUFFIXES)
+SUFFIXES = (*_TABLE_SUFFIXES, *packed.SUFFIXES)
 
 _PREVIEW_ROWS = 20_000
 
@@ -44,6 +45,7 @@ class Preview:
     lines: Ints  # (rows,) the number of each row's line
     skipped: Mapping[int, tuple[Skip, Row]]  # by line
     is_declared: bool  # The format says what its columns are, so it has no header to choose.
+    bad_lines_cause: str  # why the file would be refused, if it has too many broken lines
 
 
 def read_table(
@@ -73,12 +75,16 @@ def _read(
     hints: TrainingHints | None = None,
     most_rows: int | None = None,
 ) -> Preview:
-    _check(options)
+    check_options(options)
     try:
         with step(0, 2), _content(origin, options, bool(most_rows)) as content:
             source = open_source(content)
             sifted = sift(source, options, hints, most_rows)
-            sifted = replace(sifted, notes=(*content.decoding_notes(), *sifted.notes))
+            if source.reading.encoding:
+                sifted = replace(sifted, notes=(*content.decoding_notes(), *sifted.notes))
+        # Rows to predict each keep their place, and a preview is where the lines are put right.
+        if not (hints or most_rows) and (cause := _too_many_bad_lines(sifted, options)):
+            raise TooManyBadLines(cause, options)
         grid = sifted.grid
         if grid.width > MAX_FEATURES and len(grid.blocks) > 5:
             # The first rows are enough to refuse a table with too many features.
@@ -86,14 +92,15 @@ def _read(
             lines = sifted.lines[: first.rows]
             start = replace(sifted, grid=first, lines=lines, skipped=Skipped("", 0))
             with unreported():
-                _table(name, source, start, options, hints)
+                build_table(name, source, start, options, hints)
         with step(1, 2):
-            return _table(name, source, sifted, options, hints)
+            return build_table(name, source, sifted, options, hints)
     except MemoryError:
         raise InputError(f"There is not enough free memory to open {name}.") from None
 
 
-def _check(options: ReadOptions) -> None:
+def check_options(options: ReadOptions) -> None:
+    """Refuse options that no file could be read with."""
     if options.decimal is not None and options.decimal not in OTHER_MARK:
         raise InputError(f"The decimal mark is “.” or “,”, not {quoted(options.decimal)}.")
     if options.skip_rows is not None and not 0 <= options.skip_rows < 2**31:
@@ -114,9 +121,10 @@ def _check(options: ReadOptions) -> None:
 @contextmanager
 def _content(origin: Path | str, options: ReadOptions, start_only: bool) -> Iterator[FileContent]:
     if isinstance(origin, str):
-        data = origin[: BLOCK_BYTES if start_only else None].encode(errors="replace")
+        data = origin.encode(errors="replace")
         check_bytes(len(data))
-        yield FileContent.of(data, replace(options, encoding="utf-8"))
+        pasted = FileContent.of(data, replace(options, encoding="utf-8"))
+        yield _start_of(pasted) if start_only else pasted
         return
     try:
         if origin.is_dir():
@@ -124,33 +132,32 @@ def _content(origin: Path | str, options: ReadOptions, start_only: bool) -> Iter
         size = origin.stat().st_size
         check_bytes(size)
         with origin.open("rb") as file:
-            whole = FileContent(file, size, options, origin)
-            if size and file.seekable() and (not start_only or is_binary(whole)):
-                yield whole
-            else:  # A pipe has no size, so it is read up to the limit.
-                data = _start_of(file) if start_only else file.read(MAX_BYTES + 1)
-                check_bytes(len(data))
-                yield FileContent.of(data, options)
+            stored = FileContent(file, size, options, origin)
+            if not (size and file.seekable()):  # A pipe has no size, so it is read up to the limit.
+                stored = FileContent.of(file.read(MAX_BYTES + 1), options)
+                check_bytes(stored.size)
+            with packed.unpacked(stored, _TABLE_SUFFIXES) as content:
+                yield _start_of(content) if start_only else content
     except FileNotFoundError:
         raise InputError(f"The file {origin} does not exist.") from None
     except OSError as error:
         raise InputError(f"Cannot read {origin}: {error.strerror or error}.") from None
 
 
-def _start_of(file: BinaryIO) -> bytes:
-    """Return the first lines of a text file. A binary one can only be read whole."""
-    if file.seekable():
-        file.seek(0)
-    data = file.read(BLOCK_BYTES)
-    if is_binary(FileContent.of(data, AUTOMATIC)):
-        return data + file.read()
-    data += file.readline(BLOCK_BYTES)
-    return data + b"\0" if file.read(1) == b"\0" and len(data) % 2 else data  # UTF-16's line end
+def _start_of(content: FileContent) -> FileContent:
+    """Return the first lines of a file, unless it can only be read whole."""
+    if needs_whole_file(content):
+        return content
+    data = content.read(0, BLOCK_BYTES) + content.file.readline(BLOCK_BYTES)
+    if len(data) % 2 and content.file.read(1) == b"\0":  # the rest of UTF-16's line end
+        data += b"\0"
+    return FileContent.of(data, content.options)
 
 
-def _table(
+def build_table(
     name: str, source: Source, sifted: Sifted, options: ReadOptions, hints: TrainingHints | None
 ) -> Preview:
+    """Name and read the columns of the sifted rows, and gather every note on them."""
     headings = sifted.layout.headings
     has_header = headings is not None
     spelled = headings or ("",) * sifted.grid.width
@@ -186,15 +193,19 @@ def _table(
         join_case=options.join_case,
         day_first=options.day_first,
     )
-    if reading.encoding == "cp1252" and not options.encoding:
-        notes.append(Note("The text is not UTF-8, so it is read as Windows-1252."))
     all_notes = (*source.notes, *sifted.notes, *sifted.skipped.notes(options), *notes, *read.notes)
     not_data = {int(sifted.lines.searchsorted(line)): why for line, why in sifted.not_data.items()}
     not_data = {row: why for row, why in not_data.items() if row < sifted.grid.rows}
     table = Table(name, tuple(columns), options, reading, source.sheets, all_notes, not_data)
+    table = replace(table, bad_lines=sifted.skipped.counts[Skip.MALFORMED])
     if not hints:
         table = _as_asked(table)
-    return Preview(table, sifted.lines, sifted.skipped.lines, bool(source.declared))
+    cause = _too_many_bad_lines(sifted, options)
+    return Preview(table, sifted.lines, sifted.skipped.lines, bool(source.declared), cause)
+
+
+def _too_many_bad_lines(sifted: Sifted, options: ReadOptions) -> str:
+    return "" if options.skip_bad_lines else sifted.skipped.too_many_bad_lines(sifted.grid.rows)
 
 
 def _without_summaries(

@@ -7,6 +7,7 @@ from enum import Enum
 from knn_desktop.data.notes import MOST_LISTED, Fix, Note, quoted
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.read.row_fit import Row
+from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import counted, listed
 
 
@@ -27,6 +28,16 @@ class Skip(Enum):
 _HARMLESS = Skip.TITLE, Skip.REMARK, Skip.HEADER, Skip.ASKED
 _MAY_BE_DATA = Skip.REMARK, Skip.TOTAL, Skip.FOOTER
 _MOST_KEPT = 20_000
+_LINES_FOR_EACH_BAD_ONE = 20
+
+
+class TooManyBadLines(InputError):
+    """So many lines are broken that the rest may not stand for the table."""
+
+    def __init__(self, cause: str, options: ReadOptions) -> None:
+        super().__init__(f"{cause} To go on without these lines, use --skip-bad-lines.")
+        self.cause = cause
+        self.options = options
 
 
 @dataclass
@@ -50,6 +61,25 @@ class Skipped:
         if skip is Skip.MALFORMED:
             return f"{place} has {counted(len(row), 'cell')} and not {self.width}"
         return f"{place} holds {'totals' if skip is Skip.TOTAL else 'a note'}, not data"
+
+    def too_many_bad_lines(self, rows: int) -> str:
+        """Give the cause if more than one line in twenty is broken, and otherwise nothing."""
+        count = self.counts[Skip.MALFORMED]
+        if count * _LINES_FOR_EACH_BAD_ONE <= count + rows:
+            return ""
+        widths = {
+            line: len(row) for line, (why, row) in self.lines.items() if why is Skip.MALFORMED
+        }
+        places = (f"{self.line_word} {line} has {width}" for line, width in widths.items())
+        if 2 * sum(width > self.width for width in widths.values()) > len(widths):
+            advice = "A cell that holds the delimiter needs quotes around it."
+        else:
+            advice = "A cell may be missing, or a line break in a cell may lack quotes around it."
+        return (
+            f"{count:,} of {counted(count + rows, self.line_word)} "
+            f"{'does' if count == 1 else 'do'} not have {counted(self.width, 'cell')}: "
+            f"{listed(places, count, 3)}. {advice}"
+        )
 
     def notes(self, options: ReadOptions) -> list[Note]:
         notes = []

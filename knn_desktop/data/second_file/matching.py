@@ -94,10 +94,15 @@ def read_second(source: Path | str, training: Table, options: ReadOptions = AUTO
                 raise InputError(f"{name}: {error}") from error
 
     def fit(second: Table) -> tuple[int, bool]:
-        is_doubtful = bool(asked.encoding) and second.reading.encoding == "cp1252"
+        is_doubtful = bool(asked.encoding) and not _has_sure_encoding(second)
         return len(_pairs(training, second)[0]), not is_doubtful
 
     return max(readings, key=fit)
+
+
+def _has_sure_encoding(table: Table) -> bool:
+    """Return whether the encoding was named or is Unicode. Any other is a guess."""
+    return bool(table.options.encoding) or (table.reading.encoding or "utf").startswith("utf")
 
 
 def match_columns(

@@ -33,6 +33,7 @@ class Table:
     not_data: Mapping[int, str] = field(default_factory=dict)
     steps: tuple[AppliedStep, ...] = ()  # after an edit, `shaping.refreshed` brings them up to date
     kept: Bools | None = None  # (rows,) those that pass the filters; None without a filter
+    bad_lines: int = 0  # how many of the file's lines were skipped as broken
 
     @property
     def rows(self) -> int:

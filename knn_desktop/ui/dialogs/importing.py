@@ -14,6 +14,7 @@ from knn_desktop.app.project.opening import Source
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.read.reading import Preview, preview_table
+from knn_desktop.data.read.skipped import TooManyBadLines
 from knn_desktop.data.table.table import Table
 from knn_desktop.ui.commands.files import FileCommands
 from knn_desktop.ui.dialogs.import_column import ColumnBar, split_list
@@ -34,7 +35,7 @@ from knn_desktop.ui.kit.widgets import (
 
 _ENCODINGS = (
     "utf-8 utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 iso-8859-15 mac-roman cp850 "
-    "shift_jis gb18030 big5 euc-kr"
+    "cp932 gb18030 big5 cp949"
 )
 _OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
     "sheet": ("Sheet", {}),
@@ -61,6 +62,7 @@ class ImportDialog(QDialog):
         self._files = files
         self._source: Source | None = None
         self._options = ReadOptions()
+        self._refusal: TooManyBadLines | None = None
         self.choices = {
             name: Choice(title, partial(self._set, name)) for name, (title, _) in _OPTIONS.items()
         }
@@ -99,9 +101,10 @@ class ImportDialog(QDialog):
         self.resize(860, 660)
         self._preview = controller.derive("Reading a preview", self._request)
         controller.watch(
-            lambda: (self._preview.value, self._preview.error, self._options), self._render
+            lambda: (self._preview.value, self._preview.error, self._options, self._refusal),
+            self._render,
         )
-        controller.watch(lambda: controller.history, self._start)
+        controller.watch(lambda: (controller.history, controller.files.bad_lines), self._start)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -117,7 +120,18 @@ class ImportDialog(QDialog):
         self._source = refused or controller.files.source
         name = self._source.name if isinstance(self._source, Path) else "pasted table"
         self.setWindowTitle(f"Import options: {name}")
-        self._use(controller.document.table.options if self._is_open_file else ReadOptions())
+        self._refusal = controller.files.bad_lines if refused else None
+        if self._refusal:
+            self._use(self._refusal.options)
+        else:
+            self._use(controller.document.table.options if self._is_open_file else ReadOptions())
+
+    @property
+    def _bad_lines_cause(self) -> str:
+        """Say why these options would be refused. A preview sees only the first of the lines."""
+        if self._refusal and self._refusal.options == self._options:
+            return self._refusal.cause
+        return self._preview.value.bad_lines_cause if self._preview.value else ""
 
     def _use(self, options: ReadOptions) -> None:
         self._options = options
@@ -163,7 +177,8 @@ class ImportDialog(QDialog):
         preview = self._preview.value
         error = self._preview.error
         table = preview.table if preview else None
-        show_text(self.problem, str(error or ""))
+        show_text(self.problem, str(error or self._bad_lines_cause))
+        self.apply.setText("Skip the broken lines" if self._bad_lines_cause else "Apply")
         self.apply.setEnabled(error is None)
         for name, choice in self.choices.items():
             options = _OPTIONS[name][1]
@@ -203,8 +218,11 @@ class ImportDialog(QDialog):
             self._notes.addWidget(holder(row((label(note.text, wrap=True), 1), *fix)))
 
     def _apply(self) -> None:
+        options = self._options
+        if self._bad_lines_cause:
+            options = replace(options, skip_bad_lines=True)
         self.close()
         if self._is_open_file:
-            self._controller.files.reread(self._options)
+            self._controller.files.reread(options)
         elif self._source is not None:
-            self._files.open(self._source, self._options)
+            self._files.open(self._source, options)

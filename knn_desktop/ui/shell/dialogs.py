@@ -29,6 +29,11 @@ class Dialogs:
         self._files = files
         self._log = log
         self._actions = actions
+        controller.watch(lambda: controller.files.bad_lines, self._show_bad_lines)
+
+    def _show_bad_lines(self) -> None:
+        if self._controller.files.bad_lines:
+            self.show_import()
 
     @cached_property
     def _import(self) -> ImportDialog:

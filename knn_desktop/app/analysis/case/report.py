@@ -20,6 +20,7 @@ from knn_desktop.app.analysis.colours import class_mark, number_mark, page_colou
 from knn_desktop.app.analysis.conditions import model_conditions, query_conditions
 from knn_desktop.app.analysis.pages import write_page
 from knn_desktop.app.analysis.scores.headline import headline_of
+from knn_desktop.app.analysis.summary import bad_lines_text
 from knn_desktop.app.state.document import Plan
 
 _RADIUS = 140  # of the picture, in its own units
@@ -42,7 +43,8 @@ class Case:
     def statements(self) -> list[str]:
         found = self.answer
         sentences = found.rule_text, found.doubts, found.truth_text, found.basis
-        return [text for text in (*sentences, *found.vote_notes) if text]
+        skipped = bad_lines_text(found.model.table)
+        return [text for text in (*sentences, *found.vote_notes, skipped) if text]
 
     @property
     def warning(self) -> str:

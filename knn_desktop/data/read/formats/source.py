@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END
 from knn_desktop.data.notes import Fix, Note
@@ -20,8 +19,19 @@ from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import checkpoint, tracked
 from knn_desktop.util.text import counted
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_SAMPLE_BYTES = 200
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Windows-1252 (Western)",
+    "cp1251": "Windows-1251 (Cyrillic)",
+    "gb18030": "GB18030 (Chinese)",
+    "cp932": "Windows-932 (Japanese)",
+    "cp949": "Windows-949 (Korean)",
+}
+_SEARCHED_BYTES = 200_000
+_SAMPLE_BYTES = 4_000
+_LEAD_BYTES = 200
 _REPLACEMENT = "\ufffd"
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _NOT_TEXT = (
@@ -55,23 +65,21 @@ class FileContent:
     def encoding(self) -> str:
         if self.options.encoding:
             return self.options.encoding
-        # The library ranks by likeness to prose, which a table lacks; so our own order decides.
-        matches = from_bytes(self._sample(), cp_isolation=_ENCODINGS, threshold=math.inf)
-        names = (match.encoding for match in matches)
-        return codecs.lookup(min(names, key=_ENCODINGS.index, default="utf_8")).name
+        found = chardet.detect(self._sample(), include_encodings=_ENCODINGS, compat_names=False)
+        return found["encoding"] or "utf-8"  # Binary data has none, and `chunks` refuses it.
 
     def _sample(self) -> bytes:
-        """Return the text from the first byte that is not ASCII, where the encodings differ."""
+        """Return the header and the first lines that are not ASCII, where the encodings differ."""
         for start in range(0, self.size, BLOCK_BYTES):
             checkpoint()
             block = self.read(start, BLOCK_BYTES)
             if not block.isascii() and (found := _NOT_ASCII.search(block)):
-                part = self.read(start + found.start(), 20 * _SAMPLE_BYTES)
-                stop = _SAMPLE_BYTES
-                while stop < len(part) and part[stop - 1] > 127:  # within a character
-                    stop += 2
-                return part[:stop]
-        return self.read(0, _SAMPLE_BYTES)
+                at = max(start + found.start() - _LEAD_BYTES, 0)
+                lines = self.read(at, _SEARCHED_BYTES).splitlines(keepends=True)
+                header = self.read(0, _LEAD_BYTES).splitlines(keepends=True)[0]
+                telling = b"".join(line for line in lines if not line.isascii())
+                return ((header if header.isascii() else b"") + telling)[:_SAMPLE_BYTES]
+        return b""
 
     def chunks(self) -> Iterator[bytes]:
         """Yield the text as UTF-8, in pieces that end anywhere, and report the share read."""
@@ -95,14 +103,23 @@ class FileContent:
         """Return the notes on the encoding, once the text has been read."""
         count = sum(self.replaced.values())
         if count <= 0:
-            return []
+            return self._guess_notes()
         text = (
             f"Replaced {counted(count, 'byte')} that {self.encoding} cannot decode with "
             f"{_REPLACEMENT}. If the file has another encoding, choose it in the import options "
             "or with --encoding."
         )
-        other = "cp1252" if self.encoding == "utf-8" else "utf-8"
-        return [Note(text, True, Fix(f"Read as {other}", replace(self.options, encoding=other)))]
+        return [Note(text, True, self._fix("cp1252" if self.encoding == "utf-8" else "utf-8"))]
+
+    def _guess_notes(self) -> list[Note]:
+        """Only Unicode shows itself for certain, so any other encoding is named as a guess."""
+        if self.options.encoding or self.encoding.startswith("utf"):
+            return []
+        text = f"The text is not UTF-8, so it is read as {_ENCODINGS[self.encoding]}."
+        return [Note(text, fix=None if self.encoding == "cp1252" else self._fix("cp1252"))]
+
+    def _fix(self, encoding: str) -> Fix:
+        return Fix(f"Read as {encoding}", replace(self.options, encoding=encoding))
 
     @cached_property
     def head(self) -> list[str]:

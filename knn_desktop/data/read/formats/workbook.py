@@ -19,7 +19,7 @@ SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _UNREADABLE = (
     "The file is not a workbook that can be read: it may be damaged, protected by a password, "
-    "or another kind of archive."
+    "or another kind of document."
 )
 
 
@@ -58,7 +58,7 @@ def read(content: FileContent) -> Source:
 
 
 def _open(content: FileContent, mark: str) -> Workbook:
-    from knn_desktop.data.read.formats.sheets import ods, xls, xlsb_limits, xlsx
+    from knn_desktop.data.read.formats.sheets import ods, xls, xlsb, xlsx
 
     data = content.read(0, content.size)
     if data.startswith(_OLD_EXCEL):
@@ -68,9 +68,8 @@ def _open(content: FileContent, mark: str) -> Workbook:
     check_bytes(size)
     if "content.xml" in archive.namelist():
         return ods.Ods(archive, mark, size)
-    if "xl/workbook.bin" in archive.namelist():
-        xlsb_limits.check(archive, size)
-        return xls.Xlsb(data, mark, size)
+    if xlsb.BOOK in archive.namelist():
+        return xlsb.Xlsb(archive, mark, size)
     return xlsx.Xlsx(archive, mark, size)
 
 

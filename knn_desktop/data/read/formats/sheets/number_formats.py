@@ -65,21 +65,21 @@ def _time(days: float, code: str, from_1904: bool, mark: str) -> str:
 
 
 def clock(seconds: float, code: str = "h:mm:ss") -> str:
-    """Spell a time in the parts that `code` shows, but never wrap it at a day or an hour."""
-    zeros = re.search(r"s\]?\.(0{1,3})", code)
-    decimals = len(zeros[1]) if zeros else 0
-    whole, fraction = divmod(round(abs(seconds) * 10**decimals), 10**decimals)
-    minutes, hours = whole // 60, whole // 3600
+    """Spell all of a time, to the millisecond, in the style of `code` as far as that is safe.
+
+    Two parts could be hours and minutes or minutes and seconds, so only a time of day in whole
+    minutes is left with two.
+    """
+    whole, milliseconds = divmod(round(abs(seconds) * 1000), 1000)
+    hours = whole // 3600
+    is_time_of_day = seconds >= 0 and hours < 24
     half = ""
-    if ("am/pm" in code or "a/p" in code) and seconds >= 0 and hours < 24:
+    if ("am/pm" in code or "a/p" in code) and is_time_of_day:
         half = " AM" if hours < 12 else " PM"
         hours = (hours - 1) % 12 + 1
-    if "h" in code or "s" not in code:
-        text = f"{hours:0{2 if 'hh' in code else 1}}:{minutes % 60:02}"
-    else:
-        text = f"{minutes:0{2 if 'mm' in code else 1}}"
-    if "s" in code:
+    text = f"{hours:0{2 if 'hh' in code else 1}}:{whole // 60 % 60:02}"
+    if "s" in code or whole % 60 or milliseconds or not is_time_of_day:
         text += f":{whole % 60:02}"
-    if decimals:
-        text += f".{fraction:0{decimals}}"
+    if milliseconds:
+        text += f".{milliseconds:03}".rstrip("0")
     return f"{'-' if seconds < 0 else ''}{text}{half}"

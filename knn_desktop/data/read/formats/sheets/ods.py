@@ -6,6 +6,7 @@ from xml.parsers.expat import ParserCreate
 from zipfile import ZipFile
 
 from knn_desktop.data.cells.grid import BLOCK_BYTES
+from knn_desktop.data.parse.clocks import HOURS_FIRST, read_clock
 from knn_desktop.data.read.formats.sheets.number_formats import clock, moment, number, percentage
 from knn_desktop.data.read.formats.sheets.sheet import Sheet, check_place
 from knn_desktop.util.progress import report
@@ -13,7 +14,6 @@ from knn_desktop.util.progress import report
 _CELLS = ("table:table-cell", "table:covered-table-cell")
 _NOT_CONTENT = ("office:annotation", "draw:", "table:shapes", "table:dde-links")
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
-_CLOCK = re.compile(r"-?\d+:\d\d(:\d\d)?( [AP]M)?")
 
 
 class Ods:
@@ -47,6 +47,7 @@ class _Reader:
         self.hidden_styles: set[str] = set()
         self.row = self.column = self.times = 0
         self.cells: list[str] = []
+        self.clocks: list[tuple[int, str]] = []  # the row's stored times, with their columns
         self.row_size = 0
         self.cell: dict[str, str] = {}  # the attributes of the cell being read
         self.text: list[str] = []
@@ -69,6 +70,7 @@ class _Reader:
         elif tag == "table:table-row":
             self.times = _count(attributes, "table:number-rows-repeated")
             self.cells = []
+            self.clocks = []
             self.column = 0
             self.row_size = 0
         elif tag == "text:s":
@@ -100,6 +102,9 @@ class _Reader:
             self._add_cell(self.sheets[-1])
         elif tag == "table:table-row":
             self.sheets[-1].add(self.row, self.cells, self.times)
+            for column, text in self.clocks:
+                for row in range(self.row, self.row + self.times):
+                    self.sheets[-1].mark_number(row, column, text)
             self.row += self.times
 
     def _add_cell(self, sheet: Sheet) -> None:
@@ -112,6 +117,8 @@ class _Reader:
             self.cells += [""] * (self.column - len(self.cells)) + [text] * times
             if cell.get("office:value-type") == "percentage":
                 sheet.percent_columns.update(range(self.column, self.column + times))
+            elif "office:time-value" in cell:
+                self.clocks += [(self.column + at, text) for at in range(times)]
             rows = _count(cell, "table:number-rows-spanned")
             if rows > 1:
                 sheet.merges.append((self.row, self.row + rows - 1, self.column))
@@ -137,11 +144,16 @@ class _Reader:
         if parts:
             days, hours, minutes, seconds = (float(part or 0) for part in parts.groups()[1:])
             seconds += 60 * minutes + 3_600 * hours + 86_400 * days
-            if seconds < 3_600 * 24 and _CLOCK.fullmatch(shown):
-                return shown
-            code = "h:mm" if shown.count(":") == 1 else "h:mm:ss"
-            return clock(-seconds if parts[1] else seconds, code)
+            return clock(-seconds if parts[1] else seconds, _clock_code(shown, seconds))
         return cell.get("office:string-value") or shown
+
+
+def _clock_code(shown: str, seconds: float) -> str:
+    """Return a format in the style of a time's display, which has no say in its value."""
+    code = "hh:mm" if re.match(r"0\d:", shown) else "h:mm"
+    if shown.count(":") != 1 or read_clock(shown, HOURS_FIRST) != seconds:
+        code += ":ss"
+    return f"{code} am/pm" if shown.endswith(("AM", "PM")) else code
 
 
 def _count(attributes: dict[str, str], name: str) -> int:

@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END, join_row
 from knn_desktop.data.limits import MAX_COLUMNS, MAX_FEATURES, MAX_ROWS, check_bytes, check_rows
 from knn_desktop.data.notes import Note, quoted
+from knn_desktop.data.parse.clocks import HOURS_FIRST, clock_unit
 from knn_desktop.data.parse.numerals import is_plain
 from knn_desktop.data.read.formats.expansion import MAX_CELLS, check_expansion
 from knn_desktop.data.read.formats.sheets.number_formats import number, percentage
@@ -43,6 +44,7 @@ class Sheet:
     rows: dict[int, bytes] = field(default_factory=dict)  # each from column A to its last cell
     merges: list[tuple[int, int, int]] = field(default_factory=list)  # first row, last row, column
     percent_columns: set[int] = field(default_factory=set)
+    short_times: dict[int, list[int]] = field(default_factory=dict)  # by column, rows of h:mm
     uncalculated: list[tuple[int, int]] = field(default_factory=list)  # formulas with no value
     size: int = 0
 
@@ -53,6 +55,13 @@ class Sheet:
             self._grow((len(text) + 1) * times)
             for at in range(row, row + times):
                 self.rows[at] = text
+
+    def mark_number(self, row: int, column: int, text: str) -> None:
+        """Record a stored number whose spelling has to agree with the rest of its column."""
+        if text.endswith("%"):
+            self.percent_columns.add(column)
+        elif len(text) <= len("hh:mm") and ":" in text:
+            self.short_times.setdefault(column, []).append(row)
 
     def check_row(self, characters: int) -> None:
         """Refuse a row of repeated text before it is put together."""
@@ -74,6 +83,7 @@ class Sheet:
     def finish(self) -> list[Note]:
         """Make the cells ready to be read as a table, and say what is missing from it."""
         self.rows = dict(sorted(self.rows.items()))
+        self._settle_times()
         strays = [*self._cut_far_rows(), *self._cut_far_columns()]
         self._fill_merges()
         self._unify_percentages()
@@ -144,6 +154,20 @@ class Sheet:
                     active[column] = last, cells[column]
             self.rows[row] = _joined(cells)
 
+    def _settle_times(self) -> None:
+        """Add the seconds to h:mm wherever its column would make it read as m:ss."""
+        texts: dict[int, set[str]] = {column: set() for column in self.short_times}
+        for row in self.rows if texts else ():
+            for column, text in enumerate(self.cells(row)):
+                if column in texts:
+                    texts[column].add(text)
+        for column, rows in self.short_times.items():
+            if clock_unit(texts[column]) != HOURS_FIRST:
+                for row in rows:
+                    cells = self.cells(row)
+                    cells[column] += ":00"
+                    self.rows[row] = _joined(cells)
+
     def _unify_percentages(self) -> None:
         """Where only some of a column's numbers show as percentages, follow the majority."""
         if not self.percent_columns:
@@ -204,10 +228,12 @@ class Sheet:
 
 
 def _joined(cells: list[str]) -> bytes:
-    """Join a row's cells, without the empty ones at its end."""
+    """Join a row's cells, without the empty ones at its end. A line break is one line feed."""
     text = _SEPARATOR.join(cells).encode(errors="replace")
     if text.count(CELL_END) >= len(cells) or ROW_END in text or b"\0" in text:
         text = join_row(cells).removesuffix(ROW_END)
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return text.rstrip(CELL_END)
 
 

@@ -1,13 +1,9 @@
-"""This module reads Excel's binary workbooks, .xls and .xlsb."""
+"""This module reads Excel's old binary workbooks, .xls."""
 
 import io
-from datetime import datetime, timedelta
 
 from knn_desktop.data.read.formats.sheets.number_formats import (
     BUILT_IN,
-    clock,
-    moment,
-    number,
     speller,
 )
 from knn_desktop.data.read.formats.sheets.sheet import Sheet
@@ -49,8 +45,7 @@ class Xls:
             for column, kind in enumerate(stored.row_types(row)):
                 if kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
                     cells[column] = self._spellers[stored.cell_xf_index(row, column)](cells[column])
-                    if cells[column].endswith("%"):
-                        sheet.percent_columns.add(column)
+                    sheet.mark_number(row, column, cells[column])
                 elif kind == xlrd.XL_CELL_BOOLEAN:
                     cells[column] = "TRUE" if cells[column] else "FALSE"
                 elif kind == xlrd.XL_CELL_ERROR:
@@ -59,36 +54,3 @@ class Xls:
         sheet.merges = [(first, end - 1, column) for first, end, column, _ in stored.merged_cells]
         self._book.unload_sheet(name)
         return sheet
-
-
-class Xlsb:
-    """An .xlsb workbook is read with python-calamine, which gives values alone."""
-
-    def __init__(self, data: bytes, mark: str, stored_bytes: int) -> None:
-        from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-        self._mark = mark
-        self._stored_bytes = stored_bytes
-        self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        self.names = [sheet.name for sheet in sheets]
-        self._hidden = {s.name for s in sheets if s.visible != SheetVisibleEnum.Visible}
-
-    def sheet(self, name: str) -> Sheet:
-        stored = self._book.get_sheet_by_name(name)
-        sheet = Sheet(name, self._mark, self._stored_bytes, name in self._hidden)
-        for row, cells in enumerate(stored.iter_rows() if stored.end else ()):
-            if row % 500 == 0:
-                report(row / (stored.total_height + 1))
-            if cells.count("") < len(cells):
-                sheet.add(row, [self._spelled(cell) for cell in cells])
-        return sheet
-
-    def _spelled(self, cell: object) -> str:
-        if isinstance(cell, float):
-            return number(cell, self._mark)
-        if isinstance(cell, bool):
-            return str(cell).upper()
-        if isinstance(cell, timedelta):
-            return clock(cell.total_seconds())
-        return moment(cell) if isinstance(cell, datetime) else str(cell)

@@ -6,7 +6,6 @@ other form goes to the XML parser.
 """
 
 import codecs
-import posixpath
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -16,6 +15,7 @@ from zipfile import ZipFile
 
 from knn_desktop.data.cells.grid import BLOCK_BYTES
 from knn_desktop.data.read.formats.sheets.number_formats import BUILT_IN, moment, speller
+from knn_desktop.data.read.formats.sheets.package import Package
 from knn_desktop.data.read.formats.sheets.sheet import Sheet, check_place
 from knn_desktop.util.progress import checkpoint, report
 
@@ -36,16 +36,13 @@ _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
 
 class Xlsx:
     def __init__(self, archive: ZipFile, mark: str, stored_bytes: int) -> None:
-        self._archive = archive
+        self._package = package = Package(archive)
         self._mark = mark
         self._stored_bytes = stored_bytes
-        self._members = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
-        main = next((path for _, kind, path in self._links("") if kind == "officeDocument"), None)
-        main = main or "xl/workbook.xml"
-        book = self._tree(main)
-        links = self._links(main)
-        self._parts = {kind: path for _, kind, path in links if path.lower() in self._members}
-        paths = {key: path for key, kind, path in links if kind == "worksheet"}
+        main = package.parts("").get("officeDocument", "xl/workbook.xml")
+        book = package.tree(main)
+        self._parts = package.parts(main)
+        paths = package.worksheets(main)
         self._sheets: dict[str, tuple[str, bool]] = {}
         for sheet in book.iterfind("{*}sheets/{*}sheet"):
             key = next((value for name, value in sheet.items() if name.endswith("}id")), "")
@@ -56,29 +53,11 @@ class Xlsx:
         self._from_1904 = _is_set(book, "workbookPr", "date1904")
         self._is_uncalculated = _is_set(book, "calcPr", "fullCalcOnLoad")
 
-    def _tree(self, path: str) -> Element:
-        return fromstring(self._archive.read(self._members[path.lower()]))
-
-    def _links(self, path: str) -> list[tuple[str, str, str]]:
-        """Return the id, kind and path of each part that this part refers to."""
-        folder, name = posixpath.split(path)
-        listing = posixpath.join(folder, "_rels", f"{name}.rels")
-        if listing.lower() not in self._members:
-            return []
-        return [
-            (
-                link.get("Id", ""),
-                link.get("Type", "").rpartition("/")[2],
-                posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/"),
-            )
-            for link in self._tree(listing)
-        ]
-
     @cached_property
     def _strings(self) -> list[str]:
         strings: list[str] = []
         path = self._parts.get("sharedStrings", "xl/sharedStrings.xml")
-        with self._archive.open(self._members[path.lower()]) as part:
+        with self._package.archive.open(self._package.member(path)) as part:
             for _, element in iterparse(part):
                 if element.tag.rpartition("}")[2] == "si":
                     strings.append(_string(element))
@@ -92,7 +71,7 @@ class Xlsx:
         """Return the number format of each style."""
         if "styles" not in self._parts:
             return {}
-        styles = self._tree(self._parts["styles"])
+        styles = self._package.tree(self._parts["styles"])
         codes = {str(key): code for key, code in BUILT_IN.items()}
         for own in styles.iterfind("{*}numFmts/{*}numFmt"):
             codes[own.get("numFmtId", "")] = own.get("formatCode", "")
@@ -108,7 +87,7 @@ class Xlsx:
         if kind == "d":
             return lambda value: moment(datetime.fromisoformat(value)) if "-" in value else value
         if kind != "n":
-            return str
+            return _unescaped
         spell = speller(self._formats.get(style, ""), self._mark, self._from_1904)
 
         def read(value: str) -> str:
@@ -154,8 +133,8 @@ class Xlsx:
                         text = known[0](value)
                     if not text:
                         continue
-                    if text[-1] == "%" and known[1] == "n":
-                        sheet.percent_columns.add(column)
+                    if (text[-1] == "%" or ":" in text) and known[1] == "n":
+                        sheet.mark_number(row, column, text)
                     if column == len(cells):
                         cells.append(text)
                     else:
@@ -176,8 +155,8 @@ class Xlsx:
 
     def _pieces(self, path: str) -> Iterator[str]:
         """Yield a sheet's XML in pieces of whole rows, without any prefix on its tags."""
-        member = self._archive.getinfo(self._members[path.lower()])
-        with self._archive.open(member) as part:
+        member = self._package.member(path)
+        with self._package.archive.open(member) as part:
             data = part.read(BLOCK_BYTES)
             is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
             decoder = codecs.getincrementaldecoder("utf-16" if is_wide else "utf-8")("replace")
@@ -215,6 +194,10 @@ def _string(element: Element) -> str:
     else:
         runs = [*element.iterfind("{*}t"), *element.iterfind("{*}r/{*}t")]
         text = "".join(run.text or "" for run in runs)
+    return _unescaped(text)
+
+
+def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
 
 
