@@ -86,10 +86,11 @@ def test_records_may_differ_in_their_keys(saved):
         ('[{"a":1},{"a":2},', "cut short"),
         ('{"a":1}\n{"a":2,"a":3}', "Record 2 has “a” twice"),
         ('{"count":1,"rows":[{"a":1}]}', "not a table"),
+        ('// exported\n{"a":1,"b":2}\n{"a":3,"b":4}', "not valid at line 1"),
         ("[[1,2],[3,4]]", "not a table"),
         (json.dumps([dict.fromkeys(range(6_000), 1)]), "limit is 5,000"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_refusal_names_its_cause(saved, content, cause):
     with pytest.raises(InputError, match=cause):

@@ -17,6 +17,7 @@ from knn_desktop.util.errors import InputError
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 _START = re.compile(rb'\s*(?:(?:\[\s*)?\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|[}\r\n])|\[\s*[\[\]\r\n])')
+_PREAMBLE = re.compile(rb"(?:\s*(?://|#|```).*\n)*")  # JSON allows none, but it is no CSV then
 _ENCODING_BYTES = b"\0\xef\xbb\xbf\xff\xfe"  # of byte-order marks and UTF-16
 _GAP = re.compile(r"[\s,]*")
 _LONGEST_RECORD = 16_000_000
@@ -32,7 +33,8 @@ _DECODER = json.JSONDecoder(
 
 
 def recognises(content: FileContent) -> bool:
-    return _START.match(content.read(0, 4_000).translate(None, _ENCODING_BYTES)) is not None
+    start = content.read(0, 4_000).translate(None, _ENCODING_BYTES)
+    return _START.match(_PREAMBLE.sub(b"", start, count=1)) is not None
 
 
 def read(content: FileContent) -> Source:

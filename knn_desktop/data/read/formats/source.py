@@ -29,15 +29,25 @@ _ENCODINGS = {
     "cp932": "Windows-932 (Japanese)",
     "cp949": "Windows-949 (Korean)",
 }
-_SEARCHED_BYTES = 200_000
-_SAMPLE_BYTES = 4_000
+_SAMPLE_BYTES = 32_000
 _LEAD_BYTES = 200
 _REPLACEMENT = "\ufffd"
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
+# In East Asian encodings, a character may end with a byte that looks like ASCII.
+_WORD = re.compile(rb"(?:[\x80-\xff][0-9@-~]?|[A-Za-z])+")
 _NOT_TEXT = (
     "The file is not a table: it holds binary data, or text in an encoding that has to be named."
 )
 _CONTROL_CODE = re.compile("[\0-\x08\x0e-\x19]")
+
+
+def _as_prose(text: bytes) -> bytes:
+    """Return each word once. chardet knows prose, and a table's digits and repeats mislead it."""
+    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return text  # Its bytes come in pairs, which must not be parted.
+    words = b" ".join(dict.fromkeys(_WORD.findall(text)))
+    is_cut_short = len(text) == _SAMPLE_BYTES
+    return words if is_cut_short else words + b" "
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,16 +79,13 @@ class FileContent:
         return found["encoding"] or "utf-8"  # Binary data has none, and `chunks` refuses it.
 
     def _sample(self) -> bytes:
-        """Return the header and the first lines that are not ASCII, where the encodings differ."""
+        """Return the text from where it stops being ASCII, and the encodings differ."""
         for start in range(0, self.size, BLOCK_BYTES):
             checkpoint()
             block = self.read(start, BLOCK_BYTES)
             if not block.isascii() and (found := _NOT_ASCII.search(block)):
                 at = max(start + found.start() - _LEAD_BYTES, 0)
-                lines = self.read(at, _SEARCHED_BYTES).splitlines(keepends=True)
-                header = self.read(0, _LEAD_BYTES).splitlines(keepends=True)[0]
-                telling = b"".join(line for line in lines if not line.isascii())
-                return ((header if header.isascii() else b"") + telling)[:_SAMPLE_BYTES]
+                return _as_prose(self.read(at, _SAMPLE_BYTES))
         return b""
 
     def chunks(self) -> Iterator[bytes]:
