@@ -48,7 +48,11 @@ class QueryCodec:
         if value is None:
             return math.nan
         if feature.kind is not FeatureKind.NUMBER:
-            level = value if isinstance(value, str) else f"{value:.15g}"
+            codebook = self.column(index).codebook
+            if isinstance(value, str):
+                level = codebook.as_label(value)
+            else:
+                level = codebook.label_of(f"{value:.15g}") or f"{value:.15g}"
             return feature.levels.index(level) if level in feature.levels else len(feature.levels)
         try:
             return self.column(index).parse(value) if isinstance(value, str) else value
@@ -117,6 +121,9 @@ class QueryCodec:
         alike = [level for level in feature.levels if level.casefold() == text.casefold()]
         if len(alike) == 1:
             return alike[0]
+        column = self.column(index)
+        if column.codebook:
+            return None if column.rules.is_blank(text) else column.codebook.as_label(text)
         return None if text in ("", *(self.table.reading.blanks or ())) else text
 
     def parts_of(self, column: Column) -> list[str]:

@@ -14,6 +14,7 @@ from knn_desktop.app.project.table_records import (
     NoteRecord,
     OptionsRecord,
     TableRecord,
+    TypedRecord,
 )
 from knn_desktop.data.cells.column_cells import Cells, CellSource, FileCells
 from knn_desktop.data.cells.grid import BLOCK_BYTES, ROW_END, Block, CellGrid
@@ -78,7 +79,7 @@ def _column_fields(column: Column) -> dict[str, Any]:
     rules = column.rules
     typed = None
     if isinstance(source, TypedValues):
-        typed = {name: getattr(source, name) for name in ("kind", "rows", "levels", "expression")}
+        typed = {name: getattr(source, name) for name in TypedRecord.__struct_fields__}
     return {
         "name": column.name,
         "heading": column.heading,
@@ -218,7 +219,7 @@ def _typed_sources(archive: ZipFile, folder: str, record: TableRecord) -> dict[s
             values = _floats(file, one.rows)
             fits = kind in MEASURED or _are_indices(values, len(one.levels))
             _expect(fits, f"the typed values of {quoted(name)} do not fit")
-            sources[name] = TypedValues(kind, values, one.levels, one.expression)
+            sources[name] = TypedValues(kind, values, one.levels, one.expression, one.value_labels)
     return sources
 
 

@@ -52,6 +52,7 @@ class TypedRecord(Struct):
     rows: _Index
     levels: tuple[str, ...]
     expression: str
+    value_labels: tuple[tuple[str, str], ...] = ()  # each a code and its label
 
 
 class ColumnRecord(Struct):

@@ -18,6 +18,7 @@ from knn_desktop.data.expressions.operands import (
     as_type,
     constant,
     in_one_type,
+    in_shared_terms,
     read_as,
 )
 from knn_desktop.data.expressions.syntax import MAX_LENGTH
@@ -93,12 +94,14 @@ def _among(call: Call, value: Operand, *options: Operand) -> Operand:
     _refuse_blank(value, *options)
     if varying := [option for option in options if not option.is_constant]:
         raise Misuse("The list takes numbers and texts in quotes, not columns.", varying[0])
+    value, *choices = in_shared_terms([value, *options])
+    options = tuple(choices)
     if value.type is not Type.TEXT:
         return _truth(_is_listed(call, value, options), value.values)
     labels = [o.levels[int(o.values)] for o in options if o.type is Type.TEXT and o.values >= 0]
     matches = np.zeros(len(value.levels), bool)
     matches[_levels_named(call, value, labels)] = True
-    levels = Operand(Type.TEXT, np.arange(len(matches), dtype=float), value.levels)
+    levels = replace(value, values=np.arange(len(matches), dtype=float))
     for type in {option.type for option in options} - {Type.TEXT}:
         read = Operand(type, read_as(type, levels))
         matches |= _is_listed(call, read, [one for one in options if one.type is type])
@@ -130,6 +133,7 @@ def _ordered(
     compare: Callable[[Floats, Floats], Bools], call: Call, left: Operand, right: Operand
 ) -> Operand:
     _refuse_blank(left, right)
+    left, right = in_shared_terms([left, right], by_order=True)
     are_texts = left.type is right.type is Type.TEXT
     first, second = _ranks(left, right) if are_texts else _compared(call, left, right)
     return _truth(compare(first, second), first, second)

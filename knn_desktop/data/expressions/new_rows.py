@@ -25,6 +25,8 @@ def operand_like(like: Column, given: Floats | Sequence[str | None]) -> Operand:
     own = operand_of(like)
     if like.kind in MEASURED:
         return replace(own, values=np.asarray(given, float))
+    if like.codebook:
+        given = [like.codebook.as_label(text) if isinstance(text, str) else None for text in given]
     codes, labels = pd.factorize(np.array([*like.levels, *given], object))
     values = np.where(codes < 0, np.nan, codes)[len(like.levels) :]
     if own.is_ordered:  # a level that training never saw has no place in the order

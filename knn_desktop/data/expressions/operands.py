@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.parse.codebook import Codebook
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.dates import read_date, write_date
 from knn_desktop.data.parse.labels import plain_label
@@ -37,6 +38,7 @@ class Operand:
     levels: tuple[str, ...] = ()
     is_ordered: bool = False
     is_days: bool = False  # for dates that have no time
+    codebook: Codebook = field(default_factory=Codebook)  # of a survey's column
 
     @property
     def is_constant(self) -> bool:
@@ -75,15 +77,45 @@ def text_constant(text: str) -> Operand:
 def operand_of(column: Column) -> Operand:
     """A column of numbers stays one here while its role makes it a set of classes."""
     kind = column.own_kind
-    operand = Operand(Type.TEXT, column.values, column.levels, kind is ColumnKind.ORDINAL)
+    is_ordered = kind is ColumnKind.ORDINAL
+    operand = Operand(Type.TEXT, column.values, column.levels, is_ordered, codebook=column.codebook)
     if kind not in MEASURED:
         return operand
     values = column.values
     if column.kind not in MEASURED:
-        values = operand.by_level([*map(column.rules.measure(kind), column.levels)])
+        codes = (column.codebook.codes.get(level, level) for level in column.levels)
+        values = operand.by_level([*map(column.rules.measure(kind), codes)])
     if kind is ColumnKind.DATE:
         return Operand(Type.DATE, values, is_days=not (values > np.floor(values)).any())
-    return Operand(Type.NUMBER, values)
+    return Operand(Type.NUMBER, values, codebook=column.codebook)
+
+
+def in_shared_terms(operands: Sequence[Operand], *, by_order: bool = False) -> list[Operand]:
+    """Prepare to compare a survey's column with a label or a code, whichever it holds itself."""
+    coded = next((one for one in operands if one.codebook), None)
+    if coded is None:
+        return list(operands)
+    book = coded.codebook
+    as_numbers = coded.type is Type.NUMBER or (
+        by_order and book.is_numbered and not coded.is_ordered
+    )
+
+    def converted(one: Operand) -> Operand:
+        if one.type is not Type.TEXT:
+            return one
+        if not one.is_constant:
+            is_numbered = as_numbers and one.codebook.is_numbered
+            return Operand(Type.NUMBER, read_as(Type.NUMBER, one)) if is_numbered else one
+        if one.codebook or np.isnan(one.values):
+            return one
+        text = one.levels[int(one.values)]
+        if as_numbers and (code := book.code_of(text)):
+            return constant(NumberStyle().read(code))
+        return (
+            one if as_numbers or book.as_label(text) == text else text_constant(book.as_label(text))
+        )
+
+    return [converted(one) for one in operands]
 
 
 def read_as(type: Type, operand: Operand) -> Floats:
@@ -93,7 +125,10 @@ def read_as(type: Type, operand: Operand) -> Floats:
         Type.DATE: read_date,
         Type.TRUTH: lambda label: _TRUTHS.get(label.casefold(), math.nan),
     }
-    return operand.by_level([*map(readers[type], operand.levels)])
+    texts = operand.levels
+    if type is Type.NUMBER and operand.codebook.is_numbered:
+        texts = tuple(operand.codebook.codes.get(level, level) for level in texts)
+    return operand.by_level([*map(readers[type], texts)])
 
 
 def as_type(type: Type, operand: Operand) -> Floats:
@@ -152,7 +187,8 @@ def whole_argument(operand: Operand, low: int, high: int) -> int:
 def in_one_type(operands: Sequence[Operand]) -> list[Operand]:
     """Give alternatives, such as the branches of an `if`, the same type and the same levels."""
     types = {operand.type for operand in operands} - {Type.BLANK}
-    if Type.TEXT in types and Type.DATE not in types:
+    are_codes = all(one.codebook.is_numbered for one in operands if one.type is Type.TEXT)
+    if Type.TEXT in types and Type.DATE not in types and not (are_codes and Type.NUMBER in types):
         texts = [as_text(operand) for operand in operands]
         levels = tuple(dict.fromkeys(level for text in texts for level in text.levels))
         index = {level: at for at, level in enumerate(levels)}

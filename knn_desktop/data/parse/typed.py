@@ -8,6 +8,7 @@ import pandas as pd
 
 from knn_desktop.data.cells.scan import Spellings, watched
 from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.parse.codebook import ValueLabels
 from knn_desktop.data.parse.dates import write_date
 from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.util.arrays import Floats
@@ -21,6 +22,7 @@ class TypedValues:
     values: Floats  # (rows,) a number, days since 1970, or an index into `levels`; NaN is blank
     levels: tuple[str, ...] = ()  # distinct; in their order for an ordinal
     expression: str = ""  # what a derived column was calculated from
+    value_labels: ValueLabels = ()  # A number is spelled as its code, and a level as its label.
 
     @property
     def rows(self) -> int:

@@ -1,6 +1,7 @@
 """Reading a pandas DataFrame, by the path that Parquet and the other typed formats take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
@@ -32,8 +33,7 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
     stored = []
     unread = []
     for head, series in _columns(frame):
-        own_blanks = (text for name, text in options.blank_in if name == head.name)
-        cells = _stored(series, [*(options.blanks or ()), *own_blanks])
+        cells = _stored(series)
         if cells is None:
             unread.append(head.name)
         else:
@@ -54,17 +54,17 @@ def _columns(frame: pd.DataFrame) -> Iterator[tuple[Declared, pd.Series]]:
         yield Declared(name), frame.iloc[:, position]
 
 
-def _stored(series: pd.Series, blanks: Sequence[str]) -> Stored | None:
+def _stored(series: pd.Series) -> Stored | None:
     """Return a column's cells, or None if a table cannot hold them."""
     match infer_dtype(series):
         case "categorical":
-            texts = ["" if text in blanks else text for text in map(_text, series.cat.categories)]
+            texts = [_text(level) for level in series.cat.categories]
             codes = np.array(series.cat.codes, np.intp)
             return columns.labels(Texts(codes, texts), bool(series.cat.ordered))
         case "boolean":
             return columns.labels(_texts(series))
         case "integer" | "floating" | "mixed-integer-float" | "decimal":
-            return _numbers(series, blanks)
+            return _numbers(series)
         case "period":
             return _dates(pd.Series(pd.PeriodIndex(series).to_timestamp()))
         case "datetime64" | "datetime" | "date":
@@ -80,7 +80,7 @@ def _stored(series: pd.Series, blanks: Sequence[str]) -> Stored | None:
     return _texts(series) if all(map(is_scalar, series)) else None
 
 
-def _numbers(series: pd.Series, blanks: Sequence[str]) -> Stored:
+def _numbers(series: pd.Series) -> Stored:
     if str(series.dtype).lower() == "float32":  # Through text, 5.1 does not become 5.0999999.
         codes, distinct = pd.factorize(series.to_numpy(np.float32, na_value=np.nan))
         values = np.append(distinct.astype(str).astype(float), np.nan)[codes]
@@ -88,13 +88,21 @@ def _numbers(series: pd.Series, blanks: Sequence[str]) -> Stored:
         values = series.to_numpy(float, copy=True, na_value=np.nan)
     if infer_dtype(series) == "integer" and (np.abs(values) >= EXACT).any():
         return _texts(series, are_strings=False)
-    markers = pd.to_numeric(pd.Series(blanks, dtype=object), errors="coerce")
-    return columns.numbers(np.where(np.isin(values, markers), np.nan, values))
+    return columns.numbers(values)
 
 
 def _dates(series: pd.Series) -> Stored:
-    moments = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
+    """Return each time as its own clock showed it, whatever its zone."""
+    if isinstance(series.dtype, pd.DatetimeTZDtype):
+        series = series.dt.tz_localize(None)
+    elif series.dtype == object:
+        series = series.map(_without_zone, na_action="ignore")
+    moments = pd.to_datetime(series).to_numpy("datetime64[ms]")
     return columns.dates((moments - np.datetime64(0, "ms")) / np.timedelta64(1, "D"))
+
+
+def _without_zone(moment: date) -> date:
+    return moment.replace(tzinfo=None) if isinstance(moment, datetime) else moment
 
 
 def _texts(series: pd.Series, are_strings: bool = True) -> Texts:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from knn_desktop.data.names import PROSE_WORDS, words_of
 from knn_desktop.data.options import ColumnKind
-from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.column import LABELLED, Column
 
 CLASS_NAMES = {"class", "classes", "label", "labels", "target"}
 
@@ -43,7 +43,7 @@ def _best(usable: list[Column], filled: list[Column], named: list[Column]) -> Co
 
     def score(column: Column) -> float:
         total = _name_score(column) + places.get(column, 0)
-        if column.kind is ColumnKind.CATEGORY:
+        if column.kind in LABELLED:
             if not column.reason:
                 total += 1
             elif column is usable[-1]:

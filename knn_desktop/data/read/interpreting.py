@@ -68,7 +68,8 @@ def interpret(
 
     def read_column(position: int, head: Declared) -> Column:
         if typed := head.values:  # A preview takes just the first rows.
-            return Column.of_values(head.name, replace(typed, values=typed.values[: grid.rows]))
+            typed = replace(typed, values=typed.values[: grid.rows])
+            return Column.of_values(head.name, typed, options, head.blanks or ())
         cells = Cells(FileCells(grid, position))
         reader = _ColumnReader(head, cells, conventions, position in source.fraction_positions)
         spellings = spelled.pop(position)

@@ -18,6 +18,7 @@ from knn_desktop.data.parse.numerals import OTHER_MARK
 from knn_desktop.data.read.formats import packed
 from knn_desktop.data.read.formats.registry import FORMATS, needs_whole_file, open_source
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
+from knn_desktop.data.read.formats.typed.unread import folder_problem
 from knn_desktop.data.read.guess_roles import with_roles
 from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.read.interpreting import interpret
@@ -128,7 +129,7 @@ def _content(origin: Path | str, options: ReadOptions, start_only: bool) -> Iter
         return
     try:
         if origin.is_dir():
-            raise InputError(f"{origin} is a folder, not a file.")
+            raise InputError(folder_problem(origin))
         size = origin.stat().st_size
         check_bytes(size)
         with origin.open("rb") as file:

@@ -8,12 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knn_desktop.data.cells.column_cells import Cells
+from knn_desktop.data.cells.scan import Spellings
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.clocks import HOURS_FIRST
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.labels import label_key, plain_label
 from knn_desktop.data.parse.numerals import is_plain
+from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import Column
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.text import counted
@@ -27,8 +30,8 @@ class Recoded(NamedTuple):
 
 def recode(column: Column, like: Column) -> Recoded:
     if like.kind in MEASURED:
-        return _measures(column, like)
-    spellings = column.cells.spellings()
+        return _measures(_in_codes_of(column, like), like)
+    spellings = _in_labels_of(column, like)
     texts = ["" if _is_blank(text, column, like) else text for text in spellings.texts]
     if like.kind is ColumnKind.LETTERS:
         values = _letters(texts, like)
@@ -48,10 +51,71 @@ def recode(column: Column, like: Column) -> Recoded:
 
 def true_classes(column: Column, target: Column) -> tuple[str | None, ...]:
     """Return each row's class, spelled as in training where it is known there."""
-    spellings = column.cells.spellings()
+    spellings = _in_labels_of(column, target)
     find = _level_finder(target)
     labels = [None if _is_blank(text, column, target) else find(text) for text in spellings.texts]
     return tuple(np.array(labels, object)[spellings.codes])
+
+
+def _in_labels_of(column: Column, like: Column) -> Spellings:
+    """Return the column's spellings, with training's label for each value that has a code."""
+    spellings = column.cells.spellings()
+    if not (column.codebook or like.codebook):
+        return spellings
+    trained = like.codebook
+    levels = set(like.levels)
+    trusts_codes = not column.codebook.contradicts(trained)
+
+    def level(code: str | None, label: str | None) -> str:
+        if label and (label in levels or trained.code_of(label)):
+            return trained.labels.get(trained.code_of(label) or "", label)
+        if code and (trusts_codes or not label):
+            if known := trained.label_of(code):
+                return known
+            if code in levels or like.rules.is_blank(code):
+                return code
+        return label or code or ""
+
+    return replace(spellings, texts=[level(*pair) for pair in _named(spellings, column, like)])
+
+
+def _in_codes_of(column: Column, like: Column) -> Column:
+    """Return the column with training's code for each value that has a label."""
+    if like.kind is not ColumnKind.NUMBER or not (column.codebook or like.codebook):
+        return column
+    spellings = column.cells.spellings()
+    texts = [
+        like.codebook.code_of(label or "") or code or label or ""
+        for code, label in _named(spellings, column, like)
+    ]
+    rules = column.rules
+    if rules.options.blanks is None:  # Training decides which codes mean no answer.
+        own = {*column.codebook.labels, *column.codebook.codes}
+        kept = (blank for blank in rules.blanks if not (like.codebook and blank in own))
+        rules = replace(rules, blanks=(*kept, *like.rules.blanks))
+    cells = Cells(TypedValues(ColumnKind.TEXT, spellings.codes.astype(float), tuple(texts)))
+    # As text, the cells are read again when they are asked for as numbers.
+    return replace(column, kind=ColumnKind.TEXT, cells=cells, rules=rules)
+
+
+def _named(
+    spellings: Spellings, column: Column, like: Column
+) -> list[tuple[str | None, str | None]]:
+    """Return the code and the label of each spelling, as far as the second file gives them."""
+    own = column.codebook
+    if column.spells_codes and own:
+        return [(text, own.label_of(text)) for text in spellings.texts]
+    if own:
+        return [(own.codes[t], t) if t in own.codes else (t, None) for t in spellings.texts]
+    # A label can look like another value's code, as "2" children may have the code 3. The other
+    # cells then show which of the two the file holds.
+    trained = like.codebook
+    codes = sum(trained.label_of(text) is not None for text in spellings.texts)
+    labels = sum(trained.code_of(text) is not None for text in spellings.texts)
+    are_codes = codes > labels or (codes == labels and like.spells_codes)
+    return [
+        (text, None if are_codes and trained.label_of(text) else text) for text in spellings.texts
+    ]
 
 
 def _is_blank(text: str, column: Column, like: Column) -> bool:

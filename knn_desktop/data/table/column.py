@@ -11,10 +11,13 @@ import pandas as pd
 
 from knn_desktop.data.cells.column_cells import Cells
 from knn_desktop.data.cells.grid import trim
+from knn_desktop.data.cells.scan import Spellings
 from knn_desktop.data.limits import MAX_CLASSES, MAX_MAGNITUDE
+from knn_desktop.data.names import for_column
 from knn_desktop.data.notes import Note, quoted, quoted_list
-from knn_desktop.data.options import AUTOMATIC, ColumnKind, Role
+from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.assumptions import assumptions
+from knn_desktop.data.parse.codebook import Codebook
 from knn_desktop.data.parse.coding import MEASURED, Rules, code
 from knn_desktop.data.parse.dates import write_date
 from knn_desktop.data.parse.labels import natural_order, plain_label
@@ -53,15 +56,50 @@ class Column:
         self.values.flags.writeable = False
 
     @classmethod
-    def of_values(cls, name: str, typed: TypedValues) -> "Column":
-        """Make a column that has no text in any file: one of a binary format, or a derived one."""
-        rules = Rules(AUTOMATIC, (), NumberStyle(), day_first=True, is_declared=True)
+    def of_values(
+        cls,
+        name: str,
+        typed: TypedValues,
+        options: ReadOptions = AUTOMATIC,
+        blanks: Sequence[str] = (),
+    ) -> "Column":
+        """Make a column that has no text in any file: one of a binary format, or a derived one.
+
+        `blanks` are those that the format found, to which the options add the user's.
+        """
+        asked = (*(options.blanks or ()), *for_column(name, options.blank_in))
+        markers = (*blanks, *map(trim, asked))
+        markers += tuple(Codebook(typed.value_labels).other_names(markers))
+        rules = Rules(options, markers, NumberStyle(), day_first=True, is_declared=True)
         column = cls(name, typed.kind, typed.values, (), Cells(typed), rules, name)
         if typed.kind in MEASURED:
-            is_usable = not (np.abs(typed.values) > MAX_MAGNITUDE).any()
-            return column if is_usable else column._reread(typed.kind)
+            if (np.abs(typed.values) > MAX_MAGNITUDE).any():
+                return column._reread(typed.kind)
+            if not markers:
+                return column
+            is_blank = np.isin(typed.values, [*map(rules.measure(typed.kind), markers)])
+            return replace(column, values=np.where(is_blank, np.nan, typed.values))
         column = column._reread(typed.kind)
-        return column.in_order(typed.levels) if typed.kind is ColumnKind.ORDINAL else column
+        if typed.kind is not ColumnKind.ORDINAL:
+            return column
+        return column.in_order([level for level in typed.levels if level not in markers])
+
+    @cached_property
+    def codebook(self) -> Codebook:
+        """Return the codes and labels that a survey file gives the column's values."""
+        source = self.cells.source
+        return Codebook(source.value_labels if isinstance(source, TypedValues) else ())
+
+    @property
+    def spells_codes(self) -> bool:
+        """Return whether the cells are numbers, and not the labels that they may have."""
+        source = self.cells.source
+        return isinstance(source, TypedValues) and source.kind is ColumnKind.NUMBER
+
+    def level_numbers(self) -> list[float]:
+        """Return the number that each level spells or is the label of, or NaN for none."""
+        codes = self.codebook.codes
+        return [self.rules.number.read(codes.get(level, level)) for level in self.levels]
 
     @property
     def expression(self) -> str:
@@ -133,6 +171,9 @@ class Column:
             value = self.rules.measure(self.kind)(text)
             wanted = "a date such as 2024-12-31"
         else:
+            text = self.codebook.as_code(text)
+            if self.rules.is_blank(text):
+                return math.nan
             value = self._typed_number(text)
             wanted = "a number"
             if self.rules.number.is_clock:
@@ -170,18 +211,33 @@ class Column:
         if kind is self.kind:
             return self
         column = self._reread(kind)
-        is_ordinal = kind is ColumnKind.ORDINAL
-        return column.in_order(natural_order(column.levels)) if is_ordinal else column
+        if kind is not ColumnKind.ORDINAL:
+            return column
+        if not self.codebook.is_numbered:
+            return column.in_order(natural_order(column.levels))
+        return column.in_order([column.levels[at] for at in np.argsort(column.level_numbers())])
+
+    def spellings_as(self, kind: ColumnKind) -> Spellings:
+        """Return the cells' spellings, with codes for a number and labels for any other kind."""
+        spellings = self.cells.spellings()
+        book = self.codebook
+        if not book or self.spells_codes == (kind is ColumnKind.NUMBER):
+            return spellings
+        other = book.labels if self.spells_codes else book.codes
+        return replace(spellings, texts=[other.get(text, text) for text in spellings.texts])
+
+    def _spelling_of(self, level: str) -> str:
+        return self.codebook.codes.get(level, level) if self.spells_codes else level
 
     def _reread(self, kind: ColumnKind) -> "Column":
-        spellings = self.cells.spellings()
+        spellings = self.spellings_as(kind)
         values, levels, notes = code(self.name, kind, spellings, self.rules)
         notes = (*assumptions(self.name, kind, spellings.tally(), self.rules), *notes)
         return replace(self, kind=kind, values=values, levels=levels, notes=notes)
 
     def in_order(self, levels: Sequence[str]) -> "Column":
         """Return the column with these levels, which may include some that no cell has."""
-        order = tuple(plain_label(trim(level)) for level in levels)
+        order = tuple(self.codebook.as_label(plain_label(trim(level))) for level in levels)
         index = {level: at for at, level in enumerate(order)}
         if len(index) < len(order) or "" in index:
             raise InputError(f"The order for {quoted(self.name)} has a repeated or empty level.")
@@ -232,7 +288,7 @@ class Column:
         if self.own_kind is not ColumnKind.NUMBER:
             return False
         # The levels spell every number, so the file's text need not be read again.
-        numbers = np.array([self.rules.number.read(level) for level in self.levels])
+        numbers = np.array(self.level_numbers())
         distinct = pd.unique(numbers[~np.isnan(numbers)] if self.levels else self.known_values())
         most = 5 if (distinct % 1).any() else _MOST_NUMBERED_CLASSES
         return len(distinct) > most or bool(self.kind is ColumnKind.NUMBER and self.class_problem())
@@ -283,11 +339,15 @@ class Column:
             value = self.parse(text)
             if not math.isnan(value) and self.rules.measure(self.kind)(text) != value:
                 text = self.rules.number.write(value)  # so that the cell reads back as typed
+            if not self.spells_codes:
+                text = self.codebook.label_of(text) or text
         elif self.rules.is_blank(text):
             value = math.nan
         else:
-            column = self._with_level(plain_label(text))
-            value = column.levels.index(plain_label(text))
+            level = self.codebook.as_label(plain_label(text))
+            column = self._with_level(level)
+            value = column.levels.index(level)
+            text = self._spelling_of(level) if self.codebook else text
         values = np.concatenate([column.values[:row], [value], column.values[row + 1 :]])
         column = replace(column, values=values, cells=self.cells.with_text(row, text))
         is_repair = row < len(self.values) and np.isnan(self.values[row]) and self.text(row)
@@ -303,7 +363,8 @@ class Column:
         if known:
             values = self.values.copy()
             values[list(known)] = [index[text] for text in known.values()]
-            cells = replace(self.cells, edits={**self.cells.edits, **known})
+            spelled = {row: self._spelling_of(level) for row, level in known.items()}
+            cells = replace(self.cells, edits={**self.cells.edits, **spelled})
             column = replace(self, values=values, cells=cells)
             while self.kind is not ColumnKind.ORDINAL:
                 pruned = column._pruned()

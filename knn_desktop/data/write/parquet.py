@@ -6,24 +6,28 @@ from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
-from arro3.core import Array, DataType
+from arro3.core import Array, DataType, Field, Schema
 from arro3.core import Table as ArrowTable
 from arro3.io import write_parquet as write_arrow
 from numpy.typing import NDArray
 
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.coding import MEASURED
+from knn_desktop.data.parse.listed_order import order_metadata
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.write.cells import Values, as_list, is_code
 from knn_desktop.util.arrays import Bools, Floats, Ints
 
 _EXACT = 2**53  # whole numbers from here on lose digits as floats
+_BOOLEANS = {"True": True, "False": False, None: None}
 
 
 def write_parquet(file: BinaryIO, columns: Mapping[str, Array]) -> None:
     # Through memory, as the library would turn a full disk into an error of its own.
     packed = io.BytesIO()
-    write_arrow(ArrowTable.from_pydict(dict(columns)), packed, compression="snappy")
+    schema = Schema([array.field.with_name(name) for name, array in columns.items()])
+    table = ArrowTable.from_arrays(list(columns.values()), schema=schema)
+    write_arrow(table, packed, compression="snappy")
     file.write(packed.getbuffer())
 
 
@@ -40,7 +44,15 @@ def column_array(column: Column, rows: Ints) -> Array:
         return _with_nulls(moments, blank).cast(DataType.timestamp("ms"))
     spellings = column.cells.spellings()
     texts = [None if column.rules.is_blank(text) else text for text in spellings.texts]
-    return _strings(texts).take(Array(spellings.codes[rows].astype(np.int64)))
+    places = Array(spellings.codes[rows].astype(np.int64))
+    if column.kind is ColumnKind.ORDINAL:
+        indices = column.level_indices(rows) % (len(column.levels) + 1)
+        labels = _strings([*column.levels, None]).take(Array(indices.astype(np.int64)))
+        kind = DataType.dictionary(DataType.int32(), DataType.large_string())
+        return labels.cast(Field("", kind, metadata=order_metadata(column.levels)))
+    if any(texts) and all(text in _BOOLEANS for text in texts):
+        return Array([_BOOLEANS[text] for text in texts], DataType.bool()).take(places)
+    return _strings(texts).take(places)
 
 
 def _values_say_all(column: Column) -> bool:
@@ -63,6 +75,8 @@ def values_array(values: Values) -> Array:
     kinds = {type(cell) for cell in cells if cell is not None}
     if not kinds or any(issubclass(kind, str) for kind in kinds):
         return _strings([None if cell in (None, "") else str(cell) for cell in cells])
+    if kinds == {bool}:
+        return Array(cells, DataType.bool())
     numbers = np.array(cells, float)
     return _numbers(numbers) if kinds == {int} else _floats(numbers)
 

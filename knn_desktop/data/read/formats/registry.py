@@ -6,6 +6,7 @@ from typing import Protocol
 from knn_desktop.data.read.formats import arff, delimited, json_records, orange, workbook
 from knn_desktop.data.read.formats.source import FileContent, Source
 from knn_desktop.data.read.formats.typed.formats import TYPED_FORMATS
+from knn_desktop.data.read.formats.typed.unread import refuse_unread_file
 from knn_desktop.util.errors import InputError
 
 
@@ -41,6 +42,7 @@ def needs_whole_file(content: FileContent) -> bool:
 
 
 def open_source(content: FileContent) -> Source:
+    refuse_unread_file(content)
     start = content.read(0, 1_000)
     for what, signatures in _NOT_TABLES.items():
         if start.lstrip().startswith(signatures):

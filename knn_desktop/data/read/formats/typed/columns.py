@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import repeat
+from itertools import islice, repeat
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,10 @@ from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END, join_row
 from knn_desktop.data.limits import MAX_CLASSES, check_bytes, check_columns, check_rows
 from knn_desktop.data.notes import Note, quoted_list
 from knn_desktop.data.options import ColumnKind, ReadOptions
+from knn_desktop.data.parse.blanks import DEFAULT_MARKERS
+from knn_desktop.data.parse.dates import is_date
 from knn_desktop.data.parse.labels import plain_label
-from knn_desktop.data.parse.numerals import is_plain
+from knn_desktop.data.parse.numerals import is_numeral, is_plain
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.read.formats.expansion import check_cells
 from knn_desktop.data.read.formats.sheets.number_formats import clock
@@ -21,6 +23,7 @@ from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
 
 EXACT = 2**53  # whole numbers from here on lose digits as floats
+_SAMPLE_TEXTS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +103,19 @@ def source_of(
         for (head, _), cells in zip(columns, stored, strict=True)
     )
     return Source(_blocks(stored), ReadOptions(skip_rows=0), declared, "row", notes=notes)
+
+
+def text_head(head: Declared, cells: Stored, options: ReadOptions) -> Declared:
+    """A format with nulls of its own needs no markers of blanks, so its "NA" is a real text.
+
+    Among numbers or dates that are stored as text, the usual markers still hold.
+    """
+    if options.blanks is not None or not isinstance(cells, Texts) or not cells.are_strings:
+        return head
+    words = (text for text in map(trim, cells.texts) if text and text not in DEFAULT_MARKERS)
+    sample = list(islice(words, _SAMPLE_TEXTS))
+    measures = sum(is_numeral(text) or is_date(text) for text in sample)
+    return head if 2 * measures > len(sample) else replace(head, blanks=())
 
 
 def _are_codes(cells: Texts) -> bool:

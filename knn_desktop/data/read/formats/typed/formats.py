@@ -21,7 +21,7 @@ class TypedFormat:
 
     def read(self, content: FileContent) -> Source:
         with reporting_damage(
-            f"The {self.name} file cannot be read: it may be damaged, cut short or encrypted."
+            f"The {self.name} file cannot be read: it may be damaged or cut short."
         ):
             return self.reader(content)
 
@@ -48,7 +48,7 @@ _SAS = rb"\0{12}\xc2\xea\x81\x60\xb3\x14\x11\xcf"
 _STATA = rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01[\0\x01]"  # the second is before Stata 13
 
 TYPED_FORMATS = (
-    TypedFormat("Parquet", (".parquet",), rb"PAR[1E].{0,8}[\0-\x08\x15]", _parquet),
+    TypedFormat("Parquet", (".parquet",), rb"PAR1.{0,8}[\0-\x08\x15]", _parquet),
     TypedFormat("SQLite", (".sqlite", ".sqlite3", ".db"), rb"SQLite format 3\0", _sqlite),
     TypedFormat("SPSS", (".sav", ".zsav"), rb"\$FL[23]@\(#\)", partial(_statistics, form="sav")),
     TypedFormat("SPSS", (".por",), rb".{40}ASCII SPSS PORT FILE", partial(_statistics, form="por")),

@@ -1,52 +1,107 @@
 """pyreadstat reads the files of SPSS, Stata and SAS, with their labels and missing values."""
 
 import io
-import re
-from collections import Counter
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyreadstat
 
-from knn_desktop.data.limits import MAX_CLASSES, MAX_ROWS, check_bytes
-from knn_desktop.data.options import Role
+from knn_desktop.data.limits import MAX_ROWS, check_bytes
+from knn_desktop.data.notes import Fix, Note, quoted, quoted_list
+from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.numerals import short_number
+from knn_desktop.data.read.formats.binary import named_part, other_parts_note
 from knn_desktop.data.read.formats.expansion import MAX_CELLS
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
-from knn_desktop.data.read.formats.typed import columns
+from knn_desktop.data.read.formats.typed import columns, survey_codes, survey_text
 from knn_desktop.data.read.formats.typed.columns import Stored, Texts
+from knn_desktop.data.read.formats.typed.sas_members import members
 from knn_desktop.data.read.formats.typed.spss_weight import weight_name
-from knn_desktop.util.arrays import Floats
+from knn_desktop.data.read.formats.typed.survey_text import AS_BYTES, Decoder
+from knn_desktop.data.read.formats.typed.survey_times import timed
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import checkpoint, tracked
+from knn_desktop.util.text import counted, listed
 
-_DAY = 86_400
-_SPSS_START, _START_OF_1960 = -141_428, -3_653  # as days since 1970
-_SPSS_DATE = re.compile(r"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS")
-_SPSS_TIME = re.compile(r"[DM]?TIME")
-_SAS_MOMENT = re.compile(r"DATETIME|DATEAMPM|DT[A-Z]|MDYAMPM|NLDATM|(?:E|B|IS)8601D[TNZX]")
-_SAS_DATE = re.compile(
-    r"DATE|DDMMYY|MMDDYY|MMYY|YYMM|YYMON|YYQ|MONYY|WEEKDAT|WORDDAT|JULIAN|NLDATE|(?:E|B|IS)8601DA"
-)
-_SAS_TIME = re.compile(r"TIME|HHMM|MMSS|TOD|(?:E|B|IS)8601TM")
-_STATA_DATE = re.compile(r"%-?(?:t([cCdwmqh])|d)(.*)")
-_MONTHS_IN = {"m": 1, "q": 3, "h": 6}
+_SETTINGS = {"output_format": "dict", "disable_datetime_conversion": True}
+# ReadStat's words for a healthy file that it cannot read, and ours.
+_UNSUPPORTED = {
+    "unsupported compression": "is compressed in a way",
+    "unsupported character set": "has an encoding",
+    "version of the file format": "is of a version",
+}
 
 
 def read(content: FileContent, form: str) -> Source:
     """Read a file whose `form` is one of sav, por, dta, sas7bdat and xport."""
     data = content.read(0, content.size)
+    options = content.options
+    tables = members(data) if form == "xport" else {}
+    if len(tables) < 2:
+        return _table(data, form, options)
+    name, *others = sorted(tables, key=lambda name: tables[name][1].start - tables[name][1].stop)
+    notes = [other_parts_note(name, others, "table", options)]
+    if wanted := options.table or options.sheet:
+        name = named_part(wanted, list(tables), "table")
+        notes = []
+    source = _table(b"".join(data[part] for part in tables[name]), form, options)
+    reading = replace(source.reading, table=name)
+    return replace(source, reading=reading, sheets=tuple(tables), notes=[*notes, *source.notes])
+
+
+def _table(data: bytes, form: str, options: ReadOptions) -> Source:
+    with _naming_unsupported():
+        cells, header = _parsed(data, form)
+    encoding = options.encoding or _declared_encoding(data, form)
+    guessed = None
+    if form != "por" and not encoding:
+        guessed = survey_text.detected(_all_texts(cells, header), options)
+    variables = _Variables(
+        header, form, options, Decoder(None if form == "por" else encoding or guessed)
+    )
+    weight = weight_name(
+        data, form, {n: header.readstat_variable_types[n] for n in header.column_names}
+    )
+    stored = []
+    for name in tracked(header.column_names):
+        columns.check_shape(len(cells[name]), len(header.column_names), len(data))
+        head = Declared(variables.decode(name or ""))
+        if weight and name == weight:  # It is a number, whatever its labels and its measure.
+            numbers: Stored = columns.numbers(np.array(cells.pop(name), float))
+            stored.append((replace(head, role=Role.WEIGHT), numbers))
+        else:
+            stored.append(variables.column(head, name, cells.pop(name)))
+    notes = [*variables.decode.notes(options), *_no_answer_notes(stored, options)]
+    source = columns.source_of(stored, notes=notes)
+    return replace(source, reading=replace(source.reading, encoding=guessed))
+
+
+@contextmanager
+def _naming_unsupported() -> Iterator[None]:
+    try:
+        yield
+    except pyreadstat.ReadstatError as error:
+        for words, cause in _UNSUPPORTED.items():
+            if words in str(error):
+                raise InputError(
+                    f"The file {cause} that cannot be read. Save it again, or export it as CSV."
+                ) from None
+        raise
+
+
+def _parsed(data: bytes, form: str) -> tuple[dict[str, Any], Any]:
+    """Return the cells and the header. Their text is not decoded yet, except in a .por file."""
     parse = getattr(pyreadstat, f"read_{form}")
-    if form == "xport" and content.size % 80:  # It has no count of rows that would show this.
-        raise InputError("The SAS file is cut short: it does not end on a whole record.")
-    settings: dict[str, Any] = {"output_format": "dict", "disable_datetime_conversion": True}
-    if content.options.encoding and form != "por":
-        settings["encoding"] = content.options.encoding.replace("_", "-")
+    settings = _SETTINGS if form == "por" else {**_SETTINGS, "encoding": AS_BYTES}
     header = parse(io.BytesIO(data), metadataonly=True, **settings)[1]
     width = max(len(header.column_names), 1)
-    columns.check_shape(header.number_rows or 0, width, content.size)
+    columns.check_shape(header.number_rows or 0, width, len(data))
     # Text is padded to its declared width, and read without it.
     row_bytes = sum(min(size, 8) for size in header.variable_storage_width.values())
     check_bytes((header.number_rows or 0) * row_bytes)
@@ -54,85 +109,100 @@ def read(content: FileContent, form: str) -> Source:
     # Some files do not count their rows, so reading stops just past the limit.
     most_rows = 0 if header.number_rows else min(MAX_ROWS, MAX_CELLS // width) + 1
     cells, header = parse(io.BytesIO(data), row_limit=most_rows, **settings)
-    types = {name: header.readstat_variable_types[name] for name in header.column_names}
-    weight = weight_name(data, form, types)
-    stored = []
-    for name in tracked(header.column_names):
-        columns.check_shape(len(cells[name]), width, content.size)
-        if weight and name == weight:  # It is a number, whatever its labels and its measure.
-            head = Declared(name, role=Role.WEIGHT)
-            column: Stored = columns.numbers(np.array(cells.pop(name), float))
-        else:
-            head = Declared(name or "")
-            column = _column(cells.pop(name), name, header, form)
-        stored.append((head, column))
-    return columns.source_of(stored)
+    return cells, header
 
 
-def _column(cells: Any, name: str, header: Any, form: str) -> Stored:
-    named = header.variable_value_labels.get(name, {})
-    measure = header.variable_measure.get(name)
-    storage = header.readstat_variable_types[name]
-    if storage == "string":
-        texts = Texts.of([cell if isinstance(cell, str) and cell else None for cell in cells])
+def _declared_encoding(data: bytes, form: str) -> str | None:
+    name = survey_text.named_in_header(data, form)
+    if name is None and form in ("sav", "sas7bdat"):
+        parse = getattr(pyreadstat, f"read_{form}")
+        try:
+            name = parse(io.BytesIO(data), metadataonly=True, **_SETTINGS)[1].file_encoding
+        except (pyreadstat.ReadstatError, UnicodeError):  # Its own labels belie the declaration.
+            return None
+    return survey_text.codec_named(name)
+
+
+def _all_texts(cells: dict[str, Any], header: Any) -> Iterator[object]:
+    types = header.readstat_variable_types
+    strings = (cells[name] for name in header.column_names if types[name] == "string")
+    labels = (named.values() for named in header.variable_value_labels.values())
+    return chain(header.column_names, *labels, *strings)
+
+
+@dataclass(frozen=True)
+class _Variables:
+    """This turns a file's variables into columns."""
+
+    header: Any
+    form: str
+    options: ReadOptions
+    decode: Decoder
+
+    def column(self, head: Declared, name: str, cells: Any) -> tuple[Declared, Stored]:
+        header = self.header
+        labels = header.variable_value_labels.get(name, {})
+        named = {
+            code: self.decode(label) for code, label in labels.items() if label and label.strip()
+        }
+        measure = header.variable_measure.get(name) or ""
+        storage = header.readstat_variable_types[name]
+        if storage == "string":
+            texts = Texts.of([cell if isinstance(cell, str) and cell else None for cell in cells])
+            texts = _decoded(texts, self.decode)
+            named = {
+                self.decode(c): label for c, label in named.items() if c and isinstance(c, str)
+            }
+            if named:
+                return head, survey_codes.coded_texts(texts, named, measure)
+            return columns.text_head(head, texts, self.options), texts
+        values = np.array(cells, float)
+        if storage == "float":  # so that 5.1 does not become 5.0999999
+            codes, distinct = pd.factorize(values.astype(np.float32), use_na_sentinel=False)
+            values = distinct.astype(str).astype(float)[codes]
+        if times := timed(values, header.original_variable_types.get(name) or "", self.form):
+            return head, times
+        # Stata also labels its missing values, .a to .z.
+        named = {
+            float(c): text
+            for c, text in named.items()
+            if isinstance(c, int | float) and math.isfinite(c)
+        }
         if not named:
-            return texts
-        return _labelled(texts.codes, list(texts.texts), named, measure == "ordinal")
-    values = np.array(cells, float)
-    if storage == "float":  # so that 5.1 does not become 5.0999999
-        codes, distinct = pd.factorize(values.astype(np.float32), use_na_sentinel=False)
-        values = distinct.astype(str).astype(float)[codes]
-    if timed := _timed(values, header.original_variable_types.get(name) or "", form):
-        return timed
-    if not named and measure != "nominal":
-        return columns.numbers(values)
-    codes, distinct = pd.factorize(values)
-    is_named = all(value in named for value in distinct.tolist())
-    is_coded = measure == "nominal" and len(distinct) <= MAX_CLASSES and not (distinct % 1).any()
-    # Labels on only some values, such as the ends of a scale, leave it a number.
-    if len(distinct) and (is_named or is_coded):
-        return _labelled(codes, distinct.tolist(), named, measure == "ordinal")
-    return columns.numbers(values)
+            return head, columns.numbers(values)
+        no_answers = survey_codes.no_answer_codes(values, named)
+        typed = survey_codes.coded_numbers(values, named, measure, no_answers)
+        if self.options.blanks is not None:
+            return head, typed
+        spelled = [short_number(code) for code in no_answers]
+        if typed.kind is not ColumnKind.NUMBER:
+            spelled = [label for code, label in typed.value_labels if code in spelled]
+        return replace(head, blanks=tuple(spelled)), typed
 
 
-def _labelled(codes: Any, used: list[Any], named: Mapping[Any, str], is_ordered: bool) -> Stored:
-    """Return each value under its label, in the order of the values."""
-    ordered = sorted(used)
-    spelled = [value if isinstance(value, str) else short_number(value) for value in ordered]
-    texts = [named.get(v, "").strip() or code for v, code in zip(ordered, spelled, strict=True)]
-    counts = Counter(texts)
-    texts = [t if counts[t] == 1 else f"{t} ({c})" for t, c in zip(texts, spelled, strict=True)]
-    place = {value: at for at, value in enumerate(ordered)}
-    moved = np.array([*(place[value] for value in used), -1])
-    return columns.labels(Texts(moved[codes], texts), is_ordered)
+def _decoded(cells: Texts, decode: Decoder) -> Texts:
+    """Decode the texts. Two that differ only in a bad byte become one."""
+    decoded = Texts.of([decode(text) for text in cells.texts])
+    return Texts(np.append(decoded.codes, -1)[cells.codes], decoded.texts)
 
 
-def _timed(values: Floats, shown: str, form: str) -> Stored | None:
-    """Return dates or times if the display format says so. Each program has its own origin."""
-    if form == "dta":
-        match = _STATA_DATE.match(shown)
-        return _stata_dates(values, match[1] or "d", match[2]) if match else None
-    shown = shown.upper()
-    if form in ("sav", "por"):
-        if _SPSS_DATE.match(shown):
-            return columns.dates((values + _SPSS_START * _DAY) / _DAY)
-        return columns.durations(values) if _SPSS_TIME.match(shown) else None
-    if _SAS_MOMENT.match(shown):
-        return columns.dates((values + _START_OF_1960 * _DAY) / _DAY)
-    if _SAS_DATE.match(shown):
-        return columns.dates(values + _START_OF_1960)
-    return columns.durations(values) if _SAS_TIME.match(shown) else None
-
-
-def _stata_dates(values: Floats, unit: str, parts: str) -> Stored:
-    if unit in "cC":
-        if parts and not re.search("[YyDd]", parts):
-            return columns.durations(values / 1_000 % _DAY)
-        return columns.dates((values / 1_000 + _START_OF_1960 * _DAY) / _DAY)
-    if unit == "d":
-        return columns.dates(values + _START_OF_1960)
-    periods = np.nan_to_num(values).clip(-1e6, 1e6).astype(np.int64)
-    years, weeks = np.divmod(periods, 52)  # Stata's year has exactly 52 weeks
-    months, days = (12 * years, 7 * weeks) if unit == "w" else (periods * _MONTHS_IN[unit], 0)
-    starts = (np.datetime64("1960-01") + months).astype("datetime64[D]").astype(float)
-    return columns.dates(np.where(np.isnan(values), np.nan, starts + days))
+def _no_answer_notes(stored: list[tuple[Declared, Stored]], options: ReadOptions) -> list[Note]:
+    """Return one note for the whole file, since a survey has such codes in most columns."""
+    places = []
+    for head, cells in stored:
+        if isinstance(cells, Texts) or not head.blanks:
+            continue
+        if cells.kind is ColumnKind.NUMBER:
+            labels = {float(c): label for c, label in cells.value_labels if c in head.blanks}
+        else:
+            labels = {at: label for at, label in enumerate(cells.levels) if label in head.blanks}
+        found = cells.values[np.isin(cells.values, list(labels))]
+        if len(found):
+            met = [labels[value] for value in np.unique(found).tolist()]
+            places.append(
+                f"{quoted_list(met)} in {counted(len(found), 'row')} of {quoted(head.name)}"
+            )
+    if not places:
+        return []
+    text = f"Codes for no answer are read as blank: {listed(places, len(places), 5)}."
+    return [Note(text, fix=Fix("Keep these codes", replace(options, blanks=("",))))]
