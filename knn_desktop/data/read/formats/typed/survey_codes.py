@@ -18,7 +18,7 @@ from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import Texts
 from knn_desktop.util.arrays import Floats
 
-_Code = TypeVar("_Code", float, str)
+_Code = TypeVar("_Code", bound=float | str)
 
 # A label is matched in lower case, and with nothing but its letters.
 _NO_ANSWER = re.compile(
@@ -115,8 +115,8 @@ def _levels(
 ) -> TypedValues:
     """Return each value under its label, in the order of the codes."""
     labels = _labels(named, used)
-    ordered: list[_Code] = sorted({*used, *unused})
-    place: dict[_Code, int] = {code: at for at, code in enumerate(ordered)}
+    ordered = sorted({*used, *unused})
+    place = {code: at for at, code in enumerate(ordered)}
     moved = np.array([*(place[code] for code in used), -1])
     texts = [labels.get(code) or _spelled(code) for code in ordered]
     pairs = tuple((_spelled(code), label) for code, label in labels.items())
