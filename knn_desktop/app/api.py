@@ -505,6 +505,5 @@ def _field(value: Any) -> Any:
     if pd.isna(value):
         return None
     if isinstance(value, date | np.datetime64):
-        moment = pd.to_datetime(value, utc=True)
-        return moment.strftime("%Y-%m-%d %H:%M:%S")
+        return pd.Timestamp(value).tz_localize(None).isoformat(" ")  # It keeps its clock.
     return value

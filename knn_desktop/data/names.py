@@ -26,6 +26,8 @@ SUMMARY_WORDS = {
 }
 """These words label a row of totals and the like. Each maps to the statistic that it names."""
 
+_CLASS_WORDS = {"class", "classes", "label", "labels", "category", "cluster", "species"}
+_CODE_WORDS = {"id", "code", "no", "nr", "num", "number", "index", "idx"}
 _LETTERS = re.compile(r"[^\W\d_]+")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+|#")
 
@@ -43,6 +45,17 @@ def for_column(name: str, choices: Iterable[tuple[str, Choice]]) -> list[Choice]
 def words_of(name: str) -> list[str]:
     """`PassengerId`, `passenger_id` and `Passenger ID` all give passenger, id."""
     return [word.lower() for word in _WORD.findall(name)]
+
+
+def names_classes(name: str) -> bool:
+    """Return whether a column's name says that it holds classes: `label`, `class_id`."""
+    words = words_of(name)
+    if len(words) > 1 and words[-1] in _CODE_WORDS:
+        words.pop()
+    # Unlike `true_label`, names such as `students_per_class` and `n_labels` are those of counts.
+    is_count = not {"n", "num", "number", "per", "of", "in", "total"}.isdisjoint(words)
+    is_plural = len(words) > 1 and words[-1] in ("classes", "labels", "species")
+    return bool(words) and words[-1] in _CLASS_WORDS and not (is_count or is_plural)
 
 
 def statistic_named(text: str) -> str | None:

@@ -59,6 +59,9 @@ class ReadOptions:
     blank_in: tuple[tuple[str, str], ...] = option(
         (), _BlankIn("Text that means blank in one column.", metavar="COLUMN=TEXT")
     )
+    keep_codes: tuple[str, ...] = option(
+        (), Repeated("A column in which codes such as 999 are real values.", metavar="COLUMN")
+    )
     day_first_in: tuple[tuple[str, bool], ...] = option(
         (),
         Repeated("A column whose dates start with the day.", metavar="COLUMN", tag=True),
@@ -74,7 +77,8 @@ class ReadOptions:
 
     def named_columns(self) -> list[str]:
         """Return the columns that the options name, each of which the file must have."""
-        return [name for name, _ in (*self.blank_in, *self.day_first_in, *self.read_as)]
+        pairs = (*self.blank_in, *self.day_first_in, *self.read_as)
+        return [*(name for name, _ in pairs), *self.keep_codes]
 
 
 AUTOMATIC = ReadOptions()

@@ -154,7 +154,7 @@ def test_labels_that_look_the_same_are_the_same():
     "cells",
     [
         ["1970-01-02", "1970-02-13 12:00"],
-        ["1970-01-02T00:00:00Z", "1970-02-13T13:00:00+01:00"],
+        ["1970-01-02T00:00:00Z", "1970-02-13T12:00:00+01:00"],
         ["02/01/1970", "13/02/1970 12:00"],
         ["1/2/70 12:00 AM", "2/13/70 12:00:00 PM"],
         ["2.1.1970", "13.2.1970 12:00"],
@@ -164,7 +164,8 @@ def test_labels_that_look_the_same_are_the_same():
 )
 def test_dates_are_days_since_1970(cells):
     column = column_of_cells(*cells)
-    assert (column.kind, values(column), column.notes) == (ColumnKind.DATE, [1, 43.5], ())
+    assert (column.kind, values(column)) == (ColumnKind.DATE, [1, 43.5])
+    assert ["century" in note.text for note in column.notes] == [True] * ("/70" in cells[0])
 
 
 def test_dates_that_read_two_ways_offer_the_other():

@@ -80,7 +80,8 @@ def test_ids_of_single_rows_or_of_kinds_group_nothing():
 
 def test_a_last_column_of_people_may_be_the_class_but_never_becomes_a_feature():
     table = table_of("x,y,speaker", *(f"{at / 7},{at / 3},{PEOPLE[at % 7]}" for at in range(40)))
-    assert table.target.name == "speaker"
+    assert table.target is None
+    table = table.with_target("speaker", is_number=False)
     assert table.with_target("y", is_number=True).column("speaker").role is Role.IGNORED
 
 

@@ -74,7 +74,7 @@ def test_an_unnamed_first_column(first, role):
         (True, {"x": SCATTERED, "Label": drawn([1, 2]), "town": drawn("abc")}, "Label"),
         (True, {"x": SCATTERED, "ripe": drawn("yn"), "Remarks": drawn("ab")}, "ripe"),
         (True, {"x": SCATTERED, "ripe": drawn("yn"), "source": "s" * 60}, "ripe"),
-        (True, {"x": SCATTERED, "z": drawn([0, 1, 2]), "kind": "a" * 60}, "kind"),
+        (True, {"x": SCATTERED, "z": drawn([0, 1, 2]), "kind": "a" * 60}, "z"),
         (True, {"x": SCATTERED, "class_id": drawn([0, 1])}, "class_id"),
         (True, {"x": SCATTERED, "price": [n / 7 for n in SCATTERED]}, None),
         (False, {"a": drawn([1, 2, 3]), "b": drawn(SCATTERED), "c": SCATTERED}, "column_1"),

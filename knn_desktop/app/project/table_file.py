@@ -94,6 +94,7 @@ def _column_fields(column: Column) -> dict[str, Any]:
         "decimal": rules.number.decimal,
         "unit": rules.number.unit,
         "day_first": rules.day_first,
+        "last_year": rules.last_year,
         "notes": column.notes,
         "is_fraction": rules.number.is_fraction,
         "is_declared": rules.is_declared,
@@ -276,7 +277,13 @@ def _column(
         expect(kind is ColumnKind.NUMBER, "weights")
     style = NumberStyle(stored.decimal, stored.unit, stored.is_fraction)
     rules = Rules(
-        options, stored.blanks, style, stored.day_first, stored.is_declared, stored.declared_levels
+        options,
+        stored.blanks,
+        style,
+        stored.day_first,
+        stored.is_declared,
+        stored.declared_levels,
+        last_year=stored.last_year,
     )
     return Column(
         stored.name,

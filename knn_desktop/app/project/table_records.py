@@ -32,6 +32,7 @@ class OptionsRecord(Struct):
     day_first_in: tuple[tuple[str, bool], ...] = ()
     read_as: tuple[tuple[str, _Kind], ...] = ()
     skip_bad_lines: bool = False
+    keep_codes: tuple[str, ...] = ()
 
 
 class FixRecord(Struct):
@@ -70,6 +71,7 @@ class ColumnRecord(Struct):
     unit: str
     day_first: bool
     notes: tuple[NoteRecord, ...]
+    last_year: Annotated[int, Meta(ge=100, le=9999)] = 2068
     is_fraction: bool = False
     is_declared: bool = False
     declared_levels: tuple[str, ...] | None = None

@@ -8,8 +8,9 @@ from knn_desktop.data.names import for_column
 from knn_desktop.data.notes import Fix, Note, quoted
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.blanks import markers_of
+from knn_desktop.data.parse.centuries import full_year
 from knn_desktop.data.parse.coding import Rules
-from knn_desktop.data.parse.dates import read_date, weigh_order, write_date
+from knn_desktop.data.parse.dates import read_date, short_years, weigh_order, write_date
 from knn_desktop.data.parse.numerals import (
     OTHER_MARK,
     NumberStyle,
@@ -29,7 +30,7 @@ def assumptions(
     if kind is ColumnKind.NUMBER:
         return _spellings(name, counts, rules.number) + _decimal_mark(name, counts, rules, is_sure)
     if kind is ColumnKind.DATE:
-        return _date_order(name, counts, rules)
+        return _date_order(name, counts, rules) + _century(name, counts, rules)
     markers = markers_of(rules.options)
     if "NA" in counts and "NA" in markers and "NA" not in rules.blanks:
         fix = Fix("Read NA as blank", replace(rules.options, blanks=markers))
@@ -72,11 +73,21 @@ def _decimal_mark(name: str, counts: Mapping[str, int], rules: Rules, is_sure: b
     return [Note(f"{text}, but could be {value}.", as_thousands or not is_sure, fix)]
 
 
+def _century(name: str, counts: Mapping[str, int], rules: Rules) -> list[Note]:
+    years = sorted(full_year(year, rules.last_year) for year in short_years(counts))
+    if not years:
+        return []
+    span = f"{years[0]} to {years[-1]}" if len(years) > 1 else str(years[0])
+    return [Note(f"{quoted(name)} leaves out the century, so its years are read as {span}.")]
+
+
 def _date_order(name: str, counts: Mapping[str, int], rules: Rules) -> list[Note]:
     shown, example = weigh_order(counts)
     is_chosen = rules.options.day_first is not None or for_column(name, rules.options.day_first_in)
     if not example or shown is not None or is_chosen:
         return []
-    taken, other = (write_date(read_date(example, day_first)) for day_first in (True, False))
+    taken, other = (
+        write_date(read_date(example, first, rules.last_year)) for first in (True, False)
+    )
     text = f"In {quoted(name)}, {quoted(example)} is read as {taken}, but could be {other}."
     return [Note(text, True, Fix("Read the month first", replace(rules.options, day_first=False)))]

@@ -2,14 +2,22 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 HOURS_FIRST, MINUTES_FIRST, IN_FULL = "h:mm", "m:ss", "h:mm:ss"
 """A column's unit says what a cell of two parts means. Beside full times it is m:ss."""
 
+ZONE = (
+    r"(?:\s?(?:Z|UTC|GMT|(?-i:MSK|[A-Z]{1,3}[SDE]T|[CEW]ET|HKT|SGT)))?"
+    r"(?:\s?[-+](?:0?\d|1[0-4])(?::?(?:00|30|45))?)?"
+    r"(?: (?-i:[A-Z]{2,4}T)|\[[\w/+-]{1,40}\])?"
+)
+"""This pattern matches what may follow a time: `Z`, `+10:00`, `GMT+1` or `[Europe/Paris]`."""
+
+_SPAN = re.compile(r"(\d\d?:\d\d) ?-(\d\d?(?::\d\d)?)").fullmatch
 _CLOCK = re.compile(
     r"(?P<sign>-)?(?:(?P<days>\d{1,9}) days?,? )?(?P<first>\d{1,30}):(?P<second>[0-5]\d)"
-    r"(?::(?P<third>[0-5]\d))?(?P<fraction>[.,]\d{1,9})?(?:\s?(?P<half>[AP])\.?M\.?)?",
+    r"(?::(?P<third>[0-5]\d))?(?P<fraction>[.,]\d{1,9})?(?:\s?(?P<half>[AP])\.?M\.?)?" + ZONE,
     re.IGNORECASE,
 ).fullmatch
 _AMOUNT = r"(\d{1,9}(?:\.\d{1,9})?)"
@@ -46,6 +54,14 @@ def is_clock(text: str) -> bool:
     words = _IN_WORDS(text)
     is_iso = text.startswith("PT")
     return words is not None and sum(map(bool, words.groups()[1:])) >= (1 if is_iso else 2)
+
+
+def are_spans(texts: Collection[str]) -> bool:
+    """Tell spans such as `09:00-10:00` from times west of Greenwich, which share an offset."""
+    spans = [span for span in map(_SPAN, texts) if span]
+    starts = {span[1] for span in spans}
+    ends = {span[2] for span in spans}
+    return 2 * len(spans) > len(texts) and len(starts) < 2 * len(ends)
 
 
 def clock_unit(texts: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,9 @@ from knn_desktop.data.limits import MAX_MAGNITUDE
 from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.parse.blanks import DEFAULT_MARKERS, MISSING_NUMBER
+from knn_desktop.data.parse.centuries import USUAL_LAST_YEAR
 from knn_desktop.data.parse.dates import read_date
 from knn_desktop.data.parse.labels import index_labels, join_spellings, plain_label
-from knn_desktop.data.parse.missing_codes import missing_code_notes
 from knn_desktop.data.parse.numerals import NumberStyle, is_plain
 from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.text import counted, listed
@@ -36,13 +37,24 @@ class Rules:
     day_first: bool
     is_declared: bool = False  # whether the file declares the column's type, so nothing is guessed
     levels: tuple[str, ...] | None = None  # the only labels allowed, if the file declares them
+    last_year: int = USUAL_LAST_YEAR  # the latest that a year of two digits stands for
+
+    @cached_property
+    def blank_numbers(self) -> tuple[float, ...]:
+        """Return the numbers that stand for a blank."""
+        numerals = (text for text in self.blanks if any(map(str.isdigit, text)))
+        return tuple(value for value in map(self.number.read, numerals) if not math.isnan(value))
 
     def is_blank(self, text: str) -> bool:
-        return not text or text in self.blanks
+        if not text or text in self.blanks:
+            return True
+        # -999 also stands for -999.0, but the labels 1 and 01 stay apart.
+        could_be_code = bool(self.blank_numbers) and not text.isdecimal()
+        return could_be_code and self.number.read(text) in self.blank_numbers
 
     def measure(self, kind: ColumnKind) -> Callable[[str], float]:
         if kind is ColumnKind.DATE:
-            return lambda text: read_date(text, self.day_first)
+            return lambda text: read_date(text, self.day_first, self.last_year)
         return self.number.read
 
 
@@ -94,8 +106,6 @@ def code_measures(
     if is_unitless and any(is_plain(text, rules.number.decimal) for text in unread):
         wanted += f" within ±{MAX_MAGNITUDE:g}"
     notes = _lost_cells(name, wanted, bad, spellings)
-    if kind is ColumnKind.NUMBER and not rules.is_declared:
-        notes += missing_code_notes(name, values, rules.number, rules.options)
     return CodedValues(values, (), tuple(notes))
 
 

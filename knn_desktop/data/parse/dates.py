@@ -3,9 +3,14 @@
 import math
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+from knn_desktop.data.parse.centuries import USUAL_LAST_YEAR, full_year
+from knn_desktop.data.parse.clocks import ZONE
+
+_EPOCH = datetime(1970, 1, 1)
+_FIRST_MILLISECOND = (datetime.min - _EPOCH) // timedelta(milliseconds=1)
+_LAST_MILLISECOND = (datetime.max - _EPOCH) // timedelta(milliseconds=1)
 _DAY = timedelta(days=1)
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -18,14 +23,14 @@ _MONTHS = {
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d|$)")
 _TIME = (
     r"(?:,?[ T]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r"\s?(?:(?P<half>[AP])\.?M\.?)?\s?(?P<zone>Z|UTC|GMT|[A-Z]{1,3}[SDE]T|[CEW]ET)?"
-    r"(?:(?P<east>[-+])(?P<zone_hours>\d\d?)(?::?(?P<zone_minutes>\d\d))?)?)?"
+    r"\s?(?:(?P<half>[AP])\.?M\.?)?"
+    rf"{ZONE})?"
 )
 _WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? ", re.IGNORECASE)
-# Hours east of UTC. A name that stands for several zones is left out, and so counts as UTC.
-_ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1}
-_ZONES |= {"CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
 _YEAR = r"(?P<year>\d{4}|\d\d)"
+_COULD_BE_SHORT = re.compile(
+    r"\d\d?(?:[-/.]\d\d?[-/.]|[-. ]*[^\W\d])|[^\W\d]{3,9}[., ].{0,12}\d"
+).match
 _FORMS = [
     re.compile(form + _TIME, re.IGNORECASE)
     for form in (
@@ -37,30 +42,44 @@ _FORMS = [
 ]
 
 
-def read_date(text: str, day_first: bool = True) -> float:
-    """Return the days since 1970, or NaN if it is no date. A time without a zone is in UTC."""
+def read_date(text: str, day_first: bool = True, last_year: int = USUAL_LAST_YEAR) -> float:
+    """Return the days since 1970, or NaN if it is no date.
+
+    A time keeps its clock, whatever its zone. A year of two digits is no later than `last_year`.
+    """
     try:
-        moment = _moment(text, day_first)
+        moment = _moment(text, day_first, last_year)
     except (ValueError, KeyError, OverflowError):
         return math.nan
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) / _DAY
+    return (moment.replace(tzinfo=None) - _EPOCH) / _DAY
 
 
-def _moment(text: str, day_first: bool) -> datetime:
+def _moment(text: str, day_first: bool, last_year: int) -> datetime:
     if _ISO.match(text):
         try:
             return datetime.fromisoformat(text)
         except ValueError:
             pass  # such as a time with PM, which the forms below know
-    if weekday := _WEEKDAY.match(text):
-        text = text[weekday.end() :]
-    for form in _FORMS:
-        if match := form.fullmatch(text):
-            return _from_parts(match.groupdict(""), day_first)
+    if parts := _parts(text):
+        return _from_parts(parts, day_first, last_year)
     raise ValueError(text)
 
 
-def _from_parts(parts: dict[str, str], day_first: bool) -> datetime:
+def _parts(text: str) -> dict[str, str]:
+    if weekday := _WEEKDAY.match(text):
+        text = text[weekday.end() :]
+    matches = (form.fullmatch(text) for form in _FORMS)
+    return next((match.groupdict("") for match in matches if match), {})
+
+
+def short_years(texts: Iterable[str]) -> set[int]:
+    """Return the years that are written with two digits."""
+    dates = filter(_COULD_BE_SHORT, texts)
+    years = ((text, _parts(text).get("year", "")) for text in dates)
+    return {int(year) for text, year in years if len(year) == 2 and is_date(text)}
+
+
+def _from_parts(parts: dict[str, str], day_first: bool, last_year: int) -> datetime:
     if "first" in parts:
         day, month = (parts["first"], parts["next"])[:: 1 if day_first else -1]
     else:
@@ -68,15 +87,12 @@ def _from_parts(parts: dict[str, str], day_first: bool) -> datetime:
     year = int(parts["year"])
     hour = int(parts["hour"] or 0)
     if len(parts["year"]) == 2:
-        year += 2000 if year < 69 else 1900
+        year = full_year(year, last_year)
     if parts["half"]:
         hour = hour % 12 + (12 if parts["half"] in "Pp" else 0)
     month_number = int(month) if month.isdigit() else _MONTHS[month.lower()]
     start = datetime(year, month_number, int(day), hour, int(parts["minute"] or 0))
-    offset = timedelta(hours=int(parts["zone_hours"] or 0), minutes=int(parts["zone_minutes"] or 0))
-    offset = -offset if parts["east"] == "-" else offset
-    offset += timedelta(hours=_ZONES.get(parts["zone"].upper(), 0))
-    return start + timedelta(seconds=float(parts["second"] or 0)) - offset
+    return start + timedelta(seconds=float(parts["second"] or 0))
 
 
 def is_date(text: str) -> bool:
@@ -97,7 +113,6 @@ def weigh_order(texts: Iterable[str]) -> tuple[bool | None, str | None]:
 
 def write_date(days: float) -> str:
     """Write a date in ISO form to the millisecond, with no more of the time than there is."""
-    start = _EPOCH.replace(tzinfo=None)
-    earliest, latest = (datetime.min - start).days, (datetime.max - start).days
-    moment = start + timedelta(milliseconds=round(min(max(days, earliest), latest) * 86_400_000))
+    milliseconds = round(min(max(days * 86_400_000, _FIRST_MILLISECOND), _LAST_MILLISECOND))
+    moment = _EPOCH + timedelta(milliseconds=milliseconds)
     return moment.isoformat(" ", "milliseconds").removesuffix(".000").removesuffix(" 00:00:00")

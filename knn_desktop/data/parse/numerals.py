@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from knn_desktop.data.limits import MAX_MAGNITUDE
-from knn_desktop.data.parse.clocks import clock_unit, is_clock, read_clock, write_clock
+from knn_desktop.data.parse.clocks import are_spans, clock_unit, is_clock, read_clock, write_clock
+from knn_desktop.data.parse.units import is_same_unit
 
 OTHER_MARK = {".": ",", ",": "."}
 HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # from East Asian keyboards
@@ -121,7 +122,7 @@ class NumberStyle:
             return value if abs(value) <= MAX_MAGNITUDE else math.nan
         value, unit = _split(text, self.decimal)
         # Among percentages, a bare 0.5 could be a half or a two-hundredth.
-        fits = unit == self.unit or (not unit and (self.unit != "%" or value == 0))
+        fits = is_same_unit(unit, self.unit) or (not unit and (self.unit != "%" or value == 0))
         if self.is_fraction and unit == "%":
             value = float(f"{value / 100:.15g}")  # the digits that a spreadsheet keeps
         return value if fits and abs(value) <= MAX_MAGNITUDE else math.nan
@@ -170,7 +171,7 @@ def weigh(counts: Mapping[str, int]) -> Evidence:
             marks["," if math.isnan(point) else "."] += count
         elif point != comma:
             ambiguous = ambiguous or text
-    if clocks:
+    if clocks and not are_spans(clocks):
         units[clock_unit(clocks)] = sum(clocks.values()) + counts.get("0", 0)
     # A currency sign on only some cells changes nothing; any other unit has to be the usual one.
     if any(map(_IS_CURRENCY, units)):

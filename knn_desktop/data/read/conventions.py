@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from knn_desktop.data.cells.grid import trim
 from knn_desktop.data.names import for_column
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.parse.blanks import markers_of, na_is_a_code, stata_markers
+from knn_desktop.data.parse.centuries import last_year_of
 from knn_desktop.data.parse.coding import Rules
-from knn_desktop.data.parse.dates import weigh_order
+from knn_desktop.data.parse.dates import short_years, weigh_order
 from knn_desktop.data.parse.numerals import OTHER_MARK, Evidence, NumberStyle, weigh
 from knn_desktop.data.read.formats.source import Declared
 from knn_desktop.data.read.header import TrainingHints
@@ -55,4 +57,8 @@ class Conventions:
         day_first = next((o for o in (*orders, options.day_first) if o is not None), True)
         unit = evidence.unit
         style = NumberStyle(evidence.mark or self.decimal, unit, is_fraction and unit == "%")
-        return Rules(options, blanks, style, day_first, head.kind is not None, head.levels)
+        last_year = last_year_of(head.name, short_years(counts), date.today().year)
+        is_declared = head.kind is not None
+        return Rules(
+            options, blanks, style, day_first, is_declared, head.levels, last_year=last_year
+        )

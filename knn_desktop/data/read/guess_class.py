@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from knn_desktop.data.names import PROSE_WORDS, words_of
+from knn_desktop.data.limits import MAX_CLASSES
+from knn_desktop.data.names import PROSE_WORDS, names_classes, words_of
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.table.column import LABELLED, Column
 
@@ -20,19 +21,38 @@ _NAME_SCORES = {
 }
 _FIRST_SCORE, _LAST_SCORE = 2.0, 3.0
 _MOST_NUMBERED_CLASSES = 40
+_FEW_EXAMPLES = 12  # A table this short may hold one example of each class.
 
 
 def guess_class(columns: Sequence[Column]) -> Column | None:
     """Guess the class among columns whose `reason` says which are ids, constants and the like."""
     filled = [column for column in columns if column.blanks < len(column.values)]
-    named = [column for column in filled if "".join(words_of(column.heading)) in CLASS_NAMES]
+    named = [column for column in filled if is_named_as_class(column) and not _names_rows(column)]
+    if named and all(map(is_constant, named)):
+        return None  # Any other column would answer another question than the file's own.
+    named = [column for column in named if not is_constant(column)]
     if len(named) == 1:
         return named[0]
-    # A constant label may be the class of a file that has only one, which is worth being told.
-    usable = [c for c in filled if not _is_remark(c) and (not c.reason or len(c.levels) == 1)]
+    usable = [c for c in filled if not (c.reason or _is_remark(c) or is_constant(c))]
     # A nearly empty column is the class only by its name, or if nothing else can be.
     fuller = [c for c in usable if c.blanks <= 0.7 * len(c.values) or _name_score(c)]
     return _best(fuller, filled, named) or _best(usable, filled, named)
+
+
+def is_named_as_class(column: Column) -> bool:
+    return "".join(words_of(column.heading)) in CLASS_NAMES
+
+
+def is_constant(column: Column) -> bool:
+    """Return whether all the cells that are not blank have one value."""
+    known = column.known_values()
+    return all((some == known[:1]).all() for some in (known[:1_000], known))
+
+
+def _names_rows(column: Column) -> bool:
+    """Return whether nearly every row has a label of its own. Too many get a warning instead."""
+    is_id = len(column.levels) > max(_FEW_EXAMPLES, 0.9 * len(column.values))
+    return is_id and not column.class_problem()
 
 
 def _best(usable: list[Column], filled: list[Column], named: list[Column]) -> Column | None:
@@ -44,10 +64,7 @@ def _best(usable: list[Column], filled: list[Column], named: list[Column]) -> Co
     def score(column: Column) -> float:
         total = _name_score(column) + places.get(column, 0)
         if column.kind in LABELLED:
-            if not column.reason:
-                total += 1
-            elif column is usable[-1]:
-                total += 0.25
+            total += 1
         elif total and column.step == 1 and (count := _few_values(column)):
             if count > 10 or count == len(column.values):
                 total -= _FIRST_SCORE
@@ -66,11 +83,10 @@ def _best(usable: list[Column], filled: list[Column], named: list[Column]) -> Co
 
 
 def _place_scores(usable: list[Column], filled: list[Column]) -> dict[Column, float]:
-    varied = [column for column in usable if not column.reason] or usable
-    places = dict.fromkeys(varied[:1], _FIRST_SCORE)
+    places = dict.fromkeys(usable[:1], _FIRST_SCORE)
     # Unnamed constants at the end, like the corner of a picture, show that features stand there.
     if not all(c.reason and c.kind is ColumnKind.NUMBER and not c.heading for c in filled[-2:]):
-        places |= dict.fromkeys(varied[-1:] + usable[-1:], _LAST_SCORE)
+        places |= dict.fromkeys(usable[-1:], _LAST_SCORE)
     return places
 
 
@@ -88,7 +104,8 @@ def _name_score(column: Column) -> float:
 def _few_values(column: Column) -> int:
     """Count the different values, or return 0 if they are too many to number classes."""
     count = len(pd.unique(column.known_values()))
-    return count if count <= min(_MOST_NUMBERED_CLASSES, max(2, len(column.values) / 2)) else 0
+    most = MAX_CLASSES if names_classes(column.heading) else _MOST_NUMBERED_CLASSES
+    return count if count <= min(most, max(2, len(column.values) / 2)) else 0
 
 
 def _vocabulary(column: Column) -> tuple[object, ...]:

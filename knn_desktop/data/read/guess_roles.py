@@ -13,7 +13,19 @@ from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.numerals import is_numeral, is_plain
 from knn_desktop.data.read.formats.source import Declared
-from knn_desktop.data.read.guess_class import CLASS_NAMES, guess_class
+from knn_desktop.data.read.guess_class import (
+    CLASS_NAMES,
+    guess_class,
+    is_constant,
+    is_named_as_class,
+)
+from knn_desktop.data.read.guess_ids import (
+    are_assigned_numbers,
+    has_a_level_per_row,
+    holds_card_numbers,
+    id_words,
+    names_a_record,
+)
 from knn_desktop.data.table.column import A_DATE, AN_ID, FREE_TEXT, UNREAD_NUMBERS, Column
 from knn_desktop.data.table.identities import is_repeating_id
 from knn_desktop.util.arrays import Floats
@@ -21,7 +33,8 @@ from knn_desktop.util.errors import InputError
 
 _ID_WORDS = {"id", "uuid", "guid", "identifier"}
 _ID_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed0", "key", "serial", "obs", "case"}
-_NUMBERING_WORDS = {"no", "nr", "num", "number", "#", "code"}
+_ID_NAMES |= {"seqn", "recno", "rownum", "sno", "slno"}
+_NUMBERING_WORDS = {"no", "nr", "nbr", "num", "number", "#", "code"}
 _WORD_IN_ID = re.compile(r"(?:paid|oid|acid|lipid|fluid|liquid|solid|humid|\b(?:aid|bid|mid))$")
 _DATE_WORDS = {"date", "datetime", "timestamp"}
 _ROW_NUMBER = "a running number"
@@ -48,33 +61,31 @@ def with_roles(
 ) -> tuple[list[Column], list[Note]]:
     """Give every column its default role. `declared` holds those that the file itself gives."""
     judged = []
-    repeating = []
     for position, column in enumerate(columns):
         head = declared.get(column.name)
         if head is None or head.role is Role.TARGET:
             reason = _reason(column, position == 0, has_header)
         elif head.role is Role.FEATURE:
             reason = _text_reason(column) if column.kind is ColumnKind.TEXT else ""
+            reason = _NAME if has_a_level_per_row(column) else reason
         elif head.role is Role.WEIGHT:
             reason = "the rows' weights"
         else:
             reason = head.reason or "marked so in the file"
         if not reason and is_repeating_id(column) and not (head and head.role):
-            repeating.append(position)
-            # In the last place it may be what is predicted, as in telling speakers apart.
-            reason = AN_ID if column is not columns[-1] else ""
+            # Without a header, codes such as C001 in the last place are the classes.
+            is_class = not has_header and column is columns[-1] and bool(column.levels)
+            reason = "" if is_class or is_named_as_class(column) else AN_ID
         judged.append(replace(column, reason=reason, role=Role.IGNORED) if reason else column)
     marked = [c for c in judged if c.name in declared and declared[c.name].role is Role.TARGET]
     target = marked[0] if marked else guess_class([c for c in judged if c.name not in declared])
     notes = [_unread_note(c) for c in judged if c.reason == UNREAD_NUMBERS and c is not target]
-    if target and target.kind is not ColumnKind.NUMBER and (problem := target.class_problem()):
+    if target and not target.is_quantity and (problem := target.class_problem()):
         notes.append(Note(problem, warning=True))
     elif target:
         judged[judged.index(target)] = target.as_role(Role.TARGET)
-    for position in repeating:
-        column = judged[position]
-        role = Role.TARGET if column.role is Role.TARGET else Role.IGNORED
-        judged[position] = replace(column, role=role, reason=AN_ID)
+    if not target:
+        notes += [_constant_note(c) for c in judged if is_named_as_class(c) and c.distinct == 1]
     for other in marked[1:]:
         judged[judged.index(other)] = replace(other, role=Role.IGNORED, reason="another class")
     weights = [c for c in judged if c.name in declared and declared[c.name].role is Role.WEIGHT]
@@ -97,6 +108,11 @@ def _as_weight(column: Column) -> tuple[Column, Note]:
         return column, Note(str(error), warning=True)
 
 
+def _constant_note(column: Column) -> Note:
+    text = f"{quoted(column.name)} has only one class, so there is nothing to predict from it."
+    return Note(text, warning=True)
+
+
 def _unread_note(column: Column) -> Note:
     examples = column.levels[0], column.levels[-1]
     text = (
@@ -111,12 +127,14 @@ def _unread_note(column: Column) -> Note:
 def _reason(column: Column, is_first: bool, has_header: bool) -> str:
     """Return why the column should not be a feature, or an empty text if it should be one."""
     known = column.known_values()
-    words = words_of(column.heading)
+    words = id_words(column.heading)
     if not len(known):
         return "empty"
     is_whole = column.kind is not ColumnKind.NUMBER or column.step == 1
     named_id = _ID_WORDS.intersection(words[-1:]) or (words[:1] == ["id"] and is_first)
     if named_id and is_whole and words[0] not in CLASS_NAMES:
+        return AN_ID
+    if is_whole and holds_card_numbers(column):
         return AN_ID
     if is_whole and _is_code(column, known, words):
         return _CODE
@@ -126,15 +144,19 @@ def _reason(column: Column, is_first: bool, has_header: bool) -> str:
     is_dated = column.kind is ColumnKind.NUMBER and not _DATE_WORDS.isdisjoint(words[-1:])
     if column.kind is ColumnKind.DATE or (is_dated and known.min() > 10_000):
         return A_DATE
+    if has_a_level_per_row(column):
+        return _NAME
     if column.kind is ColumnKind.TEXT:
         return _text_reason(column)
     # In a category, blank is one more level; and a table of a few rows proves nothing.
     is_flag = column.blanks and column.kind is not ColumnKind.NUMBER
-    if len(column.values) > 3 and not is_flag and _is_constant(known):
+    if len(column.values) > 3 and not is_flag and is_constant(column):
         return "the same in every row"
     if is_first and has_header and not column.heading and is_whole and _share_distinct(known) == 1:
         return "row names"
     if column.kind is ColumnKind.NUMBER and is_whole:
+        if are_assigned_numbers(column, is_first and has_header):
+            return AN_ID
         return _numbering_reason(known, words, is_first)
     return ""
 
@@ -152,10 +174,6 @@ def _is_code(column: Column, known: Floats, words: list[str]) -> bool:
     is_written_plainly = not column.rules.number.unit and known.min() >= 0
     is_one_length = is_numbered or fewest == 3 or high < 100 * low
     return bool(is_written_plainly and low >= 10 ** (fewest - 1) and is_one_length)
-
-
-def _is_constant(values: Floats) -> bool:
-    return all((some == values[0]).all() for some in (values[:1_000], values))
 
 
 def _text_reason(column: Column) -> str:
@@ -192,6 +210,8 @@ def _numbering_reason(values: Floats, words: list[str], is_first: bool) -> str:
     counts_rows = share == 1 and span == count and values.min() in (0, 1)
     name = "".join(words)
     last = "".join(words[-1:])
+    if len(words) == 2 and names_a_record(words) and count >= 20:
+        return AN_ID
     if name in _ID_NAMES and (counts_rows or is_first or count >= 20):
         return AN_ID
     ends_in_id = name.endswith("id") and not _WORD_IN_ID.search(last)

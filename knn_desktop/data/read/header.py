@@ -1,5 +1,6 @@
 """These tests decide whether a row names the columns or is the first row of data."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from itertools import pairwise
 from knn_desktop.data.names import name_key
 from knn_desktop.data.parse.numerals import is_numeral, is_plain
 from knn_desktop.data.read.row_fit import (
+    Fit,
     Row,
     RowTest,
     are_measures,
@@ -18,6 +20,9 @@ from knn_desktop.data.read.row_fit import (
 )
 
 _COLUMNS_JUDGED = 60
+_ANSWER_CAPTION = re.compile(
+    r"(?:open[- ]ended )?(?:response|answer)|other \(please specify\)", re.IGNORECASE
+).fullmatch
 
 
 @dataclass(frozen=True)
@@ -136,7 +141,7 @@ def continues_header(row: Row, header: Row, body: Sequence[Row]) -> bool:
     fit = RowTest(others, len(row)).fit(row)
     if echoes(row, header) and fit.misfits and not fit.labels:
         return True
-    if gives_units(row, body):
+    if gives_units(row, body) or _describes_answers(row, others, fit):
         return True
     # Under a name that spans several columns, a tick box has the label that its cells have.
     first = next((at for at, name in enumerate(header) if name), len(header))
@@ -147,6 +152,22 @@ def continues_header(row: Row, header: Row, body: Sequence[Row]) -> bool:
     )
     fills_the_gaps = sum(map(is_word, spanned)) > len(spanned) / 2
     return fills_the_gaps and not fit.measures and (fit.misfits > 0 or lacks_a_number)
+
+
+def _describes_answers(row: Row, body: Sequence[Row], fit: Fit) -> bool:
+    """Return whether a row of words says what the columns hold, as a survey's second row does."""
+    if fit.measures:
+        return False
+    columns = _columns(row, body)
+    new_words = [cell for cell, below in columns if is_word(cell) and cell not in below]
+    captions = sum(_ANSWER_CAPTION(cell) is not None for cell in new_words)
+    if captions > min(fit.labels, 1):
+        return True
+    if fit.labels or len(body) < 8 or not fit.misfits:
+        return False
+    has_numbers = any(below and are_measures(below) for _, below in columns)
+    is_repeated = len(set(new_words)) < len(new_words)
+    return is_repeated or fit.misfits >= (2 if has_numbers else 3)
 
 
 def completes_header(above: Row, header: Row) -> bool:

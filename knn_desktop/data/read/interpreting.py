@@ -14,7 +14,7 @@ from knn_desktop.data.cells.column_cells import Cells, FileCells
 from knn_desktop.data.cells.grid import CellGrid
 from knn_desktop.data.cells.scan import Spellings, scan, watched
 from knn_desktop.data.notes import Note, quoted_list
-from knn_desktop.data.options import ColumnKind, ReadOptions
+from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.assumptions import assumptions
 from knn_desktop.data.parse.blanks import markers_of
 from knn_desktop.data.parse.coding import CodedValues, Rules, code, code_measures
@@ -24,6 +24,7 @@ from knn_desktop.data.read.formats.source import Declared, Source
 from knn_desktop.data.read.guess_kinds import guess_kind, holds_measures
 from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.no_answers import without_codes
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.progress import step, tracked
 
@@ -88,6 +89,11 @@ def interpret(
         columns = [read_column(position, head) for position, head in enumerate(tracked(heads))]
     found = [marker for marker in dict.fromkeys([*markers, *seen]) if marker in seen and marker]
     notes = [Note(f"Read as blank: {quoted_list(found)}.")] if found else []
+    for position, head in enumerate(heads):
+        # The codes of a second file are judged beside the training rows, once it is matched.
+        if not hints and head.role is not Role.WEIGHT:
+            columns[position], code_notes = without_codes(columns[position], options)
+            notes += code_notes
     return Interpreted(columns, mark, notes)
 
 

@@ -5,10 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from knn_desktop.data.cells.grid import CellGrid, split_row
 from knn_desktop.data.parse.blanks import is_non_value
 from knn_desktop.data.parse.clocks import is_clock
 from knn_desktop.data.parse.dates import is_date
 from knn_desktop.data.parse.numerals import is_numeral, is_plain
+from knn_desktop.util.sampling import sample
 
 Row = Sequence[str]
 
@@ -56,6 +60,12 @@ class RowTest:
     def fit(self, row: Row) -> Fit:
         cells = (one.fit(row[at]) for at, one in self._columns.items() if at < len(row) and row[at])
         return Fit(*map(sum, zip(Fit(0, 0, 0, 0), *cells, strict=True)))
+
+
+def sampled_rows(grid: CellGrid) -> dict[int, Row]:
+    """Return enough rows from all over the table to judge others by, in order."""
+    some = sample(np.arange(grid.rows), max(20, 3_000 // grid.width)).tolist()
+    return {at: split_row(grid.row(at)) for at in sorted(some)}
 
 
 def is_measure(cell: str) -> bool:

@@ -21,6 +21,7 @@ from knn_desktop.data.cells.grid import (
 from knn_desktop.data.limits import check_rows
 from knn_desktop.data.notes import Note
 from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.read.closing_rows import MOST_CLOSING_ROWS
 from knn_desktop.data.read.formats.source import Source
 from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.read.layout import Layout, extent, filled, find_layout, is_comment, padded
@@ -174,6 +175,10 @@ class _Sieve:
         end = block.rows
         if is_last and self.keeps_places:
             end = block.data.rstrip(ROW_END + CELL_END + b" ").count(ROW_END)
+        # Notes can only start below the last row that is plainly whole.
+        closing = block.rows
+        if is_last and not doubtful.all():
+            closing = max(int(np.flatnonzero(~doubtful)[-1]), block.rows - MOST_CLOSING_ROWS)
         pieces = []
         done = 0
         stays = np.ones(block.rows, np.bool_)
@@ -194,6 +199,8 @@ class _Sieve:
                 verdict = Skip.NAMES if at == top else self._under(row)
             else:
                 verdict = self._judge(row, line)
+                if verdict is Skip.MALFORMED and at > closing and self._is_prose(row):
+                    verdict = Skip.FOOTER
             if verdict is row:
                 continue
             pieces.append(block.data[done : block.starts[at]])
@@ -228,7 +235,9 @@ class _Sieve:
     def _skip(self, skip: Skip, line: int, row: Row) -> Row | None:
         """Record the line, and return the row that holds its place, if it needs one."""
         self.skipped.add(line, skip, row)
-        is_like_a_row = skip is Skip.REMARK and len(row) > 1 and not row[0].startswith("#")
+        is_like_a_row = (
+            skip in (Skip.REMARK, Skip.FOOTER) and len(row) > 1 and not row[0].startswith("#")
+        )
         if not (self.keeps_places and (skip is Skip.MALFORMED or is_like_a_row)):
             return None
         self.not_data[line] = self.skipped.reason(line, skip, row)
@@ -286,6 +295,12 @@ class _Sieve:
             if not (fit.misfits or fit.outliers):
                 return self._to_width(row, line)
         return Skip.MALFORMED
+
+    def _is_prose(self, row: Row) -> bool:
+        """Return whether a line of the wrong width is a sentence that its commas have parted."""
+        fit = self._test.fit(row)
+        has_phrase = any(cell.count(" ") > 1 or ":" in cell for cell in row if is_word(cell))
+        return has_phrase and fit.misfits > fit.measures and not fit.labels
 
     def _to_width(self, row: Row, line: int) -> Row:
         if len(row) < self.layout.width:

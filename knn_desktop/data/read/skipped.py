@@ -19,6 +19,7 @@ class Skip(Enum):
     UNITS = "of units or descriptions under the header"
     REMARK = "holding only a title or comment"
     HEADER = "repeating the header"
+    SUBHEADER = "of names between blocks of rows"
     TOTAL = "of totals"
     FOOTER = "of notes under the table"
     ASKED = "as asked"
@@ -26,7 +27,7 @@ class Skip(Enum):
 
 
 _HARMLESS = Skip.TITLE, Skip.REMARK, Skip.HEADER, Skip.ASKED
-_MAY_BE_DATA = Skip.REMARK, Skip.TOTAL, Skip.FOOTER
+_MAY_BE_DATA = Skip.REMARK, Skip.SUBHEADER, Skip.TOTAL, Skip.FOOTER
 _MOST_KEPT = 20_000
 _LINES_FOR_EACH_BAD_ONE = 20
 

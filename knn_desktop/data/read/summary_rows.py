@@ -1,10 +1,11 @@
-"""This module finds rows that sum up others, by their arithmetic, and a table's closing notes."""
+"""This module finds rows that sum up others by their arithmetic, among other non-data."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,13 @@ from knn_desktop.data.names import name_key, statistic_named
 from knn_desktop.data.notes import MOST_LISTED, Fix, Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.parse.numerals import short_number
+from knn_desktop.data.read.closing_rows import closing_rows
 from knn_desktop.data.read.guess_class import CLASS_NAMES
-from knn_desktop.data.read.row_fit import RowTest
+from knn_desktop.data.read.row_fit import RowTest, sampled_rows
 from knn_desktop.data.read.skipped import Skip
+from knn_desktop.data.read.subheaders import subheaders
 from knn_desktop.data.table.column import Column
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.sampling import sample
 from knn_desktop.util.text import listed
 
 _LAST_ROWS = 12  # which are looked at whatever they are called
@@ -34,38 +36,24 @@ _STATISTICS: dict[str, Callable[[Floats], Any]] = {
     "min": np.min,
     "max": np.max,
     "count": len,
-    "std": lambda values: np.std(values, ddof=1),
+    "std": lambda values: np.array([np.std(values, ddof=1), np.std(values)]),
 }
 
 
 def summary_rows(grid: CellGrid, columns: Sequence[Column], lines: Ints) -> dict[int, Skip]:
     """Return the rows that are not data. `lines` (rows,) shows where lines were left out."""
-    found = _closing_notes(grid, lines)
+    found = closing_rows(grid, list(columns), lines)
+    end = grid.rows - len(found)
+    found |= dict.fromkeys(subheaders(grid, columns, end), Skip.SUBHEADER)
     numbers = [column for column in columns if column.kind is ColumnKind.NUMBER][:_MOST_COLUMNS]
     if not numbers or grid.rows < 3:
         return found
-    sums = _Sums(grid, columns, numbers, grid.rows - len(found))
+    sums = _Sums(grid, columns, numbers, end)
     rows = sums.among(set(range(max(0, sums.end - _LAST_ROWS), sums.end)))
-    if rows or grid.rows <= _SEARCHED_ROWS or sums.label(sums.end - 1):
-        rows = sums.among(sums.candidates())
+    has_total = bool(rows) or Skip.TOTAL in found.values()
+    if has_total or grid.rows <= _SEARCHED_ROWS or sums.label(sums.end - 1):
+        rows = sums.among(sums.candidates() | (sums.large_rows() if has_total else set()))
     return dict.fromkeys(rows, Skip.TOTAL) | found
-
-
-def _closing_notes(grid: CellGrid, lines: Ints) -> dict[int, Skip]:
-    """Return the last rows, for as long as their cells do not fit the columns."""
-    some = sample(np.arange(grid.rows), max(20, 3_000 // grid.width)).tolist()
-    body = {at: split_row(grid.row(at)) for at in some}
-    found: dict[int, Skip] = {}
-    for at in range(grid.rows - 1, max(3, grid.rows - _LAST_ROWS), -1):
-        row = split_row(grid.row(at))
-        others = [body[other] for other in some if other < at]
-        fit = RowTest(others, grid.width).fit(row)
-        is_apart = lines[at] > lines[at - 1] + 1 + grid.row(at - 1).count(b"\n")
-        has_words = fit.misfits > (fit.measures if is_apart else 1 + 2 * fit.measures)
-        if fit.labels or not has_words or (fit.measures and any(map(statistic_named, row))):
-            break
-        found[at] = Skip.FOOTER
-    return found
 
 
 @dataclass
@@ -92,6 +80,23 @@ class _Sums:
                 rows.update(found[found < self.end].tolist())
         return rows
 
+    @cached_property
+    def _large(self) -> dict[Column, float]:
+        """Return, for each column, a size that few of its values reach unless they are sums."""
+        stride = self.end // 500 + 1
+        sizes = (
+            np.sort(np.abs(np.nan_to_num(c.values[: self.end : stride]))) for c in self.numbers
+        )
+        return {
+            c: 2 * some[len(some) * 2 // 3] for c, some in zip(self.numbers, sizes, strict=True)
+        }
+
+    def large_rows(self) -> set[int]:
+        """Return the rows that are large in most columns, as a subtotal with no label is."""
+        counts = sum(np.abs(c.values[: self.end]) > size for c, size in self._large.items())
+        rows = np.flatnonzero(2 * counts > len(self.numbers))
+        return set(rows.tolist()) if len(rows) <= _MOST_SUBTOTALS else set()
+
     def among(self, candidates: set[int]) -> list[int]:
         """Return the `candidates` that sum up the rows since an earlier total, or all rows."""
         is_data = np.arange(self.grid.rows) < self.end
@@ -104,9 +109,11 @@ class _Sums:
             spans = (slice(start, row) for start in dict.fromkeys([*starts[:-4:-1], 0]))
             if self._sums_up(row, label, spans, is_data, row - 1 in found):
                 is_data[row] = False
+                if starts[-1] == row:  # Several rows may sum up one block.
+                    starts.pop()
                 starts.append(row + 1)
                 found.append(row)
-        if labels.get(0) and self._sums_up(0, labels[0], [slice(1, self.end)], is_data, False):
+        if 0 in labels and self._sums_up(0, labels[0], [slice(1, self.end)], is_data, False):
             found.append(0)
         # A label that is mostly on ordinary rows, such as a class called "total", adds up by luck.
         counts, hits = Counter(labels.values()), Counter(labels[row] for row in found)
@@ -127,6 +134,9 @@ class _Sums:
     ) -> bool:
         filled = [column for column in self.numbers if not math.isnan(column.values[row])]
         named = statistic_named(label)
+        spans = list(spans)
+        if not label and self._is_bare_total(row, filled, spans, is_data):
+            return True
         if not filled or not (label or self._has_no_usual_label(row)):
             return False
         for span in spans:
@@ -160,6 +170,28 @@ class _Sums:
                 return True
         return False
 
+    def _is_bare_total(
+        self, row: int, filled: list[Column], spans: list[slice], is_data: Bools
+    ) -> bool:
+        """Return whether a row's large cells are sums, even beside averages or a name."""
+        large = [column for column in filled if abs(column.values[row]) > self._large[column]]
+        if not large or 2 * len(large) < len(filled):
+            return False
+        has_gap = any(math.isnan(column.values[row]) for column in self.columns)
+        has_label = not self._has_no_usual_label(row)
+        if has_label and not has_gap:
+            return False
+        needed = max(1 if has_gap and not has_label else 2, len(large) / 2)
+        for span in spans:
+            parts = ((column.values[span][is_data[span]], column) for column in large)
+            sums = sum(
+                np.count_nonzero(np.nan_to_num(values)) > 3 and _agrees("sum", values, column, row)
+                for values, column in parts
+            )
+            if sums >= needed:
+                return True
+        return False
+
     def _has_no_usual_label(self, row: int) -> bool:
         """Return whether each of the row's labels is blank, or is found in no other row."""
         labelled = (column.values for column in self.columns if column.levels)
@@ -173,11 +205,17 @@ def _agrees(statistic: str, values: Floats, column: Column, row: int) -> bool:
     if len(values) < (2 if statistic == "std" else 1):
         return False
     digits = len(short_number(stated).partition(".")[2])
-    # A sum of rounded cells can be a few units off in its last digit.
-    units_of_a_sum = 0.5 * math.sqrt(len(values)) if digits else 0
-    units = units_of_a_sum if statistic == "sum" else 0.5
-    slack = units * 10.0**-digits + 1e-9 * abs(stated)
-    return bool(abs(_STATISTICS[statistic](values) - stated) <= slack)
+    slack = 0.5 * 10.0**-digits
+    # The cells may have been rounded after the statistic was taken, and either may be the finer.
+    rounding = 0.5 * column.step if column.step < 1 else 0
+    if statistic == "sum":
+        is_over = len(values) > 4 and abs(stated) > 2 * np.abs(values).max()
+        of_the_cells = max(rounding if is_over else 0, slack if digits else 0)
+        slack = of_the_cells * math.sqrt(len(values)) + (slack if is_over and rounding else 0)
+    elif statistic in ("mean", "std"):
+        slack += rounding / math.sqrt(len(values))
+    error = np.min(np.abs(_STATISTICS[statistic](values) - stated))
+    return bool(error <= slack + 1e-9 * abs(stated))
 
 
 def stray_class_notes(
@@ -190,8 +228,7 @@ def stray_class_notes(
         return []
     own_names = {name_key(target.name), *CLASS_NAMES}
     rare = np.flatnonzero(np.append(sizes <= 2, False)[labels])[:MOST_LISTED].tolist()
-    some = sample(np.arange(grid.rows), max(20, 3_000 // grid.width)) if rare else ()
-    test = RowTest([split_row(grid.row(at)) for at in some], grid.width)
+    test = RowTest(list(sampled_rows(grid).values()) if rare else [], grid.width)
 
     def is_stray(at: int) -> bool:
         row = split_row(grid.row(at))

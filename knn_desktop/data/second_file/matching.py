@@ -15,6 +15,7 @@ from knn_desktop.data.notes import quoted, quoted_list
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.read.reading import read_table, read_text
+from knn_desktop.data.second_file.conforming import conformed
 from knn_desktop.data.second_file.deriving import derive_columns, missing_sources
 from knn_desktop.data.second_file.recoding import recode, true_classes
 from knn_desktop.data.table.column import LABELLED, Column
@@ -75,6 +76,7 @@ def read_second(source: Path | str, training: Table, options: ReadOptions = AUTO
         options,
         decimal=options.decimal or asked.decimal,
         blank_in=asked.blank_in,
+        keep_codes=asked.keep_codes,
         day_first_in=asked.day_first_in,
     )
     # What the training file needed is tried too, but a file that reads well without it is left so.
@@ -112,10 +114,11 @@ def match_columns(
     chosen = {training.column(old).name: new and second.column(new) for old, new in mapping.items()}
     found, notes = _pairs(training, second)
     pairs = {name: column for name, column in (found | chosen).items() if column}
+    second, pairs, conforming_notes = _conformed(training, second, pairs)
     used = features_by_column(training)
     derived, derived_notes = derive_columns(training, pairs, second.rows, chosen)
     pairs = pairs | derived
-    notes = notes + derived_notes
+    notes = notes + conforming_notes + derived_notes
     absent = [column.name for column, _ in used if column.name not in pairs | chosen]
     _require(missing_sources(training, absent, pairs | chosen), pairs, training, second)
     if added := [column for column in derived.values() if not second.find(column.name)]:
@@ -159,6 +162,22 @@ def match_columns(
         {name: column.name for name, column in pairs.items()},
         second,
     )
+
+
+def _conformed(
+    training: Table, second: Table, pairs: dict[str, Column]
+) -> tuple[Table, dict[str, Column], list[str]]:
+    """Read the paired columns with the training table's century and codes for no answer."""
+    changed = {}
+    notes = []
+    for name, column in pairs.items():
+        like = training.column(name)
+        changed[column], own_notes = conformed(column, like, training.options)
+        if like.role in (Role.FEATURE, Role.TARGET):
+            notes += own_notes
+    if any(new is not old for old, new in changed.items()):
+        second = replace(second, columns=tuple(changed.get(c, c) for c in second.columns))
+    return second, {name: changed[column] for name, column in pairs.items()}, notes
 
 
 def _pairs(training: Table, second: Table) -> tuple[dict[str, Column], list[str]]:

@@ -17,8 +17,10 @@ from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.labels import label_key, plain_label
 from knn_desktop.data.parse.numerals import is_plain
 from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.parse.units import is_same_unit
 from knn_desktop.data.table.column import Column
 from knn_desktop.util.arrays import Floats
+from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import counted
 
 
@@ -143,10 +145,13 @@ def _measures(column: Column, like: Column) -> Recoded:
     units = (like.rules.number.unit, rules.number.unit)
     is_bare_fraction = not all(units) and (own.is_fraction or wanted.is_fraction)
     is_comparable = is_bare_fraction or (own.is_clock and wanted.is_clock)
-    differ = units[0] != units[1] and (all(units) or "%" in units) and not is_comparable
+    differ = not is_same_unit(*units) and (all(units) or "%" in units) and not is_comparable
     if differ and len(texts) < len(values):
         old, new = (unit or "plain numbers" for unit in units)
-        notes.append(f"{quoted(like.name)} is in {old} in training but in {new} here, unconverted.")
+        difference = f"{quoted(like.name)} is in {old} in training but in {new} here"
+        if all(units):
+            raise InputError(f"{difference}. Units are not converted, so give it in {old}.")
+        notes.append(f"{difference}, unconverted.")
     odd = {row: text for row, text in texts.items() if not rules.is_blank(text)}
     recoded = _noted(values[:, None], odd, like, f"is not a {like.kind}")
     return recoded._replace(notes=notes + recoded.notes)

@@ -13,7 +13,7 @@ from knn_desktop.data.cells.column_cells import Cells
 from knn_desktop.data.cells.grid import trim
 from knn_desktop.data.cells.scan import Spellings
 from knn_desktop.data.limits import MAX_CLASSES, MAX_MAGNITUDE
-from knn_desktop.data.names import for_column
+from knn_desktop.data.names import for_column, names_classes
 from knn_desktop.data.notes import Note, quoted, quoted_list
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.assumptions import assumptions
@@ -263,7 +263,8 @@ class Column:
             count = len(distinct)
             fractions = self.kind is ColumnKind.NUMBER and bool((distinct % 1).any())
             half = len(known) / 2
-            if count > (min(20, max(2, half)) if fractions else max(50, half)):
+            is_many = count > (min(20, max(2, half)) if fractions else max(50, half))
+            if is_many and not self._are_class_codes(distinct):
                 limit = f" The limit is {MAX_CLASSES:,} classes." if count > MAX_CLASSES else ""
                 return (
                     f"{quoted(self.name)} holds continuous numbers ({count:,} different values), "
@@ -290,8 +291,15 @@ class Column:
         # The levels spell every number, so the file's text need not be read again.
         numbers = np.array(self.level_numbers())
         distinct = pd.unique(numbers[~np.isnan(numbers)] if self.levels else self.known_values())
+        if self._are_class_codes(distinct):
+            return False
         most = 5 if (distinct % 1).any() else _MOST_NUMBERED_CLASSES
         return len(distinct) > most or bool(self.kind is ColumnKind.NUMBER and self.class_problem())
+
+    def _are_class_codes(self, distinct: Floats) -> bool:
+        """Return whether these are whole numbers under a name such as `class` or `label`."""
+        is_plain_number = self.own_kind is ColumnKind.NUMBER and not self.rules.number.unit
+        return is_plain_number and names_classes(self.name) and not (distinct % 1).any()
 
     @cached_property
     def reads_both_ways(self) -> bool:
