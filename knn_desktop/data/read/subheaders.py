@@ -40,8 +40,8 @@ def _holds_measures(column: Column) -> bool:
     """Return whether the cells are numbers or dates, even if words have made them labels."""
     if column.kind in MEASURED:
         return True
-    rows = len(column.values)
-    cells = [column.text(row) for row in np.linspace(0, rows - 1, min(rows, 19), dtype=int)]
+    # Rows that follow each other, since a stride could keep step with the blocks.
+    cells = column.texts(0, 19)
     return any(cells) and len(column.levels) <= _MOST_LEVELS and are_measures(cells)
 
 
@@ -80,7 +80,7 @@ def _echoing_rows(columns: Sequence[Column]) -> list[int]:
 def _are_names(cells: tuple[str, ...], rows: list[int], grid: CellGrid) -> bool:
     """Tell names from a word such as `absent`. `cells` are what `rows` have in place of numbers."""
     gaps = np.diff(rows)
-    if (gaps <= _SMALLEST_BLOCK).any():
+    if rows == [0] or (gaps <= _SMALLEST_BLOCK).any():
         return False
     if not cells or len(set(filter(is_word, cells))) > 1:
         return True
