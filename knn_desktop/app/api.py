@@ -36,6 +36,7 @@ from knn_desktop.app.options.declarations import ALL_OPTIONS
 from knn_desktop.app.options.plans import with_holdout
 from knn_desktop.app.options.request import OptionRequest
 from knn_desktop.app.project.opening import Opened, open_source
+from knn_desktop.app.project.saving import learn_for_saving, save_work
 from knn_desktop.app.state.document import Pinned, Query
 from knn_desktop.core.evaluate.aims import aim_for
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation
@@ -45,6 +46,7 @@ from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.table.table import Table
+from knn_desktop.data.write.atomic import no_more_open_than
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.options import Option, as_text, names_in
 
@@ -65,6 +67,7 @@ class Analysis:
     def __init__(self, opened: Opened, request: OptionRequest) -> None:
         self._document = opened.document
         self._view = opened.view
+        self._project = opened.project
         self._request = request
         self._model = Model.of(opened.document)
 
@@ -265,7 +268,31 @@ class Analysis:
         >>> with TemporaryDirectory() as folder:
         ...     foods.write_case(foods.classify(row=4), f"{folder}/case.html")
         """
-        write_case(Path(path), found, self._document.plan)
+        with no_more_open_than(self._project, *self._document.sources):
+            write_case(Path(path), found, self._document.plan)
+
+    def save(self, path: str | PathLike[str], used_only: bool = False) -> None:
+        """Write a project, which holds the whole table unless `used_only` is true.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write, whose name ends in ``.knn``.
+        used_only : bool, default False
+            Whether to leave out the filtered-out rows, and the columns on which no answer or
+            score depends. The remaining rows are numbered anew.
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     load("foods.csv").save(f"{folder}/foods.knn", used_only=True)
+        ...     [column["name"] for column in load(f"{folder}/foods.knn").profile()]
+        ['sweetness', 'crunchiness', 'food_type']
+        """
+        learn_for_saving(self._model)
+        work = Opened(self._document, self._view, self._project, self._model)
+        save_work(Path(path), work, used_only=used_only)
 
     def rank(
         self,

@@ -220,7 +220,7 @@ def test_what_release_1_left_behind_opens_with_the_same_answer(launch, preferenc
 def test_recovery_copies_do_not_pile_up_behind_a_slow_disk(launch, qtbot, monkeypatch):
     disk_is_free, copied = threading.Event(), []
 
-    def write_slowly(path, document, view, learned):
+    def write_slowly(path, document, view, learned, is_private):
         copied.append(document.settings.k)
         disk_is_free.wait(30)
 

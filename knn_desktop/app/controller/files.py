@@ -10,7 +10,7 @@ from knn_desktop.app.analysis.sketch import SKETCH_AXES, SKETCH_CLASSES, new_ske
 from knn_desktop.app.analysis.summary import bad_lines_text
 from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.project.file import stamp_of, write_project
+from knn_desktop.app.project.file import stamp_of
 from knn_desktop.app.project.opening import (
     Opened,
     Source,
@@ -21,16 +21,20 @@ from knn_desktop.app.project.opening import (
     reopened,
     with_model,
 )
+from knn_desktop.app.project.saving import save_work
 from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
-from knn_desktop.core.predict.stored import learned_by
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.read.skipped import TooManyBadLines
 from knn_desktop.data.table.table import Table
+from knn_desktop.data.write.atomic import no_more_open_than
 from knn_desktop.util.errors import InputError
 
 T = TypeVar("T")
+
+UNUSED = "unused"
+"""This is the topic of the notice on what a saved project holds without using it."""
 
 
 def is_among(path: Path, others: Iterable[Path | None]) -> bool:
@@ -183,16 +187,37 @@ class Files:
         changed = f"{state.project.name} has been changed on disk, perhaps by another window."
         return "" if stamp == state.stamp else changed
 
+    @property
+    def _work(self) -> Opened:
+        state = self._state
+        return Opened(state.document, state.view, state.project, state.model)
+
+    def save_used_only(self, path: Path) -> None:
+        """Write a copy with only what is used. The open work stays as it is."""
+        notices = self._state.notices
+        work = self._work
+        kept: list[str] = []
+
+        def write() -> None:
+            kept.append(save_work(path, work, used_only=True))
+
+        def done() -> None:
+            notices.remove(UNUSED)
+            if kept[0]:
+                notices.tell(Notice(UNUSED, kept[0], "info"))
+            notices.confirm(f"Wrote {path}")
+
+        self._write(Lane.EXPORT, f"Writing {path.name}", write, done)
+
     def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
         state = self._state
         history = state.history
         document = state.document
-        view = state.view
-        model = state.model
+        work = self._work
         stamps = []
 
         def write() -> None:
-            write_project(path, document, view, learned_by(model.predictor) if model else None)
+            save_work(path, work)
             stamps.append(stamp_of(path))
 
         def done() -> None:
@@ -217,10 +242,15 @@ class Files:
     ) -> None:
         """Write in the background. A failure stays on show until a later write succeeds."""
         state = self._state
+        sources = state.project, *state.document.sources
+
+        def work() -> None:
+            with no_more_open_than(*sources):
+                write()
 
         def done(_: object) -> None:
             state.notices.remove(lane)
             then()
             state.refresh()
 
-        state.run(lane, label, write, done, partial(state.notices.report_error, topic=lane))
+        state.run(lane, label, work, done, partial(state.notices.report_error, topic=lane))

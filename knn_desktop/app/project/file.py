@@ -8,13 +8,15 @@ from typing import Annotated
 import msgspec
 
 from knn_desktop.app.project.migrations import VERSION, migrate
+from knn_desktop.app.project.privacy.paths import StoredPaths
+from knn_desktop.app.project.privacy.redaction import redacted
 from knn_desktop.app.project.records import from_record, to_record
 from knn_desktop.app.project.table_file import load_table, store_table
 from knn_desktop.app.project.v3 import ProjectV3
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.view import View
 from knn_desktop.core.predict.stored import Learned
-from knn_desktop.data.write.atomic import replacing
+from knn_desktop.data.write.atomic import no_more_open_than, replacing
 from knn_desktop.util.errors import InputError
 
 SUFFIX = ".knn"
@@ -44,15 +46,24 @@ def is_project(path: Path) -> bool:
 
 
 def write_project(
-    path: Path, document: Document, view: View, learned: Learned | None = None
+    path: Path,
+    document: Document,
+    view: View,
+    learned: Learned | None = None,
+    *,
+    is_private: bool = False,
 ) -> None:
-    """`learned` is what the document's model has learned, so that it need not do so again."""
+    """Write the work, without what its edited cells held before.
+
+    `learned` is what the document's model has learned, so that it need not do so again.
+    """
     if not document.table.rows:
         raise InputError("The sketch has no points yet, so there is nothing to save.")
-    stored, tables = to_record(document, view, learned)
+    stored, tables = to_record(*redacted(document, view, learned), StoredPaths(path, is_private))
     content = {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(stored)}
     with (
-        replacing(path) as file,
+        no_more_open_than(*document.sources),
+        replacing(path, is_private=is_private) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         archive.writestr(_JSON, msgspec.json.format(msgspec.json.encode(content)))
@@ -65,7 +76,7 @@ def read_project(path: Path) -> tuple[Document, View]:
         with zipfile.ZipFile(path) as archive:
             stored = _read_json(archive, path)
             tables = [load_table(archive, f"tables/{n}") for n in range(stored.tables)]
-        return from_record(stored, tables)
+        return from_record(stored, tables, StoredPaths(path))
     except _DAMAGE as error:
         raise InputError(f"{path.name} is damaged, or is not a project ({error}).") from error
     except OSError as error:

@@ -33,4 +33,4 @@ _STEPS = {1: _from_1, 2: _from_2}
 def migrate(record: Record, version: int) -> ProjectV3:
     for step in range(version, VERSION):
         record = _STEPS[step](record)
-    return msgspec.convert(record, ProjectV3)
+    return msgspec.convert(record, ProjectV3, str_keys=True)  # JSON spells row numbers as keys.

@@ -8,13 +8,15 @@ import pandas as pd
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scene import first_axes
 from knn_desktop.app.project.file import is_project, read_project, stamp_of
+from knn_desktop.app.project.privacy.redaction import without_overwritten
 from knn_desktop.app.state.document import Document, Query
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
-from knn_desktop.data.expressions.shaping import with_steps_like
+from knn_desktop.data.expressions.shaping import steps_of, with_steps_like, without_steps
 from knn_desktop.data.options import ReadOptions, Role
 from knn_desktop.data.read.frames import read_frame
 from knn_desktop.data.read.reading import read_table, read_text
+from knn_desktop.data.table.steps import PickRows
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
 
@@ -97,7 +99,7 @@ def reopened(document: Document, view: View, table: Table, project: Path | None)
         if query.row is None or _cells(document.table, query.row) == _cells(table, query.row)
     )
     fresh = Document(
-        with_steps_like(table, document.table),
+        with_steps_like(table, _as_in_file(document.table, table)),
         document.source,
         document.settings,
         queries,
@@ -107,6 +109,25 @@ def reopened(document: Document, view: View, table: Table, project: Path | None)
         pinned=document.pinned,
     )
     return Opened(fresh, replace(view, hover=None, selection=View().selection), project)
+
+
+def _as_in_file(old: Table, fresh: Table) -> Table:
+    """Give a project's table the cells that saving erased, if the file differs in no others.
+
+    Otherwise the file would seem to have changed, and selected rows would stop filtering it.
+    """
+    picks_rows = any(isinstance(step, PickRows) for step in steps_of(old))
+    if not (picks_rows and old.edited_rows()):
+        return old
+    columns = []
+    for column in without_steps(old).columns:
+        new = fresh.find(column.name)
+        if new is None or new.cells.source.rows != column.cells.source.rows:
+            return old
+        columns.append(replace(column, cells=replace(column.cells, source=new.cells.source)))
+    restored = old.with_columns(columns)
+    is_same = without_overwritten(restored).has_cells_of(without_overwritten(old))
+    return restored if is_same else old
 
 
 def _cells(table: Table, row: int) -> list[str] | None:

@@ -1,12 +1,12 @@
 """Between the live document and view, and the records that a project stores."""
 
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any, get_type_hints
 
 import msgspec
 
 from knn_desktop.app.project.learned_records import learned_from, learned_record
+from knn_desktop.app.project.privacy.paths import StoredPaths
 from knn_desktop.app.project.step_records import step_records, with_stored_steps
 from knn_desktop.app.project.v3 import PinnedV3, PlanV3, ProjectV3, QueryV3, SecondFileV3, WinnerV3
 from knn_desktop.app.state.document import (
@@ -36,7 +36,7 @@ _VIEW_FIELDS = [one.name for one in fields(View) if one.metadata.get("saved", Tr
 
 
 def to_record(
-    document: Document, view: View, learned: Learned | None
+    document: Document, view: View, learned: Learned | None, paths: StoredPaths
 ) -> tuple[ProjectV3, list[Table]]:
     """Return the record, and the tables that it refers to by their numbers."""
     second = document.second
@@ -45,11 +45,11 @@ def to_record(
     tables = list(dict.fromkeys([*tables, second.table] if second else tables))
     record = ProjectV3(
         len(tables),
-        _text(document.source),
+        paths.text_of(document.source),
         settings_record(document.settings),
-        [_query_record(query, tables) for query in document.queries],
+        [_query_record(query, tables, paths) for query in document.queries],
         document.active,
-        _plan_record(document.plan, tables),
+        _plan_record(document.plan, tables, paths),
         sorted(document.excluded),
         sorted(document.edited),
         document.added,
@@ -64,12 +64,14 @@ def to_record(
     record.is_sketch = document.is_sketch
     record.learned = learned_record(learned) if learned else None
     if second:
-        source = _text(second.path and second.path.absolute()) or ""
+        source = paths.text_of(second.path) or ""
         record.second = SecondFileV3(tables.index(second.table), source, dict(second.mapping))
     return record, tables
 
 
-def from_record(record: ProjectV3, tables: list[Table]) -> tuple[Document, View]:
+def from_record(
+    record: ProjectV3, tables: list[Table], paths: StoredPaths
+) -> tuple[Document, View]:
     rows = [*record.excluded, *record.relabelled, record.added - 1]
     rows += [row for row, _ in record.edited]
     rows += [query.row for query in record.queries if query.row is not None]
@@ -77,15 +79,14 @@ def from_record(record: ProjectV3, tables: list[Table]) -> tuple[Document, View]
         raise IndexError("it names a row or a query that it does not hold")
     second = None
     if stored := record.second:
-        path = Path(stored.source) if stored.source else None
-        second = SecondFile(path, tables[stored.table], stored.mapping)
+        second = SecondFile(paths.path_of(stored.source), tables[stored.table], stored.mapping)
     document = Document(
         with_stored_steps(tables[0], record.steps),
-        Path(record.source) if record.source else None,
+        paths.path_of(record.source),
         _settings(record.settings),
-        tuple(_query(query, tables) for query in record.queries),
+        tuple(_query(query, tables, paths) for query in record.queries),
         record.active,
-        _plan(record.plan, tables),
+        _plan(record.plan, tables, paths),
         frozenset(record.excluded),
         frozenset(record.edited),
         record.added,
@@ -118,28 +119,24 @@ def _view(record: dict[str, Any]) -> View:
     return view if zoom and zoom[0] < zoom[1] and zoom[2] < zoom[3] else replace(view, zoom=None)
 
 
-def _text(path: Path | None) -> str | None:
-    return None if path is None else str(path).encode(errors="replace").decode()
-
-
-def _plan_record(plan: Plan, tables: list[Table]) -> PlanV3:
+def _plan_record(plan: Plan, tables: list[Table], paths: StoredPaths) -> PlanV3:
     method = next(name for name, kind in _METHODS.items() if isinstance(plan.holdout, kind))
     return PlanV3(
         method,  # type: ignore[arg-type]
         test=tables.index(plan.test) if plan.test else None,
-        test_source=_text(plan.test_source),
+        test_source=paths.text_of(plan.test_source),
         winner=_winner_record(plan.winner) if plan.winner else None,
         **{name: getattr(plan, name) for name in _PLAN_CHOICES},
         **vars(plan.holdout),
     )
 
 
-def _plan(record: PlanV3, tables: list[Table]) -> Plan:
+def _plan(record: PlanV3, tables: list[Table], paths: StoredPaths) -> Plan:
     given = {name: getattr(record, name) for name in ("count", "share", "seed")}
     return Plan(
         _METHODS[record.method](**{name: v for name, v in given.items() if v is not None}),
         None if record.test is None else tables[record.test],
-        Path(record.test_source) if record.test_source else None,
+        paths.path_of(record.test_source),
         winner=_winner(record.winner) if record.winner else None,
         **{name: getattr(record, name) for name in _PLAN_CHOICES},
     )
@@ -155,8 +152,8 @@ def _winner(record: WinnerV3) -> Winner:
     )
 
 
-def _query_record(query: Query, tables: list[Table]) -> QueryV3:
-    plan = _plan_record(query.plan, tables) if query.plan else None
+def _query_record(query: Query, tables: list[Table], paths: StoredPaths) -> QueryV3:
+    plan = _plan_record(query.plan, tables, paths) if query.plan else None
     record = QueryV3(dict(query.fields), query.row, query.name, query.truth, query.changed, plan)
     record.assumed = tuple(sorted(query.assumed))
     record.locked = tuple(sorted(query.locked))
@@ -165,8 +162,8 @@ def _query_record(query: Query, tables: list[Table]) -> QueryV3:
     return record
 
 
-def _query(record: QueryV3, tables: list[Table]) -> Query:
-    plan = _plan(record.plan, tables) if record.plan else None
+def _query(record: QueryV3, tables: list[Table], paths: StoredPaths) -> Query:
+    plan = _plan(record.plan, tables, paths) if record.plan else None
     query = Query(
         record.fields,
         record.row,

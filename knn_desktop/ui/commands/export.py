@@ -1,9 +1,11 @@
 """These commands export to files and copy to the clipboard."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import partial, wraps
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 
 from knn_desktop.app.analysis.case.context import explanation_text, write_neighbours
@@ -12,10 +14,11 @@ from knn_desktop.app.analysis.report import Findings, gather, write_report
 from knn_desktop.app.controller.command import command_for, quoted_line
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.predictions import has_reasons
-from knn_desktop.app.runtime.jobs import Lane
+from knn_desktop.app.runtime.jobs import Lane, ResultLane
 from knn_desktop.app.state.view import View
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.data.write.export import write_table
+from knn_desktop.ui.commands.editors import OpenEditors
 from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.prompts import TABLES, Prompts
 from knn_desktop.ui.plot.figures import Figures
@@ -25,32 +28,68 @@ from knn_desktop.util.errors import InputError
 
 _PICTURES = {".png": "PNG image", ".svg": "SVG drawing"}
 _PAGES = {".html": "Web page"}
+_RETRY_MS = 20
+
+_Command = Callable[["ExportCommands"], None]
+
+
+def _after_editing(command: _Command) -> _Command:
+    """Make a command apply any open editor first."""
+
+    @wraps(command)
+    def run(self: "ExportCommands") -> None:
+        if self._editors.commit():
+            command(self)
+
+    return run
 
 
 class ExportCommands:
     def __init__(
-        self, controller: Controller, prompts: Prompts, plot: Plot, bridge: Bridge, *, threads: bool
+        self,
+        controller: Controller,
+        prompts: Prompts,
+        editors: OpenEditors,
+        plot: Plot,
+        bridge: Bridge,
+        *,
+        threads: bool,
     ) -> None:
         self._controller = controller
         self._prompts = prompts
+        self._editors = editors
         self._plot = plot
         self._bridge = bridge
         self._threads = threads
         self._figures: list[Figures] = []
         self.guards_formulas = True
 
+    def _waits_for(self, current: object, again: Callable[[], None]) -> bool:
+        """Return whether a result is still following the last edit. If so, try `again` soon."""
+        waits = current is None and any(
+            isinstance(job.lane, ResultLane) for job in self._controller.jobs.running
+        )
+        if waits:
+            QTimer.singleShot(_RETRY_MS, self._bridge, again)
+        return waits
+
+    @_after_editing
     def copy_plot(self) -> None:
         QGuiApplication.clipboard().setImage(as_image(*self._plot.figure()))
         self._controller.notices.confirm("Copied the plot")
 
+    @_after_editing
     def copy_explanation(self) -> None:
         def copy(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
             self._controller.notices.confirm("Copied the explanation")
 
+        if self._waits_for(self._controller.results.answers.current, self.copy_explanation):
+            return
         if answer := self._controller.results.shown_answer:
             self._controller.run(Lane.COPY, "Copying", lambda: explanation_text(answer), copy)
 
+    @_after_editing
     def copy_command(self) -> None:
         def copy(words: list[str]) -> None:
             line = quoted_line(words)
@@ -64,6 +103,7 @@ class ExportCommands:
         except InputError as error:
             self._controller.notices.report_error(error)
 
+    @_after_editing
     def export_plot(self) -> None:
         if path := self._prompts.to_write("Export plot", "", _PICTURES):
             content = (as_svg if path.suffix.lower() == ".svg" else as_png)(*self._plot.figure())
@@ -74,11 +114,15 @@ class ExportCommands:
 
             self._controller.files.export(path, write)
 
+    @_after_editing
     def export_neighbours(self) -> None:
+        if self._waits_for(self._controller.results.answers.current, self.export_neighbours):
+            return
         answer = self._controller.results.answer
         if answer and (path := self._prompts.to_write("Export neighbours", "-neighbours", TABLES)):
             self._controller.files.export(path, partial(write_neighbours, path, answer, bom=True))
 
+    @_after_editing
     def export_table(self) -> None:
         document = self._controller.document
         if path := self._prompts.to_write("Export the table", "-corrected", TABLES):
@@ -90,10 +134,11 @@ class ExportCommands:
                 ),
             )
 
+    @_after_editing
     def export_predictions(self) -> None:
         batch = self._controller.predictions.listed.current
         guard = self.guards_formulas
-        if not batch:
+        if self._waits_for(batch, self.export_predictions) or not batch:
             return
         path = self._prompts.to_write("Export predictions", "-predicted", TABLES, batch.table.name)
         if path is None:
@@ -105,7 +150,10 @@ class ExportCommands:
 
         self._controller.files.export(path, write)
 
+    @_after_editing
     def export_case(self) -> None:
+        if self._waits_for(self._controller.results.answers.current, self.export_case):
+            return
         answer = self._controller.results.answer
         if answer and (path := self._prompts.to_write("Export this case", "-case", _PAGES)):
             plan = self._controller.document.plan
@@ -115,6 +163,7 @@ class ExportCommands:
         self.guards_formulas = not self.guards_formulas
         self._controller.refresh()
 
+    @_after_editing
     def export_report(self) -> None:
         controller = self._controller
         model = self._controller.model

@@ -8,13 +8,19 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.files import UNUSED
+from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.project.file import SUFFIX
 from knn_desktop.app.project.opening import Source
+from knn_desktop.app.project.privacy.used_only import unused_in
 from knn_desktop.app.state.samples import RESOURCES, Sample
 from knn_desktop.data.options import ReadOptions
+from knn_desktop.ui.commands.editors import OpenEditors
 from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.prompts import Button, Prompts
+
+_PROJECTS = {SUFFIX: "kNN Desktop project"}
 
 
 class FileCommands:
@@ -31,6 +37,7 @@ class FileCommands:
         self._prompts = prompts
         self._preferences = preferences
         self._bridge = bridge
+        self.editors = OpenEditors(window, controller)
         controller.watch(lambda: (self._name, controller.is_modified), self._show_title)
         controller.watch(lambda: self._path, self._remember)
         controller.files.prefers_learned = preferences.prefers_learned
@@ -91,21 +98,32 @@ class FileCommands:
     def paste_table(self) -> None:
         self.open(QGuiApplication.clipboard().text())
 
+    def reload(self) -> None:
+        if self.editors.commit():
+            self._controller.files.reread()
+
     def replace_work(self, proceed: Callable[[], object]) -> None:
         if self.may_discard(then=proceed):
             proceed()
 
     def may_discard(self, then: Callable[[], object]) -> bool:
         """Return whether the work may go. If the user saves instead, `then` runs afterwards."""
+        if not self.editors.commit():
+            return False
         if not (self._controller.is_modified and self._controller.document.table.rows):
             return True
         buttons = Button.Save | Button.Discard | Button.Cancel
-        answer = self._prompts.ask(f"Save your work on {self._name}?", buttons)
+        question = f"Save your work on {self._name}?"
+        # The work is about to go, so a banner after the save would come too late.
+        if not self._controller.project and (unused := unused_in(self._controller.document.table)):
+            question += f" The project will also hold {unused}."
+        answer = self._prompts.ask(question, buttons)
         if answer == Button.Save:
             self.save(then=lambda: self._bridge.post(then))
         return answer == Button.Discard
 
     def save(self, *, rename: bool = False, then: Callable[[], None] = lambda: None) -> None:
+        self.editors.commit()  # The rest of the work is saved even if its text is refused.
         path = None if rename else self._controller.project
         if path and (conflict := self._controller.files.conflict):
             question = f"{conflict} Save your version there anyway? Choose No to use another name."
@@ -113,5 +131,21 @@ class FileCommands:
             if answer == Button.Cancel:
                 return
             path = path if answer == Button.Yes else None
-        if path := path or self._prompts.to_write("Save", "", {SUFFIX: "kNN Desktop project"}):
-            self._controller.files.save(path, then)
+        if (path := path or self._prompts.to_write("Save", "", _PROJECTS)) is None:
+            return
+        is_first = path.absolute() != self._controller.project
+        unused = unused_in(self._controller.document.table) if is_first else ""
+
+        def saved() -> None:
+            if unused:
+                copy = Remedy("Save a copy without them…", self.save_used_only)
+                text = f"{path.name} also holds {unused}."
+                self._controller.notices.tell(Notice(UNUSED, text, "warning", (copy,)))
+            then()
+
+        self._controller.files.save(path, saved)
+
+    def save_used_only(self) -> None:
+        title = "Save only what is used"
+        if self.editors.commit() and (path := self._prompts.to_write(title, "-used", _PROJECTS)):
+            self._controller.files.save_used_only(path)

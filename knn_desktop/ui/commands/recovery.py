@@ -18,6 +18,7 @@ from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.project.file import SUFFIX, write_project
 from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.core.predict.stored import learned_by
+from knn_desktop.data.write.atomic import make_private, make_private_folder
 from knn_desktop.ui.commands.files import FileCommands
 
 PAUSE_MS = 2000
@@ -79,7 +80,7 @@ class Recovery:
         if not document.table.rows:
             return
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            make_private_folder(self._folder)
         except OSError as error:
             self._failed(error)
             return
@@ -89,9 +90,12 @@ class Recovery:
         own.about.setValue("project", str(controller.project or ""))
         own.about.setValue("stamp", controller.stamp)
         own.about.sync()
+        for suffix in ".ini", ".lock":
+            make_private(own.path.with_suffix(suffix))
 
         def work() -> None:
-            write_project(own.path, document, view, learned_by(model.predictor) if model else None)
+            learned = learned_by(model.predictor) if model else None
+            write_project(own.path, document, view, learned, is_private=True)
             if replaces:
                 replaces.erase()
 
@@ -109,10 +113,13 @@ class Recovery:
             self._controller.notices.tell(Notice("recovery", text, "warning"))
 
     def offer(self) -> None:
+        if self._folder.is_dir():
+            make_private_folder(self._folder)  # Earlier releases left their copies open.
         for path in sorted(self._folder.glob(f"[!.]*{SUFFIX}")):
             copy = RecoveryCopy(path)
             if path == self._own.path or not copy.lock.tryLock(0):
                 continue
+            make_private(path.with_suffix(".lock"))
             self._offered.append(copy)
             when = time.strftime("%d %B at %H:%M", time.localtime(path.stat().st_mtime))
             text = f"Unsaved work on {copy.about.value('name', 'a table')} is left from {when}."

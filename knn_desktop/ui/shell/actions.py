@@ -66,7 +66,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         Submenu("recent", "Open &recent"),
         Submenu("samples", "Sa&mples"),
         Action("paste-table", "&Paste as a new table", lambda w: w.files.paste_table()),
-        Action("reload", "Re&load", lambda w: w.controller.files.reread(), has_source, ("F5",)),
+        Action("reload", "Re&load", lambda w: w.files.reload(), has_source, ("F5",)),
         Action(
             "import-options",
             "&Import options…",
@@ -86,6 +86,12 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         ),
         Action(
             "save-as", "Save &as…", lambda w: w.files.save(rename=True), is_open, ("Ctrl+Shift+S",)
+        ),
+        Action(
+            "save-used-only",
+            "Save only what is &used…",
+            lambda w: w.files.save_used_only(),
+            has_model,
         ),
         None,
         Action(

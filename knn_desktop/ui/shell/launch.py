@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from knn_desktop import __version__
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.theme import icon
+from knn_desktop.ui.shell.private_files import start_private_log
 from knn_desktop.ui.shell.window import MainWindow
 
 _M_ARENA_MAX = -8
@@ -60,7 +61,7 @@ def start(arguments: list[str], preferences: Preferences) -> tuple[Application, 
     app.setApplicationVersion(__version__)
     app.setDesktopFileName("knn-desktop")
     app.setWindowIcon(icon("knn-desktop"))
-    preferences.start_log()
+    start_private_log(preferences)
     window = MainWindow(preferences)
     catch_exceptions(window)
     app.file_opened.connect(window.open_path)

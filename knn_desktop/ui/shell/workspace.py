@@ -50,7 +50,9 @@ class Workspace:
         self.plot = Plot(controller, actions, preferences)
         yield
         self.steps = StepCommands(controller)
-        self.exports = ExportCommands(controller, prompts, self.plot, bridge, threads=self._threads)
+        self.exports = ExportCommands(
+            controller, prompts, self.files.editors, self.plot, bridge, threads=self._threads
+        )
         self.tabs = Tabs(controller, prompts, self.files, self.exports, self.steps, preferences)
         yield
         self.settings = SettingsPanel(
