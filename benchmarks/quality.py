@@ -15,7 +15,7 @@ from knn_desktop import Dataset, Folds, Settings, evaluate
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.evaluate.scores import Reliability, r_squared
 from knn_desktop.core.evaluate.splits import Procedure, Split
-from knn_desktop.core.learn.chances import brier_scores
+from knn_desktop.core.learn.calibration.chances import brier_scores
 from knn_desktop.core.predict.choice import predictor_of
 from knn_desktop.data.read.reading import read_table
 from knn_desktop.data.table.to_dataset import dataset_of

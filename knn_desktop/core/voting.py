@@ -17,12 +17,17 @@ UNANSWERED = -1
 """A query that gets no answer has this as its prediction."""
 
 
+STEEP_TAPER = 2.0
+FLAT_TAPER = 0.5
+
+
 @dataclass(frozen=True, eq=False)
 class VoteRule:
     """How much say each neighbour has."""
 
     kind: str
     row_weights: Floats | None = None  # (dataset rows,) as the file declares them
+    taper: float = STEEP_TAPER  # the exponent of a tapered vote
 
     @property
     def is_tapered(self) -> bool:
@@ -35,7 +40,7 @@ class VoteRule:
             return np.ones_like(found.distances)
         if self.is_tapered:  # They fall to almost 0 at the first row that does not vote.
             distances = np.where(found.counts > 0, found.distances, 0)
-            return (1.0001 - distances / (found.beyond[:, None] + 1e-6)) ** 2
+            return (1.0001 - distances / (found.beyond[:, None] + 1e-6)) ** self.taper
         return 1 / (found.distances if self.kind == Votes.INVERSE else found.distances**2)
 
 

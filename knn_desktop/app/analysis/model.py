@@ -17,8 +17,8 @@ from knn_desktop.core.evaluate.cross_validation import cross_validate, rule_make
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation
 from knn_desktop.core.evaluate.splits import Procedure, Split
 from knn_desktop.core.holdout import DEFAULT_FOLDS, Folds, LastRows, LeaveOneOut
+from knn_desktop.core.learn.calibration.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.learn.copies import rows_seen
-from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.predict.choice import predictor_of
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.predictor import Predictor

@@ -6,21 +6,33 @@ from knn_desktop.app.analysis.datasets import dataset_for
 from knn_desktop.app.project.v3 import LearnedV3
 from knn_desktop.app.state.document import Document
 from knn_desktop.core.dataset import Dataset
-from knn_desktop.core.learn.chances import ChanceCalibration
+from knn_desktop.core.learn.calibration.adjustment import Adjustment
+from knn_desktop.core.learn.calibration.chances import ChanceCalibration
+from knn_desktop.core.learn.calibration.ranges import RangeCalibration
+from knn_desktop.core.learn.calibration.survey import VoteChoice
 from knn_desktop.core.learn.model import Calibration
-from knn_desktop.core.learn.ranges import RangeCalibration
 from knn_desktop.core.predict.stored import Learned
 
 
 def learned_record(learned: Learned) -> LearnedV3:
-    fields = {"weights": learned.weights, "held_out": learned.held_out, **vars(learned.calibration)}
-    return LearnedV3(
+    calibration = learned.calibration
+    fields = {
+        "weights": learned.weights,
+        "held_out": learned.held_out,
+        **vars(calibration),
+        **calibration.choice._asdict(),
+    }
+    record = LearnedV3(
         **{
             name: value.tolist() if isinstance(value, np.ndarray) else value
             for name, value in fields.items()
-            if name != "sizes"
+            if name in LearnedV3.__struct_fields__
         }
     )
+    if adjustment := calibration.adjustment:
+        record.curves = {feature: curve.tolist() for feature, curve in adjustment.curves.items()}
+        record.rates = adjustment.rates.ravel().tolist()
+    return record
 
 
 def learned_from(record: LearnedV3, document: Document) -> Learned:
@@ -28,7 +40,7 @@ def learned_from(record: LearnedV3, document: Document) -> Learned:
     dataset = dataset_for(document)
     classes, calibration = len(dataset.classes), _calibration(record, dataset)
     fits = (
-        len(record.weights) == len(dataset.features) >= len(record.rates)
+        len(record.weights) == len(dataset.features) > max(record.curves, default=-1)
         and record.k <= dataset.trains.sum()
         and (len(record.offsets), len(record.labels)) == (classes, len(record.own_chances))
         and max(record.labels, default=-1) < classes
@@ -40,11 +52,23 @@ def learned_from(record: LearnedV3, document: Document) -> Learned:
 
 
 def _calibration(record: LearnedV3, dataset: Dataset) -> Calibration:
+    choice = VoteChoice(record.k, record.taper)
+    outputs = max(1, len(dataset.classes))
+    if len(record.rates) % outputs:
+        raise IndexError("its rates do not fit its classes")
+    curves = {feature: np.array(curve) for feature, curve in record.curves.items()}
+    adjustment = (
+        Adjustment(curves, np.reshape(record.rates, (-1, outputs))) if any(record.rates) else None
+    )
     if not dataset.classes:
-        return RangeCalibration(
-            record.k, np.array(record.rates), record.floor, np.array(record.ratios)
-        )
-    sizes = np.bincount(dataset.labels[dataset.trains], minlength=len(dataset.classes))
-    labels, own = np.array(record.labels, np.intp), np.array(record.own_chances)
-    terms = record.smoothing, record.slope, np.array(record.offsets)
-    return ChanceCalibration(record.k, sizes, *terms, labels, own)
+        return RangeCalibration(choice, adjustment, record.floor, np.array(record.ratios))
+    return ChanceCalibration(
+        choice,
+        adjustment,
+        np.bincount(dataset.labels[dataset.trains], minlength=outputs),
+        record.smoothing,
+        record.slope,
+        np.array(record.offsets),
+        np.array(record.labels, np.intp),
+        np.array(record.own_chances),
+    )

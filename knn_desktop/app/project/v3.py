@@ -69,17 +69,19 @@ class PinnedV3(Struct):
 
 
 class LearnedV3(Struct, omit_defaults=True):
-    """The fields from `smoothing` to `held_out` are for classes, and the rest for a number."""
+    """The fields from `smoothing` to `held_out` are for classes, and later ones for a number."""
 
     weights: list[Annotated[float, Meta(ge=0)]]
     k: _Positive
+    taper: Annotated[float, Meta(gt=0)] = 2
+    curves: dict[_Index, list[float]] = {}
+    rates: list[float] = []
     smoothing: Annotated[float, Meta(ge=0, le=1)] = 0
     slope: float = 1
     offsets: list[float] = []
     labels: list[_Index] = []
     own_chances: list[float] = []
     held_out: list[float] | None = None
-    rates: list[float] = []
     floor: float = 0
     ratios: list[float] = []
 

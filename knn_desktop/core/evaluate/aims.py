@@ -1,7 +1,8 @@
 """The score to aim at, and its value for every k from one search."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from threading import Lock
 
 import numpy as np
@@ -10,10 +11,11 @@ from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluate.scores import r_squared, roc_curve
 from knn_desktop.core.evaluate.splits import Trial
 from knn_desktop.core.evaluate.uncertainty import Z_95, effective_count, wilson_interval
-from knn_desktop.core.learn.chances import brier_scores
+from knn_desktop.core.learn.calibration.adjustment import Shifts
+from knn_desktop.core.learn.calibration.chances import brier_scores
 from knn_desktop.core.learn.model import FittedModel
 from knn_desktop.core.metric.queries import Queries
-from knn_desktop.core.predict.estimation import adjusted_targets, adjustment_rates
+from knn_desktop.core.predict.classification import chance_calibration
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.search.dispatch import Consumer
 from knn_desktop.core.search.neighbours import Neighbours
@@ -22,6 +24,8 @@ from knn_desktop.core.voting import Voters, VoteRule, class_shares, vote_for_eac
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import checkpoint
+
+_BY_HITS = Aim.ACCURACY, Aim.BALANCED
 
 VERY_UNEQUAL = 0.8
 """The share of the largest class from which accuracy says little."""
@@ -91,52 +95,75 @@ class Tally:
 
     def counter(self, model: FittedModel, queries: Queries, positions: Ints) -> Consumer:
         """Return the consumer that counts `queries`, which are the rows at `positions`."""
-        is_number = not self._dataset.classes
-        rates = adjustment_rates(model) if is_number else np.empty(0)
+        adjustment = model.adjustment()
+        # The learned model answers by its chances, so a score of its votes would not be its own.
+        calibration = chance_calibration(model) if model.adjusts and self._dataset.classes else None
+        rules = [replace(rule, taper=model.votes.taper) for rule in self._votes]
 
         def count(some: Ints, neighbours: Neighbours) -> None:
             places = positions[some]
             asked = queries.take(some)
-            if is_number:
-                adjusted = adjusted_targets(model, asked.values(), neighbours.rows, rates)
-                sums = self._losses(neighbours, places, adjusted)
-            elif self._aim in (Aim.AUC, Aim.BRIER):
-                sums = self._losses(neighbours, places, None)
+            shifts = None
+            if adjustment:
+                shifts = Shifts(model.metric(), adjustment, asked.values(), neighbours.rows)
+
+            def outputs(voters: Neighbours, votes: VoteRule) -> Floats:
+                parts = vote_parts(voters, votes)
+                shift = shifts.total(parts) if shifts else np.zeros((len(parts), 1))
+                if not self._dataset.classes:
+                    means = (parts * self._dataset.numbers.take(voters.rows)).sum(axis=1)
+                    return np.asarray(
+                        (means + shift[:, 0]).clip(*model.data.training.target_limits)
+                    )
+                shares = class_shares(voters, self._dataset, votes)
+                return calibration.chances(shares, shift) if calibration else shares
+
+            if self._aim in _BY_HITS and not calibration:
+                voters = Voters.of(neighbours, model.data.training, asked.excluded)
+                labels = np.array([vote_for_each_k(voters, self._ks, rule) for rule in rules])
+                sums = self._hits(labels, places)
             else:
-                sums = self._hits(
-                    Voters.of(neighbours, model.data.training, asked.excluded), places
-                )
+                sums = self._sums_of(outputs, rules, neighbours, places)
             with self._lock:
                 self._sums[..., : sums.shape[2]] += sums
                 self._answered[places] = True
 
         return count
 
-    def _hits(self, voters: Voters, places: Ints) -> Floats:
+    def _hits(self, labels: Ints, places: Ints) -> Floats:
+        """Count the right `labels` (votes, ks, q) by class: (votes, ks, C)."""
         truth = self._truth[places]
-        right = np.array([vote_for_each_k(voters, self._ks, rule) == truth for rule in self._votes])
+        right = labels == truth
         self._typical[places] = right.mean(axis=(0, 1))
         is_of_class = truth[:, None] == np.arange(self._sums.shape[2])
         return np.asarray(right @ is_of_class.astype(np.float64))
 
-    def _losses(self, neighbours: Neighbours, places: Ints, adjusted: Floats | None) -> Floats:
-        sums = np.zeros((len(self._votes), len(self._ks), 2))
+    def _sums_of(
+        self,
+        outputs: Callable[[Neighbours, VoteRule], Floats],
+        rules: Sequence[VoteRule],
+        neighbours: Neighbours,
+        places: Ints,
+    ) -> Floats:
+        """Return the hits, or the summed losses and their squares, from each k's `outputs`."""
         truth = self._truth[places]
         spread = self._truth.std() or 1
+        labels = np.zeros((len(rules), len(self._ks), len(places)), np.intp)
+        losses = np.zeros(labels.shape)
         for at, k in reversed(list(enumerate(self._ks.tolist()))):
             neighbours = neighbours.nearest(k)
-            for rule, votes in enumerate(self._votes):
-                if adjusted is None:
-                    shares = class_shares(neighbours, self._dataset, votes)
-                    self._shares[rule, at][:, places] = shares[:, self._ranked].T
-                    losses = brier_scores(truth.astype(np.intp), shares)
+            for rule, votes in enumerate(rules):
+                found = outputs(neighbours, votes)
+                if self._dataset.classes:
+                    labels[rule, at] = found.argmax(axis=1)
+                    losses[rule, at] = brier_scores(truth.astype(np.intp), found)
+                    self._shares[rule, at][:, places] = found[:, self._ranked].T
                 else:
-                    parts = vote_parts(neighbours, votes)
-                    errors = np.einsum("qk,qk->q", parts, adjusted[:, : parts.shape[1]]) - truth
-                    losses = np.square(errors / spread)
-                sums[rule, at] = losses.sum(), losses @ losses
-                self._typical[places] += losses
-        return sums
+                    losses[rule, at] = np.square((found - truth) / spread)
+        if self._aim in _BY_HITS:
+            return self._hits(labels, places)
+        self._typical[places] = losses.mean(axis=(0, 1))
+        return np.stack([losses.sum(axis=2), np.square(losses).sum(axis=2)], axis=2)
 
     def scores(self) -> tuple[Floats, Floats, Floats]:
         """Return the score, and the ends of a 95% band around it: each (votes, ks)."""

@@ -16,9 +16,9 @@ from knn_desktop.core.evaluate.evaluations import (
 from knn_desktop.core.evaluate.scores import r_squared
 from knn_desktop.core.evaluate.splits import MOST_REFITS, Procedure, Split, Trial
 from knn_desktop.core.holdout import Holdout
-from knn_desktop.core.learn.chances import TOO_FEW_FOR_CHANCES
+from knn_desktop.core.learn.calibration.chances import TOO_FEW_FOR_CHANCES
+from knn_desktop.core.learn.calibration.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.learn.decisions import rule_for
-from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.predict.classification import chance_calibration, rule_of
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.linear import LinearModel, linear_is_affordable

@@ -17,7 +17,7 @@ from knn_desktop.core.evaluate.scores import (
     score,
 )
 from knn_desktop.core.evaluate.uncertainty import blocks_of, paired
-from knn_desktop.core.learn.chances import brier_scores
+from knn_desktop.core.learn.calibration.chances import brier_scores
 from knn_desktop.core.learn.decisions import Rule
 from knn_desktop.core.predict.results import Estimates, Outcomes, Predictions
 from knn_desktop.core.relations import HeldOutBy, Relation

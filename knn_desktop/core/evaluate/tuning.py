@@ -13,7 +13,7 @@ from knn_desktop.core.evaluate.cross_validation import grouped
 from knn_desktop.core.evaluate.quick import query_cost
 from knn_desktop.core.evaluate.splits import Procedure, Split, Trial
 from knn_desktop.core.holdout import DEFAULT_FOLDS, Holdout, LeaveOneOut
-from knn_desktop.core.learn.held_out import HeldOutSample
+from knn_desktop.core.learn.calibration.held_out import HeldOutSample
 from knn_desktop.core.learn.learned import K_CHOICES
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import (
@@ -33,7 +33,7 @@ from knn_desktop.util.text import listed
 _USUAL_MAX_K = 30
 _AFFORDABLE_VOTES = 3e8  # rows x ks x (classes + features)
 _TRAINING_SAMPLE = 2_000
-_CHOOSING_ROWS = 1_000
+_CHOOSING_ROWS = 600, 1_000
 _AFFORDABLE_NANOSECONDS = 2e10
 
 

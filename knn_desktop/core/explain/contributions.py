@@ -13,10 +13,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_desktop.core.explain.subsets import DistanceParts, NearRows
-from knn_desktop.core.predict.estimation import adjustment_rates, estimates_from
+from knn_desktop.core.learn.calibration.adjustment import Shifts
+from knn_desktop.core.learn.model import FittedModel
+from knn_desktop.core.predict.classification import chance_calibration
+from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.estimation import estimates_from
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.regressor import Regressor
-from knn_desktop.core.voting import class_shares
+from knn_desktop.core.search.neighbours import Neighbours
+from knn_desktop.core.voting import class_shares, vote_parts
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.parallel import CHUNK, in_parallel, spans
@@ -37,6 +42,7 @@ _MOST_PAIRS = 1_500
 _MOST_DISTANCES = 500_000_000
 _QUICK_ROWS = 1_000
 _QUICK_PAIRS = 10
+_ADJUSTING_STEPS = 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +53,7 @@ class Contributions:
     value: float  # the outcome with all of the query's features
     amounts: Floats  # (F,) 0 for a feature that the query does not use
     used: Bools  # (F,)
+    adjustments: Floats  # (F,) the part of each amount that comes from adjusting a class's vote
     error: float  # the standard error of the largest amounts; 0 where every subset was tried
 
     def largest_first(self) -> Ints:
@@ -151,12 +158,19 @@ class _Game:
         self._query = np.asarray(query, np.float64)
         if isinstance(predictor, Regressor):
             self._base = float(predictor.targets[rows].mean())
-            self._rates = adjustment_rates(predictor.model, self._used)
+            self._adjustment = predictor.model.adjustment(self._used)
         else:
             self._base = float(np.mean(predictor.dataset.labels[rows] == output))
         whole = NearRows(rows, np.ones(len(rows), np.intp), predictor.k)
         whole.add(distances[None, order])
         self._value = float(self._outcomes(whole, np.ones((1, self.size), np.bool_))[0])
+
+        self._adjustments = np.zeros(len(self._query))
+        if isinstance(predictor, Classifier) and predictor.model.adjustment(self._used):
+            _, voters = next(whole.neighbours())
+            self._adjustments = _adjustments(
+                predictor.model, self._query, self._used, voters, output
+            )
 
         room = max(min(most_rows, _MOST_PARTS // self.size), 16 * predictor.k, 200)
         kept, self._counts = _thinned(len(rows), room)
@@ -204,7 +218,10 @@ class _Game:
     def result(self, amounts: Floats, error: float) -> Contributions:
         every = np.zeros(len(self._used))
         every[self._features] = amounts
-        return Contributions(self._base, self._value, every, self._used, error)
+        value = self._value + float(self._adjustments.sum())
+        return Contributions(
+            self._base, value, every + self._adjustments, self._used, self._adjustments, error
+        )
 
     def _candidates(self) -> NearRows:
         return NearRows(self._rows, self._counts, self._predictor.k)
@@ -219,12 +236,41 @@ class _Game:
                 known = self._query[self._features, None]
                 values[self._features] = np.where(subsets[positions].T, known, np.nan)
                 outcomes[positions] = estimates_from(
-                    predictor.model, values, neighbours, self._rates
+                    predictor.model, self._adjustment, values, neighbours
                 )
             else:
                 shares = class_shares(neighbours, predictor.dataset, predictor.model.votes)
                 outcomes[positions] = shares[:, self._output]
         return outcomes
+
+
+def _adjustments(
+    model: FittedModel, query: Floats, used: Bools, voters: Neighbours, label: int
+) -> Floats:
+    """Return how far each feature's adjustment moves a class's share of the vote: (F,).
+
+    All the adjustments grow together from nothing, and each step's change is shared out by its
+    slope, so the parts add up to the whole change.
+    """
+    from scipy.special import softmax
+
+    calibration = chance_calibration(model, used)
+    assert calibration.adjustment is not None
+    shifts = Shifts(model.metric(), calibration.adjustment, query[:, None], voters.rows)
+    by_feature = shifts.by_feature(vote_parts(voters, model.votes))
+    amounts = np.zeros(len(query))
+    if not by_feature:
+        return amounts
+    own = np.vstack(list(by_feature.values()))  # (features, C)
+    shares = class_shares(voters, model.dataset, model.votes)
+    path = np.linspace(0, 1, _ADJUSTING_STEPS)[:, None] * own.sum(axis=0)
+    smoothed = softmax(calibration.evidence(shares) + path, axis=1)
+    slopes = (smoothed[:, [label]] * (own[:, label] - smoothed @ own.T)).mean(axis=0)
+    change = calibration.adjusted_shares(shares, path[-1:])[0, label] - shares[0, label]
+    # Smoothing, and a share's floor of 0, leave a little over. The largest movers take it.
+    sizes = np.abs(slopes) + 1e-300
+    amounts[list(by_feature)] = slopes + (change - slopes.sum()) * sizes / sizes.sum()
+    return amounts
 
 
 def _thinned(count: int, room: int) -> tuple[Ints, Ints]:

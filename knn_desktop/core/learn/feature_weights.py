@@ -7,6 +7,7 @@ own target.
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,88 +15,114 @@ from numpy.typing import NDArray
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.learn import information
 from knn_desktop.core.metric.fitted import FittedMetric
-from knn_desktop.core.targets import NumberTarget
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint
 
-REFINING_ROWS = 500
+_FIRST_ROWS = 500
 _REFINED_FEATURES = 100  # The weaker ones are refined together, by one factor.
 _STEPS = 25
-_FEATURE_PENALTY, _SCALE_PENALTY = 5.0, 0.1
+_FEATURE_PENALTY = 5.0
+_SCALE_PENALTY = 0.1
+_LARGEST_LOGARITHM = 10
 
-Loss = Callable[[NDArray[np.float32]], tuple[float, NDArray[np.float32]]]
-"""From how likely each row is to pick each other (m, m), to the loss and its slope by distance."""
+Singles = NDArray[np.float32]
+Loss = Callable[[Singles], tuple[float, Singles]]
+"""From how likely each row is to pick each candidate (m, K), to the loss and its slopes (m, K)."""
 
 
 def learn_weights(metric: FittedMetric, shuffled: Ints) -> Floats:
-    """For a `metric` with no weights, from its `shuffled` rows: (F,), with a mean of 1."""
+    """Return the weights (F,) for a `metric` that has none, from its `shuffled` rows."""
     usable = metric.usable
     if not usable.any():
         return np.ones(len(usable))
-    rows = shuffled[: information.MOST_ROWS]
-    found = information.information(metric.dataset, rows)
+    found = information.information(metric.dataset, shuffled[: information.MOST_ROWS])
     weights = np.sqrt(found / (found[usable].mean() or 1) + 0.02)
     if len(shuffled) > 2:
-        weights *= _refinement(metric, weights, shuffled[:REFINING_ROWS])
-    weights /= weights[usable].mean()
+        weights *= _factors(metric, weights, shuffled[:_FIRST_ROWS])
+    return tidied(weights, usable)
+
+
+def tidied(weights: Floats, usable: Bools) -> Floats:
+    """Return the `usable` features' weights with a mean of 1, and 0 for the others."""
+    scaled = weights / weights[usable].mean()
     # Three digits hide the rounding errors that depend on the machine and on the rows' order.
-    return np.where(usable, [float(f"{weight:.3g}") for weight in weights], 0)
+    return np.where(usable, [float(f"{weight:.3g}") for weight in scaled], 0)
 
 
-def _refinement(metric: FittedMetric, weights: Floats, rows: Ints) -> Floats:
-    """The factor for each weight: (F,)."""
+def slots_of(weights: Floats) -> Ints:
+    """Return which factor each feature's weight gets. The weakest features share the last one."""
+    return np.minimum(np.argsort(np.argsort(-weights, kind="stable")), _REFINED_FEATURES)
+
+
+def picks_from(distances: Singles) -> Singles:
+    """Return how likely each row is to pick each of its candidates: softmax(-distance)."""
+    # The floor avoids denormal numbers, which are very slow.
+    picks = np.exp(np.maximum(distances.min(axis=1, keepdims=True) - distances, -40))
+    picks /= picks.sum(axis=1, keepdims=True)
+    return np.asarray(picks)
+
+
+def minimised(
+    objective: Callable[[Singles], tuple[float, Floats]],
+    count: int,
+    steps: int,
+    largest_move: float,
+) -> Floats:
+    """Return the `count` factors that minimise a loss, with a penalty that keeps them near 1.
+
+    `objective` gives the loss and its gradient for some factors. Their common scale moves too.
+    """
     from scipy.optimize import minimize
+
+    def penalised(logs: Floats) -> tuple[float, Floats]:
+        checkpoint()
+        scale, own = logs[0], logs[1:]
+        factors = np.exp(scale + own)
+        value, gradient = objective(factors.astype(np.float32))
+        gradient = factors * gradient
+        value += _FEATURE_PENALTY * own @ own + _SCALE_PENALTY * scale**2
+        by_scale = gradient.sum() + 2 * _SCALE_PENALTY * scale
+        return value, np.r_[by_scale, gradient + 2 * _FEATURE_PENALTY * own]
+
+    bounds = [(-_LARGEST_LOGARITHM, _LARGEST_LOGARITHM)] + [(-largest_move, largest_move)] * count
+    options = {"maxiter": steps, "ftol": 1e-5}
+    found = minimize(
+        penalised, np.zeros(count + 1), jac=True, method="L-BFGS-B", bounds=bounds, options=options
+    )
+    return np.asarray(np.exp(found.x[1:]))
+
+
+def _factors(metric: FittedMetric, weights: Floats, rows: Ints) -> Floats:
+    """Return the factor for each weight (F,), where each of `rows` picks among the others."""
     from scipy.spatial.distance import squareform
 
     groups = metric.source.relation().groups_of(rows)
     is_related = np.eye(len(rows), dtype=np.bool_) if groups is None else groups == groups[:, None]
-    if is_related.all():
-        return np.ones(len(weights))
-    slots = np.minimum(np.argsort(np.argsort(-weights, kind="stable")), _REFINED_FEATURES)
+    slots = slots_of(weights)
     parts = np.zeros((slots.max() + 1, len(rows) * (len(rows) - 1) // 2), np.float32)
     for feature, differences in _pair_differences(metric, rows):
         checkpoint()
         parts[slots[feature]] += np.float32(weights[feature]) * squareform(
             differences, checks=False
         )
-    if not (mean := float(parts.mean(axis=1).sum())):
+    mean = float(parts.mean(axis=1).sum())
+    if is_related.all() or not mean:
         return np.ones(len(weights))
     parts *= np.float32(2 * np.sqrt(metric.usable.sum()) / mean)
-    loss = _loss_for(metric.dataset, rows)
+    loss = loss_for(metric.dataset, rows, rows)
 
-    def objective(logs: Floats) -> tuple[float, Floats]:
-        checkpoint()
-        scale, own = logs[0], logs[1:]
-        factors = np.exp(scale + own)
-        distances = squareform(factors.astype(np.float32) @ parts)
+    def objective(factors: Singles) -> tuple[float, Floats]:
+        distances = squareform(factors @ parts)
         distances[is_related] = np.inf
-        # The floor avoids denormal numbers, which are very slow.
-        picks = np.exp(np.maximum(distances.min(axis=1, keepdims=True) - distances, -40))
-        picks /= picks.sum(axis=1, keepdims=True)
-        value, slopes = loss(picks)
-        gradient = factors * (parts @ squareform(slopes + slopes.T, checks=False))
-        value += _FEATURE_PENALTY * own @ own + _SCALE_PENALTY * scale**2
-        return value, np.r_[
-            gradient.sum() + 2 * _SCALE_PENALTY * scale, gradient + 2 * _FEATURE_PENALTY * own
-        ]
+        value, slopes = loss(picks_from(distances))
+        return value, parts @ squareform(slopes + slopes.T, checks=False)
 
-    start = np.zeros(len(parts) + 1)
-    found = minimize(
-        objective,
-        start,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=[(-10, 10)] * len(start),
-        options={"maxiter": _STEPS, "ftol": 1e-5},
-    )
-    return np.asarray(np.exp(found.x[1:])[slots])
+    return minimised(objective, len(parts), _STEPS, _LARGEST_LOGARITHM)[slots]
 
 
-def _pair_differences(
-    metric: FittedMetric, rows: Ints
-) -> Iterator[tuple[int, NDArray[np.float32]]]:
-    """Each usable feature, with its difference between every two of the `rows`: (m, m)."""
+def _pair_differences(metric: FittedMetric, rows: Ints) -> Iterator[tuple[int, Singles]]:
+    """Yield each usable feature, with its difference between every two of the `rows`: (m, m)."""
     for feature, fill in zip(metric.numbers.tolist(), metric.scales.fill[:, 0], strict=True):
         if metric.usable[feature]:
             values = metric.dataset.features[feature].values[rows]
@@ -109,26 +136,30 @@ def _pair_differences(
         yield feature, np.hstack(columns, dtype=np.float32)[:, each][each]
 
 
-def _loss_for(dataset: Dataset, rows: Ints) -> Loss:
-    if isinstance(dataset.target, NumberTarget):
-        values = dataset.target.values[rows]
-        targets = ((values - np.median(values)) / (np.ptp(values) or 1)).astype(np.float32)
+def loss_for(dataset: Dataset, rows: Ints, candidates: Ints) -> Loss:
+    """Return the loss of `rows` (m,) that pick among `candidates`: (K,), or (m, K) of their own."""
+    if dataset.classes:
+        return partial(
+            _log_loss, (dataset.labels[candidates] == dataset.labels[rows, None]).astype(np.float32)
+        )
+    values = dataset.numbers[rows]
+    own, theirs = (
+        ((dataset.numbers[some] - np.median(values)) / (np.ptp(values) or 1)).astype(np.float32)
+        for some in (rows, candidates)
+    )
+    return partial(_squared_error, own, theirs)
 
-        def squared_error(picks: NDArray[np.float32]) -> tuple[float, NDArray[np.float32]]:
-            means = picks @ targets
-            errors = means - targets
-            mean_square = float(errors @ errors) / len(rows) + 1e-12
-            slopes = picks * (means[:, None] - targets) * (errors / mean_square)[:, None]
-            return len(rows) / 2 * math.log(mean_square), slopes.astype(np.float32, copy=False)
 
-        return squared_error
-    labels = dataset.labels[rows]
-    same = (labels == labels[:, None]).astype(np.float32)
+def _log_loss(same: Singles, picks: Singles) -> tuple[float, Singles]:
+    right = np.einsum("ij,ij->i", picks, same)[:, None]
+    slopes = picks * (same - right)
+    slopes /= 0.01 + right
+    return -float(np.log(0.01 + right).sum(dtype=np.float64)), slopes
 
-    def log_loss(picks: NDArray[np.float32]) -> tuple[float, NDArray[np.float32]]:
-        right = np.einsum("ij,ij->i", picks, same)[:, None]
-        slopes = picks * (same - right)
-        slopes /= 0.01 + right
-        return -float(np.log(0.01 + right).sum(dtype=np.float64)), slopes
 
-    return log_loss
+def _squared_error(own: Singles, theirs: Singles, picks: Singles) -> tuple[float, Singles]:
+    means = picks @ theirs if theirs.ndim == 1 else np.einsum("ij,ij->i", picks, theirs)
+    errors = means - own
+    mean_square = float(errors @ errors) / len(own) + 1e-12
+    slopes = picks * (means[:, None] - theirs) * (errors / mean_square)[:, None]
+    return len(own) / 2 * math.log(mean_square), slopes.astype(np.float32, copy=False)

@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_desktop.core.dataset import Dataset
-from knn_desktop.core.learn.blank_patterns import blank_patterns
 from knn_desktop.core.learn.cache import TrainingSet
-from knn_desktop.core.learn.chances import ChanceCalibration
-from knn_desktop.core.learn.held_out import Blanks, sample_size
-from knn_desktop.core.learn.ranges import RangeCalibration
+from knn_desktop.core.learn.calibration.adjustment import Adjustment, Shifts
+from knn_desktop.core.learn.calibration.blank_patterns import blank_patterns
+from knn_desktop.core.learn.calibration.chances import ChanceCalibration
+from knn_desktop.core.learn.calibration.held_out import Blanks, sample_size
+from knn_desktop.core.learn.calibration.ranges import RangeCalibration
 from knn_desktop.core.learn.searcher import Searcher
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
@@ -24,7 +25,7 @@ from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.search.dispatch import Consumer
 from knn_desktop.core.search.index import NeighbourIndex
 from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.core.voting import VoteRule
+from knn_desktop.core.voting import VoteRule, vote_parts
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 
@@ -116,6 +117,17 @@ class FittedModel:
         """Return the calibration for queries with the `used` (F,) features, or with all."""
         blanks = [] if used is None else np.flatnonzero(self.metric().usable & ~used).tolist()
         return self.learner.calibrate(self.data, tuple(blanks))
+
+    def adjustment(self, used: Bools | None = None) -> Adjustment | None:
+        """Return how votes on such queries are adjusted, if they are."""
+        return self.calibration(used).adjustment if self.adjusts else None
+
+    def shifts(self, adjustment: Adjustment | None, values: Floats, voters: Neighbours) -> Floats:
+        """Return what an `adjustment` adds (Q, D) to the votes on queries with `values` (F, Q)."""
+        if adjustment is None:
+            return np.zeros((len(voters), 1))
+        shifts = Shifts(self.metric(), adjustment, values, voters.rows)
+        return shifts.total(vote_parts(voters, self.votes))
 
     def blank_patterns(self, queries: Queries, unseen: Bools) -> tuple[Bools, Ints]:
         """Return the sets of features (P, F) to calibrate for, and each query's own set (Q,)."""

@@ -149,6 +149,6 @@ def _shares_at_home(metric: FittedMetric, relations: list[Relation]) -> Floats:
             same = relation.groups[nearest.rows] == relation.groups[rows[positions], None]
             shares[positions] = (same * nearest.counts).sum(axis=1) / tied
 
-    queries = Queries.from_rows(metric.dataset, rows, left_out=True)
-    NeighbourIndex(metric).search(replace(queries, unlearned=False), 1, record)
+    queries = Queries.from_rows(metric.dataset, rows, left_out=True, unlearned=False)
+    NeighbourIndex(metric).search(queries, 1, record)
     return np.asarray(at_home.mean(axis=1))

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from knn_desktop.core.learn.cache import TrainingSet, finding
-from knn_desktop.core.learn.chances import calibrate_chances
-from knn_desktop.core.learn.held_out import Blanks, HeldOutSample
+from knn_desktop.core.learn.calibration.chances import calibrate_chances
+from knn_desktop.core.learn.calibration.held_out import Blanks, HeldOutSample
+from knn_desktop.core.learn.calibration.ranges import calibrate_ranges
+from knn_desktop.core.learn.calibration.survey import VoteChoice
 from knn_desktop.core.learn.model import Calibration, FittedModel
-from knn_desktop.core.learn.ranges import calibrate_ranges
 from knn_desktop.core.learn.searcher import searcher_for
 from knn_desktop.core.settings import Settings
 from knn_desktop.core.voting import VoteRule
@@ -32,6 +33,5 @@ class TextbookLearner:
 def _calibration(data: TrainingSet, learner: TextbookLearner, blanks: Blanks) -> Calibration:
     model = learner.fit(data)
     sample = HeldOutSample.of(data, model.index(), model.votes, blanks)
-    if data.dataset.classes:
-        return calibrate_chances(sample, [learner.k])
-    return calibrate_ranges(sample, [learner.k], gaps=None)
+    calibrate = calibrate_chances if data.dataset.classes else calibrate_ranges
+    return calibrate(sample, [VoteChoice(learner.k)], gaps=None)

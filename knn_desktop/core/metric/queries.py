@@ -31,7 +31,13 @@ class Queries:
 
     @classmethod
     def from_rows(
-        cls, dataset: Dataset, rows: Ints, *, only: Bools | None = None, left_out: bool = False
+        cls,
+        dataset: Dataset,
+        rows: Ints,
+        *,
+        only: Bools | None = None,
+        left_out: bool = False,
+        unlearned: bool = True,
     ) -> Self:
         """The dataset's own rows, with `only` (F,) some features, each perhaps `left_out`."""
         blank = np.broadcast_to(np.nan, len(dataset))
@@ -39,7 +45,7 @@ class Queries:
             feature.values if only is None or only[index] else blank
             for index, feature in enumerate(dataset.features)
         ]
-        return cls(columns, rows, rows if left_out else None)
+        return cls(columns, rows, rows if left_out else None, unlearned)
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from knn_desktop.core.plane.planes import FeaturePlane, Plane
 from knn_desktop.core.plane.slices import Slice
 from knn_desktop.core.predict.classification import chance_calibration, decide
 from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.predict.estimation import adjustment_rates, estimates_from
+from knn_desktop.core.predict.estimation import estimates_from
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.search.dispatch import renumbered
 from knn_desktop.core.search.neighbours import Neighbours
@@ -49,7 +50,12 @@ Painter = Callable[[Floats, Floats, Neighbours], tuple[Ints, Floats]]
 """A painter turns some pixels' x, y and neighbours into their labels and margins."""
 
 
-def _class_painter(classifier: Classifier, used: Bools, leave_out: int | None) -> Painter:
+def _class_painter(
+    classifier: Classifier,
+    place: Callable[[Floats, Floats], Floats],
+    used: Bools,
+    leave_out: int | None,
+) -> Painter:
     row = classifier.model.left_out(leave_out)
     settings = classifier.settings
     left_out = None if row is None else np.array([row])
@@ -63,7 +69,11 @@ def _class_painter(classifier: Classifier, used: Bools, leave_out: int | None) -
         )
         if calibration is None:
             return verdicts.labels, lead(verdicts.shares)
-        chances = calibration.chances(verdicts.shares.T)
+        adjustment = calibration.adjustment
+        shifts = (
+            classifier.model.shifts(adjustment, place(xs, ys).T, neighbours) if adjustment else 0
+        )
+        chances = calibration.chances(verdicts.shares.T, shifts)
         labels = decide(settings, verdicts.labels, chances, rule)
         return labels, rule.margins(chances) if rule else lead(chances.T)
 
@@ -115,13 +125,13 @@ class Regions:
         ]
         used = predictor.model.probe(plane.place(query, *middle)[0], self._leave_out)[1].used[:, 0]
         if isinstance(predictor, Classifier):
-            return _class_painter(predictor, used, self._leave_out)
-        rates = adjustment_rates(predictor.model, used)
+            return _class_painter(predictor, partial(plane.place, query), used, self._leave_out)
+        adjustment = predictor.model.adjustment(used)
         scale = NumberScale.of(predictor.dataset)
 
         def paint(xs: Floats, ys: Floats, neighbours: Neighbours) -> tuple[Ints, Floats]:
-            values = plane.place(query, xs, ys).T if rates.any() else np.empty(0)
-            means = estimates_from(predictor.model, values, neighbours, rates)
+            values = plane.place(query, xs, ys).T if adjustment else np.empty(0)
+            means = estimates_from(predictor.model, adjustment, values, neighbours)
             return np.where(np.isnan(means), UNANSWERED, 0), np.nan_to_num(scale.place(means))
 
         return paint
@@ -150,9 +160,11 @@ class Regions:
         if not (probe.used[:, 0] & directions.any(axis=0)).any():
             return
 
+        needs_every_voter = predictor.model.adjustment(probe.used[:, 0]) is not None
+
         def build() -> Slice:
             rows = predictor.training.without(self._leave_out)
-            return Slice(metric, probe, directions, rows)
+            return Slice(metric, probe, directions, rows, needs_every_voter)
 
         def scaled(points: Floats) -> Floats:
             """Rank scaling bends each axis, and the slice lies in the scaled numbers."""
@@ -161,7 +173,7 @@ class Regions:
             axes = zip((self._plane.x, self._plane.y), points, strict=True)
             return np.nan_to_num([metric.ranks.scaled(feature, along) for feature, along in axes])
 
-        view = self._slices.get(metric, build)
+        view = self._slices.get((metric, needs_every_voter), build)
         tapered = predictor.model.votes.is_tapered
 
         def paint(patches: Ints) -> None:

@@ -23,8 +23,18 @@ _FAR = 1e20
 
 
 class Slice:
-    def __init__(self, metric: FittedMetric, probe: Probe, directions: Floats, rows: Ints) -> None:
-        """`probe` is the query at some point of the plane, and moves by `directions` (2, F)."""
+    def __init__(
+        self,
+        metric: FittedMetric,
+        probe: Probe,
+        directions: Floats,
+        rows: Ints,
+        needs_every_voter: bool,
+    ) -> None:
+        """`probe` is the query at some point of the plane, and moves by `directions` (2, F).
+
+        Unless it `needs_every_voter`, as an adjusted vote does, one row may stand for a class.
+        """
         self._metric = metric
         self._probe = probe
         norm = Norm(metric.formula.power)
@@ -54,7 +64,9 @@ class Slice:
         points /= self._size
         self._rows = rows
         self.dimensions = len(points)
-        by_class = isinstance(target, ClassTarget) and not metric.settings.rote
+        by_class = isinstance(target, ClassTarget) and not (
+            metric.settings.rote or needs_every_voter
+        )
         self._labels = metric.dataset.labels if by_class else None
         labels = None if self._labels is None else self._labels[rows]
         self._search = PatchSearch(points, norm, labels)

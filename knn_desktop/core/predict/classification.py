@@ -3,6 +3,7 @@
 F is the features, C the classes and Q the queries.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from knn_desktop.core.holdout import DEFAULT_FOLDS, MOST_ROWS_TESTED_WHOLE
 from knn_desktop.core.learn.cache import TrainingSet, finding
-from knn_desktop.core.learn.chances import TOO_FEW_FOR_CHANCES, ChanceCalibration
+from knn_desktop.core.learn.calibration.adjustment import Shifts
+from knn_desktop.core.learn.calibration.chances import TOO_FEW_FOR_CHANCES, ChanceCalibration
 from knn_desktop.core.learn.decisions import FLAGS_EVERY_ROW, Rule, rule_for
 from knn_desktop.core.learn.model import FittedModel, Learner
 from knn_desktop.core.metric.queries import Queries
@@ -42,28 +44,37 @@ def classify_one(
         **vars(nearest), prediction=winner, shares=verdict.shares[:, 0], tie=bool(verdict.ties[0])
     )
     if settings.wants_chances:
-        answer = with_chances(model, settings, answer)
+        answer = with_chances(model, settings, found.query, answer)
     if answer.tie and answer.prediction == winner:
         note = tie_note(classes, voters, answer.shares, winner, model.votes)
         answer = replace(answer, notes=(*answer.notes, note))
     return answer
 
 
-def with_chances(model: FittedModel, settings: Settings, plain: Explanation) -> Explanation:
+def with_chances(
+    model: FittedModel, settings: Settings, query: Floats, plain: Explanation
+) -> Explanation:
     """Add the chances to a `plain` vote, and let them decide where the settings say so."""
     classes = model.dataset.classes
     calibration = chance_calibration(model, plain.used)
     rule = rule_of(model, settings)
-    chances = calibration.chances(plain.shares[None])
+    shifts = np.zeros((len(query), len(classes)))
+    if calibration.adjustment:
+        parts = plain.weights[None] / plain.weights.sum()
+        by_feature = Shifts(
+            model.metric(), calibration.adjustment, query[:, None], plain.rows[None]
+        ).by_feature(parts)
+        for feature, shift in by_feature.items():
+            shifts[feature] = shift[0]
+        adjusted = calibration.adjusted_shares(plain.shares[None], shifts.sum(axis=0))[0]
+        plain = replace(plain, shifts=shifts, adjusted_shares=adjusted)
+    chances = calibration.chances(plain.shares[None], shifts.sum(axis=0))
     label = int(decide(settings, np.array([plain.prediction]), chances, rule)[0])
     notes = plain.notes
     if not calibration.is_reliable and settings.wants_chances:
         notes += (TOO_FEW_FOR_CHANCES,)
     if label != plain.prediction and rule is None:
-        notes += (
-            f"“{classes[plain.prediction]}” leads the vote, but in the training rows a vote "
-            f"like this one more often meant “{classes[label]}”.",
-        )
+        notes += (_overturned(classes, plain, label),)
     if rule and rule.flags(calibration.chances(np.eye(len(classes)))).all():
         notes += (FLAGS_EVERY_ROW,)
     plausible = calibration.plausible(chances, settings.coverage)[0]
@@ -72,51 +83,63 @@ def with_chances(model: FittedModel, settings: Settings, plain: Explanation) -> 
     )
 
 
+def _overturned(classes: Sequence[str], vote: Explanation, label: int) -> str:
+    """Say why the answer is not the class that leads the vote."""
+    lead = f"“{classes[vote.prediction]}” leads the vote, but"
+    adjusted = vote.adjusted_shares
+    if adjusted is not None and adjusted[label] > adjusted[vote.prediction]:
+        return f"{lead} “{classes[label]}” wins once it is adjusted for how the neighbours differ."
+    return f"{lead} in the training rows a vote like this one more often meant “{classes[label]}”."
+
+
 def classify_many(model: FittedModel, settings: Settings, queries: Queries) -> Predictions:
     """Answer many queries, each just as `classify_one` does."""
-    answers = votes_for(model, queries)
     if not settings.wants_chances:
-        return answers
-    answers = _with_many_chances(model, queries, answers, settings.coverage)
+        return votes_for(model, queries)
+    answers = votes_for(model, queries, settings.coverage)
     rule = rule_of(model, settings)
     labels = decide(settings, answers.labels, answers.probabilities, rule)
     return replace(answers, labels=labels, rule=rule)
 
 
-def votes_for(model: FittedModel, queries: Queries) -> Predictions:
-    """Count the bare votes, with no chances and no rule."""
-    count = len(queries)
+def votes_for(model: FittedModel, queries: Queries, coverage: float | None = None) -> Predictions:
+    """Count the votes. With a `coverage`, add the chances, which do not yet decide."""
+    shape = len(queries), len(model.dataset.classes)
+    chances = np.zeros(shape)
+    plausible = np.zeros(shape, np.bool_)
     answers = Predictions(
         **vars(Outcomes.unanswered(model, queries)),
-        labels=np.full(count, UNANSWERED),
-        shares=np.zeros((count, len(model.dataset.classes))),
-        ties=np.zeros(count, dtype=np.bool_),
+        labels=np.full(len(queries), UNANSWERED),
+        shares=np.zeros(shape),
+        ties=np.zeros(len(queries), dtype=np.bool_),
     )
 
-    def record(positions: Ints, neighbours: Neighbours) -> None:
-        left_out = queries.take(positions).excluded
-        verdicts = vote(Voters.of(neighbours, model.data.training, left_out), model.votes)
-        answers.labels[positions] = verdicts.labels
-        answers.shares[positions] = verdicts.shares.T
-        answers.ties[positions] = verdicts.ties
-        answers.record(positions, neighbours)
+    def answer(some: Ints, calibration: ChanceCalibration | None) -> None:
+        def record(positions: Ints, neighbours: Neighbours) -> None:
+            places = some[positions]
+            asked = queries.take(places)
+            verdicts = vote(Voters.of(neighbours, model.data.training, asked.excluded), model.votes)
+            answers.labels[places] = verdicts.labels
+            answers.shares[places] = verdicts.shares.T
+            answers.ties[places] = verdicts.ties
+            answers.record(places, neighbours)
+            if calibration:
+                shifts = model.shifts(calibration.adjustment, asked.values(), neighbours)
+                chances[places] = calibration.chances(verdicts.shares.T, shifts)
 
-    model.search(queries, model.k, record)
-    return answers
+        model.search(queries.take(some), model.k, record)
 
-
-def _with_many_chances(
-    model: FittedModel, queries: Queries, votes: Predictions, coverage: float
-) -> Predictions:
-    chances = np.zeros_like(votes.shares)
-    plausible = np.zeros(chances.shape, np.bool_)
-    patterns, chosen = model.blank_patterns(queries, votes.unseen)
+    if coverage is None:
+        answer(np.arange(len(queries)), None)
+        return answers
+    patterns, chosen = model.blank_patterns(queries, answers.unseen)
     for at, used in enumerate(patterns):
+        some = np.flatnonzero(chosen == at)
         calibration = chance_calibration(model, used)
-        some = np.flatnonzero((chosen == at) & votes.answered)
-        chances[some] = calibration.chances(votes.shares[some])
+        answer(some, calibration)
         plausible[some] = calibration.plausible(chances[some], coverage)
-    return replace(votes, chances=chances, plausible=plausible)
+    answered = answers.answered[:, None]
+    return replace(answers, chances=chances * answered, plausible=plausible & answered)
 
 
 def chance_calibration(model: FittedModel, used: Bools | None = None) -> ChanceCalibration:
@@ -153,6 +176,6 @@ def held_out_chances(data: TrainingSet, learner: Learner, positive: int) -> Floa
         queries = Queries.from_rows(dataset, tested[dataset.truth.values[tested] == positive])
         if len(queries):
             model = learner.fit(data.part(parts.training(part)))
-            answers = _with_many_chances(model, queries, votes_for(model, queries), 0.9)
+            answers = votes_for(model, queries, Settings.coverage)
             found.append(answers.probabilities[:, positive])
     return np.concatenate(found)

@@ -1,19 +1,19 @@
 """From neighbours to a number: the adjusted mean, and its range.
 
-F is the features, G the gaps that are adjusted for, Q the queries and K their neighbours.
+F is the features, Q the queries and K their neighbours.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_desktop.core.dataset import LARGEST
-from knn_desktop.core.learn.adjustment import Gaps
+from knn_desktop.core.learn.calibration.adjustment import Adjustment, Shifts
+from knn_desktop.core.learn.calibration.ranges import RangeCalibration
+from knn_desktop.core.learn.calibration.survey import SPREAD_ROWS, spreads_of
 from knn_desktop.core.learn.model import FittedModel
-from knn_desktop.core.learn.ranges import SPREAD_ROWS, RangeCalibration, spreads_of
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.predict.explanation import nearest_rows
 from knn_desktop.core.predict.results import Estimates, Estimation, Outcomes
@@ -38,7 +38,7 @@ def estimate_one(
     if found.neighbours and len(nearest.rows):
         calibration = range_calibration(model, found.used)
         adjusted = adjusted_targets(
-            model, found.query[:, None], nearest.rows[None], calibration.rates
+            model, calibration.adjustment, found.query[:, None], nearest.rows[None]
         )[0]
         estimate = float(np.clip(np.average(adjusted, weights=nearest.weights), *limits))
         margins = calibration.margins(spreads_of(found.neighbours, targets), coverage)
@@ -58,14 +58,14 @@ def estimate_many(model: FittedModel, coverage: float | None, queries: Queries) 
     estimates, low, high = np.full((3, len(queries)), np.nan)
 
     def answer(some: Ints, used: Bools | None) -> None:
-        rates = adjustment_rates(model, used)
+        adjustment = model.adjustment(used)
         calibration = range_calibration(model, used) if coverage else None
 
         def record(positions: Ints, neighbours: Neighbours) -> None:
             places = some[positions]
             voters = neighbours.nearest(model.k)
             values = queries.take(places).values()
-            estimates[places] = estimates_from(model, values, voters, rates)
+            estimates[places] = estimates_from(model, adjustment, values, voters)
             outcomes.record(places, voters)
             if calibration and coverage:
                 spreads = spreads_of(neighbours, model.dataset.numbers)
@@ -105,33 +105,21 @@ def range_calibration(model: FittedModel, used: Bools | None = None) -> RangeCal
     return calibration
 
 
-def adjustment_rates(model: FittedModel, used: Bools | None = None) -> Floats:
-    """Return by how much a neighbour is adjusted for each gap (G,). A textbook model has none."""
-    return range_calibration(model, used).rates if model.adjusts else np.empty(0)
+def adjusted_targets(
+    model: FittedModel, adjustment: Adjustment | None, values: Floats, rows: Ints
+) -> Floats:
+    """Return the targets of `rows` (Q, K), each adjusted for its query's `values` (F, Q)."""
+    targets = model.dataset.numbers.take(rows)
+    if adjustment is None:
+        return targets
+    return targets + Shifts(model.metric(), adjustment, values, rows).of_each_row()[..., 0]
 
 
-def adjustments(
-    model: FittedModel, values: Floats, rows: Ints, rates: Floats
-) -> Iterator[tuple[int, Floats]]:
-    """Yield each feature, with what it adds to `rows` (Q, K) for queries' `values` (F, Q)."""
-    if rates.any():
-        gaps = Gaps(model.metric())
-        for feature, gap, rate in zip(
-            gaps.features.tolist(), gaps.each(values, rows), rates, strict=True
-        ):
-            yield feature, rate * gap
-
-
-def adjusted_targets(model: FittedModel, values: Floats, rows: Ints, rates: Floats) -> Floats:
-    """Return the targets of `rows` (Q, K), with all their adjustments."""
-    adjusted = model.dataset.numbers.take(rows)
-    for _, amounts in adjustments(model, values, rows, rates):
-        adjusted += amounts
-    return adjusted
-
-
-def estimates_from(model: FittedModel, values: Floats, voters: Neighbours, rates: Floats) -> Floats:
+def estimates_from(
+    model: FittedModel, adjustment: Adjustment | None, values: Floats, voters: Neighbours
+) -> Floats:
     """Return the estimates (Q,) for queries' `values` (F, Q), which NaN marks as no answer."""
     parts = vote_parts(voters, model.votes)
-    means = np.einsum("qk,qk->q", parts, adjusted_targets(model, values, voters.rows, rates))
+    means = np.einsum("qk,qk->q", parts, model.dataset.numbers.take(voters.rows))
+    means += model.shifts(adjustment, values, voters)[:, 0]
     return np.where(parts.any(axis=1), means.clip(*model.data.training.target_limits), np.nan)

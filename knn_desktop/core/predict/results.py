@@ -38,6 +38,8 @@ class Explanation(NearestRows):
     chances: Floats | None = None  # (C,) where the settings ask for them
     plausible: Bools | None = None  # (C,)
     rule: Rule | None = None
+    shifts: Floats | None = None  # (F, C) what an adjustment adds to the shares' logarithms
+    adjusted_shares: Floats | None = None  # (C,) the shares that those lead to
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

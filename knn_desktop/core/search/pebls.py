@@ -1,6 +1,5 @@
 """PEBLS's exemplar weights, which lengthen the distances to rows that often predict wrongly."""
 
-from dataclasses import replace
 from threading import Lock
 
 import numpy as np
@@ -16,9 +15,11 @@ from knn_desktop.util.arrays import Floats, Ints
 def exemplar_weights(index: NeighbourIndex) -> Floats:
     """Return (1 + uses) / (1 + correct uses) for every row, from an index without such weights."""
     metric = index.metric
-    queries = Queries.from_rows(metric.dataset, metric.training.rows, left_out=True)
+    queries = Queries.from_rows(
+        metric.dataset, metric.training.rows, left_out=True, unlearned=False
+    )
     uses = np.ones((2, len(metric.dataset)))
-    for search in index.plan(replace(queries, unlearned=False), 1):
+    for search in index.plan(queries, 1):
         uses[:, metric.training.rows] += _count_uses(metric, search)
     weights: Floats = uses[0] / uses[1]
     return weights

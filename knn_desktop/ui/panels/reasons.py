@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from knn_desktop.app.analysis.case.what_if import ABOUT_THE_MODEL, Suggestion, none_found
+from knn_desktop.app.analysis.case.why import points
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
 from knn_desktop.ui.kit.grid_fields import longest
@@ -22,6 +23,8 @@ from knn_desktop.ui.kit.widgets import (
     show_text,
 )
 from knn_desktop.util.errors import InputError
+
+_ADJUSTED = "“Adjusted” is the part of the points that makes up for how the neighbours differ."
 
 
 class WhyPage(QWidget):
@@ -64,6 +67,11 @@ class WhyPage(QWidget):
             ),
             Field(" ", lambda at: Cell("", lean=reasons[at].contribution / largest), "0000000"),
         ]
+        if why.is_adjusted:
+            fields.insert(
+                2, Field("Adjusted", lambda at: points(reasons[at].adjustment), "+0.0", True)
+            )
+            self.span.setToolTip(as_tooltip(f"{tip} {_ADJUSTED}"))
         self.grid.fill(fields, len(reasons))
         self.grid.show_outdated(self._result.late)
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 from knn_desktop.app.analysis.scores.headline import describe_learned
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.declarations import Declaration, Place
-from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE
+from knn_desktop.core.learn.calibration.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.settings import DECLARATIONS, Categories, Distance, applies, in_effect
 from knn_desktop.ui.kit.theme import icon
 from knn_desktop.ui.kit.widgets import (

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.colours import class_mark
 from knn_desktop.app.analysis.wording import percent
-from knn_desktop.core.learn.chances import TOO_FEW_FOR_CHANCES
+from knn_desktop.core.learn.calibration.chances import TOO_FEW_FOR_CHANCES
 from knn_desktop.ui.kit.marks import class_colour, draw_mark
 from knn_desktop.ui.kit.theme import theme
 from knn_desktop.ui.kit.widgets import as_tooltip

@@ -372,7 +372,9 @@ def with_chances(found: Answer, *, if_ready: bool = False) -> Answer:
     lacks_chances = vote is not None and vote.chances is None and found.model.has_chances
     if not (vote and lacks_chances and isinstance(classifier, Classifier)):
         return found
-    add = partial(classification.with_chances, classifier.model, classifier.settings, vote)
+    add = partial(
+        classification.with_chances, classifier.model, classifier.settings, found.vector, vote
+    )
     calibrated = cache.if_ready(add) if if_ready else add()
     return replace(found, explanation=calibrated) if calibrated else found
 

@@ -9,9 +9,8 @@ from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.case.answer import answer as model_answer
 from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.core.explain.advice import unfamiliar
-from knn_desktop.core.predict import estimation
+from knn_desktop.core.learn.calibration.adjustment import Shifts
 from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.data.write.export import write_table
 from knn_desktop.util.text import listed
 
@@ -74,12 +73,10 @@ class Context:
 def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
     model = answer.model
     adjustments = {}
-    if isinstance(regressor := answer.predictor, Regressor):
-        rates = estimation.adjustment_rates(regressor.model, answer.explanation.used)
-        rows = np.array([[row]])
-        adjustments = dict(
-            estimation.adjustments(regressor.model, answer.vector[:, None], rows, rates)
-        )
+    fitted = answer.predictor.model
+    if model.estimates and (adjustment := fitted.adjustment(answer.explanation.used)):
+        shifts = Shifts(fitted.metric(), adjustment, answer.vector[:, None], np.array([[row]]))
+        adjustments = shifts.by_feature(np.ones((1, 1)))
     return tuple(
         Part(
             model.dataset.features[part.feature].name,

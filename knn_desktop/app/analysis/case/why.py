@@ -1,7 +1,7 @@
 """Why an answer is as it is: each feature's contribution, in words."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,18 +17,23 @@ from knn_desktop.util.text import listed
 MAIN_REASONS = 3
 
 
+def points(share: float) -> str:
+    """Write a change in a share as percentage points, with its sign."""
+    size = abs(100 * share)
+    return f"{100 * share:+.{0 if size >= 0.95 else 1}f}".replace("-", "−") if size >= 0.05 else "0"
+
+
 @dataclass(frozen=True)
 class Reason:
     name: str
     value: str
     contribution: float  # to a class's share of the vote, or to the estimate
+    adjustment: float = 0.0  # the part of it that comes from adjusting a class's vote
 
     def amount(self, model: Model) -> str:
-        if model.estimates:
-            return model.amount.signed(self.contribution)
-        points = 100 * self.contribution
-        decimals = 0 if abs(points) >= 0.95 else 1
-        return f"{points:+.{decimals}f}".replace("-", "−") if abs(points) >= 0.05 else "0"
+        return (
+            model.amount.signed(self.contribution) if model.estimates else points(self.contribution)
+        )
 
     def text(self, model: Model) -> str:
         return f"{self.name}: {self.value} ({self.amount(model)})"
@@ -46,13 +51,23 @@ class Why:
     error: float  # the standard error of the largest; 0 where they are exact
 
     @property
+    def vote(self) -> float:
+        """The value before a class's vote is adjusted for how the neighbours differ."""
+        return self.value - sum(reason.adjustment for reason in self.features)
+
+    @property
+    def is_adjusted(self) -> bool:
+        return any(points(reason.adjustment) != "0" for reason in self.features)
+
+    @property
     def span(self) -> str:
         """Say where the contributions start and end."""
         model = self.answer.model
         if self.label is None:
             return f"From the mean of {model.amount(self.base)} to {model.amount(self.value)}"
-        start, end = percent(self.base, 0), percent(self.value, 0)
-        return f"“{self.label}”: from {start} of all rows to {end} of this vote"
+        start, end = percent(self.base, 0), percent(self.vote, 0)
+        text = f"“{self.label}”: from {start} of all rows to {end} of this vote"
+        return f"{text}, and {percent(self.value, 0)} once adjusted" if self.is_adjusted else text
 
     @property
     def sentence(self) -> str:
@@ -76,6 +91,7 @@ class Why:
         return {
             "class": self.label,
             "base": self.base,
+            "vote": self.vote,
             "value": self.value,
             "features": features,
             "error": self.error,
@@ -91,7 +107,10 @@ def why_of(answer: Answer, draft: Callable[[Why], None] | None = None) -> Why:
 
     def in_words(found: Contributions) -> Why:
         reasons = (
-            _reason(model, answer.vector, found.amounts, at)
+            replace(
+                _reason(model, answer.vector, found.amounts, at),
+                adjustment=float(found.adjustments[at]),
+            )
             for at in found.largest_first().tolist()
         )
         return Why(answer, answer.prediction, found.base, found.value, tuple(reasons), found.error)

@@ -4,7 +4,7 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.warnings import TRY_LEARNED, Advice, Change
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.explain.advice import distance_contrast, dominant_feature
-from knn_desktop.core.learn.held_out import FEWEST_TO_CALIBRATE
+from knn_desktop.core.learn.calibration.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.settings import Distance, Scaling, applies
 
 

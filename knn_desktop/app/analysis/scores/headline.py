@@ -12,8 +12,6 @@ from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.state.document import Plan
 from knn_desktop.core.evaluate.aims import default_aim, rare_class
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Interval, NumberEvaluation
-from knn_desktop.core.predict.estimation import adjustment_rates
-from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.settings import Aim, Settings
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
@@ -97,10 +95,6 @@ def describe_learned(model: Model) -> str:
         if predictor.k > 1
         else "the nearest row"
     )
-    adjusts = (
-        " and adjusts their values"
-        if isinstance(predictor, Regressor) and adjustment_rates(predictor.model).any()
-        else ""
-    )
+    adjusts = " and adjusts for how they differ" if predictor.model.adjustment() else ""
     heaviest = f" It weighs {listed(names)} most." if len(weights) > 2 else ""
     return f"It asks {rows}{',' if adjusts else ''}{adjusts}.{heaviest}"

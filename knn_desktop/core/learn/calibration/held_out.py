@@ -19,15 +19,16 @@ from knn_desktop.core.voting import VoteRule
 from knn_desktop.util.arrays import Floats, Ints
 
 FEWEST_TO_CALIBRATE = 30
+USUAL_SIZES = 600, 2_500  # the fewest and the most rows in a sample
 
 Blanks = tuple[int, ...]
 """The positions of the features that some queries lack."""
 
 
-def sample_size(dataset: Dataset, training_rows: int) -> int:
+def sample_size(dataset: Dataset, training_rows: int, sizes: tuple[int, int] = USUAL_SIZES) -> int:
     """Return how many rows to answer: fewer where each takes long, or has very many classes."""
     affordable = 6e9 / (training_rows * max(30, len(dataset.features)))
-    return int(np.clip(min(affordable, 1e6 / max(1, len(dataset.classes))), 600, 2500))
+    return int(np.clip(min(affordable, 1e6 / max(1, len(dataset.classes))), *sizes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class HeldOutSample:
         index: NeighbourIndex,
         votes: VoteRule,
         blanks: Blanks,
-        most: int | None = None,
+        sizes: tuple[int, int] = USUAL_SIZES,
     ) -> Self:
         """Draw the sample, whose rows lack the `blanks` when they are queries.
 
@@ -62,7 +63,7 @@ class HeldOutSample:
             blocks = np.unique(relation.groups[data.rows])
             later = rows[relation.groups[rows] > blocks[(len(blocks) - 1) // 2]]
         forward = len(later) >= FEWEST_TO_CALIBRATE
-        size = most or sample_size(dataset, len(data.rows))
+        size = sample_size(dataset, len(data.rows), sizes)
         rows, weights = balanced_sample(dataset.as_first_labelled, later if forward else rows, size)
         kept = ~np.isin(np.arange(len(dataset.features)), blanks)
         queries = replace(

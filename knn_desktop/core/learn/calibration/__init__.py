@@ -1,0 +1,1 @@
+"""Answering training rows by the others, to choose k, adjustments, chances and ranges."""
