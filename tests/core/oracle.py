@@ -143,7 +143,8 @@ class Column:
 
 
 class Oracle:
-    def __init__(self, dataset, settings, rows=None, scale_rows=None):
+    def __init__(self, dataset, settings, rows=None, scale_rows=None, taper=2):
+        self.taper = taper
         self.dataset, self.labels = dataset, dataset.labels.tolist()
         labelled = [row for row, label in enumerate(self.labels) if label >= 0]
         self.rows = labelled if rows is None else [int(row) for row in rows]
@@ -241,7 +242,7 @@ class Oracle:
                 (d for r, d in distances.items() if r not in answer.rows), default=math.inf
             )
             answer.weights = {
-                r: (1.0001 - distances[r] / (beyond + 1e-6)) ** 2 for r in answer.rows
+                r: (1.0001 - distances[r] / (beyond + 1e-6)) ** self.taper for r in answer.rows
             }
         elif exponent and any(distances[row] == 0 for row in answer.rows):
             answer.weights = {row: float(distances[row] == 0) for row in answer.rows}

@@ -15,6 +15,8 @@ from knn_desktop import (
     Settings,
     evaluate,
 )
+from knn_desktop.core.explain.contributions import contributions
+from knn_desktop.core.learn.calibration.ridge import ridge_path
 from tests.core.oracle import Oracle
 from tests.core.tables import assert_shares_like, blobs, mixed, mixed_queries, table
 
@@ -36,7 +38,10 @@ def test_it_is_a_true_vote_under_the_weights_that_it_shows(seed):
     classifier = Classifier(dataset, AUTO)
     k, names = classifier.k, [feature.name for feature in dataset.features]
     weights = dict(zip(names, classifier.model.weights, strict=True))
-    oracle, queries = Oracle(dataset, replace(AUTO, k=k, weights=weights)), mixed_queries(seed)
+    oracle = Oracle(
+        dataset, replace(AUTO, k=k, weights=weights), taper=classifier.model.votes.taper
+    )
+    queries = mixed_queries(seed)
     together = classifier.predict(queries)
     for at, query in enumerate(queries):
         found, expected = classifier.explain(query), oracle.answer(query)
@@ -48,6 +53,68 @@ def test_it_is_a_true_vote_under_the_weights_that_it_shows(seed):
             assert together.chances[at] == pytest.approx(found.chances)
             assert found.chances[found.prediction] == pytest.approx(found.chances.max())
             assert found.plausible[found.prediction]
+
+
+def curved(rows, seed=0, numeric=False):
+    """A target that bends with each of six features, which no straight line follows."""
+    rng = np.random.default_rng(seed)
+    values = rng.uniform(-2, 2, (rows, 6))
+    signal = np.cos(2 * values).sum(axis=1) + 1.1
+    labels = rng.random(rows) < 1 / (1 + np.exp(-2 * signal))
+    return Dataset.from_arrays(
+        values, signal + rng.normal(0, 0.3, rows) if numeric else labels, numeric=numeric
+    )
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_curved_adjustments_beat_the_earlier_recipe(numeric):
+    dataset = curved(2500, numeric=numeric)
+    kind = Regressor if numeric else Classifier
+    old, new = (
+        evaluate(
+            kind(replace(dataset, learns_as_version_2=is_old), AUTO),
+            LastRows(1000),
+            baselines=False,
+        )
+        for is_old in (True, False)
+    )
+    if numeric:
+        assert new.scores.rmse < 0.7 * old.scores.rmse and new.scores.coverage > 0.86
+    else:
+        assert new.brier < 0.85 * old.brier and new.calibration_error < 0.05
+
+
+def test_an_adjusted_vote_is_the_same_alone_in_a_batch_and_in_its_reasons():
+    classifier = Classifier(curved(800), AUTO)
+    queries = curved(40, seed=1).records(range(40)).copy()
+    queries[30:, 0] = np.nan
+    together, overturned = classifier.predict(queries), 0
+    for query, chances in zip(queries, together.chances, strict=True):
+        found = classifier.explain(query)
+        assert found.chances == pytest.approx(chances)
+        why = contributions(classifier, query, found.prediction)
+        assert why.base + why.amounts.sum() == pytest.approx(why.value)
+        assert why.value == pytest.approx(found.shares[found.prediction])
+        assert why.value + why.adjustments.sum() == pytest.approx(
+            found.adjusted_shares[found.prediction]
+        )
+        overturned += any("once it is adjusted" in note for note in found.notes)
+    assert overturned
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(40) // 4])
+def test_held_out_fits_match_refitting_without_the_row_or_its_fold(groups):
+    rng = np.random.default_rng(0)
+    gaps, errors, curvatures = rng.normal(size=(40, 5)), rng.normal(size=40), rng.random(40)
+
+    def solved(rows):
+        gram = gaps[rows].T @ (curvatures[rows, None] * gaps[rows]) + 3 * np.eye(5)
+        return np.linalg.solve(gram, errors[rows] @ gaps[rows])
+
+    ((rates, held_out),) = ridge_path(gaps, errors, curvatures, [3], groups)
+    folds = np.arange(40) if groups is None else groups % 5
+    assert rates == pytest.approx(solved(np.arange(40)))
+    assert held_out == pytest.approx([gaps[i] @ solved(folds != folds[i]) for i in range(40)])
 
 
 def test_it_finds_the_features_that_matter_and_beats_the_textbook():

@@ -7,7 +7,7 @@ import re
 import shutil
 from pathlib import Path
 
-from tests.api.release_2.recording import FIXTURES, KEPT, LEARNED, class_answer
+from tests.api.release_2.recording import FIXTURES, KEPT, class_answer
 from tests.ui.driver import text_of
 
 QUERIES = {
@@ -39,7 +39,7 @@ def test_the_recovery_copy_has_its_learned_model_rule_and_queries(launch, prefer
     app.press("Recover")
     assert app.action("Learned model").isChecked()
     # The copy holds the settings and not what was learned, so its answers follow the recipe.
-    check_queries(app, LEARNED, "recovered", ["blanks", "row", "whole"])
+    check_queries(app, KEPT, "recovered", ["blanks", "row", "whole"])
 
 
 def test_a_project_with_a_rule_opens_on_its_answers(app):

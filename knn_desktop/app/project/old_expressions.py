@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.data.expressions.arithmetic import ARITHMETIC
 from knn_desktop.data.expressions.calls import Call
 from knn_desktop.data.expressions.days import is_day, two_readings
 from knn_desktop.data.expressions.evaluation import call_problem, read_as_dates, run_function
+from knn_desktop.data.expressions.functions.arithmetic import ARITHMETIC
 from knn_desktop.data.expressions.literals import doubtful_literals
 from knn_desktop.data.expressions.operands import (
     Misuse,

@@ -53,13 +53,17 @@ class Contributions:
     value: float  # the outcome with all of the query's features
     amounts: Floats  # (F,) 0 for a feature that the query does not use
     used: Bools  # (F,)
-    adjustments: Floats  # (F,) the part of each amount that comes from adjusting a class's vote
+    adjustments: Floats  # (F,) what adjusting a class's vote for each feature adds to `value`
     error: float  # the standard error of the largest amounts; 0 where every subset was tried
 
+    @property
+    def totals(self) -> Floats:
+        return self.amounts + self.adjustments
+
     def largest_first(self) -> Ints:
-        """Return the used features, ordered by the size of their amounts."""
+        """Return the used features, ordered by the size of their totals."""
         features = np.flatnonzero(self.used)
-        return features[np.argsort(-np.abs(self.amounts[features]).round(12), kind="stable")]
+        return features[np.argsort(-np.abs(self.totals[features]).round(12), kind="stable")]
 
 
 def contributions(
@@ -112,9 +116,9 @@ def quick_contributions(
             return np.zeros(queries.shape[1])
         game = _Game(predictor, queries[index], int(outputs[index]), row, _QUICK_ROWS)
         if game.size <= EXACT_FEATURES:
-            return game.result(game.exact(), 0).amounts
+            return game.result(game.exact(), 0).totals
         orders = next(_rounds(game.size, _QUICK_PAIRS))
-        return game.result(game.gains(orders).mean(axis=0), math.nan).amounts
+        return game.result(game.gains(orders).mean(axis=0), math.nan).totals
 
     found = in_parallel(amounts_of, range(len(queries)))
     return np.array(found).reshape(queries.shape)
@@ -218,10 +222,7 @@ class _Game:
     def result(self, amounts: Floats, error: float) -> Contributions:
         every = np.zeros(len(self._used))
         every[self._features] = amounts
-        value = self._value + float(self._adjustments.sum())
-        return Contributions(
-            self._base, value, every + self._adjustments, self._used, self._adjustments, error
-        )
+        return Contributions(self._base, self._value, every, self._used, self._adjustments, error)
 
     def _candidates(self) -> NearRows:
         return NearRows(self._rows, self._counts, self._predictor.k)

@@ -125,7 +125,11 @@ def _gaps(data: TrainingSet, sample: HeldOutSample, blanks: Blanks) -> Gaps | No
     """Return what the vote may be adjusted for. Version 2 had only straight lines, for numbers."""
     if data.dataset.learns_as_version_2:
         return None if data.dataset.classes else Gaps(sample.metric, {})
-    return Gaps(sample.metric, curves_for(sample.metric, sample.rows, blanks))
+    if not _weights_may_overfit(data, sample.metric):
+        return Gaps(sample.metric, curves_for(sample.metric, sample.rows, blanks))
+    # Features that were picked on so few rows would flatter their own rates.
+    gaps = Gaps(sample.metric, {})
+    return None if gaps.is_selection and data.dataset.classes else gaps
 
 
 def _votes(data: TrainingSet, taper: float = STEEP_TAPER) -> VoteRule:

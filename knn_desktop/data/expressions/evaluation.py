@@ -6,12 +6,13 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from knn_desktop.data.expressions.arithmetic import ARITHMETIC
-from knn_desktop.data.expressions.bins import BINS
 from knn_desktop.data.expressions.calls import Call
 from knn_desktop.data.expressions.conditions import CONDITIONS
-from knn_desktop.data.expressions.date_parts import DATE_PARTS
 from knn_desktop.data.expressions.days import give_days, two_readings
+from knn_desktop.data.expressions.functions.arithmetic import ARITHMETIC
+from knn_desktop.data.expressions.functions.bins import BINS
+from knn_desktop.data.expressions.functions.date_parts import DATE_PARTS
+from knn_desktop.data.expressions.functions.texts import TEXTS
 from knn_desktop.data.expressions.literals import doubtful_literals
 from knn_desktop.data.expressions.operands import (
     Misuse,
@@ -23,7 +24,6 @@ from knn_desktop.data.expressions.operands import (
     text_constant,
 )
 from knn_desktop.data.expressions.syntax import ExpressionError, Node, NodeKind, parse
-from knn_desktop.data.expressions.texts import TEXTS
 from knn_desktop.data.expressions.writing import column_term, text_term
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import quoted

@@ -5,7 +5,7 @@ SQL puts a column's name in double quotes, where a spreadsheet puts a text.
 
 from collections.abc import Iterator
 
-from knn_desktop.data.expressions.arithmetic import ARITHMETIC
+from knn_desktop.data.expressions.functions.arithmetic import ARITHMETIC
 from knn_desktop.data.expressions.syntax import COMPARISONS, Node, NodeKind, parse
 from knn_desktop.data.expressions.tokens import Doubt
 from knn_desktop.data.expressions.writing import column_term

@@ -1,7 +1,5 @@
 """One folder holds all that is kept between runs: preferences, the log and unsaved work."""
 
-import logging
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
@@ -16,15 +14,6 @@ class Preferences:
         self.log = self.folder / "knn-desktop.log"
         self.recovery = self.folder / "recovery"
         self.settings = QSettings(str(self.folder / "preferences.ini"), QSettings.Format.IniFormat)
-
-    def start_log(self) -> None:
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            handler = RotatingFileHandler(self.log, maxBytes=2**20, backupCount=2, encoding="utf-8")
-        except OSError as error:  # a read-only home is no reason not to start
-            logging.getLogger(__name__).warning("Cannot write the log: %s", error)
-            return
-        logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s: %(message)s")
 
     @property
     def theme(self) -> str:

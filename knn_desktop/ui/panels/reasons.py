@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from knn_desktop.app.analysis.case.what_if import ABOUT_THE_MODEL, Suggestion, none_found
-from knn_desktop.app.analysis.case.why import points
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
 from knn_desktop.ui.kit.grid_fields import longest
@@ -53,7 +52,7 @@ class WhyPage(QWidget):
             return
         model = why.answer.model
         reasons = why.features
-        largest = abs(reasons[0].contribution) or 1
+        largest = abs(reasons[0].total) or 1
         self.span.setText(f"{why.span}.")
         tip = "Each bar is the feature's Shapley value. Together they make the whole difference."
         self.span.setToolTip(as_tooltip(tip))
@@ -65,11 +64,11 @@ class WhyPage(QWidget):
                 longest([reason.amount(model) for reason in reasons]) + "0",
                 True,
             ),
-            Field(" ", lambda at: Cell("", lean=reasons[at].contribution / largest), "0000000"),
+            Field(" ", lambda at: Cell("", lean=reasons[at].total / largest), "0000000"),
         ]
         if why.is_adjusted:
             fields.insert(
-                2, Field("Adjusted", lambda at: points(reasons[at].adjustment), "+0.0", True)
+                2, Field("Adjusted", lambda at: reasons[at].adjustment_text, "+0.0", True)
             )
             self.span.setToolTip(as_tooltip(f"{tip} {_ADJUSTED}"))
         self.grid.fill(fields, len(reasons))

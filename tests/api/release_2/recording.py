@@ -3,7 +3,7 @@
 `kept.jsonl` holds the answers of stored projects and of the textbook model, which never change.
 `learned.jsonl` holds whatever is learned afresh, so it follows the recipe for learning. When that
 recipe is changed on purpose, delete this file alone and run the tests with `KNN_RECORD=1` and
-`-n0`, including `tests/ui/test_release_2.py`. Recording adds only the cases that are missing.
+`-n0`. Recording adds only the cases that are missing.
 """
 
 import json

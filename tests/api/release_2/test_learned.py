@@ -144,6 +144,6 @@ def test_commands(ask, command):
 def test_a_recovery_copy_is_a_project_that_learns_again(ask):
     """Release 2.0.0 kept a learned model's settings in a recovery copy, and not what it learned."""
     shutil.copy(RECOVERY_COPY, "copy.knn")
-    LEARNED.check("recovered, whole", class_answer(knn.load("copy.knn").classify(MEMBER)))
+    KEPT.check("recovered, whole", class_answer(knn.load("copy.knn").classify(MEMBER)))
     printed = ask("classify copy.knn")
-    LEARNED.check("classify copy.knn", pick(printed, "prediction k chances threshold flagged"))
+    KEPT.check("classify copy.knn", pick(printed, "prediction k chances threshold flagged"))

@@ -28,20 +28,28 @@ class Reason:
     name: str
     value: str
     contribution: float  # to a class's share of the vote, or to the estimate
-    adjustment: float = 0.0  # the part of it that comes from adjusting a class's vote
+    adjustment: float = 0.0  # what adjusting a class's vote for this feature adds besides
+
+    @property
+    def total(self) -> float:
+        return self.contribution + self.adjustment
 
     def amount(self, model: Model) -> str:
-        return (
-            model.amount.signed(self.contribution) if model.estimates else points(self.contribution)
-        )
+        return model.amount.signed(self.total) if model.estimates else points(self.total)
 
     def text(self, model: Model) -> str:
-        return f"{self.name}: {self.value} ({self.amount(model)})"
+        part = points(self.adjustment)
+        adjusted = "" if part == "0" else f", of which {part} by adjustment"
+        return f"{self.name}: {self.value} ({self.amount(model)}{adjusted})"
+
+    @property
+    def adjustment_text(self) -> str:
+        return points(self.adjustment)
 
 
 @dataclass(frozen=True, eq=False)
 class Why:
-    """`base` plus the contributions is `value`."""
+    """`base` plus the contributions is `value`, and that plus the adjustments is `adjusted`."""
 
     answer: Answer = field(repr=False)
     label: str | None  # the class whose share is explained; None for an estimate
@@ -51,9 +59,9 @@ class Why:
     error: float  # the standard error of the largest; 0 where they are exact
 
     @property
-    def vote(self) -> float:
-        """The value before a class's vote is adjusted for how the neighbours differ."""
-        return self.value - sum(reason.adjustment for reason in self.features)
+    def adjusted(self) -> float:
+        """The value once a class's vote is adjusted for how the neighbours differ."""
+        return self.value + sum(reason.adjustment for reason in self.features)
 
     @property
     def is_adjusted(self) -> bool:
@@ -65,16 +73,18 @@ class Why:
         model = self.answer.model
         if self.label is None:
             return f"From the mean of {model.amount(self.base)} to {model.amount(self.value)}"
-        start, end = percent(self.base, 0), percent(self.vote, 0)
+        start, end = percent(self.base, 0), percent(self.value, 0)
         text = f"“{self.label}”: from {start} of all rows to {end} of this vote"
-        return f"{text}, and {percent(self.value, 0)} once adjusted" if self.is_adjusted else text
+        return (
+            f"{text}, and {percent(self.adjusted, 0)} once adjusted" if self.is_adjusted else text
+        )
 
     @property
     def sentence(self) -> str:
         side = -1 if self.label is None and self.value < self.base else 1
-        largest = max(abs(reason.contribution) for reason in self.features)
+        largest = max(abs(reason.total) for reason in self.features)
         pros, cons = (
-            [f"{r.name} is {r.value}" for r in self.features if r.contribution / least > largest]
+            [f"{r.name} is {r.value}" for r in self.features if r.total / least > largest]
             for least in (0.1 * side, -0.3 * side)
         )
         if not pros:
@@ -91,8 +101,8 @@ class Why:
         return {
             "class": self.label,
             "base": self.base,
-            "vote": self.vote,
             "value": self.value,
+            "adjusted": self.adjusted,
             "features": features,
             "error": self.error,
         }
