@@ -4,6 +4,7 @@ All the weighted numbers are rounded on one common step, so a distance is a sum 
 take half the memory of float32, and the processor handles twice as many at once.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,6 +21,8 @@ from knn_desktop.util.parallel import CHUNK, spans
 _SUMMED = 32  # numbers whose differences are added in 16 bits, before float32 takes over
 _LONG_RUN = 4096  # entries: numpy is slower on shorter runs
 _DIFFERENCES = 2 * CHUNK  # held at once
+_SCORES = CHUNK // 4  # finished at once, while they are in the cache
+_CACHE_LINE = 32  # sums
 _FEWEST_STEPS = 32  # in a number's usual deviation; coarser rounding passes too many rows
 
 
@@ -93,12 +96,18 @@ class RoundedScreen:
         return max(min(_LONG_RUN, chunk), tile_length(queries, width, chunk))
 
     def scores(self, entries: slice) -> RoughScores:
-        first, *others = (self._sums(some, entries) for some in spans(len(self._query), _SUMMED))
-        scores = sum(others, first.astype(np.float32)) if others else first
-        scores = np.ascontiguousarray(scores.T, dtype=np.float32)
-        if len(self._categories.coefficients):
-            scores += self._categories.indicators(entries).T @ self._categories.coefficients
-        self._categories.look_up(entries, scores, np.add)
+        sums, *others = (self._sums(some, entries) for some in spans(len(self._query), _SUMMED))
+        scores = np.empty(sums.shape[::-1], np.float32)
+        categories = self._categories
+        for span in spans(len(scores), _SCORES // len(sums)):
+            piece = scores[span]
+            piece[:] = sums[:, span].T
+            for more in others:
+                piece += more[:, span].T
+            own = slice(entries.start + span.start, entries.start + span.stop)
+            if len(categories.coefficients):
+                piece += categories.indicators(own).T @ categories.coefficients
+            categories.look_up(own, piece, np.add)
         return scores
 
     def limits(self, kth_scores: Floats) -> Floats:
@@ -117,7 +126,9 @@ class RoundedScreen:
         count = len(used)
         run = min(length, _DIFFERENCES // width)
         room = np.empty((min(count, _DIFFERENCES // width // run), width, run), np.int16)
-        sums = np.empty((count, length), np.uint16)
+        # Rows an odd number of cache lines apart do not evict each other when read by column.
+        stride = (math.ceil(length / _CACHE_LINE) | 1) * _CACHE_LINE
+        sums = np.empty((count, stride), np.uint16)[:, :length]
         has_blanks = not used.all()
         for some in spans(count, len(room)):
             for span in spans(length, run):
