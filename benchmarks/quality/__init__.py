@@ -1,0 +1,1 @@
+"""How good the answers are on public tables, beside those of other models."""
