@@ -8,6 +8,7 @@ import knn_desktop as knn
 from tests.api.release_2.recording import (
     FIXTURES,
     FOLDER,
+    KEPT,
     LEARNED,
     class_answer,
     number_answer,
