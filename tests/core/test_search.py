@@ -1,17 +1,23 @@
 """Every search method gives the oracle's neighbours, also on data made to trip it up."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.declarations import Stage
 from knn_desktop.core.evaluate.cross_validation import evaluate
 from knn_desktop.core.holdout import LeaveOneOut
+from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
+from knn_desktop.core.metric.training import Training
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.search import duplicates
+from knn_desktop.core.search.index import NeighbourIndex
+from knn_desktop.core.search.kdtree import Tree
 from knn_desktop.core.search.options import SearchMethod, SearchOptions
 from knn_desktop.core.settings import Settings
 from tests.core.oracle import Oracle
@@ -248,6 +254,62 @@ def test_scikit_learn_agrees_where_nothing_ties(features, votes, distance):
     theirs = peer.fit(values[:6000], labels[:6000]).predict_proba(queries)
     clear = ours.nearest_distances > 1e-9
     np.testing.assert_allclose(ours.shares[clear], theirs[clear], atol=1e-5)
+
+
+def everything_found(index, queries, k):
+    found = {}
+    ran = set()
+
+    def record(positions, neighbours):
+        ran.add(neighbours.method)
+        for at, position in enumerate(positions):
+            real = neighbours.counts[at] > 0
+            found[position] = [*neighbours.rows[at, real], *neighbours.distances[at, real]]
+
+    index.search(queries, k, record)
+    return found, ran
+
+
+@pytest.mark.parametrize("left_out", [False, True])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        Settings(auto=True).key(Stage.METRIC),
+        Settings(distance="euclidean"),
+        Settings(distance="chebyshev"),
+        Settings(distance="gower"),
+    ],
+)
+def test_the_tree_finds_what_the_scan_finds_among_categories(settings, left_out):
+    rng = np.random.default_rng(0)
+    dataset = table(
+        rng.choice(list("abc"), 300),
+        x=rng.integers(0, 6, 300).astype(float),
+        town=rng.choice(["p", "q", "r", None], 300),
+        member=rng.choice(["yes", "no"], 300),
+        rare=np.array(["once", *rng.integers(0, 14, 298).astype(str), "never"]),
+    )
+    weighted = replace(settings, weights={"x": 3, "town": 0.5, "member": 2, "rare": 0.3})
+    metric = FittedMetric(Training(dataset, np.arange(299)), weighted)
+    queries = Queries.from_rows(dataset, np.arange(300 - left_out), left_out=left_out)
+    scan, tree = (
+        NeighbourIndex(metric, options=forcing(method))
+        for method in (SearchMethod.SCAN_64, SearchMethod.TREE)
+    )
+    found, ran = everything_found(tree, queries, 9)
+    assert found == everything_found(scan, queries, 9)[0]
+    assert ran == {SearchMethod.TREE, SearchMethod.SCAN_32}  # One query's level is unseen.
+
+
+@pytest.mark.parametrize(("minor", "by_tree"), [(0.01, True), (1, False)])
+def test_the_weights_decide_whether_a_tree_pays(minor, by_tree):
+    values = np.random.default_rng(0).normal(size=(10_000, 16))
+    dataset = Dataset.from_arrays(values, np.arange(10_000) % 2)
+    weights = {feature.name: minor for feature in dataset.features[2:]}
+    settings = Settings(distance="manhattan", weights=weights)
+    index = NeighbourIndex(FittedMetric(Training(dataset, np.arange(10_000)), settings))
+    (search,) = index.plan(Queries.from_rows(dataset, np.arange(2000)), 5)
+    assert isinstance(search.method, Tree) == by_tree
 
 
 def test_rows_that_only_hash_alike_are_not_merged(monkeypatch):

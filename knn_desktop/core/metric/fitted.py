@@ -94,6 +94,7 @@ class FittedMetric:
             anchors=per_query(scales.anchor),
             shifts=per_query(scales.shift),
             fills=per_query(scales.fill),
+            cells=cells[categories],
             stretches=stretches[levels.features[categories]],
             tables=tables,
         )

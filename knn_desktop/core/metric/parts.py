@@ -5,12 +5,14 @@ the feature's L cells, and the search needs to know nothing else about it.
 """
 
 import heapq
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from knn_desktop.core.metric.levels import Levels
 from knn_desktop.util.arrays import Floats, Ints
+
+MOST_COORDINATES = 24  # of a point; with more, a KD-tree rules out too little
 
 
 class FeaturePart(Protocol):
@@ -18,6 +20,18 @@ class FeaturePart(Protocol):
         """Return how far every cell is from the queries' `cells` (Q,): (L, Q).
 
         Each query forgets its training row in `left_out` (Q,), where the part can do so.
+        """
+
+
+@runtime_checkable
+class Embeddable(Protocol):
+    """A part that can also place its cells as points lets a KD-tree serve the search."""
+
+    def coordinates(self, cells: Ints, power: float) -> Floats | None:
+        """Return points (D, n) whose p-norm distances are the differences between the `cells` (n,).
+
+        They must hold whichever row is left out. None means that it would take too many, or that
+        there are none for this `power`.
         """
 
 
@@ -30,6 +44,13 @@ class Matching:
 
     def differences(self, cells: Ints, left_out: Ints | None) -> Floats:
         return np.asarray(self._apart * (self._cells != cells))
+
+    def coordinates(self, cells: Ints, power: float) -> Floats | None:
+        if len(cells) <= 2:
+            return self._apart * np.arange(len(cells), dtype=np.float64)[None]
+        if len(cells) > MOST_COORDINATES:
+            return None
+        return np.asarray(np.eye(len(cells)) * self._apart / 2 ** (1 / power))
 
 
 class DummyCoding:

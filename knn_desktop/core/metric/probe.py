@@ -25,6 +25,7 @@ class Probe:
     anchors: Floats  # (A, Q)
     shifts: Floats  # (A, Q)
     fills: Floats  # (A, Q)
+    cells: Ints  # (B, Q) the queries' own; meaningless if unused
     stretches: Floats  # (B, Q) the factor that each category's weight makes; 0 if unused
     tables: Floats  # (L, Q) each cell's difference from the query, stretched
 

@@ -33,6 +33,9 @@ class TargetProfile:
             table += np.abs(axis[:, None] - axis[distinct])
         return table[:, each]
 
+    def coordinates(self, cells: Ints, power: float) -> Floats | None:
+        return self.points[:, cells] if power == 1 or len(self.points) == 1 else None
+
 
 def fit_profile(
     levels: Levels, index: int, target: Target, rows: Ints, relation: Relation

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from knn_desktop.core.metric.distances import Norm
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.search.duplicates import fold
+from knn_desktop.core.search.embedding import Embedding
 from knn_desktop.core.search.exclusion import Exclusion
 from knn_desktop.core.search.kdtree import Tree
 from knn_desktop.core.search.neighbours import Neighbours
@@ -17,6 +18,7 @@ from knn_desktop.core.search.options import SearchMethod, SearchOptions
 from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.core.search.ranking import rank
 from knn_desktop.core.search.scan import Scan
+from knn_desktop.core.search.tree_cost import tree_is_faster
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.parallel import CHUNK, even_count, in_parallel, spans
 from knn_desktop.util.progress import checkpoint
@@ -88,25 +90,18 @@ def plan_searches(
         present[metric.numbers] &= np.isfinite(metric.scales.spread[: len(metric.numbers), 0])
         packed = rows_for(present, len(positions), groups)
 
-        numbers = np.flatnonzero(present[metric.numbers])
-        suits_tree = (
-            alike and 0 < len(numbers) == present.sum() and isinstance(metric.formula, Norm)
-        )
-        if options.method is None:
-            wants_tree = _tree_is_faster(len(packed), len(positions), len(numbers), k)
-        else:
-            wants_tree = options.method is SearchMethod.TREE
+        scan = partial(Scan, metric, packed, wanted, options)
+        may_use_tree = alike and groups is None and options.method in (None, SearchMethod.TREE)
+        embedding = Embedding.of(metric, packed, present) if may_use_tree else None
         method: Scan | Tree
-        if suits_tree and wants_tree and groups is None:
-            method = Tree(metric, packed, wanted, numbers)
+        if embedding and (
+            options.method is SearchMethod.TREE
+            or tree_is_faster(embedding, queries.take(positions), wanted)
+        ):
+            method = Tree(embedding, wanted, scan)
         else:
-            method = Scan(metric, packed, wanted, options)
+            method = scan()
         yield Search(metric, packed, method, queries, positions, k)
-
-
-def _tree_is_faster(entries: int, queries: int, dimensions: int, k: int) -> bool:
-    """Building a tree costs about 1,500 scans, and its searches slow down with each dimension."""
-    return queries >= 1500 and dimensions < 16 and entries >= 40 * (k + 4) * 2**dimensions
 
 
 def _groups(queries: Queries, group_from: int) -> Iterator[tuple[Ints, Bools, bool]]:

@@ -1,62 +1,61 @@
-"""Candidates from a KD-tree, which is fastest when many queries have only a few numbers."""
+"""Candidates from a KD-tree, which is fastest where it can rule out most rows unseen."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
+from knn_desktop.core.search.embedding import Embedding
 from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.search.options import SearchMethod
-from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.core.search.point_tree import PointTree
 from knn_desktop.core.search.ranking import Candidates
+from knn_desktop.core.search.scan import Scan
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.parallel import CHUNK
+from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint
 
-_FAR = 1e30
+LEAF = 48  # points
 
 
 class Tree:
-    def __init__(self, metric: FittedMetric, packed: PackedRows, k: int, numbers: Ints) -> None:
-        """Prepare for queries that have just `numbers`, which are positions among the model's."""
-        self._packed = packed
+    def __init__(self, embedding: Embedding, k: int, scan: Callable[[], Scan]) -> None:
+        """Any queries that the `embedding` does not serve go to a `scan`."""
+        self._embedding = embedding
         self._k = k
-        self._numbers = numbers
-        self._power = metric.formula.power
-        units = metric.units(numbers)
-        self._units = units * (packed.radii[numbers] / units).max()  # No point lies beyond 1.
+        self._scan = scan
         self.block_size = min(4096, CHUNK // k)
 
         def build() -> PointTree:
             checkpoint()
-            return PointTree(self._points(packed.values(numbers, slice(None))).T, self._power)
+            points = embedding.of_entries(slice(None)).T
+            return PointTree(points, embedding.metric.formula.power, LEAF)
 
-        key = (numbers.tobytes(), self._units.tobytes(), self._power)
-        self._tree = packed.trees.get(key, build)
+        self._tree = embedding.packed.trees.get(embedding.key, build)
 
     def candidates(self, probe: Probe) -> Iterator[Candidates]:
-        packed = self._packed
-        numbers = self._numbers
-        if not np.array_equal(probe.numbers, numbers):  # The tree can rule out nothing.
-            for query in np.arange(len(probe))[:, None]:
-                yield Candidates(query, np.arange(len(packed))[None], SearchMethod.TREE)
-            return
-        points = np.clip(self._points(probe.values), -_FAR, _FAR)
-        # Leaving a row out changes the scales and the medians a little from the tree's.
-        stretches = self._units / probe.units
-        distortion = stretches.max(axis=0) / stretches.min(axis=0) * self._tree.distortion * TIE**2
-        moved_fills = np.abs(self._points(probe.fills)) * packed.has_blanks[numbers]
-        error = (moved_fills + 8 * np.finfo(float).eps * np.abs(points) + 1 / _FAR).sum(axis=0)
+        served = self._embedding.serves(probe)
+        if served.any():
+            yield from self._from_tree(probe, np.flatnonzero(served))
+        if not served.all():
+            yield from self._from_scan(probe, np.flatnonzero(~served))
 
-        def limits(queries: Ints, kth: Floats) -> Floats:
-            widened: Floats = (kth + error[queries]) * distortion[queries] + error[queries]
+    def _from_tree(self, probe: Probe, queries: Ints) -> Iterator[Candidates]:
+        probe = probe if len(queries) == len(probe) else probe.take(queries)
+        points = self._embedding.of_queries(probe)
+        factors, offsets = self._embedding.errors(probe, points)
+        factors *= self._tree.distortion * TIE**2
+
+        def limits(some: Ints, kth: Floats) -> Floats:
+            widened: Floats = (kth + offsets[some]) * factors[some] + offsets[some]
             return widened
 
         for found in self._tree.within_limits(points.T, self._k, limits):
-            yield Candidates(found.queries, found.positions, SearchMethod.TREE)
+            yield Candidates(queries[found.queries], found.positions, SearchMethod.TREE)
 
-    def _points(self, values: Floats) -> Floats:
-        points: Floats = (values - self._packed.centres[self._numbers]) / self._units
-        return points
+    def _from_scan(self, probe: Probe, queries: Ints) -> Iterator[Candidates]:
+        scan = self._scan()
+        for span in spans(len(queries), scan.block_size):
+            some = queries[span]
+            for found in scan.candidates(probe.take(some)):
+                yield found._replace(queries=some[found.queries])

@@ -12,7 +12,7 @@ class SearchMethod(StrEnum):
     SCAN_16 = "16-bit scan"  # Manhattan and Gower, with at least one number
     SCAN_32 = "float32 scan"  # every distance but cosine
     SCAN_64 = "float64 scan"  # every distance
-    TREE = "KD-tree"  # many queries with the same numbers and no categories; not cosine
+    TREE = "KD-tree"  # many queries with the same features, which have coordinates; not cosine
     QUANTISED = "quantised search"  # one Euclidean query, with at least one number
 
 

@@ -38,7 +38,7 @@ class PointTree:
     The ratio of its distances to the true ones varies by a factor of at most `distortion`.
     """
 
-    def __init__(self, points: Floats, power: float) -> None:
+    def __init__(self, points: Floats, power: float, leaf: int = _LEAF) -> None:
         from scipy.spatial import cKDTree
 
         count, dimensions = points.shape
@@ -56,7 +56,7 @@ class PointTree:
             points = points + nudges * (np.abs(points) + _NEAR_ZERO)
         self._order = _by_square(points)
         points = points.take(self._order, axis=0)
-        self._tree = cKDTree(points, _LEAF, balanced_tree=False, compact_nodes=False)
+        self._tree = cKDTree(points, leaf, balanced_tree=False, compact_nodes=False)
 
     def within_limits(self, queries: Floats, k: int, limits: Limits) -> Iterator[Found]:
         """Yield some `queries` at a time, with enough points to pass their limits."""

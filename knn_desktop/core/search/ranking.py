@@ -10,7 +10,7 @@ from knn_desktop.core.search.exclusion import Exclusion
 from knn_desktop.core.search.neighbours import Neighbours, nearest_first
 from knn_desktop.core.search.options import SearchMethod
 from knn_desktop.core.search.packed_rows import PackedRows
-from knn_desktop.util.arrays import Ints
+from knn_desktop.util.arrays import Floats, Ints
 
 
 class Candidates(NamedTuple):
@@ -40,5 +40,16 @@ def rank(
     if metric.settings.rote:
         counts[distances > 0] = 0
     order = nearest_first(k, distances)
-    rows, distances, counts = rows.take(order), distances.take(order), counts.take(order)
-    return Neighbours.among(rows, distances, counts, k, candidates.method)
+    distances = distances.take(order)
+    order = _ties_by_row(order, distances, rows)
+    return Neighbours.among(rows.take(order), distances, counts.take(order), k, candidates.method)
+
+
+def _ties_by_row(order: Ints, distances: Floats, rows: Ints) -> Ints:
+    """Put equally far rows in the file's order, so that no trace of the method is left."""
+    tied = (distances[:, 1:] == distances[:, :-1]) & (distances[:, 1:] < np.inf)
+    if not tied.any():
+        return order
+    keys = rows.take(order).astype(np.int64)
+    keys[:, 1:] += (~tied).cumsum(axis=1, dtype=np.int64) << 32
+    return np.take_along_axis(order, np.argsort(keys, axis=1, kind="stable"), axis=1)
