@@ -30,6 +30,8 @@ def against_a_forest(name: str, dataset: knn.Dataset) -> Comparison:
 @case
 def learn() -> Iterator[Comparison]:
     yield against_a_forest("Telco", telco())
+    adult = knn.load(reference_file("adult_full.csv")).classifier.dataset
+    yield against_a_forest("Adult's 32,561 rows", adult)
     yield against_a_forest("100k rows x 30", knn.Dataset.from_arrays(*gaussians(100_000, 30)))
     dataset = knn.Dataset.from_arrays(*gaussians(1_000_000, 30))
     seconds, _ = timed(lambda: prepared(dataset, auto=True), 1)

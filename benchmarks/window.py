@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from benchmarks.driver import ROWS, Window, csv_file
-from benchmarks.harness import Comparison, case, peak_megabytes, timed
+from benchmarks.harness import Comparison, case, peak_megabytes, reference_file, timed
 from benchmarks.workloads import K
 from knn_desktop.app.runtime.jobs import Lane
 
@@ -93,6 +93,24 @@ def click() -> Iterator[Comparison]:
             f"A click with the learned model, {work}", medians[1], "the default model", medians[0]
         )
     window.close()
+
+
+@case
+def headline() -> Iterator[Comparison]:
+    path = reference_file("adult_full.csv")
+    window = Window()
+    window.controller.files.prefers_learned = True
+    result = window.controller.quality.headline
+    start = time.perf_counter()
+    window.open(path)
+    window.until(lambda: result.value)
+    first = time.perf_counter() - start
+    window.until(lambda: result.current)
+    seconds = time.perf_counter() - start
+    assert window.controller.document.settings.auto, "the model is not the learned one"
+    check = f"{result.value.title}; a first score after {first:.1f} s"
+    window.close()
+    yield Comparison("Opening Adult to the learned model's headline", seconds, check=check)
 
 
 @case

@@ -40,7 +40,7 @@ from knn_desktop.app.project.saving import learn_for_saving, save_work
 from knn_desktop.app.state.document import Pinned, Query
 from knn_desktop.core.evaluate.aims import aim_for
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation
-from knn_desktop.core.holdout import Holdout
+from knn_desktop.core.holdout import MOST_ROWS_TESTED_WHOLE, Holdout
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.settings import Settings
@@ -319,7 +319,8 @@ class Analysis:
         mapping : mapping, optional
             The column of that file which holds a feature, or None to go without the feature.
         why : bool, default False
-            Whether to give each row's three main `reasons`.
+            Whether to give each row's three main `reasons`. Of over 20,000 rows, only the first
+            500 and the flagged ones get them, unless `top` is given.
 
         Returns
         -------
@@ -339,7 +340,8 @@ class Analysis:
         else:
             batch = answers_for_file(self._request, model, Path(path), mapping or {})
         ranked = ranked_list(batch, as_text(positive), top, flagged)
-        return ranked.records(ranked.reasons(np.arange(len(ranked))) if why else None)
+        explained = ranked.worth_explaining(all_up_to=MOST_ROWS_TESTED_WHOLE)
+        return ranked.records(ranked.reasons_by_row(explained) if why else None)
 
     def evaluate(self, holdout: Holdout | None = None) -> AnyEvaluation:
         """Measure the model on rows that it did not learn from.

@@ -3,12 +3,11 @@
 import sys
 from pathlib import Path
 
-import numpy as np
-
-from knn_desktop.app.analysis.scores.batch import Batch
+from knn_desktop.app.analysis.scores.batch import FIRST_EXPLAINED, Batch
 from knn_desktop.app.analysis.scores.warnings import data_warnings, leak
 from knn_desktop.cli.terminal import progress_bar, say_json, warn
 from knn_desktop.cli.wording import held_out_record, report_warnings
+from knn_desktop.core.holdout import MOST_ROWS_TESTED_WHOLE
 from knn_desktop.core.predict.results import Predictions
 
 
@@ -19,11 +18,18 @@ def finish(
     model = batch.model
     found = data_warnings(model, batch.plan) if batch.plan else tuple(filter(None, [leak(model)]))
     warn(*batch.notes)
-    warnings = report_warnings((*batch.warnings, *found), ())
+    explained = batch.worth_explaining(all_up_to=MOST_ROWS_TESTED_WHOLE)
+    notes = []
+    if why and len(explained) < len(batch):
+        notes.append(
+            f"Only the first {FIRST_EXPLAINED:,} rows and the flagged ones have reasons. "
+            "With --top, every row that is listed has them."
+        )
+    warnings = report_warnings((*batch.warnings, *found), notes)
     reasons = None
     if why:
         with progress_bar("Explaining"):
-            reasons = batch.reasons(np.arange(len(batch)))
+            reasons = batch.reasons_by_row(explained)
     if output or not json:
         with progress_bar("Writing"):
             batch.write(output or sys.stdout, guard, bom=bom, reasons=reasons)

@@ -9,10 +9,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
+from knn_desktop.app.runtime.pace import Pace
 from knn_desktop.util.progress import reporting_to
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _BAR = 30
+_TIME_LEFT = 18  # characters
 _REDRAW_SECONDS = 0.2
 
 skipped_lines = ContextVar("skipped_lines", default=0)
@@ -66,17 +68,21 @@ def progress_bar(label: str) -> Iterator[None]:
         return
     drawn = time.monotonic()
     lock = threading.Lock()
+    pace = Pace()
 
     def draw(share: float) -> None:
         nonlocal drawn
         with lock:
+            pace.record(share)
             if time.monotonic() - drawn > _REDRAW_SECONDS:
                 drawn = time.monotonic()
                 bar = ("#" * round(share * _BAR)).ljust(_BAR, "-")
-                print(f"\r{label} [{bar}] {share:4.0%}", end="", file=sys.stderr, flush=True)
+                line = f"{label} [{bar}] {share:4.0%} {pace.time_left:{_TIME_LEFT}}"
+                print(f"\r{line}", end="", file=sys.stderr, flush=True)
 
     try:
         with reporting_to(draw):
             yield
     finally:
-        print("\r" + " " * (len(label) + _BAR + 8) + "\r", end="", file=sys.stderr, flush=True)
+        width = len(label) + _BAR + _TIME_LEFT + 9
+        print("\r" + " " * width + "\r", end="", file=sys.stderr, flush=True)

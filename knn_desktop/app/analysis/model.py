@@ -13,7 +13,7 @@ from knn_desktop.app.analysis.sketch import SKETCH_CLASSES
 from knn_desktop.app.state.document import Document, Plan, Query
 from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.evaluate.aims import aim_for
-from knn_desktop.core.evaluate.cross_validation import cross_validate, rule_maker
+from knn_desktop.core.evaluate.cross_validation import Draft, cross_validate, rule_maker
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation
 from knn_desktop.core.evaluate.splits import Procedure, Split
 from knn_desktop.core.holdout import DEFAULT_FOLDS, Folds, LastRows, LeaveOneOut
@@ -29,7 +29,7 @@ from knn_desktop.core.settings import Settings
 from knn_desktop.data.options import Role
 from knn_desktop.data.second_file.matching import match_columns, with_test_rows
 from knn_desktop.data.table.table import Table
-from knn_desktop.util.arrays import Bools, Floats
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.sampling import sample
@@ -48,6 +48,8 @@ class Model(QueryCodec):
         self._asked = document.settings
         self._rows_key = document.rows_key, document.learns_as_version_2
         self._scorers: Memo[tuple[Predictor, int | None]] = Memo(2)
+        # Models of the same rows share this, so that a test file's model is learned only once.
+        self._with_test_file: Memo[tuple[Predictor, Ints]] = Memo()
 
     @staticmethod
     def of(document: Document, previous: "Model | None" = None) -> "Model":
@@ -57,7 +59,9 @@ class Model(QueryCodec):
             if previous._asked == document.settings:
                 return previous
             settings = _in_use(document.settings, previous.dataset)
-            return Model(document, previous.predictor.with_settings(settings), previous.marked)
+            model = Model(document, previous.predictor.with_settings(settings), previous.marked)
+            model._with_test_file = previous._with_test_file
+            return model
         dataset = dataset_for(document)
         predictor = predictor_of(dataset, _in_use(document.settings, dataset))
         saved = document.remembered
@@ -173,18 +177,23 @@ class Model(QueryCodec):
             procedure = replace(procedure, choose=plan.winner.chooser)
         if plan.test is None:
             return self.predictor, procedure
-        match = match_columns(self.table, plan.test)
-        relation = self.predictor.data.relation().extended(plan.test.rows)
-        dataset = replace(with_test_rows(self.dataset, match), relation=relation)
-        if not dataset.trains[self.table.rows :].any():
-            raise InputError(f"No row of {plan.test.name} has a class to check the answer against.")
-        twins = np.full(len(dataset), -1)
-        if (seen := rows_seen(self.dataset, match.values)) is not None:
-            twins[self.table.rows :] = seen
+        predictor, twins = self._with_test_file.get(plan.test, partial(self._extended, plan.test))
         # With the default k written out, the test rows cannot move it.
         settings = replace(self.predictor.settings, k=self.predictor.fixed_k)
         holdout = LastRows(plan.test.rows)
-        return predictor_of(dataset, settings), replace(procedure, holdout=holdout, twins=twins)
+        return predictor.with_settings(settings), replace(procedure, holdout=holdout, twins=twins)
+
+    def _extended(self, test: Table) -> tuple[Predictor, Ints]:
+        """Return a predictor with a test file's rows, and the training row that each repeats."""
+        match = match_columns(self.table, test)
+        relation = self.predictor.data.relation().extended(test.rows)
+        dataset = replace(with_test_rows(self.dataset, match), relation=relation)
+        if not dataset.trains[self.table.rows :].any():
+            raise InputError(f"No row of {test.name} has a class to check the answer against.")
+        twins = np.full(len(dataset), -1)
+        if (seen := rows_seen(self.dataset, match.values)) is not None:
+            twins[self.table.rows :] = seen
+        return predictor_of(dataset, self.predictor.settings), twins
 
     def list_test_for(self, plan: Plan) -> tuple[Predictor, Procedure]:
         """Return the folds that answer every row of the table, for a ranked list."""
@@ -195,9 +204,11 @@ class Model(QueryCodec):
         """Return the relation by which a plan holds rows out. Finding it can take a while."""
         return Split(*self.test_for(plan.without_winner)).relation
 
-    def score(self, plan: Plan, only: Bools | None = None) -> AnyEvaluation:
+    def score(
+        self, plan: Plan, only: Bools | None = None, draft: Draft | None = None
+    ) -> AnyEvaluation:
         """Test the model under a plan, with `only` (F,) some features in the tested rows."""
-        return cross_validate(*self.test_for(plan), only=only)
+        return cross_validate(*self.test_for(plan), only=only, draft=draft)
 
     def with_settings(self, settings: Settings) -> "Model":
         """Return a model of the same rows under other settings."""

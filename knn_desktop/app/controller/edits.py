@@ -1,6 +1,7 @@
 """These commands change the settings, the columns or the rows. All of them can be undone."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -213,22 +214,32 @@ class Edits:
         """
         state = self._state
         history = state.history
-        before = state.document.table
+        document = state.document
+        before = document.table
+        model = state.model if state.jobs.is_heavy else None
 
-        def done(table: Table) -> None:
+        def work() -> tuple[Table, Model | None]:
+            table = edit(before)
+            if model:
+                with suppress(InputError):  # The change itself says why there is no model.
+                    return table, Model.of(document.with_table(table), model)
+            return table, None
+
+        def done(made: tuple[Table, Model | None]) -> None:
+            table, prepared = made
             if state.history is not history:
                 return
             if state.document.table is not before:
                 self.rebuild_table(edit, finish, report)
                 return
             if table is not before:
-                state.change(finish(state.document.with_table(table)))
+                state.change(finish(state.document.with_table(table)), prepared=prepared)
             report(None)
 
         state.jobs.start(
             Lane.EDIT,
             "Changing the table",
-            lambda: edit(before),
+            work,
             done,
             report,
             supersede=False,

@@ -11,7 +11,7 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scene import Scene
 from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model, wait_for
 from knn_desktop.app.controller.state import WindowState
-from knn_desktop.app.runtime.jobs import publish_draft
+from knn_desktop.app.runtime.jobs import Priority, publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.declarations import Stage
@@ -189,7 +189,7 @@ class Overlays:
 
             return self._results.low_priority(model, dataset, work)
 
-        return derive_from_model(self._state, "Ranking the axes", request)
+        return derive_from_model(self._state, "Ranking the axes", request, Priority.SCORING)
 
     @property
     def voronoi_applies(self) -> bool:

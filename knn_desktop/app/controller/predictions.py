@@ -10,7 +10,7 @@ import numpy as np
 from knn_desktop.app.analysis.case.pasting import pasted_rows
 from knn_desktop.app.analysis.case.why import Reason
 from knn_desktop.app.analysis.model import Model, with_chances_on
-from knn_desktop.app.analysis.scores.batch import Batch
+from knn_desktop.app.analysis.scores.batch import FIRST_EXPLAINED, Batch
 from knn_desktop.app.analysis.scores.measuring import positive_class
 from knn_desktop.app.analysis.scores.predicting import (
     blank_rows,
@@ -33,7 +33,6 @@ from knn_desktop.util.parallel import spans
 from knn_desktop.util.progress import tracked, unreported
 
 _EXPLAINED_AT_ONCE = 25
-_MOST_EXPLAINED = 500  # rows; an export explains them all
 
 
 class PredictionResults:
@@ -122,7 +121,7 @@ class PredictionResults:
 
             def work() -> tuple[Batch, list[tuple[Reason, ...]]]:
                 found: list[tuple[Reason, ...]] = []
-                count = min(len(batch), _MOST_EXPLAINED)
+                count = min(len(batch), FIRST_EXPLAINED)
                 for span in tracked(spans(count, _EXPLAINED_AT_ONCE)):
                     with unreported():
                         found = found + batch.reasons(np.arange(span.start, span.stop))

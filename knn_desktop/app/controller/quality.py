@@ -9,10 +9,12 @@ from knn_desktop.app.analysis.scores.headline import (
     headline_of,
     learned_offer,
     learned_score,
+    provisional_headline,
 )
 from knn_desktop.app.analysis.scores.warnings import Advice, data_warnings
 from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model, key_for_any_k
 from knn_desktop.app.controller.state import WindowState
+from knn_desktop.app.runtime.jobs import Priority, publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation
 from knn_desktop.util.arrays import Bools
@@ -27,18 +29,21 @@ class Quality:
 
     @cached_property
     def score(self) -> Result[AnyEvaluation]:
-        return derive_from_model(self._state, "Measuring the model", self._measure)
+        return derive_from_model(
+            self._state, "Measuring the model", self._measure, Priority.SCORING
+        )
 
     @cached_property
     def headline(self) -> Result[Headline]:
         def request(model: Model) -> Request[Headline] | None:
+            plan = self._state.document.plan
+            if draft := self.score.draft:
+                work = partial(provisional_headline, model, plan, draft)
+                return Request((model, draft), work, is_draft=True)
             if (score := self.score.current) is None:
                 return None
-            return Request(
-                (model, score),
-                partial(headline_of, model, self._state.document.plan, score),
-                wait=QUICK_WAIT,
-            )
+            work = partial(headline_of, model, plan, score)
+            return Request((model, score), work, wait=QUICK_WAIT)
 
         return derive_from_model(self._state, "", request)
 
@@ -52,7 +57,7 @@ class Quality:
                 return None
             return None if active.given.all() else self._measure(model, active.given)
 
-        return derive_from_model(self._state, "Measuring the model", request)
+        return derive_from_model(self._state, "Measuring the model", request, Priority.SCORING)
 
     def _measure(self, model: Model, only: Bools | None = None) -> Request[AnyEvaluation] | None:
         """Request a score without the rule, so that moving a cut-off measures nothing again."""
@@ -62,20 +67,21 @@ class Quality:
         settings = own.without_rule(chances=own.wants_chances and not model.estimates)
         plan = self._state.document.plan
         key = model.dataset, settings, plan, None if only is None else only.tobytes()
-        work = partial(model.with_settings(settings).score, plan, only)
+        draft = publish_draft if only is None else None
+        work = partial(model.with_settings(settings).score, plan, only, draft)
         return self._results.low_priority(model, key, work)
 
     @cached_property
     def _learned(self) -> Result[AnyEvaluation | None]:
         def request(model: Model) -> Request[AnyEvaluation | None] | None:
             settings = model.predictor.settings
-            if settings.auto or not model.target or self.score.value is None:
+            if settings.auto or not model.target or self.score.value is None or self.score.draft:
                 return None
             plan = self._state.document.plan.without_winner
             key = model.dataset, plan, settings.weights
             return Request(key, partial(learned_score, model, plan), _OFFER_DELAY)
 
-        return derive_from_model(self._state, "Trying the learned model", request)
+        return derive_from_model(self._state, "Trying the learned model", request, Priority.SPARE)
 
     @cached_property
     def offer(self) -> Result[str]:
@@ -97,7 +103,7 @@ class Quality:
             work = partial(data_warnings, model, plan)
             return self._results.low_priority(model, (model.dataset, plan), work)
 
-        return derive_from_model(self._state, "Checking the rows", request)
+        return derive_from_model(self._state, "Checking the rows", request, Priority.SCORING)
 
     @cached_property
     def advice(self) -> Result[tuple[Advice, ...]]:
@@ -105,4 +111,4 @@ class Quality:
             key = model.dataset, key_for_any_k(model.predictor.settings)
             return self._results.low_priority(model, key, partial(advise, model))
 
-        return derive_from_model(self._state, "Checking the features", request)
+        return derive_from_model(self._state, "Checking the features", request, Priority.SCORING)

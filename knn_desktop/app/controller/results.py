@@ -35,6 +35,7 @@ T = TypeVar("T")
 
 QUICK_WAIT = 0.025  # seconds for which the window waits for a result that should be quick
 _MOST_CELLS_UNASKED = 2_000_000  # In a larger table, reasons wait until their page is shown.
+_NEW_MODEL_DELAY = 0.01  # seconds
 _LOW_PRIORITY_DELAY = 0.3  # seconds; long enough that these jobs do not start during a drag
 
 
@@ -146,6 +147,9 @@ class Results:
 
             if not queries:
                 return self.low_priority(model, (model, queries), work)
+            if self._state.jobs.is_heavy and result.value and not known:
+                # A changed model may have to index its rows, which the window's painting precedes.
+                return Request((model, queries), work, _NEW_MODEL_DELAY)
             # Beside other work on a large table, waiting for the answer would stall the window.
             is_quick = model.is_small or not self._state.jobs.running
             wait = QUICK_WAIT if is_quick else 0

@@ -18,6 +18,8 @@ from knn_desktop.util.errors import InputError
 
 T = TypeVar("T")
 
+_HEAVY_CELLS = 2_000_000
+
 
 class WindowState(Reactive):
     def __init__(self, jobs: Jobs) -> None:
@@ -74,11 +76,19 @@ class WindowState(Reactive):
         self.notices.reset()
         self._update_model()
 
-    def change(self, document: Document, gesture: object = None, *, is_click: bool = False) -> None:
+    def change(
+        self,
+        document: Document,
+        gesture: object = None,
+        *,
+        is_click: bool = False,
+        prepared: Model | None = None,
+    ) -> None:
+        """Record a new document. `prepared` is its model, if a worker has made that already."""
         assert self.history is not None
         self.history.record(document, gesture, is_click=is_click)
         self.notices.remove("input")
-        self._update_model()
+        self._update_model(prepared)
 
     @property
     def can_undo(self) -> bool:
@@ -108,13 +118,14 @@ class WindowState(Reactive):
     def select_nothing(self) -> None:
         self.show(selection=Selection())
 
-    def _update_model(self) -> None:
+    def _update_model(self, prepared: Model | None = None) -> None:
         document = self.document
         view = self.view
+        self.jobs.is_heavy = document.table.rows * len(document.table.columns) > _HEAVY_CELLS
         if self.model is not None and self.model.table.rows != document.table.rows:
             self.view = replace(view, hover=None, selection=Selection())
         try:
-            self.model = Model.of(document, self.model)
+            self.model = Model.of(document, prepared or self.model)
             self.problem = ""
             if not self.model.dataset.classes:  # as after Undo; these two need classes
                 self.view = replace(self.view, compare=False, boundary=False)

@@ -6,26 +6,39 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from functools import partial
 from typing import Any
 
+from knn_desktop.app.runtime.pace import Pace
 from knn_desktop.util.progress import cancelled_by, checkpoint, reporting_to
 
 Post = Callable[[Callable[[], None]], None]
 """Called on any thread, it has a function run on the thread that owns the jobs."""
 
+_LONGEST_PAUSE = 0.2  # seconds; paused work may hold the very thing that the others wait for
+_LONGEST_DEFERRAL = 2.0  # seconds
 _publish: ContextVar[Callable[[object], None]] = ContextVar("publish")
 
 
 class Priority(Enum):
-    """A lane's thread either keeps pace with the window's thread or gives way to it."""
+    """A lane's thread either keeps pace with the window's thread or gives way to it.
+
+    Delayed jobs take turns only within one priority, so a long score holds up nothing else.
+    """
 
     INTERACTIVE = auto()
     BACKGROUND = auto()
+    SCORING = auto()  # long work on the whole model
+    SPARE = auto()  # long work on a model that the user has not chosen
+
+    @property
+    def pauses(self) -> bool:
+        """Return whether such work stands still while a click is answered and painted."""
+        return self in (Priority.SCORING, Priority.SPARE)
 
 
 class Lane(StrEnum):
@@ -64,13 +77,25 @@ def _lower_thread_priority() -> None:
             os.nice(5)
 
 
+class _Pause(threading.Event):
+    """This stop is never set. Every checkpoint asks it, so it is where work can be held up."""
+
+    def __init__(self, pause: Callable[[], None]) -> None:
+        super().__init__()
+        self._pause = pause
+
+    def is_set(self) -> bool:
+        self._pause()
+        return False
+
+
 class Job:
     """A job is one piece of background work, with its progress and the means to stop it."""
 
     def __init__(self, lane: AnyLane, label: str, publish: Callable[["Job", Any], None]) -> None:
         self.lane = lane
         self.label = label
-        self.share = 0.0
+        self.pace = Pace()
         self.started = time.monotonic()
         self.stopped = threading.Event()
         self.ended = threading.Event()
@@ -81,13 +106,10 @@ class Job:
         """Make this the job that the enclosed work's checkpoints, reports and drafts go to."""
         token = _publish.set(partial(self._publish, self))
         try:
-            with cancelled_by(self.stopped), reporting_to(self._record):
+            with cancelled_by(self.stopped), reporting_to(self.pace.record):
                 yield
         finally:
             _publish.reset(token)
-
-    def _record(self, share: float) -> None:
-        self.share = share
 
 
 def publish_draft(draft: object) -> None:
@@ -99,12 +121,19 @@ class Jobs:
     """This runs jobs on one thread per lane, or at once where there is no `post`.
 
     Every callback runs on the owner's thread, and never for a job that was stopped.
+
+    Threads share one interpreter lock, which a large table's work holds for long spells. So while
+    `is_heavy` is set, background jobs are not waited for, and start once the owner has painted.
     """
 
     def __init__(self, post: Post | None = None) -> None:
         self._post = post
         self._lanes: dict[AnyLane, ThreadPoolExecutor] = {}
-        self._low_priority_lock = threading.Lock()
+        self._turns = {priority: threading.Lock() for priority in Priority}
+        self._painted = threading.Event()
+        self._painted.set()
+        self._urgent: Job | None = None  # the latest job that the user is waiting for
+        self.is_heavy = False
         self._closed = False
         self.running: list[Job] = []
 
@@ -132,6 +161,8 @@ class Jobs:
         if supersede:
             self.stop(lane)
         post = self._post or (lambda call: call())
+        is_urgent = lane.priority is Priority.INTERACTIVE and not delay
+        is_deferred = self.is_heavy and not is_urgent
 
         def show_draft(job: Job, value: Any) -> None:
             if draft and job in self.running:
@@ -143,9 +174,12 @@ class Jobs:
         def finish() -> None:
             if outcome and job in self.running:
                 self.running.remove(job)
+                self._hold_until_painted()
                 outcome.pop()()
 
         def run() -> None:
+            if is_deferred:
+                self._painted.wait(_LONGEST_DEFERRAL)
             try:
                 with job.in_hand(), self._scheduled(job, delay if self._post else 0):
                     outcome.append(partial(done, work()))
@@ -159,24 +193,45 @@ class Jobs:
             run()
             return
         if lane not in self._lanes:
-            on_start = _lower_thread_priority if lane.priority is Priority.BACKGROUND else None
+            on_start = None if lane.priority is Priority.INTERACTIVE else _lower_thread_priority
             self._lanes[lane] = ThreadPoolExecutor(1, "knn-job", on_start)
+        if is_urgent:
+            self._urgent = job
+        self._hold_until_painted()
         self._lanes[lane].submit(run)
-        if wait:
+        if wait and not is_deferred:
             job.ended.wait(wait)
             finish()
 
     @contextmanager
     def _scheduled(self, job: Job, delay: float) -> Iterator[None]:
+        priority = job.lane.priority
+        turn = self._turns[priority]
         job.stopped.wait(delay)
         checkpoint()
-        while delay and not self._low_priority_lock.acquire(timeout=0.02):
+        while delay and not turn.acquire(timeout=0.02):
             checkpoint()
         try:
-            yield
+            with cancelled_by(_Pause(self._give_way)) if priority.pauses else nullcontext():
+                yield
         finally:
             if delay:
-                self._low_priority_lock.release()
+                turn.release()
+
+    def _give_way(self) -> None:
+        """Wait a little for the user's latest answer, and for the owner to paint."""
+        if urgent := self._urgent:
+            urgent.ended.wait(urgent.started + _LONGEST_PAUSE - time.monotonic())
+        self._painted.wait(_LONGEST_PAUSE)
+
+    def _hold_until_painted(self) -> None:
+        """Hold work back until the owner has dealt with this event and painted what came of it."""
+        post = self._post
+        is_needed = self.is_heavy or any(job.lane.priority.pauses for job in self.running)
+        if post and is_needed and self._painted.is_set():
+            self._painted.clear()
+            # Painting follows the calls that are posted now, so the release takes a second turn.
+            post(lambda: post(self._painted.set))
 
     def is_busy(self, lane: AnyLane) -> bool:
         return any(job.lane == lane for job in self.running)
@@ -194,6 +249,7 @@ class Jobs:
     def close(self, *, finish: tuple[Lane, ...] = ()) -> None:
         """Stop all lanes but those in `finish`, and wait for the threads to end."""
         self._closed = True
+        self._painted.set()
         for lane in self._lanes.keys() - set(finish):
             self.stop(lane)
         for executor in self._lanes.values():

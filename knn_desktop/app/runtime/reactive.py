@@ -24,6 +24,7 @@ class Request(Generic[T]):
     delay: float = 0.0  # this and `wait` are as in `Jobs.start`
     wait: float = 0.0
     queues: bool = False  # let a recent job finish first, so that a fast drag shows some results
+    is_draft: bool = False  # its inputs are drafts, so its value is one too
 
 
 Requester = Callable[[], Request[T] | None]
@@ -49,6 +50,7 @@ class Result(Generic[T]):
         self._checked_generation = self._reactive.generation
         self._requested_key: object = _NOTHING
         self._value_key: object = _NOTHING
+        self._draft_key: object = _NOTHING
         self._waiting_since = time.monotonic()
 
     @property
@@ -56,6 +58,12 @@ class Result(Generic[T]):
         """Return the value, or None if it is outdated."""
         self.update()  # the caller may run earlier in a refresh than this result's own update
         return self.value if self._requested_key == self._value_key is not _NOTHING else None
+
+    @property
+    def draft(self) -> T | None:
+        """Return the value if it is a draft of the one that is being worked out."""
+        self.update()
+        return self.value if self._requested_key == self._draft_key is not _NOTHING else None
 
     @property
     def late(self) -> bool:
@@ -94,15 +102,19 @@ class Result(Generic[T]):
             self.lane,
             self._label,
             request.work,
-            partial(self._deliver, key),
+            partial(self._deliver_draft if request.is_draft else self._deliver, key),
             self._fail,
-            draft=partial(self._deliver, _NOTHING),
+            draft=partial(self._deliver_draft, key),
             delay=request.delay,
             wait=request.wait,
         )
 
-    def _deliver(self, key: object, value: T | None) -> None:
+    def _deliver_draft(self, key: object, value: T) -> None:
+        self._deliver(_NOTHING, value, draft_key=key)
+
+    def _deliver(self, key: object, value: T | None, draft_key: object = _NOTHING) -> None:
         self.value = value
+        self._draft_key = draft_key
         self._value_key = key
         self._waiting_since = time.monotonic()
         self._reactive.refresh()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from threading import Lock
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -30,9 +31,18 @@ _BY_HITS = Aim.ACCURACY, Aim.BALANCED
 VERY_UNEQUAL = 0.8
 """The share of the largest class from which accuracy says little."""
 
+# The window asks as it draws, and counting a million labels each time would stall it.
+_rare_classes: WeakKeyDictionary[Dataset, int | None] = WeakKeyDictionary()
+
 
 def rare_class(dataset: Dataset) -> int | None:
     """Return the second largest class, where the largest has most of the rows."""
+    if dataset not in _rare_classes:
+        _rare_classes[dataset] = _find_rare_class(dataset)
+    return _rare_classes[dataset]
+
+
+def _find_rare_class(dataset: Dataset) -> int | None:
     if not dataset.classes:
         return None
     sizes = np.bincount(dataset.labels[dataset.trains], minlength=2)

@@ -32,6 +32,7 @@ class Importance:
     alone: Floats  # (F,) when it is all that a query has
     weights: Floats  # (F,)
     tested: int
+    testable: int  # more than were tested, where those are a sample
 
     def ranked(self) -> Ints:
         """The features, the most important first."""
@@ -64,7 +65,7 @@ def feature_importance(predictor: Predictor) -> Importance:
     lost[measured] = scores[0] - scores[1 : len(measured) + 1]
     alone[measured] = scores[-len(measured) :]
     weights = predictor.model.weights
-    return Importance(float(scores[0]), lost, alone, weights, len(split.rows))
+    return Importance(float(scores[0]), lost, alone, weights, len(split.rows), split.testable)
 
 
 def _outputs(predictor: Predictor, queries: Queries) -> Floats:

@@ -145,7 +145,7 @@ class ExportCommands:
             return
 
         def write() -> None:
-            reasons = batch.reasons(np.arange(len(batch))) if has_reasons(batch) else None
+            reasons = batch.reasons_by_row(batch.worth_explaining()) if has_reasons(batch) else None
             batch.write(path, guard, bom=True, reasons=reasons)
 
         self._controller.files.export(path, write)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.case.context import Part, parts_of
+from knn_desktop.app.analysis.scores.tested import sample_note
 from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.results import QUICK_WAIT, wait_for
@@ -171,12 +172,13 @@ class NeighboursPage(QWidget):
         text = answer.basis if answer and answer.given.any() else ""
         if answer and answer.text and not answer.given.all():
             found = None if result.late else result.value
+            sample = sample_note(found) if found else ""
             if isinstance(found, NumberEvaluation):
                 error = answer.model.amount.error(found.scores.mae)
-                text += f" With just those it is off by {error} on average."
+                text += f" With just those it is off by {error} on average{sample}."
             elif answer.vote:
                 accuracy = percent(found.scores.accuracy) if found else "…"
-                text += f" Accuracy with just those: {accuracy}"
+                text += f" Accuracy with just those: {accuracy}{sample}"
         show_text(self.basis, text)
 
     def _show_rival(self) -> None:

@@ -90,8 +90,9 @@ class Score(QWidget):
         self._remedy = remedy_for(self._controller, change) if change else None
         self.remedy.setText(as_caption(change.label[:32]) if change else "")
         self.remedy.setVisible(change is not None)
+        is_outdated = quality.headline.late or (found is not None and found.is_provisional)
         for text in self.title, self.baseline, self.warning:
-            text.setEnabled(not quality.headline.late)
+            text.setEnabled(not is_outdated)
 
     def _show_offer(self) -> None:
         text, is_current = self._offered

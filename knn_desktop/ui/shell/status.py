@@ -71,10 +71,11 @@ class Status(QStatusBar):
         self._progress.setVisible(job is not None)
         self._resume.setVisible(job is None and self._controller.has_cancelled)
         if job:
-            self._task.setText(f"{job.label}…")
+            self._task.setText(f"{job.label}… {job.pace.time_left}".strip())
             self._bar.setUpdatesEnabled(False)  # or it has the whole window painted on the spot
-            self._bar.setMaximum(100 if job.share else 0)  # Without a share, it only shows life.
-            self._bar.setValue(round(100 * job.share))
+            share = job.pace.share
+            self._bar.setMaximum(100 if share else 0)  # Without a share, it only shows life.
+            self._bar.setValue(round(100 * share))
             self._bar.setUpdatesEnabled(True)
 
     def _cancel(self) -> None:

@@ -26,6 +26,9 @@ from knn_desktop.data.write.export import write_table
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.text import listed
 
+FIRST_EXPLAINED = 500
+"""Of a ranked list of all rows, this many of the likeliest get reasons, flagged or not."""
+
 
 @dataclass(frozen=True, eq=False)
 class Batch:
@@ -40,6 +43,7 @@ class Batch:
     left_out: Ints | None = None  # by row: the training row that did not vote, or -1
     plan: Plan | None = None  # under which the open table's rows were held out
     positive: str | None = None  # the class by whose chance the rows are ranked
+    is_shortlist: bool = False  # whether the user said which of the ranked rows to list
     notes: tuple[str, ...] = ()
     warnings: tuple[Advice, ...] = ()
 
@@ -167,6 +171,21 @@ class Batch:
         if self.match is not None:
             left_out = np.full(len(rows), -1) if self.left_out is None else self.left_out[rows]
         return main_reasons(self.model, self.vectors(positions), outputs, left_out)
+
+    def worth_explaining(self, *, all_up_to: int = 0) -> Ints:
+        """Return the positions that get reasons, which take far longer than answers.
+
+        A ranking of over `all_up_to` rows, unless cut short, explains its first and flagged rows.
+        """
+        positions = np.arange(len(self))
+        if self.positive is None or self.is_shortlist or len(self) <= all_up_to:
+            return positions
+        return np.flatnonzero((positions < FIRST_EXPLAINED) | self.flagged)
+
+    def reasons_by_row(self, explained: Ints) -> list[tuple[Reason, ...]]:
+        """Return an entry for every row, which is empty unless its position is `explained`."""
+        found = dict(zip(explained.tolist(), self.reasons(explained), strict=True))
+        return [found.get(position, ()) for position in range(len(self))]
 
     def query_for(self, index: int) -> Query:
         row = int(self.rows[index])

@@ -40,6 +40,8 @@ def importance_listing(model: Model) -> Listing:
         f"{score_text(aim, found.score)} on {counted(found.tested, 'held-out row')}. Importance is "
         "the part of that lost without a feature. Twins hide each other, so see each alone too."
     )
+    if found.tested < found.testable:
+        summary += f" The rows tested are a sample of the {found.testable:,}."
     relation = model.predictor.data.relation()
     if relation.kind is not HeldOutBy.ROWS:
         summary += f" It was tested on {unseen_rows(model, relation)}."

@@ -1,6 +1,6 @@
 """The score that always shows, with its baseline, and whether the learned model would do better."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,7 @@ class Headline:
     tested_on: str  # in a few words
     method: str
     warnings: tuple[Advice, ...]
+    is_provisional: bool = False
 
 
 def headline_of(model: Model, plan: Plan, found: AnyEvaluation) -> Headline:
@@ -58,6 +59,13 @@ def headline_of(model: Model, plan: Plan, found: AnyEvaluation) -> Headline:
     return Headline(
         title, baseline, rows, method, score_warnings(model, found) if model.has_chances else ()
     )
+
+
+def provisional_headline(model: Model, plan: Plan, found: AnyEvaluation) -> Headline:
+    """Return the headline of the first folds, which are too few to warn by."""
+    headline = headline_of(model, plan, found)
+    method = f"{headline.method} The score is provisional until the other folds are tested."
+    return replace(headline, method=method, warnings=(), is_provisional=True)
 
 
 def learned_score(model: Model, plan: Plan) -> AnyEvaluation | None:

@@ -114,7 +114,9 @@ def ranked_list(
     """The likeliest first, with a note on all that is flagged."""
     ranked = batch.ranked(positive)
     places = np.flatnonzero(ranked.flagged) if only_flagged else np.arange(len(ranked))
-    return replace(ranked, notes=(_flagging(ranked), *ranked.notes)).take(places[:top])
+    notes = _flagging(ranked), *ranked.notes
+    is_shortlist = only_flagged or top is not None
+    return replace(ranked, notes=notes, is_shortlist=is_shortlist).take(places[:top])
 
 
 def _flagging(batch: Batch) -> str:

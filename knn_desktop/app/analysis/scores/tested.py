@@ -32,7 +32,7 @@ def tested_on(model: Model, plan: Plan, found: AnyEvaluation) -> str:
         text = "rows taken as independent"
     else:
         text = unseen_rows(model, found.relation)
-    return text + _sample(found)
+    return text + sample_note(found)
 
 
 def describe_test(model: Model, plan: Plan, found: AnyEvaluation) -> str:
@@ -43,7 +43,7 @@ def describe_test(model: Model, plan: Plan, found: AnyEvaluation) -> str:
         text += ", with copies kept together"
     elif found.held_out_by is not HeldOutBy.ROWS:
         text = f"{unseen_rows(model, found.relation)}, by {text}"
-    text += _sample(found)
+    text += sample_note(found)
     if plan.scale_on_all_rows:
         text += ", scaled on all rows"
     if plan.winner:
@@ -93,6 +93,7 @@ def _holdout(plan: Plan, relation: Relation) -> str:
             return "leave-one-out"
 
 
-def _sample(found: AnyEvaluation) -> str:
+def sample_note(found: AnyEvaluation) -> str:
+    """Return the words that follow a score of only some rows, or none."""
     rows = len(found.rows)
     return f" (a sample of {rows:,} rows)" if rows < found.testable else ""
