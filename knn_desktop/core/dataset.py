@@ -37,6 +37,18 @@ class Feature:
     values: Floats  # (rows,)
     levels: tuple[str, ...] = ()
 
+    def typical(self, rows: Ints) -> float:
+        """Return the median, or the commonest level, of `rows`. The first of them settles a tie."""
+        values = self.values[rows]
+        values = values[~np.isnan(values)]
+        if not len(values):
+            return np.nan
+        if self.kind is FeatureKind.CATEGORY:
+            levels = values.astype(np.intp)
+            return float(values[np.bincount(levels)[levels].argmax()])
+        # It is a value that a row really has, so that a count stays whole.
+        return float(np.quantile(values, 0.5, method="lower"))
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -171,6 +183,12 @@ class Dataset:
         """The columns in which two rows must agree for their votes to be the same."""
         columns = None if self.target is None else self.target.values, self.row_weights
         return [column for column in columns if column is not None]
+
+    def shown_rows(self) -> Ints:
+        """Return the rows that pass the filters, with or without a target."""
+        if self.in_use is None:
+            return np.arange(len(self))
+        return np.flatnonzero(self.in_use if self.excluded is None else self.in_use | self.excluded)
 
     def labelled_rows(self) -> Ints:
         """Return the rows that train or are tested, which a holdout divides."""

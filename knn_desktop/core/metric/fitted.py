@@ -1,6 +1,8 @@
 """A metric fitted to the training rows. It turns queries into probes and measures distances."""
 
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -98,6 +100,12 @@ class FittedMetric:
             stretches=stretches[levels.features[categories]],
             tables=tables,
         )
+
+    def among(self, rows: Ints) -> Self:
+        """Return the same distance for a search of other `rows`, which are all independent."""
+        other = copy(self)
+        other.training = Training(self.dataset, rows)
+        return other
 
     @cached_property
     def usable(self) -> Bools:

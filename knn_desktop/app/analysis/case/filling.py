@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.state.document import Query
-from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
+from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.explain.indicators import IndicatorSet, indicator_sets
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.sampling import sample
@@ -24,7 +24,7 @@ def filled(model: Model, query: Query) -> Query:
     voters = predictor.explain(vector, leave_out=leave_out).rows
     everyone = sample(predictor.training_rows, 20_000)
     features = model.dataset.features
-    near, overall = ([_typical(one, rows) for one in features] for rows in (voters, everyone))
+    near, overall = ([one.typical(rows) for one in features] for rows in (voters, everyone))
     typical = np.where(np.isnan(near), overall, near)
     for one in indicator_sets(model.dataset, predictor.training_rows):
         typical[one.features] = _typical_of_set(model.dataset, one, vector, voters, everyone)
@@ -64,16 +64,3 @@ def _typical_of_set(
             return np.asarray(values[np.bincount(choices)[choices].argmax()])
     typical[is_blank.argmax()] = one.is_complete
     return typical
-
-
-def _typical(feature: Feature, rows: Ints) -> float:
-    """Return the median, or the commonest level. `rows` are nearest first, which settles a tie."""
-    values = feature.values[rows]
-    values = values[~np.isnan(values)]
-    if not len(values):
-        return np.nan
-    if feature.kind is FeatureKind.CATEGORY:
-        levels = values.astype(np.intp)
-        return float(values[np.bincount(levels)[levels].argmax()])
-    # A value that a row really has, so that a count stays whole.
-    return float(np.quantile(values, 0.5, method="lower"))
