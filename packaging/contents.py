@@ -32,6 +32,7 @@ def unused_modules() -> list[str]:
         *(f"PySide6.Qt{part}" for part in ("DBus", "Network", "UiTools")),
         *("PIL", "pygments", "rich", "setuptools", "_distutils_hack"),
         *("_hashlib", "curses", "readline", "ssl", "_ssl", "tkinter"),
+        *("sklearn", "knn_desktop.estimators"),
     ]
 
 

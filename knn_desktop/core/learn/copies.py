@@ -30,7 +30,9 @@ def unexplained_copies(dataset: Dataset) -> int:
 
     def repeats(columns: Iterable[Floats]) -> int:
         checkpoint()
-        return len(rows) - len(np.unique(row_hashes(chain(columns, [targets]), len(rows))))
+        # Unlike np.unique, a sort lets the window's thread run meanwhile.
+        hashes = np.sort(row_hashes(chain(columns, [targets]), len(rows)))
+        return int(np.count_nonzero(hashes[1:] == hashes[:-1]))
 
     def without(dropped: Feature | None) -> Iterator[Floats]:
         return (feature.values[rows] for feature in dataset.features if feature is not dropped)
