@@ -43,11 +43,13 @@ class Model(QueryCodec):
         super().__init__(document.table, predictor.dataset)
         self.predictor = predictor
         self.marked = marked
+        self.is_provisional = False  # whether it only stands in while another model learns
         self.excluded = document.excluded
         self.relabelled = document.relabelled
         self._asked = document.settings
         self._rows_key = document.rows_key, document.learns_as_version_2
         self._scorers: Memo[tuple[Predictor, int | None]] = Memo(2)
+        self._stand_in: Memo[Model] = Memo()
         # Models of the same rows share this, so that a test file's model is learned only once.
         self._with_test_file: Memo[tuple[Predictor, Ints]] = Memo()
 
@@ -216,7 +218,19 @@ class Model(QueryCodec):
         other.predictor = self.predictor.with_settings(settings)
         other._asked = settings
         other._scorers = Memo(2)
+        other._stand_in = Memo()
         return other
+
+    @property
+    def stand_in(self) -> "Model":
+        """Return the textbook model of the same rows, which answers while this one learns."""
+
+        def make() -> Model:
+            textbook = self.with_settings(Settings(weights=self.predictor.settings.weights))
+            textbook.is_provisional = True
+            return textbook
+
+        return self._stand_in.get(None, make)
 
     @property
     def fixed_settings(self) -> Settings:

@@ -156,8 +156,32 @@ class Results:
             is_a_move = bool(known) and not model.is_small
             return Request((model, queries), work, wait=wait, queues=is_a_move)
 
-        result = derive_from_model(self._state, "Finding neighbours", request, Priority.INTERACTIVE)
+        def request_now() -> Request[tuple[Answer, ...]] | None:
+            model = self._answering_model(result.value or ())
+            return request(model) if model else None
+
+        result = self._state.derive("Finding neighbours", request_now, Priority.INTERACTIVE)
         return result
+
+    def _answering_model(self, shown: tuple[Answer, ...]) -> Model | None:
+        """Return the model, or while it learns, the textbook one for a provisional answer."""
+        model = self._state.model
+        if model is None or model.is_learned:
+            return model
+        queries = self._state.document.queries
+        # A learned answer stays while its model learns again, so a drag of k does not flicker.
+        kept = [
+            one.query
+            for one in shown
+            if one.predictor.settings.auto and one.model.target == model.target
+        ]
+        return None if tuple(kept) == queries else model.stand_in
+
+    @property
+    def final_answers(self) -> tuple[Answer, ...] | None:
+        """Return the answers, unless they are outdated or provisional."""
+        answers = self.answers.current
+        return None if answers and answers[0].model.is_provisional else answers
 
     @property
     def answer(self) -> Answer | None:

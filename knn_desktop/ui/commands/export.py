@@ -84,7 +84,7 @@ class ExportCommands:
             QGuiApplication.clipboard().setText(text)
             self._controller.notices.confirm("Copied the explanation")
 
-        if self._waits_for(self._controller.results.answers.current, self.copy_explanation):
+        if self._waits_for(self._controller.results.final_answers, self.copy_explanation):
             return
         if answer := self._controller.results.shown_answer:
             self._controller.run(Lane.COPY, "Copying", lambda: explanation_text(answer), copy)
@@ -116,7 +116,7 @@ class ExportCommands:
 
     @_after_editing
     def export_neighbours(self) -> None:
-        if self._waits_for(self._controller.results.answers.current, self.export_neighbours):
+        if self._waits_for(self._controller.results.final_answers, self.export_neighbours):
             return
         answer = self._controller.results.answer
         if answer and (path := self._prompts.to_write("Export neighbours", "-neighbours", TABLES)):
@@ -152,7 +152,7 @@ class ExportCommands:
 
     @_after_editing
     def export_case(self) -> None:
-        if self._waits_for(self._controller.results.answers.current, self.export_case):
+        if self._waits_for(self._controller.results.final_answers, self.export_case):
             return
         answer = self._controller.results.answer
         if answer and (path := self._prompts.to_write("Export this case", "-case", _PAGES)):
