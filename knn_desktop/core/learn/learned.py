@@ -38,8 +38,8 @@ _ROWS_FOR_A_WEIGHT = 10  # With fewer, the weights fit their own rows far better
 _REFINED_FROM = 1_000  # rows
 _ROWS_TO_REFINE_A_WEIGHT = 50
 _ROUNDS = 2
-_ROUND_SIZES = 1_200, 3_000  # the fewest and the most rows
-_CHOOSING_SIZES = 1_500, 6_000
+_ROUND_SIZES = 1_000, 3_000  # the fewest and the most rows
+_CHOOSING_SIZES = 1_200, 6_000
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class PackedRows:
         self._singles: Memo[Singles] = Memo()
         self._cells: Memo[NDArray[Any]] = Memo(2)
         self._norms: Memo[Singles] = Memo(4)
-        self._rounded: Memo[Rounded] = Memo(2)
+        self._rounded: Memo[Rounded] = Memo()
 
     def __len__(self) -> int:
         return len(self.rows)
