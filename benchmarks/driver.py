@@ -49,6 +49,7 @@ class Window:
         from PySide6.QtCore import QEventLoop, Qt, QTimer
         from PySide6.QtTest import QTest
 
+        from knn_desktop.app.state.first_model import FirstModel
         from knn_desktop.ui.kit.preferences import Preferences
         from knn_desktop.ui.plot.canvas import Canvas
         from knn_desktop.ui.shell.launch import start
@@ -75,6 +76,7 @@ class Window:
         self.until(lambda: self.window.has_workspace)
         self.workspace = self.window.workspace
         self.controller, self.canvas = self.workspace.controller, self.workspace.plot.canvas
+        self.controller.files.first_model = FirstModel.TEXTBOOK
 
     def _tick(self) -> None:
         now = time.perf_counter()

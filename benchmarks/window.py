@@ -97,12 +97,15 @@ def click() -> Iterator[Comparison]:
 
 @case
 def headline() -> Iterator[Comparison]:
+    from knn_desktop.app.state.first_model import FirstModel
+
     path = reference_file("adult_full.csv")
     window = Window()
-    window.controller.files.prefers_learned = True
+    window.controller.files.first_model = FirstModel.BY_SIZE
     result = window.controller.quality.headline
     start = time.perf_counter()
     window.open(path)
+    window.controller.question.answer("income_bracket")
     window.until(lambda: result.value)
     first = time.perf_counter() - start
     window.until(lambda: result.current)

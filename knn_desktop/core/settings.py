@@ -290,6 +290,8 @@ def default_k(training_rows: int, distance: str = Distance.EUCLIDEAN) -> int:
     return max(1, limit if limit % 2 else limit - 1)
 
 
-def square_root_k(training_rows: int) -> int:
-    """The odd number nearest to the square root of the rows."""
-    return math.isqrt(training_rows) // 2 * 2 + 1
+def square_root_k(training_rows: int, classes: int) -> int:
+    """The rounded square root of the rows. Two classes get the nearest odd k, which cannot tie."""
+    if classes == 2:
+        return math.isqrt(training_rows) // 2 * 2 + 1
+    return max(1, round(math.sqrt(training_rows)))

@@ -42,7 +42,10 @@ def test_default_k():
 
 
 def test_square_root_k():
-    assert [square_root_k(rows) for rows in (1, 3, 5, 15, 17, 469, 569)] == [1, 1, 3, 3, 5, 21, 23]
+    sizes = 1, 3, 5, 15, 17, 469, 569
+    assert [square_root_k(rows, 2) for rows in sizes] == [1, 1, 3, 3, 5, 21, 23]
+    for classes in 0, 3:
+        assert [square_root_k(rows, classes) for rows in sizes] == [1, 2, 2, 4, 4, 22, 24]
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,12 @@ def no_offer(monkeypatch):
     monkeypatch.setattr("knn_desktop.app.controller.quality.learned_score", lambda *_: None)
 
 
+@pytest.fixture(autouse=True)
+def no_introduction(monkeypatch):
+    """Tables open on the guessed target with Textbook and no query, except in opening's tests."""
+    monkeypatch.setattr("knn_desktop.app.controller.files.introduced", lambda opened, _: opened)
+
+
 @pytest.fixture
 def preferences(qapp, tmp_path):
     return Preferences(tmp_path / "preferences")

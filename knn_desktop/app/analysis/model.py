@@ -25,7 +25,7 @@ from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.stored import restore
 from knn_desktop.core.predict.suitability import suited
 from knn_desktop.core.relations import Relation
-from knn_desktop.core.settings import Settings
+from knn_desktop.core.settings import Settings, square_root_k
 from knn_desktop.data.options import Role
 from knn_desktop.data.second_file.matching import match_columns, with_test_rows
 from knn_desktop.data.table.table import Table
@@ -116,6 +116,11 @@ class Model(QueryCodec):
         """Return each feature's weight, or None while the weights are being learned."""
         fitted = self.predictor.ready_model
         return fitted.weights if fitted else None
+
+    @property
+    def root_k(self) -> int:
+        """Return the k that the square-root rule gives."""
+        return square_root_k(len(self.predictor.training_rows), len(self.dataset.classes))
 
     @property
     def has_chances(self) -> bool:

@@ -19,9 +19,10 @@ _NOTES_SHOWN = 2
 def notices_of(controller: Controller) -> list[Notice]:
     notices = list(controller.notices)
     if controller.is_open:
-        for source in _problem, _overlay, _reading, _advice, _failed_steps, _filtered:
-            notices += source(controller)
-    notices.sort(key=lambda notice: notice.level != "error")
+        sources = _problem, _overlay, _failed_steps, _reading, _advice, _filtered
+        found = [notice for source in sources for notice in source(controller)]
+        notices += sorted(found, key=lambda notice: notice.level == "info")
+    notices.sort(key=lambda notice: (notice.level != "error", notice.topic != "problem"))
     return [notice for notice in notices if notice.text not in controller.notices.dismissed]
 
 
@@ -65,7 +66,9 @@ def _overlay(controller: Controller) -> list[Notice]:
 
 
 def _reading(controller: Controller) -> list[Notice]:
-    notes = sorted(controller.document.table.notes, key=lambda note: not note.warning)
+    """Tell of what was lost or has another reading. The import options list the plain readings."""
+    notes = [note for note in controller.document.table.notes if note.warning or note.fix]
+    notes.sort(key=lambda note: not note.warning)
     if not notes:
         return []
     shown = notes[:_NOTES_SHOWN]
@@ -93,6 +96,8 @@ def remedy_for(controller: Controller, change: Change) -> Remedy:
 def _advice(controller: Controller) -> list[Notice]:
     quality = controller.quality
     if controller.shows_sketch:  # Painted points leak nothing, and a banner would move the plot.
+        return []
+    if controller.is_asking:  # The advice depends on the answer.
         return []
     notices = []
     for advice in (*(quality.warnings.current or ()), *(quality.advice.current or ())):

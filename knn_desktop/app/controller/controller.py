@@ -7,6 +7,7 @@ from knn_desktop.app.controller.overlays import Overlays
 from knn_desktop.app.controller.predictions import PredictionResults
 from knn_desktop.app.controller.quality import Quality
 from knn_desktop.app.controller.queries import QueryEdits
+from knn_desktop.app.controller.question import TargetQuestion
 from knn_desktop.app.controller.results import Results
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.controller.steps import StepEdits
@@ -26,9 +27,10 @@ class Controller(WindowState):
         self.predictions = PredictionResults(self)
         self.exploring = Exploring(self)
         self.queries = QueryEdits(self, self.results)
-        self.edits = Edits(self)
-        self.steps = StepEdits(self, self.edits)
         self.files = Files(self)
+        self.question = TargetQuestion(self, self.files)
+        self.edits = Edits(self, self.question)
+        self.steps = StepEdits(self, self.edits)
 
     def close(self) -> None:
         super().close()

@@ -9,6 +9,7 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.comparing import pin_of, with_features
 from knn_desktop.app.analysis.sketch import erased, painted
 from knn_desktop.app.controller.notices import Remedy
+from knn_desktop.app.controller.question import TargetQuestion
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.document import Document, Pinned, Winner
@@ -27,8 +28,9 @@ Finish = Callable[[Document], Document]
 
 
 class Edits:
-    def __init__(self, state: WindowState) -> None:
+    def __init__(self, state: WindowState, question: TargetQuestion) -> None:
         self._state = state
+        self._question = question
 
     def settings(self, gesture: object = None, **changes: Any) -> None:
         """Apply settings, or say why they cannot be and leave everything as it is."""
@@ -112,6 +114,10 @@ class Edits:
 
     def target(self, name: str | None, is_number: bool | None = None) -> None:
         """Choose the target, or None. By default, prices and counts are taken for numbers."""
+        if self._state.is_asking and is_number is None:
+            self._question.answer(name)
+            return
+        self._state.asks_target = False
 
         def choose(table: Table) -> Table:
             if name is None:

@@ -14,7 +14,7 @@ from knn_desktop.app.project.file import stamp_of
 from knn_desktop.app.project.opening import (
     Opened,
     Source,
-    as_in_window,
+    introduced,
     open_sample,
     open_source,
     read_source,
@@ -23,6 +23,7 @@ from knn_desktop.app.project.opening import (
 )
 from knn_desktop.app.project.saving import save_work
 from knn_desktop.app.runtime.jobs import Lane
+from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
 from knn_desktop.data.options import ReadOptions
@@ -50,7 +51,7 @@ class Files:
     def __init__(self, state: WindowState) -> None:
         self._state = state
         self._pasted: str | None = None
-        self.prefers_learned = False
+        self.first_model = FirstModel.BY_SIZE
         self.refused: Source | None = None  # the last source that could not be read
         self.bad_lines: TooManyBadLines | None = None  # why, if its lines were broken
 
@@ -68,7 +69,7 @@ class Files:
             self._show(opened)
 
         def read() -> Opened:
-            return with_model(as_in_window(open_source(source, options), self.prefers_learned))
+            return with_model(introduced(open_source(source, options), self.first_model))
 
         self._load(f"Opening {_name_of(source)}", read, done, partial(self._refuse, source))
 
@@ -172,6 +173,7 @@ class Files:
     def _show(self, opened: Opened, *, saved: bool = True) -> None:
         self.refused = None
         self._state.stamp = opened.stamp
+        self._state.asks_target = opened.asks_target
         self._state.open(
             opened.document, opened.view, opened.project, saved=saved, model=opened.model
         )

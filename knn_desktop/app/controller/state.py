@@ -32,6 +32,7 @@ class WindowState(Reactive):
         self.project: Path | None = None
         self.stamp = ""  # of the project on disk, when this window last read or wrote it
         self.saved: Document | None = None
+        self.asks_target = False  # for as long as the table has none
 
     @property
     def is_open(self) -> bool:
@@ -41,6 +42,11 @@ class WindowState(Reactive):
     def document(self) -> Document:
         assert self.history is not None, "nothing is open"
         return self.history.document
+
+    @property
+    def is_asking(self) -> bool:
+        """Return whether the user has yet to say what to predict."""
+        return self.asks_target and self.is_open and self.document.table.target is None
 
     @property
     def is_modified(self) -> bool:

@@ -7,11 +7,15 @@ import pandas as pd
 
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scene import first_axes
+from knn_desktop.app.analysis.start.example import example_row
+from knn_desktop.app.analysis.start.likely_targets import has_plain_target
 from knn_desktop.app.project.file import is_project, read_project, stamp_of
 from knn_desktop.app.project.privacy.redaction import without_overwritten
 from knn_desktop.app.state.document import Document, Query
+from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
+from knn_desktop.core.settings import Settings
 from knn_desktop.data.expressions.shaping import steps_of, with_steps_like, without_steps
 from knn_desktop.data.options import ReadOptions, Role
 from knn_desktop.data.read.frames import read_frame
@@ -33,6 +37,7 @@ class Opened:
     project: Path | None = None
     model: Model | None = None
     stamp: str = ""  # It identifies the project's file as it was before it was read.
+    asks_target: bool = False
 
 
 def read_source(source: Source | pd.DataFrame, options: ReadOptions) -> Table:
@@ -59,19 +64,40 @@ def open_source(source: Source | pd.DataFrame, options: ReadOptions | None = Non
     return Opened(Document(read_source(source, options), path))
 
 
-def as_in_window(opened: Opened, prefers_learned: bool) -> Opened:
-    """Give a new table with a target the learned model, if the user prefers it."""
-    document = opened.document
-    if opened.project or not (document.table.target and prefers_learned):
+def introduced(opened: Opened, first_model: FirstModel) -> Opened:
+    """Make a new table ask what to predict, or if that is plain, answer one of its rows."""
+    table = opened.document.table
+    if opened.project:
         return opened
-    settings = replace(document.settings, auto=True)
-    return replace(opened, document=replace(document, settings=settings))
+    if has_plain_target(table):
+        return ready_to_answer(opened, first_model)
+    try:
+        document = opened.document.with_table(table.without_target())
+    except InputError:  # One more feature would pass the limit.
+        return ready_to_answer(opened, first_model)
+    return replace(opened, document=document, asks_target=len(table.columns) > 1)
+
+
+def ready_to_answer(opened: Opened, first_model: FirstModel) -> Opened:
+    """Choose the model and an example row, unless the user has settings or a query already."""
+    document = opened.document
+    target = document.table.target
+    is_untouched = document.settings == Settings()
+    if target and is_untouched and first_model.is_learned_for(document.table.rows - target.blanks):
+        document = replace(document, settings=Settings(auto=True))
+    try:
+        model = Model.of(document)
+        if not document.queries:
+            document = document.with_query(Query(row=example_row(model)))
+    except InputError:  # The window will say why.
+        return replace(opened, document=document)
+    return replace(opened, document=document, model=model)
 
 
 def with_model(opened: Opened) -> Opened:
     """Build the model and pick the axes. A worker calls this, so that the window need not wait."""
     try:
-        model = Model.of(opened.document)
+        model = Model.of(opened.document, opened.model)
     except InputError:  # The window will say why.
         return opened
     view = opened.view

@@ -49,6 +49,7 @@ class Lane(StrEnum):
     EXPORT = auto()
     REPORT = auto()
     EDIT = auto()
+    QUESTION = auto()
     PASTE = auto()
     FILL = auto()
     COPY = auto()

@@ -8,7 +8,7 @@ from typer import Option
 
 from knn_desktop.cli.options import AimOption, Input, Json, TestedInput
 from knn_desktop.cli.terminal import progress_bar, say, say_json, say_table
-from knn_desktop.core.settings import Aim, square_root_k
+from knn_desktop.core.settings import Aim
 
 _CANDIDATES_SHOWN = 10
 
@@ -87,7 +87,7 @@ def tune(
     say(f"Best: {settings_text(model, best)} (by {title})")
     if found:
         say(f"It scores {score_text(aim, found.score)}, tested on {found.measured.test}.")
-    say(f"The square-root rule gives k = {square_root_k(len(model.predictor.training_rows))}.")
+    say(f"The square-root rule gives k = {model.root_k}.")
     say()
     if candidates:
         lines = (

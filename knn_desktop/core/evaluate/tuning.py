@@ -180,7 +180,11 @@ class Chooser:
         models = list(_models(part, DEFAULT_FOLDS)) if self.everything else [part.settings]
         votes = _VOTES if self.everything else (part.votes,)
         rows = len(part.training_rows)
-        usual = max(_USUAL_MAX_K, square_root_k(rows), part.fixed_k or K_CHOICES[-1])
+        usual = max(
+            _USUAL_MAX_K,
+            square_root_k(rows, len(part.dataset.classes)),
+            part.fixed_k or K_CHOICES[-1],
+        )
         max_k = self.max_k or min(usual, K_CHOICES[-1])
         ks = np.arange(1, max(1, min(max_k, rows - 1)) + 1)
         tallies = []
@@ -248,7 +252,8 @@ def _ks(predictor: Predictor, split: Split, max_k: int | None) -> Ints:
     if max_k is None:
         dataset = predictor.dataset
         cost = len(split.rows) * (len(dataset.classes) + len(dataset.features))
-        marks = (square_root_k(len(predictor.training_rows)), predictor.fixed_k or K_CHOICES[-1])
+        root = square_root_k(len(predictor.training_rows), len(dataset.classes))
+        marks = (root, predictor.fixed_k or K_CHOICES[-1])
         max_k = max([_USUAL_MAX_K, *(k for k in marks if k * cost <= _AFFORDABLE_VOTES)])
     if not isinstance(max_k, Integral) or max_k < 1:
         raise InputError(f"The largest k to try must be a whole number of at least 1, not {max_k}.")

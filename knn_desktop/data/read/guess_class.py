@@ -14,9 +14,10 @@ CLASS_NAMES = {"class", "classes", "label", "labels", "target"}
 
 _OUTCOMES = "classification outcome diagnosis species variety survived churn attrition exited"
 _HINTS = "y type category result response quality grade group status decision default"
+OUTCOME_SCORE = 4.0
 _NAME_SCORES = {
     **dict.fromkeys(CLASS_NAMES, 6.0),
-    **dict.fromkeys(_OUTCOMES.split(), 4.0),
+    **dict.fromkeys(_OUTCOMES.split(), OUTCOME_SCORE),
     **dict.fromkeys(_HINTS.split(), 1.5),
 }
 _FIRST_SCORE, _LAST_SCORE = 2.0, 3.0
@@ -35,7 +36,7 @@ def guess_class(columns: Sequence[Column]) -> Column | None:
         return named[0]
     usable = [c for c in filled if not (c.reason or _is_remark(c) or is_constant(c))]
     # A nearly empty column is the class only by its name, or if nothing else can be.
-    fuller = [c for c in usable if c.blanks <= 0.7 * len(c.values) or _name_score(c)]
+    fuller = [c for c in usable if c.blanks <= 0.7 * len(c.values) or name_score(c)]
     return _best(fuller, filled, named) or _best(usable, filled, named)
 
 
@@ -62,7 +63,7 @@ def _best(usable: list[Column], filled: list[Column], named: list[Column]) -> Co
     is_coded = all(column.levels and max(map(len, column.levels)) == 1 for column in usable)
 
     def score(column: Column) -> float:
-        total = _name_score(column) + places.get(column, 0)
+        total = name_score(column) + places.get(column, 0)
         if column.kind in LABELLED:
             total += 1
         elif total and column.step == 1 and (count := _few_values(column)):
@@ -91,10 +92,11 @@ def _place_scores(usable: list[Column], filled: list[Column]) -> dict[Column, fl
 
 
 def _is_remark(column: Column) -> bool:
-    return not PROSE_WORDS.isdisjoint(words_of(column.heading)[-1:]) and not _name_score(column)
+    return not PROSE_WORDS.isdisjoint(words_of(column.heading)[-1:]) and not name_score(column)
 
 
-def _name_score(column: Column) -> float:
+def name_score(column: Column) -> float:
+    """Return how strongly a column's name suggests that it is the one to predict."""
     first, *rest = words_of(column.heading) or [""]
     if not rest:
         return _NAME_SCORES.get(first, 0)

@@ -83,7 +83,8 @@ def with_roles(
     if target and not target.is_quantity and (problem := target.class_problem()):
         notes.append(Note(problem, warning=True))
     elif target:
-        judged[judged.index(target)] = target.as_role(Role.TARGET)
+        chosen = replace(target.as_role(Role.TARGET), is_declared_target=bool(marked))
+        judged[judged.index(target)] = chosen
     if not target:
         notes += [_constant_note(c) for c in judged if is_named_as_class(c) and c.distinct == 1]
     for other in marked[1:]:

@@ -51,6 +51,7 @@ class Column:
     reason: str = ""  # why it is not a feature by default
     former_kind: ColumnKind | None = None  # what it was before its role changed that
     is_kind_chosen: bool = False  # by the user, rather than guessed
+    is_declared_target: bool = False  # by the file
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False

@@ -13,6 +13,7 @@ from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.project.file import SUFFIX
 from knn_desktop.app.project.opening import Source
 from knn_desktop.app.project.privacy.used_only import unused_in
+from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import RESOURCES, Sample
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.ui.commands.editors import OpenEditors
@@ -40,7 +41,7 @@ class FileCommands:
         self.editors = OpenEditors(window, controller)
         controller.watch(lambda: (self._name, controller.is_modified), self._show_title)
         controller.watch(lambda: self._path, self._remember)
-        controller.files.prefers_learned = preferences.prefers_learned
+        controller.files.first_model = preferences.first_model
 
     @property
     def _path(self) -> Path | None:
@@ -78,11 +79,9 @@ class FileCommands:
     def new_sketch(self) -> None:
         self.replace_work(self._controller.files.new_sketch)
 
-    def toggle_learned_default(self) -> None:
-        files = self._controller.files
-        files.prefers_learned = not files.prefers_learned
-        self._preferences.settings.setValue("learned", files.prefers_learned)
-        self._controller.refresh()
+    def prefer(self, first_model: FirstModel) -> None:
+        self._controller.files.first_model = first_model
+        self._preferences.first_model = first_model
 
     def paste(self) -> None:
         """Paste rows as queries where a table is open, and as a new table where none is."""

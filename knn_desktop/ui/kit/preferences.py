@@ -4,6 +4,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 
+from knn_desktop.app.state.first_model import FirstModel
+
 _RECENT_KEPT = 8
 
 
@@ -20,9 +22,19 @@ class Preferences:
         return str(self.settings.value("theme", "system"))
 
     @property
-    def prefers_learned(self) -> bool:
-        """Return whether the user's own files open under the learned model."""
-        return bool(self.settings.value("learned", False, bool))
+    def first_model(self) -> FirstModel:
+        """Return the model with which the user's own files open."""
+        if not self.settings.contains("learned"):
+            return FirstModel.BY_SIZE
+        is_learned = self.settings.value("learned", False, bool)
+        return FirstModel.LEARNED if is_learned else FirstModel.TEXTBOOK
+
+    @first_model.setter
+    def first_model(self, choice: FirstModel) -> None:
+        if choice is FirstModel.BY_SIZE:
+            self.settings.remove("learned")
+        else:
+            self.settings.setValue("learned", choice is FirstModel.LEARNED)
 
     @property
     def recent(self) -> list[Path]:

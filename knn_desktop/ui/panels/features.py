@@ -21,7 +21,7 @@ from knn_desktop.data.table.column import Column
 from knn_desktop.ui.dialogs.column import ColumnDialog
 from knn_desktop.ui.kit.grid import CellIndex
 from knn_desktop.ui.kit.theme import theme, translucent
-from knn_desktop.ui.kit.widgets import STRETCH, as_tooltip, column, label, link, row, toggle
+from knn_desktop.ui.kit.widgets import STRETCH, as_tooltip, column, label, link, row
 from knn_desktop.util.errors import InputError
 
 _DETAIL = Qt.ItemDataRole.AccessibleDescriptionRole
@@ -34,7 +34,7 @@ _TICK = 34  # pixels that the tick box and its margins take
 
 
 class _WithDetail(QStyledItemDelegate):
-    """This draws a column's kind, reason or weight after its name, and edits the weight."""
+    """This draws a column's reason or weight after its name, and edits the weight."""
 
     def __init__(self, parent: QWidget, set_weight: Callable[[int, str], None]) -> None:
         super().__init__(parent)
@@ -101,13 +101,11 @@ class FeatureList(QWidget):
         self.list.itemChanged.connect(self._ticked)
         self.list.itemActivated.connect(self.edit)
         self.list.currentItemChanged.connect(self._follow)
-        self.sort = toggle("Sort", controller.refresh, "List the heaviest features first.", "link")
-        self.sort.setChecked(True)
         all_tip = "Use every column, except those left out for a reason."
         use_all = link("All", lambda: self._use_all(True), all_tip)
         self._none = link("None", lambda: self._use_all(False), "Untick every column.")
         edit = link("Edit…", self.edit, "Change a column's kind, role, weight or order of levels.")
-        links = self.sort, use_all, self._none, edit
+        links = use_all, self._none, edit
         heading = row(label("Features", "heading"), STRETCH, *links, gap=0)
         self.setLayout(column(heading, (self.list, 1), gap=4))
         controller.watch(self._inputs, self._render)
@@ -119,7 +117,6 @@ class FeatureList(QWidget):
             document.table,
             document.settings.weights,
             controller.model and controller.model.is_learned and document.settings.auto,
-            self.sort.isChecked(),
             controller.notices.get("input"),
         )
 
@@ -136,9 +133,8 @@ class FeatureList(QWidget):
         weights = self._weights()
         has_bars = settings.auto or bool(settings.weights)
         own = dict(settings.weights)
-        if settings.auto and self.sort.isChecked():
+        if settings.auto:
             columns = sorted(columns, key=lambda one: -weights.get(one.name, -1))
-        self.sort.setVisible(settings.auto)
         self._none.setVisible(not settings.auto)
         self.list.blockSignals(True)
         names = [one.name for one in columns]
@@ -217,4 +213,4 @@ class FeatureList(QWidget):
 def _detail(one: Column) -> str:
     if one.role is not Role.FEATURE:
         return {Role.NAME: "name", Role.WEIGHT: "row weight"}.get(one.role, one.reason)
-    return "" if one.kind is ColumnKind.NUMBER else str(one.kind)
+    return ""

@@ -5,11 +5,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.core.settings import DECLARATIONS, square_root_k
-from knn_desktop.ui.kit.widgets import STRETCH, NumberBox, as_tooltip, column, describe, link, row
+from knn_desktop.core.settings import DECLARATIONS
+from knn_desktop.ui.kit.widgets import (
+    STRETCH,
+    NumberBox,
+    as_tooltip,
+    column,
+    describe,
+    label,
+    link,
+    row,
+)
 
 _TIP = DECLARATIONS["k"].tip
-_ROOT_TIP = "Set k to the odd number nearest to the square root of the number of rows."
+_ROOT_TIP = "Set k to the square root of the number of rows, made odd for two classes."
 _EVERY_UP_TO = 40  # beyond this the slider's steps grow geometrically
 
 
@@ -26,8 +35,16 @@ class KControl(QWidget):
         self.slider.sliderPressed.connect(self._start_drag)
         # The field takes any k, so that one too large gets a message instead of being ignored.
         self.field = NumberBox("k", lambda k: self._set(int(k)), (1, 1e9), tip=_TIP)
-        self.root = link("√n rule", self._use_rule, _ROOT_TIP)
-        self.setLayout(column(row(self.field, self.root, STRETCH, gap=2), self.slider, gap=2))
+        self.root = link("Learn it", self._use_rule, _ROOT_TIP)
+        name = label("Neighbours (k)")
+        name.setToolTip(as_tooltip(_TIP))
+        self.setLayout(
+            column(row(name, STRETCH, self.field), row((self.slider, 1), self.root), gap=2)
+        )
+        # The link keeps its room, so the slider does not change its length in mid-drag.
+        policy = self.root.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.root.setSizePolicy(policy)
         self.setFocusProxy(self.field)
         controller.watch(
             lambda: (controller.model, controller.model and controller.model.is_learned),
@@ -40,8 +57,10 @@ class KControl(QWidget):
         return len(model.predictor.training_rows) if model else 1
 
     def _use_rule(self) -> None:
-        is_learned = self._controller.document.settings.auto
-        self._controller.edits.settings(k=None if is_learned else square_root_k(self._rows))
+        if model := self._controller.model:
+            self._controller.edits.settings(
+                k=None if model.predictor.settings.auto else model.root_k
+            )
 
     def step(self, by: int) -> None:
         self._set(min(max(int(self.field.value()) + by, 1), self._rows))
@@ -62,7 +81,7 @@ class KControl(QWidget):
         for control in self.field, self.slider, self.root:
             control.setEnabled(model is not None)
         if model is None or (k := model.predictor.known_k) is None:
-            self.root.setText("√n rule" if model is None else "learning…")
+            self.root.hide()
             self.field.clear()
             return
         rows = self._rows
@@ -75,7 +94,6 @@ class KControl(QWidget):
         self.slider.setValue(int(np.abs(self._stops - k).argmin()))
         self.slider.blockSignals(False)
         self.field.show_value(k)
-        learned = "Learn it" if settings.k else "learned"
-        self.root.setText(learned if settings.auto else f"√n rule: {square_root_k(rows):,}")
-        self.root.setEnabled(not settings.auto or settings.k is not None)
+        self.root.setText("Learn it" if settings.auto else f"√n = {model.root_k:,}")
+        self.root.setVisible(not settings.auto or settings.k is not None)
         self.root.setToolTip(as_tooltip("Let the model choose k." if settings.auto else _ROOT_TIP))

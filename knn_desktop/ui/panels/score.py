@@ -1,21 +1,23 @@
-"""This panel has the model's score and baseline, any warning, and the offer of a better model."""
+"""These widgets give the model's score in plain sentences, and a way to a better one."""
 
-import textwrap
+import html
 from collections.abc import Callable
+from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from knn_desktop.app.analysis.scores.headline import Headline
+from knn_desktop.app.analysis.scores.warnings import TRY_LEARNED
 from knn_desktop.app.controller.banners import remedy_for
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.notices import Remedy
+from knn_desktop.ui.kit.theme import theme
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     as_caption,
     as_tooltip,
-    button,
     column,
-    holder,
-    inset,
     label,
     link,
     muted_label,
@@ -23,7 +25,14 @@ from knn_desktop.ui.kit.widgets import (
     show_text,
 )
 
-_LINE = 34  # characters; a link does not wrap by itself
+_LINES = 3  # kept free under the title, so that a new score does not move the controls
+_LONGEST_REMEDY = 30  # characters
+
+
+def _headline(controller: Controller) -> Headline | None:
+    quality = controller.quality
+    has_target = controller.model and controller.model.target
+    return quality.headline.value if has_target and not quality.score.error else None
 
 
 class Score(QWidget):
@@ -31,34 +40,71 @@ class Score(QWidget):
         super().__init__()
         self._controller = controller
         quality = controller.quality
-        self.title = label(wrap=True, scale=1.2)
-        self.baseline = muted_label()
-        self.tested = link("", show_plan, "Choose which rows are held out and scored.")
-        self.tested.setProperty("wraps", True)
-        self.warning = label(role="problem", wrap=True)
-        self._remedy: Remedy | None = None
-        self.remedy = link("", lambda: self._remedy and self._remedy.run())
-        self.offer = label(wrap=True)
-        self.use = button(
-            "Use it",
-            lambda: controller.edits.learned(True),
-            "Switch to the learned model.",
-            "primary",
+        self.title = label(wrap=True, scale=1.15)
+        self.detail = muted_label()
+        self.detail.setTextFormat(Qt.TextFormat.RichText)
+        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.detail.setTextInteractionFlags(
+            Qt.TextInteractionFlag.LinksAccessibleByMouse
+            | Qt.TextInteractionFlag.LinksAccessibleByKeyboard
         )
-        self._offer = inset(holder(row((self.offer, 1), self.use)), 0, 4, 0, 0)
-        remedy = row(self.remedy, STRETCH)
-        tested = row(self.tested, STRETCH)
-        parts = self.title, self.baseline, self.warning, remedy, tested, self._offer
-        self.setLayout(column(*parts, gap=0))
+        self.detail.linkActivated.connect(lambda _: show_plan())
+        self.setLayout(column(self.title, self.detail, STRETCH, gap=1))
+        lines = _LINES * self.fontMetrics().lineSpacing()
+        self.setMinimumHeight(self.title.fontMetrics().lineSpacing() + lines + 2)
         controller.watch(
-            lambda: (quality.headline.state, quality.score.error, self._has_target, self._offered),
+            lambda: (
+                quality.headline.state,
+                quality.score.error,
+                controller.model and (controller.model.target, controller.model.is_learned),
+                theme(),
+            ),
             self._render,
         )
-        controller.watch(lambda: self._offered, self._show_offer)
 
-    @property
-    def _has_target(self) -> bool:
-        return bool(self._controller.model and self._controller.model.target)
+    def _render(self) -> None:
+        model = self._controller.model
+        quality = self._controller.quality
+        self.setVisible(bool(model and model.target))
+        found = _headline(self._controller)
+        tip = ""
+        if found:
+            title = found.title
+            others = [found.baseline, *(one.brief for one in found.warnings[-1:])]
+            detail = f"on {_anchor(found.tested_on)}. {html.escape(' '.join(others))}"
+            tip = " ".join([found.method, *(one.text for one in found.warnings)])
+        elif problem := quality.score.error or quality.headline.error:
+            title = "No score"
+            detail = f"{html.escape(str(problem))} {_anchor('Change the test…')}"
+        elif model and not model.is_learned:
+            title = "Learning…"
+            detail = "It is finding out which columns matter, and how many rows to ask."
+        else:
+            title = "Testing…"
+            detail = "It is answering rows that it has not seen."
+        self.title.setText(title)
+        self.detail.setText(detail)
+        self.setToolTip(as_tooltip(tip))
+        is_outdated = found is not None and (quality.headline.late or found.is_provisional)
+        self.title.setEnabled(not is_outdated)
+
+
+def _anchor(text: str) -> str:
+    style = f"color: {theme().accent}; text-decoration: none"
+    return f'<a href="plan" style="{style}">{html.escape(text)}</a>'
+
+
+class Suggestion(QWidget):
+    """This offers the learned model where it scores better, or else a remedy for a weak score."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._remedy: Remedy | None = None
+        self.offer = muted_label()
+        self.remedy = link("", lambda: self._remedy and self._remedy.run())
+        self.setLayout(row((self.offer, 1), self.remedy))
+        controller.watch(lambda: (_headline(controller), self._offered), self._render)
 
     @property
     def _offered(self) -> tuple[str, bool]:
@@ -71,31 +117,14 @@ class Score(QWidget):
         return "", False
 
     def _render(self) -> None:
-        quality = self._controller.quality
-        found = quality.headline.value if self._has_target and not quality.score.error else None
-        problem = quality.score.error or quality.headline.error
-        waiting = "Measuring…" if self._has_target and not problem else ""
-        show_text(self.title, found.title if found else waiting)
-        show_text(self.baseline, found.baseline if found else str(problem or ""))
-        self.setToolTip(as_tooltip(found.method if found else ""))
-        tested = f"On {found.tested_on}" if found else "Change the test…"
-        self.tested.setText("\n".join(map(as_caption, textwrap.wrap(tested, _LINE, max_lines=3))))
-        self.tested.setVisible(bool(found or problem) and self._has_target)
-        warnings = found.warnings if found else ()
-        show_text(self.warning, warnings[-1].brief if warnings else "")
-        self.warning.setToolTip(as_tooltip(" ".join(one.text for one in warnings)))
-        changes = (change for one in warnings for change in one.changes)
-        # The offer below already has a button for the learned model.
-        change = next((c for c in changes if not (self._offered[0] and "auto" in c.settings)), None)
-        self._remedy = remedy_for(self._controller, change) if change else None
-        self.remedy.setText(as_caption(change.label[:32]) if change else "")
-        self.remedy.setVisible(change is not None)
-        is_outdated = quality.headline.late or (found is not None and found.is_provisional)
-        for text in self.title, self.baseline, self.warning:
-            text.setEnabled(not is_outdated)
-
-    def _show_offer(self) -> None:
         text, is_current = self._offered
-        self.offer.setText(text)
+        found = _headline(self._controller)
+        changes = (change for one in found.warnings for change in one.changes) if found else ()
+        change = replace(TRY_LEARNED, label="Use it") if text else next(iter(changes), None)
+        self.setVisible(change is not None)
+        show_text(self.offer, text)
         self.offer.setEnabled(is_current)
-        self._offer.setVisible(bool(text))
+        if change:
+            self._remedy = remedy_for(self._controller, change)
+            self.remedy.setText(as_caption(change.label[:_LONGEST_REMEDY]))
+            self.remedy.setToolTip(as_tooltip(f"{text} {change.label}.".strip()))

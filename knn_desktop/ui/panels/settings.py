@@ -20,9 +20,7 @@ from knn_desktop.ui.kit.widgets import (
     column,
     describe,
     holder,
-    inset,
     label,
-    muted_label,
     row,
     scrolling,
     switch,
@@ -30,7 +28,7 @@ from knn_desktop.ui.kit.widgets import (
 )
 from knn_desktop.ui.panels.features import FeatureList
 from knn_desktop.ui.panels.k_control import KControl
-from knn_desktop.ui.panels.score import Score
+from knn_desktop.ui.panels.score import Score, Suggestion
 
 _MOST = 1e9  # for a number field whose setting has no upper limit
 
@@ -51,19 +49,19 @@ class SettingsPanel(QWidget):
             {False: "as classes", True: "as a number"},
             "Whether its values name classes, or are amounts to estimate.",
         )
+        self.target.setPlaceholderText("Choose…")
         self.models = {
+            True: toggle(
+                "Learned", partial(self._use_learned, True), DECLARATIONS["auto"].tip, "first"
+            ),
             False: toggle(
                 "Textbook",
                 partial(self._use_learned, False),
                 "Plain kNN, with the settings that you choose.",
-                "first",
-            ),
-            True: toggle(
-                "Learned", partial(self._use_learned, True), DECLARATIONS["auto"].tip, "last"
+                "last",
             ),
         }
         self._switch = holder(row(*self.models.values(), gap=0))
-        self.learned = muted_label()
         self.k = KControl(controller)
         self.controls = {
             name: control
@@ -78,35 +76,51 @@ class SettingsPanel(QWidget):
         self.features = FeatureList(controller)
         self.score = Score(controller, show_plan)
 
-        front, rest = _form(), _form()
-        self._front = front
-        front.addRow("Predict", self.target)
-        front.addRow("", self.target_kind)
-        front.addRow(self._switch)
-        front.addRow("k", self.k)
+        self.suggestion = Suggestion(controller)
+
+        self._top = _form()
+        self._top.addRow(label("Predict", "heading"), self.target)
+        self._top.addRow("", self.target_kind)
+        front = _form()
+        rest = _form()
+        self._forms = {
+            name: front if DECLARATIONS[name].place is Place.MAIN else rest
+            for name in self.controls
+        }
         for name, control in self.controls.items():
-            form = front if DECLARATIONS[name].place is Place.MAIN else rest
             if isinstance(control, QCheckBox):
-                form.addRow(control)
+                self._forms[name].addRow(control)
             else:
-                form.addRow(DECLARATIONS[name].title, control)
-        front.addRow(self.learned)
+                self._forms[name].addRow(DECLARATIONS[name].title, control)
+        self._front = holder(front)
         self.advanced = holder(column(rest, self.value_tables))
         self.advanced.hide()
         self.expander = QToolButton()
         self.expander.setText("Advanced")
         self.expander.setIcon(icon("right"))
-        describe(self.expander, "Advanced", "Categories, coverage and the rote learner.")
+        describe(self.expander, "Advanced", "Settings that few jobs need.")
         self.expander.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.expander.clicked.connect(self._toggle_advanced)
-        parts = label("Model", "heading"), front, (self.features, 1), self.expander, self.advanced
-        body = column(*parts, margin=10, gap=8)
-        footer = inset(self.score, 10, 0, 10, 8)
-        self.setLayout(column((scrolling(holder(body)), 1), footer, gap=0))
+        body = column(
+            self._top,
+            self.score,
+            self._switch,
+            self.k,
+            self._front,
+            (self.features, 1),
+            self.suggestion,
+            self.expander,
+            self.advanced,
+            margin=10,
+            gap=8,
+        )
+        self.setLayout(column(scrolling(holder(body))))
         self.setMinimumWidth(front.minimumSize().width() + 32)
         controller.watch(
             lambda: (
-                controller.is_open and (controller.document.table, controller.notices.get("input"))
+                controller.is_open and controller.document.table,
+                controller.is_asking,
+                controller.notices.get("input"),
             ),
             self._show_target,
         )
@@ -141,10 +155,12 @@ class SettingsPanel(QWidget):
             table = self._controller.document.table
             target = table.target
             names = {one.name: one.name for one in table.columns}
-            self.target.offer({None: "Nothing: find similar rows", **names})
+            self.target.offer({None: "Nothing: just explore", **names})
             self.target.show_value(target and target.name)
+            if self._controller.is_asking:
+                self.target.setCurrentIndex(-1)
             self.target_kind.show_value(table.estimates)
-            self._front.setRowVisible(self.target_kind, bool(target and target.reads_both_ways))
+            self._top.setRowVisible(self.target_kind, bool(target and target.reads_both_ways))
 
     def _show_settings(self) -> None:
         if not self._controller.is_open:
@@ -160,24 +176,24 @@ class SettingsPanel(QWidget):
                 control.show_value(getattr(settings, name) or 0)
             else:
                 control.show_value(getattr(settings if settings.rote else used, name))
-        for name, widget in (*self.controls.items(), ("k", self.k)):
-            widget.setEnabled(applies(settings, name) and name not in idle)
+        shown = {name for name in DECLARATIONS if applies(settings, name) and name not in idle}
+        for name, control in self.controls.items():
+            self._forms[name].setRowVisible(control, name in shown)
+        self._front.setVisible(any(DECLARATIONS[name].place is Place.MAIN for name in shown))
+        self.k.setVisible("k" in shown)
         for auto, choice in self.models.items():
             choice.setChecked(auto == settings.auto)
         can_learn = bool(
             model and model.target and len(model.predictor.training_rows) >= FEWEST_TO_CALIBRATE
         )
-        self._front.setRowVisible(self._switch, can_learn or settings.auto)
-        for name, control in self.controls.items():
-            if DECLARATIONS[name].place is Place.MAIN:
-                self._front.setRowVisible(control, not settings.auto)
-        self._front.setRowVisible(self.learned, settings.auto)
-        if settings.auto:
-            text = describe_learned(model) if model and model.is_learned else "Learning…"
-            self.learned.setText(text)
+        self._switch.setVisible(can_learn or settings.auto)
+        tip = DECLARATIONS["auto"].tip
+        if settings.auto and model and model.is_learned:
+            tip += f" {describe_learned(model)}"
+        describe(self.models[True], "Learned", tip)
         binned = used.distance is Distance.PEBLS
         uses_mvdm = used.categories is Categories.MVDM and "categories" not in idle
-        self.value_tables.setEnabled(binned or uses_mvdm)
+        self.value_tables.setVisible(binned or uses_mvdm)
 
 
 def _control(

@@ -67,7 +67,8 @@ class Figures:
             predictor = findings.model.predictor
             charts["curve"] = chart = KChart(fixed_theme=LIGHT)
             _off_screen(chart, 820, 300)
-            chart.plot(findings.curve, predictor.k, square_root_k(len(predictor.training_rows)))
+            root = square_root_k(len(predictor.training_rows), len(predictor.dataset.classes))
+            chart.plot(findings.curve, predictor.k, root)
         if findings.screening:
             charts["roc"] = roc = RocChart(LIGHT)
             _off_screen(roc, 340, 300)

@@ -328,12 +328,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             ("Ctrl+Shift+L",),
             lambda w: is_open(w) and w.controller.document.settings.auto,
         ),
-        Action(
-            "prefer-learned",
-            "Learned by de&fault",
-            lambda w: w.files.toggle_learned_default(),
-            checked=lambda w: w.controller.files.prefers_learned,
-        ),
+        Submenu("first-model", "&Open tables with"),
         None,
         Action("set-k", "&Set k", lambda w: w.settings.k.type_in(), has_model, ("Ctrl+K",)),
         Action(

@@ -1,4 +1,4 @@
-"""Banners show problems and advice, each with its cause and a button that fixes it."""
+"""One banner shows a problem with its cause and a button that fixes it, and counts the others."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,14 +6,22 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from knn_desktop.app.controller.banners import notices_of
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.notices import Notice, Remedy
-from knn_desktop.ui.kit.widgets import as_tooltip, button, column, empty, icon_button, label, row
+from knn_desktop.ui.kit.widgets import (
+    as_tooltip,
+    button,
+    column,
+    empty,
+    icon_button,
+    label,
+    link,
+    row,
+)
 
-_SHOWN = 3
 _LONGEST = 400  # characters; the tooltip has the rest
 
 
@@ -25,7 +33,9 @@ class Banners(QWidget):
     def __init__(self, controller: Controller, log: Path, show_import: Callable[[], None]) -> None:
         super().__init__()
         self._controller = controller
-        self._layout = column(gap=1)
+        self._layout = column()
+        self._place = 0  # of the notice that shows
+        self._more: QPushButton | None = None
         self.setLayout(self._layout)
         self._extras = {
             "reading": Remedy("Details…", show_import),
@@ -34,13 +44,20 @@ class Banners(QWidget):
         }
         controller.watch(
             lambda: [(n.text, [r.label for r in n.remedies]) for n in notices_of(controller)],
-            self._render,
+            partial(self._show, 0),
         )
 
-    def _render(self) -> None:
+    def _show(self, place: int) -> None:
         empty(self._layout)
-        for notice in notices_of(self._controller)[:_SHOWN]:
-            self._layout.addWidget(self._banner(notice))
+        self._more = None
+        if notices := notices_of(self._controller):
+            self._place = place % len(notices)
+            self._layout.addWidget(self._banner(notices[self._place], len(notices) - 1))
+
+    def _show_next(self) -> None:
+        self._show(self._place + 1)
+        if self._more:
+            self._more.setFocus()
 
     def _remedies(self, notice: Notice) -> list[Remedy]:
         return [*notice.remedies, *filter(None, [self._extras.get(notice.topic)])]
@@ -50,7 +67,7 @@ class Banners(QWidget):
         notice = next(one for one in notices_of(self._controller) if one.topic == topic)
         self._remedies(notice)[index].run()
 
-    def _banner(self, notice: Notice) -> QFrame:
+    def _banner(self, notice: Notice, others: int) -> QFrame:
         frame = QFrame()
         frame.setProperty("role", notice.level)
         shortened = len(notice.text) > _LONGEST
@@ -61,6 +78,9 @@ class Banners(QWidget):
             button(remedy.label, partial(self._run, notice.topic, index))
             for index, remedy in enumerate(self._remedies(notice))
         ]
+        if others:
+            self._more = link(f"{others} more", self._show_next, "Show the next message.")
+            buttons.append(self._more)
         close = icon_button("close", "Dismiss", lambda: self._controller.notices.dismiss(notice))
         layout = row((text, 1), *buttons, close)
         layout.setContentsMargins(12, 4, 4, 4)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QToolButton
 
+from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import SAMPLES
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.theme import CHOICES, icon
@@ -48,6 +49,7 @@ class Menus:
             "recent": self._fill_recent,
             "samples": self._fill_samples,
             "add-as-row": self._fill_classes,
+            "first-model": self._fill_first_models,
             "panels": self._fill_panels,
             "theme": self._fill_themes,
         }
@@ -135,6 +137,12 @@ class Menus:
                 add_entry(menu, name, partial(controller.edits.add_query_as_row, name))
         else:
             menu.addAction("This takes a query, and classes").setEnabled(False)
+
+    def _fill_first_models(self, menu: QMenu) -> None:
+        for choice in FirstModel:
+            entry = add_entry(menu, choice.value, partial(self._workspace().files.prefer, choice))
+            entry.setCheckable(True)
+            entry.setChecked(choice is self._preferences.first_model)
 
     def _fill_panels(self, menu: QMenu) -> None:
         for dock in self._window.findChildren(QDockWidget):

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from knn_desktop.app.analysis.summary import summary_of
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.runtime.jobs import Job, Lane
-from knn_desktop.ui.kit.widgets import holder, label, link, row
+from knn_desktop.ui.kit.widgets import as_tooltip, holder, label, link, row
 
 SHOW_AFTER = 0.3  # seconds
 _CONFIRM_MS = 6000
-_SHOWN_FIRST = Lane.LOAD, Lane.SAVE, Lane.EXPORT, Lane.EDIT  # The user asked for this work.
+_SHOWN_FIRST = Lane.LOAD, Lane.SAVE, Lane.EXPORT, Lane.EDIT, Lane.QUESTION  # The user asked.
 
 
 class Status(QStatusBar):
@@ -52,7 +52,9 @@ class Status(QStatusBar):
 
     def _summarise(self) -> None:
         if self._controller.is_open:
-            self._summary.setText(summary_of(self._controller.document.table))
+            table = self._controller.document.table
+            self._summary.setText(summary_of(table))
+            self._summary.setToolTip(as_tooltip(" ".join(one.text for one in table.notes[:5])))
 
     @property
     def _shown(self) -> Job | None:

@@ -4,14 +4,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.analysis.scores.measuring import window_aim
-from knn_desktop.app.analysis.wording import AIMS, describe_settings, score_text
+from knn_desktop.app.analysis.wording import describe_settings, score_text
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.core.settings import Aim, square_root_k
+from knn_desktop.core.settings import Aim
 from knn_desktop.ui.kit.grid import Field, Grid
 from knn_desktop.ui.kit.theme import theme
 from knn_desktop.ui.kit.widgets import Choice, OneLine, button, column, holder, row
 from knn_desktop.ui.plot.charts.scores import KChart
 
+_AIMS = {
+    Aim.ACCURACY: "Most often right",
+    Aim.BALANCED: "Right in every class",
+    Aim.AUC: "Best ranking",
+    Aim.BRIER: "Truest chances",
+}
 _SEARCHED = {"k": "000", "Distance": "Chebyshev", "Scaling": "Min-max", "Votes": "1 / distance²"}
 
 
@@ -30,12 +36,12 @@ class BestKPage(QWidget):
         self.chart.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.summary = OneLine()
         self.use_best = button("Use it", self._use_best, role="primary")
-        aims = {aim: title for aim, title in AIMS.items() if aim is not Aim.R2}
         self.aim = Choice(
             "Aim",
             lambda aim: controller.show(aim=aim),
-            aims,
-            "The score by which k and pinned models are judged.",
+            _AIMS,
+            "The score by which k and pinned models are judged: accuracy, balanced accuracy, "
+            "the area under the ROC curve, or the Brier score.",
         )
         self.search = button(
             "Search all",
@@ -69,7 +75,7 @@ class BestKPage(QWidget):
             self.chart.plot(None)
             return
         self.aim.show_value(window_aim(model, controller.view.aim))
-        root = square_root_k(len(model.predictor.training_rows))
+        root = model.root_k
         self.chart.plot(curve, model.predictor.k, root, self._curve.late)
         found = self._found.current
         best = f"Best: k = {curve.best_k}"
@@ -113,7 +119,8 @@ class BestKPage(QWidget):
             Field("Score", true_score, "100.0%", right=True),
             Field("In search", lambda at: score_text(aim, candidates[at].score), "100.0%", True),
         )
-        self.candidates.fill([*scores, *map(setting, _SEARCHED)], len(candidates))
+        titles = [title for title in _SEARCHED if any(title in one for one in described)]
+        self.candidates.fill([*scores, *map(setting, titles)], len(candidates))
         self.candidates.selectRow(0)
 
     def _apply(self, index: int) -> None:

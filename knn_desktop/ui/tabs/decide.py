@@ -127,5 +127,5 @@ class DecidePage(QWidget):
             text = text if cut_off is None else decision.sentence(point)
         show_text(self.sentence, "" if problem else text)
         self.sentence.setEnabled(not (self._result.late or (has_rule and self._rule.late)))
-        self.list.setEnabled(cut_off is not None)
+        self.list.setVisible(cut_off is not None)
         self.remove.setVisible(has_rule)

@@ -1,12 +1,18 @@
 """The Evaluation tab shows how the model does on rows that it did not learn from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from knn_desktop.app.analysis.scores.measuring import ClassMeasurement, NumberMeasurement
+from knn_desktop.app.analysis.scores.measuring import (
+    ClassMeasurement,
+    Figure,
+    Measurement,
+    NumberMeasurement,
+)
+from knn_desktop.app.analysis.scores.tested import tested_on
 from knn_desktop.app.analysis.scores.warnings import Advice
 from knn_desktop.app.controller.banners import remedy_for
 from knn_desktop.app.controller.controller import Controller
@@ -20,6 +26,7 @@ from knn_desktop.ui.kit.theme import theme
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
+    as_tooltip,
     column,
     empty,
     holder,
@@ -55,6 +62,7 @@ class EvaluationTab(QWidget):
         self.confusion = Confusion(controller)
         self.fit = FitChart(self._open)
         self.classes = Grid("Scores per class")
+        self.classes.horizontalHeader().setToolTip("Precision, recall, and their harmonic mean.")
         self.decide = DecidePage(controller)
         self.by = Choice(
             "Split by",
@@ -128,33 +136,40 @@ class EvaluationTab(QWidget):
     def _render(self) -> None:
         result = self._controller.studies.evaluation
         measured = None if result.error else result.value
-        figures = {}
+        figures = []
         self.confusion.present(measured if isinstance(measured, ClassMeasurement) else None)
         self.confusion.setVisible(isinstance(measured, ClassMeasurement))
         self.fit.setVisible(isinstance(measured, NumberMeasurement))
         status = "Cannot evaluate" if result.error else "Evaluating…"
         self.title.setText(measured.title if measured else status)
         self._headline.setText(measured.headline if measured else str(result.error or ""))
-        notes = (f"Tested on {measured.test}.", *measured.evaluation.notes) if measured else ()
-        self._notes.setText(" ".join(notes))
+        self._notes.setText(" ".join(self._notes_on(measured)) if measured else "")
+        self._notes.setToolTip(as_tooltip(f"Tested on {measured.test}." if measured else ""))
         if isinstance(measured, ClassMeasurement):
             screening = measured.screening(self._controller.view.positive)
-            figures = measured.figures | (screening.figures if screening else {})
+            figures = measured.plain_figures + (screening.plain_figures if screening else [])
             self._show_classes(measured)
         elif measured:
-            figures = measured.figures
+            figures = measured.plain_figures
             self.fit.plot(measured)
         self._show_figures(figures, measured.warnings if measured else ())
         self._show_outdated()
 
-    def _show_figures(self, figures: Mapping[str, str], warnings: Sequence[Advice]) -> None:
+    @staticmethod
+    def _notes_on(measured: Measurement) -> list[str]:
+        rows = tested_on(measured.model, measured.plan, measured.evaluation)
+        return [f"Tested on {rows}.", *measured.evaluation.notes]
+
+    def _show_figures(self, figures: Sequence[Figure], warnings: Sequence[Advice]) -> None:
         empty(self._figures)
-        for line, (title, text) in enumerate(figures.items()):
-            self._figures.addWidget(label(title, wrap=True), line, 0)
-            self._figures.addWidget(label(text), line, 1, Qt.AlignmentFlag.AlignRight)
+        for line, figure in enumerate(figures):
+            title = label(figure.plain, wrap=True)
+            title.setToolTip(as_tooltip(figure.term))
+            self._figures.addWidget(title, line, 0)
+            self._figures.addWidget(label(figure.text), line, 1, Qt.AlignmentFlag.AlignRight)
         empty(self._warnings)
         for one in warnings:
-            self._warnings.addWidget(label(one.text, "problem", wrap=True))
+            self._warnings.addWidget(label(one.text, wrap=True))
             for change in one.changes[:1]:
                 fix = link(change.label[:34], remedy_for(self._controller, change).run)
                 self._warnings.addWidget(fix, 0, Qt.AlignmentFlag.AlignLeft)
@@ -166,5 +181,5 @@ class EvaluationTab(QWidget):
             return Field(title, lambda at: lines[at][place], "100.0% ", right=True)
 
         names = replace(class_field("Class", measured.model, lambda at: lines[at][0]), sample="")
-        titles = enumerate(("Rows", "Precision", "Recall", "F1"), 1)
+        titles = enumerate(("Rows", "Right when answered", "Found", "Both (F1)"), 1)
         self.classes.fill([names, *(field(*title) for title in titles)], len(lines))

@@ -51,7 +51,7 @@ class Tabs(QTabWidget):
         self.setMinimumHeight(200)
         self.setCornerWidget(holder(row(self.data.filters, self.plan, gap=0)))
         self.currentChanged.connect(lambda index: controller.show(tab=list(Tab)[index]))
-        controller.watch(lambda: (controller.view.tab, bool(controller.model)), self._render)
+        controller.watch(lambda: (controller.view.tab, self._offered), self._render)
         controller.watch(lambda: self._plan_text, self._show_plan_text)
 
     def show_plan(self) -> None:
@@ -97,10 +97,25 @@ class Tabs(QTabWidget):
                 listing = self._controller.studies.listing(tab)
                 return inset(ListingPage(self._controller, listing, tab.caption), 6, 6, 6, 6)
 
+    @property
+    def _offered(self) -> tuple[Tab, ...]:
+        model = self._controller.model
+        if model and model.target:
+            return tuple(Tab)
+        has_second = model and self._controller.document.second
+        return (Tab.DATA, Tab.PREDICTIONS) if has_second else (Tab.DATA,)
+
     def _render(self) -> None:
-        tab = self._controller.view.tab
-        self.page(tab).setEnabled(tab is Tab.DATA or self._controller.model is not None)
+        offered = self._offered
+        if (tab := self._controller.view.tab) not in offered:
+            tab = Tab.DATA
+            self._controller.show(tab=tab)
+        self.page(tab)
+        self.blockSignals(True)
+        for index, one in enumerate(Tab):
+            self.setTabVisible(index, one in offered)
         self.setCurrentIndex(list(Tab).index(tab))
+        self.blockSignals(False)
         self.data.filters.setVisible(tab is Tab.DATA)
         self.plan.setVisible(tab in (Tab.EVALUATION, Tab.BEST_K))
 

@@ -72,7 +72,7 @@ class TuneTab(QWidget):
 
     def _show_buttons(self) -> None:
         for control in self.restore, self.unpin:
-            control.setEnabled(self._pin_at(self._line) is not None)
+            control.setVisible(self._pin_at(self._line) is not None)
 
     def _restore(self, line: int) -> None:
         if pin := self._pin_at(line):

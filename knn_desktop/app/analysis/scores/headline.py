@@ -12,7 +12,7 @@ from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.state.document import Plan
 from knn_desktop.core.evaluate.aims import default_aim, rare_class
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation, Interval, NumberEvaluation
-from knn_desktop.core.settings import Aim, Settings
+from knn_desktop.core.settings import Settings
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
 
@@ -36,29 +36,40 @@ def headline_of(model: Model, plan: Plan, found: AnyEvaluation) -> Headline:
     method = f"Tested on {describe_test(model, plan, found)}."
     if isinstance(found, NumberEvaluation):
         title = f"Off by {model.amount.error(found.scores.mae)} on average"
-        baseline = f"The mean is off by {model.amount.error(found.mean_mae)}."
+        baseline = f"Guessing the average misses by {model.amount.error(found.mean_mae)}."
+        method += " The score is the mean absolute error."
         return Headline(title, baseline, rows, method, score_warnings(model, found))
     found = found.with_rule_of(model.predictor.settings)
-    title = f"Accuracy {percent(found.scores.accuracy)}"
-    baseline = f"Always “{found.classes[found.majority]}” gets {percent(found.majority_accuracy)}."
+    title = f"Right {_rate(found.scores.accuracy)} of the time"
+    baseline = f"Always “{found.classes[found.majority]}” gets {_rate(found.majority_accuracy)}."
     if rule := found.rule:
         title = (
             f"Catches {percent(found.scores.recall[rule.positive], 0)} of "
             f"“{found.classes[rule.positive]}”"
         )
         baseline = (
-            f"On new rows; it flags {percent(float(np.mean(found.predicted == rule.positive)), 0)}."
+            f"It flags {percent(float(np.mean(found.predicted == rule.positive)), 0)} of all rows."
         )
         method += " Each fold picks its own cut-off, so this can differ a little from the aim."
     elif ranking := rare_ranking(model, found):
-        title = f"Ranks “{ranking.name}”: {ranking.text}"
-        baseline = "Luck gets 0.5; the best is 1."
-        method += " The score is the area under the ROC curve."
+        title = f"Spots the “{ranking.name}” in a pair {_rate(ranking.area())} of the time"
+        baseline = "Guessing gets 50%."
+        method += (
+            f" A pair is one “{ranking.name}” and one other row. The score is the area under the "
+            "ROC curve (AUC), which suits a rare class."
+        )
+    else:
+        method += f" The accuracy is {percent(found.scores.accuracy)}."
     if (model.predictor.fixed_k or 0) >= 0.9 * len(model.predictor.training_rows):
         baseline = "At this k all rows vote, so the largest class always wins."
     return Headline(
         title, baseline, rows, method, score_warnings(model, found) if model.has_chances else ()
     )
+
+
+def _rate(share: float) -> str:
+    """Write a whole percentage, with a decimal only near 100%, where the few misses count."""
+    return percent(share, 1 if 0.95 <= share < 1 else 0)
 
 
 def provisional_headline(model: Model, plan: Plan, found: AnyEvaluation) -> Headline:
@@ -88,8 +99,6 @@ def learned_offer(model: Model, ours: AnyEvaluation, theirs: AnyEvaluation) -> s
     if isinstance(theirs, NumberEvaluation) and isinstance(ours, NumberEvaluation):
         less = 1 - theirs.scores.mae / ours.scores.mae
         return f"Learned is off by {percent(less, 0)} less." if less >= _LEAST_GAIN else ""
-    if aim is Aim.AUC:
-        return f"Learned ranks {gain.amount:.2f} better."
     return f"Learned is {100 * gain.amount:.1f} points better."
 
 

@@ -33,6 +33,19 @@ from knn_desktop.util.text import counted
 _AFFIRMATIVE = "+", "1", "yes", "true", "positive"
 
 
+@dataclass(frozen=True)
+class Figure:
+    """The window shows a figure under its plain words, and the terminal under its term."""
+
+    term: str
+    plain: str
+    text: str
+
+
+def by_term(figures: Sequence[Figure]) -> dict[str, str]:
+    return {figure.term: figure.text for figure in figures}
+
+
 @dataclass(frozen=True, eq=False)
 class Screening:
     positive: str
@@ -41,12 +54,18 @@ class Screening:
     roc: Roc
 
     @property
+    def plain_figures(self) -> list[Figure]:
+        name = f"“{self.positive}”"
+        area = score_text(Aim.AUC, self.roc.area)
+        return [
+            Figure(f"Sensitivity to {name}", f"Share of {name} found", percent(self.sensitivity)),
+            Figure("Specificity", "Share of the others cleared", percent(self.specificity)),
+            Figure("Area under the ROC curve", f"Spots the {name} in a pair", area),
+        ]
+
+    @property
     def figures(self) -> dict[str, str]:
-        return {
-            f"Sensitivity to “{self.positive}”": percent(self.sensitivity),
-            "Specificity": percent(self.specificity),
-            "Area under the ROC curve": f"{self.roc.area:.3f}".replace("nan", "–"),
-        }
+        return by_term(self.plain_figures)
 
 
 Found = TypeVar("Found", Evaluation, NumberEvaluation)
@@ -63,6 +82,14 @@ class _Measurement(Generic[Found]):
     @cached_property
     def warnings(self) -> tuple[Advice, ...]:
         return self.general_warnings + score_warnings(self.model, self.evaluation)
+
+    @property
+    def plain_figures(self) -> list[Figure]:
+        raise NotImplementedError
+
+    @property
+    def figures(self) -> dict[str, str]:
+        return by_term(self.plain_figures)
 
     @property
     def test(self) -> str:
@@ -95,17 +122,21 @@ class NumberMeasurement(_Measurement[NumberEvaluation]):
         return f"R² {score_text(Aim.R2, scores.r2)} on {counted(scores.total, 'row')}"
 
     @property
-    def figures(self) -> dict[str, str]:
-        found, amount = self.evaluation, self.model.amount
-        linear = math.nan if found.linear_r2 is None else found.linear_r2
-        return {
-            "Always the mean is off by": amount.error(found.mean_mae),
-            "R² of a linear fit": score_text(Aim.R2, linear),
-            "Root mean squared error": amount.error(found.scores.rmse),
-            f"Within the {short_percent(self.model.predictor.settings.coverage)} range": percent(
-                found.scores.coverage
+    def plain_figures(self) -> list[Figure]:
+        found = self.evaluation
+        error = self.model.amount.error
+        linear = score_text(Aim.R2, math.nan if found.linear_r2 is None else found.linear_r2)
+        within = f"Within the {short_percent(self.model.predictor.settings.coverage)} range"
+        return [
+            Figure(
+                "Always the mean is off by", "Guessing the average misses by", error(found.mean_mae)
             ),
-        }
+            Figure("R² of a linear fit", "A straight line explains", linear),
+            Figure(
+                "Root mean squared error", "Off by, stressing big misses", error(found.scores.rmse)
+            ),
+            Figure(within, within, percent(found.scores.coverage)),
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,29 +167,38 @@ class ClassMeasurement(_Measurement[Evaluation]):
         )
 
     @property
-    def figures(self) -> dict[str, str]:
+    def plain_figures(self) -> list[Figure]:
         found = self.evaluation
-        figures = {
-            "Always the commonest class": percent(found.majority_accuracy),
-            "Linear classifier": percent(found.linear_accuracy),
-            "Balanced accuracy": percent(found.scores.balanced_accuracy),
-            "Kappa": f"{found.scores.kappa:.3f}".replace("nan", "–"),
-        }
+        always = f"Always “{found.classes[found.majority]}” gets"
+        balanced = percent(found.scores.balanced_accuracy)
+        kappa = f"{found.scores.kappa:.3f}".replace("nan", "–")
+        figures = [
+            Figure("Always the commonest class", always, percent(found.majority_accuracy)),
+            Figure("Linear classifier", "A straight line gets", percent(found.linear_accuracy)),
+            Figure("Balanced accuracy", "Right, with classes counted alike", balanced),
+            Figure("Kappa", "Gain over luck (1 is best)", kappa),
+        ]
         # With two classes, the same area is among the screening figures.
         if len(found.classes) > 2 and (ranking := rare_ranking(self.model, found)):
-            figures[f"Ranks “{ranking.name}” (AUC)"] = ranking.text
-        return figures | (self._chance_figures if found.chances is not None else {})
+            name = f"“{ranking.name}”"
+            figures += [Figure(f"Ranks {name} (AUC)", f"Spots the {name} in a pair", ranking.text)]
+        return figures + (self._chance_figures if found.chances is not None else [])
 
     @property
-    def _chance_figures(self) -> dict[str, str]:
+    def _chance_figures(self) -> list[Figure]:
         found = self.evaluation
-        figures = {
-            "Brier score": score_text(Aim.BRIER, found.brier),
-            "Calibration error": percent(found.calibration_error),
-            "True class not ruled out": percent(found.coverage),
-        }
-        title = "The folds' mean cut-off" if len(found.parts) > 1 else "Cut-off"
-        return figures | ({title: short_percent(found.rule.cut_off)} if found.rule else {})
+        brier = score_text(Aim.BRIER, found.brier)
+        figures = [
+            Figure("Brier score", "Error of the chances (0 is best)", brier),
+            Figure("Calibration error", "Chances are off by", percent(found.calibration_error)),
+            Figure(
+                "True class not ruled out", "Truth among the plausible", percent(found.coverage)
+            ),
+        ]
+        if found.rule:
+            term = "The folds' mean cut-off" if len(found.parts) > 1 else "Cut-off"
+            figures.append(Figure(term, "Cut-off", short_percent(found.rule.cut_off)))
+        return figures
 
     @property
     def per_class(self) -> list[tuple[str, str, str, str, str]]:

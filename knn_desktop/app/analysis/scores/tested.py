@@ -11,6 +11,7 @@ from knn_desktop.core.holdout import Folds, LastRows, RandomShare
 from knn_desktop.core.relations import HeldOutBy, Relation
 from knn_desktop.data.names import words_of
 from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.table.table import Table
 from knn_desktop.util.text import counted
 
 _NOUNS = (
@@ -30,6 +31,8 @@ def tested_on(model: Model, plan: Plan, found: AnyEvaluation) -> str:
         text = f"the test file {plan.test.name}"
     elif plan.independent_rows:
         text = "rows taken as independent"
+    elif found.relation.kind in (HeldOutBy.ROWS, HeldOutBy.COPIES):
+        text = f"{_rows_noun(model.table)} that it has not seen"
     else:
         text = unseen_rows(model, found.relation)
     return text + sample_note(found)
@@ -66,6 +69,13 @@ def unseen_rows(model: Model, relation: Relation) -> str:
         return f"rows with a later “{column.name}”"
     days = relation.times[np.isfinite(relation.times)]
     return "later days" if len(days) and np.ptp(days) >= _SEVERAL_DAYS else "later times"
+
+
+def _rows_noun(table: Table) -> str:
+    """Return what the rows are, if each has an id of its own under a name such as `customerID`."""
+    ids = table.id_column
+    is_telling = ids and _NAMES_A_NOUN.fullmatch("".join(words_of(ids.name)))
+    return _members(ids.name) if ids and is_telling and ids.distinct == table.rows else "rows"
 
 
 def _members(column: str) -> str:

@@ -91,7 +91,7 @@ def score_warnings(model: Model, found: AnyEvaluation) -> tuple[Advice, ...]:
     """Judge the figure that the headline shows, by tests that keep each group of rows whole."""
     learned = () if model.predictor.settings.auto else (TRY_LEARNED,)
     flags = "Try --auto, or other features." if learned else "Try other features."
-    no_better = partial(Advice, _NO_BETTER, flags=flags, brief="No better than that.")
+    no_better = partial(Advice, _NO_BETTER, flags=flags, brief="It is not clearly better.")
     if isinstance(found, NumberEvaluation):
         gains = np.square(found.truth - found.means) - np.square(found.truth - found.estimates)
         if _is_above_zero(gains, found.groups):
@@ -129,7 +129,7 @@ def score_warnings(model: Model, found: AnyEvaluation) -> tuple[Advice, ...]:
         text = f"{names} {'is' if len(missed) == 1 else 'are'} never the answer: 0 of {rows} found."
         rule = "To find it, use --positive with --catch or --threshold."
         warnings.append(
-            Advice("never-predicted", text, decide, rule, "A class is never predicted.")
+            Advice("never-predicted", text, decide, rule, "One class is never the answer.")
         )
     return tuple(warnings)
 

@@ -1,0 +1,89 @@
+"""This widget asks what to predict, with the likely columns one click away."""
+
+from functools import partial
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.question import Candidate
+from knn_desktop.ui.kit.widgets import (
+    STRETCH,
+    Choice,
+    OneLine,
+    button,
+    column,
+    empty,
+    label,
+    link,
+    muted_label,
+    row,
+)
+
+_HOW = "Each answer comes from the rows that are most alike."
+
+
+class Question(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        question = controller.question
+        self.buttons: dict[str, QPushButton] = {}
+        self._cards = column()
+        self.other = Choice("Another column", question.answer, tip="Predict any other column.")
+        self.other.setPlaceholderText("Another column…")
+        self.nothing = link(
+            "Nothing: just explore", partial(question.answer, None), "Only find similar rows."
+        )
+        title = label("What do you want to predict?", wrap=True, scale=1.25)
+        heading = column(title, muted_label(_HOW), gap=2)
+        parts = heading, self._cards, self.other, row(self.nothing, STRETCH)
+        self.setLayout(column(*parts, gap=10))
+        self.setContentsMargins(0, 8, 0, 8)
+        controller.watch(
+            lambda: (controller.is_asking and controller.document.table, question.candidates.value),
+            self._render,
+        )
+
+    def _render(self) -> None:
+        controller = self._controller
+        self.setVisible(controller.is_asking)
+        if not controller.is_asking:
+            return
+        empty(self._cards)
+        self.buttons = {}
+        for candidate in controller.question.candidates.value or ():
+            self.buttons[candidate.name] = self._card(candidate, is_likeliest=not self.buttons)
+            self._cards.addWidget(self.buttons[candidate.name])
+        order = [*self.buttons.values(), self.other, self.nothing]
+        for first, second in pairwise(order):
+            self.setTabOrder(first, second)
+        columns = controller.document.table.columns
+        self.other.offer({one.name: one.name for one in columns if one.name not in self.buttons})
+        self.other.show_value(None)
+        self.other.setVisible(self.other.count() > 0)
+
+    def _card(self, candidate: Candidate, *, is_likeliest: bool) -> QPushButton:
+        card = button("", partial(self._controller.question.answer, candidate.name), role="option")
+        card.setProperty("likeliest", is_likeliest)
+        card.setAccessibleName(candidate.name)
+        card.setAccessibleDescription(candidate.values)
+        card.setCursor(Qt.CursorShape.PointingHandCursor)
+        name = OneLine("strong")
+        name.setText(candidate.name)
+        values = OneLine("muted")
+        values.setText(candidate.values)
+        layout = column(name, values, gap=1)
+        layout.setContentsMargins(12, 5, 12, 5)
+        card.setLayout(layout)
+        return card
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        focused = self.focusWidget()
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and isinstance(focused, QPushButton):
+            focused.click()
+        else:
+            super().keyPressEvent(event)
