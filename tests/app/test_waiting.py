@@ -15,6 +15,7 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project.opening import open_source
 from knn_desktop.app.runtime.jobs import Jobs, Lane, Priority, ResultLane
 from knn_desktop.app.runtime.pace import Pace
+from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.core.evaluate import cross_validation
 
 
@@ -55,6 +56,7 @@ def test_the_headline_is_provisional_until_the_last_fold(path, monkeypatch):
     monkeypatch.setattr(cross_validation, "_DRAFT_SECONDS", 0)
     calls = queue.Queue()
     controller = Controller(Jobs(calls.put))
+    controller.files.first_model = FirstModel.TEXTBOOK
     headline = controller.quality.headline
     seen = threading.Event()
 

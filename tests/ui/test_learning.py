@@ -46,7 +46,7 @@ def test_the_learned_model_is_offered_and_changes_nothing_until_it_is_taken(app,
     assert "points better" in text_of(app.open(customers).settings)
     assert not app.controller.document.settings.auto
     app.press("Use it")
-    assert "It weighs a and b most" in text_of(app.settings)
+    assert "It weighs a and b most" in app.settings.models[True].toolTip()
     assert "better" not in text_of(app.settings)
     features = app.settings.features.list
     features.setCurrentRow(0)
@@ -60,11 +60,6 @@ def test_foods_offers_nothing_more(foods):
     assert not foods.settings.models[True].isVisible()
     assert not foods.workspace.plot.around.isVisible()
     assert "chance" not in foods.panel.brief.verdict.certainty
-
-
-def test_the_preference_opens_files_with_the_learned_model(app, customers):
-    assert app.do("Learned by default").open(customers).controller.document.settings.auto
-    assert not app.sample("Foods").controller.document.settings.auto
 
 
 def test_from_open_to_the_list_that_catches_three_quarters(
@@ -217,7 +212,7 @@ def test_few_whole_values_switch_between_classes_and_a_number(app):
 
 
 def test_with_no_target_a_click_gives_the_most_similar_rows(foods):
-    foods.choose(foods.settings.target, "Nothing: find similar rows")
+    foods.choose(foods.settings.target, "Nothing: just explore")
     foods.click(7, 3)
     assert foods.headline == "The most similar rows"
     assert column(foods.panel.neighbours.list, "Name")[0] == "orange"

@@ -7,6 +7,7 @@ import re
 import shutil
 from pathlib import Path
 
+from knn_desktop.app.state.first_model import FirstModel
 from tests.api.release_2.recording import FIXTURES, KEPT, class_answer
 from tests.ui.driver import text_of
 
@@ -18,13 +19,13 @@ QUERIES = {
 
 
 def check_queries(app, recording, name, order):
-    """Check the active query, and then each one that Next query moves to."""
+    """Check the active query, and then each one that Next case moves to."""
     for case in order:
         assert app.fields == QUERIES[case]
         recording.check(f"{name}, {case}", class_answer(app.answer))
         (percent,) = set(re.findall(r"cut-off of (\d+)%", text_of(app.panel)))
         recording.check(f"{name}, cut-off in percent", int(percent))
-        app.do("Next query")
+        app.do("Next case")
 
 
 def test_the_recovery_copy_has_its_learned_model_rule_and_queries(launch, preferences):
@@ -32,7 +33,7 @@ def test_the_recovery_copy_has_its_learned_model_rule_and_queries(launch, prefer
     shutil.copytree(left, preferences.folder, dirs_exist_ok=True)
     preferences.settings.sync()
     app = launch()
-    assert app.action("Learned by default").isChecked()
+    assert app.controller.files.first_model is FirstModel.LEARNED
     assert [path.name for path in preferences.recent] == ["members.csv"]
     app.workspace.recovery.offer()
     assert "members.csv" in app.settle().banners

@@ -212,7 +212,7 @@ def test_nothing_breaks_and_what_is_shown_is_true(launch, user, write, seed):
     files = [write("", "empty.csv"), write("a,b,c\n1,,p\n2,x,q\n2,y,\n7,x,p\n3,y,q\n"), user.file]
     app = launch(threads=True).sample("Cars" if seed % 3 == 1 else "Penguins")
     if seed % 3 == 2:
-        app.choose(app.settings.target, "Nothing: find similar rows")
+        app.choose(app.settings.target, "Nothing: just explore")
     monkey = Monkey(app, seed, files)
     for _ in range(5):
         for _ in range(30):

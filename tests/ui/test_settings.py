@@ -44,7 +44,9 @@ def test_the_k_slider_reaches_all_rows_in_one_step_of_undo(foods):
 
 def test_the_square_root_rule_is_one_click(app):
     app.sample("Iris").press("√n")
-    assert app.answer.predictor.k == 13
+    assert app.answer.predictor.k == 12
+    app.sample("Foods").press("√n")
+    assert app.answer.predictor.k == 4
 
 
 def test_k_above_the_rows_is_explained_and_changes_nothing(foods):
@@ -55,12 +57,13 @@ def test_k_above_the_rows_is_explained_and_changes_nothing(foods):
     assert (foods.answer.voters, foods.banners) == (15, "")
 
 
-def test_what_does_not_apply_is_disabled(app):
-    app.sample("Penguins")
-    assert not app.settings.controls["power"].isEnabled()
+def test_what_does_not_apply_is_not_shown(app):
+    app.sample("Penguins").press("Advanced")
+    assert app.settings.controls["categories"].isVisible()
+    assert not app.settings.controls["power"].isVisible()
     app.choose(app.settings.controls["distance"], "Gower")
-    assert not app.settings.controls["scaling"].isEnabled()
-    assert not app.settings.controls["categories"].isEnabled()
+    assert not app.settings.controls["scaling"].isVisible()
+    assert not app.settings.controls["categories"].isVisible()
 
 
 def test_every_control_has_a_name_and_every_setting_a_tooltip(foods):

@@ -1,23 +1,28 @@
 """The window has one score, which says what it was tested on."""
 
 import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
 
 from tests.cli.test_true_scores import PERSONS
-from tests.ui.driver import PlanDialog, text_of
+from tests.ui.driver import LEFT, PLAIN, PlanDialog, text_of
 from tests.ui.test_learning import repeated
 
 
 def accuracy_everywhere(app, capsys):
     """Return the score beside the settings, once the tab and the command have agreed with it."""
-    shown = app.do("Evaluation").settings.score.title.text().split()[1]
-    assert app.page("evaluation").title.text() == f"{shown} accuracy"
+    score = app.do("Evaluation").settings.score
     found = repeated(app, capsys)
-    assert f"{found['accuracy']:.1%}" == shown
+    shown = f"{found['accuracy']:.1%}"
+    assert app.page("evaluation").title.text() == f"{shown} accuracy"
+    assert shown in score.toolTip()
+    assert score.title.text().split()[1] in (shown, f"{found['accuracy']:.0%}")
     return found["accuracy"]
 
 
 def choose_grouping(app, title):
-    app.press(app.settings.score.tested)
+    QTest.mouseClick(app.settings.score.detail, LEFT, PLAIN, QPoint(40, 7))
+    app.settle()
     dialog = app.window.findChild(PlanDialog)
     app.choose(dialog.group, title)
     app.press("Close", dialog)
@@ -25,12 +30,12 @@ def choose_grouping(app, title):
 
 def test_the_score_names_its_test_and_a_click_changes_it(app, capsys):
     assert accuracy_everywhere(app.open(PERSONS), capsys) < 0.7
-    assert app.settings.score.tested.text() == "On patients that it has not seen"
+    assert ">patients that it has not seen<" in app.settings.score.detail.text()
     assert "Tested on patients that it has not seen" in text_of(app.page("evaluation"))
     choose_grouping(app, "None: the rows are independent")
     assert accuracy_everywhere(app, capsys) > 0.9
     choose_grouping(app, "In time order, by m0")
-    assert "later “m0”" in app.settings.score.tested.text()
+    assert "later “m0”" in app.settings.score.detail.text()
     accuracy_everywhere(app, capsys)
 
 

@@ -123,6 +123,11 @@ class Model(QueryCodec):
         return square_root_k(len(self.predictor.training_rows), len(self.dataset.classes))
 
     @property
+    def can_learn(self) -> bool:
+        """Return whether there is a target, and enough rows for the learned model to be offered."""
+        return bool(self.target) and len(self.predictor.training_rows) >= FEWEST_TO_CALIBRATE
+
+    @property
     def has_chances(self) -> bool:
         """Return whether the model has classes, and enough rows to calibrate chances."""
         return (

@@ -96,7 +96,7 @@ class StepCommands(QWidget):
             self._controller.notices.remove("input")
 
     def _render(self) -> None:
-        self.setEnabled(self._controller.is_open)
+        self.field.setVisible(self._controller.is_open)
         table = self._controller.document.table if self._controller.is_open else None
         self.field.setText(condition_of(table) if table else "")
         self.field.show_fault(None)

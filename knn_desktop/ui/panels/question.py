@@ -16,6 +16,7 @@ from knn_desktop.ui.kit.widgets import (
     button,
     column,
     empty,
+    holder,
     label,
     link,
     muted_label,
@@ -23,6 +24,20 @@ from knn_desktop.ui.kit.widgets import (
 )
 
 _HOW = "Each answer comes from the rows that are most alike."
+
+
+def above_answer(question: "Question", answer: QWidget, controller: Controller) -> QWidget:
+    """Put the question over the answer, which stays away until there is something to answer."""
+    layout = column(question, (answer, 1), gap=0)
+    layout.addStretch(0)
+    side = holder(layout)
+    side.setMinimumWidth(answer.minimumWidth())
+
+    def has_answer() -> bool:
+        return not controller.is_asking or bool(controller.document.queries)
+
+    controller.watch(has_answer, lambda: answer.setVisible(has_answer()))
+    return side
 
 
 class Question(QWidget):
@@ -41,11 +56,19 @@ class Question(QWidget):
         heading = column(title, muted_label(_HOW), gap=2)
         parts = heading, self._cards, self.other, row(self.nothing, STRETCH)
         self.setLayout(column(*parts, gap=10))
-        self.setContentsMargins(0, 8, 0, 8)
+        self.setContentsMargins(12, 12, 12, 4)
         controller.watch(
-            lambda: (controller.is_asking and controller.document.table, question.candidates.value),
+            lambda: (
+                controller.is_asking
+                and (controller.document.table, question.candidates.value, self._is_brief)
+            ),
             self._render,
         )
+
+    @property
+    def _is_brief(self) -> bool:
+        """Return whether an answer needs most of the panel, so that only one column is offered."""
+        return bool(self._controller.document.queries)
 
     def _render(self) -> None:
         controller = self._controller
@@ -54,7 +77,8 @@ class Question(QWidget):
             return
         empty(self._cards)
         self.buttons = {}
-        for candidate in controller.question.candidates.value or ():
+        candidates = controller.question.candidates.value or []
+        for candidate in candidates[:1] if self._is_brief else candidates:
             self.buttons[candidate.name] = self._card(candidate, is_likeliest=not self.buttons)
             self._cards.addWidget(self.buttons[candidate.name])
         order = [*self.buttons.values(), self.other, self.nothing]

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 from knn_desktop.app.analysis.scores.headline import describe_learned
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.core.declarations import Declaration, Place
-from knn_desktop.core.learn.calibration.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.settings import DECLARATIONS, Categories, Distance, applies, in_effect
 from knn_desktop.ui.kit.theme import icon
 from knn_desktop.ui.kit.widgets import (
@@ -183,10 +182,7 @@ class SettingsPanel(QWidget):
         self.k.setVisible("k" in shown)
         for auto, choice in self.models.items():
             choice.setChecked(auto == settings.auto)
-        can_learn = bool(
-            model and model.target and len(model.predictor.training_rows) >= FEWEST_TO_CALIBRATE
-        )
-        self._switch.setVisible(can_learn or settings.auto)
+        self._switch.setVisible(bool(model and model.can_learn) or settings.auto)
         tip = DECLARATIONS["auto"].tip
         if settings.auto and model and model.is_learned:
             tip += f" {describe_learned(model)}"

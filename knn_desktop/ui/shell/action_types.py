@@ -13,6 +13,10 @@ Key = QKeySequence.StandardKey
 Condition = Callable[["Workspace"], object]
 
 
+KEYBOARD = "keyboard"
+"""An action in this place is in no menu, but has its keys and is in the list of shortcuts."""
+
+
 @dataclass(frozen=True)
 class Action:
     id: str  # how code refers to it, whatever its text
@@ -23,14 +27,16 @@ class Action:
     checked: Condition | None = None
     icon: str = ""
     tip: str = ""
+    place: str = ""  # the id of its submenu, or KEYBOARD
 
 
 @dataclass(frozen=True)
 class Submenu:
-    """A submenu's entries are listed each time that it opens."""
+    """A submenu holds the actions that name it, or else entries that it lists as it opens."""
 
     id: str
     text: str
+    enabled: Condition | None = None
 
 
 def is_open(w: "Workspace") -> object:
@@ -55,6 +61,11 @@ def has_source(w: "Workspace") -> object:
 
 def has_target(w: "Workspace") -> object:
     return w.controller.model and w.controller.model.target
+
+
+def can_learn(w: "Workspace") -> object:
+    model = w.controller.model
+    return model and (model.can_learn or model.predictor.settings.auto)
 
 
 def has_classes(w: "Workspace") -> object:

@@ -1,17 +1,18 @@
 """Everything in the menus and the toolbar is declared here as data."""
 
 import sys
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 
 from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab
 from knn_desktop.ui.shell.action_types import (
+    KEYBOARD,
     Action,
     Condition,
     Key,
     Submenu,
+    can_learn,
     has_answer,
     has_classes,
     has_model,
@@ -37,11 +38,10 @@ def _overlay(text: str, field: str, key: str, tip: str, enabled: Condition = has
 
 def _tab(number: int, tab: Tab) -> Action:
     keys = (f"Ctrl+{number}",) if number < 10 else ()
-    action = Action(f"tab-{tab}", tab.caption, lambda w: w.tabs.go_to(tab), is_open, keys)
-    if tab is Tab.BEST_K:  # it is in the toolbar too
-        tip = "Find the best k and the features that matter, and compare models."
-        return replace(action, icon="best-k", tip=tip)
-    return action
+    applies = is_open if tab is Tab.DATA else has_target
+    return Action(
+        f"tab-{tab}", tab.caption, lambda w: w.tabs.go_to(tab), applies, keys, place=KEYBOARD
+    )
 
 
 MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
@@ -64,9 +64,9 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             tip="Paint points on an empty plot.",
         ),
         Submenu("recent", "Open &recent"),
-        Submenu("samples", "Sa&mples"),
+        Submenu("samples", "Samp&les"),
         Action("paste-table", "&Paste as a new table", lambda w: w.files.paste_table()),
-        Action("reload", "Re&load", lambda w: w.files.reload(), has_source, ("F5",)),
+        Action("reload", "Reloa&d", lambda w: w.files.reload(), has_source, ("F5",)),
         Action(
             "import-options",
             "&Import options…",
@@ -82,7 +82,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             is_open,
             (Key.Save,),
             icon="save",
-            tip="Save the data, settings and queries as one project.",
+            tip="Save the data, settings and cases as one project.",
         ),
         Action(
             "save-as", "Save &as…", lambda w: w.files.save(rename=True), is_open, ("Ctrl+Shift+S",)
@@ -110,25 +110,41 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             has_answer,
             ("Ctrl+Shift+E",),
         ),
+        Submenu("exports", "&More exports", is_open),
         Action(
             "export-predictions",
             "Export pre&dictions…",
             lambda w: w.exports.export_predictions(),
             lambda w: w.controller.predictions.shown,
+            place="exports",
         ),
-        Action("export-plot", "Export plo&t…", lambda w: w.exports.export_plot(), has_model),
+        Action(
+            "export-plot",
+            "Export plo&t…",
+            lambda w: w.exports.export_plot(),
+            has_model,
+            place="exports",
+        ),
         Action(
             "export-neighbours",
             "Export &neighbours…",
             lambda w: w.exports.export_neighbours(),
             has_answer,
+            place="exports",
         ),
-        Action("export-table", "Export ta&ble…", lambda w: w.exports.export_table(), is_open),
+        Action(
+            "export-table",
+            "Export ta&ble…",
+            lambda w: w.exports.export_table(),
+            is_open,
+            place="exports",
+        ),
         Action(
             "guard",
             "&Guard formulas in CSV",
             lambda w: w.exports.toggle_guard(),
             checked=lambda w: w.exports.guards_formulas,
+            place="exports",
         ),
         None,
         Action("quit", "&Quit", lambda w: w.window.close(), None, ("Ctrl+Q",)),
@@ -168,6 +184,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             lambda w: w.controller.select_nothing(),
             is_open,
             ("Esc",),
+            place=KEYBOARD,
         ),
         Action("find", "&Find in the table", lambda w: w.tabs.find_row(), is_open, (Key.Find,)),
     ],
@@ -188,17 +205,17 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             checked=lambda w: w.controller.view.lasso,
         ),
     ],
-    "&Query": [
+    "&Case": [
         Action(
             "add-query",
-            "&Add a query",
+            "&Add a case",
             lambda w: w.controller.queries.add(),
             has_model,
             ("Ctrl+N",),
         ),
         Action(
             "next-query",
-            "&Next query",
+            "&Next case",
             lambda w: w.controller.queries.activate(w.controller.document.active + 1),
             has_query,
             ("Ctrl+J",),
@@ -235,7 +252,9 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "remove-query", "&Remove", lambda w: w.controller.queries.remove(), has_query, ("Del",)
         ),
         None,
-        Submenu("add-as-row", "Add to the training rows a&s"),
+        Submenu(
+            "add-as-row", "Add to the training rows a&s", lambda w: has_classes(w) and has_query(w)
+        ),
     ],
     "&View": [
         _overlay(
@@ -313,10 +332,11 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             lambda w: w.plot.setFocus(Qt.FocusReason.TabFocusReason),
             is_open,
             ("F6",),
+            place=KEYBOARD,
         ),
         *(_tab(number, tab) for number, tab in enumerate(Tab, 1)),
         None,
-        Submenu("panels", "Pa&nels"),
+        Submenu("panels", "Pa&nels", is_open),
         Submenu("theme", "&Theme"),
     ],
     "&Model": [
@@ -324,19 +344,27 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "learned",
             "&Learned model",
             lambda w: w.controller.edits.learned(not w.controller.document.settings.auto),
-            has_target,
+            can_learn,
             ("Ctrl+Shift+L",),
             lambda w: is_open(w) and w.controller.document.settings.auto,
         ),
         Submenu("first-model", "&Open tables with"),
         None,
-        Action("set-k", "&Set k", lambda w: w.settings.k.type_in(), has_model, ("Ctrl+K",)),
+        Action(
+            "set-k",
+            "&Set k",
+            lambda w: w.settings.k.type_in(),
+            has_model,
+            ("Ctrl+K",),
+            place=KEYBOARD,
+        ),
         Action(
             "increase-k",
             "&More neighbours",
             lambda w: w.settings.k.step(1),
             has_model,
             ("Ctrl+Up",),
+            place=KEYBOARD,
         ),
         Action(
             "decrease-k",
@@ -344,6 +372,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             lambda w: w.settings.k.step(-1),
             has_model,
             ("Ctrl+Down",),
+            place=KEYBOARD,
         ),
         Action(
             "value-tables",
@@ -388,5 +417,5 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
 TOOLBAR = (  # groups of ids
     ("open", "samples", "save"),
     ("undo", "redo"),
-    ("tab-best-k", "decide", "classify-file", "export-report"),
+    ("decide", "classify-file", "export-report"),
 )

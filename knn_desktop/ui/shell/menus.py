@@ -13,15 +13,23 @@ from knn_desktop.app.state.samples import SAMPLES
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.theme import CHOICES, icon
 from knn_desktop.ui.kit.widgets import add_entry
-from knn_desktop.ui.shell.action_types import Action
+from knn_desktop.ui.shell.action_types import KEYBOARD, Action, Submenu
 from knn_desktop.ui.shell.actions import MENUS, TOOLBAR
 
 if TYPE_CHECKING:
     from knn_desktop.ui.shell.workspace import Workspace
 
+_STEADY = "save", "undo", "redo"  # These are greyed, since hiding them would shift the toolbar.
+_WORDLESS = "undo", "redo"
+
 
 def _plain(text: str) -> str:
     return text.replace("&", "").rstrip("…")
+
+
+def _offer(made: QAction, action: Action, applies: bool) -> None:
+    made.setVisible(applies or action.id in _STEADY)
+    made.setEnabled(applies)
 
 
 def _refill(menu: QMenu, fill: Callable[[QMenu], None]) -> None:
@@ -53,25 +61,44 @@ class Menus:
             "panels": self._fill_panels,
             "theme": self._fill_themes,
         }
-        for title, entries in MENUS.items():
-            menu = window.menuBar().addMenu(title)
+        self._menus = [window.menuBar().addMenu(title) for title in MENUS]
+        self._conditional: list[Submenu] = []
+        for menu, entries in zip(self._menus, MENUS.values(), strict=True):
             for entry in entries:
                 if entry is None:
                     menu.addSeparator()
                 elif isinstance(entry, Action):
-                    self._declared.append(entry)
-                    self.actions[entry.id] = self._make(entry)
-                    menu.addAction(self.actions[entry.id])
+                    self._add_action(menu, entry)
                 else:
-                    submenu = self.submenus[entry.id] = QMenu(entry.text, window)
-                    menu.addMenu(submenu)
-                    submenu.aboutToShow.connect(partial(_refill, submenu, fillers[entry.id]))
+                    self._add_submenu(menu, entry, fillers.get(entry.id))
         self._build_toolbar()
+        self._hide_empty_menus()
+
+    def _add_action(self, menu: QMenu, action: Action) -> None:
+        self._declared.append(action)
+        self.actions[action.id] = self._make(action)
+        owner = self._window if action.place == KEYBOARD else self.submenus.get(action.place, menu)
+        owner.addAction(self.actions[action.id])
+
+    def _add_submenu(
+        self, menu: QMenu, declared: Submenu, fill: Callable[[QMenu], None] | None
+    ) -> None:
+        submenu = self.submenus[declared.id] = QMenu(declared.text, self._window)
+        menu.addMenu(submenu).setVisible(declared.enabled is None)
+        if declared.enabled:
+            self._conditional.append(declared)
+        if fill:
+            submenu.aboutToShow.connect(partial(_refill, submenu, fill))
+
+    def _hide_empty_menus(self) -> None:
+        for menu in self._menus:
+            entries = (one for one in menu.actions() if not one.isSeparator())
+            menu.menuAction().setVisible(any(one.isVisible() for one in entries))
 
     def _make(self, action: Action) -> QAction:
         made = QAction(action.text, self._window, checkable=action.checked is not None)
         made.setShortcuts([QKeySequence(key) for key in action.keys])
-        made.setEnabled(action.enabled is None)
+        _offer(made, action, action.enabled is None)
         made.setIconText(_plain(action.text))
         made.setToolTip(action.tip)
         made.setIconVisibleInMenu(False)
@@ -94,6 +121,8 @@ class Menus:
                     bar.addAction(self.actions[name])
                 else:
                     bar.addWidget(self._submenu_button(name))
+        for name in _WORDLESS:
+            self.actions[name].setPriority(QAction.Priority.LowPriority)
 
     def _submenu_button(self, name: str) -> QToolButton:
         opener = QToolButton()
@@ -113,12 +142,20 @@ class Menus:
         def states() -> list[tuple[bool, bool]]:
             return [state(action) for action in self._declared]
 
-        def render() -> None:
-            for made, (enabled, checked) in zip(self.actions.values(), states(), strict=True):
-                made.setEnabled(enabled)
-                made.setChecked(checked)
+        def submenus() -> dict[str, bool]:
+            return {
+                one.id: bool(one.enabled and one.enabled(workspace)) for one in self._conditional
+            }
 
-        workspace.controller.watch(states, render)
+        def render() -> None:
+            for action, (enabled, checked) in zip(self._declared, states(), strict=True):
+                _offer(self.actions[action.id], action, enabled)
+                self.actions[action.id].setChecked(checked)
+            for name, applies in submenus().items():
+                self.submenus[name].menuAction().setVisible(applies)
+            self._hide_empty_menus()
+
+        workspace.controller.watch(lambda: (states(), submenus()), render)
 
     def _fill_recent(self, menu: QMenu) -> None:
         for path in self._preferences.recent:
@@ -132,11 +169,8 @@ class Menus:
 
     def _fill_classes(self, menu: QMenu) -> None:
         controller = self._workspace().controller
-        if controller.model and controller.document.query and controller.model.dataset.classes:
-            for name in controller.model.dataset.classes:
-                add_entry(menu, name, partial(controller.edits.add_query_as_row, name))
-        else:
-            menu.addAction("This takes a query, and classes").setEnabled(False)
+        for name in controller.model.dataset.classes if controller.model else ():
+            add_entry(menu, name, partial(controller.edits.add_query_as_row, name))
 
     def _fill_first_models(self, menu: QMenu) -> None:
         for choice in FirstModel:

@@ -17,6 +17,7 @@ from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.panels.answer import AnswerPanel
 from knn_desktop.ui.panels.filter_bar import StepCommands
+from knn_desktop.ui.panels.question import Question, above_answer
 from knn_desktop.ui.panels.settings import SettingsPanel
 from knn_desktop.ui.plot.plot import Plot
 from knn_desktop.ui.shell.banners import Banners
@@ -59,11 +60,11 @@ class Workspace:
             controller, self.dialogs.show_value_tables, self.tabs.show_plan
         )
         self.answer = AnswerPanel(controller)
+        self.question = Question(controller)
+        side = above_answer(self.question, self.answer, controller)
         yield
         self.banners = Banners(controller, preferences.log, self.dialogs.show_import)
-        self._layout = WindowLayout(
-            window, preferences, self.plot, self.tabs, self.settings, self.answer
-        )
+        self._layout = WindowLayout(window, preferences, self.plot, self.tabs, self.settings, side)
         self._pages.addWidget(self._layout.centre)
         window.setStatusBar(Status(controller))
         controller.watch(lambda: controller.history, self._opened)

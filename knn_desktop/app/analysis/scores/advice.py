@@ -4,7 +4,6 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.warnings import TRY_LEARNED, Advice, Change
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.explain.advice import distance_contrast, dominant_feature
-from knn_desktop.core.learn.calibration.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.settings import Distance, Scaling, applies
 
 
@@ -32,8 +31,7 @@ def _curse(model: Model) -> Advice | None:
     if model.predictor.settings.auto or (ratio := distance_contrast(model.predictor)) is None:
         return None
     # Features picked on all the rows would flatter the score. The learner weighs them in each fold.
-    can_learn = model.target and len(model.predictor.training_rows) >= FEWEST_TO_CALIBRATE
-    changes = [TRY_LEARNED] if can_learn else []
+    changes = [TRY_LEARNED] if model.can_learn else []
     if model.predictor.settings.distance is not Distance.COSINE:
         changes.append(Change("Try cosine", settings={"distance": Distance.COSINE}))
     text = (
