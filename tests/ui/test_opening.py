@@ -53,10 +53,10 @@ def test_one_click_answers_the_question_and_leaves_nothing_to_save(app, members)
 def test_the_table_is_usable_meanwhile_and_real_work_stays_unsaved(app, members):
     app.open(members()).click_cell(app.tabs.data.grid, 4, double=True)
     assert app.panel.isVisible() and app.answer.voters
-    app.type(app.settings.k.field, "7")
+    app.type(app.workspace.steps.field, "tenure > -9")
     app.choose(app.workspace.question.other, "fee")
     assert app.controller.model.estimates and app.controller.is_modified
-    assert (app.answer.query.row, app.answer.predictor.k) == (4, 7)
+    assert app.answer.query.row == 4
 
 
 @pytest.mark.parametrize("way", ["the link", "the list"])

@@ -36,6 +36,7 @@ class KControl(QWidget):
         # The field takes any k, so that one too large gets a message instead of being ignored.
         self.field = NumberBox("k", lambda k: self._set(int(k)), (1, 1e9), tip=_TIP)
         self.root = link("Learn it", self._use_rule, _ROOT_TIP)
+        self.field.lineEdit().setPlaceholderText("…")  # while k is being learned
         name = label("Neighbours (k)")
         name.setToolTip(as_tooltip(_TIP))
         self.setLayout(

@@ -23,7 +23,7 @@ from knn_desktop.ui.kit.widgets import (
     row,
 )
 
-_HOW = "Each answer comes from the rows that are most alike."
+_HOW = "Answers come from the most similar rows."
 
 
 def above_answer(question: "Question", answer: QWidget, controller: Controller) -> QWidget:

@@ -128,6 +128,7 @@ class SettingsPanel(QWidget):
                 controller.is_open
                 and (
                     controller.document.settings,
+                    controller.is_asking,
                     controller.model,
                     controller.model and controller.model.is_learned,
                 )
@@ -176,6 +177,9 @@ class SettingsPanel(QWidget):
             else:
                 control.show_value(getattr(settings if settings.rote else used, name))
         shown = {name for name in DECLARATIONS if applies(settings, name) and name not in idle}
+        if self._controller.is_asking:  # The answer decides which model there is to set.
+            shown = set()
+        self.expander.setVisible(bool(shown))
         for name, control in self.controls.items():
             self._forms[name].setRowVisible(control, name in shown)
         self._front.setVisible(any(DECLARATIONS[name].place is Place.MAIN for name in shown))
@@ -214,4 +218,5 @@ def _control(
 def _form() -> QFormLayout:
     form = QFormLayout(horizontalSpacing=8, verticalSpacing=6)
     form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    form.setContentsMargins(0, 0, 0, 0)
     return form

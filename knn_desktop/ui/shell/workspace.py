@@ -68,7 +68,12 @@ class Workspace:
         self._pages.addWidget(self._layout.centre)
         window.setStatusBar(Status(controller))
         controller.watch(lambda: controller.history, self._opened)
+        controller.watch(lambda: controller.is_asking, self._focus_plot)
         controller.watch(lambda: controller.view.compare, self._hide_answer_while_comparing)
+
+    def _focus_plot(self) -> None:
+        if self.controller.is_open:
+            self.plot.setFocus()
 
     def _opened(self) -> None:
         if not self.controller.is_open:

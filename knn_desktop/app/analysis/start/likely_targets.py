@@ -61,7 +61,8 @@ def likely_targets(columns: Sequence[Column]) -> list[Column]:
 
     scores = {column: score(column) for column in usable}
     ranked = sorted(usable, key=scores.__getitem__)[::-1]  # Of equals, the later comes first.
-    return [column for column in ranked if scores[column] > 0][:_MOST_OFFERED]
+    least = max(scores.values(), default=0) / 10  # A clear favourite needs no weak company.
+    return [column for column in ranked if scores[column] > least][:_MOST_OFFERED]
 
 
 def _can_be_target(column: Column, is_guess: bool) -> bool:
