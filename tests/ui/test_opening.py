@@ -116,13 +116,13 @@ def test_the_textbook_answers_provisionally_while_the_model_learns(launch, membe
         if (app.controller.model and app.answer) or may_learn.wait(0.01):
             break
     early = app.answer
-    words = text_of(app.panel).lower()
+    words = text_of(app.panel.parentWidget()).lower()
     final = app.controller.results.final_answers
     may_learn.set()
     assert early.model.is_provisional and early.predictor.k == 5 and final is None
     assert "provisional" in words
     assert app.settle().answer.predictor.settings.auto
-    assert "provisional" not in text_of(app.panel).lower()
+    assert "provisional" not in text_of(app.panel.parentWidget()).lower()
 
 
 def test_one_banner_shows_and_counts_the_others(app, write):

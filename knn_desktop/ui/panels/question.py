@@ -17,18 +17,24 @@ from knn_desktop.ui.kit.widgets import (
     column,
     empty,
     holder,
+    inset,
     label,
     link,
     muted_label,
     row,
 )
 
+_PROVISIONAL = "Provisional, while the model learns."
 _HOW = "Answers come from the most similar rows."
 
 
 def above_answer(question: "Question", answer: QWidget, controller: Controller) -> QWidget:
-    """Put the question over the answer, which stays away until there is something to answer."""
-    layout = column(question, (answer, 1), gap=0)
+    """Put the question, and the note on a provisional answer, over the answer.
+
+    While the question is open, the answer stays away until there is something to answer.
+    """
+    note = inset(label(_PROVISIONAL, "hint", wrap=True), 10, 4, 10, 4)
+    layout = column(question, note, (answer, 1), gap=0)
     layout.addStretch(0)
     side = holder(layout)
     side.setMinimumWidth(answer.minimumWidth())
@@ -36,6 +42,11 @@ def above_answer(question: "Question", answer: QWidget, controller: Controller) 
     def has_answer() -> bool:
         return not controller.is_asking or bool(controller.document.queries)
 
+    def is_provisional() -> bool:
+        found = controller.results.answer_if_model
+        return bool(found and found.model.is_provisional)
+
+    controller.watch(is_provisional, lambda: note.setVisible(is_provisional()))
     controller.watch(has_answer, lambda: answer.setVisible(has_answer()))
     return side
 
