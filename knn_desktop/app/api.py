@@ -108,7 +108,12 @@ class Analysis:
         return reading + notes_on(self._request, self._document)
 
     def classify(
-        self, values: Values | None = None, *, row: int | None = None, fill: bool = False
+        self,
+        values: Values | None = None,
+        *,
+        row: int | None = None,
+        fill: bool = False,
+        name: str | None = None,
     ) -> Answer:
         """Answer one query. With neither values nor a row, it is a project's saved query.
 
@@ -120,6 +125,8 @@ class Analysis:
             A row to take as the query, which then does not vote. `values` change it.
         fill : bool, default False
             Whether blanks get the values that are typical of the query's own neighbours.
+        name : str, optional
+            A name for the case, which titles its page.
 
         Returns
         -------
@@ -132,7 +139,7 @@ class Analysis:
         'vegetable'
         """
         self._model.require_target()
-        query = self._query(self._model, values, row)
+        query = self._query(self._model, values, row).titled(None if name is None else str(name))
         return answer(self._model, filled(self._model, query) if fill else query)
 
     def similar(self, values: Values | None = None, *, row: int | None = None) -> list[Neighbour]:
@@ -259,7 +266,7 @@ class Analysis:
         found : Answer
             An answer from `classify`.
         path : str or path
-            The HTML file to write.
+            The file to write: a PDF if its name ends in ``.pdf``, and otherwise HTML.
 
         Examples
         --------

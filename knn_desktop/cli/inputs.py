@@ -91,12 +91,19 @@ def batch_of(
         raise InputError(f"{error} {hint}") from error
 
 
-def complete_input(source: OptionRequest, values: Sequence[str] | None, row: int | None) -> Opened:
+def complete_input(
+    source: OptionRequest, values: Sequence[str] | None, row: int | None, name: str | None = None
+) -> Opened:
     """Open the input with its model, and with the options' query in its document."""
     opened = open_input(source)
     needs_target = not ("no_target" in source.given or opened.project)
     model = model_of(opened.document, needs_target=needs_target)
-    return replace(opened, document=with_query(opened.document, model, values, row), model=model)
+    document = with_query(opened.document, model, values, row)
+    if name is not None:
+        if document.query is None:
+            raise InputError("--name needs a case. Give one with --set NAME=VALUE or --row N.")
+        document = document.with_query(document.query.titled(name))
+    return replace(opened, document=document, model=model)
 
 
 def protect_inputs(output: Path, overwrite: bool, *inputs: Path | None) -> None:

@@ -30,6 +30,9 @@ Output = Annotated[Path, Option("-o", "--output", help="The file to write.")]
 Values = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="A query's value. Repeatable.")
 ]
+Name = Annotated[
+    str | None, Option(metavar="TEXT", help="A name for the case, which titles its page.")
+]
 Row = Annotated[int | None, Option(help="Take this row, from 1, as the query.")]
 Bom = Annotated[
     bool, Option("--bom", help="Start a CSV with the mark that Excel needs for accents.")

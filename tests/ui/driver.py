@@ -132,7 +132,16 @@ class Driver:
         )
         QApplication.sendEvent(self.canvas.viewport(), event)
 
+    @property
+    def neighbours(self):
+        return self.tabs.data.neighbours
+
+    def _bring_up(self, grid):
+        if grid is self.tabs.data.grid and self.neighbours.isVisible():
+            self.press("All rows")
+
     def click_cell(self, grid, line, place=0, double=False):
+        self._bring_up(grid)
         grid.scrollTo(index := grid.model().index(line, place))
         at = grid.visualRect(index).center()
         if double:
@@ -142,6 +151,7 @@ class Driver:
             self.settle()
 
     def sort(self, grid, title):
+        self._bring_up(grid)
         header = grid.horizontalHeader()
         left = header.sectionViewportPosition([field.title for field in grid.fields].index(title))
         QTest.mouseClick(header.viewport(), LEFT, PLAIN, QPoint(left + 12, 8))

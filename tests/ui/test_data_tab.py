@@ -40,18 +40,14 @@ def test_sorting_by_distance_follows_the_query(foods):
     assert column(grid, "ingredient")[0] == "lettuce"
 
 
-def test_search_and_neighbours_only(foods):
-    tab = foods.tabs.data
+def test_searching_lists_all_rows(foods):
+    tab = foods.do("Find in the table").tabs.data
     foods.type(tab.search, "FRUIT")
-    assert column(tab.grid, "Row") == ["1", "3", "9", "13", "14"]
-    foods.press(tab.only_neighbours)
-    assert (column(tab.grid, "ingredient"), column(tab.grid, "Rank")) == (
-        ["orange", "grape"],
-        ["1", "2"],
-    )
+    assert tab.grid.isVisible() and column(tab.grid, "Row") == ["1", "3", "9", "13", "14"]
 
 
 def test_select_all_selects_in_every_view(foods):
+    foods.press("All rows")
     foods.keys("Ctrl+1", "Ctrl+A")
     assert len(foods.controller.view.selection.rows) == 15
 
@@ -59,7 +55,7 @@ def test_select_all_selects_in_every_view(foods):
 def test_an_edit_is_marked_and_undone(foods):
     edit(foods, 12, 4, "6")
     assert column(foods.tabs.data.grid, "sweetness")[12] == "6 *"
-    assert column(foods.panel.neighbours.list, "Distance")[0] == "1.00"
+    assert column(foods.neighbours, "Distance")[0] == "1.00"
     assert column(foods.do("Undo").tabs.data.grid, "sweetness")[12] == "7"
 
 
@@ -87,9 +83,9 @@ def test_rows_are_relabelled_excluded_and_included(foods):
     foods.click_cell(grid, 12)
     pick(foods, "Exclude 1 row")
     assert grid.cell(12, 3).struck
-    assert "orange" not in column(foods.panel.neighbours.list, "Name")
+    assert "orange" not in column(foods.neighbours, "ingredient")
     pick(foods, "Include 1 row")
-    assert column(foods.panel.neighbours.list, "Name")[0] == "orange"
+    assert column(foods.neighbours, "ingredient")[0] == "orange"
 
 
 def test_a_query_joins_the_training_rows(foods):
@@ -102,7 +98,7 @@ def test_a_query_joins_the_training_rows(foods):
         "6",
         "vegetable",
     ]
-    assert column(foods.panel.neighbours.list, "Row")[0] == "16"
+    assert column(foods.neighbours, "Row")[0] == "16"
     assert foods.do("Undo").tabs.data.grid.count == 15
 
 

@@ -54,12 +54,15 @@ def test_two_numbers_are_drawn_in_proportion(foods):
 
 def test_the_answer_says_why_and_a_click_tries_a_change(patient):
     before = patient.answer.prediction
-    assert "mainly because" in text_of(patient.panel) and "It would be" in text_of(patient.panel)
+    assert "mainly because" in text_of(patient.panel)
     assert "100%" not in patient.panel.brief.verdict.certainty
     assert len(column(patient.show_page("Why").panel.why.grid, "Points")) == 30
+    patient.show_page("Values")
     changed = set(patient.controller.results.suggestions.current[1][0].changes)
     for name in changed:
-        patient.show_page("Values").panel.form.locks[name].click()
+        menu = patient.panel.changes.fixed
+        menu.aboutToShow.emit()
+        next(entry for entry in menu.actions() if entry.text() == name).trigger()
     patient.settle().press(patient.panel.changes.buttons[0])
     assert patient.answer.prediction != before and not changed & patient.fields.keys()
 

@@ -129,7 +129,7 @@ def test_a_listed_row_says_whose_cut_off_it_has(app, customers):
     app.open(customers).do("Decide").keys("Return")
     app.press("List them")
     app.click_cell(app.page("predictions").grid, 0, double=True)
-    assert "cut-off come from the training part" in app.panel.neighbours.basis.text()
+    assert "cut-off come from the training part" in app.panel.form.basis.text()
 
 
 def test_models_are_pinned_compared_and_restored(app, customers):
@@ -190,7 +190,7 @@ def test_a_number_is_estimated_and_explained(app, capsys, user, tmp_path):
     app.sample("Cars").click_cell(app.tabs.data.grid, 3, double=True)
     app.press("Learned")
     assert app.headline.startswith("mpg: 1") and "90% range" in app.panel.brief.verdict.certainty
-    assert len(column(app.panel.neighbours.list, "Adjusted")) == app.answer.predictor.k
+    assert len(column(app.neighbours, "Adjusted")) == app.answer.predictor.k
     assert "Below the mean mainly because" in text_of(app.panel)
     assert repeated(app, capsys)["estimate"] == pytest.approx(app.answer.estimate)
     app.show_page("Values").type(app.panel.changes.wanted, "20")
@@ -215,4 +215,4 @@ def test_with_no_target_a_click_gives_the_most_similar_rows(foods):
     foods.choose(foods.settings.target, "Nothing: just explore")
     foods.click(7, 3)
     assert foods.headline == "The most similar rows"
-    assert column(foods.panel.neighbours.list, "Name")[0] == "orange"
+    assert column(foods.neighbours, "ingredient")[0] == "orange"

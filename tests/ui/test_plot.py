@@ -10,7 +10,7 @@ from knn_desktop.ui.kit.marks import class_colour
 from knn_desktop.ui.kit.theme import DARK, LIGHT, theme
 from knn_desktop.ui.plot.layers.points import FadingPointsLayer
 from knn_desktop.ui.plot.layers.regions import RegionsLayer
-from tests.ui.driver import column, text_of
+from tests.ui.driver import text_of
 
 
 def picture(canvas, kind):
@@ -105,7 +105,7 @@ def test_best_axes_and_components(app):
     assert app.canvas.shown.x.title == "Component 1 (36% of variance)"
     app.do("Clear").click(1.5, -1)
     assert app.answer.given.all()
-    assert max(map(len, column(app.panel.neighbours.differences.grid, "Query"))) <= 8
+    assert max(len(app.neighbours.case_text(name)) for name in app.answer.features_used) <= 8
     assert app.canvas.shown.project(app.answer.vector) == pytest.approx((1.5, -1), abs=0.03)
 
 

@@ -14,10 +14,10 @@ def test_a_click_at_6_4_is_a_fruit(foods):
     foods.click_pixel(foods.pixel(6, 4) + QPoint(3, -2))
     assert foods.fields == {"sweetness": 6, "crunchiness": 4}
     assert (foods.headline, foods.panel.brief.verdict.votes) == ("food_type: fruit", "2 of 3 votes")
-    assert column(foods.panel.neighbours.list, "Name") == ["orange", "grape", "nuts"]
-    assert column(foods.panel.neighbours.list, "Row") == ["13", "9", "12"]
-    assert column(foods.panel.neighbours.list, "Distance") == ["1.41", "2.24", "3.61"]
-    assert "nuts (row 12)" in foods.panel.neighbours.rival.text()
+    assert column(foods.neighbours, "ingredient") == ["orange", "grape", "nuts"]
+    assert column(foods.neighbours, "Row") == ["13", "9", "12"]
+    assert column(foods.neighbours, "Distance") == ["1.41", "2.24", "3.61"]
+    assert "nuts (row 12)" in foods.tabs.data.summary.toolTip()
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def test_a_click_at_6_4_is_a_fruit(foods):
 def test_the_screen_says_why_the_tomato_changes(foods, k, answer, words):
     foods.type(foods.settings.k.field, str(k))
     assert foods.headline == f"food_type: {answer}"
-    assert words in foods.panel.brief.facts.text()
+    assert words in foods.panel.brief.text
 
 
 def test_the_tomato_with_the_keyboard_alone(app):
@@ -49,7 +49,7 @@ def test_the_tab_key_goes_round_the_whole_window(foods, page, key):
     for _ in range(70):
         QTest.keySequence(QApplication.focusWidget(), QKeySequence(key))
         reached.add(QApplication.focusWidget().accessibleName())
-    assert {"Predict", "Plot", "Filter", "Features", "Remove this query"} <= reached
+    assert {"Predict", "Plot", "Filter", "Features", "Remove this case"} <= reached
 
 
 def test_alt_turns_snapping_off(foods):
@@ -82,8 +82,8 @@ def test_dragging_the_background_pans_and_the_wheel_zooms(foods):
 def test_a_double_click_opens_the_row_and_leaves_no_trace_of_its_first_click(foods):
     foods.double_click(7, 10)
     assert foods.panel.title.text() == "Row 4: carrot"
-    assert "4" not in column(foods.panel.neighbours.list, "Row")
-    assert foods.panel.brief.facts.text() == "True class: vegetable, so this answer is wrong."
+    assert "4" not in column(foods.neighbours, "Row")
+    assert foods.panel.brief.text == "True class: vegetable, so this answer is wrong."
     foods.do("Undo")
     assert foods.panel.title.text() == "tomato"
     assert not foods.controller.can_undo
@@ -91,13 +91,13 @@ def test_a_double_click_opens_the_row_and_leaves_no_trace_of_its_first_click(foo
 
 def test_dragging_a_row_asks_what_if(app):
     app.sample("Iris").click_cell(app.tabs.data.grid, 16, double=True)
-    assert "4 values from row 17" in app.panel.neighbours.basis.text()
+    assert "4 values from row 17" in app.panel.form.basis.text()
     app.drag((1.3, 0.4), (5, 1.8))
     assert app.panel.title.text() == "Row 17, changed"
-    assert "2 values from row 17" in app.panel.neighbours.basis.text()
+    assert "2 values from row 17" in app.panel.form.basis.text()
     assert "True class" not in text_of(app.panel)
     assert app.answer.vector.tolist() == [5.4, 3.9, 5, 1.8]
-    assert app.panel.brief.before.text().startswith("Before your changes: setosa (")
+    assert app.panel.changes.before.text().startswith("Before your changes: setosa (")
 
 
 def test_a_chip_gives_a_row_its_own_value_back(app):
@@ -124,7 +124,7 @@ def test_earlier_values_stay_as_chips(app):
     app.sample("Iris")
     assert (
         "2 of 4 features; the others are blank. Accuracy with just those: 9"
-        in app.panel.neighbours.basis.text()
+        in app.panel.form.basis.text()
     )
     app.choose(app.workspace.plot.choices[0], "sepal length (cm)")
     app.click(6, 1)
@@ -139,7 +139,7 @@ def test_fill_and_clear(app):
     assert app.controller.document.query.assumed == {"sepal length (cm)", "sepal width (cm)"}
     app.press("Clear")
     assert app.headline == "No answer"
-    assert app.panel.brief.facts.text()
+    assert app.panel.brief.text
 
 
 def test_typing_moves_the_query_and_text_is_refused(foods):
@@ -176,17 +176,6 @@ def test_categories_are_clicked_and_chosen_by_name(app):
     assert app.fields["refund"] == "Yes"
 
 
-def test_why_follows_the_selected_neighbour(foods):
-    foods.click_cell(foods.panel.neighbours.list, 2)
-    why = foods.panel.neighbours.differences.grid
-    assert foods.panel.neighbours.differences.title.text() == "The distance to row 12 (nuts)"
-    assert column(why, "Feature") == ["sweetness", "crunchiness"]
-    assert (column(why, "Query"), column(why, "Row")) == (["6", "4"], ["3", "6"])
-    assert column(why, "Share") == ["69%", "31%"]
-    foods.click(9, 8)
-    assert foods.panel.neighbours.differences.title.text() == "The distance to row 1 (apple)"
-
-
 def test_hover_and_selection_are_shared(foods):
     grid = foods.tabs.data.grid
     plain = grid.line_colour(0, False)
@@ -202,13 +191,13 @@ def test_hover_and_selection_are_shared(foods):
 def test_identical_neighbours_are_grouped(app, write):
     app.open(write("a,b,class\n" + "x,p,yes\n" * 7 + "x,p,no\n" * 3 + "y,q,no\n" * 4 + "y,p,yes\n"))
     app.click(0, 0)
-    assert "10 rows match the query, of which 7 “yes” and 3 “no”." in app.panel.brief.facts.text()
+    assert "10 rows match the case, of which 7 “yes” and 3 “no”." in app.panel.brief.text
 
 
 def test_tiny_distances_are_shown_whole(app, write):
     app.open(write("x,y,kind\n0,0,a\n0.00034,0,a\n0.00056,0,b\n1,1,b\n"))
     app.workspace.controller.queries.open_row(0)
-    for grid in app.panel.neighbours.list, app.workspace.tabs.data.grid:
+    for grid in app.neighbours, app.workspace.tabs.data.grid:
         place = [field.title for field in grid.fields].index("Distance")
         assert "0.000340" in column(grid, "Distance")
         room = grid.columnWidth(place) - 2 * grid.padding
@@ -218,8 +207,8 @@ def test_tiny_distances_are_shown_whole(app, write):
 def test_a_filled_in_value_is_marked(app, write):
     app.open(write("a,b,class\n1,1.5,p\n2,2.5,p\n,5.5,q\n8,8.5,q\n9,9.5,q\n"))
     app.controller.queries.type({"a": "5", "b": "5.5"})
-    assert column(app.panel.neighbours.list, "Distance") == ["≈0"]
-    assert "5 (filled in)" in column(app.panel.neighbours.differences.grid, "Row")
+    assert column(app.neighbours, "Distance") == ["≈0"]
+    assert app.neighbours.cell(0, 3).tip.startswith("Blank, so 5 is used")
 
 
 def test_a_far_query_is_called_a_guess(app):
@@ -243,5 +232,4 @@ def test_from_open_to_an_explained_answer_in_one_click(launch, user, reference, 
     app.press("Open a file")
     app.click_middle()
     assert app.answer.prediction in app.controller.model.dataset.classes
-    assert len(column(app.panel.neighbours.list, "Distance")) >= 5
-    assert len(column(app.panel.neighbours.differences.grid, "Share")) == 2
+    assert len(column(app.neighbours, "Distance")) >= 5

@@ -193,7 +193,7 @@ def assert_shown_is_fresh(app):
         assert app.headline == fresh.headline
         if fresh.voters:
             shown = zip(
-                *(column(app.panel.neighbours.list, title) for title in ("Row", "Distance")),
+                *(column(app.neighbours, title) for title in ("Row", "Distance")),
                 strict=True,
             )
             expected = [

@@ -18,7 +18,7 @@ def tick(app, name):
 
 def test_settings_apply_at_once_and_undo(foods):
     foods.choose(foods.settings.controls["distance"], "Manhattan")
-    assert column(foods.panel.neighbours.list, "Distance") == [
+    assert column(foods.neighbours, "Distance") == [
         "2.00",
         "3.00",
         "5.00",
@@ -26,7 +26,7 @@ def test_settings_apply_at_once_and_undo(foods):
         "5.00",
     ]
     foods.choose(foods.settings.controls["votes"], "1 / distance")
-    assert column(foods.panel.neighbours.list, "Vote")[:2] == ["35%", "23%"]
+    assert column(foods.neighbours, "Vote")[:2] == ["35%", "23%"]
     foods.do("Undo").do("Undo")
     assert foods.settings.controls["distance"].currentText() == "Euclidean"
 
@@ -108,7 +108,7 @@ def test_the_rote_learner_says_when_nothing_matches(foods):
     foods.press(foods.settings.expander)
     foods.press(foods.settings.controls["rote"])
     assert foods.headline == "No answer"
-    assert "match" in foods.panel.brief.facts.text()
+    assert "match" in foods.panel.brief.text
     foods.click(10, 9)
     assert foods.headline == "food_type: fruit"
 
@@ -127,8 +127,8 @@ def test_dna_with_pebls(app, write):
     app.open(write("kind,dna\n" + "".join(f"{'+-'[s[3] < s[9]]},{s}\n" for s in strands)))
     app.choose(app.settings.controls["distance"], "PEBLS")
     app.type(app.panel.form.editors["dna"], strands[7])
-    assert (app.answer.predictor.k, column(app.panel.neighbours.list, "Row")) == (1, ["8"])
-    assert float(column(app.panel.neighbours.list, "W")[0]) >= 1
+    assert (app.answer.predictor.k, column(app.neighbours, "Row")) == (1, ["8"])
+    assert float(column(app.neighbours, "W")[0]) >= 1
 
 
 def test_a_dominant_feature_is_named_and_fixed(app):

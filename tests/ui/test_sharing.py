@@ -57,7 +57,7 @@ def test_users_text_stays_text(launch, qtbot, user, write, tmp_path):
     app.do("Export report")
     qtbot.waitUntil(user.file.exists, timeout=60_000)
     page = user.file.read_text(encoding="utf-8")
-    assert "<td>&lt;b&gt;</td>" in page and "<td>&lt;=50K</td>" in page
+    assert ">&lt;b&gt;</td>" in page and ">&lt;=50K</td>" in page
     assert page.count('src="data:image/png') == 3 and "http:" not in page
 
 

@@ -35,7 +35,7 @@ def test_a_miss_opens_against_the_part_that_scored_it(app):
     for line in range(4):
         app.click_cell(confusion.rows, line, double=True)
         assert (app.answer.truth, app.answer.prediction) == ("blue", "orange")
-    assert "training part that scored it" in app.panel.neighbours.basis.text()
+    assert "training part that scored it" in app.panel.form.basis.text()
     app.do("Data").click_cell(app.tabs.data.grid, int(missed[-1]), double=True)
     assert len(app.answer.predictor.training_rows) == 216
 
@@ -50,7 +50,7 @@ def test_screening_for_cancer(app, reference, user, tmp_path):
     assert [column(tab.confusion.matrix, name) for name in "BM"] == [["61", "2"], ["0", "37"]]
     app.click_cell(tab.confusion.matrix, 1, 1)
     app.click_cell(tab.confusion.rows, 0, double=True)
-    assert app.panel.brief.facts.text() == "True class: M, so this answer is wrong."
+    assert app.panel.brief.text == "True class: M, so this answer is wrong."
     user.file = tmp_path / "report.html"
     app.do("Export report")
     assert "98.0% accuracy" in user.file.read_text(encoding="utf-8")

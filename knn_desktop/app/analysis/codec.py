@@ -11,7 +11,7 @@ from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.table.to_dataset import features_by_column
-from knn_desktop.util.arrays import Floats
+from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
 
 
@@ -31,6 +31,26 @@ class QueryCodec:
 
     def column(self, feature: int) -> Column:
         return self._columns[feature]
+
+    @cached_property
+    def column_features(self) -> dict[str, list[int]]:
+        """Return the places of each column's features. Only letters have several."""
+        places: dict[str, list[int]] = {}
+        for at, column in enumerate(self._columns):
+            places.setdefault(column.name, []).append(at)
+        return places
+
+    def row_values(self, rows: Ints) -> list[dict[str, float | str | None]]:
+        """Return the rows' features by column, as numbers or else as text. A blank is None."""
+        columns = [self._values(self.column(at[0]), rows) for at in self.column_features.values()]
+        lines = zip(*columns, strict=True)
+        return [dict(zip(self.column_features, line, strict=True)) for line in lines]
+
+    @staticmethod
+    def _values(column: Column, rows: Ints) -> list[float | str | None]:
+        write = float if column.kind is ColumnKind.NUMBER else column.format
+        values = column.values[rows].tolist()
+        return [None if math.isnan(value) else write(value) for value in values]
 
     def vector(self, query: Query) -> Floats:
         """Return the query as the core takes it: (features,)."""
@@ -97,9 +117,7 @@ class QueryCodec:
             column = self.table.column(name)
             if column.role is not Role.FEATURE:
                 why = f" ({column.reason})" if column.reason else ""
-                raise InputError(
-                    f"“{column.name}” is not a feature{why}, so a query cannot set it."
-                )
+                raise InputError(f"“{column.name}” is not a feature{why}, so a case cannot set it.")
             if column.kind is ColumnKind.LETTERS:
                 fields.update(self.parse(self._spell_out(column, str(value or "").strip())))
             else:

@@ -20,6 +20,18 @@ CLASSES_ON_DARK = "#3d9be0 #f0aa1e #1fb98c #dd8fbb #ec7128 #9bd7f7 #9384ec #c2c2
 # vanish against the background.
 SCALE_ON_LIGHT = "#440154 #46327e #365c8d #277f8e #1fa187 #4ac16d #a0da39 #e0d018"
 SCALE_ON_DARK = "#5b4a9e #3f66a0 #277f8e #1fa187 #4ac16d #a0da39 #fde725"
+TINT = "#f08a24"  # of a neighbour's cell that differs from the case
+
+
+def tint_opacity(strength: float) -> float:
+    """Return how much of the tint a cell gets. Small parts are enlarged, so that they show."""
+    return float(0.5 * strength**0.75)
+
+
+def page_tint(strength: float) -> str:
+    """Return the tint on a white page."""
+    channels = (255 - (255 - full) * tint_opacity(strength) for full in bytes.fromhex(TINT[1:]))
+    return "#" + bytes(map(round, channels)).hex()
 
 
 def page_colour(mark: int) -> str:

@@ -55,11 +55,11 @@ def query_conditions(model: Model, query: Query | None, plotted: tuple[str, ...]
     if query.row is not None:
         parts.append(f"Row {query.row + 1:,} does not vote.")
     if query.plan is not None:
-        parts.append("Only the training part that scored the query votes.")
+        parts.append("Only the training part that scored the case votes.")
     typed = [name for name in query.fields if name in given and name not in query.assumed]
     values = [f"{n} = {model.brief(model.positions[n], vector[model.positions[n]])}" for n in typed]
     if values:
-        parts.append(f"The query has {listed(values, most=6)}.")
+        parts.append(f"The case has {listed(values, most=6)}.")
     if given & query.assumed:
         parts.append(assumed_note(model, query))
     return " ".join(parts)

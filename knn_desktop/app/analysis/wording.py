@@ -6,6 +6,9 @@ from typing import Any
 
 from knn_desktop.core.declarations import Declaration
 from knn_desktop.core.settings import DECLARATIONS, Aim, Settings, applies
+from knn_desktop.data.options import ColumnKind
+from knn_desktop.data.parse.numerals import is_plain
+from knn_desktop.data.table.column import Column
 from knn_desktop.util.text import listed
 
 AIMS = {
@@ -34,6 +37,20 @@ def amount(value: float) -> str:
     if math.isnan(value):
         return "–"
     return f"-{measure(-value)}" if value < 0 else measure(value)
+
+
+def cell_text(column: Column, row: int) -> str:
+    """Return a cell as the file spells it, but round a number that has too many digits to read."""
+    text = column.text(row)
+    value = float(column.values[row])
+    if (
+        len(text) > 12
+        and column.kind is ColumnKind.NUMBER
+        and is_plain(text, column.rules.number.decimal)
+        and value % 1
+    ):
+        return column.format(round(value, max(2, 5 - math.floor(math.log10(abs(value))))))
+    return text
 
 
 def chance(value: float) -> str:

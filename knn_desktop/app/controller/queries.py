@@ -76,6 +76,9 @@ class QueryEdits:
         query = self._active
         self.show(replace(query, locked=query.locked | {name} if locked else query.locked - {name}))
 
+    def rename(self, title: str) -> None:
+        self.show(self._active.titled(title))
+
     def aim(self, toward: str | None) -> None:
         """Set the answer that suggested changes should reach. Bad text raises InputError."""
         if model := self._state.model:

@@ -237,6 +237,8 @@ class Results:
             query = self._state.document.query
             if model.estimates and not (query and query.toward is not None):
                 return None
+            if self._state.view.answer_page is not AnswerPage.VALUES:
+                return None
             return self._for_page(
                 AnswerPage.VALUES, lambda active: (active, suggestions_for(active))
             )

@@ -158,6 +158,7 @@ def _query_record(query: Query, tables: list[Table], paths: StoredPaths) -> Quer
     record.assumed = tuple(sorted(query.assumed))
     record.locked = tuple(sorted(query.locked))
     record.toward = query.toward
+    record.title = query.title
     record.is_from_evaluation = query.is_from_evaluation
     return record
 
@@ -172,6 +173,7 @@ def _query(record: QueryV3, tables: list[Table], paths: StoredPaths) -> Query:
         record.changed,
         plan,
         record.is_from_evaluation,
+        title=record.title,
     )
     assumed = frozenset(record.assumed).intersection(record.fields)
     return replace(query, assumed=assumed, locked=frozenset(record.locked), toward=record.toward)

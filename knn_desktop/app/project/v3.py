@@ -46,6 +46,7 @@ class QueryV3(Struct):
     locked: tuple[str, ...] = ()
     toward: str | float | None = None
     is_from_evaluation: bool = False
+    title: str = ""
 
 
 class SecondFileV3(Struct):

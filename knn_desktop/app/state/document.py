@@ -80,6 +80,10 @@ class Query:
     assumed: frozenset[str] = frozenset()  # the fields that were filled with typical values
     locked: frozenset[str] = frozenset()  # the features that no suggestion may change
     toward: str | float | None = None  # the answer that suggestions aim at; None for any other
+    title: str = ""  # the user's own name for it, which stays whatever is changed
+
+    def titled(self, title: str | None) -> "Query":
+        return self if title is None else replace(self, title=" ".join(title.split()))
 
     def with_fields(self, fields: Fields) -> "Query":
         merged = {**self.fields, **fields}

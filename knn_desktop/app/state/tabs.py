@@ -43,9 +43,13 @@ class Tab(StrEnum):
 
 # Projects store the values of these pages, so the values must not change.
 class AnswerPage(StrEnum):
-    NEIGHBOURS = "neighbours"
     WHY = "why"
     VALUES = "values"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "AnswerPage | None":
+        """Older projects can name a page of neighbours, which the Data tab lists."""
+        return cls.WHY if value == "neighbours" else None
 
 
 class EvaluationPage(StrEnum):

@@ -49,7 +49,8 @@ class View:
     compare: bool = False
     compare_ks: tuple[int, int] = (15, 1)
     tab: Tab = Tab.DATA
-    answer_page: AnswerPage = AnswerPage.NEIGHBOURS
+    answer_page: AnswerPage = AnswerPage.WHY
+    all_rows: bool = False  # Data lists every row, even while there are neighbours to list
     evaluation_page: EvaluationPage = EvaluationPage.SCORES
     tune_page: TunePage = TunePage.BEST_K
     aim: Aim | None = None  # None suits it to the target

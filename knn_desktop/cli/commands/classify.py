@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from knn_desktop.app.options.declarations import EvaluationOptions
-from knn_desktop.cli.options import Input, Json, Overwrite, Row, TestedInput, Values
+from knn_desktop.cli.options import Input, Json, Name, Overwrite, Row, TestedInput, Values
 from knn_desktop.cli.terminal import progress_bar, say, say_json, warn
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.options import names_in
@@ -41,7 +41,7 @@ class Explaining:
         list[str] | None, Option(metavar="A,B", help="Features that must not change.")
     ] = None
     report: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the case as one HTML page.")
+        Path | None, Option(metavar="FILE", help="Write the case as one page, in HTML or PDF.")
     ] = None
 
 
@@ -54,6 +54,7 @@ def classify(
         str | None,
         Option(metavar="TEXT", help="A row as a spreadsheet copies it; - reads standard input."),
     ] = None,
+    name: Name = None,
     fill: Fill = False,
     as_evaluated: AsEvaluated = False,
     overwrite: Overwrite = False,
@@ -93,7 +94,7 @@ def classify(
     if as_evaluated or source.given_among(EvaluationOptions) - _ONLY_FOR_SCORES:
         query = replace(query, plan=document.plan, is_from_evaluation=as_evaluated)
     locked = names_in(explaining.lock or (), model.positions)
-    query = aimed(model, query, explaining.toward, locked)
+    query = aimed(model, query, explaining.toward, locked).titled(name)
     with progress_bar("Searching"):
         query = filled(model, query) if fill else query
         found = answer(model, query)

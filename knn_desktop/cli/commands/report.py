@@ -1,6 +1,6 @@
 """`knn report`."""
 
-from knn_desktop.cli.options import Json, Output, Overwrite, Row, TestedInput, Values
+from knn_desktop.cli.options import Json, Name, Output, Overwrite, Row, TestedInput, Values
 from knn_desktop.cli.terminal import progress_bar, say_written
 
 
@@ -9,6 +9,7 @@ def report(
     output: Output,
     values: Values = None,
     row: Row = None,
+    name: Name = None,
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
@@ -17,7 +18,7 @@ def report(
     from knn_desktop.data.write.atomic import no_more_open_than
     from knn_desktop.ui.plot.figures import write_report_offscreen
 
-    opened = complete_input(source, values, row)
+    opened = complete_input(source, values, row, name)
     inputs = source.path, *opened.document.sources
     protect_inputs(output, overwrite, *inputs)
     with progress_bar("Reporting"), no_more_open_than(*inputs):

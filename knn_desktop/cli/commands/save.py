@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from knn_desktop.cli.options import Json, Output, Row, TestedInput, Values
+from knn_desktop.cli.options import Json, Name, Output, Row, TestedInput, Values
 from knn_desktop.cli.terminal import progress_bar, say_written, warn
 
 
@@ -13,6 +13,7 @@ def save(
     output: Output,
     values: Values = None,
     row: Row = None,
+    name: Name = None,
     used_only: Annotated[
         bool, Option("--used-only", help="Leave out unused columns and filtered-out rows.")
     ] = False,
@@ -29,7 +30,7 @@ def save(
     from knn_desktop.cli.inputs import complete_input
 
     check_project_name(output)
-    opened = complete_input(source, values, row)
+    opened = complete_input(source, values, row, name)
     is_first = not replaces_project(output, opened)
     with progress_bar("Saving"):
         assert opened.model is not None

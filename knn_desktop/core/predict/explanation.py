@@ -20,6 +20,8 @@ from knn_desktop.core.voting import (
 from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.text import listed
 
+LEFT_OUT = "Left out for"  # starts a note on features that the model never uses
+
 
 def nearest_rows(found: SearchResult, k: int, votes: VoteRule) -> NearestRows:
     """List the rows that a search `found`, with their weights in the vote."""
@@ -98,10 +100,10 @@ def differences_of(metric: FittedMetric, probe: Probe, query: Floats, row: int) 
 
 def _reason(query: Floats, used: Bools) -> str:
     if used.any():
-        return "No training row matches the query exactly."
+        return "No training row matches the case exactly."
     if np.isnan(query).all():
         return "Every feature is blank, so there is nothing to compare."
-    return "None of the query's values can be compared with the training rows."
+    return "None of the case's values can be compared with the training rows."
 
 
 def _unused_features(metric: FittedMetric, query: Floats, used: Bools) -> Iterator[str]:
@@ -112,13 +114,13 @@ def _unused_features(metric: FittedMetric, query: Floats, used: Bools) -> Iterat
         feature = metric.source.dataset.features[index]
         is_constant = feature.kind is not FeatureKind.CATEGORY and index not in varying
         if metric.weights[index] == 0 and not (is_constant and metric.settings.auto):
-            note = "Left out for a weight of 0: {}."
+            note = LEFT_OUT + " a weight of 0: {}."
         elif feature.kind is not FeatureKind.NUMBER:
             note = "A value never seen in training counts as blank: {}."
         elif metric.binned and index in varying:
             note = "A value in a bin with no training rows counts as blank: {}."
         else:
-            note = "Left out for not varying in the training rows: {}."
+            note = LEFT_OUT + " not varying in the training rows: {}."
         names_by_note.setdefault(note, []).append(feature.name)
     return (note.format(listed(names, most=5)) for note, names in names_by_note.items())
 
@@ -136,7 +138,7 @@ def tie_note(
     else:
         why = "nothing else separates them, and its name sorts first"
     rivals = listed([classes[label] for label in np.flatnonzero(leading).tolist()], most=5)
-    return f"The vote is a tie between {rivals}. It goes to {classes[winner]}: {why}."
+    return f"The vote is a tie between {rivals}, and goes to {classes[winner]}: {why}."
 
 
 def _ordinal(number: int) -> str:

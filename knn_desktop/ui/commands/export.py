@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 
 from knn_desktop.app.analysis.case.context import explanation_text, write_neighbours
-from knn_desktop.app.analysis.case.report import write_case
+from knn_desktop.app.analysis.case.report import case_page, is_pdf, write_case
 from knn_desktop.app.analysis.report import Findings, gather, write_report
 from knn_desktop.app.controller.command import command_for, quoted_line
 from knn_desktop.app.controller.controller import Controller
@@ -20,6 +20,7 @@ from knn_desktop.data.write.atomic import replacing
 from knn_desktop.data.write.export import write_table
 from knn_desktop.ui.commands.editors import OpenEditors
 from knn_desktop.ui.kit.bridge import Bridge
+from knn_desktop.ui.kit.offscreen import as_pdf
 from knn_desktop.ui.kit.prompts import TABLES, Prompts
 from knn_desktop.ui.plot.figures import Figures
 from knn_desktop.ui.plot.images import as_image, as_png, as_svg
@@ -28,6 +29,7 @@ from knn_desktop.util.errors import InputError
 
 _PICTURES = {".png": "PNG image", ".svg": "SVG drawing"}
 _PAGES = {".html": "Web page"}
+_CASES = _PAGES | {".pdf": "PDF"}
 _RETRY_MS = 20
 
 _Command = Callable[["ExportCommands"], None]
@@ -107,12 +109,7 @@ class ExportCommands:
     def export_plot(self) -> None:
         if path := self._prompts.to_write("Export plot", "", _PICTURES):
             content = (as_svg if path.suffix.lower() == ".svg" else as_png)(*self._plot.figure())
-
-            def write() -> None:
-                with replacing(path) as file:
-                    file.write(content)
-
-            self._controller.files.export(path, write)
+            self._write(path, content)
 
     @_after_editing
     def export_neighbours(self) -> None:
@@ -155,9 +152,25 @@ class ExportCommands:
         if self._waits_for(self._controller.results.final_answers, self.export_case):
             return
         answer = self._controller.results.answer
-        if answer and (path := self._prompts.to_write("Export this case", "-case", _PAGES)):
+        if answer and (path := self._prompts.to_write("Export this case", "-case", _CASES)):
             plan = self._controller.document.plan
-            self._controller.files.export(path, partial(write_case, path, answer, plan))
+            if is_pdf(path):  # The page is made in the background, but Qt prints it on this thread.
+                work = partial(case_page, answer, plan, for_pdf=True)
+                self._controller.run(
+                    Lane.REPORT,
+                    "Preparing the page",
+                    work,
+                    lambda page: self._write(path, as_pdf(page)),
+                )
+            else:
+                self._controller.files.export(path, partial(write_case, path, answer, plan))
+
+    def _write(self, path: Path, content: bytes) -> None:
+        def write() -> None:
+            with replacing(path) as file:
+                file.write(content)
+
+        self._controller.files.export(path, write)
 
     def toggle_guard(self) -> None:
         self.guards_formulas = not self.guards_formulas

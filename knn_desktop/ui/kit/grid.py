@@ -11,8 +11,8 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     QPointF,
+    QRect,
     QRectF,
-    QSize,
     Qt,
 )
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
+from knn_desktop.app.analysis.colours import TINT, tint_opacity
 from knn_desktop.data.write.delimited import as_clipboard_text
 from knn_desktop.ui.kit.marks import draw_mark
 from knn_desktop.ui.kit.theme import theme, translucent
@@ -47,6 +48,8 @@ class Cell:
     bar: float = 0.0  # a share, drawn behind the text
     lean: float = 0.0  # from -1 to 1: a bar from the middle, to the left or right
     fill: QColor | None = None
+    tint: float = 0.0  # from 0 to 1: how far the cell is from what it is compared with
+    drawing: Callable[[QPainter, QRect], None] | None = None  # painted in place of the text
     ink: str = "text"  # a colour of the theme
     struck: bool = False
     tip: str = ""
@@ -63,6 +66,7 @@ class Field:
     sort_key: Callable[[], Floats | Ints] | None = None
     edit: Callable[[int, str], None] | None = None
     widest: int = 220  # pixels, at first
+    least: int = 0  # pixels, for cells that are drawings
 
 
 class _GridModel(QAbstractTableModel):
@@ -135,10 +139,11 @@ class _CellPainter(QStyledItemDelegate):
         state = option.state
         line, place = index.row(), index.column()
         cell = grid.cell(line, place)
-        field = grid.fields[place]
         selected = QStyle.StateFlag.State_Selected in state
         if fill := cell.fill or grid.line_colour(line, selected):
             painter.fillRect(box, fill)
+        if cell.tint:
+            painter.fillRect(box.adjusted(1, 1, -1, -1), translucent(TINT, tint_opacity(cell.tint)))
         if cell.bar:
             bar = QRectF(box.x(), box.y() + 3, box.width() * cell.bar, box.height() - 6)
             painter.fillRect(bar, translucent(colours.accent, 0.25))
@@ -152,22 +157,7 @@ class _CellPainter(QStyledItemDelegate):
             painter.setPen(QColor(colours.accent))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(box.adjusted(0, 0, -1, -1))
-        if indent := grid.indent(place):
-            box = box.adjusted(option.fontMetrics.horizontalAdvance(indent), 0, 0, 0)
-        if cell.mark is not None:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            at = QPointF(box.x() + grid.padding + 5, box.y() + box.height() / 2)
-            draw_mark(painter, at, cell.mark, 10, colours, cell.hollow)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        if not cell.text:
-            return
-        room = box.adjusted(grid.padding + (0 if cell.mark is None else _MARK), 0, -grid.padding, 0)
-        text = " ".join(cell.text[:300].split())
-        text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
-        painter.setPen(QColor(colours.faint if grid.outdated else getattr(colours, cell.ink)))
-        painter.drawText(room, _FLUSH_RIGHT if field.right else _FLUSH_LEFT, text)
-        if cell.struck:
-            painter.drawLine(box.left(), box.center().y(), box.right(), box.center().y())
+        grid.draw_content(painter, box, cell, place)
 
 
 class Grid(QTableView):
@@ -186,7 +176,6 @@ class Grid(QTableView):
         self.fields: Sequence[Field] = ()
         self.count = 0
         self.padding = 6
-        self._wanted_height = 0
         self.outdated = self.frames_cell = False
         self._opened = opened
         self._model = _GridModel(self)
@@ -223,15 +212,40 @@ class Grid(QTableView):
         return line
 
     def cell(self, line: int, place: int) -> Cell:
-        cell = self.fields[place].cell(self.item_at(line))
+        return self.cell_of(self.item_at(line), place)
+
+    def cell_of(self, item: int, place: int) -> Cell:
+        cell = self.fields[place].cell(item)
         return Cell(cell) if isinstance(cell, str) else cell
+
+    def draw_content(self, painter: QPainter, box: QRect, cell: Cell, place: int) -> None:
+        """Draw a cell's mark, and its text or its drawing."""
+        colours = theme()
+        metrics = self.fontMetrics()
+        if indent := self.indent(place):
+            box = box.adjusted(metrics.horizontalAdvance(indent), 0, 0, 0)
+        if cell.mark is not None:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            at = QPointF(box.x() + self.padding + 5, box.y() + box.height() / 2)
+            draw_mark(painter, at, cell.mark, 10, colours, cell.hollow)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        room = box.adjusted(self.padding + (0 if cell.mark is None else _MARK), 0, -self.padding, 0)
+        if cell.drawing:
+            cell.drawing(painter, room)
+        elif cell.text:
+            text = " ".join(cell.text[:300].split())
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+            painter.setPen(QColor(colours.faint if self.outdated else getattr(colours, cell.ink)))
+            painter.drawText(room, _FLUSH_RIGHT if self.fields[place].right else _FLUSH_LEFT, text)
+            if cell.struck:
+                painter.drawLine(box.left(), box.center().y(), box.right(), box.center().y())
 
     def line_colour(self, line: int, selected: bool) -> QColor | None:
         return QColor(theme().selection) if selected else None
 
     def fill(self, fields: Sequence[Field], count: int) -> None:
-        shape = [(field.title, field.sample) for field in fields]
-        reshaped = shape != [(field.title, field.sample) for field in self.fields]
+        shape = [(field.title, field.sample, field.least) for field in fields]
+        reshaped = shape != [(field.title, field.sample, field.least) for field in self.fields]
         if reshaped or count != self.count:
             across = self.horizontalScrollBar().value()
             self._model.beginResetModel()
@@ -244,21 +258,6 @@ class Grid(QTableView):
             self._fit(range(len(fields)))
         self.viewport().update()
 
-    def fit_lines(self, most: int, least: int) -> None:
-        """Be as tall as the lines need, up to `most` of them, or `least` where room is short."""
-        header = self.horizontalHeader()
-        around = header.sizeHint().height() + 2 * self.frameWidth()
-        if header.length() > self.viewport().width():
-            around += self.horizontalScrollBar().sizeHint().height()
-        tallest, shortest = (around + self.line_height * min(self.count, n) for n in (most, least))
-        self.setFixedHeight(tallest)
-        self.setMinimumHeight(shortest)
-        self._wanted_height = shortest
-
-    def sizeHint(self) -> QSize:
-        hint = super().sizeHint()
-        return QSize(hint.width(), self._wanted_height or hint.height())
-
     def show_outdated(self, outdated: bool) -> None:
         self.outdated = outdated
         self.viewport().update()
@@ -269,7 +268,7 @@ class Grid(QTableView):
         for place in places:
             field = self.fields[place]
             sample = advance(field.sample) + (_MARK if field.marked else 0)
-            width = min(max(sample, advance(field.title)), field.widest)
+            width = max(min(max(sample, advance(field.title)), field.widest), field.least)
             self.setColumnWidth(place, width + advance(self.indent(place)) + 2 * self.padding + 3)
         if loose:
             left = self.viewport().width() - self.horizontalHeader().length()

@@ -1,6 +1,5 @@
 """Several grids have these fields in common."""
 
-import math
 from collections.abc import Callable
 from functools import lru_cache, partial
 
@@ -10,8 +9,7 @@ from PySide6.QtGui import QFont, QFontMetricsF
 from knn_desktop.app.analysis.colours import class_mark, row_mark
 from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.data.options import ColumnKind
-from knn_desktop.data.parse.numerals import is_plain
+from knn_desktop.app.analysis.wording import cell_text
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.ui.kit.grid import Cell, Field
@@ -40,20 +38,6 @@ def class_field(title: str, model: Model, label_of: Callable[[int], str | None])
         return Cell("", ink="faint") if label is None else Cell(label, class_mark(model, label))
 
     return Field(title, cell, longest(model.dataset.classes), marked=True)
-
-
-def cell_text(column: Column, row: int) -> str:
-    """Return a cell as the file spells it, but round a number that has too many digits to read."""
-    text = column.text(row)
-    value = float(column.values[row])
-    if (
-        len(text) > 12
-        and column.kind is ColumnKind.NUMBER
-        and is_plain(text, column.rules.number.decimal)
-        and value % 1
-    ):
-        return column.format(round(value, max(2, 5 - math.floor(math.log10(abs(value))))))
-    return text
 
 
 def target_field(model: Model, title: str, row_of: Callable[[int], int]) -> Field:

@@ -1,7 +1,10 @@
-"""The Answer panel has the answer in brief, and then its neighbours, reasons and values."""
+"""The Answer panel has the answer in brief, and then its reasons and values."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabWidget, QWidget
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from knn_desktop.app.analysis.case.answer import title_of
 from knn_desktop.app.controller.controller import Controller
@@ -17,11 +20,38 @@ from knn_desktop.ui.kit.widgets import (
     row,
 )
 from knn_desktop.ui.panels.brief import Brief
-from knn_desktop.ui.panels.neighbours import NeighboursPage
 from knn_desktop.ui.panels.query_form import QueryForm
 from knn_desktop.ui.panels.reasons import Changes, WhyPage
 
 _INVITATION = "Click on the plot, double-click a row, or paste or type a case's values."
+
+
+class _NameField(QLineEdit):
+    """`finish` gets the typed name, or None if the user pressed Esc."""
+
+    def __init__(self, finish: Callable[[str | None], None]) -> None:
+        super().__init__(placeholderText="A name for this case")
+        self.setAccessibleName("Name of the case")
+        self._finish = finish
+        self.editingFinished.connect(lambda: self._close(self.text()))
+
+    def _close(self, name: str | None) -> None:
+        if not self.isHidden():  # Hiding takes the focus away, which finishes the editing again.
+            self.hide()
+            self._finish(name)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() is not Qt.FocusReason.PopupFocusReason:
+            self._close(self.text())
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            event.accept()  # It is not the window's shortcut here.
+            if event.type() is QEvent.Type.KeyPress:
+                self._close(None)
+            return True
+        return super().event(event)
 
 
 class AnswerPanel(QWidget):
@@ -30,20 +60,20 @@ class AnswerPanel(QWidget):
         self._controller = controller
         self.title = OneLine("heading")
         self.queries = Choice(
-            "Active query", controller.queries.activate, tip="The query that is explained here."
+            "Active case", controller.queries.activate, tip="The case that is explained here."
         )
-        add = icon_button("add", "Add a query (or Shift+click on the plot)", controller.queries.add)
-        self._remove = icon_button("close", "Remove this query", controller.queries.remove)
+        add = icon_button("add", "Add a case (or Shift+click on the plot)", controller.queries.add)
+        self._remove = icon_button("close", "Remove this case", controller.queries.remove)
+        self._rename = icon_button("rename", "Name this case", self.rename)
+        self.name = _NameField(self._finish_naming)
         self._invitation = muted_label(_INVITATION)
         self.brief = Brief(controller)
-        self.neighbours = NeighboursPage(controller)
         self.why = WhyPage(controller)
         self.form = QueryForm(controller)
         self.changes = Changes(controller)
         values = holder(column((self.form, 1), self.changes))
         values.setFocusProxy(self.form)
         self._by_id = {
-            AnswerPage.NEIGHBOURS: self.neighbours,
             AnswerPage.WHY: self.why,
             AnswerPage.VALUES: values,
         }
@@ -53,7 +83,15 @@ class AnswerPanel(QWidget):
         self.pages.currentChanged.connect(
             lambda at: controller.show(answer_page=list(self._by_id)[at])
         )
-        heading = row((self.title, 1), (self.queries, 1), add, self._remove, gap=2)
+        heading = row(
+            (self.title, 1),
+            (self.queries, 1),
+            (self.name, 1),
+            self._rename,
+            add,
+            self._remove,
+            gap=2,
+        )
         self.setLayout(column(heading, self._invitation, self.brief, (self.pages, 1), gap=4))
         self.setContentsMargins(10, 4, 10, 6)
         self.setMinimumWidth(25 * self.fontMetrics().horizontalAdvance("m"))
@@ -81,11 +119,26 @@ class AnswerPanel(QWidget):
         self._controller.show(answer_page=page)
         self._by_id[page].setFocus(Qt.FocusReason.TabFocusReason)
 
+    def rename(self) -> None:
+        if query := self._controller.document.query:
+            self.title.hide()
+            self.queries.hide()
+            self.name.setText(query.title)
+            self.name.show()
+            self.name.setFocus()
+            self.name.selectAll()
+
+    def _finish_naming(self, name: str | None) -> None:
+        if name is not None and self._controller.document.query:
+            self._controller.queries.rename(name)
+        self._show_queries()
+
     def _show_queries(self) -> None:
+        self.name.hide()
         titles = self._titles or []
         self.setEnabled(self._titles is not None)
         self._invitation.setVisible(not titles)
-        for widget in self.brief, self._remove:
+        for widget in self.brief, self._rename, self._remove:
             widget.setVisible(bool(titles))
         self.title.setVisible(len(titles) < 2)
         self.title.setText(titles[0] if titles else "Answer")
@@ -97,7 +150,7 @@ class AnswerPanel(QWidget):
     def _show_page(self) -> None:
         offered = self._offered
         wanted = self._controller.view.answer_page
-        had_no_query = not self.pages.isTabVisible(0)
+        had_no_query = self.pages.tabBar().isHidden()
         is_typing = self.form.isAncestorOf(self.window().focusWidget())
         if had_no_query and len(offered) > 1 and is_typing:
             wanted = AnswerPage.VALUES
@@ -107,3 +160,4 @@ class AnswerPanel(QWidget):
             self.pages.setTabVisible(at, name in offered)
         self.pages.setCurrentWidget(self._by_id[wanted if wanted in offered else offered[0]])
         self.pages.blockSignals(False)
+        self.pages.tabBar().setVisible(len(offered) > 1)

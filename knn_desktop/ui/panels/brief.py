@@ -1,11 +1,26 @@
-"""The brief gives the answer's headline, its main reasons and a way to change it."""
+"""The brief gives the answer's headline, and the three things that matter most about it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea
 
+from knn_desktop.app.analysis.case.sentences import (
+    MOST_SENTENCES,
+    gives_reasons,
+    sentences_of,
+    warning_of,
+)
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.ui.kit.widgets import STRETCH, column, holder, label, link, row, show_text
+from knn_desktop.ui.kit.widgets import (
+    STRETCH,
+    as_tooltip,
+    column,
+    holder,
+    label,
+    link,
+    row,
+    show_text,
+)
 from knn_desktop.ui.panels.verdict import Verdict
 
 _MOST_OF_THE_PANEL = 0.48
@@ -19,13 +34,12 @@ class Brief(QScrollArea):
         self._controller = controller
         results = controller.results
         self.verdict = Verdict()
-        self.facts, self.before, self.reasons, self.change = (label(wrap=True) for _ in range(4))
+        self.lines = [label(wrap=True) for _ in range(MOST_SENTENCES)]
         self.warning = label(role="warning", wrap=True)
         self.warning.setMargin(6)
         closer = link("Move it to the nearest row", controller.queries.move_to_nearest)
-        self._unfamiliar = holder(column(self.warning, row(closer, STRETCH), gap=0))
-        parts = self.verdict, self.facts, self.before, self._unfamiliar, self.reasons, self.change
-        self._content = holder(column(*parts, STRETCH, gap=5))
+        self._guess = holder(column(self.warning, row(closer, STRETCH), gap=0))
+        self._content = holder(column(self.verdict, self._guess, *self.lines, STRETCH, gap=5))
         self.setWidget(self._content)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -33,25 +47,28 @@ class Brief(QScrollArea):
         controller.watch(self._subject, self._start_afresh)
         controller.watch(
             lambda: (results.shown_answer, results.answers.late, results.answers.error),
-            self._show_answer,
+            lambda: self.verdict.present(results.shown_answer, results.answers.late),
         )
         controller.watch(
-            lambda: (results.shown_answer is None, results.context.state), self._show_context
+            lambda: (
+                results.shown_answer,
+                results.answers.state,
+                results.context.state,
+                results.why.state,
+            ),
+            self._show_sentences,
         )
-        controller.watch(
-            lambda: (self._is_detailed, results.why.state, results.suggestions.state),
-            self._show_reasons,
-        )
+
+    @property
+    def text(self) -> str:
+        """Return the sentences that are on show."""
+        return " ".join(filter(None, (line.text() for line in (self.warning, *self.lines))))
 
     def _subject(self) -> object:
         model = self._controller.model
-        return model and (self._controller.history, model.target, self._is_detailed)
-
-    @property
-    def _is_detailed(self) -> bool:
-        """Return whether to give reasons. With two features, the plot already shows why."""
         answer = self._controller.results.shown_answer
-        return bool(answer and answer.model.target and answer.explanation.used.sum() > 2)
+        has_reasons = bool(answer and gives_reasons(answer))
+        return model and (self._controller.history, model.target, has_reasons)
 
     def _start_afresh(self) -> None:
         self._tallest = 0
@@ -70,42 +87,24 @@ class Brief(QScrollArea):
             self._start_afresh()
         self._fit()
 
-    def _show_answer(self) -> None:
-        answer = self._controller.results.shown_answer
-        result = self._controller.results.answers
-        self.verdict.present(answer, result.late)
-        facts = [str(result.error or "")]
-        if answer:
-            verdict = "" if answer.voters else answer.verdict
-            facts = [verdict, answer.rule_text, answer.doubts, answer.truth_text]
-            facts += answer.vote_notes
-        show_text(self.facts, " ".join(filter(None, facts)))
-        self.facts.setEnabled(not result.late or answer is None)
-        self._fit()
-
-    def _show_context(self) -> None:
-        result = self._controller.results.context
-        context = result.value if self._controller.results.shown_answer else None
-        before = context.unchanged if context else None
-        text = ""
-        if before and before.text:
-            certainty = before.certainty.split(" (")[0] or before.verdict
-            text = f"Before your changes: {before.text} ({certainty})."
-        show_text(self.before, text)
-        guess = context.guess if context and not result.late else ""
-        self.warning.setText(guess)
-        self._unfamiliar.setVisible(bool(guess))
-        self._fit()
-
-    def _show_reasons(self) -> None:
+    def _show_sentences(self) -> None:
         results = self._controller.results
-        is_detailed = self._is_detailed
+        answer = results.shown_answer
         why = results.why.value
-        _, changes = results.suggestions.value or (None, [])
-        show_text(self.reasons, why.sentence if why and is_detailed else "")
-        first = changes[0] if changes and is_detailed else None
-        change = f"It would be {first.outcome} with {first.wording}." if first else ""
-        show_text(self.change, change)
-        for text, result in (self.reasons, results.why), (self.change, results.suggestions):
-            text.setEnabled(not result.late)
+        sentences = [str(results.answers.error)] if results.answers.error else []
+        warning = ""
+        if answer:
+            warning = warning_of(answer, None if results.context.late else results.context.value)
+            is_stopped = bool(results.why.error or results.why.cancelled)
+            sentences = sentences_of(answer, why, awaits_why=not is_stopped)
+            self.warning.setToolTip(as_tooltip(answer.outside.note))
+        self.warning.setText(warning)
+        self._guess.setVisible(bool(warning))
+        shown = sentences[: MOST_SENTENCES - bool(warning)]
+        others = as_tooltip(" ".join(sentences[len(shown) :]))
+        late_reason = why.sentence if why and results.why.late else None
+        for at, line in enumerate(self.lines):
+            show_text(line, shown[at] if at < len(shown) else "")
+            line.setToolTip(others)
+            line.setEnabled(not (answer and results.answers.late) and line.text() != late_reason)
         self._fit()

@@ -1,21 +1,22 @@
 """This form shows the active query's values, and lets the user type them."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.tested import sample_note
+from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.document import Query
 from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.evaluate.evaluations import NumberEvaluation
 from knn_desktop.data.options import ColumnKind
-from knn_desktop.ui.kit.theme import icon
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     as_tooltip,
     column,
     empty,
     holder,
-    icon_button,
     label,
     link,
     muted_label,
@@ -36,7 +37,6 @@ class QueryForm(QWidget):
         super().__init__()
         self._controller = controller
         self.editors: dict[str, Editor] = {}
-        self.locks: dict[str, QToolButton] = {}
         self._titles: dict[str, QLabel] = {}
         self._waiting: list[str] = []
         self._soon = QTimer(self, singleShot=True)
@@ -50,21 +50,44 @@ class QueryForm(QWidget):
         self._grid.setHorizontalSpacing(6)
         self._grid.setVerticalSpacing(3)
         self._grid.setColumnStretch(1, 1)
+        self.basis = muted_label()
         content = holder(column(self.filter, self._grid, self._more, STRETCH, gap=3))
         self._area = scrolling(content)
         self._area.setMinimumHeight(58)
         self.fill = link(
             "Fill with typical values",
             controller.queries.fill,
-            "Give each blank the value that is typical of the query's own neighbours.",
+            "Give each blank the value that is typical of the case's own neighbours.",
         )
         self.clear = link("Clear", controller.queries.clear, "Make every value blank.")
         heading = row(self.fill, STRETCH, self.clear, gap=0)
         self.assumed = muted_label()
-        self.setLayout(column(heading, self.problem, self.assumed, (self._area, 1), gap=4))
+        self.setLayout(
+            column(heading, self.problem, self.assumed, (self._area, 1), self.basis, gap=4)
+        )
         controller.watch(lambda: controller.history, self.filter.clear)
         controller.watch(self._layout_inputs, self._build)
         controller.watch(lambda: controller.model and controller.document.query, self._present)
+        controller.watch(
+            lambda: (controller.results.answer_if_model, controller.quality.query_score.state),
+            self._show_basis,
+        )
+
+    def _show_basis(self) -> None:
+        """Say which values the answer rests on and, if some are blank, how well the others do."""
+        answer = self._controller.results.answer_if_model
+        result = self._controller.quality.query_score
+        text = answer.basis if answer and answer.given.any() else ""
+        if answer and answer.text and not answer.given.all():
+            found = None if result.late else result.value
+            sample = sample_note(found) if found else ""
+            if isinstance(found, NumberEvaluation):
+                error = answer.model.amount.error(found.scores.mae)
+                text += f" With just those it is off by {error} on average{sample}."
+            elif answer.vote:
+                accuracy = percent(found.scores.accuracy) if found else "…"
+                text += f" Accuracy with just those: {accuracy}{sample}"
+        show_text(self.basis, text)
 
     def _layout_inputs(self) -> object:
         model = self._controller.model
@@ -75,7 +98,6 @@ class QueryForm(QWidget):
         self.setFocusProxy(self.fill)
         empty(self._grid)
         self.editors = {}
-        self.locks = {}
         self._titles = {}
         self._waiting = []
         show_text(self.problem, "")
@@ -112,28 +134,14 @@ class QueryForm(QWidget):
             title.setToolTip(as_tooltip(name))
             self._grid.addWidget(title, len(self.editors), 0)
             self._grid.addWidget(editor, len(self.editors), 1)
-            lock = self._lock(name)
-            self._grid.addWidget(lock, len(self.editors), 2)
-            lock.setVisible(bool(model.target))
             self.setTabOrder(previous, editor)
-            self.setTabOrder(next(reversed(self.locks.values()), editor), lock)  # after all values
             self.editors[name] = editor
-            self.locks[name] = lock
             self._titles[name] = title
             if len(self.editors) == 1:
                 self.setFocusProxy(editor)
         self._present()
         if self._waiting:
             self._soon.start()
-
-    def _lock(self, name: str) -> QToolButton:
-        def switch() -> None:
-            self._controller.queries.lock(name, made.isChecked())
-
-        made = icon_button("unlock", f"Lock {name}, so that no suggestion changes it", switch)
-        made.setCheckable(True)
-        made.setProperty("role", "lock")
-        return made
 
     def _editor(self, model: Model, name: str) -> Editor:
         def show_problem(text: str) -> None:
@@ -157,14 +165,8 @@ class QueryForm(QWidget):
                 self._mark(name, query or Query())
 
     def _mark(self, name: str, query: Query) -> None:
-        lock = self.locks[name]
         title = self._titles[name]
         is_assumed = name in query.assumed
-        is_locked = name in query.locked
-        if lock.property("shut") != is_locked:
-            lock.setProperty("shut", is_locked)
-            lock.setIcon(icon("lock" if is_locked else "unlock"))
-        lock.setChecked(is_locked)
         if title.font().italic() != is_assumed:
             font = title.font()
             font.setItalic(is_assumed)

@@ -3,27 +3,36 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QSizePolicy, QWidget
 
+from knn_desktop.app.analysis.case.resemblance import Resemblance
 from knn_desktop.app.analysis.case.what_if import ABOUT_THE_MODEL, Suggestion, none_found
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
 from knn_desktop.ui.kit.grid_fields import longest
 from knn_desktop.ui.kit.widgets import (
     Choice,
+    OneLine,
+    add_entry,
     as_tooltip,
     button,
     column,
     describe,
     empty,
+    holder,
     label,
+    menu_button,
     muted_label,
     row,
     show_text,
 )
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.text import listed
 
-_ADJUSTED = "“Adjusted” is the part of the points that makes up for how the neighbours differ."
+_SHAPLEY = "Each bar is the feature's Shapley value. Together they make the whole difference."
+_ADJUSTED = "A figure in brackets is the part that makes up for how the neighbours differ."
+_NOTABLE = 0.0095  # an adjustment that rounds to a whole point
+_MOST_IN_MENU = 30
 
 
 class WhyPage(QWidget):
@@ -53,24 +62,30 @@ class WhyPage(QWidget):
         model = why.answer.model
         reasons = why.features
         largest = abs(reasons[0].total) or 1
-        self.span.setText(f"{why.span}.")
-        tip = "Each bar is the feature's Shapley value. Together they make the whole difference."
-        self.span.setToolTip(as_tooltip(tip))
+        text = f"{why.span}."
+        tips = [_SHAPLEY]
+        if why.label is not None:
+            text = f"What speaks for “{why.label}”, and what against."
+            tips.insert(0, f"{why.span}.")
+        amounts = [reason.amount(model) for reason in reasons]
         fields = [
             Field("Feature", lambda at: f"{reasons[at].name}: {reasons[at].value}"),
             Field(
-                "Adds" if model.estimates else "Points",
-                lambda at: reasons[at].amount(model),
-                longest([reason.amount(model) for reason in reasons]) + "0",
-                True,
+                "Adds" if model.estimates else "Points", amounts.__getitem__, longest(amounts), True
             ),
-            Field(" ", lambda at: Cell("", lean=reasons[at].total / largest), "0000000"),
+            Field(" ", lambda at: Cell("", lean=reasons[at].total / largest), "00000"),
         ]
-        if why.is_adjusted:
-            fields.insert(
-                2, Field("Adjusted", lambda at: reasons[at].adjustment_text, "+0.0", True)
-            )
-            self.span.setToolTip(as_tooltip(f"{tip} {_ADJUSTED}"))
+        if any(abs(reason.adjustment) >= _NOTABLE for reason in reasons):
+
+            def adjustment(at: int) -> Cell:
+                one = reasons[at]
+                text = f"({one.adjustment_text})" if abs(one.adjustment) >= _NOTABLE else ""
+                return Cell(text, ink="faint", tip=f"{one.text(model)}. {_ADJUSTED}")
+
+            fields.insert(2, Field("", adjustment, "(+00)", True))
+            tips.append(_ADJUSTED)
+        self.span.setText(text)
+        self.span.setToolTip(as_tooltip(" ".join(tips)))
         self.grid.fill(fields, len(reasons))
         self.grid.show_outdated(self._result.late)
 
@@ -92,10 +107,17 @@ class Changes(QWidget):
         self._list = column(gap=3)
         self.buttons: list[QPushButton] = []
         heading = label("What would change it", "heading")
-        heading.setToolTip(as_tooltip(f"{ABOUT_THE_MODEL} Lock a feature to keep it as it is."))
-        self.setLayout(
-            column(row(heading, (self.toward, 1), (self.wanted, 1)), self._list, self._note, gap=3)
-        )
+        heading.setToolTip(as_tooltip(ABOUT_THE_MODEL))
+        self.before = muted_label()
+        self.fixed = QMenu(self)
+        self.fixed.aboutToShow.connect(self._offer_features)
+        self.keep = menu_button("Keep fixed", self.fixed, "Choose the values that cannot change.")
+        self.kept = OneLine("muted")
+        self._keeping = holder(row(self.keep, (self.kept, 1)))
+        aim = row(heading, (self.toward, 1), (self.wanted, 1))
+        self.setLayout(column(self.before, aim, self._list, self._note, self._keeping, gap=3))
+        controller.watch(lambda: controller.results.context.value, self._show_before)
+        controller.watch(lambda: self._locked, lambda: self.kept.setText(listed(self._locked)))
         controller.watch(
             lambda: controller.model and (controller.model.dataset, self._aim), self._show_aim
         )
@@ -105,6 +127,35 @@ class Changes(QWidget):
     def _aim(self) -> tuple[str | float | None] | None:
         query = self._controller.document.query if self._controller.model else None
         return (query.toward,) if query else None
+
+    @property
+    def _locked(self) -> list[str]:
+        query = self._controller.document.query if self._controller.model else None
+        return sorted(query.locked) if query else []
+
+    def _offer_features(self) -> None:
+        """Offer the fixed features, the suggested ones, and the weightiest others."""
+        self.fixed.clear()
+        locked = self._locked
+        _, suggestions = self._result.value or (None, [])
+        names = [*locked, *(name for one in suggestions for name in one.changes)]
+        if answer := self._controller.results.answer_if_model:
+            traits = Resemblance(answer).traits
+            names += [trait.column.name for trait in traits if trait.counts][:_MOST_IN_MENU]
+        for name in dict.fromkeys(names):
+            switch = partial(self._controller.queries.lock, name, name not in locked)
+            entry = add_entry(self.fixed, name, switch)
+            entry.setCheckable(True)
+            entry.setChecked(name in locked)
+
+    def _show_before(self) -> None:
+        context = self._controller.results.context.value
+        before = context.unchanged if context else None
+        text = ""
+        if before and before.text:
+            certainty = before.certainty.split(" (")[0] or before.verdict
+            text = f"Before your changes: {before.text} ({certainty})."
+        show_text(self.before, text)
 
     def _show_aim(self) -> None:
         model = self._controller.model
@@ -136,6 +187,8 @@ class Changes(QWidget):
         for previous, made in zip([self.wanted, *self.buttons], self.buttons, strict=False):
             self._list.addWidget(made)
             self.setTabOrder(previous, made)
+        self.setTabOrder([self.wanted, *self.buttons][-1], self.keep)
+        self._keeping.setVisible(not is_unasked)
         note = none_found(found) if found else str(result.error or "Looking…")
         show_text(self._note, "" if suggestions or is_unasked else note)
 

@@ -1,4 +1,6 @@
-"""The verdict shows the answer's headline, how sure it is, and the vote as one bar."""
+"""The verdict shows the answer's headline, and one figure for how sure it is."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, QPaintEvent
@@ -6,11 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.colours import class_mark
-from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.analysis.wording import chance, short_percent
 from knn_desktop.core.learn.calibration.chances import TOO_FEW_FOR_CHANCES
 from knn_desktop.ui.kit.marks import class_colour, draw_mark
 from knn_desktop.ui.kit.theme import theme
 from knn_desktop.ui.kit.widgets import as_tooltip
+
+_BAR = 6  # pixels
+_BAR_MARGIN = 3
 
 
 class Verdict(QWidget):
@@ -19,7 +24,7 @@ class Verdict(QWidget):
         self.setAccessibleName("Answer")
         self.headline = self.certainty = self.votes = ""
         self._mark: int | None = None
-        self._shares: list[tuple[str, int, float]] = []
+        self._shares: list[tuple[int, float]] = []
         self._outdated = False
         self._large, self._medium = (_bold(self.font(), scale) for scale in (1.7, 1.15))
         self._line = QFontMetrics(self._large).height() + 2
@@ -32,20 +37,25 @@ class Verdict(QWidget):
         self._mark = None
         self.headline = answer.headline if answer else "…"
         self.certainty = self.votes = ""
+        shares: dict[str, float] = {}
+        tip = ""
         if answer and answer.text:
             self._mark = answer.mark
             self.certainty = answer.certainty
-            self.votes = answer.verdict
             if answer.vote and answer.model.has_chances:
                 self.certainty = self.certainty or "… chance"
-            voted = [(name, share) for name, share in answer.shares.items() if share]
-            self._shares = [(name, class_mark(answer.model, name), share) for name, share in voted]
-        shares = ", ".join(f"{name} {percent(share, 0)}" for name, _, share in self._shares[:30])
-        few = "" if self.certainty or not shares else f" {TOO_FEW_FOR_CHANCES}"
-        self.setToolTip(as_tooltip(f"{self.headline}. The votes: {shares}.{few}" if shares else ""))
-        self.setAccessibleDescription(f"{self.headline}, {self.certainty} {self.votes}: {shares}")
-        lines = bool(self.certainty) + bool(self.votes) + bool(self._shares)
-        self.setFixedHeight(self._line + lines * self._small)
+                shares = answer.chances
+                tip = _listed("The chances", shares, chance)
+            elif answer.vote:
+                shares = answer.shares
+                tip = f"{_listed('The votes', shares, short_percent)} {TOO_FEW_FOR_CHANCES}"
+            self.votes = "" if self.certainty else answer.verdict
+            self._shares = [(class_mark(answer.model, name), part) for name, part in shares.items()]
+        self.setToolTip(as_tooltip(f"{self.headline}. {tip}" if self._mark is not None else ""))
+        self.setAccessibleDescription(f"{self.headline}, {self.certainty or self.votes}. {tip}")
+        height = self._line + (0 if self._mark is None else self._small)
+        has_bar = bool(answer and answer.vote)
+        self.setFixedHeight(height + (_BAR + 2 * _BAR_MARGIN if has_bar else 0))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -62,34 +72,30 @@ class Verdict(QWidget):
                 font = self._medium
             box = QRectF(left, 0, width - left, self._line)
             _write(painter, box, self.headline, font, colours.text)
+            figure, bracket, aside = (self.certainty or self.votes).partition(" (")
             box = QRectF(0, self._line, width, self._small)
-            for text, font, ink in (
-                (self.certainty, self._medium, colours.text),
-                (self.votes, self.font(), colours.muted),
-            ):
-                if text:
-                    _write(painter, box, text, font, ink)
-                    box.translate(0, self._small)
-            if self._shares:
-                self._paint_bar(painter, box)
+            _write(painter, box, figure, self._medium, colours.text)
+            box.setLeft(QFontMetrics(self._medium).horizontalAdvance(f"{figure} "))
+            _write(painter, box, bracket + aside, self.font(), colours.muted)
+            self._paint_bar(painter, QRectF(0, box.bottom() + _BAR_MARGIN, width, _BAR))
 
     def _paint_bar(self, painter: QPainter, bar: QRectF) -> None:
         outline = QPainterPath()
-        outline.addRoundedRect(bar, 5, 5)
+        outline.addRoundedRect(bar, _BAR / 2, _BAR / 2)
         painter.setClipPath(outline)
-        painter.fillRect(bar, QColor(theme().line))
         left = 0.0
-        advance = self.fontMetrics().horizontalAdvance
-        for name, label, share in self._shares:
+        for mark, share in self._shares:
             part = QRectF(left, bar.top(), share * bar.width(), bar.height())
-            colour = class_colour(label, theme())
+            if part.width() > 1:
+                painter.fillRect(
+                    part.adjusted(1 if left else 0, 0, 0, 0), class_colour(mark, theme())
+                )
             left = part.right()
-            painter.fillRect(part.adjusted(1 if part.left() > 0 else 0, 0, 0, 0), colour)
-            texts = f"{name}: {percent(share, 0)}", percent(share, 0), ""
-            luminance = 0.3 * colour.redF() + 0.59 * colour.greenF() + 0.11 * colour.blueF()
-            painter.setPen(QColor("#101318" if luminance > 0.48 else "white"))
-            text = next(text for text in texts if not text or advance(text) + 6 < part.width())
-            painter.drawText(part, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _listed(title: str, shares: dict[str, float], write: Callable[[float], str]) -> str:
+    parts = [f"{name} {write(share)}" for name, share in shares.items() if share]
+    return f"{title}: {', '.join(parts[:30])}."
 
 
 def _bold(font: QFont, scale: float) -> QFont:

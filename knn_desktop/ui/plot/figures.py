@@ -1,12 +1,10 @@
 """The report's pictures are drawn off screen in the light theme, whatever the window is doing."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
 
 from knn_desktop.app.analysis.conditions import model_conditions
 from knn_desktop.app.analysis.model import Model
@@ -18,6 +16,7 @@ from knn_desktop.app.runtime.jobs import Jobs, Post
 from knn_desktop.app.state.tabs import Tab
 from knn_desktop.app.state.view import Selection, View
 from knn_desktop.core.settings import square_root_k
+from knn_desktop.ui.kit.offscreen import ensure_application
 from knn_desktop.ui.kit.theme import LIGHT
 from knn_desktop.ui.plot.axes import AxesView
 from knn_desktop.ui.plot.canvas import Canvas
@@ -99,9 +98,7 @@ def write_report_offscreen(path: Path, opened: Opened) -> None:
     document = opened.document
     view = opened.view
     findings = gather(document, Model.of(document, opened.model), view)
-    if QApplication.instance() is None:
-        # Windows' offscreen platform has no fonts, and its own needs no display.
-        QApplication(["knn"] if os.name == "nt" else ["knn", "-platform", "offscreen"])
+    ensure_application()
     figures = Figures(findings, view, None)
     try:
         write_report(path, findings, figures.pictures())

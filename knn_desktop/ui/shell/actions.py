@@ -237,10 +237,11 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         Action(
             "neighbours",
             "Neigh&bours",
-            lambda w: w.answer.go_to(AnswerPage.NEIGHBOURS),
+            lambda w: w.tabs.go_to(Tab.DATA, all_rows=False),
             has_query,
             ("Ctrl+Shift+B",),
         ),
+        Action("name-query", "Na&me it…", lambda w: w.answer.rename(), has_query),
         Action(
             "fill-query",
             "&Fill with typical values",

@@ -1,18 +1,16 @@
-"""The Data tab shows every row, with the neighbours tinted and ranked."""
+"""The Data tab shows a case's neighbours, or every row with the neighbours ranked."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.colours import row_mark
-from knn_desktop.app.analysis.wording import measure
+from knn_desktop.app.analysis.wording import cell_text, measure
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.app.state.document import Document
@@ -21,14 +19,24 @@ from knn_desktop.data.options import Role
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.ui.kit.grid import Cell, Field
-from knn_desktop.ui.kit.grid_fields import cell_text, column_field
+from knn_desktop.ui.kit.grid_fields import column_field
 from knn_desktop.ui.kit.hints import Hint
 from knn_desktop.ui.kit.linked_grid import Content, LinkedGrid
 from knn_desktop.ui.kit.preferences import Preferences
-from knn_desktop.ui.kit.theme import theme, translucent
-from knn_desktop.ui.kit.widgets import add_entry, as_caption, column, holder, label, row, switch
+from knn_desktop.ui.kit.widgets import (
+    add_entry,
+    as_caption,
+    as_tooltip,
+    column,
+    holder,
+    muted_label,
+    row,
+    show_text,
+    toggle,
+)
 from knn_desktop.ui.panels.filter_bar import StepCommands
 from knn_desktop.ui.tabs.data_header import ChartHeader
+from knn_desktop.ui.tabs.data_neighbours import NeighbourTable
 from knn_desktop.ui.tabs.data_side import ProfilePane, SelectionPane
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.text import counted
@@ -52,7 +60,7 @@ class DataTab(QWidget):
         super().__init__()
         self._controller = controller
         self._steps = steps
-        self._parts: dict[int, dict[str, float]] = {}  # each column's share in a distance
+        self._count = ""
         self.header = ChartHeader(controller, self._column_at)
         self.header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.header.customContextMenuRequested.connect(self._show_column_menu)
@@ -62,16 +70,30 @@ class DataTab(QWidget):
         self._ranks: dict[int, int] = {}
         self.grid = LinkedGrid(controller, "Data", controller.queries.open_row, self.header)
         self.grid.frames_cell = True
-        self.grid.tinted = lambda row: self.header.pinned is None and self._rank(row) is not None
+        self.grid.tinted = lambda row: self._rank(row) is not None
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.grid.customContextMenuRequested.connect(self._show_menu)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search")
         self.search.setFixedWidth(130)
         self.search.textChanged.connect(lambda: controller.refresh())
-        self.only_neighbours = switch("Neighbours only", lambda on: controller.refresh())
-        self._count = label(role="muted")
-        self.filters = holder(row(self.only_neighbours, self.search, gap=8))
+        self.neighbours = NeighbourTable(controller)
+        self.modes = {
+            False: toggle(
+                "Neighbours",
+                lambda: controller.show(all_rows=False),
+                "The rows most like this case, nearest first. A darker cell differs more from it.",
+                "first",
+            ),
+            True: toggle(
+                "All rows", lambda: controller.show(all_rows=True), "The whole table.", "last"
+            ),
+        }
+        for mode in self.modes.values():
+            mode.setAutoExclusive(True)
+        self._switch = holder(row(*self.modes.values(), gap=0))
+        self.summary = muted_label()
+        self.filters = holder(row(self.search))
         self.filters.setContentsMargins(0, 2, 6, 2)
         self.profile = ProfilePane(controller)
         self.selection = SelectionPane(controller)
@@ -80,10 +102,12 @@ class DataTab(QWidget):
             "columns",
             "Click a column's chart to profile it. Right-click it to make a column from it.",
         )
-        table = column((self.grid, 1), self._count, self._hint, gap=2)
+        self._all_rows = holder(column((self.grid, 1), self._hint, gap=2))
+        heading = row(self._switch, (self.summary, 1), gap=10)
+        heading.addStretch()
+        table = column(heading, (self.neighbours, 1), (self._all_rows, 1), gap=4)
         self.setLayout(row((table, 1), (self.profile, 1), (self.selection, 1), margin=6, gap=8))
         controller.watch(lambda: self._side, self._show_side)
-        self.setFocusProxy(self.grid)
         self._soon = QTimer(self, singleShot=True, interval=_FOLLOW_MS)
         self._soon.timeout.connect(self._show_neighbours)
         self._found = controller.derive("Searching", self._search_request)
@@ -91,6 +115,54 @@ class DataTab(QWidget):
         controller.watch(self._table_state, self._describe_table)
         controller.watch(lambda: controller.results.answer_if_model, self._rank_neighbours)
         controller.watch(self._rows_state, self._present)
+        controller.watch(lambda: (self._has_case, self._lists_neighbours), self._show_mode)
+        controller.watch(
+            lambda: (
+                self._lists_neighbours,
+                self.neighbours.resemblance,
+                controller.results.context.current,
+            ),
+            self._show_summary,
+        )
+
+    @property
+    def _has_case(self) -> bool:
+        """Return whether there are neighbours to list, or soon will be."""
+        controller = self._controller
+        answer = controller.results.answer_if_model
+        return bool(
+            controller.model and controller.document.query and (not answer or answer.voters)
+        )
+
+    @property
+    def _lists_neighbours(self) -> bool:
+        return self._has_case and not self._controller.view.all_rows
+
+    def _show_mode(self) -> None:
+        lists_neighbours = self._lists_neighbours
+        shown = self.neighbours if lists_neighbours else self.grid
+        had_focus = self.neighbours.hasFocus() or self.grid.hasFocus()
+        self._switch.setVisible(self._has_case)
+        self.modes[not lists_neighbours].setChecked(True)
+        self.neighbours.setVisible(lists_neighbours)
+        self._all_rows.setVisible(not lists_neighbours)
+        self.search.setVisible(not lists_neighbours)
+        self.setFocusProxy(shown)
+        if had_focus:
+            shown.setFocus()
+
+    def _show_summary(self) -> None:
+        text = self._count
+        notes = []
+        if self._lists_neighbours:
+            found = self.neighbours.resemblance
+            context = self._controller.results.context.current
+            text = found.summary if found else "Finding the neighbours…"
+            notes = found.answer.vote_notes if found else []
+            if context and context.rival:
+                notes.append(context.rival.summary)
+        show_text(self.summary, text)
+        self.summary.setToolTip(as_tooltip(" ".join(notes)))
 
     @property
     def _side(self) -> QWidget | None:
@@ -114,19 +186,6 @@ class DataTab(QWidget):
             self._steps.fill_column_menu(menu, name)
             menu.popup(self.header.viewport().mapToGlobal(at))
 
-    def _tint(self, row: int, name: str) -> QColor | None:
-        """Tint a neighbour's cell by its part in the distance, while the query is pinned."""
-        answer = self._ranked
-        if self.header.pinned is None or answer is None or self._rank(row) is None:
-            return None
-        if row not in self._parts:
-            self._parts[row] = shares = defaultdict[str, float](float)
-            parts = answer.predictor.differences(answer.vector, row, leave_out=answer.leave_out)
-            for part in parts:
-                shares[answer.model.column(part.feature).name] += part.share
-        share = self._parts[row][name]
-        return translucent(theme().danger, 0.55 * share**0.7) if share else None
-
     def _table_state(self) -> object:
         controller = self._controller
         return controller.is_open and (
@@ -136,13 +195,11 @@ class DataTab(QWidget):
         )
 
     def _rows_state(self) -> object:
-        only = self.only_neighbours.isChecked()
         follows = self.grid.sorted_by in ("Rank", "Distance")
         return (
             self._table_state(),
             self._found.current,
-            only,
-            (only or follows) and self._controller.results.answer_if_model,
+            follows and self._controller.results.answer_if_model,
         )
 
     def _search_request(self) -> Request[_Found] | None:
@@ -157,7 +214,6 @@ class DataTab(QWidget):
     def _rank_neighbours(self) -> None:
         self._ranked = self._controller.results.answer_if_model
         self._ranks = {}
-        self._parts = {}
         if self._ranked is None or self._ranked.model.is_small:
             self._show_neighbours()
         elif not self._soon.isActive():  # so that painting the table does not hold up a drag
@@ -197,7 +253,7 @@ class DataTab(QWidget):
             if row in document.excluded:
                 return Cell(f"{row + 1:,}", mark, ink="faint", struck=True, tip="Excluded")
             if row >= table.rows - document.added:
-                return Cell(f"+{row + 1:,}", mark, ink="accent", tip="Added from a query")
+                return Cell(f"+{row + 1:,}", mark, ink="accent", tip="Added from a case")
             return Cell(f"{row + 1:,}", mark, ink="muted")
 
         def rank(row: int) -> str:
@@ -229,7 +285,7 @@ class DataTab(QWidget):
             if text.strip() and math.isnan(column.values[row]):
                 return Cell(text, ink="faint", tip="Counts as blank")
             ink = "muted" if column.role is Role.IGNORED else "text"
-            return Cell(text, fill=self._tint(row, column.name), ink=ink, value=column.text(row))
+            return Cell(text, ink=ink, value=column.text(row))
 
         def edit(row: int, text: str) -> None:
             self._controller.edits.cells(column.name, {row: text})
@@ -241,18 +297,13 @@ class DataTab(QWidget):
             return
         table = self._controller.document.table
         found = self._found.current
-        answer = self._controller.results.answer_if_model
         rows = kept = self._every_row if table.kept is None else table.kept_rows()
         if found:
             rows = found.rows if table.kept is None else found.rows[table.kept[found.rows]]
-        only_neighbours = self.only_neighbours.isChecked()
-        self.header.pinned = _query_texts(answer) if answer and only_neighbours else None
-        self.header.viewport().update()
-        if only_neighbours:
-            voters = answer.explanation.rows if answer else rows[:0]
-            rows = voters[np.isin(voters, rows, kind="table")]
-        self._count.setText(f"Showing {len(rows):,} of {counted(len(kept), 'row')}")
-        self._count.setVisible(rows is not kept)
+        self._count = (
+            "" if rows is kept else f"Showing {len(rows):,} of {counted(len(kept), 'row')}"
+        )
+        self._show_summary()
         self.grid.present(Content(self._fields, rows, self._every_row))
 
     def _show_menu(self, at: QPoint) -> None:
@@ -266,8 +317,8 @@ class DataTab(QWidget):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         open_row = partial(controller.queries.open_row, current)
-        add_entry(menu, "Open as the query", open_row)
-        add_entry(menu, "Open as another query", partial(open_row, add=True))
+        add_entry(menu, "Ask about this row", open_row)
+        add_entry(menu, "Ask about it as another case", partial(open_row, add=True))
         menu.addSeparator()
         if self.grid.fields[index.column()].edit:
             add_entry(menu, "Edit the cell", lambda: self.grid.edit(index))
@@ -284,11 +335,3 @@ class DataTab(QWidget):
         text = f"{verb} {counted(len(rows), 'row')}"
         add_entry(menu, text, partial(controller.edits.exclude, rows, exclude))
         menu.popup(self.grid.viewport().mapToGlobal(at))
-
-
-def _query_texts(answer: Answer) -> dict[str, str]:
-    model = answer.model
-    texts = defaultdict[str, str](str)
-    for feature, value in enumerate(answer.vector.tolist()):
-        texts[model.column(feature).name] += model.brief(feature, value)
-    return texts

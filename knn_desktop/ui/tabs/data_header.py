@@ -1,4 +1,4 @@
-"""The Data tab's header has a small chart under each name, or the query's own value."""
+"""The Data tab's header has a small chart under each name."""
 
 from collections.abc import Callable, Sequence
 
@@ -27,7 +27,6 @@ class ChartHeader(QHeaderView):
         self._controller = controller
         self._column_at = column_at
         self._charts = controller.exploring.small_charts
-        self.pinned: dict[str, str] | None = None  # the query's values, shown instead of the charts
         self.setDefaultAlignment(Qt.AlignmentFlag.AlignTop)
         self.setProperty("charts", True)
         controller.watch(
@@ -41,18 +40,7 @@ class ChartHeader(QHeaderView):
         painter.restore()
         box = QRectF(rect).adjusted(6, rect.height() - _CHART - 3, -6, -3)
         name = self._column_at(section)
-        if self.pinned is not None:
-            painter.fillRect(box.adjusted(-6, -1, 6, 2), QColor(theme().selection))
-            painter.setPen(QColor(theme().text))
-            text = "Query" if section == 0 else ""
-            if name:
-                text = self.pinned.get(name, "")
-            text = self.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, int(box.width())
-            )
-            role = Qt.ItemDataRole.TextAlignmentRole
-            painter.drawText(box, self.model().headerData(section, self.orientation(), role), text)
-        elif self._charts.value and (profile := self._charts.value[1].get(name or "")):
+        if self._charts.value and (profile := self._charts.value[1].get(name or "")):
             colours = bar_colours(self._controller.model, self._charts.value[0])
             _paint_bars(painter, box, profile.counts, colours)
 

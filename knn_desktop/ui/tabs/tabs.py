@@ -134,6 +134,6 @@ class Tabs(QTabWidget):
         self.data.profile.setFocus()
 
     def find_row(self) -> None:
-        self.go_to(Tab.DATA)
+        self.go_to(Tab.DATA, all_rows=True)
         self.data.search.setFocus()
         self.data.search.selectAll()

@@ -2,27 +2,28 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from knn_desktop.app.analysis.colours import class_mark, number_mark
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.outside import outside_note
+from knn_desktop.app.analysis.outside import Outside, outside_of
 from knn_desktop.app.analysis.wording import chance, percent, short_percent, tally
 from knn_desktop.app.state.document import Query
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.learn import cache
 from knn_desktop.core.predict import classification
 from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.core.predict.explanation import LEFT_OUT
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.results import Estimation, Explanation, NearestRows
 from knn_desktop.core.relations import HeldOutBy
 from knn_desktop.core.settings import Votes
 from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Bools, Floats, Ints
-from knn_desktop.util.text import counted, listed
+from knn_desktop.util.text import counted
 
 MAX_GROUPS = 25
 
@@ -38,6 +39,7 @@ class Neighbour:
     filled: bool  # a number that counted was blank in this row, so the median stood in
     value: float | None = None  # of a number target
     adjusted: float | None = None  # for how the row differs from the query
+    values: dict[str, float | str | None] = field(default_factory=dict, compare=False)  # by column
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,7 @@ class Answer:
     explanation: NearestRows
     groups: tuple[Group, ...]  # the nearest few
     relations: str  # which rows are left out along with the query's own
-    outside: str  # which values lie outside the training range
+    outside: Outside
 
     def __repr__(self) -> str:
         return f"<Answer {self.headline!r} from {counted(self.voters, 'neighbour')}>"
@@ -173,7 +175,10 @@ class Answer:
     @property
     def doubts(self) -> str:
         others = self.plausible[1:] if self.model.has_chances else []
-        return f"Cannot rule out: {listed(others, most=3)}." if others else ""
+        names = [f"“{name}”" for name in others[:3]]
+        if len(others) > len(names):
+            names.append("another")
+        return f"It could also be {' or '.join(names)}." if others else ""
 
     @property
     def voters(self) -> int:
@@ -181,9 +186,11 @@ class Answer:
 
     @property
     def neighbours(self) -> list[Neighbour]:
-        return [self.neighbour(rank) for rank in range(self.voters)]
+        values = self.model.row_values(self.explanation.rows)
+        return [replace(self.neighbour(rank), values=own) for rank, own in enumerate(values)]
 
     def neighbour(self, rank: int) -> Neighbour:
+        """Return one neighbour, without its values."""
         found = self.explanation
         row = int(found.rows[rank])
         return Neighbour(
@@ -242,7 +249,12 @@ class Answer:
 
     @property
     def notes(self) -> list[str]:
-        return [*filter(None, [self.outside]), *self.vote_notes]
+        return [*filter(None, [self.outside.note]), *self.vote_notes]
+
+    @property
+    def remarks(self) -> list[str]:
+        """Return the notes that are about this case, and not about the model."""
+        return [note for note in self.vote_notes if not note.startswith(LEFT_OUT)]
 
     @property
     def vote_notes(self) -> list[str]:
@@ -250,7 +262,7 @@ class Answer:
         notes = list(self.explanation.notes)
         if self.groups and len(self.groups[0].rows) > 1:
             group = self.groups[0]
-            how = "match the query" if group.distance == 0 else "are identical and nearest"
+            how = "match the case" if group.distance == 0 else "are identical and nearest"
             counts = self.tally(group)
             if len(counts) > 1:
                 how += f", of which {tally(counts)}"
@@ -344,7 +356,7 @@ def answer(model: Model, query: Query) -> Answer:
     groups = _nearest_groups(model, explanation)
     kind = _KINDS.get(type(explanation), Answer) if len(explanation.rows) else Answer
     relations = _relations_left_out(predictor, leave_out)
-    outside = outside_note(model, predictor, vector) if len(explanation.rows) else ""
+    outside = outside_of(model, predictor, vector) if len(explanation.rows) else Outside()
     return kind(model, query, predictor, leave_out, vector, explanation, groups, relations, outside)
 
 
@@ -399,8 +411,10 @@ def _nearest_groups(model: Model, explanation: NearestRows) -> tuple[Group, ...]
 
 def title_of(query: Query, index: int, model: Model | None = None) -> str:
     """Return a query's title. With a `model`, a row is given its name or id too."""
+    if query.title:
+        return query.title
     changed = ", changed" if query.changed else ""
     if query.row is None:
-        return query.name + changed if query.name else f"Query {index + 1}"
+        return query.name + changed if query.name else f"Case {index + 1}"
     name = model.row_id(query.row) if model else ""
     return f"Row {query.row + 1:,}" + (f": {name}" if name else "") + changed

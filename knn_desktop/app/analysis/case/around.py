@@ -86,7 +86,7 @@ class Around:
         rows = counted(self.near.voters, "row")
         found = self.answer.estimation
         if found is None:
-            return f"The circle holds the {rows} most like the query."
+            return f"The circle holds the {rows} most like the case."
         ends = (self.answer.model.amount(end(found.values), exact=True) for end in (np.min, np.max))
         span = " to ".join(dict.fromkeys(ends))
         return f"The estimate comes from the {rows} in the circle, at {span}."

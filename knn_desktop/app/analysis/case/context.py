@@ -7,15 +7,16 @@ import numpy as np
 
 from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.case.answer import answer as model_answer
+from knn_desktop.app.analysis.case.resemblance import Resemblance
 from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.core.explain.advice import unfamiliar
-from knn_desktop.core.learn.calibration.adjustment import Shifts
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.data.write.export import write_table
 from knn_desktop.util.text import listed
 
+_VALUES_IN_TEXT = 3
 UNFAMILIAR = (
-    "This answer is a guess: the query is farther from its neighbours "
+    "This answer is a guess: the case is farther from its neighbours "
     "than nearly all training rows are from theirs."
 )
 
@@ -28,11 +29,6 @@ class Part:
     query_text: str
     row_text: str
     share: float
-    adjustment: float = 0.0  # to a comparable's value
-
-    @property
-    def share_text(self) -> str:
-        return percent(self.share, 1 if 0 < self.share < 0.01 else 0)
 
 
 @dataclass(frozen=True)
@@ -50,7 +46,7 @@ class Rival:
         who = f"{self.name} (row {self.row + 1:,})" if self.name else f"row {self.row + 1:,}"
         differing = [part for part in self.parts[:2] if part.share > 0]
         how = listed(f"{p.feature} ({p.row_text}, not {p.query_text})" for p in differing)
-        ending = f"It differs most in {how}." if how else "It does not differ from the query."
+        ending = f"It differs most in {how}." if how else "It does not differ from the case."
         where = f"{who}, “{self.label}”, at {measure(self.distance)}"
         return f"Nearest of another class: {where}. {ending}"
 
@@ -67,16 +63,13 @@ class Context:
     @property
     def guess(self) -> str:
         """Say why the answer is only a guess, if it is."""
-        return self.answer.outside or (UNFAMILIAR if self.unfamiliar else "")
+        if self.answer.outside.makes_a_guess:
+            return self.answer.outside.note
+        return UNFAMILIAR if self.unfamiliar else ""
 
 
-def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
+def _parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
     model = answer.model
-    adjustments = {}
-    fitted = answer.predictor.model
-    if model.estimates and (adjustment := fitted.adjustment(answer.explanation.used)):
-        shifts = Shifts(fitted.metric(), adjustment, answer.vector[:, None], np.array([[row]]))
-        adjustments = shifts.by_feature(np.ones((1, 1)))
     return tuple(
         Part(
             model.dataset.features[part.feature].name,
@@ -84,7 +77,6 @@ def parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
             (model.brief(part.feature, part.row_value) or "(blank)")
             + (" (filled in)" if part.filled else ""),
             part.share,
-            adjustments[part.feature].item() if part.feature in adjustments else 0.0,
         )
         for part in answer.predictor.differences(answer.vector, row, leave_out=answer.leave_out)
     )
@@ -101,7 +93,7 @@ def _rival_of(answer: Answer) -> Rival | None:
         return None
     row, distance = nearest
     label = answer.model.label(row) or ""
-    return Rival(row, answer.model.row_name(row), label, distance, parts_of(answer, row))
+    return Rival(row, answer.model.row_name(row), label, distance, _parts_of(answer, row))
 
 
 def context_of(answer: Answer) -> Context:
@@ -148,7 +140,9 @@ def explanation_text(answer: Answer) -> str:
     elif truth is not None:
         lines.append(answer.truth_text)
     lines.append(answer.basis)
-    for rank, one in enumerate(answer.neighbours, 1):
+    found = Resemblance(answer)
+    for rank in range(answer.voters):
+        one = answer.neighbour(rank)
         parts = [one.label] if one.label else []
         if one.adjusted is not None and answer.predictor.settings.auto:
             parts.append(f"adjusted to {model.amount(one.adjusted)}")
@@ -160,5 +154,9 @@ def explanation_text(answer: Answer) -> str:
         if one.filled:
             parts.append("with a filled-in value")
         name = f" ({one.name})" if one.name else ""
-        lines.append(f"{rank}. row {one.row}{name}: {', '.join(parts)}")
+        values = ", ".join(
+            f"{trait.column.name} = {found.text(rank, trait) or '(blank)'}"
+            for trait in found.traits[:_VALUES_IN_TEXT]
+        )
+        lines.append(f"{rank + 1}. row {one.row}{name}: {', '.join(parts)}; {values}")
     return "\n".join(lines)

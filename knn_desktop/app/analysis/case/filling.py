@@ -44,7 +44,7 @@ def assumed_values(model: Model, query: Query) -> dict[str, str]:
 
 def assumed_note(model: Model, query: Query) -> str:
     values = (f"{name} = {text}" for name, text in assumed_values(model, query).items())
-    return f"Assumed, as typical of the query's neighbours: {listed(values, most=4)}."
+    return f"Assumed, as typical of its neighbours: {listed(values, most=4)}."
 
 
 def _typical_of_set(

@@ -1,7 +1,9 @@
 """One case on one page: its values, its answer, the picture, the reasons and the neighbours."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,8 @@ import numpy as np
 from knn_desktop.app.analysis.case.answer import Answer, title_of, with_chances
 from knn_desktop.app.analysis.case.around import Around, around_of
 from knn_desktop.app.analysis.case.context import Context, context_of
+from knn_desktop.app.analysis.case.printed import PrintedNeighbours, printed_neighbours
+from knn_desktop.app.analysis.case.resemblance import Resemblance
 from knn_desktop.app.analysis.case.what_if import (
     ABOUT_THE_MODEL,
     Suggestion,
@@ -18,11 +22,13 @@ from knn_desktop.app.analysis.case.what_if import (
 from knn_desktop.app.analysis.case.why import Why, why_of
 from knn_desktop.app.analysis.colours import class_mark, number_mark, page_colour, scale_of
 from knn_desktop.app.analysis.conditions import model_conditions, query_conditions
-from knn_desktop.app.analysis.pages import write_page
+from knn_desktop.app.analysis.pages import page_of
 from knn_desktop.app.analysis.scores.headline import headline_of
 from knn_desktop.app.analysis.summary import bad_lines_text
 from knn_desktop.app.state.document import Plan
+from knn_desktop.data.write.atomic import replacing
 
+_PRINTER = "knn_desktop.ui.kit.offscreen:as_pdf"
 _RADIUS = 140  # of the picture, in its own units
 
 
@@ -42,7 +48,8 @@ class Case:
     @property
     def statements(self) -> list[str]:
         found = self.answer
-        sentences = found.rule_text, found.doubts, found.truth_text, found.basis
+        outside = "" if found.outside.makes_a_guess else found.outside.note
+        sentences = outside, found.rule_text, found.doubts, found.truth_text, found.basis
         skipped = bad_lines_text(found.model.table)
         return [text for text in (*sentences, *found.vote_notes, skipped) if text]
 
@@ -54,17 +61,17 @@ class Case:
     def caveat(self) -> str:
         return ABOUT_THE_MODEL if self.suggestions else none_found(self.answer)
 
-    @property
+    @cached_property
     def values(self) -> list[tuple[str, str]]:
-        """Return the values that the query has. A column of letters is one value."""
-        model = self.answer.model
-        texts: dict[str, str] = {}
-        for name, at in model.positions.items():
-            if text := model.brief(at, self.answer.vector[at]):
-                column = model.column(at).name
-                remark = " (assumed)" if name in self.answer.query.assumed else ""
-                texts[column] = texts.get(column, "") + text + remark
-        return list(texts.items())
+        """Return the values that the query has, the weightiest first."""
+        return [
+            (trait.column.name, trait.text + (" (assumed)" if trait.is_assumed else ""))
+            for trait in Resemblance(self.answer).traits
+            if trait.text
+        ]
+
+    def neighbours(self, most: int) -> PrintedNeighbours:
+        return printed_neighbours(self.answer, most)
 
 
 def case_of(found: Answer) -> Case:
@@ -80,16 +87,29 @@ def case_of(found: Answer) -> Case:
     return Case(context, why, suggestions)
 
 
+def is_pdf(path: Path) -> bool:
+    return path.suffix.lower() == ".pdf"
+
+
 def write_case(path: Path, found: Answer, plan: Plan) -> None:
+    """Write the case's page as a PDF if the file's name asks for one, and otherwise as HTML."""
+    page = case_page(found, plan, for_pdf=is_pdf(path))
+    # Printing takes Qt, which nothing else in this layer may load.
+    content = resolve_name(_PRINTER)(page) if is_pdf(path) else page.encode()
+    with replacing(path) as file:
+        file.write(content)
+
+
+def case_page(found: Answer, plan: Plan, *, for_pdf: bool) -> str:
     case = case_of(found)
     model = found.model
     around = around_of(found)
     is_partial = bool(found.voters) and not found.given.all()
     only = found.given if is_partial else None
     score = headline_of(model, plan, model.score(plan, only)) if model.target else None
-    write_page(
-        path,
+    return page_of(
         "case.html",
+        for_pdf=for_pdf,
         case=case,
         around=around,
         drawing=_drawing(around) if around else None,

@@ -93,7 +93,7 @@ def none_found(found: Answer) -> str:
     wanted = "another answer"
     if toward is not None:
         wanted = f"“{toward}”" if isinstance(toward, str) else found.model.amount(toward)
-    values = "unlocked values" if found.query.locked else "values"
+    values = "other values" if found.query.locked else "values"
     return f"No change to the {values} was found that gives {wanted}."
 
 

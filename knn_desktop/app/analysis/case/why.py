@@ -38,13 +38,15 @@ class Reason:
         return model.amount.signed(self.total) if model.estimates else points(self.total)
 
     def text(self, model: Model) -> str:
-        part = points(self.adjustment)
-        adjusted = "" if part == "0" else f", of which {part} by adjustment"
+        part = self.adjustment_text
+        adjusted = f", of which {part} by adjustment" if part else ""
         return f"{self.name}: {self.value} ({self.amount(model)}{adjusted})"
 
     @property
     def adjustment_text(self) -> str:
-        return points(self.adjustment)
+        """Write the adjustment, or nothing if it is too small to show."""
+        text = points(self.adjustment)
+        return "" if text == "0" else text
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ class Why:
 
     @property
     def is_adjusted(self) -> bool:
-        return any(points(reason.adjustment) != "0" for reason in self.features)
+        return any(reason.adjustment_text for reason in self.features)
 
     @property
     def span(self) -> str:

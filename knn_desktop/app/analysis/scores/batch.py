@@ -11,7 +11,7 @@ import numpy as np
 
 from knn_desktop.app.analysis.case.why import MAIN_REASONS, Reason, main_reasons
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.outside import outside_note
+from knn_desktop.app.analysis.outside import Outside, lie_outside, outside_of
 from knn_desktop.app.analysis.scores.warnings import Advice
 from knn_desktop.app.state.document import Plan, Query
 from knn_desktop.core.learn.decisions import label_named
@@ -122,6 +122,11 @@ class Batch:
         return self.match.values[rows] if self.match else self.model.dataset.records(rows)
 
     @cached_property
+    def _may_lie_outside(self) -> Bools:
+        """Return which rows are answered and new. Held-out rows make the training range."""
+        return np.asarray(self.answers.answered & (self.plan is None or self.match is not None))
+
+    @cached_property
     def _tied(self) -> Bools:
         found = self.answers
         return found.ties if isinstance(found, Predictions) else np.zeros(len(self), np.bool_)
@@ -143,10 +148,14 @@ class Batch:
                 notes.append("No answer: the row has no usable value.")
         if self._tied[index]:
             notes.append("The vote was a tie.")
-        if self.unfamiliar[index]:
+        outside = Outside()
+        if self._may_lie_outside[index]:
             vector = self.vectors(np.array([index]))[0]
-            outside = outside_note(self.model, self.model.predictor, vector)
-            notes.append(f"Unfamiliar: {outside or 'far from all training rows.'}")
+            outside = outside_of(self.model, self.model.predictor, vector)
+        if self.unfamiliar[index] and not outside.makes_a_guess:
+            notes.append("Unfamiliar: far from all training rows.")
+        if outside.note:
+            notes.append(f"Unfamiliar: {outside.note}" if outside.makes_a_guess else outside.note)
         if self.plan and row in self.model.excluded:
             notes.append("Excluded from training.")
         return " ".join(notes)
@@ -156,6 +165,8 @@ class Batch:
         notes = [""] * len(self)
         noted = ~self.answers.answered | self.answers.unseen.any(axis=1)
         noted |= self.unfamiliar | self._tied
+        new = np.flatnonzero(self._may_lie_outside)
+        noted[new] |= lie_outside(self.model.predictor, self.vectors(new))
         noted |= np.isin(self.rows, list(self.match.row_notes if self.match else ()))
         noted |= np.isin(self.rows, list(self.model.excluded if self.plan else ()))
         for index in np.flatnonzero(noted).tolist():

@@ -59,7 +59,7 @@ def classify_table(
 def _guesses(model: Model, values: Floats, answers: Predictions | Estimates) -> Bools:
     """Tell which answers are for `values` (Q, F) far from the training rows, or beyond them."""
     far = unfamiliar(model.predictor, values, answers.reach)
-    return far | (lie_outside(model.predictor, values) & answers.answered)
+    return far | (lie_outside(model.predictor, values, far=True) & answers.answered)
 
 
 def classify_blank_rows(model: Model) -> Batch:

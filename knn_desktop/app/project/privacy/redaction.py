@@ -58,6 +58,7 @@ def redacted(document: Document, view: View, learned: Learned | None) -> Work:
         replace(
             query,
             name="" if query.name in erased else query.name,
+            title="" if query.title in erased else query.title,
             toward=None if query.toward in gone else query.toward,
             plan=query.plan and follow(query.plan),
         )

@@ -175,7 +175,8 @@ class _Cut:
         return replace(
             query,
             row=row,
-            name="",  # It may be a row's name or id.
+            name="",  # Either may be a row's name or id.
+            title="",
             fields=self._of_features(query.fields),
             assumed=self._features(query.assumed),
             locked=self._features(query.locked),

@@ -77,7 +77,7 @@ class HoverLayer(Layer):
 def row_label(model: Model, row: int) -> str:
     """Return a row's number, name and target as one text."""
     target = model.table.target
-    outcome = (target.text(row) or f"no {target.name}") if target else ""
+    outcome = (target.text(row) or f"{target.name} is blank") if target else ""
     status = "excluded" if row in model.excluded else outcome
     parts = f"Row {row + 1:,}", model.row_name(row), status
     return " · ".join(filter(None, parts))

@@ -1,0 +1,42 @@
+"""Which few things are said of an answer at first sight."""
+
+from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.case.context import Context
+from knn_desktop.app.analysis.case.why import Why
+
+MOST_SENTENCES = 3
+_FAR = "This answer is a guess, since the case is unlike the training rows."
+
+
+def warning_of(answer: Answer, context: Context | None) -> str:
+    """Say in one sentence why the answer is only a guess, if it is."""
+    if answer.outside.makes_a_guess:
+        return f"This answer is a guess: {answer.outside.brief}"
+    return _FAR if context and context.unfamiliar else ""
+
+
+def gives_reasons(answer: Answer) -> bool:
+    """Return whether the main reason is worth a sentence. With two features, the plot shows it."""
+    return bool(answer.model.target and answer.explanation.used.sum() > 2)
+
+
+def sentences_of(answer: Answer, why: Why | None, *, awaits_why: bool) -> list[str]:
+    """Return all else that could be said of an answer, the most important first."""
+    if not answer.voters:
+        return [answer.verdict, *answer.vote_notes]
+    reason = ""
+    if gives_reasons(answer) and (why or awaits_why):
+        # Its place is kept meanwhile, so that no other sentence comes and goes.
+        reason = why.sentence if why else "Finding the reasons…"
+    given = int(answer.given.sum())
+    total = len(answer.given)
+    sentences = [
+        "" if answer.outside.makes_a_guess else answer.outside.brief,
+        answer.rule_text,
+        reason,
+        answer.truth_text,
+        f"It rests on {given:,} of the {total:,} features." if given < total else "",
+        answer.doubts,
+        *answer.remarks,
+    ]
+    return [text for text in sentences if text]
