@@ -20,6 +20,7 @@ from knn_desktop.app.analysis.case.typed_fields import aimed, make_query
 from knn_desktop.app.analysis.case.what_if import Suggestion, suggestions_for
 from knn_desktop.app.analysis.case.why import Why, why_of
 from knn_desktop.app.analysis.model import Model, with_chances_on, without_prediction
+from knn_desktop.app.analysis.plot.layouts import MapOfRows, final_layout, with_all_rows
 from knn_desktop.app.analysis.profiles import column_record
 from knn_desktop.app.analysis.scores.comparing import (
     comparison_listing,
@@ -207,6 +208,25 @@ class Analysis:
         1.41
         """
         return around_of(found)
+
+    def map(self) -> MapOfRows:
+        """Place every row on a map, on which similar rows lie together. It needs no target.
+
+        Returns
+        -------
+        MapOfRows
+            The `rows`, each with its `row`, `x` and `y`, and the share of neighbours `kept`.
+
+        Examples
+        --------
+        >>> found = load("wine.csv").map()
+        >>> len(found.rows), found.kept > 0.9
+        (178, True)
+        """
+        layout = final_layout(self._document, self._model, self._view.layout)
+        layout = with_all_rows(self._model, layout)
+        self._view = replace(self._view, layout=layout)  # A project that is saved now keeps it.
+        return MapOfRows.of(layout)
 
     def why(self, found: Answer) -> Why:
         """Work out each feature's contribution to an answer.

@@ -14,6 +14,7 @@ from knn_desktop.cli.commands.classify import classify, similar
 from knn_desktop.cli.commands.evaluate import evaluate
 from knn_desktop.cli.commands.inspect import inspect
 from knn_desktop.cli.commands.listings import listing_command
+from knn_desktop.cli.commands.map import draw_map
 from knn_desktop.cli.commands.predict import predict, rank
 from knn_desktop.cli.commands.profile import profile
 from knn_desktop.cli.commands.report import report
@@ -52,6 +53,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     profile,
     classify,
     similar,
+    draw_map,
     predict,
     rank,
     evaluate,

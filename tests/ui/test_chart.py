@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
-from knn_desktop.app.analysis.scene import Axis
+from knn_desktop.app.analysis.plot.scene import Axis
 from knn_desktop.ui.kit.theme import LIGHT
 from knn_desktop.ui.plot.charts.chart import Chart, Readout
 from knn_desktop.ui.plot.images import as_svg

@@ -87,7 +87,7 @@ def test_a_header_chart_opens_a_profile_where_a_drag_selects(app):
 
 def test_a_sketch_is_painted_answered_and_kept(app, user, tmp_path):
     trace(app.do("New sketch"), [(1, 1), (1, 9)])
-    app.press("B", app.workspace.plot.sketch)
+    app.press("B", app.workspace.plot.bar.sketch)
     before = app.pixel(1, 9)
     trace(app, [(8, 1), (8, 9)])
     assert app.pixel(1, 9) == before

@@ -126,7 +126,7 @@ def test_earlier_values_stay_as_chips(app):
         "2 of 4 features; the others are blank. Accuracy with just those: 9"
         in app.panel.form.basis.text()
     )
-    app.choose(app.workspace.plot.choices[0], "sepal length (cm)")
+    app.choose(app.workspace.plot.axes.choices[0], "sepal length (cm)")
     app.click(6, 1)
     assert app.fields == {"petal length (cm)": 5.1, "petal width (cm)": 1, "sepal length (cm)": 6}
     app.press("petal length (cm) = 5.1")

@@ -100,7 +100,7 @@ class QueryCodec:
         return described.levels[round(value)] if value < len(described.levels) else ""
 
     def brief(self, feature: int, value: float) -> str:
-        """Write a value for reading, without the noise that principal components leave in it."""
+        """Write a value for reading, with no more digits than it needs."""
         column = self.column(feature)
         if column.kind is ColumnKind.NUMBER and value and math.isfinite(value):
             own = round(-math.log10(column.step or 1))

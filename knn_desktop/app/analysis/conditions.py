@@ -4,35 +4,29 @@ import numpy as np
 
 from knn_desktop.app.analysis.case.filling import assumed_note
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.scene import FeatureScene
 from knn_desktop.app.analysis.wording import describe_settings
 from knn_desktop.app.state.document import Query
 from knn_desktop.util.text import counted, listed
 
 
-def unplotted(model: Model, scene: Scene, query: Query | None) -> list[str]:
-    """Return the features that count in the map's answers but that its two axes do not show."""
+def unplotted(model: Model, scene: FeatureScene, query: Query | None) -> list[str]:
+    """Return the features that count in the plot's regions but that its two axes do not show."""
     if model.dataset is not scene.dataset:
         return []
     vector = scene.plane.place(model.vector(query or Query()), np.zeros(1), np.zeros(1))[0]
     names = [name for name, index in model.positions.items() if not np.isnan(vector[index])]
-    if scene.x.feature is None:  # Two components show two features whole, and no more.
-        return names if len(names) > 2 else []
     return [name for name in names if name not in (scene.x.feature, scene.y.feature)]
 
 
-def slice_caption(model: Model, scene: Scene, query: Query | None) -> str:
-    """Say what the map holds fixed, if it is a slice through more features than it shows."""
+def slice_caption(model: Model, scene: FeatureScene, query: Query | None) -> str:
+    """Say what the plot holds fixed, if it is a slice through more features than it shows."""
     others = unplotted(model, scene, query)
     if not others:
         return ""
-    source = "the query"
+    source = "this case"
     if query and query.row is not None:
         source = f"row {query.row + 1:,}" + (" as changed" if query.changed else "")
-    if scene.x.feature is None:
-        has_values = query and not np.isnan(model.vector(query)).all()
-        rest = f"the rest stay as in {source}" if has_values else "the rest stay at their means"
-        return f"The answer if only these two changed; {rest}."
     rest = f"{others[0]} stays" if len(others) == 1 else f"{len(others):,} others stay"
     return f"The answer if only these two changed; {rest} as in {source}."
 

@@ -10,7 +10,7 @@ from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.parallel import CHUNK, spans
 
 # Both are parts of a range's width.
-_ROUNDING = 1e-9  # A click on principal components leaves such noise.
+_ROUNDING = 1e-9  # Arithmetic on a value leaves such noise.
 _TRIFLE = 0.05
 _MOST_NAMED = 2
 

@@ -26,7 +26,7 @@ class Controller(WindowState):
         self.studies = Studies(self)
         self.predictions = PredictionResults(self)
         self.exploring = Exploring(self)
-        self.queries = QueryEdits(self, self.results)
+        self.queries = QueryEdits(self, self.results, self.overlays)
         self.files = Files(self)
         self.question = TargetQuestion(self, self.files)
         self.edits = Edits(self, self.question)

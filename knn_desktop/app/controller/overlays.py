@@ -1,5 +1,6 @@
 """These results feed the plot's overlays. Each is computed only while it is showing."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,11 +9,14 @@ import numpy as np
 from knn_desktop.app.analysis.case.around import Around, place_rows, with_usual_distance
 from knn_desktop.app.analysis.conditions import slice_caption
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.map_scene import MapScene
+from knn_desktop.app.analysis.plot.scene import FeatureScene, Scene
 from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model, wait_for
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Priority, publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
+from knn_desktop.app.state.document import Query
+from knn_desktop.app.state.view import ColourBy, PlotKind
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.evaluate.aims import rare_class
@@ -21,17 +25,19 @@ from knn_desktop.core.plane.axes import AxisPair, rank_axes
 from knn_desktop.core.plane.depths import slice_depths
 from knn_desktop.core.plane.geometry import true_proportion, voronoi_applies, voronoi_edges
 from knn_desktop.core.plane.linear_map import LinearMap
+from knn_desktop.core.plane.row_map import NEIGHBOURS, among
 from knn_desktop.core.predict.linear import LinearModel
-from knn_desktop.util.arrays import Floats
+from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.sampling import sample
 
+MOST_MARKED = 600  # voters that are marked on the plot
 _MOST_SQUASHED = 12  # times; true proportions beyond that would leave only a line of points
 _NEARER_SHARES, _OPACITIES = (0.03, 0.2, 0.6), (1, 0.5, 0.2)
 
 
 @dataclass(frozen=True, eq=False)
 class Fading:
-    scene: Scene
+    scene: FeatureScene
     opacities: Floats  # (rows,)
 
 
@@ -48,18 +54,27 @@ class Diagram:
     edges: Floats  # (n, 2 ends, x and y)
 
 
+@dataclass(frozen=True, eq=False)
+class _Latecomers:
+    """These are rows that an answer needs before the map has placed them."""
+
+    drawing: object
+    points: dict[int, Floats]
+
+
 class Overlays:
     def __init__(self, state: WindowState, results: Results) -> None:
         self._state = state
         self._results = results
         self._caption: tuple[object, str] = None, ""
+        self._places: tuple[object, list[tuple[float, float]]] = None, []
 
     @property
     def slice_caption(self) -> str:
-        """Return the map's caption, which is empty unless unplotted features count in it."""
+        """Return the plot's caption, which is empty unless unplotted features count in it."""
         model = self._state.model
-        scene = self._results.scene.value
-        if not (model and scene):
+        scene = self._results.feature_scene.value
+        if not (model and scene and self._state.plot is PlotKind.FEATURES):
             return ""
         query = self._state.document.query
         if self._caption[0] != (key := (model.dataset, scene, query)):
@@ -67,36 +82,98 @@ class Overlays:
         return self._caption[1]
 
     @property
-    def shows_around(self) -> bool:
-        """Return whether that pane shows. By default it does if the query has unplotted values."""
-        state = self._state
-        if state.model is None or state.view.compare:
-            return False
-        if state.view.around is not None:
-            return state.view.around
-        query = state.document.query
-        has_values = query is not None and (query.row is not None or bool(query.fields))
-        return has_values and bool(self.slice_caption)
+    def can_show_regions(self) -> bool:
+        model = self._state.model
+        is_by_target = self._results.colour[0] is ColourBy.TARGET
+        return (
+            bool(model and model.target and is_by_target) and self._state.plot is PlotKind.FEATURES
+        )
 
     @property
-    def shows_scatter(self) -> bool:
-        return self._state.view.scatter or not self.shows_around
+    def shows_regions(self) -> bool:
+        """Return whether regions show. By default they do unless the plot is only a slice."""
+        chosen = self._state.view.regions
+        return self.can_show_regions and (not self.slice_caption if chosen is None else chosen)
 
-    def toggle_around(self) -> None:
-        self._state.show(around=not self.shows_around, scatter=True, compare=False)
+    @cached_property
+    def latecomers(self) -> Result[_Latecomers]:
+        """Place the queries' rows and neighbours at once, where the map has still to reach them."""
 
-    def toggle_scatter(self) -> None:
-        if self.shows_scatter:
-            around = self._state.view.around if self.shows_around else True
-            self._state.show(scatter=False, around=around, compare=False)
-        else:
-            self._state.show(scatter=True)
+        def request() -> Request[_Latecomers] | None:
+            scene = self._results.map_scene.current
+            answers = self._results.answers.value
+            if not (scene and answers) or answers[0].model.dataset is not scene.dataset:
+                return None
+            own = np.array([one.query.row for one in answers if one.query.row is not None], np.intp)
+            rows = np.concatenate([own, *(one.explanation.rows[:MOST_MARKED] for one in answers)])
+            rows = rows[np.isnan(scene.xs[rows])]
+            if not len(rows):
+                return None
+
+            def work() -> _Latecomers:
+                points = zip(rows.tolist(), scene.points_for(rows), strict=True)
+                return _Latecomers(scene.drawing, dict(points))
+
+            return Request((scene, answers), work, wait=QUICK_WAIT, queues=True)
+
+        return self._state.derive("Placing the neighbours", request, Priority.INTERACTIVE)
+
+    def row_places(self, scene: Scene, rows: Ints) -> Floats:
+        """Return where rows are drawn (n, 2), with NaN for one that has no place."""
+        points = np.column_stack([scene.xs[rows], scene.ys[rows]])
+        late = self.latecomers.value
+        if late and isinstance(scene, MapScene) and late.drawing is scene.drawing:
+            for at in np.flatnonzero(np.isnan(points[:MOST_MARKED, 0])):
+                points[at] = late.points.get(int(rows[at]), np.nan)
+        return points
+
+    def query_places(self, scene: Scene) -> list[tuple[float, float]]:
+        """Return where each query stands in the axes' units, with NaN where it is blank."""
+        state = self._state
+        model = state.model
+        if model is None or model.dataset is not scene.dataset:
+            return []
+        queries = state.document.queries
+        key = scene, queries, state.view.spots, self._results.answers.value, self.latecomers.value
+        if self._places[0] != key:
+            places = [self._place(model, scene, *numbered) for numbered in enumerate(queries)]
+            self._places = key, places
+        return self._places[1]
+
+    def _place(self, model: Model, scene: Scene, index: int, query: Query) -> tuple[float, float]:
+        own = None
+        if query.row is not None and not query.changed:
+            own = self.row_places(scene, np.array([query.row]))[0].tolist()
+        if isinstance(scene, MapScene):
+            x, y = own or self._place_on_map(scene, index, query)
+            return x, y
+        assert isinstance(scene, FeatureScene)
+        x, y = scene.project(model.vector(query))
+        if own:  # It stands on its own point, jitter and all.
+            x = x if math.isnan(x) else own[0]
+            y = y if math.isnan(y) else own[1]
+        return x, y
+
+    def _place_on_map(self, scene: MapScene, index: int, query: Query) -> tuple[float, float]:
+        """Return the spot that was clicked for a query, or else a place among its neighbours."""
+        if query.row is None:
+            for spot in reversed(self._state.view.spots):
+                if (spot.drawing, spot.index, spot.fields) == (scene.drawing, index, query.fields):
+                    return spot.x, spot.y
+        answers = self._results.answers.value or ()
+        answer = answers[index] if index < len(answers) else None
+        if not (answer and answer.voters and answer.model.dataset is scene.dataset):
+            return math.nan, math.nan
+        found = answer.explanation
+        points = self.row_places(scene, found.rows[:NEIGHBOURS])
+        x, y = among(points[None], found.distances[None, :NEIGHBOURS])[0].tolist()
+        return x, y
 
     @cached_property
     def around(self) -> Result[Around | None]:
         def request(model: Model) -> Request[Around | None] | None:
             answer = self._results.answer
-            if not (self.shows_around and answer and answer.model is model):
+            if not (self._state.plot is PlotKind.AROUND and answer and answer.model is model):
                 return None
             previous = result.value
 
@@ -117,13 +194,15 @@ class Overlays:
         """Return the latest picture, unless it is of another table or its query is gone."""
         around = self.around.value
         model = self._state.model
-        if not (around and model and self._state.document.query and self.shows_around):
+        if not (
+            around and model and self._state.document.query and self._state.plot is PlotKind.AROUND
+        ):
             return None
         return around if around.answer.model.dataset is model.dataset else None
 
     @cached_property
     def fading(self) -> Result[Fading]:
-        """Work out each row's opacity, which falls with its distance from the map's slice."""
+        """Work out each row's opacity, which falls with its distance from the plot's slice."""
 
         def request(model: Model) -> Request[Fading] | None:
             at = self._results.plane_context
@@ -148,7 +227,7 @@ class Overlays:
     @cached_property
     def _proportion(self) -> Result[Proportion]:
         def request(model: Model) -> Request[Proportion] | None:
-            scene = self._results.scene.current
+            scene = self._results.feature_scene.current
             if not (scene and _is_two_numbers(scene)):
                 return None
 
@@ -169,8 +248,8 @@ class Overlays:
     def proportion(self) -> Proportion | None:
         """Return the axes' true proportion, which only a table of two numbers has."""
         found = self._proportion.value
-        scene = self._results.scene.value
-        if not (found and scene and _is_two_numbers(scene)):
+        scene = self._results.feature_scene.value
+        if not (found and scene and _is_two_numbers(scene)) or self._state.shows_map:
             return None
         return found if found.features == (scene.x.feature, scene.y.feature) else None
 
@@ -181,7 +260,9 @@ class Overlays:
     @cached_property
     def ranking(self) -> Result[list[AxisPair]]:
         def request(model: Model) -> Request[list[AxisPair]] | None:
-            if (dataset := model.dataset).target is None:
+            if (
+                dataset := model.dataset
+            ).target is None or self._state.plot is not PlotKind.FEATURES:
                 return None
 
             def work() -> list[AxisPair]:
@@ -252,7 +333,7 @@ class Overlays:
         return derive_from_model(self._state, "Measuring the three models", request)
 
 
-def _is_two_numbers(scene: Scene) -> bool:
+def _is_two_numbers(scene: FeatureScene) -> bool:
     kinds = [feature.kind for feature in scene.dataset.features]
     return kinds == [FeatureKind.NUMBER] * 2 and scene.x.feature != scene.y.feature
 

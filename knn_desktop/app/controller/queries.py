@@ -7,17 +7,23 @@ from dataclasses import replace
 from knn_desktop.app.analysis.case.filling import filled
 from knn_desktop.app.analysis.case.typed_fields import aimed, typed_fields
 from knn_desktop.app.analysis.conditions import unplotted
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.map_scene import MapScene
+from knn_desktop.app.analysis.plot.scene import FeatureScene, Scene
+from knn_desktop.app.controller.overlays import Overlays
 from knn_desktop.app.controller.results import Results
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.document import Fields, Plan, Query
+from knn_desktop.app.state.layout import ClickedSpot
+
+_SPOTS_KEPT = 50  # so that Undo finds its marker where it was
 
 
 class QueryEdits:
-    def __init__(self, state: WindowState, results: Results) -> None:
+    def __init__(self, state: WindowState, results: Results, overlays: Overlays) -> None:
         self._state = state
         self._results = results
+        self._overlays = overlays
 
     @property
     def _active(self) -> Query:
@@ -33,18 +39,36 @@ class QueryEdits:
     def place(
         self, scene: Scene, x: float, y: float, gesture: object = None, *, add: bool = False
     ) -> None:
-        """Set the plotted features from a click or a drag, and leave the others as they are."""
-        if model := self._state.model:
+        """Follow a click or a drag. On two features, it leaves the query's others as they are."""
+        if isinstance(scene, MapScene):
+            self._place_on_map(scene, x, y, gesture, add)
+        elif isinstance(scene, FeatureScene) and (model := self._state.model):
             query = Query() if add else self._active
             fields = scene.fields_at(model, model.vector(query), x, y)
             self.show(query.with_fields(fields), gesture, add=add, is_click=True)
+
+    def _place_on_map(
+        self, scene: MapScene, x: float, y: float, gesture: object, add: bool
+    ) -> None:
+        state = self._state
+        query = scene.case_at(x, y)
+        if not add:
+            query = replace(query, locked=self._active.locked, toward=self._active.toward)
+        index = len(state.document.queries) if add else state.document.active
+        spot = ClickedSpot(scene.drawing, index, query.fields, x, y)
+        state.view = replace(state.view, spots=(*state.view.spots[-_SPOTS_KEPT:], spot))
+        self.show(query, gesture, add=add, is_click=True)
 
     def position(self, scene: Scene) -> tuple[float, float] | None:
         """Return where the active query stands, or the middle of an axis on which it is blank."""
         if (model := self._state.model) is None:
             return None
         left, right, bottom, top = self._state.view.zoom or scene.whole
-        x, y = scene.project(model.vector(self._active))
+        if isinstance(scene, FeatureScene):
+            x, y = scene.project(model.vector(self._active))
+        else:
+            places = self._overlays.query_places(scene)
+            x, y = places[self._state.document.active] if places else (math.nan, math.nan)
         middle_x, middle_y = (left + right) / 2, (bottom + top) / 2
         return (middle_x if math.isnan(x) else x), (middle_y if math.isnan(y) else y)
 
@@ -100,7 +124,7 @@ class QueryEdits:
     def keep_plotted(self) -> None:
         """Make all values blank but the two that are plotted."""
         model = self._state.model
-        scene = self._results.scene.current
+        scene = self._results.feature_scene.current
         query = self._active
         if not (model and scene):
             return

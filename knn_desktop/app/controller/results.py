@@ -15,17 +15,27 @@ from knn_desktop.app.analysis.case.context import Context, context_of
 from knn_desktop.app.analysis.case.what_if import Suggestion, suggestions_for
 from knn_desktop.app.analysis.case.why import Why, why_of
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.scene import (
-    Scene,
-    component_scene,
+from knn_desktop.app.analysis.plot.colourings import (
+    ColourChoice,
+    HeldOutAnswers,
+    can_colour,
+    colouring_for,
+    held_out_answers,
+)
+from knn_desktop.app.analysis.plot.map_scene import MapScene, map_scene
+from knn_desktop.app.analysis.plot.scene import (
+    FeatureScene,
     feature_scene,
     first_axes,
     sketch_scene,
 )
+from knn_desktop.app.analysis.scores.measuring import positive_class
+from knn_desktop.app.controller.maps import Maps
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Priority, publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.app.state.tabs import AnswerPage
+from knn_desktop.app.state.view import ColourBy, PlotKind
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import Settings
@@ -67,10 +77,10 @@ def derive_from_model(
 class PlaneContext:
     """The answers across the plot depend on this: the model and the query's unplotted values."""
 
-    scene: Scene
+    scene: FeatureScene
     predictor: Predictor
     leave_out: int | None
-    off_plane: tuple[str, ...]
+    off_plane: bytes
     vector: Floats = field(compare=False)
 
 
@@ -79,6 +89,7 @@ class Results:
         self._state = state
         self._last_plane_context: tuple[object, PlaneContext] | None = None
         state.derive("Learning the model", self._learning_request)
+        self.maps = Maps(state)
 
     def _learning_request(self) -> Request[int] | None:
         if (model := self._state.model) is None or model.is_learned:
@@ -90,24 +101,47 @@ class Results:
 
         return Request(model, learn, wait=wait_for(model))
 
+    @property
+    def scene(self) -> Result[MapScene] | Result[FeatureScene]:
+        """Return the rows as the plot shows them: on the map, or by two features."""
+        return self.map_scene if self._state.shows_map else self.feature_scene
+
     @cached_property
-    def scene(self) -> Result[Scene]:
+    def map_scene(self) -> Result[MapScene]:
+        def request() -> Request[MapScene] | None:
+            model = self._state.model
+            layout = self.maps.layout
+            if not (model and layout and self._state.shows_map):
+                return None
+            if len(layout.dataset) != len(model.dataset):
+                return None
+            colour = self._colour_choice(model)
+            return Request(
+                (model.dataset, layout, colour),
+                lambda: map_scene(model, layout, colouring_for(model, colour)),
+                wait=wait_for(model),
+            )
+
+        return self._state.derive("Placing the rows", request)
+
+    @cached_property
+    def feature_scene(self) -> Result[FeatureScene]:
         state = self._state
 
-        def request() -> Request[Scene] | None:
+        def request() -> Request[FeatureScene] | None:
             model = state.model
             if state.shows_sketch:
                 key = state.document.table, model and model.dataset
                 return Request(key, partial(sketch_scene, state.document, model), wait=QUICK_WAIT)
-            if model is None:
+            if model is None or state.plot is not PlotKind.FEATURES:
                 return None
-            if state.view.components:
-                metric = model.predictor.settings.key(Stage.METRIC)
-                return Request((model.dataset, metric), lambda: component_scene(model))
             axes = self.axes
+            colour = self._colour_choice(model)
             return Request(
-                (model.dataset, axes),
-                lambda: feature_scene(model, axes or first_axes(model)),
+                (model.dataset, axes, colour),
+                lambda: feature_scene(
+                    model, axes or first_axes(model), colouring_for(model, colour)
+                ),
                 wait=wait_for(model),
             )
 
@@ -120,6 +154,45 @@ class Results:
         result = state.derive("Placing the rows", request)
         state.watch(lambda: result.current, keep_first_axes)
         return result
+
+    @property
+    def colour(self) -> tuple[ColourBy, str | None]:
+        """Return what the rows are coloured by. The target stands in for what cannot apply."""
+        state = self._state
+        model = state.model
+        by = state.view.colour
+        if model and not (state.view.compare or state.shows_sketch):
+            if by is ColourBy.COLUMN:
+                column = model.table.find(state.view.colour_column or "")
+                if column and can_colour(model, column):
+                    return by, column.name
+            elif model.has_chances if by is ColourBy.CHANCE else model.target:
+                return by, None
+        return ColourBy.TARGET, None
+
+    def _colour_choice(self, model: Model) -> ColourChoice:
+        by, name = self.colour
+        if by in (ColourBy.TARGET, ColourBy.COLUMN):
+            return ColourChoice(by, None if name is None else model.table.column(name))
+        answers = self._held_out.value
+        if answers is None or answers.dataset is not model.dataset:
+            return ColourChoice(by, problem=str(self._held_out.error or ""))
+        chosen = self._state.view.positive
+        classes = model.dataset.classes
+        has_positive = len(classes) == 2 or chosen in classes or model.predictor.settings.has_rule
+        positive = positive_class(model, chosen) if has_positive else None
+        return ColourChoice(by, answers=answers, positive=positive)
+
+    @cached_property
+    def _held_out(self) -> Result[HeldOutAnswers]:
+        def request(model: Model) -> Request[HeldOutAnswers] | None:
+            if self.colour[0] not in (ColourBy.CHANCE, ColourBy.OUTCOME):
+                return None
+            document = self._state.document
+            work = partial(held_out_answers, document, model)
+            return self.low_priority(model, (model, document.plan), work)
+
+        return derive_from_model(self._state, "Testing the rows", request)
 
     @property
     def axes(self) -> tuple[str, str] | None:
@@ -248,7 +321,7 @@ class Results:
     @property
     def plane_context(self) -> PlaneContext | None:
         model = self._state.model
-        scene = self.scene.current
+        scene = self.feature_scene.current
         if not (model and scene and model.is_learned):
             return None
         active = self.answer
@@ -274,15 +347,20 @@ class Results:
         """Request work that, on a large table, must not compete with the plot or the answer."""
         if model.is_small:
             return Request(key, work, wait=wait)
-        plotted = self.scene.value or self.scene.error
-        return Request(key, work, _LOW_PRIORITY_DELAY) if plotted else None
+        return None if self._awaits_plot else Request(key, work, _LOW_PRIORITY_DELAY)
+
+    @property
+    def _awaits_plot(self) -> bool:
+        if self._state.plot is PlotKind.AROUND or self.scene.value or self.scene.error:
+            return False
+        drawing = self.maps.drawing
+        return not (self._state.shows_map and (drawing.error or drawing.cancelled))
 
 
-def _plane_context(model: Model, scene: Scene, active: Answer | None) -> PlaneContext:
+def _plane_context(model: Model, scene: FeatureScene, active: Answer | None) -> PlaneContext:
     vector = active.vector if active else np.full(len(model.positions), np.nan)
     vector = scene.plane.place(vector, np.zeros(1), np.zeros(1))[0]
-    # Rounded, since moving within the components' plane leaves noise in the last digits.
-    off_plane = tuple(f"{value:.12g}" for value in vector.tolist())
+    off_plane = vector.tobytes()
     if active:
         return PlaneContext(scene, active.predictor, active.leave_out, off_plane, vector)
     return PlaneContext(scene, model.predictor, None, off_plane, vector)

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.plot.scene import first_plot
 from knn_desktop.app.analysis.sketch import SKETCH_AXES
 from knn_desktop.app.controller.notices import Notices
 from knn_desktop.app.runtime.jobs import Jobs, Lane
 from knn_desktop.app.runtime.reactive import Reactive
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.history import History
-from knn_desktop.app.state.view import Selection, View
+from knn_desktop.app.state.view import PlotKind, Selection, View
 from knn_desktop.data.options import Role
 from knn_desktop.util.errors import InputError
 
@@ -53,9 +54,20 @@ class WindowState(Reactive):
         return self.history is not None and self.saved not in (self.document, self.history.work)
 
     @property
+    def plot(self) -> PlotKind:
+        """Return the view of the plot that is showing. Compare is a form of Two features."""
+        if self.view.compare or self.model is None:
+            return PlotKind.FEATURES
+        return self.view.plot or first_plot(self.model)
+
+    @property
+    def shows_map(self) -> bool:
+        return self.plot is PlotKind.MAP
+
+    @property
     def shows_sketch(self) -> bool:
         """Return whether the plot is a sketch's own, on which the user can paint."""
-        if not (self.is_open and self.document.is_sketch) or self.view.components:
+        if not (self.is_open and self.document.is_sketch) or self.shows_map:
             return False
         features = tuple(c.name for c in self.document.table.columns if c.role is Role.FEATURE)
         return (
@@ -118,8 +130,18 @@ class WindowState(Reactive):
 
     def show(self, **changes: Any) -> None:
         """Change the view."""
+        showed_map = self.shows_map
         self.view = replace(self.view, **changes)
+        self._drop_zoom_unless(showed_map)
         self.refresh()
+
+    def show_plot(self, kind: PlotKind) -> None:
+        self.show(plot=kind, compare=False, lasso=False)
+
+    def _drop_zoom_unless(self, showed_map: bool) -> None:
+        """Fit the data on a change to or from the map, which has units of its own."""
+        if self.shows_map != showed_map:
+            self.view = replace(self.view, zoom=None)
 
     def select_nothing(self) -> None:
         self.show(selection=Selection())
@@ -127,6 +149,8 @@ class WindowState(Reactive):
     def _update_model(self, prepared: Model | None = None) -> None:
         document = self.document
         view = self.view
+        had_model = self.model is not None
+        showed_map = self.shows_map
         self.jobs.is_heavy = document.table.rows * len(document.table.columns) > _HEAVY_CELLS
         if self.model is not None and self.model.table.rows != document.table.rows:
             self.view = replace(view, hover=None, selection=Selection())
@@ -136,11 +160,12 @@ class WindowState(Reactive):
             if not self.model.dataset.classes:  # as after Undo; these two need classes
                 self.view = replace(self.view, compare=False, boundary=False)
         except InputError as error:
-            had_model = self.model is not None
             self.model = None
             self.problem = str(error)
             if had_model or not document.is_sketch:
                 self.clear()
+        if had_model:
+            self._drop_zoom_unless(showed_map)
         self.refresh()
 
     def run(

@@ -2,17 +2,19 @@
 
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
+from knn_desktop.app.project.map_file import layout_to_store, load_map, store_map
 from knn_desktop.app.project.migrations import VERSION, migrate
 from knn_desktop.app.project.privacy.paths import StoredPaths
 from knn_desktop.app.project.privacy.redaction import redacted
 from knn_desktop.app.project.records import from_record, to_record
 from knn_desktop.app.project.table_file import load_table, store_table
-from knn_desktop.app.project.v3 import ProjectV3
+from knn_desktop.app.project.v3 import MapV3, ProjectV3
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.view import View
 from knn_desktop.core.predict.stored import Learned
@@ -60,6 +62,8 @@ def write_project(
     if not document.table.rows:
         raise InputError("The sketch has no points yet, so there is nothing to save.")
     stored, tables = to_record(*redacted(document, view, learned), StoredPaths(path, is_private))
+    if layout := layout_to_store(document, view):
+        stored.map = MapV3(layout.drawn.kept, layout.amended)
     content = {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(stored)}
     with (
         no_more_open_than(*document.sources),
@@ -69,6 +73,8 @@ def write_project(
         archive.writestr(_JSON, msgspec.json.format(msgspec.json.encode(content)))
         for number, table in enumerate(tables):
             store_table(table, archive, f"tables/{number}")
+        if layout:
+            store_map(layout, archive)
 
 
 def read_project(path: Path) -> tuple[Document, View]:
@@ -76,7 +82,9 @@ def read_project(path: Path) -> tuple[Document, View]:
         with zipfile.ZipFile(path) as archive:
             stored = _read_json(archive, path)
             tables = [load_table(archive, f"tables/{n}") for n in range(stored.tables)]
-        return from_record(stored, tables, StoredPaths(path))
+            document, view = from_record(stored, tables, StoredPaths(path))
+            layout = load_map(archive, stored.map, document) if stored.map else None
+        return document, replace(view, layout=layout)
     except _DAMAGE as error:
         raise InputError(f"{path.name} is damaged, or is not a project ({error}).") from error
     except OSError as error:

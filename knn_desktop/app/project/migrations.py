@@ -24,7 +24,25 @@ def _from_2(record: Record) -> Record:
         query["is_from_evaluation"] = query["plan"] is not None
     for step in record.get("steps", ()):  # Rewriting an expression needs the table.
         step["is_version_2"] = True
+    _choose_plot(record["view"], has_queries=bool(record["queries"]))
     return record | {"as_version_2": True}
+
+
+def _choose_plot(view: Record, *, has_queries: bool) -> None:
+    """Turn two panes into the one view that had the most room. The map replaces components."""
+    if not isinstance(view, dict):
+        raise TypeError("its view is not an object")
+    had_components = view.pop("components", False)
+    around = view.pop("around", None)
+    had_scatter = view.pop("scatter", True)
+    if had_components:
+        view.update(plot="map", zoom=None)
+    elif view.get("axes"):
+        view["plot"] = "features"
+    elif view.get("regions"):  # No window has shown the project, so nobody chose them.
+        view["regions"] = None
+    if not had_scatter and around is not False and has_queries:
+        view["plot"] = "around"
 
 
 _STEPS = {1: _from_1, 2: _from_2}

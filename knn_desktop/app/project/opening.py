@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.scene import first_axes
+from knn_desktop.app.analysis.plot.scene import first_axes, first_plot
 from knn_desktop.app.analysis.start.example import example_row
 from knn_desktop.app.analysis.start.likely_targets import has_plain_target
 from knn_desktop.app.project.file import is_project, read_project, stamp_of
@@ -14,7 +14,7 @@ from knn_desktop.app.project.privacy.redaction import without_overwritten
 from knn_desktop.app.state.document import Document, Query
 from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import Sample
-from knn_desktop.app.state.view import View
+from knn_desktop.app.state.view import PlotKind, View
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.expressions.shaping import steps_of, with_steps_like, without_steps
 from knn_desktop.data.options import ReadOptions, Role
@@ -101,7 +101,8 @@ def with_model(opened: Opened) -> Opened:
     except InputError:  # The window will say why.
         return opened
     view = opened.view
-    if not (view.axes or view.components):
+    is_plotted = (view.plot or first_plot(model)) is PlotKind.FEATURES
+    if is_plotted and model.is_learned and not view.axes:
         view = replace(view, axes=first_axes(model))
     return replace(opened, model=model, view=view)
 
@@ -113,7 +114,10 @@ def open_sample(sample: Sample) -> Opened:
     for name in sample.ignore:
         table = table.with_role(name, Role.IGNORED)
     query = Query(sample.query, name=sample.query_name)
-    return Opened(Document(table, sample.path, sample.settings, (query,)), View(sample.axes))
+    return Opened(
+        Document(table, sample.path, sample.settings, (query,)),
+        View(sample.axes, PlotKind.FEATURES),
+    )
 
 
 def reopened(document: Document, view: View, table: Table, project: Path | None) -> Opened:

@@ -87,6 +87,13 @@ class LearnedV3(Struct, omit_defaults=True):
     ratios: list[float] = []
 
 
+class MapV3(Struct):
+    """The points are in the archive's folder `map`."""
+
+    kept: Annotated[float, Meta(ge=0, le=1)]
+    amended: _Index = 0
+
+
 class ProjectV3(Struct):
     tables: Annotated[int, Meta(ge=1, le=100)]
     source: str | None
@@ -104,4 +111,5 @@ class ProjectV3(Struct):
     pinned: list[PinnedV3] = []
     is_sketch: bool = False
     learned: LearnedV3 | None = None
+    map: MapV3 | None = None
     as_version_2: bool = False

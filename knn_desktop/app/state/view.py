@@ -1,17 +1,32 @@
 """The view is what the user is looking at. None of it has an undo."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from functools import cached_property
 
 import numpy as np
 
 from knn_desktop.app.state.document import Plan
+from knn_desktop.app.state.layout import ClickedSpot, Layout
 from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab, TunePage
 from knn_desktop.core.settings import Aim
 from knn_desktop.util.arrays import Ints
 
 Zoom = tuple[float, float, float, float]
 """A zoom is the left, right, bottom and top edges, in the axes' units."""
+
+
+class PlotKind(StrEnum):
+    MAP = auto()
+    FEATURES = auto()
+    AROUND = auto()
+
+
+class ColourBy(StrEnum):
+    TARGET = auto()
+    COLUMN = auto()
+    CHANCE = auto()
+    OUTCOME = auto()  # right and wrong, or how far off an estimate is
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +54,11 @@ class View:
     """A project stores every field by its name, unless it is marked as not saved."""
 
     axes: tuple[str, str] | None = None  # None until a pair has been picked
-    components: bool = False  # plot principal components instead
+    plot: PlotKind | None = None  # None shows the map past four features
     zoom: Zoom | None = None  # None fits the data
-    around: bool | None = None  # None shows Around the query whenever the map is a slice
-    scatter: bool = True  # False gives that pane the whole space
-    regions: bool = True
+    colour: ColourBy = ColourBy.TARGET
+    colour_column: str | None = None
+    regions: bool | None = None  # None shows them where the plot has all the query's features
     voronoi: bool = False
     boundary: bool = False
     compare: bool = False
@@ -64,3 +79,6 @@ class View:
     positive: str | None = None  # the class that is screened for
     hover: int | None = field(default=None, metadata={"saved": False})
     selection: Selection = field(default_factory=Selection, metadata={"saved": False})
+    # A project stores the map beside its tables.
+    layout: Layout | None = field(default=None, compare=False, metadata={"saved": False})
+    spots: tuple[ClickedSpot, ...] = field(default=(), metadata={"saved": False})  # newest last

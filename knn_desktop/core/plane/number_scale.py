@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset
-from knn_desktop.util.arrays import Floats
+from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.sampling import sample
 
 
@@ -21,13 +21,16 @@ class NumberScale:
     def of(dataset: Dataset) -> "NumberScale":
         if dataset not in _scales:
             assert dataset.target is not None
-            rows = dataset.training_rows()
-            values = dataset.target.values
-            some = np.r_[values[sample(rows, 20_000)], values[rows].min(), values[rows].max()]
-            knots = np.unique(np.quantile(some, np.linspace(0, 1, 33)))
-            by_value = (knots - knots[0]) / (np.ptp(knots) or 1)
-            _scales[dataset] = NumberScale(knots, (by_value + np.linspace(0, 1, len(knots))) / 2)
+            _scales[dataset] = NumberScale.over(dataset.target.values[dataset.training_rows()])
         return _scales[dataset]
+
+    @staticmethod
+    def over(values: Floats | Ints) -> "NumberScale":
+        """Return the scale for some values, of which none is blank."""
+        some = np.r_[values[sample(np.arange(len(values)), 20_000)], values.min(), values.max()]
+        knots = np.unique(np.quantile(some, np.linspace(0, 1, 33)))
+        by_value = (knots - knots[0]) / (np.ptp(knots) or 1)
+        return NumberScale(knots, (by_value + np.linspace(0, 1, len(knots))) / 2)
 
     def place(self, values: Floats) -> Floats:
         return np.asarray(np.interp(values, self.values, self.places))

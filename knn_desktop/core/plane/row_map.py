@@ -4,13 +4,15 @@ Up to 20,000 distinct rows are laid out. Every other row, like any query, is pla
 nearest of those anchors.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
-from knn_desktop.core.dataset import Dataset
+from knn_desktop.core.dataset import Dataset, FeatureKind
+from knn_desktop.core.explain.indicators import IndicatorSet
+from knn_desktop.core.learn.cache import TrainingSet, structure
 from knn_desktop.core.learn.learned import MetricLearner, first_weights
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
@@ -31,7 +33,9 @@ NEIGHBOURS = 10
 _KEPT_AMONG = 50  # nearest on the map
 _PIVOTS = 64
 _TYPICAL_ROWS = 7
+_MANY_LEVELS = 50  # A few rows then have no commonest level.
 _START_DEVIATION = 0.5
+_SETTLED_FROM = 0.5  # of the neighbours, which an earlier layout must still keep
 _PILE_ROOM = 0.45  # of the way to the next point, which the largest pile fills
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -51,17 +55,15 @@ class Mapper:
         self._dataset = metric.source.dataset
         self._indexes: Memo[NeighbourIndex] = Memo()
 
-    @classmethod
-    def of(cls, predictor: Predictor, *, is_quick: bool = False) -> Self:
+    @staticmethod
+    def of(predictor: Predictor, *, is_quick: bool = False) -> "Mapper":
         """Map by a predictor's distance, or by a learned one's first weights if it `is_quick`."""
         data = predictor.data
         if is_quick and isinstance(predictor.learner, MetricLearner):
-            return cls(
-                FittedMetric(data.training, predictor.learner.metric(data, first_weights(data)))
-            )
+            return _quick_mapper(data, predictor.learner)
         if predictor.settings.rote:  # Its search would stop at the exact matches.
             predictor = predictor.with_settings(replace(in_effect(predictor.settings), rote=False))
-        return cls(predictor.model.metric())
+        return _mapper(data, predictor.model.metric())
 
     def draw(self, previous: Floats | None = None) -> RowMap:
         """Lay out the anchors, and put their copies beside them.
@@ -76,12 +78,13 @@ class Mapper:
             nearest, _ = self._nearest(anchors, queries, count)
         neighbours = np.searchsorted(anchors, np.where(nearest < 0, anchors[:, None], nearest))
         start = None if previous is None else _continued(previous[anchors], neighbours)
+        is_settled = start is not None and _kept(start, neighbours) >= _SETTLED_FROM
+        if start is None:
+            start = self._principal_points(anchors)
+        elif not is_settled:  # Islands must form anew, but they can do so on their old sides.
+            start = _START_DEVIATION * (start - start.mean(axis=0)) / start.std()
         with step(1, 2):
-            own = laid_out(
-                self._principal_points(anchors) if start is None else start,
-                neighbours,
-                is_settled=start is not None,
-            )
+            own = laid_out(start, neighbours, is_settled=is_settled)
         points = np.full((len(self._dataset), 2), np.nan)
         points[anchors] = own
         points[rows] = _piled(points[firsts], firsts, own)
@@ -157,6 +160,16 @@ class Mapper:
         return np.asarray(_START_DEVIATION * points / (points[:, 0].std() or 1) + nudges)
 
 
+@structure(1)
+def _mapper(data: TrainingSet, metric: FittedMetric) -> Mapper:
+    return Mapper(metric)
+
+
+@structure(1)
+def _quick_mapper(data: TrainingSet, learner: MetricLearner) -> Mapper:
+    return Mapper(FittedMetric(data.training, learner.metric(data, first_weights(data))))
+
+
 @np.errstate(all="ignore")
 def among(points: Floats, distances: Floats) -> Floats:
     """Return where queries lie (Q, 2), given their neighbours' `points` (Q, K, 2) and `distances`.
@@ -180,18 +193,39 @@ def among(points: Floats, distances: Floats) -> Floats:
     return placed
 
 
-def typical_case(dataset: Dataset, drawn: RowMap, x: float, y: float) -> Floats:
+def typical_case(
+    dataset: Dataset, drawn: RowMap, x: float, y: float, sets: Sequence[IndicatorSet] = ()
+) -> Floats:
     """Return a typical case (F,) of a spot on the map, made from the rows that lie there.
 
-    A number is their median, and a category their commonest level.
+    A number is their median and a category their commonest level, but with very many levels it is
+    the nearest row's. Each of the `sets` of 0/1 features takes its commonest values as a whole.
     """
-    gaps = np.hypot(*(drawn.points[drawn.anchors] - [x, y]).T)
-    order = np.argsort(gaps, kind="stable")[:_TYPICAL_ROWS]
+    values = dataset.records(_rows_at(drawn, x, y))
+    is_known = ~np.isnan(values)
+    features = np.arange(len(dataset.features))
+    # The lower median is a value that a row really has, so that a count stays whole.
+    medians = np.sort(values, axis=0)[np.maximum(is_known.sum(axis=0) - 1, 0) // 2, features]
+    agree = values[:, None] == values
+    commonest = values[agree.sum(axis=1).argmax(axis=0), features]
+    nearest = values[is_known.argmax(axis=0), features]
+    is_category = np.array([one.kind is FeatureKind.CATEGORY for one in dataset.features])
+    has_many = np.array([len(one.levels) > _MANY_LEVELS for one in dataset.features])
+    case = np.select([is_category & has_many, is_category], [nearest, commonest], medians)
+    for one in sets:
+        alike = agree[:, :, one.features].all(axis=2).sum(axis=1)
+        case[one.features] = values[alike.argmax(), one.features]
+    return case
+
+
+def _rows_at(drawn: RowMap, x: float, y: float) -> Ints:
+    """Return the few anchors that lie at a spot, the nearest first."""
+    gaps = np.square(drawn.points.take(drawn.anchors, axis=0) - [x, y]) @ np.ones(2)
+    near = np.argpartition(gaps, min(_TYPICAL_ROWS, len(gaps)) - 1)[:_TYPICAL_ROWS]
+    rows = drawn.anchors[near[np.lexsort((near, gaps[near]))]]
     # Rows on another island than the nearest one's would make a case that fits neither.
-    points = drawn.points[drawn.anchors[order]]
-    apart = np.hypot(*(points - points[0]).T)
-    rows = drawn.anchors[order[apart <= max(1, np.median(apart))]]
-    return np.array([feature.typical(rows) for feature in dataset.features])
+    apart = np.hypot(*(drawn.points[rows] - drawn.points[rows[0]]).T)
+    return np.asarray(rows[apart <= max(1, np.median(apart))])
 
 
 def _continued(points: Floats, neighbours: Ints) -> Floats | None:

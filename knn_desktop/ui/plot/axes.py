@@ -9,12 +9,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QApplication
 
-from knn_desktop.app.analysis.scene import Axis
+from knn_desktop.app.analysis.plot.scene import Axis
 from knn_desktop.app.state.view import Zoom
 from knn_desktop.ui.kit.theme import Theme, theme
 from knn_desktop.ui.plot.frame import Frame
 
 _LONGEST_TICK = 120  # pixels
+_LEFT, _RIGHT = 6, 14  # margins
 _DAY_LIMITS = -719_000, 2_932_000  # the years 1 to 9999, in days since 1970
 
 
@@ -83,6 +84,8 @@ class AxesView(pg.GraphicsView):  # type: ignore[misc]
         super().__init__()
         self.exporting = False
         self._fixed_theme = fixed_theme
+        self._top_margin = 0.0
+        self._side_margin = 0
         self._axes = PlainAxis("bottom"), PlainAxis("left")
         self.item = pg.PlotItem(axisItems={a.orientation: a for a in self._axes}, enableMenu=False)
         self.item.hideButtons()
@@ -105,7 +108,26 @@ class AxesView(pg.GraphicsView):  # type: ignore[misc]
         self.item.setVisible(axes is not None)
         for item, axis in zip(self._axes, axes or (), strict=False):
             item.describe(axis, self.theme)
-        self.item.layout.setContentsMargins(6, top_margin, 14, 5)
+        self._top_margin = top_margin
+        self._lay_out()
+
+    def show_axes(self, are_shown: bool) -> None:
+        for axis in self._axes:
+            self.item.showAxis(axis.orientation, are_shown)
+
+    @property
+    def widest_frame(self) -> float:
+        """Return the pixels that there is room for between the axes."""
+        return float(self.width() - _LEFT - _RIGHT - self._axes[1].geometry().width())
+
+    def narrow_by(self, pixels: int) -> None:
+        """Leave this much more room on either side of the axes."""
+        self._side_margin = pixels
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        side = self._side_margin
+        self.item.layout.setContentsMargins(_LEFT + side, self._top_margin, _RIGHT + side, 5)
         self.item.layout.activate()
         self.viewport().update()
 

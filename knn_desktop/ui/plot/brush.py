@@ -81,7 +81,7 @@ class SketchBar(QWidget):
         tools: dict[str | None, tuple[str, str]] = {
             name: (name, f"Paint points of the class {name}.") for name in SKETCH_CLASSES
         }
-        tools |= {ERASER: ("Erase", "Remove points."), None: ("Ask", "Click to place the query.")}
+        tools |= {ERASER: ("Erase", "Remove points."), None: ("Ask", "Click to ask about a spot.")}
         self.buttons = {
             tool: toggle(text, partial(controller.show, brush=tool), tip, "chip")
             for tool, (text, tip) in tools.items()

@@ -62,7 +62,7 @@ class Chips(QWidget):
         for text, removed in chips.items():
             caption = self.fontMetrics().elidedText(text, elide, _WIDEST - 36) + "  ×"
             remove = partial(self._controller.queries.forget, removed)
-            chip = button(caption, remove, f"The query also has {text}. Click to remove.", "chip")
+            chip = button(caption, remove, f"The case also has {text}. Click to remove.", "chip")
             self._layout.addWidget(chip)
         self.setVisible(bool(chips))
 

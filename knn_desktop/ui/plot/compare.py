@@ -14,7 +14,7 @@ from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.layers.highlight import HoverLayer, SelectionLayer
 from knn_desktop.ui.plot.layers.panes import LinearRegions, PaneMarkers, RegionsAtK
 from knn_desktop.ui.plot.layers.points import PointsLayer
-from knn_desktop.ui.plot.map_pane import MapNote
+from knn_desktop.ui.plot.notes import PlotNote
 from knn_desktop.util.text import counted
 
 
@@ -25,8 +25,7 @@ class Compare(QWidget):
         over = SelectionLayer, PointsLayer, HoverLayer, PaneMarkers
         backgrounds = LinearRegions, partial(RegionsAtK, 0), partial(RegionsAtK, 1)
         self.canvases = [
-            Canvas(controller, controller.results.scene, (background, *over), to_scale=False)
-            for background in backgrounds
+            Canvas(controller, (background, *over), to_scale=False) for background in backgrounds
         ]
         self.boxes = [
             NumberBox(f"k of the {side} plot", partial(self._set_k, pane), (1, 1))
@@ -43,7 +42,7 @@ class Compare(QWidget):
             errors.setContentsMargins(0, 4, 0, 4)
             panes.append((column(heading, (canvas, 1), errors, gap=0), 1))
         self._panes = row(*panes, gap=0)
-        self.note = MapNote(controller, in_compare=True)
+        self.note = PlotNote(controller, in_compare=True)
         self.setLayout(column((self._panes, 1), self.note, gap=0))
         for canvas in self.canvases[1:]:
             canvas.hide_y_axis()

@@ -13,16 +13,18 @@ from knn_desktop.app.analysis.scores.measuring import NumberMeasurement
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project.opening import Opened
 from knn_desktop.app.runtime.jobs import Jobs, Post
+from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.tabs import Tab
-from knn_desktop.app.state.view import Selection, View
+from knn_desktop.app.state.view import PlotKind, Selection, View
 from knn_desktop.core.settings import square_root_k
+from knn_desktop.data.write.atomic import replacing
 from knn_desktop.ui.kit.offscreen import ensure_application
 from knn_desktop.ui.kit.theme import LIGHT
 from knn_desktop.ui.plot.axes import AxesView
 from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.charts.scores import FitChart, KChart, RocChart
-from knn_desktop.ui.plot.exported import conditions_of, side_by_side
-from knn_desktop.ui.plot.images import as_png
+from knn_desktop.ui.plot.exported import conditions_of, panes_of
+from knn_desktop.ui.plot.images import Panes, as_png, as_svg
 from knn_desktop.ui.plot.plot import LAYERS
 
 
@@ -33,22 +35,35 @@ def _off_screen(view: AxesView, width: int, height: int) -> None:
     view.show()
 
 
-class Figures:
-    """The figures have a controller of their own, so that the user can work on meanwhile."""
+class PlotFigure:
+    """The figure has a controller of its own, so that the user can work on meanwhile."""
 
-    def __init__(self, findings: Findings, view: View, post: Post | None) -> None:
-        self._findings = findings
+    def __init__(self, document: Document, model: Model, view: View, post: Post | None) -> None:
         self._controller = controller = Controller(Jobs(post))
-        self._canvas = Canvas(controller, controller.results.scene, LAYERS, LIGHT)
+        controller.results.maps.places_every_row = False  # The anchors make the same picture.
+        self._canvas = Canvas(controller, LAYERS, LIGHT)
         _off_screen(self._canvas, 820, 520)
         plain = replace(view, hover=None, selection=Selection(), tab=Tab.DATA, compare=False)
-        controller.watch(lambda: controller.overlays.shows_around, self._share_width)
-        controller.open(findings.document, replace(plain, scatter=True), model=findings.model)
+        if view.plot is PlotKind.AROUND or view.compare:  # The figure is of the whole table.
+            plain = replace(plain, plot=None, zoom=None)
+        controller.open(document, plain, model=model)
 
-    def _share_width(self) -> None:
-        overlays = self._controller.overlays
-        overlays.around.update()  # No widget asks for it here.
-        self._canvas.resize(*((520, 440) if overlays.shows_around else (820, 520)))
+    def figure(self) -> tuple[Panes, str]:
+        canvas = self._canvas
+        return panes_of(canvas, canvas.width(), canvas.height()), conditions_of(self._controller)
+
+    def close(self) -> None:
+        self._controller.close()
+        self._canvas.hide()
+        self._canvas.deleteLater()
+
+
+class Figures(PlotFigure):
+    """These are the report's pictures: the plot and the charts."""
+
+    def __init__(self, findings: Findings, view: View, post: Post | None) -> None:
+        super().__init__(findings.document, findings.model, view, post)
+        self._findings = findings
 
     def when_drawn(self, then: Callable[[], None]) -> None:
         def check() -> None:
@@ -60,7 +75,6 @@ class Figures:
 
     def pictures(self) -> dict[str, bytes]:
         findings = self._findings
-        controller = self._controller
         charts: dict[str, AxesView] = {}
         if findings.curve:
             predictor = findings.model.predictor
@@ -81,16 +95,23 @@ class Figures:
             name: as_png([(view, "")], conditions if name == "curve" else "")
             for name, view in charts.items()
         }
-        panes = side_by_side(self._canvas, 420, self._canvas.height())
-        pictures["plot"] = as_png(panes, conditions_of(controller))
+        pictures["plot"] = as_png(*self.figure())
         for view in charts.values():
             view.deleteLater()
         return pictures
 
-    def close(self) -> None:
-        self._controller.close()
-        self._canvas.hide()
-        self._canvas.deleteLater()
+
+def write_map_offscreen(path: Path, document: Document, model: Model, view: View) -> None:
+    """Write the whole map as a PNG or an SVG file, from the command line."""
+    ensure_application()
+    whole = replace(view, plot=PlotKind.MAP, zoom=None, compare=False)
+    figure = PlotFigure(document, model, whole, None)
+    try:
+        content = (as_svg if path.suffix.lower() == ".svg" else as_png)(*figure.figure())
+    finally:
+        figure.close()
+    with replacing(path) as file:
+        file.write(content)
 
 
 def write_report_offscreen(path: Path, opened: Opened) -> None:

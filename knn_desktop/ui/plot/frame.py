@@ -1,5 +1,6 @@
 """A frame converts between the axes' units and pixels."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ from knn_desktop.app.state.view import Zoom
 from knn_desktop.util.arrays import Floats
 
 Place = TypeVar("Place", float, Floats)
+_BEYOND = 0.07  # of an axis
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,23 @@ class Frame:
         up = max(wide * ratio - high, 0) * self.height / 2
         return replace(self, zoom=(left - across, right + across, bottom - up, top + up))
 
+    def holds(self, x: float, y: float) -> bool:
+        """Return whether a place is in view. NaN, for a blank, is in view on its axis."""
+        left, right, bottom, top = self.zoom
+        return not (x < left or x > right or y < bottom or y > top)
+
+    def widened_to(self, x: float, y: float) -> "Frame":
+        """Show a place too, with a little room beyond it."""
+        left, right, bottom, top = self.zoom
+        return replace(self, zoom=(*_reaching(left, right, x), *_reaching(bottom, top, y)))
+
+    def centred_on(self, x: float, y: float) -> Zoom:
+        """Return the zoom of the same size about a place. NaN leaves an axis as it is."""
+        left, right, bottom, top = self.zoom
+        across = 0 if math.isnan(x) else x - (left + right) / 2
+        up = 0 if math.isnan(y) else y - (bottom + top) / 2
+        return left + across, right + across, bottom + up, top + up
+
     @property
     def at_origin(self) -> "Frame":
         return replace(self, left=0, top=0)
@@ -59,3 +78,11 @@ class Frame:
     def rect_of(self, zoom: Zoom) -> QRectF:
         left, right, bottom, top = zoom
         return QRectF(self.point(left, top), self.point(right, bottom))
+
+
+def _reaching(low: float, high: float, value: float) -> tuple[float, float]:
+    if value < low:
+        return value - _BEYOND * (high - value), high
+    if value > high:
+        return low, value + _BEYOND * (value - low)
+    return low, high

@@ -1,24 +1,22 @@
-"""The legend is a strip above the plot, with the target's name and its classes or colour scale."""
+"""The legend is a strip above the plot, which says what the colours stand for."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter
 
-from knn_desktop.app.analysis.colours import LOWEST_MARK, SCALE_STEPS, class_mark, scale_of
-from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.wording import amount
-from knn_desktop.data.options import ColumnKind
+from knn_desktop.app.analysis.colours import LOWEST_MARK, SCALE_STEPS
+from knn_desktop.app.analysis.plot.colourings import ColourKey
 from knn_desktop.ui.kit.marks import class_colour, draw_mark
 from knn_desktop.ui.kit.theme import Theme
 
 _MOST = 30
 _MARK = 16
 _GAP = 14
-_LONGEST = 160  # pixels of text
+_LONGEST = 190  # pixels of text
 _HALF_BAR = 56  # pixels
 
 
 class Legend:
-    def __init__(self, model: Model | None, metrics: QFontMetrics, width: float) -> None:
+    def __init__(self, key: ColourKey, metrics: QFontMetrics, width: float) -> None:
         self._metrics = metrics
         self._width = width
         self._line = metrics.height() + 3
@@ -26,10 +24,12 @@ class Legend:
         self._texts: list[tuple[str, QPointF, bool]] = []  # and whether it is muted
         self._marks: list[tuple[int, QPointF]] = []
         self._bars: list[QRectF] = []
-        if model and model.dataset.target is not None:
-            self._add(f"{self._elided(model.target)}:", muted=True, gap=8)
-            self._add_classes(model)
-            self._add_scale(model)
+        if key.entries or key.scale:
+            self._add(f"{self._elided(key.title)}:", muted=True, gap=8)
+            self._add_scale(key.scale)
+            self._add_entries(key.entries)
+        elif key.title:
+            self._add(key.title, muted=True)
         self.room = round(self._at.y() + self._line / 2) + 4  # of one line, even when it is empty
         self.height = self.room if self._texts else 8
 
@@ -54,25 +54,18 @@ class Legend:
         if mark is not None:
             self._marks.append((mark, at + QPointF(6, 0)))
 
-    def _add_classes(self, model: Model) -> None:
-        classes = model.dataset.classes
-        target = model.table.target
-        if target and target.kind is ColumnKind.ORDINAL:
-            classes = tuple(name for name in target.levels if name in classes)
-        for name in classes[:_MOST]:
-            self._add(self._elided(name), class_mark(model, name))
-        if len(classes) > _MOST:
-            self._add(f"and {len(classes) - _MOST:,} more")
+    def _add_entries(self, entries: tuple[tuple[str, int], ...]) -> None:
+        for name, mark in entries[:_MOST]:
+            self._add(self._elided(name), mark)
+        if len(entries) > _MOST:
+            self._add(f"and {len(entries) - _MOST:,} more")
 
-    def _add_scale(self, model: Model) -> None:
-        """Add the colour scale. It is not linear, so its middle is named as well as its ends."""
-        if (scale := scale_of(model.dataset)) is None:
-            return
-        for place in 0, 0.5, 1:
-            if place:
+    def _add_scale(self, values: tuple[str, ...]) -> None:
+        for place, text in enumerate(values, 1):
+            if place > 1:
                 at = self._take(_HALF_BAR, 4)
                 self._bars.append(QRectF(at.x(), at.y() - 5, _HALF_BAR, 10))
-            self._add(amount(scale.value_at(place)), gap=4)
+            self._add(text, gap=_GAP if place == len(values) else 4)
 
     def paint(self, painter: QPainter, left: float, theme: Theme) -> None:
         baseline = (self._metrics.ascent() - self._metrics.descent()) / 2

@@ -59,6 +59,12 @@ class Pointer:
     def is_dragging(self) -> bool:
         return self._gesture is not None and self._gesture.moved
 
+    @property
+    def held_frame(self) -> Frame | None:
+        """Return the frame in which a query is being dragged, which must not move under it."""
+        gesture = self._gesture
+        return gesture.frame if gesture and gesture.mode is _Mode.DRAG else None
+
     def press(self, event: QMouseEvent) -> None:
         frame = self._canvas.frame
         at = event.position()
@@ -116,6 +122,8 @@ class Pointer:
         self._gesture = None
         if gesture and gesture.mode in (_Mode.SELECT, _Mode.LASSO):
             self._select(gesture)
+        elif gesture and gesture.mode is _Mode.DRAG:
+            self._controller.refresh()  # The frame is free again.
         elif gesture and gesture.mode is _Mode.PLACE and not gesture.moved:
             if len(self._controller.view.selection.rows) == 1:  # it was picked for the old answer
                 self._controller.show(selection=Selection())
@@ -169,7 +177,7 @@ class Pointer:
         scene = self._canvas.current
         if frame and scene:
             free = bool(event.modifiers() & Modifier.AltModifier)
-            x, y = frame.to_units(event.position())
+            x, y = frame.to_units(_within(frame.rect, event.position()))
             wide, high = frame.pixel
             x, y = scene.x.snap(x, wide, free=free), scene.y.snap(y, high, free=free)
             self._controller.queries.place(scene, x, y, gesture, add=add)
@@ -203,6 +211,11 @@ class Pointer:
         gaps = {index: QLineF(point, at).length() for index, point in enumerate(points)}
         near = [index for index, gap in gaps.items() if gap <= MARKER_RADIUS + 1]
         return min(near, key=gaps.__getitem__, default=None)
+
+
+def _within(area: QRectF, at: QPointF) -> QPointF:
+    x = min(max(at.x(), area.left() + 1), area.right() - 1)
+    return QPointF(x, min(max(at.y(), area.top() + 1), area.bottom() - 1))
 
 
 def _zoom_of(frame: Frame, rect: QRectF) -> Zoom:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 
 from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab
+from knn_desktop.app.state.view import PlotKind
 from knn_desktop.ui.shell.action_types import (
     KEYBOARD,
     Action,
@@ -34,6 +35,16 @@ def _overlay(text: str, field: str, key: str, tip: str, enabled: Condition = has
         w.controller.show(**{field: not shown(w)})
 
     return Action(field, text, toggle, enabled, (key,), shown, tip=tip)
+
+
+def _plot(kind: PlotKind, text: str, key: str, tip: str) -> Action:
+    def is_shown(w: "Workspace") -> bool:
+        return w.controller.plot is kind
+
+    def show(w: "Workspace") -> None:
+        w.controller.show_plot(kind)
+
+    return Action(f"plot-{kind}", text, show, has_model, (key,), is_shown, tip=tip)
 
 
 def _tab(number: int, tab: Tab) -> Action:
@@ -258,11 +269,30 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         ),
     ],
     "&View": [
-        _overlay(
-            "&Regions",
+        _plot(
+            PlotKind.MAP,
+            "&Map",
+            "Ctrl+Shift+P",
+            "All the features at once. Similar rows lie together.",
+        ),
+        _plot(
+            PlotKind.FEATURES, "T&wo features", "Ctrl+Shift+T", "Every row by two of its values."
+        ),
+        _plot(
+            PlotKind.AROUND,
+            "&Around",
+            "Ctrl+Shift+A",
+            "The nearest rows at their true distances, in a circle that sets k.",
+        ),
+        None,
+        Action(
             "regions",
-            "Ctrl+R",
-            "Colour each spot by the answer that the query would get there.",
+            "&Regions",
+            lambda w: w.controller.show(regions=not w.controller.overlays.shows_regions),
+            lambda w: w.controller.overlays.can_show_regions,
+            ("Ctrl+R",),
+            lambda w: w.controller.overlays.shows_regions,
+            tip="Colour each spot by the answer that the case would get there.",
         ),
         _overlay(
             "&Voronoi diagram",
@@ -276,7 +306,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "boundary",
             "Ctrl+L",
             "Where a least-squares linear classifier changes its answer.",
-            has_classes,
+            lambda w: has_classes(w) and w.controller.plot is PlotKind.FEATURES,
         ),
         _overlay(
             "&Compare",
@@ -284,24 +314,6 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "Ctrl+Shift+M" if sys.platform == "darwin" else "Ctrl+M",  # which minimises there
             "A linear classifier and two values of k, side by side.",
             has_classes,
-        ),
-        None,
-        Action(
-            "scatter",
-            "&Scatterplot",
-            lambda w: w.controller.overlays.toggle_scatter(),
-            has_model,
-            checked=lambda w: w.controller.overlays.shows_scatter,
-            tip="Every row by two features, over the map of answers.",
-        ),
-        Action(
-            "around",
-            "&Around the query",
-            lambda w: w.controller.overlays.toggle_around(),
-            has_model,
-            ("Ctrl+Shift+A",),
-            lambda w: w.controller.overlays.shows_around,
-            tip="The nearest rows at their true distances, in a circle that sets k.",
         ),
         None,
         Action(

@@ -13,7 +13,7 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.project.privacy.redaction import Work, learning_as, redacted
 from knn_desktop.app.project.privacy.used_tables import used_second, used_table
 from knn_desktop.app.state.document import Document, Pinned, Plan, Query, SecondFile
-from knn_desktop.app.state.view import View
+from knn_desktop.app.state.view import ColourBy, View
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.holdout import LastRows
 from knn_desktop.core.learn.related import find_relation
@@ -72,6 +72,10 @@ def only_used(document: Document, view: View, learned: Learned | None) -> Work:
         learned = None  # It counts the classes by their places.
     if view.by and not table.find(view.by):
         view = replace(view, by=None)
+    if view.colour_column and not table.find(view.colour_column):
+        view = replace(view, colour=ColourBy.TARGET, colour_column=None)
+    if view.layout:  # Rows that are left out may have shaped the map, so the copy draws its own.
+        view = replace(view, layout=None, zoom=None)
     if view.axes and not all(axis in model.positions for axis in view.axes):
         view = replace(view, axes=None, zoom=None)
     if view.positive not in model.dataset.classes:

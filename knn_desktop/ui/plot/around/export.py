@@ -4,6 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QPainter
 
 from knn_desktop.app.analysis.case.around import Around
+from knn_desktop.app.analysis.plot.colourings import target_key
 from knn_desktop.ui.kit.theme import LIGHT, Theme
 from knn_desktop.ui.plot.around.drawing import AroundDrawing
 from knn_desktop.ui.plot.legend import Legend
@@ -15,7 +16,7 @@ def around_title(around: Around) -> str:
     query = around.answer.query
     if query.row is not None:
         return f"Around row {query.row + 1:,}"
-    return f"Around {query.name or 'the query'}"
+    return f"Around {query.name or 'this case'}"
 
 
 def around_caption(around: Around) -> str:
@@ -25,14 +26,12 @@ def around_caption(around: Around) -> str:
 class AroundFigure:
     """The figure can be exported as a view can, and needs neither a widget nor a controller."""
 
-    def __init__(
-        self, around: Around, width: int, height: int, theme: Theme = LIGHT, legend: bool = True
-    ) -> None:
+    def __init__(self, around: Around, width: int, height: int, theme: Theme = LIGHT) -> None:
         self._around = around
         self._size = (width, height)
         self.theme = theme
-        model = around.answer.model if legend else None
-        self._legend = Legend(model, QFontMetrics(self.font()), width - 2 * _INSET)
+        key = target_key(around.answer.model)
+        self._legend = Legend(key, QFontMetrics(self.font()), width - 2 * _INSET)
 
     def width(self) -> int:
         return self._size[0]

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter,
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.analysis.case.around import Around
+from knn_desktop.app.analysis.plot.colourings import ColourKey, target_key
 from knn_desktop.app.analysis.wording import measure, tally
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.view import Selection
@@ -21,7 +22,7 @@ Key = Qt.Key
 Modifier = Qt.KeyboardModifier
 HELP = (
     "Drag the circle or press Up and Down to set k; Left and Right go through the rows, "
-    "and a double-click or Enter makes one the query."
+    "and a double-click or Enter asks about one."
 )
 _GRIP = 6  # pixels to either side of the circle
 _INSET = 14
@@ -51,13 +52,13 @@ class AroundView(QWidget):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(160, 110)
-        self.setAccessibleName("Around the query")
+        self.setAccessibleName("Around the case")
         self.setAccessibleDescription(HELP)
         controller.watch(self._inputs, self.update)
 
     def _inputs(self) -> object:
         view = self._controller.view
-        return self._result.state, self.around, view.hover, view.selection, view.scatter, theme()
+        return self._result.state, self.around, view.hover, view.selection, theme()
 
     @property
     def around(self) -> Around | None:
@@ -65,9 +66,9 @@ class AroundView(QWidget):
 
     @property
     def _legend(self) -> Legend:
-        """Return the legend, which is empty while the scatterplot's own serves both panes."""
-        model = None if self._controller.view.scatter else self._controller.model
-        return Legend(model, self.fontMetrics(), self.width() - 2 * _INSET)
+        model = self._controller.model
+        key = target_key(model) if model else ColourKey()
+        return Legend(key, self.fontMetrics(), self.width() - 2 * _INSET)
 
     @property
     def drawing(self) -> AroundDrawing | None:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 
-from knn_desktop.app.analysis.scene import Axis
+from knn_desktop.app.analysis.plot.scene import Axis
 from knn_desktop.app.state.view import Zoom
 from knn_desktop.ui.kit.theme import Theme, translucent
 from knn_desktop.ui.plot.axes import AxesView

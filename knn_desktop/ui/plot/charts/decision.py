@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.app.analysis.scene import Axis
+from knn_desktop.app.analysis.plot.scene import Axis
 from knn_desktop.app.analysis.scores.deciding import Decision
 from knn_desktop.app.analysis.wording import chance, percent
 from knn_desktop.core.evaluate.cut_offs import CutOffs

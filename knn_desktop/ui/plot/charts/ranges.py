@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
 
+from knn_desktop.app.analysis.plot.scene import Axis
 from knn_desktop.app.analysis.profiles import Profile
-from knn_desktop.app.analysis.scene import Axis
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.ui.kit.marks import selection_colour
 from knn_desktop.ui.plot.charts.chart import Chart, Readout

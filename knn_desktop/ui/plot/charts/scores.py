@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knn_desktop.app.analysis.scene import Axis
+from knn_desktop.app.analysis.plot.scene import Axis
 from knn_desktop.app.analysis.scores.measuring import NumberMeasurement
 from knn_desktop.app.analysis.wording import AIMS, percent, score_text
 from knn_desktop.core.evaluate.scores import Roc

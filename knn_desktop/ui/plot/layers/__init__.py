@@ -1,1 +1,1 @@
-"""Each layer that is painted on the scatterplot has a module here."""
+"""Each layer that is painted on the plot has a module here."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.plot.frame import Frame
 
@@ -74,7 +74,7 @@ class PictureLayer(Layer):
 
     def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
         picture = self.picture.value
-        has_same_axes = picture and (picture.scene.x, picture.scene.y) == (scene.x, scene.y)
+        has_same_axes = picture and scene.has_axes_of(picture.scene)
         if not (picture and self.wanted and has_same_axes):
             return
         painter.setOpacity(self.opacity)

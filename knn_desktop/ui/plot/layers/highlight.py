@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.kit.marks import draw_mark, selection_colour
@@ -13,7 +13,7 @@ from knn_desktop.ui.kit.theme import translucent
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.labels import Rank
 from knn_desktop.ui.plot.layers.base import Layer, Picture, PictureLayer
-from knn_desktop.ui.plot.layers.points import QUICK_ROWS, mark_size
+from knn_desktop.ui.plot.layers.points import QUICK_ROWS, mark_size_in
 from knn_desktop.ui.plot.layers.scatter import Brushes, scatter
 
 
@@ -32,7 +32,7 @@ class SelectionLayer(PictureLayer):
         selection = self.controller.view.selection
         theme = self.canvas.theme
         rows = selection.rows
-        radius = mark_size(len(scene.xs)) / 2 + 4
+        radius = mark_size_in(scene) / 2 + 4
 
         def halo(painter: QPainter, at: QPointF, style: int) -> None:
             painter.setPen(QPen(selection_colour(theme), 1.6))
@@ -65,7 +65,10 @@ class HoverLayer(Layer):
             painter.drawEllipse(frame.point(*cursor), 7, 7)
         if row is None or self.canvas.exporting or not (model and model.dataset is scene.dataset):
             return
-        at = frame.point(scene.xs[row], scene.ys[row])
+        x, y = self.controller.overlays.row_places(scene, np.array([row]))[0]
+        if np.isnan(x):
+            return
+        at = frame.point(x, y)
         painter.setPen(QPen(selection_colour(theme), 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(at, 11, 11)

@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QPainter
 
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.labels import Rank
 from knn_desktop.ui.plot.layers.base import Layer

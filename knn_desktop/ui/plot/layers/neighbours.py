@@ -7,33 +7,34 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from knn_desktop.app.analysis.case.answer import Answer, Group
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.map_scene import MapScene
+from knn_desktop.app.analysis.plot.scene import FeatureScene, Scene
 from knn_desktop.app.analysis.wording import measure
+from knn_desktop.app.controller.overlays import MOST_MARKED
 from knn_desktop.core.plane.geometry import neighbourhood_outline
 from knn_desktop.ui.kit.marks import draw_mark
 from knn_desktop.ui.kit.theme import translucent
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.layers.base import OUTDATED, Layer
 from knn_desktop.ui.plot.layers.points import mark_size
-from knn_desktop.ui.plot.layers.queries import MAX_RINGS, marker_points, query_places
+from knn_desktop.ui.plot.layers.queries import MARKER_RADIUS, marker_points
+from knn_desktop.util.arrays import Ints
 
 _FEW = 15  # neighbours; more are drawn faintly, or their rings would merge into a blot
+_LINES_ON_MAP = 10
+_LABELS_ON_MAP = 5
+_ROOM_FOR_A_LABEL = 45  # pixels of line
 _ALONG = 0.55, 0.7, 0.4, 0.82  # where on its line a distance may stand
 
 
 class NeighboursLayer(Layer):
     def inputs(self) -> object:
-        return self.controller.results.answers.state, self._shows_distances
-
-    @property
-    def _shows_distances(self) -> bool:
-        """Return whether to label lines. In a slice, the other pane shows the true distances."""
-        overlays = self.controller.overlays
-        return not (overlays.slice_caption and overlays.shows_around)
+        controller = self.controller
+        return controller.results.answers.state, controller.overlays.latecomers.value
 
     def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
         answers = self.controller.results.answers
-        places = query_places(self.controller, scene)
+        places = self.controller.overlays.query_places(scene)
         markers = marker_points(self.controller, frame, scene)
         for index, answer in enumerate((answers.value or ())[: len(places)]):
             if answer.model.dataset is not scene.dataset or not answer.voters:
@@ -41,20 +42,70 @@ class NeighboursLayer(Layer):
             active = index == self.controller.document.active
             strength = 1 if active else 0.6
             opacity = OUTDATED if answers.late else strength
-            painter.setOpacity(opacity * (0.4 if len(answer.groups) > _FEW else 1))
-            self._outline(painter, frame, scene, answer)
-            size = max(mark_size(len(scene.xs)), 7)
-            rings = [_ring(frame, scene, group, size / 2 + 3.5) for group in answer.groups]
-            labelled = len(rings) if len(rings) <= _FEW else 5
-            if answers.late or not self._shows_distances:
-                labelled = 0
-            for rank, (group, ring) in enumerate(zip(answer.groups, rings, strict=True)):
-                start = _line_start(places[index], markers[index], ring.center())
-                self._line(painter, start, ring, group, rank < labelled)
             painter.setOpacity(opacity)
-            self._rings(painter, frame, scene, answer, rings, size)
+            if isinstance(scene, MapScene):
+                self._paint_on_map(painter, frame, scene, answer, markers[index])
+            elif isinstance(scene, FeatureScene):
+                self._paint_on_axes(painter, frame, scene, answer, places[index], markers[index])
 
-    def _outline(self, painter: QPainter, frame: Frame, scene: Scene, answer: Answer) -> None:
+    def _paint_on_axes(
+        self,
+        painter: QPainter,
+        frame: Frame,
+        scene: FeatureScene,
+        answer: Answer,
+        place: tuple[float, float],
+        marker: QPointF,
+    ) -> None:
+        opacity = painter.opacity()
+        painter.setOpacity(opacity * (0.4 if len(answer.groups) > _FEW else 1))
+        self._outline(painter, frame, scene, answer)
+        size = max(mark_size(len(scene.xs)), 7)
+        rings = [_ring(frame, scene, group, size / 2 + 3.5) for group in answer.groups]
+        labelled = len(rings) if len(rings) <= _FEW else 5
+        if self.controller.results.answers.late:
+            labelled = 0
+        for rank, (group, ring) in enumerate(zip(answer.groups, rings, strict=True)):
+            start = _line_start(place, marker, ring.center())
+            self._line(painter, start, ring, group, rank < labelled)
+        painter.setOpacity(opacity)
+        self._rings(painter, frame, scene, answer, rings, size)
+
+    def _paint_on_map(
+        self, painter: QPainter, frame: Frame, scene: MapScene, answer: Answer, marker: QPointF
+    ) -> None:
+        """Light all the voters, but draw lines to the nearest only, and label those with room."""
+        theme = self.canvas.theme
+        size = max(mark_size(len(scene.xs)), 7)
+        radius = size / 2 + 1.5
+        groups = answer.groups[:_LINES_ON_MAP]
+        firsts = np.array([group.rows[0] for group in groups])
+        labels_left = 0 if self.controller.results.answers.late else _LABELS_ON_MAP
+        for rank, at in self._points(frame, scene, firsts):
+            has_room = QLineF(marker, at).length() > _ROOM_FOR_A_LABEL + MARKER_RADIUS
+            is_labelled = labels_left > 0 and (has_room or not rank)
+            labels_left -= is_labelled
+            ring = QRectF(at - QPointF(radius, radius), at + QPointF(radius, radius))
+            self._line(painter, marker, ring, groups[rank], is_labelled, strength=0.5)
+        rows = answer.explanation.rows[:MOST_MARKED]
+        for rank, at in reversed(self._points(frame, scene, rows)):  # The nearest end up on top.
+            is_near = rank < _LINES_ON_MAP or rows[rank] in firsts
+            own = radius if is_near else radius - 1.5
+            painter.setPen(QPen(translucent(theme.text, 0.9 if is_near else 0.45), 1))
+            painter.setBrush(QColor(theme.surface))
+            painter.drawEllipse(at, own, own)
+            draw_mark(painter, at, int(scene.marks[rows[rank]]), 2 * own - 2, theme)
+            if is_near:
+                self.canvas.labels.keep_clear(at, own)
+
+    def _points(self, frame: Frame, scene: Scene, rows: Ints) -> list[tuple[int, QPointF]]:
+        """Return the position in `rows` and the pixel of each row that has a place."""
+        places = self.controller.overlays.row_places(scene, rows).tolist()
+        return [(at, frame.point(x, y)) for at, (x, y) in enumerate(places) if not math.isnan(x)]
+
+    def _outline(
+        self, painter: QPainter, frame: Frame, scene: FeatureScene, answer: Answer
+    ) -> None:
         radius = float(answer.explanation.distances[-1])
         curve = neighbourhood_outline(
             answer.predictor, scene.plane, answer.vector, radius, leave_out=answer.leave_out
@@ -66,13 +117,19 @@ class NeighboursLayer(Layer):
             painter.drawPolygon(QPolygonF(list(map(QPointF, xs.tolist(), ys.tolist()))))
 
     def _line(
-        self, painter: QPainter, start: QPointF, ring: QRectF, group: Group, labelled: bool
+        self,
+        painter: QPainter,
+        start: QPointF,
+        ring: QRectF,
+        group: Group,
+        labelled: bool,
+        strength: float = 0.75,
     ) -> None:
         line = QLineF(start, ring.center())
         radius = min(ring.width(), ring.height()) / 2
         if line.length() > radius:
             line.setLength(line.length() - radius)
-            painter.setPen(QPen(translucent(self.canvas.theme.text, 0.75), 1.2))
+            painter.setPen(QPen(translucent(self.canvas.theme.text, strength), 1.2))
             painter.drawLine(line)
             self.canvas.labels.keep_off(line)
         if not labelled:
@@ -81,7 +138,7 @@ class NeighboursLayer(Layer):
         text = measure(group.distance)
         if len(group.rows) > 1:
             text = f"{len(group.rows):,} rows at {text}"
-        has_room = line.length() > 45 and len(group.rows) == 1
+        has_room = line.length() > _ROOM_FOR_A_LABEL and len(group.rows) == 1
         along = [line.pointAt(share) for share in _ALONG] if has_room else []
         labels.add_distance(text, along, ring.center(), ring.height() / 2 + 1)
 
@@ -95,8 +152,10 @@ class NeighboursLayer(Layer):
         size: float,
     ) -> None:
         theme = self.canvas.theme
-        rows = answer.explanation.rows[:MAX_RINGS]
-        grouped = np.isin(rows, np.concatenate([group.rows[:MAX_RINGS] for group in answer.groups]))
+        rows = answer.explanation.rows[:MOST_MARKED]
+        grouped = np.isin(
+            rows, np.concatenate([group.rows[:MOST_MARKED] for group in answer.groups])
+        )
         radius = size / 2 + 2.5
         for row, has_ring in zip(rows.tolist(), grouped.tolist(), strict=True):
             at = frame.point(scene.xs[row], scene.ys[row])

@@ -5,7 +5,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from knn_desktop.app.analysis.colours import LOWEST_MARK
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.map_scene import MapScene
+from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.kit.marks import class_colour, draw_mark
@@ -20,6 +21,12 @@ QUICK_ROWS = 3_000  # few enough to draw within the frame
 
 def mark_size(rows: int) -> float:
     return float(np.interp(np.log10(max(rows, 1)), (1.3, 2.5, 3.5, 4.3), (12, 8, 6, 5)).round())
+
+
+def mark_size_in(scene: Scene) -> float:
+    """Return the size of the rows' marks. A map packs its rows closely, so they are smaller."""
+    size = mark_size(len(scene.xs))
+    return max(3, size - 2) if isinstance(scene, MapScene) else size
 
 
 def class_styles(labels: Ints, hollow: Bools | bool) -> Ints:
@@ -39,7 +46,7 @@ class PointsLayer(PictureLayer):
     def request(self, frame: Frame, scene: Scene) -> Request[Picture]:
         theme = self.canvas.theme
         rows = len(scene.xs)
-        size = mark_size(rows) - (1 if frame.width < 400 else 0)
+        size = mark_size_in(scene) - (1 if frame.width < 400 else 0)
         fading = self.controller.overlays.fading_of(scene)
 
         def work() -> Picture:
@@ -59,4 +66,6 @@ class FadingPointsLayer(PointsLayer):
     def opacity(self) -> float:
         if self.controller.predictions.on_plot:
             return 0.3
-        return 0.8 if any(one.voters for one in self.controller.results.answers.value or ()) else 1
+        if not any(one.voters for one in self.controller.results.answers.value or ()):
+            return 1
+        return 0.6 if self.controller.shows_map else 0.8

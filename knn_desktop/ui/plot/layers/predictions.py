@@ -3,10 +3,11 @@
 import numpy as np
 
 from knn_desktop.app.analysis.colours import label_marks, scale_marks
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.core.plane.number_scale import NumberScale
 from knn_desktop.core.predict.results import Estimates
+from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.layers.base import Picture, PictureLayer
 from knn_desktop.ui.plot.layers.points import class_brushes, class_styles, mark_size
@@ -28,7 +29,9 @@ class PredictionsLayer(PictureLayer):
 
         def work() -> Picture:
             xs, ys, filled = scene.locate(batch.vectors(np.arange(len(batch))))
-            if isinstance(found := batch.answers, Estimates):
+            if not scene.colouring.is_by_target:  # The legend then has no colours for answers.
+                marks = np.full(len(batch), NO_CLASS)
+            elif isinstance(found := batch.answers, Estimates):
                 marks = scale_marks(NumberScale.of(scene.dataset).place(found.estimates))
             else:
                 marks = label_marks(batch.model, found.labels)

@@ -7,35 +7,22 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from knn_desktop.app.analysis.case.answer import title_of
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.map_scene import MapScene
+from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.overlays import MOST_MARKED
+from knn_desktop.app.state.view import ColourBy
 from knn_desktop.ui.kit.marks import draw_mark
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.labels import Rank
 from knn_desktop.ui.plot.layers.base import Layer
 
 MARKER_RADIUS = 9
-MAX_RINGS = 600  # voters that are marked on the plot
 _MARGIN = MARKER_RADIUS + 5
 
 
-def query_places(controller: Controller, scene: Scene) -> list[tuple[float, float]]:
-    """Return where each query stands in the axes' units, with NaN where it is blank."""
-    model = controller.model
-    if model is None or model.dataset is not scene.dataset:
-        return []
-    places = []
-    for query in controller.document.queries:
-        x, y = scene.project(model.vector(query))
-        if query.row is not None and not query.changed:  # on its own point, jitter and all
-            x = x if math.isnan(x) else float(scene.xs[query.row])
-            y = y if math.isnan(y) else float(scene.ys[query.row])
-        places.append((x, y))
-    return places
-
-
 def marker_points(controller: Controller, frame: Frame, scene: Scene) -> list[QPointF]:
-    points = (frame.to_pixels(x, y) for x, y in query_places(controller, scene))
+    points = (frame.to_pixels(x, y) for x, y in controller.overlays.query_places(scene))
     return [
         QPointF(
             frame.left + _MARGIN if math.isnan(x) else x,
@@ -52,13 +39,17 @@ class MarkersLayer(Layer):
 
     def inputs(self) -> object:
         controller = self.controller
-        return controller.model and (controller.document.queries, controller.document.active)
+        if controller.model is None:
+            return None
+        return controller.document.queries, controller.document.active, controller.view.spots
 
     def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
         theme = self.canvas.theme
         area = frame.rect
         points = marker_points(self.controller, frame, scene)
-        for index, (x, y) in enumerate(query_places(self.controller, scene)):
+        for index, (x, y) in enumerate(self.controller.overlays.query_places(scene)):
+            if isinstance(scene, MapScene) and math.isnan(x):  # It has no neighbours to lie among.
+                continue
             at = points[index]
             active = index == self.controller.document.active
             ink = QColor(theme.text if active else theme.muted)
@@ -89,11 +80,13 @@ class QueriesLayer(MarkersLayer):
         return super().inputs(), self.controller.results.answers.state
 
     def _covers_a_voter(self, frame: Frame, scene: Scene, at: QPointF, index: int) -> bool:
+        if isinstance(scene, MapScene):  # Rows lie so close there that it always would.
+            return False
         answers = self.controller.results.answers.value or ()
         if index >= len(answers) or answers[index].model.dataset is not scene.dataset:
             return False
-        rows = answers[index].explanation.rows[:MAX_RINGS]
-        xs, ys = frame.to_pixels(scene.xs[rows], scene.ys[rows])
+        rows = answers[index].explanation.rows[:MOST_MARKED]
+        xs, ys = frame.to_pixels(*self.controller.overlays.row_places(scene, rows).T)
         return bool((np.hypot(xs - at.x(), ys - at.y()) < MARKER_RADIUS + 2).any())
 
     def decorate(self, painter: QPainter, at: QPointF, index: int) -> None:
@@ -103,6 +96,7 @@ class QueriesLayer(MarkersLayer):
             answer = answers.value[index]
             if answer.model.target:
                 text += f": {answer.text or 'no answer'}"
-            if answer.text and not self._is_hollow:
+            is_by_target = self.controller.results.colour[0] is ColourBy.TARGET
+            if answer.text and is_by_target and not self._is_hollow:
                 draw_mark(painter, at, answer.mark, 10, self.canvas.theme)
         self.canvas.labels.add(Rank.QUERY, text, [at], MARKER_RADIUS + 1)

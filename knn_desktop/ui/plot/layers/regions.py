@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 
 from knn_desktop.app.analysis.colours import LOWEST_MARK, class_mark, scale_marks
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.app.controller.results import PlaneContext
 from knn_desktop.app.runtime.jobs import publish_draft
 from knn_desktop.app.runtime.reactive import Request
@@ -40,8 +40,7 @@ class RegionsLayer(PictureLayer):
 
     @property
     def wanted(self) -> bool:
-        model = self.controller.model
-        return self.controller.view.regions and bool(model and model.target)
+        return self.controller.overlays.shows_regions
 
     @property
     def opacity(self) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.layers.base import Picture, drawn, image_of
 from knn_desktop.util.arrays import Bools, Floats, Ints

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QLineF
 from PySide6.QtGui import QPainter, QPen
 
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.layers.base import Picture, drawn
 from knn_desktop.util.arrays import Floats

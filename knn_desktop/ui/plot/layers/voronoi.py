@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtGui import QPen
 
-from knn_desktop.app.analysis.scene import Scene
+from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.kit.theme import translucent
 from knn_desktop.ui.plot.frame import Frame

@@ -1,20 +1,26 @@
 """The table as the plot shows it: two axes, and a place for every row."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.app.analysis.colours import row_marks
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.plot.colourings import (
+    ColourChoice,
+    Colouring,
+    ColourKey,
+    colouring_for,
+)
 from knn_desktop.app.analysis.sketch import SKETCH_AXES, SKETCH_CLASSES, SKETCH_SIZE
-from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.state.document import Document, Fields
-from knn_desktop.app.state.view import Zoom
+from knn_desktop.app.state.view import PlotKind, Zoom
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluate.aims import rare_class
+from knn_desktop.core.learn.learned import first_weights
 from knn_desktop.core.plane.axes import default_axes
-from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane, Plane
+from knn_desktop.core.plane.planes import FeaturePlane
 from knn_desktop.core.targets import NO_CLASS
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.table.to_dataset import dataset_of
@@ -26,6 +32,7 @@ _FEW_STEPS = 30
 _STACKED = 2  # rows per position
 _PER_LINE = 60  # the marks that fit side by side along a continuous axis
 _MARGIN = 0.07
+_MOST_WITHOUT_MAP = 4  # features
 
 
 @dataclass(frozen=True)
@@ -69,46 +76,30 @@ class Axis:
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Scene(ABC):
     dataset: Dataset
-    marks: Ints  # (rows,)
-    plane: Plane
+    colouring: Colouring
     x: Axis
     y: Axis
-    xs: Floats  # (rows,) where each row is drawn, jitter included
+    xs: Floats  # (rows,) where each row is drawn, jitter included; NaN for nowhere
     ys: Floats
     filled: Bools  # (rows,) drawn hollow, at a filled-in value
 
     @property
-    def is_strip(self) -> bool:
-        """With one feature there is nothing to plot upwards, so the rows are only spread out."""
-        return self.x.feature is not None and self.x.feature == self.y.feature
+    def marks(self) -> Ints:
+        return self.colouring.marks
 
     @property
     def whole(self) -> Zoom:
         return self.x.low, self.x.high, self.y.low, self.y.high
 
-    def project(self, vector: Floats) -> tuple[float, float]:
-        x, y = self.plane.project(vector)
-        return x, math.nan if self.is_strip else y
+    def has_axes_of(self, other: "Scene") -> bool:
+        """Return whether a picture of the other scene can stand in for one of this."""
+        return (self.x, self.y) == (other.x, other.y)
 
-    def fields_at(self, model: Model, vector: Floats, x: float, y: float) -> Fields:
-        """Return the fields that change when a query is dragged to (x, y)."""
-        placed = self.plane.place(vector, np.array([x]), np.array([y]))[0]
-        fields = model.fields(placed)
-        if self.x.feature and self.y.feature:
-            return {name: fields[name] for name in (self.x.feature, self.y.feature)}
-        moved = (placed != vector) & ~np.isnan(placed)
-        return {name: fields[name] for name, index in model.positions.items() if moved[index]}
-
+    @abstractmethod
     def locate(self, records: Floats) -> tuple[Floats, Floats, Bools]:
-        """Return where to draw records (n, F), and which go in the margin for having a blank."""
-        places = np.array([self.plane.project(record) for record in records]).reshape(-1, 2)
-        xs = self.x.spread(places[:, 0], 0)
-        ys = self.y.spread(places[:, 1] * (not self.is_strip), 1)
-        margins = (axis.low + (axis.high - axis.low) * _MARGIN / 4 for axis in (self.x, self.y))
-        xs, ys = (np.nan_to_num(at, nan=edge) for at, edge in zip((xs, ys), margins, strict=True))
-        return xs, ys, np.isnan(places).any(axis=1)
+        """Return where to draw records (n, F), and which are hollow for having a blank."""
 
     def rows_within(self, box: Zoom) -> Ints:
         left, right, bottom, top = box
@@ -137,12 +128,53 @@ class Scene:
         return int(rows[gaps.argmin()])
 
 
+@dataclass(frozen=True, eq=False)
+class FeatureScene(Scene):
+    plane: FeaturePlane
+
+    @property
+    def is_strip(self) -> bool:
+        """With one feature there is nothing to plot upwards, so the rows are only spread out."""
+        return self.x.feature == self.y.feature
+
+    def project(self, vector: Floats) -> tuple[float, float]:
+        x, y = self.plane.project(vector)
+        return x, math.nan if self.is_strip else y
+
+    def fields_at(self, model: Model, vector: Floats, x: float, y: float) -> Fields:
+        """Return the fields that change when a query is dragged to (x, y)."""
+        fields = model.fields(self.plane.place(vector, np.array([x]), np.array([y]))[0])
+        return {name: fields[name] for name in (self.x.feature, self.y.feature) if name}
+
+    def locate(self, records: Floats) -> tuple[Floats, Floats, Bools]:
+        """A record that is blank on an axis goes in the margin."""
+        places = records[:, [self.plane.x, self.plane.y]]
+        xs = self.x.spread(places[:, 0], 0)
+        ys = self.y.spread(places[:, 1] * (not self.is_strip), 1)
+        margins = (axis.low + (axis.high - axis.low) * _MARGIN / 4 for axis in (self.x, self.y))
+        xs, ys = (np.nan_to_num(at, nan=edge) for at, edge in zip((xs, ys), margins, strict=True))
+        return xs, ys, np.isnan(places).any(axis=1)
+
+
+def first_plot(model: Model) -> PlotKind:
+    return PlotKind.MAP if len(model.positions) > _MOST_WITHOUT_MAP else PlotKind.FEATURES
+
+
 def first_axes(model: Model) -> tuple[str, str]:
-    x, y = default_axes(model.dataset, balanced=rare_class(model.dataset) is not None)
-    return model.dataset.features[x].name, model.dataset.features[y].name
+    """Return the two features that the model weighs most. Among equals, the best picture wins."""
+    features = model.dataset.features
+    pair = default_axes(model.dataset, balanced=rare_class(model.dataset) is not None)
+    weights = model.known_weights
+    if weights is None:
+        weights = first_weights(model.predictor.data)
+    ranked = sorted(range(len(features)), key=lambda at: (-weights[at], at not in pair))
+    if set(ranked[:2]) != set(pair):
+        x, y = sorted(ranked[:2], key=lambda at: bool(features[at].levels))  # Names read across.
+        pair = x, y
+    return features[pair[0]].name, features[pair[1]].name
 
 
-def feature_scene(model: Model, names: tuple[str, str]) -> Scene:
+def feature_scene(model: Model, names: tuple[str, str], colouring: Colouring) -> FeatureScene:
     indices = [model.positions[name] for name in names]
     plane = FeaturePlane(model.dataset, *indices)
     x, y = (_feature_axis(model, plane, side, index) for side, index in enumerate(indices))
@@ -153,7 +185,7 @@ def feature_scene(model: Model, names: tuple[str, str]) -> Scene:
     if len(xs) > _STACKED * min(x.places * y.places, _PER_LINE * min(x.places, y.places)):
         # Most rows would hide behind others.
         x, y = (a if a.ticks or a.places == math.inf else _with_jitter(a) for a in (x, y))
-    return _scene(model, plane, x, y, x.spread(xs, 0), y.spread(ys, 1))
+    return _scene(model, colouring, plane, x, y, x.spread(xs, 0), y.spread(ys, 1))
 
 
 def _feature_axis(model: Model, plane: FeaturePlane, side: int, index: int) -> Axis:
@@ -169,22 +201,22 @@ def _feature_axis(model: Model, plane: FeaturePlane, side: int, index: int) -> A
 
 def _with_jitter(axis: Axis) -> Axis:
     room = JITTER * axis.step
-    title = f"{axis.title} (jittered)"
+    title = f"{axis.title} (rows spread apart)"
     return replace(axis, title=title, low=axis.low - room, high=axis.high + room, jitter=axis.step)
 
 
-def component_scene(model: Model) -> Scene:
-    plane = ComponentPlane(model.predictor)
-    xs, ys = plane.coordinates
-    x = Axis(f"Component 1 ({percent(plane.variance[0], 0)} of variance)", *_extent(xs, model))
-    y = Axis(f"Component 2 ({percent(plane.variance[1], 0)} of variance)", *_extent(ys, model))
-    return _scene(model, plane, x, y, xs, ys)
-
-
-def _scene(model: Model, plane: Plane, x: Axis, y: Axis, xs: Floats, ys: Floats) -> Scene:
+def _scene(
+    model: Model,
+    colouring: Colouring,
+    plane: FeaturePlane,
+    x: Axis,
+    y: Axis,
+    xs: Floats,
+    ys: Floats,
+) -> FeatureScene:
     if (kept := model.table.kept) is not None:  # A row with no place is not drawn or selected.
         xs, ys = np.where(kept, xs, np.nan), np.where(kept, ys, np.nan)
-    return Scene(model.dataset, row_marks(model, slice(None)), plane, x, y, xs, ys, plane.filled)
+    return FeatureScene(model.dataset, colouring, x, y, xs, ys, plane.filled, plane)
 
 
 def _extent(values: Floats, model: Model) -> tuple[float, float]:
@@ -194,16 +226,17 @@ def _extent(values: Floats, model: Model) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def sketch_scene(document: Document, model: Model | None) -> Scene:
+def sketch_scene(document: Document, model: Model | None) -> FeatureScene:
     """Lay a sketch out on fixed axes. With under two classes it has no model, but is drawn."""
     dataset = model.dataset if model else dataset_of(document.table, document.excluded)
     sides = zip(SKETCH_AXES, SKETCH_SIZE, strict=True)
     x, y = (Axis(name, 0, side, name, step=0.01) for name, side in sides)
     plane = FeaturePlane(dataset, 0, 1)
     if model:
-        return _scene(model, plane, x, y, *plane.coordinates)
+        return _scene(model, colouring_for(model, ColourChoice()), plane, x, y, *plane.coordinates)
     by_label = [
         SKETCH_CLASSES.index(name) if name in SKETCH_CLASSES else 0 for name in dataset.classes
     ]
     marks = np.array([*by_label, NO_CLASS])[dataset.labels]
-    return Scene(dataset, marks, plane, x, y, *plane.coordinates, plane.filled)
+    colouring = Colouring(marks, ColourKey(), is_by_target=True)
+    return FeatureScene(dataset, colouring, x, y, *plane.coordinates, plane.filled, plane)

@@ -1,32 +1,37 @@
-"""This module has what must be said about the scatterplot, and the offers that go with that."""
+"""This module has what must be said about the plot, and the offers that go with that."""
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF
 
+from knn_desktop.app.analysis.plot.map_scene import MapScene
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.view import Zoom
-from knn_desktop.ui.kit.widgets import STRETCH, button, column, link, row
+from knn_desktop.ui.kit.widgets import button, link, row
 from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.captions import Caption, Surface
-from knn_desktop.ui.plot.layers.queries import query_places
 
+_CLOSE_SHARE = 0.7  # of the voters on the map, where a few may lie on other islands
 _CROWDED = 30  # pixels from the query to its farthest voter
 _ZOOMED = 110  # the same, after zooming to the neighbours
 
 
-def map_caption(controller: Controller) -> str:
-    """Say what the map's colours mean, where a reader could not tell from the axes."""
+def plot_caption(controller: Controller) -> str:
+    """Say what the plot shows, where a reader could not tell from its axes."""
+    if controller.shows_map:
+        scene = controller.results.map_scene.value
+        return scene.caption if scene else ""
     caption = controller.overlays.slice_caption
     if not caption:
         return "Lengths are not to scale." if controller.overlays.is_out_of_scale else ""
     if controller.view.compare:
         return f"{caption} No error figure describes such a slice."
-    if controller.view.regions or controller.view.boundary:
+    if controller.overlays.shows_regions or controller.view.boundary:
         return f"{caption} Pale rows differ in those."
-    return "Pale rows differ from the query in features that are not plotted."
+    return "Pale rows differ from this case in features that are not plotted."
 
 
-class MapNote(Surface):
-    """This caption stands under the scatterplot or Compare. It takes no room while it is empty."""
+class PlotNote(Surface):
+    """This caption stands under the plot or Compare. It takes no room while it is empty."""
 
     def __init__(self, controller: Controller, in_compare: bool = False) -> None:
         super().__init__()
@@ -36,33 +41,25 @@ class MapNote(Surface):
         self.flatten = link(
             "Use only these two",
             controller.queries.keep_plotted,
-            "Make the query's other values blank, so that the map fits the rows that you see.",
+            "Make the case's other values blank, so that the answer fits the rows that you see.",
         )
-        self.reopen = link(
-            "Around the query",
-            controller.overlays.toggle_around,
-            "Show the nearest rows at their true distances.",
-        )
-        links = row(self.flatten, self.reopen, STRETCH, gap=4)
-        links.setContentsMargins(7, 0, 0, 2)
-        self.setLayout(column(self.caption, links, gap=0))
+        self.setLayout(row((self.caption, 1), self.flatten, gap=4))
         controller.watch(self._inputs, self._render)
 
     def _inputs(self) -> tuple[str, bool, bool]:
         controller = self._controller
-        scene = self._controller.results.scene.value
         is_slice = bool(controller.overlays.slice_caption)
-        text = map_caption(controller) if is_slice or not self._in_compare else ""
-        can_flatten = is_slice and bool(scene and scene.x.feature)
-        can_reopen = is_slice and not (controller.overlays.shows_around or self._in_compare)
-        return text, can_flatten, can_reopen
+        text = plot_caption(controller) if is_slice or not self._in_compare else ""
+        is_long = (
+            self.caption.fontMetrics().horizontalAdvance(text) > self.caption.contentsRect().width()
+        )
+        return text, is_slice, is_slice or (is_long and self.isVisible())
 
     def _render(self) -> None:
-        text, can_flatten, can_reopen = self._inputs()
+        text, is_slice, has_two_lines = self._inputs()
         self.caption.show_text(text)
-        self.caption.set_lines(2 if self._controller.overlays.slice_caption else 1)
-        self.flatten.setVisible(can_flatten)
-        self.reopen.setVisible(can_reopen)
+        self.caption.set_lines(2 if has_two_lines else 1)
+        self.flatten.setVisible(is_slice)
         self.setVisible(bool(text))
 
 
@@ -89,14 +86,15 @@ class ZoomOffer:
         answer = controller.results.answer_if_model
         if not (frame and scene and answer and answer.groups) or scene.x.jitter or scene.y.jitter:
             return None
-        places = query_places(controller, scene)
+        places = controller.overlays.query_places(scene)
         if answer.model.dataset is not scene.dataset or not places:
             return None
         x, y = places[controller.document.active]
-        rows = [group.rows[0] for group in answer.groups]
-        ends = (frame.point(scene.xs[row], scene.ys[row]) for row in rows)
+        rows = np.array([group.rows[0] for group in answer.groups])
+        ends = [frame.point(*place) for place in controller.overlays.row_places(scene, rows)]
         at: QPointF = frame.point(x, y)
-        reach = max(QLineF(at, end).length() for end in ends)
+        lengths = sorted(np.nan_to_num([QLineF(at, end).length() for end in ends]).tolist())
+        reach = lengths[int(_CLOSE_SHARE * len(lengths)) if isinstance(scene, MapScene) else -1]
         if not (1e-3 < reach < _CROWDED and len(rows) > 1 and frame.rect.contains(at)):
             return None
         factor = reach / min(_ZOOMED, 0.4 * min(frame.width, frame.height))

@@ -1,0 +1,1 @@
+"""What the plot shows: the rows by two features or on the map, and their colours."""
