@@ -11,7 +11,7 @@ from benchmarks.workloads import K, contest, gaussians, prepared, scikit_learn
 from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
 from knn_desktop.core.evaluate.cross_validation import evaluate
 from knn_desktop.core.holdout import Folds, LeaveOneOut
-from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane
+from knn_desktop.core.plane.planes import FeaturePlane
 from knn_desktop.core.plane.regions import Regions
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.settings import Distance, Settings
@@ -149,16 +149,12 @@ def screen_regions() -> Iterator[Comparison]:
     dataset = Dataset.from_arrays(*gaussians(600, 30))
     for distance in Distance:
         classifier = prepared(dataset, distance=distance)
-        planes = {
-            "two features": FeaturePlane(dataset, 0, 1),
-            "components": ComponentPlane(classifier),
-        }
-        for name, plane in planes.items():
-            x, y = plane.coordinates
-            xs, ys = np.linspace(x.min(), x.max(), 800), np.linspace(y.min(), y.max(), 500)
-            regions = Regions(classifier, plane, dataset.record(0), leave_out=0)
-            seconds, _ = timed(partial(regions.paint, xs, ys), 3, patience=2)
-            yield Comparison(f"Regions 800x500, 600 rows x 30, {distance}, {name}", seconds)
+        plane = FeaturePlane(dataset, 0, 1)
+        x, y = plane.coordinates
+        xs, ys = np.linspace(x.min(), x.max(), 800), np.linspace(y.min(), y.max(), 500)
+        regions = Regions(classifier, plane, dataset.record(0), leave_out=0)
+        seconds, _ = timed(partial(regions.paint, xs, ys), 3, patience=2)
+        yield Comparison(f"Regions 800x500, 600 rows x 30, {distance}", seconds)
 
 
 @case

@@ -94,14 +94,17 @@ class Window:
         self.pause(0.05)
         self.until(lambda: not self.controller.jobs.running)
 
-    def open(self, path: Path) -> float:
-        """The seconds until the rows are on the plot."""
+    def open(self, path: Path, plot: str = "features") -> float:
+        """The seconds until the rows are on this view of the plot."""
+        from knn_desktop.app.state.view import PlotKind
         from knn_desktop.ui.plot.layers.points import FadingPointsLayer
 
         points = next(layer for layer in self.canvas.layers if isinstance(layer, FadingPointsLayer))
         start, before = time.perf_counter(), self.controller.history
         self.controller.files.open(path)
-        self.until(lambda: self.controller.history is not before and points.picture.value)
+        self.until(lambda: self.controller.history is not before)
+        self.controller.show_plot(PlotKind(plot))
+        self.until(lambda: points.picture.value)
         self.canvas.viewport().repaint()
         return time.perf_counter() - start
 

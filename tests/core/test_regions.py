@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane
+from knn_desktop.core.plane.planes import FeaturePlane
 from knn_desktop.core.plane.regions import Regions
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.search import point_tree
@@ -43,7 +43,7 @@ def test_every_kind_of_axis_and_query(settings):
     dataset = mixed(1)
     classifier = Classifier(dataset, settings)
     axes = [(0, 1), (1, 4), (0, 5), (2, 0), (3, 6), (1, 1)]
-    for plane in [*(FeaturePlane(dataset, x, y) for x, y in axes), ComponentPlane(classifier)]:
+    for plane in (FeaturePlane(dataset, x, y) for x, y in axes):
         for query in (np.full(7, NAN), dataset.record(3)):
             assert_pixels_are_answers(classifier, plane, query, *pixels_over(plane, 12, 9))
 
@@ -56,7 +56,6 @@ def test_with_a_row_left_out(settings):
     for plane in (
         FeaturePlane(dataset, 0, 1),
         FeaturePlane(dataset, 2, 4),
-        ComponentPlane(classifier),
     ):
         xs, ys = pixels_over(plane, 5, 4)
         assert_pixels_are_answers(classifier, plane, dataset.record(row), xs, ys, row)
@@ -80,7 +79,7 @@ def test_whole_numbers_where_pixels_tie(monkeypatch, distance, k):
 def test_a_fine_grid(distance, k, votes):
     dataset = blobs(120, 4)
     classifier = Classifier(dataset, Settings(k=k, distance=distance, votes=votes))
-    for plane in (FeaturePlane(dataset, 0, 1), ComponentPlane(classifier)):
+    for plane in (FeaturePlane(dataset, 0, 1), FeaturePlane(dataset, 3, 2)):
         xs, ys = np.linspace(-1, 1, 91), np.linspace(0.6, -0.6, 62)
         assert_pixels_are_answers(classifier, plane, dataset.record(0), xs, ys)
 

@@ -5,16 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.metric.queries import Queries
-from knn_desktop.core.plane import geometry, planes
+from knn_desktop.core.plane import geometry
 from knn_desktop.core.plane.axes import default_axes, rank_axes
 from knn_desktop.core.plane.geometry import neighbourhood_outline, voronoi_applies, voronoi_edges
 from knn_desktop.core.plane.linear_map import LinearMap
-from knn_desktop.core.plane.planes import ComponentPlane, FeaturePlane
+from knn_desktop.core.plane.planes import FeaturePlane
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.linear import LinearModel
 from knn_desktop.core.settings import Settings
@@ -40,32 +39,6 @@ def test_one_feature_can_be_both_axes():
     plane = FeaturePlane(dataset, *default_axes(dataset))
     assert plane.place(np.array([NAN]), np.array([7.0]), np.array([9.0])).tolist() == [[7]]
     assert plane.coordinates[0] is dataset.features[0].values
-
-
-@pytest.mark.parametrize("direct_up_to", [0, 300])
-def test_components_match_scikit_learns(monkeypatch, direct_up_to):
-    monkeypatch.setattr(planes, "_DIRECT_UP_TO", direct_up_to)
-    dataset = blobs(100, 5)
-    values = dataset.records(range(100))
-    plane = ComponentPlane(Classifier(dataset, Settings(scaling="zscore")))
-    peer = PCA(2)
-    expected = peer.fit_transform(values / values.std(axis=0, ddof=1))
-    np.testing.assert_allclose(np.abs(plane.coordinates), np.abs(expected.T), atol=1e-8)
-    assert plane.variance == pytest.approx(peer.explained_variance_ratio_)
-
-
-def test_dragging_on_components_keeps_the_part_off_the_plane():
-    dataset = blobs(100, 5)
-    plane, query = ComponentPlane(Classifier(dataset)), dataset.record(0)
-    moved = plane.place(query, np.array([0.3]), np.array([-0.2]))[0]
-    assert plane.project(moved) == pytest.approx((0.3, -0.2))
-    assert plane.place(moved, *np.array([plane.project(query)]).T)[0] == pytest.approx(query)
-    blank = np.full(5, NAN)
-    assert np.isnan(plane.project(blank)).all()
-    means = dataset.records(range(100)).mean(axis=0)
-    assert plane.place(blank, np.zeros(1), np.zeros(1))[0] == pytest.approx(means)
-    with pytest.raises(InputError, match="two number features"):
-        ComponentPlane(Classifier(table("ab", x=[1, 2], colour=["red", "tan"])))
 
 
 def test_the_best_axes_are_found_among_many_features():
@@ -110,7 +83,6 @@ def test_shapes_are_offered_only_where_they_are_true():
         (Settings(rote=True), numbers, query),
         (Settings(), numbers, np.ones(7)),
         (Settings(), FeaturePlane(dataset, 0, 2), np.array([1, NAN, 1, *[NAN] * 4])),
-        (Settings(), ComponentPlane(Classifier(dataset)), query),
     ]:
         assert neighbourhood_outline(Classifier(dataset, settings), plane, asked, 1) is None
         assert not voronoi_applies(Classifier(dataset, settings), plane, asked)
@@ -177,11 +149,11 @@ def test_linear_leave_one_out_equals_literal_refits():
         assert LinearModel(others).answer(Queries.from_rows(dataset, np.array([row]))) == label
 
 
-@pytest.mark.parametrize("axes", [(0, 1), (0, 2), (0, 0), None])
+@pytest.mark.parametrize("axes", [(0, 1), (0, 2), (0, 0)])
 def test_the_linear_picture_shows_its_answers(axes):
     dataset = mixed(0, rows=90)
     classifier, query = Classifier(dataset), dataset.record(3)
-    plane = FeaturePlane(dataset, *axes) if axes else ComponentPlane(classifier)
+    plane = FeaturePlane(dataset, *axes)
     linear = LinearModel(classifier)
     xs, ys = (np.linspace(a.min() - 1, a.max() + 1, 23) for a in plane.coordinates)
 

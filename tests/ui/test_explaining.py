@@ -1,4 +1,4 @@
-"""These tests cover Around the query, the honest map, reasons and changes in the window."""
+"""These tests cover Around, slices, reasons and changes in the window."""
 
 import pytest
 from PySide6.QtCore import QLineF, QPointF
@@ -17,7 +17,7 @@ def patient(app):
 @pytest.mark.parametrize("distance", ["Euclidean", "Cosine", "PEBLS"])
 def test_drawn_radii_are_proportional_to_the_distances(patient, distance):
     patient.choose(patient.settings.controls["distance"], distance)
-    drawing = patient.workspace.plot.around.view.drawing
+    drawing = patient.do("Around").workspace.plot.around.view.drawing
     radii = [QLineF(drawing.centre, at).length() for at in drawing.points]
     voters = patient.answer.explanation.distances
     assert radii[: len(voters)] == pytest.approx(voters * radii[0] / voters[0])
@@ -25,7 +25,7 @@ def test_drawn_radii_are_proportional_to_the_distances(patient, distance):
 
 
 def test_dragging_the_circle_sets_k_and_a_double_click_opens_a_row(patient):
-    view = patient.workspace.plot.around.view
+    view = patient.do("Around").workspace.plot.around.view
     drawing = view.drawing
     start = drawing.handle.center()
     end = start - QPointF(0, drawing.scale * drawing.around.near.distances[20] - drawing.radius)
@@ -40,11 +40,12 @@ def test_dragging_the_circle_sets_k_and_a_double_click_opens_a_row(patient):
 
 def test_a_slice_says_so_and_one_click_leaves_it(patient):
     plot = patient.workspace.plot
-    assert "28 others stay as in row 41" in text_of(plot)
+    assert not patient.action("Regions").isChecked() and "Pale rows" in text_of(plot)
+    assert "28 others stay as in row 41" in text_of(patient.do("Regions").workspace.plot)
     assert "error" not in "".join(patient.do("Compare").workspace.plot.compare.captions)
     patient.do("Compare").press("Use only these two")
     assert len(patient.answer.features_used) == 2
-    assert "others stay" not in text_of(plot) and not plot.around.isVisible()
+    assert "others stay" not in text_of(plot) and patient.action("Regions").isChecked()
 
 
 def test_two_numbers_are_drawn_in_proportion(foods):

@@ -24,14 +24,16 @@ def class_at(image, x, y, classes):
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "chebyshev", "cosine", "gower", "pebls"])
-@pytest.mark.parametrize("view", [{"axes": ("bill_depth_mm", "sex")}, {"components": True}])
+@pytest.mark.parametrize(
+    "view", [{"axes": ("bill_depth_mm", "sex")}, {"axes": ("body_mass_g", "bill_depth_mm")}]
+)
 def test_the_colour_under_a_pixel_is_the_answer_there(app, distance, view):
     controller = app.sample("Penguins").controller
     app.window.resize(1000, 520)
     controller.queries.open_row(200)
     controller.queries.set({"body_mass_g": None, "island": "Dream"})
     controller.edits.settings(distance=distance)
-    controller.show(**view)
+    controller.show(**view, regions=True)
     shown, model = picture(app.settle().canvas, RegionsLayer), controller.model
     left, right, bottom, top = shown.frame.zoom
     width, height = shown.image.width(), shown.image.height()
@@ -97,16 +99,10 @@ def test_compare_has_linked_axes_and_errors(app):
     assert compare.captions[1] == compare.captions[2]
 
 
-def test_best_axes_and_components(app):
-    entries = app.sample("Wine").workspace.plot.best.actions()
+def test_best_axes(app):
+    entries = app.sample("Wine").workspace.plot.axes.best.actions()
     entries[2].trigger()
     assert all(name in entries[2].text() for name in app.controller.view.axes)
-    entries[-1].trigger()
-    assert app.canvas.shown.x.title == "Component 1 (36% of variance)"
-    app.do("Clear").click(1.5, -1)
-    assert app.answer.given.all()
-    assert max(len(app.neighbours.case_text(name)) for name in app.answer.features_used) <= 8
-    assert app.canvas.shown.project(app.answer.vector) == pytest.approx((1.5, -1), abs=0.03)
 
 
 def test_a_rare_class_stays_visible_in_a_dense_plot(app, write):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from knn_desktop.core.metric.distances import Norm, formula_for
-from knn_desktop.core.plane.planes import FeaturePlane, Plane
+from knn_desktop.core.plane.planes import FeaturePlane
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import Scaling, in_effect
 from knn_desktop.util.arrays import Floats
@@ -17,7 +17,7 @@ _FAR = 100  # how far open edges reach, in widths of the data
 
 def neighbourhood_outline(
     predictor: Predictor,
-    plane: Plane,
+    plane: FeaturePlane,
     query: Floats,
     radius: float,
     *,
@@ -25,7 +25,7 @@ def neighbourhood_outline(
 ) -> Floats | None:
     """Return the closed curve (n, 2) at `radius` from a query of just the two plotted numbers."""
     norm = _plain_norm(predictor)
-    if norm is None or not isinstance(plane, FeaturePlane) or not _stays_in(plane, query):
+    if norm is None or not _stays_in(plane, query):
         return None
     units = _units(predictor, plane, query, leave_out)
     if not np.isfinite(units).all():
@@ -36,28 +36,26 @@ def neighbourhood_outline(
     return outline
 
 
-def true_proportion(predictor: Predictor, plane: Plane) -> float | None:
+def true_proportion(predictor: Predictor, plane: FeaturePlane) -> float | None:
     """Return how many units of y are as far as one unit of x, or None if that varies."""
-    if _plain_norm(predictor) is None or not isinstance(plane, FeaturePlane):
+    if _plain_norm(predictor) is None:
         return None
     across, up = _units(predictor, plane, np.zeros(len(predictor.dataset.features)), None)
     return float(up / across) if np.isfinite([across, up]).all() else None
 
 
-def voronoi_applies(predictor: Predictor, plane: Plane, query: Floats) -> bool:
+def voronoi_applies(predictor: Predictor, plane: FeaturePlane, query: Floats) -> bool:
     """Return whether the diagram's cells would be the regions for k = 1."""
-    return (
-        _plain_norm(predictor) == Norm(2)
-        and isinstance(plane, FeaturePlane)
-        and _stays_in(plane, query)
-    )
+    return _plain_norm(predictor) == Norm(2) and _stays_in(plane, query)
 
 
-def voronoi_edges(predictor: Predictor, plane: Plane, *, leave_out: int | None = None) -> Floats:
+def voronoi_edges(
+    predictor: Predictor, plane: FeaturePlane, *, leave_out: int | None = None
+) -> Floats:
     """Return the segments (n, 2 ends, x and y) between the rows' cells, in the file's units."""
     from scipy.spatial import Voronoi
 
-    if not isinstance(plane, FeaturePlane) or plane.directions is None:
+    if plane.directions is None:
         raise InputError("A Voronoi diagram needs two number features as its axes.")
     rows = predictor.training.without(leave_out)
     predictor.model.metric()

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from knn_desktop.core.plane.planes import FeaturePlane, Plane
+from knn_desktop.core.plane.planes import FeaturePlane
 from knn_desktop.core.plane.regions import RegionGrid, lead
 from knn_desktop.core.predict.linear import LinearModel
 from knn_desktop.util.arrays import Floats
@@ -18,7 +18,7 @@ class LinearMap:
     def __init__(self, linear: LinearModel) -> None:
         self._linear = linear
 
-    def paint(self, plane: Plane, query: Floats, xs: Floats, ys: Floats) -> RegionGrid:
+    def paint(self, plane: FeaturePlane, query: Floats, xs: Floats, ys: Floats) -> RegionGrid:
         """Answer each pixel. A margin is the lead of the highest fitted value, up to 1."""
         across, up = self._fitted_along(plane, query, xs, ys)
         grid = RegionGrid.blank(len(ys), len(xs))
@@ -31,7 +31,7 @@ class LinearMap:
 
     def boundary(
         self,
-        plane: Plane,
+        plane: FeaturePlane,
         query: Floats,
         x_range: tuple[float, float],
         y_range: tuple[float, float],
@@ -49,7 +49,7 @@ class LinearMap:
         return np.concatenate(segments)
 
     def _fitted_along(
-        self, plane: Plane, query: Floats, xs: Floats, ys: Floats
+        self, plane: FeaturePlane, query: Floats, xs: Floats, ys: Floats
     ) -> tuple[Floats, Floats]:
         """The fit at (x, y) is a part for x (classes, W) plus a part for y (classes, H)."""
         along_x = plane.place(query, xs, np.full(len(xs), ys[0]))
@@ -59,9 +59,9 @@ class LinearMap:
         return across, up - up[:, :1]
 
 
-def _pieces(plane: Plane, axis: int, limits: tuple[float, float]) -> Floats:
+def _pieces(plane: FeaturePlane, axis: int, limits: tuple[float, float]) -> Floats:
     """Return the stretches (n, 2) of an axis within each of which the fit is linear."""
-    positions = plane.positions(axis) if isinstance(plane, FeaturePlane) else 0
+    positions = plane.positions(axis)
     steps = np.arange(positions - 1) + 0.5
     low, high = sorted(limits)
     cuts = np.r_[low, steps[(steps > low) & (steps < high)][:_MOST_PIECES], high]

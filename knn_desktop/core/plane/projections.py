@@ -15,26 +15,19 @@ from knn_desktop.util.arrays import Floats
 
 
 class FlatProjection:
-    """This serves the norms. Only the Euclidean one can be turned to lie along a slanting plane."""
+    """This serves the norms."""
 
     def __init__(self, probe: Probe, steps: Floats, norm: Norm) -> None:
         self._probe = probe
         self._norm = norm
         self._moves = steps.any(axis=0)
-        moving = steps[:, self._moves]
-        turns = norm.power == 2 and moving.shape[1] > 2
-        self._basis = np.linalg.qr(moving.T)[0].T if turns else None
-        self._steps = moving.T if self._basis is None else self._basis @ moving.T
+        self._steps = steps[:, self._moves].T
 
     def rows(self, numbers: Floats, categories: Floats) -> Floats:
         """Project what `FittedMetric.compare` gives for n rows: (D + 1, n)."""
         offsets = (numbers[:, 0] - self._probe.values) / self._probe.units
         within = offsets[self._moves]
-        if self._basis is None:
-            offsets[self._moves] = 0
-        else:
-            within = self._basis @ within
-            offsets[self._moves] -= self._basis.T @ within
+        offsets[self._moves] = 0
         off_plane = self._norm.length(np.concatenate([np.abs(offsets), categories[:, 0]]))
         return np.vstack([within, off_plane])
 

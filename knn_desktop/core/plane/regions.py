@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.plane.number_scale import NumberScale
-from knn_desktop.core.plane.planes import FeaturePlane, Plane
+from knn_desktop.core.plane.planes import FeaturePlane
 from knn_desktop.core.plane.slices import Slice
 from knn_desktop.core.predict.classification import chance_calibration, decide
 from knn_desktop.core.predict.classifier import Classifier
@@ -84,7 +84,12 @@ class Regions:
     """Making one is cheap. Its first paint builds an index, which later paints reuse."""
 
     def __init__(
-        self, predictor: Predictor, plane: Plane, query: Floats, *, leave_out: int | None = None
+        self,
+        predictor: Predictor,
+        plane: FeaturePlane,
+        query: Floats,
+        *,
+        leave_out: int | None = None,
     ) -> None:
         self._predictor = predictor
         self._plane = plane
@@ -108,8 +113,7 @@ class Regions:
         rows, row_of = self._distinct(metric, 1, ys)
         canvas = _Canvas(self._painter(), xs[columns], ys[rows])
         directions = self._plane.directions
-        is_straight = not metric.ranks or isinstance(self._plane, FeaturePlane)
-        if directions is not None and is_straight and not metric.binned:
+        if directions is not None and not metric.binned:
             self._paint_by_slice(canvas, directions)
         self._paint_by_search(metric, canvas)
         spread = np.ix_(row_of, column_of)
@@ -138,16 +142,14 @@ class Regions:
 
     def _distinct(self, metric: FittedMetric, axis: int, coordinates: Floats) -> tuple[Ints, Ints]:
         """Return the pixels along an axis that give distinct queries, and each pixel's own."""
-        keys = coordinates
         plane = self._plane
-        if isinstance(plane, FeaturePlane):
-            feature = (plane.x, plane.y)[axis]
-            keys = plane.place(self._query, coordinates, coordinates)[:, feature]
-            if axis == 1 and plane.x == plane.y:
-                keys = np.zeros_like(keys)
-            elif metric.binned:
-                coding = metric.levels.codings[metric.levels.features.tolist().index(feature)]
-                keys = coding.cells(keys)
+        feature = (plane.x, plane.y)[axis]
+        keys = plane.place(self._query, coordinates, coordinates)[:, feature]
+        if axis == 1 and plane.x == plane.y:
+            keys = np.zeros_like(keys)
+        elif metric.binned:
+            coding = metric.levels.codings[metric.levels.features.tolist().index(feature)]
+            keys = coding.cells(keys)
         _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         return first, inverse
 
@@ -168,7 +170,7 @@ class Regions:
 
         def scaled(points: Floats) -> Floats:
             """Rank scaling bends each axis, and the slice lies in the scaled numbers."""
-            if not (metric.ranks and isinstance(self._plane, FeaturePlane)):
+            if not metric.ranks:
                 return points
             axes = zip((self._plane.x, self._plane.y), points, strict=True)
             return np.nan_to_num([metric.ranks.scaled(feature, along) for feature, along in axes])

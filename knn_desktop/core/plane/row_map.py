@@ -78,7 +78,7 @@ class Mapper:
             nearest, _ = self._nearest(anchors, queries, count)
         neighbours = np.searchsorted(anchors, np.where(nearest < 0, anchors[:, None], nearest))
         start = None if previous is None else _continued(previous[anchors], neighbours)
-        is_settled = start is not None and _kept(start, neighbours) >= _SETTLED_FROM
+        is_settled = start is not None and kept_share(start, neighbours) >= _SETTLED_FROM
         if start is None:
             start = self._principal_points(anchors)
         elif not is_settled:  # Islands must form anew, but they can do so on their old sides.
@@ -88,7 +88,7 @@ class Mapper:
         points = np.full((len(self._dataset), 2), np.nan)
         points[anchors] = own
         points[rows] = _piled(points[firsts], firsts, own)
-        return RowMap(points, anchors, _kept(own, neighbours))
+        return RowMap(points, anchors, kept_share(own, neighbours))
 
     def unplaced(self, drawn: RowMap) -> Ints:
         """Return the rows in use that have no place yet."""
@@ -254,7 +254,7 @@ def _piled(centres: Floats, piles: Ints, anchor_points: Floats) -> Floats:
     return np.asarray(centres + np.column_stack([offsets.real, offsets.imag]))
 
 
-def _kept(points: Floats, neighbours: Ints) -> float:
+def kept_share(points: Floats, neighbours: Ints) -> float:
     """Return the share of the `neighbours` (N, K) that are among a row's 50 nearest on the map."""
     from scipy.spatial import cKDTree
 

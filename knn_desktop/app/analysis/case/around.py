@@ -1,4 +1,4 @@
-"""Around the query: its neighbourhood, with the marks and the words that a picture of it needs."""
+"""Around a query: its neighbourhood, with the marks and the words that a picture of it needs."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
