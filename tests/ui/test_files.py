@@ -196,7 +196,9 @@ def test_after_a_crash_both_windows_work_is_offered_back(launch, preferences, sa
     )
     app = launch()
     app.workspace.recovery.offer()
-    assert "foods.csv" in app.settle().banners and "iris.csv" in app.banners
+    first = app.settle().banners
+    app.press("1 more")
+    assert "foods.csv" in first + app.banners and "iris.csv" in first + app.banners
     app.press("Recover")
     assert (list(app.fields.values()), app.window.isWindowModified()) == ([2, 2], True)
     other = launch()

@@ -70,6 +70,11 @@ def test_exploring_shows_a_row_and_its_similar_rows(app, members, way):
     assert app.answer.query.row is not None and app.answer.voters
 
 
+def test_opening_a_table_does_not_widen_the_window(app):
+    app.window.resize(1280, 720)
+    assert app.settle().sample("Foods").window.width() == 1280
+
+
 def test_the_keyboard_answers_the_question(app, members):
     app.open(members()).workspace.question.buttons["Churn"].setFocus()
     app.keys("Return")

@@ -42,6 +42,11 @@ class WindowLayout:
         window = self._window
         saved = self._preferences.layout
         docks = [self._settings_dock, self.answer_dock]
+        # The welcome view has just gone. Its width, if still counted, would widen the window.
+        if pages := self.centre.parentWidget():
+            pages.updateGeometry()
+        if (central := window.centralWidget()) and (centre := central.layout()):
+            centre.activate()
         for dock in docks:
             dock.show()
             dock.toggleViewAction().setEnabled(True)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QToolButton
 from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import SAMPLES
 from knn_desktop.ui.kit.preferences import Preferences
-from knn_desktop.ui.kit.theme import CHOICES, icon
+from knn_desktop.ui.kit.theme import CHOICES, fading_icon, icon
 from knn_desktop.ui.kit.widgets import add_entry
 from knn_desktop.ui.shell.action_types import KEYBOARD, Action, Submenu
 from knn_desktop.ui.shell.actions import MENUS, TOOLBAR
@@ -103,7 +103,7 @@ class Menus:
         made.setToolTip(action.tip)
         made.setIconVisibleInMenu(False)
         if action.icon:
-            made.setIcon(icon(action.icon))
+            made.setIcon(fading_icon(action.icon))
         made.triggered.connect(lambda: action.run(self._workspace()))
         return made
 

@@ -36,7 +36,7 @@ def example_row(model: Model) -> int:
         misfit = np.count_nonzero(gaps) if dataset.classes else np.abs(gaps).sum()
         return int(np.isnan(record).sum()), bool((distances == 0).any()), float(misfit)
 
-    return min(sample(_telling_rows(model, rows), _TRIED).tolist(), key=flaws)
+    return min(map(int, sample(_telling_rows(model, rows), _TRIED)), key=flaws)
 
 
 def _telling_rows(model: Model, rows: Ints) -> Ints:
