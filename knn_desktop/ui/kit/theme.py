@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from knn_desktop.app.state.samples import RESOURCES
@@ -75,19 +75,6 @@ def theme() -> Theme:
 
 def icon(name: str) -> QIcon:
     return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
-
-
-def fading_icon(name: str) -> QIcon:
-    """Return an icon that fades when disabled. Qt's own greying brightens it on a dark ground."""
-    made = icon(name)
-    full = made.pixmap(72)
-    faded = QPixmap(full)
-    faded.fill(Qt.GlobalColor.transparent)
-    with QPainter(faded) as painter:
-        painter.setOpacity(0.35)
-        painter.drawPixmap(0, 0, full)
-    made.addPixmap(faded, QIcon.Mode.Disabled)
-    return made
 
 
 def translucent(colour: str | QColor, opacity: float) -> QColor:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QToolButton
 from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import SAMPLES
 from knn_desktop.ui.kit.preferences import Preferences
-from knn_desktop.ui.kit.theme import CHOICES, fading_icon, icon
+from knn_desktop.ui.kit.theme import CHOICES, icon
 from knn_desktop.ui.kit.widgets import add_entry
 from knn_desktop.ui.shell.action_types import KEYBOARD, Action, Submenu
 from knn_desktop.ui.shell.actions import MENUS, TOOLBAR
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from knn_desktop.ui.shell.workspace import Workspace
 
 _STEADY = "save", "undo", "redo"  # These are greyed, since hiding them would shift the toolbar.
-_WORDLESS = "undo", "redo"
 
 
 def _plain(text: str) -> str:
@@ -103,7 +102,7 @@ class Menus:
         made.setToolTip(action.tip)
         made.setIconVisibleInMenu(False)
         if action.icon:
-            made.setIcon(fading_icon(action.icon))
+            made.setIcon(icon(action.icon))
         made.triggered.connect(lambda: action.run(self._workspace()))
         return made
 
@@ -121,8 +120,6 @@ class Menus:
                     bar.addAction(self.actions[name])
                 else:
                     bar.addWidget(self._submenu_button(name))
-        for name in _WORDLESS:
-            self.actions[name].setPriority(QAction.Priority.LowPriority)
 
     def _submenu_button(self, name: str) -> QToolButton:
         opener = QToolButton()
