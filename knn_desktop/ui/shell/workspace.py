@@ -74,6 +74,7 @@ class Workspace:
     def _focus_plot(self) -> None:
         if self.controller.is_open:
             self.plot.setFocus()
+        self.plot.canvas.pointer.by_keyboard = False  # Qt passes focus on as if by Tab.
 
     def _opened(self) -> None:
         if not self.controller.is_open:
@@ -85,6 +86,7 @@ class Workspace:
         if self.controller.view.compare:
             self._hide_answer_while_comparing()
         self.plot.setFocus()
+        self.plot.canvas.pointer.by_keyboard = False  # Qt passes focus on as if by Tab.
         QTimer.singleShot(500, self.window, gc.collect)  # frees the previous table without delay
 
     def _hide_answer_while_comparing(self) -> None:

@@ -68,4 +68,4 @@ class FadingPointsLayer(PointsLayer):
             return 0.3
         if not any(one.voters for one in self.controller.results.answers.value or ()):
             return 1
-        return 0.6 if self.controller.shows_map else 0.8
+        return 0.6 if self.controller.shows_map and not self.canvas.theme.is_dark else 0.8

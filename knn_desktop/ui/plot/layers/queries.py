@@ -80,8 +80,6 @@ class QueriesLayer(MarkersLayer):
         return super().inputs(), self.controller.results.answers.state
 
     def _covers_a_voter(self, frame: Frame, scene: Scene, at: QPointF, index: int) -> bool:
-        if isinstance(scene, MapScene):  # Rows lie so close there that it always would.
-            return False
         answers = self.controller.results.answers.value or ()
         if index >= len(answers) or answers[index].model.dataset is not scene.dataset:
             return False
