@@ -9,7 +9,7 @@ from knn_desktop.app.analysis.case.typed_fields import aimed, typed_fields
 from knn_desktop.app.analysis.conditions import unplotted
 from knn_desktop.app.analysis.plot.map_scene import MapScene
 from knn_desktop.app.analysis.plot.scene import FeatureScene, Scene
-from knn_desktop.app.controller.overlays import Overlays
+from knn_desktop.app.controller.plot.overlays import Overlays
 from knn_desktop.app.controller.results import Results
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Lane

@@ -30,7 +30,7 @@ from knn_desktop.app.analysis.plot.scene import (
     sketch_scene,
 )
 from knn_desktop.app.analysis.scores.measuring import positive_class
-from knn_desktop.app.controller.maps import Maps
+from knn_desktop.app.controller.plot.maps import Maps
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Priority, publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result

@@ -45,7 +45,7 @@ def load_map(archive: ZipFile, record: MapV3, document: Document) -> Layout | No
     except (KeyError, ValueError, EOFError, BadZipFile, zlib.error, InputError):
         return None
     anchors = np.flatnonzero(np.unpackbits(bits, count=rows))
-    is_placed = (np.abs(points) < _FARTHEST).all(axis=1)
+    is_placed = np.abs(points).max(axis=1) < _FARTHEST
     if not (0 < len(anchors) <= MOST_ANCHORS and is_placed[anchors].all()):
         return None
     points[~is_placed] = np.nan

@@ -215,7 +215,7 @@ def typical_case(
     for one in sets:
         alike = agree[:, :, one.features].all(axis=2).sum(axis=1)
         case[one.features] = values[alike.argmax(), one.features]
-    return case
+    return np.asarray(case)
 
 
 def _rows_at(drawn: RowMap, x: float, y: float) -> Ints:

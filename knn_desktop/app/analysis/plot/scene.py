@@ -153,7 +153,7 @@ class FeatureScene(Scene):
         ys = self.y.spread(places[:, 1] * (not self.is_strip), 1)
         margins = (axis.low + (axis.high - axis.low) * _MARGIN / 4 for axis in (self.x, self.y))
         xs, ys = (np.nan_to_num(at, nan=edge) for at, edge in zip((xs, ys), margins, strict=True))
-        return xs, ys, np.isnan(places).any(axis=1)
+        return xs, ys, np.isnan(places[:, 0] + places[:, 1])
 
 
 def first_plot(model: Model) -> PlotKind:

@@ -10,7 +10,7 @@ from knn_desktop.app.analysis.case.answer import Answer, Group
 from knn_desktop.app.analysis.plot.map_scene import MapScene
 from knn_desktop.app.analysis.plot.scene import FeatureScene, Scene
 from knn_desktop.app.analysis.wording import measure
-from knn_desktop.app.controller.overlays import MOST_MARKED
+from knn_desktop.app.controller.plot.overlays import MOST_MARKED
 from knn_desktop.core.plane.geometry import neighbourhood_outline
 from knn_desktop.ui.kit.marks import draw_mark
 from knn_desktop.ui.kit.theme import translucent
@@ -89,14 +89,12 @@ class NeighboursLayer(Layer):
             self._line(painter, marker, ring, groups[rank], is_labelled, strength=0.5)
         rows = answer.explanation.rows[:MOST_MARKED]
         for rank, at in reversed(self._points(frame, scene, rows)):  # The nearest end up on top.
-            is_near = rank < _LINES_ON_MAP or rows[rank] in firsts
-            own = radius if is_near else radius - 1.5
-            painter.setPen(QPen(translucent(theme.text, 0.9 if is_near else 0.45), 1))
-            painter.setBrush(QColor(theme.surface))
-            painter.drawEllipse(at, own, own)
-            draw_mark(painter, at, int(scene.marks[rows[rank]]), 2 * own - 2, theme)
-            if is_near:
-                self.canvas.labels.keep_clear(at, own)
+            if rank < _LINES_ON_MAP or rows[rank] in firsts:  # More rings would merge into a blot.
+                painter.setPen(QPen(translucent(theme.text, 0.6), 1))
+                painter.setBrush(QColor(theme.surface))
+                painter.drawEllipse(at, radius, radius)
+                self.canvas.labels.keep_clear(at, radius)
+            draw_mark(painter, at, int(scene.marks[rows[rank]]), size, theme)
 
     def _points(self, frame: Frame, scene: Scene, rows: Ints) -> list[tuple[int, QPointF]]:
         """Return the position in `rows` and the pixel of each row that has a place."""

@@ -10,7 +10,7 @@ from knn_desktop.app.analysis.case.answer import title_of
 from knn_desktop.app.analysis.plot.map_scene import MapScene
 from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.controller.overlays import MOST_MARKED
+from knn_desktop.app.controller.plot.overlays import MOST_MARKED
 from knn_desktop.app.state.view import ColourBy
 from knn_desktop.ui.kit.marks import draw_mark
 from knn_desktop.ui.plot.frame import Frame

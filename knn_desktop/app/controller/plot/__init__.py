@@ -1,0 +1,1 @@
+"""These results draw the map, and feed what is drawn over the plot."""
