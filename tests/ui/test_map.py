@@ -46,7 +46,7 @@ def test_only_another_distance_moves_the_map_and_a_project_keeps_it(wine, user, 
     wine.controller.edits.settings(k=9, votes="inverse")
     assert wine.settle().canvas.shown is before
     wine.controller.edits.settings(distance="manhattan")
-    assert wine.canvas.glide.is_moving
+    assert wine.canvas.interlude
     moved = wine.settle().canvas.grab() and wine.canvas.shown.xs
     assert not np.array_equal(moved, before.xs)
     user.file = tmp_path / "wine.knn"

@@ -8,7 +8,7 @@ import numpy as np
 from knn_desktop.app.analysis.datasets import dataset_for
 from knn_desktop.app.project.v3 import MapV3
 from knn_desktop.app.state.document import Document
-from knn_desktop.app.state.layout import Layout, MapBasis
+from knn_desktop.app.state.layout import MapBasis, MapLayout
 from knn_desktop.app.state.view import View
 from knn_desktop.core.plane.row_map import MOST_ANCHORS, RowMap
 from knn_desktop.util.errors import InputError
@@ -18,14 +18,14 @@ _FLOAT = np.dtype("<f4")
 _FARTHEST = 1e6
 
 
-def layout_to_store(document: Document, view: View) -> Layout | None:
+def layout_to_store(document: Document, view: View) -> MapLayout | None:
     """Return the map if it is up to date. An older one could tell what an edited cell held."""
     layout = view.layout
     is_current = layout and not layout.is_quick and layout.basis == MapBasis.of(document)
     return layout if is_current else None
 
 
-def store_map(layout: Layout, archive: ZipFile) -> None:
+def store_map(layout: MapLayout, archive: ZipFile) -> None:
     drawn = layout.drawn
     is_anchor = np.zeros(len(drawn.points), np.bool_)
     is_anchor[drawn.anchors] = True
@@ -33,7 +33,7 @@ def store_map(layout: Layout, archive: ZipFile) -> None:
     archive.writestr(_ANCHORS, np.packbits(is_anchor).tobytes())
 
 
-def load_map(archive: ZipFile, record: MapV3, document: Document) -> Layout | None:
+def load_map(archive: ZipFile, record: MapV3, document: Document) -> MapLayout | None:
     rows = document.table.rows
     try:
         sizes = [archive.getinfo(name).file_size for name in (_POINTS, _ANCHORS)]
@@ -50,4 +50,4 @@ def load_map(archive: ZipFile, record: MapV3, document: Document) -> Layout | No
         return None
     points[~is_placed] = np.nan
     drawn = RowMap(points, anchors, record.kept)
-    return Layout(drawn, MapBasis.of(document), dataset, amended=record.amended)
+    return MapLayout(drawn, MapBasis.of(document), dataset, amended=record.amended)

@@ -26,7 +26,7 @@ class MapBasis:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class MapLayout:
     drawn: RowMap
     basis: MapBasis
     dataset: Dataset

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from knn_desktop.app.state.document import Plan
-from knn_desktop.app.state.layout import ClickedSpot, Layout
+from knn_desktop.app.state.layout import ClickedSpot, MapLayout
 from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab, TunePage
 from knn_desktop.core.settings import Aim
 from knn_desktop.util.arrays import Ints
@@ -80,5 +80,5 @@ class View:
     hover: int | None = field(default=None, metadata={"saved": False})
     selection: Selection = field(default_factory=Selection, metadata={"saved": False})
     # A project stores the map beside its tables.
-    layout: Layout | None = field(default=None, compare=False, metadata={"saved": False})
+    layout: MapLayout | None = field(default=None, compare=False, metadata={"saved": False})
     spots: tuple[ClickedSpot, ...] = field(default=(), metadata={"saved": False})  # newest last

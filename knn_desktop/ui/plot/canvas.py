@@ -23,7 +23,6 @@ from knn_desktop.ui.plot.axes import AxesView
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.labels import Labels
 from knn_desktop.ui.plot.layers.base import Layer
-from knn_desktop.ui.plot.layers.glide import Glide
 from knn_desktop.ui.plot.legend import Legend
 from knn_desktop.ui.plot.pointer import Pointer
 
@@ -47,6 +46,7 @@ class Canvas(AxesView):
         self.pointer = Pointer(self)
         self._legend = Legend(ColourKey(), self.fontMetrics(), 0)
         self.layers = [make(self) for make in layers]
+        self.interlude: Callable[[QPainter], None] | None = None  # paints in place of the layers
         self.setAccessibleDescription("Click, or use the arrow keys, to ask about a spot.")
         self.item.vb.sigResized.connect(self._resized)
         controller.watch(
@@ -59,7 +59,6 @@ class Canvas(AxesView):
             self._bring_query_into_view,
         )
         controller.watch(lambda: self._why_empty, self.viewport().update)
-        self.glide = Glide(self)
         controller.watch(
             lambda: [layer.inputs() for layer in self.layers] if self.isVisible() else None,
             self.viewport().update,
@@ -184,10 +183,10 @@ class Canvas(AxesView):
         if self.controller.shows_sketch and not len(scene.xs):
             self._say(painter, "Drag here to paint one class. Then choose another above.")
         self._legend.paint(painter, _LEGEND_INSET - self._legend_offset, self.theme)
-        if self.glide.is_moving and not self.exporting:
+        if self.interlude and not self.exporting:
             painter.save()
             painter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
-            self.glide.paint(painter)
+            self.interlude(painter)
             painter.restore()
             return
         self.labels = Labels()
@@ -219,7 +218,7 @@ class Canvas(AxesView):
         painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.glide.stop()
+        self.interlude = None
         self.pointer.press(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -21,6 +21,7 @@ from knn_desktop.ui.plot.compare import Compare
 from knn_desktop.ui.plot.exported import conditions_of, panes_of
 from knn_desktop.ui.plot.images import Panes
 from knn_desktop.ui.plot.layers.boundary import BoundaryLayer
+from knn_desktop.ui.plot.layers.glide import Glide
 from knn_desktop.ui.plot.layers.highlight import HoverLayer, SelectionLayer
 from knn_desktop.ui.plot.layers.names import NamesLayer
 from knn_desktop.ui.plot.layers.neighbours import NeighboursLayer
@@ -53,6 +54,7 @@ class Plot(QWidget):
         self._controller = controller
         self.canvas: Canvas = Canvas(controller, LAYERS)
         Chips(self.canvas)
+        self._glide = Glide(self.canvas)
         self._zoom_offer = ZoomOffer(self.canvas)
         self.note = PlotNote(controller)
         self.around = AroundPane(controller)

@@ -7,7 +7,7 @@ import numpy as np
 
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.state.document import Document
-from knn_desktop.app.state.layout import Layout, MapBasis
+from knn_desktop.app.state.layout import MapBasis, MapLayout
 from knn_desktop.core.dataset import Dataset, Feature
 from knn_desktop.core.plane.row_map import Mapper, RowMap
 from knn_desktop.core.predict.suitability import suited
@@ -30,7 +30,7 @@ class MapOfRows:
         return f"<Map of {len(self.rows):,} rows, which keeps {self.kept:.0%} of neighbours>"
 
     @staticmethod
-    def of(layout: Layout) -> "MapOfRows":
+    def of(layout: MapLayout) -> "MapOfRows":
         rows = layout.dataset.shown_rows()
         points = layout.drawn.points[rows]
         places = np.where(np.isnan(points), None, points).tolist()  # type: ignore[call-overload]
@@ -44,20 +44,20 @@ def mapper_for(model: Model) -> Mapper:
     return Mapper.of(model.predictor, is_quick=not model.is_learned)
 
 
-def final_layout(document: Document, model: Model, saved: Layout | None) -> Layout:
+def final_layout(document: Document, model: Model, saved: MapLayout | None) -> MapLayout:
     """Return the saved map if it is this model's, and otherwise draw one afresh."""
     basis = MapBasis.of(document)
     return layout_of(model, basis, saved if saved and saved.basis == basis else None)
 
 
-def with_all_rows(model: Model, layout: Layout) -> Layout:
+def with_all_rows(model: Model, layout: MapLayout) -> MapLayout:
     mapper = Mapper.of(model.predictor)
     return replace(layout, drawn=mapper.with_rows(layout.drawn, mapper.unplaced(layout.drawn)))
 
 
 def layout_of(
-    model: Model, basis: MapBasis, previous: Layout | None, *, is_quick: bool = False
-) -> Layout:
+    model: Model, basis: MapBasis, previous: MapLayout | None, *, is_quick: bool = False
+) -> MapLayout:
     """Return the model's map. If it `is_quick`, a learned model's first weights will do."""
     dataset = model.dataset
     start = None
@@ -72,10 +72,10 @@ def layout_of(
         if is_alike and amended <= limit and (drawn := _amended(model, previous.drawn, start)):
             return replace(previous, drawn=drawn, basis=basis, dataset=dataset, amended=amended)
     drawn = Mapper.of(model.predictor, is_quick=is_quick).draw(start)
-    return Layout(drawn, basis, dataset, is_quick)
+    return MapLayout(drawn, basis, dataset, is_quick)
 
 
-def _has_same_distance(previous: Layout, basis: MapBasis, dataset: Dataset) -> bool:
+def _has_same_distance(previous: MapLayout, basis: MapBasis, dataset: Dataset) -> bool:
     old, new = ([(f.name, f.kind) for f in one.features] for one in (previous.dataset, dataset))
     has_same_target = previous.basis.target == basis.target or not _heeds_target(basis)
     return old == new and previous.basis.settings == basis.settings and has_same_target
@@ -86,7 +86,7 @@ def _heeds_target(basis: MapBasis) -> bool:
     return suited(basis.settings, has_target=False, has_classes=False) != basis.settings
 
 
-def _carried_over(previous: Layout, dataset: Dataset) -> tuple[Floats, int]:
+def _carried_over(previous: MapLayout, dataset: Dataset) -> tuple[Floats, int]:
     """Return the points (rows, 2) of the rows that are as they were, and count the changes."""
     old = previous.dataset
     common = min(len(old), len(dataset))

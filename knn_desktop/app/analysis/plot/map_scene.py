@@ -10,7 +10,7 @@ from knn_desktop.app.analysis.plot.layouts import mapper_for
 from knn_desktop.app.analysis.plot.scene import Axis, Scene
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.state.document import Query
-from knn_desktop.app.state.layout import Layout
+from knn_desktop.app.state.layout import MapLayout
 from knn_desktop.core.explain.indicators import IndicatorSet, indicator_sets
 from knn_desktop.core.learn.cache import TrainingSet, structure
 from knn_desktop.core.metric.queries import Queries
@@ -51,7 +51,7 @@ class MapScene(Scene):
         return Query(given, changed=True, assumed=frozenset(given))
 
 
-def map_scene(model: Model, layout: Layout, colouring: Colouring) -> MapScene:
+def map_scene(model: Model, layout: MapLayout, colouring: Colouring) -> MapScene:
     """The layout may be a little out of date, but it must have as many rows as the model."""
     dataset = model.dataset
     rows = dataset.shown_rows()

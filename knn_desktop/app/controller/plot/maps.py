@@ -8,7 +8,7 @@ from knn_desktop.app.analysis.plot.layouts import layout_of
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Priority, publish_draft
 from knn_desktop.app.runtime.reactive import Request
-from knn_desktop.app.state.layout import Layout, MapBasis
+from knn_desktop.app.state.layout import MapBasis, MapLayout
 from knn_desktop.core.plane import row_map
 from knn_desktop.util.parallel import spans
 from knn_desktop.util.progress import tracked, unreported
@@ -29,7 +29,7 @@ class Maps:
         state.watch(lambda: self.layout, self._keep_with_view)
 
     @property
-    def layout(self) -> Layout | None:
+    def layout(self) -> MapLayout | None:
         """Return the latest map, which may be outdated."""
         drawn = self.drawing.value or self._state.view.layout
         placed = self._placing.value
@@ -42,7 +42,7 @@ class Maps:
         if self.layout is not self._state.view.layout:
             self._state.show(layout=self.layout)
 
-    def _drawing_request(self) -> Request[Layout] | None:
+    def _drawing_request(self) -> Request[MapLayout] | None:
         state = self._state
         if (model := state.model) is None:
             self._asked = None
@@ -62,7 +62,7 @@ class Maps:
         is_final = layout and layout.basis == basis and not layout.is_quick
         return not (is_final or model.is_learned)
 
-    def _placing_request(self) -> Request[Layout] | None:
+    def _placing_request(self) -> Request[MapLayout] | None:
         model = self._state.model
         if not (model and self.places_every_row and len(model.dataset) > row_map.MOST_ANCHORS):
             return None
@@ -73,7 +73,7 @@ class Maps:
         return Request((layout.drawing, layout.basis), work, _PLACING_DELAY)
 
 
-def _with_other_rows(model: Model, layout: Layout) -> Layout:
+def _with_other_rows(model: Model, layout: MapLayout) -> MapLayout:
     mapper = row_map.Mapper.of(model.predictor)
     rows = mapper.unplaced(layout.drawn)
     for span in tracked(spans(len(rows), _PLACED_AT_ONCE)):
