@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from knn_desktop.core.contents.items import Contents
 from knn_desktop.core.relations import INDEPENDENT, NO_CLUES, Clues, Relation
 from knn_desktop.core.targets import NO_CLASS, ClassTarget, NumberTarget, Target
 from knn_desktop.util.arrays import Bools, Floats, Ints
@@ -36,6 +37,17 @@ class Feature:
     kind: FeatureKind
     values: Floats  # (rows,)
     levels: tuple[str, ...] = ()
+    contents: Contents[Any] | None = None  # for a category whose levels are texts or pictures
+
+    @property
+    def identities(self) -> Floats:
+        """The values, with one for all the texts or pictures that are the same: (rows,)."""
+        if self.contents is None:
+            return self.values
+        is_level = self.values < len(self.levels)
+        identities = self.values.copy()
+        identities[is_level] = self.contents.firsts[self.values[is_level].astype(np.intp)]
+        return identities
 
     def typical(self, rows: Ints) -> float:
         """Return the median, or the commonest level, of `rows`. The first of them settles a tie."""
@@ -200,6 +212,11 @@ class Dataset:
     def features_of(self, *kinds: FeatureKind) -> Ints:
         """The positions of the features of these kinds."""
         return np.flatnonzero([feature.kind in kinds for feature in self.features])
+
+    @cached_property
+    def has_contents(self) -> Bools:
+        """Which features are texts or pictures: (features,)."""
+        return np.array([feature.contents is not None for feature in self.features])
 
     def gather(self, features: Ints, rows: Ints) -> Floats:
         """Some features' values in `rows` of any shape: (features, *rows.shape)."""

@@ -72,6 +72,7 @@ def query_cost(predictor: Predictor, k: int) -> float:
         min(0.02 * len(feature.levels), 0.6) if feature.levels else per_number.get(distance, 0.2)
         for feature in features
     )
+    per_row += 30 * int(predictor.dataset.has_contents.sum())
     return rows * per_row + min(k, rows) * (100 + 10 * len(features))
 
 

@@ -78,7 +78,7 @@ def _cosine_parts(probe: Probe, numbers: Floats, categories: Floats) -> tuple[Fl
     rows = probe.vectors(numbers)[:, 0].clip(-FARTHEST, FARTHEST)
     query = probe.vectors(probe.values[..., None])[:, 0].clip(-FARTHEST, FARTHEST)
     indicators = np.broadcast_to(probe.stretches**2, categories[:, 0].shape)
-    products = np.concatenate([rows * query, np.where(categories[:, 0] > 0, 0, indicators)])
+    products = np.concatenate([rows * query, indicators - probe.stretches * categories[:, 0]])
     squares = np.concatenate([rows**2, indicators])
     return np.stack([products, squares], axis=1), np.append(query**2, probe.stretches**2)
 

@@ -12,12 +12,13 @@ from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import checkpoint
 
 _FEWEST = 0.05  # of the rows
+_VARIED = 0.2  # distinct texts or pictures for each row
 _MOST_DROPPED = 40  # features, each of which is left out in a search for near copies
 
 
 def copy_groups(dataset: Dataset) -> Ints:
     """Return the same number for rows with the same features: (rows,)."""
-    hashes = row_hashes((feature.values for feature in dataset.features), len(dataset))
+    hashes = row_hashes((feature.identities for feature in dataset.features), len(dataset))
     return np.unique(hashes, return_inverse=True)[1]
 
 
@@ -35,10 +36,12 @@ def unexplained_copies(dataset: Dataset) -> int:
         return int(np.count_nonzero(hashes[1:] == hashes[:-1]))
 
     def without(dropped: Feature | None) -> Iterator[Floats]:
-        return (feature.values[rows] for feature in dataset.features if feature is not dropped)
+        return (one.identities[rows] for one in dataset.features if one is not dropped)
 
     if (count := repeats(without(None))) < max(5, _FEWEST * len(rows)):
         return 0
+    if any(one.contents and len(one.levels) > _VARIED * len(dataset) for one in dataset.features):
+        return count  # Luck does not write the same text twice, or take the same picture.
     # Shuffling each column within the rows of one target shows how many copies, and how many
     # distinct rows, luck makes.
     generator, order = np.random.default_rng(0), np.argsort(targets, kind="stable")

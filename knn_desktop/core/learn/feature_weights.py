@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.learn import information
 from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.likeness import Likeness
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint
@@ -36,7 +37,15 @@ def learn_weights(metric: FittedMetric, shuffled: Ints) -> Floats:
     usable = metric.usable
     if not usable.any():
         return np.ones(len(usable))
-    found = information.information(metric.dataset, shuffled[: information.MOST_ROWS])
+    if usable.sum() == 1:
+        return usable.astype(np.float64)
+    rows = shuffled[: information.MOST_ROWS]
+    scores = {
+        int(metric.levels.features[index]): part.scores.of(metric.levels.cells_of(index, rows))
+        for index, part in enumerate(metric.parts)
+        if isinstance(part, Likeness) and part.scores
+    }
+    found = information.information(metric.dataset, rows, scores)
     weights = np.sqrt(found / (found[usable].mean() or 1) + 0.02)
     if len(shuffled) > 2:
         weights *= _factors(metric, weights, shuffled[:_FIRST_ROWS])
@@ -132,7 +141,9 @@ def _pair_differences(metric: FittedMetric, rows: Ints) -> Iterator[tuple[int, S
         cells, each = np.unique(metric.levels.cells_of(index, rows), return_inverse=True)
         # A feature may have very many cells, so the table comes a few columns at a time.
         blocks = spans(len(cells), 4 * CHUNK // metric.levels.codings[index].size)
-        columns = [metric.parts[index].differences(cells[some], None)[cells] for some in blocks]
+        part = metric.parts[index]
+        part = part.among(cells) if isinstance(part, Likeness) else part
+        columns = [part.differences(cells[some], None)[cells] for some in blocks]
         yield feature, np.hstack(columns, dtype=np.float32)[:, each][each]
 
 

@@ -1,5 +1,7 @@
 """How much each feature alone says about the target."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from knn_desktop.core.dataset import Dataset, FeatureKind
@@ -12,8 +14,11 @@ MOST_ROWS = 20_000
 _FEATURE_BINS, _TARGET_BINS = 8, 5
 
 
-def information(dataset: Dataset, rows: Ints) -> Floats:
-    """Each feature's mutual information with the target in nats, less what luck gives: (F,)."""
+def information(dataset: Dataset, rows: Ints, scores: Mapping[int, Floats] | None = None) -> Floats:
+    """Return each feature's mutual information with the target in nats, less luck's: (F,).
+
+    Texts and pictures are judged by their term `scores` (rows, D), where those are given.
+    """
     if isinstance(dataset.target, NumberTarget):
         target = quantile_bins(dataset.target.values[rows], _TARGET_BINS)
     else:
@@ -24,7 +29,11 @@ def information(dataset: Dataset, rows: Ints) -> Floats:
         values = feature.values[rows]
         if (blank := np.isnan(values)).all():
             continue
-        if feature.kind is FeatureKind.CATEGORY:
+        if scores and index in scores:
+            own = scores[index]
+            is_single = own.shape[1] == 1
+            cells = quantile_bins(own[:, 0], _FEATURE_BINS) if is_single else own.argmax(axis=1)
+        elif feature.kind is FeatureKind.CATEGORY:
             cells = np.where(blank, 0, values + 1).astype(np.intp)
         else:
             if blank.any():

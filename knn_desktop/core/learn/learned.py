@@ -76,7 +76,7 @@ def feature_weights(data: TrainingSet) -> Floats:
     weights = first_weights(data)
     usable = weights > 0
     enough = max(_REFINED_FROM, _ROWS_TO_REFINE_A_WEIGHT * int(usable.sum()))
-    if data.dataset.learns_as_version_2 or _independent_rows(data) < enough:
+    if data.dataset.learns_as_version_2 or usable.sum() == 1 or _independent_rows(data) < enough:
         return weights
     rows = shuffled_rows(data)
     size = min(len(rows), sample_size(data.dataset, len(rows), _ROUND_SIZES))

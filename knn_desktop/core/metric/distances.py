@@ -84,11 +84,10 @@ class Cosine:
         indicators = probe.stretches[..., None]
         row, row_indicators = unit_vectors(probe.vectors(numbers), indicators)
         query, query_indicators = unit_vectors(probe.vectors(probe.values[..., None]), indicators)
-        category_gaps = np.where(
-            categories > 0,
-            row_indicators**2 + query_indicators**2,
-            (row_indicators - query_indicators) ** 2,
-        )
+        # Each level is a direction. A difference is 1 - cos between two, which for categories is 1.
+        turns = categories / np.where(indicators > 0, indicators, 1)
+        category_gaps = (row_indicators - query_indicators) ** 2
+        category_gaps = category_gaps + 2 * row_indicators * query_indicators * turns
         halves: Floats = np.concatenate([(row - query) ** 2, category_gaps]) / 2
         if probe.stretches.any(axis=0).all():
             return halves

@@ -8,6 +8,7 @@ import numpy as np
 
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.metric.distances import formula_for
+from knn_desktop.core.metric.likeness import Likeness
 from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.metric.ranks import Ranks
 from knn_desktop.core.metric.scaling import Scales, scales_for
@@ -105,6 +106,10 @@ class FittedMetric:
         """Return the same distance for a search of other `rows`, which are all independent."""
         other = copy(self)
         other.training = Training(self.dataset, rows)
+        other.parts = [
+            part.among(self.levels.cells_of(index, rows)) if isinstance(part, Likeness) else part
+            for index, part in enumerate(self.parts)
+        ]
         return other
 
     @cached_property

@@ -34,6 +34,11 @@ class Levels:
     def __init__(self, dataset: Dataset, codings: dict[int, Coding], rows: Ints) -> None:
         self.features = np.array(list(codings), dtype=np.intp)  # (B,)
         self.codings = list(codings.values())
+        self.contents = {
+            index: contents
+            for index, feature in enumerate(codings)
+            if (contents := dataset.features[feature].contents) is not None
+        }
         self._dataset, self._rows = dataset, rows
         self._sizes = np.array([c.size for c in self.codings], dtype=np.intp)
         self.starts = np.concatenate([[0], np.cumsum(self._sizes)])  # (B + 1,)
@@ -83,13 +88,20 @@ class Levels:
         return self._class_counts.get(None, count)
 
     def locate(self, values: Floats, left_out: Ints | None) -> tuple[Ints, Bools]:
-        """The cells of queries' `values` (B, Q), and where training rows share them."""
+        """Return the cells of queries' `values` (B, Q), and where training rows share them.
+
+        Any text or picture can be compared, and a new one lies past its feature's last cell.
+        """
         own = np.reshape(
             [c.cells(v) for c, v in zip(self.codings, values, strict=True)], values.shape
         )
         valid = ~np.isnan(values) & (own >= 0) & (own < self._sizes[:, None])
         cells = np.where(valid, own, 0).astype(np.intp) + self.starts[:-1, None]
-        return cells, valid & (self._remaining(cells, left_out) > 0)
+        seen = valid & (self._remaining(cells, left_out) > 0)
+        for index, contents in self.contents.items():
+            seen[index] = contents.holds(values[index])
+            cells[index] = np.where(seen[index], values[index], contents.size) + self.starts[index]
+        return cells, seen
 
     def cells_of(self, index: int, rows: Ints) -> Ints:
         """Return the cells of some rows in one feature, counted from that feature's first."""
@@ -97,7 +109,7 @@ class Levels:
 
     def value_table(self, feature: int) -> ValueTable | None:
         """Of the commonest cells; None for a feature that is not one of these."""
-        if feature not in self.features:
+        if feature not in self.features or self._dataset.has_contents[feature]:
             return None
         index = self.features.tolist().index(feature)
         seen = np.sort(self.commonest(index, _MOST_LEVELS_IN_A_TABLE))

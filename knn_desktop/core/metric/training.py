@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from knn_desktop.core.contents.items import Contents, Space
+from knn_desktop.core.contents.term_scores import TermScores, fit_scores
 from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.metric.codings import BinCoding, CategoryCoding, Coding, OrdinalCoding
 from knn_desktop.core.metric.levels import Levels
+from knn_desktop.core.metric.likeness import Likeness
 from knn_desktop.core.metric.parts import DummyCoding, FeaturePart, Matching, ValueDifferences
 from knn_desktop.core.metric.profiles import fit_profile
 from knn_desktop.core.metric.queries import Queries
@@ -41,6 +45,8 @@ class Training:
         self._levels: Memo[Levels] = Memo(2)
         self._ranked: Memo[tuple[Ranks, Training]] = Memo()
         self._parts: Memo[list[FeaturePart]] = Memo(2)
+        self._spaces: Memo[Space] = Memo(len(dataset.features))
+        self._term_scores: Memo[TermScores] = Memo(len(dataset.features))
 
     @cached_property
     def class_sizes(self) -> Ints:
@@ -108,7 +114,10 @@ class Training:
             self.statistics()  # which checks the magnitudes
             rows = self.rows if self.scale_rows is None else self.scale_rows
             ranks = Ranks(self.dataset, self.numbers, rows)
-            return ranks, Training(ranks.dataset, self.rows, relation=self.relation)
+            ranked = Training(ranks.dataset, self.rows, relation=self.relation)
+            ranked._spaces = self._spaces
+            ranked._term_scores = self._term_scores
+            return ranks, ranked
 
         return self._ranked.get(None, build)
 
@@ -119,6 +128,11 @@ class Training:
 
         def fit(index: int) -> FeaturePart:
             checkpoint()
+            if index in levels.contents:
+                feature = int(levels.features[index])
+                is_learned = rule is Categories.PROFILE and target is not None
+                scores = self.term_scores(feature) if is_learned else None
+                return Likeness(self.space(feature), levels.totals[levels.span(index)], scores)
             if rule is Categories.PROFILE and target is not None:
                 return fit_profile(levels, index, target, self.rows, self.relation())
             if rule is Categories.MVDM:
@@ -129,6 +143,32 @@ class Training:
 
         key = binned, rule, power
         return self._parts.get(key, lambda: [fit(index) for index in range(len(levels.features))])
+
+    def space(self, feature: int) -> Space:
+        """Return the vectors of a feature's texts or pictures."""
+        contents, cells = self._contents(feature)
+        return self._spaces.get(
+            feature, lambda: contents.space(np.bincount(cells, minlength=contents.size + 1)[:-1])
+        )
+
+    def term_scores(self, feature: int) -> TermScores:
+        """Return what a feature's texts or pictures say about the target."""
+
+        def fit() -> TermScores:
+            contents, cells = self._contents(feature)
+            target = self.dataset.target
+            assert target is not None
+            groups = self.relation().groups_of(self.rows)
+            return fit_scores(contents, self.space(feature), target, self.rows, cells, groups)
+
+        return self._term_scores.get(feature, fit)
+
+    def _contents(self, feature: int) -> tuple[Contents[Any], Ints]:
+        """Return a feature's texts or pictures, and the cell of each training row."""
+        described = self.dataset.features[feature]
+        assert described.contents is not None
+        cells = np.fmin(described.values[self.rows], described.contents.size)
+        return described.contents, cells.astype(np.intp)
 
     def unseen(self, queries: Queries, binned: bool) -> Bools:
         """Where queries hold a level that counts as blank, as no training row has it: (Q, F)."""

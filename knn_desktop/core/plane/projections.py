@@ -58,11 +58,14 @@ class SphereProjection:
 
     def rows(self, numbers: Floats, categories: Floats) -> Floats:
         # A row's indicators have a part along the query's, and a part across them.
-        weights = np.square(self._probe.stretches[:, 0])
-        differs = categories[:, 0] > 0
-        matched, unmatched = weights @ ~differs, weights @ differs
+        stretches = self._probe.stretches
+        unmatched = (stretches * categories[:, 0]).sum(axis=0)
+        matched = (stretches * (stretches - categories[:, 0])).sum(axis=0)
         length = self._indicators or 1
-        along, across = matched / length, np.sqrt(unmatched * (matched + length**2)) / length
+        along, across = (
+            matched / length,
+            np.sqrt(np.abs(unmatched * (matched + length**2))) / length,
+        )
         scaled = self._probe.vectors(numbers)[:, 0]
         vectors, rest = unit_vectors(np.vstack([scaled, along]), across[None])
         within = self._basis @ vectors

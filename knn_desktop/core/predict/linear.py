@@ -21,7 +21,7 @@ def linear_is_affordable(dataset: Dataset) -> bool:
 
 
 class LinearModel:
-    """Has a term for each number and level, and one for blank where training rows are blank."""
+    """It has a term for each number, level and term score, and for a number's blanks."""
 
     def __init__(self, predictor: Predictor, *, only: Bools | None = None) -> None:
         self._dataset = dataset = predictor.dataset
@@ -39,11 +39,17 @@ class LinearModel:
         self._levels = levels = training.levels(False)
         cells = [
             levels.starts[index] + levels.commonest(index, _MOST_LEVELS)
-            for index in np.flatnonzero(wanted[levels.features]).tolist()
+            for index in np.flatnonzero((wanted & ~dataset.has_contents)[levels.features]).tolist()
         ]
+        self._scores = {
+            index: training.term_scores(int(levels.features[index]))
+            for index in levels.contents
+            if wanted[levels.features[index]]
+        }
         self._cells = np.concatenate([np.empty(0, dtype=np.intp), *cells])
 
         width = 1 + len(self._numbers) + int(self._with_blanks.sum()) + len(self._cells)
+        width += sum(scores.outputs for scores in self._scores.values())
         self._block = max(512, CHUNK // max(width, len(dataset.features), len(dataset.classes)))
         self._gram = np.diag(np.r_[0, np.full(width - 1, _RIDGE)])
         moments = np.zeros((width, len(self.trained)))
@@ -83,8 +89,9 @@ class LinearModel:
         cells = np.where(seen, cells, levels.starts[1:, None] - 1)  # the cell for blank
         indicators = cells[levels.owner[self._cells]] == self._cells[:, None]
         constant = np.ones(values.shape[1])
+        scores = [one.of(cells[at] - levels.starts[at]).T for at, one in self._scores.items()]
         return np.vstack(
-            [constant, np.where(blank, 0, numbers), blank[self._with_blanks], indicators]
+            [constant, np.where(blank, 0, numbers), blank[self._with_blanks], indicators, *scores]
         )
 
     def _outputs(self, rows: Ints) -> Floats:

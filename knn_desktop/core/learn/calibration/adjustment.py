@@ -5,7 +5,7 @@ level. A gap is the query's column less the voters' mean, and an adjustment is g
 G is all the columns, D the outputs (the number, or each class), Q the queries and K their voters.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.likeness import Likeness
+from knn_desktop.core.metric.parts import FeaturePart
 from knn_desktop.core.metric.profiles import TargetProfile
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import checkpoint
@@ -44,7 +46,8 @@ def curves_for(metric: FittedMetric, rows: Ints, blanks: Sequence[int]) -> Curve
     room = min(_MOST_CURVE_COLUMNS, len(rows) // _ROWS_FOR_A_COLUMN)
     categories = metric.levels.features.tolist()
     curves = {}
-    for feature in _heaviest(metric, np.setdiff1d(np.flatnonzero(metric.usable), blanks)).tolist():
+    may_curve = np.flatnonzero(metric.usable & ~metric.dataset.has_contents)
+    for feature in _heaviest(metric, np.setdiff1d(may_curve, blanks)).tolist():
         if feature in categories:
             cells = metric.levels.commonest(categories.index(feature), _MOST_LEVELS)
             curve = np.sort(cells).astype(np.float64)
@@ -74,6 +77,15 @@ def _heaviest(metric: FittedMetric, features: Ints) -> Ints:
     )
 
 
+def _profile_of(part: FeaturePart) -> Callable[[Ints], Floats] | None:
+    """Return the function from cells (n,) to what they say about the target (n, 1), if any."""
+    if isinstance(part, TargetProfile):
+        return lambda cells: part.points[0, cells, None]
+    if isinstance(part, Likeness) and part.scores and part.scores.outputs == 1:
+        return part.scores.of
+    return None
+
+
 class Gaps:
     """The columns in which queries and rows are compared, feature by feature."""
 
@@ -83,9 +95,9 @@ class Gaps:
         self._fills = dict(zip(metric.numbers.tolist(), metric.scales.fill[:, 0], strict=True))
         self._categories = {one: at for at, one in enumerate(metric.levels.features.tolist())}
         self._profiles = {
-            feature: part.points[0]
+            feature: profile
             for feature, part in zip(self._categories, metric.parts, strict=True)
-            if isinstance(part, TargetProfile)
+            if (profile := _profile_of(part))
         }
         has_value = np.isin(np.arange(len(metric.weights)), [*self._fills, *self._profiles])
         candidates = np.flatnonzero(metric.usable & has_value)
@@ -137,7 +149,7 @@ class Gaps:
         columns = []
         if feature in self._straight:
             profile = self._profiles.get(feature)
-            columns.append(values if profile is None else profile[values.astype(np.intp)])
+            columns.append(values if profile is None else profile(values[:, 0].astype(np.intp)))
         if (curve := self.curves.get(feature)) is not None:
             is_category = feature in self._categories
             columns.append(

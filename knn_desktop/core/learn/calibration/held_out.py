@@ -20,6 +20,7 @@ from knn_desktop.util.arrays import Floats, Ints
 
 FEWEST_TO_CALIBRATE = 30
 USUAL_SIZES = 600, 2_500  # the fewest and the most rows in a sample
+_COST_OF_CONTENTS = 150  # A text or picture takes as long to compare as this many numbers.
 
 Blanks = tuple[int, ...]
 """The positions of the features that some queries lack."""
@@ -27,7 +28,8 @@ Blanks = tuple[int, ...]
 
 def sample_size(dataset: Dataset, training_rows: int, sizes: tuple[int, int] = USUAL_SIZES) -> int:
     """Return how many rows to answer: fewer where each takes long, or has very many classes."""
-    affordable = 6e9 / (training_rows * max(30, len(dataset.features)))
+    width = len(dataset.features) + _COST_OF_CONTENTS * int(dataset.has_contents.sum())
+    affordable = 6e9 / (training_rows * max(30, width))
     return int(np.clip(min(affordable, 1e6 / max(1, len(dataset.classes))), *sizes))
 
 

@@ -35,9 +35,10 @@ class CosineScreen:
         length[length == 0] = 1
         self._indicators = indicators[distinct]
         self._all_matched = indicators / length
-        self._categories = CategoryTerms(
-            metric.levels, packed, probe, probe.tables**2 / length, added=True
-        )
+        stretches = np.zeros((len(metric.levels.features), len(probe)))
+        stretches[probe.categories] = probe.stretches
+        unmatched = probe.tables * stretches[metric.levels.owner] / length
+        self._categories = CategoryTerms(metric.levels, packed, probe, unmatched, added=True)
         # Its tiles are worked on several times over, so they must be small enough to stay in cache.
         self._width = 8 * len(numbers) + len(self._categories.coefficients)
 

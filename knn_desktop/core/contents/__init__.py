@@ -1,0 +1,1 @@
+"""Texts and pictures, which are compared as vectors of length 1."""
