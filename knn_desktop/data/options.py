@@ -82,3 +82,10 @@ class ReadOptions:
 
 
 AUTOMATIC = ReadOptions()
+
+
+class PictureModel(StrEnum):
+    """How pictures are described, and so compared."""
+
+    SIMPLE = "simple"
+    PHOTOS = "photos"

@@ -1,7 +1,7 @@
 """What stands behind the levels of a feature whose cells are texts or pictures.
 
-Such a feature is a category with L levels, one for each distinct cell. Its values go on from there:
-L is a cell that cannot be compared, and each later number is a text or picture that was asked about.
+Such a feature is a category with L levels, one for each distinct cell. Its values go on from there.
+L is a cell that cannot be compared, and each later number is a new text or picture in some query.
 So a query stays a vector of numbers, whatever its features are.
 """
 
@@ -19,6 +19,8 @@ from knn_desktop.util.arrays import Bools, Floats, Ints
 Item = TypeVar("Item")
 Keys = NDArray[np.uint64]
 Singles = NDArray[np.float32]
+
+_adding = threading.Lock()
 
 
 class Space(Protocol):
@@ -44,7 +46,6 @@ class Contents(ABC, Generic[Item]):
         self.size = size
         self._added: list[Item] = []
         self._value_of: dict[Hashable, int] = {}
-        self._lock = threading.Lock()
 
     @abstractmethod
     def space(self, counts: Ints) -> Space:
@@ -75,7 +76,7 @@ class Contents(ABC, Generic[Item]):
         return np.asarray((values >= 0) & (values <= last) & (values != self.size))
 
     def _add(self, name: Hashable, item: Item) -> int:
-        with self._lock:
+        with _adding:
             if name not in self._value_of:
                 self._added.append(item)
                 self._value_of[name] = self.size + len(self._added)

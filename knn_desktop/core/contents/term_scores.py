@@ -38,7 +38,7 @@ class TermScores:
 
     @property
     def outputs(self) -> int:
-        return self.stored.shape[1]
+        return int(self.stored.shape[1])
 
     def of(self, values: Ints, cosines: Floats | None = None) -> Floats:
         """Return the scores (Q, D) of any `values` (Q,), whose `cosines` (L, Q) may be at hand."""
@@ -149,7 +149,8 @@ def _conjugate_gradients(space: Space, roots: Singles, wanted: Singles) -> tuple
         fitted += stride * change
         residual -= stride * product
         earlier, squares = squares, _dots(residual, residual)
-        direction = residual + squares / (earlier + tiny) * direction
+        direction *= squares / (earlier + tiny)
+        direction += residual
     return roots * solution, fitted
 
 

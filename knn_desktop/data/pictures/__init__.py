@@ -1,0 +1,1 @@
+"""Pictures: finding them, decoding them, and describing each as a vector."""
