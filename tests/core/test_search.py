@@ -17,8 +17,8 @@ from knn_desktop.core.metric.training import Training
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.search import duplicates
 from knn_desktop.core.search.index import NeighbourIndex
-from knn_desktop.core.search.kdtree import Tree
 from knn_desktop.core.search.options import SearchMethod, SearchOptions
+from knn_desktop.core.search.trees.kdtree import Tree
 from knn_desktop.core.settings import Settings
 from tests.core.oracle import Oracle
 from tests.core.tables import (

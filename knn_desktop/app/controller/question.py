@@ -20,7 +20,7 @@ _MOST_NAMED = 3  # classes
 
 
 @dataclass(frozen=True)
-class Candidate:
+class LikelyTarget:
     """A candidate is a column that is offered as the target."""
 
     name: str
@@ -33,8 +33,8 @@ class TargetQuestion:
         self._files = files
 
     @cached_property
-    def candidates(self) -> Result[list[Candidate]]:
-        def request() -> Request[list[Candidate]] | None:
+    def candidates(self) -> Result[list[LikelyTarget]]:
+        def request() -> Request[list[LikelyTarget]] | None:
             if not self._state.is_asking:
                 return None
             table = self._state.document.table
@@ -71,8 +71,8 @@ class TargetQuestion:
         state.run(Lane.QUESTION, "Setting the target", work, done)
 
 
-def _candidates(table: Table) -> list[Candidate]:
-    return [Candidate(one.name, _values_of(one)) for one in likely_targets(table.columns)]
+def _candidates(table: Table) -> list[LikelyTarget]:
+    return [LikelyTarget(one.name, _values_of(one)) for one in likely_targets(table.columns)]
 
 
 def _values_of(column: Column) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from knn_desktop.core.metric.distances import Norm
 from knn_desktop.core.search.neighbours import TIE
-from knn_desktop.core.search.point_tree import Found, PointTree
+from knn_desktop.core.search.trees.point_tree import Found, PointTree
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint

@@ -10,15 +10,15 @@ import numpy as np
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.search.duplicates import fold
-from knn_desktop.core.search.embedding import Embedding
 from knn_desktop.core.search.exclusion import Exclusion
-from knn_desktop.core.search.kdtree import Tree
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.search.options import SearchMethod, SearchOptions
 from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.core.search.ranking import rank
 from knn_desktop.core.search.scan import Scan
-from knn_desktop.core.search.tree_cost import tree_is_faster
+from knn_desktop.core.search.trees.embedding import Embedding
+from knn_desktop.core.search.trees.kdtree import Tree
+from knn_desktop.core.search.trees.tree_cost import tree_is_faster
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.parallel import CHUNK, even_count, in_parallel, spans
 from knn_desktop.util.progress import checkpoint

@@ -11,7 +11,7 @@ from knn_desktop.core.metric.levels import Levels
 from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.metric.scaling import Statistics
 from knn_desktop.core.search.duplicates import Groups
-from knn_desktop.core.search.point_tree import PointTree
+from knn_desktop.core.search.trees.point_tree import PointTree
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, even_spans, in_parallel, spans

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.controller.question import Candidate
+from knn_desktop.app.controller.question import LikelyTarget
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
@@ -100,7 +100,7 @@ class Question(QWidget):
         self.other.show_value(None)
         self.other.setVisible(self.other.count() > 0)
 
-    def _card(self, candidate: Candidate, *, is_likeliest: bool) -> QPushButton:
+    def _card(self, candidate: LikelyTarget, *, is_likeliest: bool) -> QPushButton:
         card = button("", partial(self._controller.question.answer, candidate.name), role="option")
         card.setProperty("likeliest", is_likeliest)
         card.setAccessibleName(candidate.name)

@@ -94,7 +94,7 @@ def _anchor(text: str) -> str:
     return f'<a href="plan" style="{style}">{html.escape(text)}</a>'
 
 
-class Suggestion(QWidget):
+class SuggestionLine(QWidget):
     """This offers the learned model where it scores better, or else a remedy for a weak score."""
 
     def __init__(self, controller: Controller) -> None:

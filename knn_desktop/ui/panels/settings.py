@@ -27,7 +27,7 @@ from knn_desktop.ui.kit.widgets import (
 )
 from knn_desktop.ui.panels.features import FeatureList
 from knn_desktop.ui.panels.k_control import KControl
-from knn_desktop.ui.panels.score import Score, Suggestion
+from knn_desktop.ui.panels.score import Score, SuggestionLine
 
 _MOST = 1e9  # for a number field whose setting has no upper limit
 
@@ -75,7 +75,7 @@ class SettingsPanel(QWidget):
         self.features = FeatureList(controller)
         self.score = Score(controller, show_plan)
 
-        self.suggestion = Suggestion(controller)
+        self.suggestion = SuggestionLine(controller)
 
         self._top = _form()
         self._top.addRow(label("Predict", "heading"), self.target)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from knn_desktop.core.metric.probe import Probe
-from knn_desktop.core.search.embedding import Embedding
 from knn_desktop.core.search.neighbours import TIE
 from knn_desktop.core.search.options import SearchMethod
-from knn_desktop.core.search.point_tree import PointTree
 from knn_desktop.core.search.ranking import Candidates
 from knn_desktop.core.search.scan import Scan
+from knn_desktop.core.search.trees.embedding import Embedding
+from knn_desktop.core.search.trees.point_tree import PointTree
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint

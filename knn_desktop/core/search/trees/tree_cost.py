@@ -12,8 +12,8 @@ import numpy as np
 from knn_desktop.core.metric.distances import Norm
 from knn_desktop.core.metric.parts import MOST_COORDINATES
 from knn_desktop.core.metric.queries import Queries
-from knn_desktop.core.search.embedding import Embedding
-from knn_desktop.core.search.kdtree import LEAF
+from knn_desktop.core.search.trees.embedding import Embedding
+from knn_desktop.core.search.trees.kdtree import LEAF
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.progress import checkpoint
 

@@ -1,0 +1,1 @@
+"""The KD-tree: its points, its search, and whether it is worth building."""
