@@ -5,6 +5,8 @@ from PySide6.QtWidgets import QFrame
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.widgets import OneLine, link, row
 
+_SPARE = 16  # pixels
+
 
 class Hint(QFrame):
     def __init__(self, preferences: Preferences, name: str, text: str) -> None:
@@ -12,12 +14,17 @@ class Hint(QFrame):
         self._settings = preferences.settings
         self._key = f"hints/{name}"
         self.setProperty("role", "hint")
-        line = OneLine("muted")
+        self._line = line = OneLine("muted")
         line.setText(text)
         layout = row((line, 1), link("Got it", self.dismiss, "Do not show this hint again."))
         layout.setContentsMargins(8, 0, 2, 0)
         self.setLayout(layout)
         self.hide()
+
+    def fit_to_text(self) -> None:
+        """Take no more width than the text and its button need."""
+        text = self.fontMetrics().horizontalAdvance(self._line.text())
+        self.setMaximumWidth(text + self.minimumSizeHint().width() + _SPARE)
 
     def offer(self, applies: bool) -> None:
         self.setVisible(applies and not self._settings.contains(self._key))

@@ -66,12 +66,13 @@ class Plot(QWidget):
             self._pages.addWidget(page)
         self.bar = PlotBar(controller, actions)
         self.axes = AxesBar(controller)
-        self._hint = Hint(
+        self.hint = Hint(
             preferences,
             "plot",
             "Click anywhere to ask about that spot. Double-click a point to ask about its row.",
         )
-        self.setLayout(column(self.bar, self.axes, (self._pages, 1), self._hint, gap=0))
+        self.hint.fit_to_text()
+        self.setLayout(column(self.bar, self.axes, (self._pages, 1), gap=0))
         controller.watch(lambda: (self._page, controller.shows_sketch), self._show_page)
 
     def figure(self) -> tuple[Panes, str]:
@@ -94,5 +95,5 @@ class Plot(QWidget):
         self.setFocusProxy(page)
         if had_focus:
             self.setFocus()
-        self._hint.offer(page is not self.around and not self._controller.shows_sketch)
+        self.hint.offer(page is not self.around and not self._controller.shows_sketch)
         self._controller.refresh()

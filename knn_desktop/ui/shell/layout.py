@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QWidget
 from knn_desktop.ui.kit.preferences import Preferences
 
 _DOCK_WIDTHS = 20, 27  # in widths of the letter m
-_HEIGHTS = 6100, 3900  # of the plot and the tabs, in proportion
+_HEIGHTS = 6700, 3300  # of the plot and the tabs, in proportion
 
 
 class WindowLayout:

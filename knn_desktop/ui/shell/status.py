@@ -3,12 +3,12 @@
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from knn_desktop.app.analysis.summary import summary_of
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.runtime.jobs import Job, Lane
-from knn_desktop.ui.kit.widgets import as_tooltip, holder, label, link, row
+from knn_desktop.ui.kit.widgets import STRETCH, as_tooltip, holder, label, link, row
 
 SHOW_AFTER = 0.3  # seconds
 _CONFIRM_MS = 6000
@@ -16,7 +16,8 @@ _SHOWN_FIRST = Lane.LOAD, Lane.SAVE, Lane.EXPORT, Lane.EDIT, Lane.QUESTION  # Th
 
 
 class Status(QStatusBar):
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, hint: QWidget) -> None:
+        """The plot's `hint` stands here, where it takes no room from the plot."""
         super().__init__(sizeGripEnabled=False)
         self._controller = controller
         self._summary = label(role="muted")
@@ -29,7 +30,8 @@ class Status(QStatusBar):
         self._progress = holder(row(self._task, self._bar, link("Cancel", self._cancel)))
         self._resume = link("Resume cancelled work", controller.resume)
         self.addWidget(self._summary)
-        self.addWidget(self._selected, 1)
+        self.addWidget(self._selected)
+        self.addWidget(holder(row(STRETCH, (hint, 100), STRETCH)), 1)
         controller.watch(lambda: controller.exploring.selection.current, self._show_selection)
         self.addPermanentWidget(self._resume)
         self.addPermanentWidget(self._progress)

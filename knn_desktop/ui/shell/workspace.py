@@ -66,7 +66,7 @@ class Workspace:
         self.banners = Banners(controller, preferences.log, self.dialogs.show_import)
         self._layout = WindowLayout(window, preferences, self.plot, self.tabs, self.settings, side)
         self._pages.addWidget(self._layout.centre)
-        window.setStatusBar(Status(controller))
+        window.setStatusBar(Status(controller, self.plot.hint))
         controller.watch(lambda: controller.history, self._opened)
         controller.watch(lambda: controller.is_asking, self._focus_plot)
         controller.watch(lambda: controller.view.compare, self._hide_answer_while_comparing)
