@@ -177,3 +177,28 @@ def test_the_likeliest_column_comes_first(reference, file, likeliest):
 
 def test_a_declared_target_is_plain(reference):
     assert has_plain_target(read_table(reference / "weather.nominal.arff"))
+
+
+def test_the_example_row_has_no_extreme_value(app, write):
+    """The rows with a huge gain agree best with their neighbours, but are not ordinary."""
+    random = np.random.default_rng(0)
+    gains = [99_999 if row % 10 == 0 else random.integers(100) for row in range(180)]
+    lines = (
+        f"{gain},{random.normal():.3f},{'rich' if gain > 100 or row % 5 == 1 else 'poor'}\n"
+        for row, gain in enumerate(gains)
+    )
+    app.open(write("gain,age,class\n" + "".join(lines)))
+    assert app.answer.truth == "rich" and gains[app.answer.query.row] < 100
+
+
+def test_the_first_hint_takes_no_room_from_the_plot(foods):
+    height = foods.canvas.height()
+    foods.press("Got it")
+    assert foods.canvas.height() == height
+
+
+def test_predictions_have_a_column_of_notes_only_if_there_is_one(foods, user, write):
+    for sweetness, has_note in (7, False), (700, True):
+        user.file = write(f"sweetness,crunchiness\n{sweetness},4\n", f"new-{sweetness}.csv")
+        titles = [field.title for field in foods.do("Score a file").page("predictions").grid.fields]
+        assert "Predicted" in titles and ("Note" in titles) == has_note

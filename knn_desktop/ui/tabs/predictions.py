@@ -205,7 +205,6 @@ def _content(batch: Batch, reasons: Callable[[int], Cell]) -> Content:
         return Cell("") if value is None else Cell(value, class_mark(model, value))
 
     names = batch.name_column if batch.positive else None
-    has_notes = batch.match is not None and bool(batch.match.row_notes)
     fields = [replace(row_field(table.rows, lambda at: int(rows[at])), sort_key=lambda: rows)]
     if names:
         fields.append(own(names))
@@ -215,10 +214,16 @@ def _content(batch: Batch, reasons: Callable[[int], Cell]) -> Content:
         fields.append(Field(title, truth, longest(model.dataset.classes), model.estimates, True))
     if has_reasons(batch):
         fields.append(Field("Main reasons", reasons, "n" * 60, widest=620))
-    widest_note = "n" * 40 if has_notes else "Unfamiliar"
-    fields.append(Field("Note", lambda at: Cell(batch.note(at), ink="muted"), widest_note))
-    fields += [own(one) for one in table.columns if one is not names]
+    values = [own(one) for one in table.columns if one is not names]
+    notes = [_note_field(batch)] if batch.has_notes else []
+    # Few held-out rows have a note, so there the notes give way to the values.
+    fields += values + notes if batch.match is None and batch.plan else notes + values
     return Content(fields, np.arange(len(rows)), rows if batch.match is None else None)
+
+
+def _note_field(batch: Batch) -> Field:
+    widest = "n" * 40 if batch.match and batch.match.row_notes else "Unfamiliar"
+    return Field("Note", lambda at: Cell(batch.note(at), ink="muted"), widest)
 
 
 def _answer_fields(batch: Batch) -> list[Field]:

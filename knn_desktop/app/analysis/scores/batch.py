@@ -160,16 +160,29 @@ class Batch:
             notes.append("Excluded from training.")
         return " ".join(notes)
 
+    @cached_property
+    def _noted(self) -> Bools:
+        """Return which rows have a note for any reason but a value outside the training range."""
+        noted = ~self.answers.answered | self.answers.unseen.any(axis=1)
+        noted |= self.unfamiliar | self._tied
+        noted |= np.isin(self.rows, list(self.match.row_notes if self.match else ()))
+        noted |= np.isin(self.rows, list(self.model.excluded if self.plan else ()))
+        return np.asarray(noted)
+
+    @cached_property
+    def _outside(self) -> Ints:
+        """Return the positions of the rows with a value outside the training range."""
+        new = np.flatnonzero(self._may_lie_outside)
+        return new[lie_outside(self.model.predictor, self.vectors(new))]
+
+    @property
+    def has_notes(self) -> bool:
+        return bool(self._noted.any() or len(self._outside))
+
     def all_notes(self) -> list[str]:
         """Return every row's note. Most are empty, so only the others are worked out."""
         notes = [""] * len(self)
-        noted = ~self.answers.answered | self.answers.unseen.any(axis=1)
-        noted |= self.unfamiliar | self._tied
-        new = np.flatnonzero(self._may_lie_outside)
-        noted[new] |= lie_outside(self.model.predictor, self.vectors(new))
-        noted |= np.isin(self.rows, list(self.match.row_notes if self.match else ()))
-        noted |= np.isin(self.rows, list(self.model.excluded if self.plan else ()))
-        for index in np.flatnonzero(noted).tolist():
+        for index in np.union1d(np.flatnonzero(self._noted), self._outside).tolist():
             notes[index] = self.note(index)
         return notes
 

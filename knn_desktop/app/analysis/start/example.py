@@ -3,6 +3,7 @@
 import numpy as np
 
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.settings import Settings
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.sampling import sample
@@ -14,7 +15,7 @@ _NEIGHBOURS = 10
 
 
 def example_row(model: Model) -> int:
-    """Return a row that is complete, is no copy, and agrees with its neighbours.
+    """Return a row that is ordinary, is complete, is no copy, and agrees with its neighbours.
 
     The textbook model judges that on a sample, so the example waits for no learning.
     """
@@ -36,7 +37,20 @@ def example_row(model: Model) -> int:
         misfit = np.count_nonzero(gaps) if dataset.classes else np.abs(gaps).sum()
         return int(np.isnan(record).sum()), bool((distances == 0).any()), float(misfit)
 
-    return min(map(int, sample(_telling_rows(model, rows), _TRIED)), key=flaws)
+    candidates = _ordinary_rows(model, _telling_rows(model, rows), rows)
+    return min(map(int, sample(candidates, _TRIED)), key=flaws)
+
+
+def _ordinary_rows(model: Model, candidates: Ints, rows: Ints) -> Ints:
+    """Return the half of the candidates whose most extreme number, among `rows`, is least so."""
+    extremes = np.zeros(len(candidates))
+    for feature in model.dataset.features:
+        values = feature.values[rows]
+        known = values[~np.isnan(values)]
+        if feature.kind is FeatureKind.NUMBER and len(known) and (spread := known.std()):
+            deviations = np.abs(feature.values[candidates] - np.median(known)) / spread
+            extremes = np.fmax(extremes, deviations)
+    return candidates[extremes <= np.median(extremes)]
 
 
 def _telling_rows(model: Model, rows: Ints) -> Ints:
