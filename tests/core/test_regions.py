@@ -8,7 +8,7 @@ import pytest
 from knn_desktop.core.plane.planes import FeaturePlane
 from knn_desktop.core.plane.regions import Regions
 from knn_desktop.core.predict.classifier import Classifier
-from knn_desktop.core.search import point_tree
+from knn_desktop.core.search.trees import point_tree
 from knn_desktop.core.settings import Distance, Settings
 from tests.core.tables import NAN, blobs, for_every_model, mixed, table
 
