@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from knn_desktop.data.options import ReadOptions
-from knn_desktop.util.text import listed
+from knn_desktop.util.text import listed, shortened
 
 MOST_LISTED = 20
 
@@ -28,8 +28,7 @@ class Note:
 
 def quoted(text: str) -> str:
     """Return a user's text in quotes on one short line, for a message."""
-    line = " ".join(text.split())
-    return f"“{line}”" if len(line) <= 40 else f"“{line[:39]}…”"
+    return f"“{shortened(text, 40)}”"
 
 
 def quoted_list(texts: Collection[str], most: int = MOST_LISTED) -> str:

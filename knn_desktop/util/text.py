@@ -18,3 +18,9 @@ def listed(items: Iterable[str], total: int | None = None, most: int = 20) -> st
     if total > len(shown):
         shown.append(f"{total - len(shown):,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def shortened(text: str, most: int = 60) -> str:
+    """Return a text on one line, cut off with an ellipsis if it has more characters."""
+    line = " ".join(text.split(maxsplit=most))
+    return line if len(line) <= most else f"{line[: most - 1]}…"

@@ -6,13 +6,17 @@ from functools import cached_property
 import numpy as np
 
 from knn_desktop.app.state.document import Fields, Query
-from knn_desktop.core.dataset import Dataset, FeatureKind
+from knn_desktop.core.contents.pictures import Descriptions
+from knn_desktop.core.contents.texts import Texts
+from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
+from knn_desktop.data.table.text_features import typed_text
 from knn_desktop.data.table.to_dataset import features_by_column
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.text import shortened
 
 
 class QueryCodec:
@@ -24,6 +28,11 @@ class QueryCodec:
     def positions(self) -> dict[str, int]:
         """Return each feature's place in a query vector, by name."""
         return {feature.name: index for index, feature in enumerate(self.dataset.features)}
+
+    @cached_property
+    def plottable(self) -> list[str]:
+        """Return the features that can be an axis of a plot, which texts and pictures cannot."""
+        return [feature.name for feature in self.dataset.features if not feature.contents]
 
     @cached_property
     def _columns(self) -> list[Column]:
@@ -67,6 +76,10 @@ class QueryCodec:
         feature = self.dataset.features[index]
         if value is None:
             return math.nan
+        if isinstance(feature.contents, Texts):
+            spelled = value if isinstance(value, str) else f"{value:.15g}"
+            text = typed_text(self.column(index), spelled)
+            return math.nan if text is None else feature.contents.add(text)
         if feature.kind is not FeatureKind.NUMBER:
             codebook = self.column(index).codebook
             if isinstance(value, str):
@@ -86,8 +99,7 @@ class QueryCodec:
             if feature.kind is FeatureKind.NUMBER:
                 fields[feature.name] = None if math.isnan(value) else value
             else:
-                known = value < len(feature.levels)
-                fields[feature.name] = feature.levels[int(value)] if known else None
+                fields[feature.name] = None if math.isnan(value) else _level(feature, int(value))
         return fields
 
     def text(self, feature: int, value: float) -> str:
@@ -97,11 +109,13 @@ class QueryCodec:
             return ""
         if described.kind is FeatureKind.NUMBER:
             return self.column(feature).format(value)
-        return described.levels[round(value)] if value < len(described.levels) else ""
+        return _level(described, round(value)) or ""
 
     def brief(self, feature: int, value: float) -> str:
-        """Write a value for reading, with no more digits than it needs."""
+        """Write a value for reading, with no more digits than it needs, and a long text cut."""
         column = self.column(feature)
+        if self.dataset.has_contents[feature]:
+            return shortened(self.text(feature, value))
         if column.kind is ColumnKind.NUMBER and value and math.isfinite(value):
             own = round(-math.log10(column.step or 1))
             value = round(value, max(own, 2, 4 - math.floor(math.log10(abs(value)))))
@@ -133,6 +147,8 @@ class QueryCodec:
             if math.isinf(number):
                 raise InputError(f"“{feature.name}” takes a finite number, not {value}.")
             return None if math.isnan(number) else number
+        if isinstance(feature.contents, Texts):
+            return typed_text(self.column(index), str(value))
         text = str(value).strip()
         if text in feature.levels:
             return text
@@ -153,3 +169,14 @@ class QueryCodec:
         if text and len(text) != len(names):
             raise InputError(f"“{column.name}” takes {len(names)} letters, not {len(text)}.")
         return dict(zip(names, text or [""] * len(names), strict=True))
+
+
+def _level(feature: Feature, value: int) -> str | None:
+    """Return the level, new text or new picture's name that a value stands for, if any."""
+    if value < len(feature.levels):
+        return feature.levels[value]
+    if value == len(feature.levels):
+        return None
+    if isinstance(feature.contents, Descriptions):
+        return feature.contents.name_of_added(value)
+    return feature.contents.item(value) if isinstance(feature.contents, Texts) else None

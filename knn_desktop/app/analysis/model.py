@@ -250,7 +250,7 @@ class Model(QueryCodec):
     @cached_property
     def idle_settings(self) -> frozenset[str]:
         """Return the settings that have nothing to act on among these features."""
-        kinds = {feature.kind for feature in self.dataset.features}
+        kinds = {feature.kind for feature in self.dataset.features if not feature.contents}
         needs = {"scaling": FeatureKind.NUMBER, "categories": FeatureKind.CATEGORY}
         idle = frozenset(name for name, kind in needs.items() if kind not in kinds)
         return idle if self.target else idle | {"votes", "coverage"}

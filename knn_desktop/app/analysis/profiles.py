@@ -11,11 +11,11 @@ from knn_desktop.app.analysis.wording import amount, percent, tally
 from knn_desktop.data.cells.scan import watched
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.coding import MEASURED
-from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.column import LABELLED, Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.sampling import sample
-from knn_desktop.util.text import counted
+from knn_desktop.util.text import counted, shortened
 
 _BINS = 20
 _MOST_BARS = 24
@@ -43,7 +43,7 @@ class Profile:
         column = self.column
         if self.edges is None:
             assert self.levels is not None
-            return column.levels[int(self.levels[bar])]
+            return shortened(column.levels[int(self.levels[bar])])
         low, high = self.edges[bar : bar + 2].tolist()
         if column.step and high - low < 1.5 * column.step:
             return value_text(column, (low + high) / 2)
@@ -140,7 +140,8 @@ def _figures(column: Column, rows: Ints) -> dict[str, Any]:
 
 def figures_text(column: Column, figures: Mapping[str, Any]) -> str:
     if "levels" in figures:
-        if figures["distinct"] > _MOST_LEVELS:
+        is_prose = column.kind is ColumnKind.TEXT and column.holds_prose
+        if figures["distinct"] > _MOST_LEVELS or is_prose:
             return f"{figures['distinct']:,} different values"
         return tally(figures["levels"], most=4)
     if figures["min"] is None:
@@ -178,7 +179,7 @@ def summarise_selection(table: Table, rows: Ints) -> SelectionSummary:
     elif target and (mean := _figures(target, rows)["mean"]) is not None:
         mix = f"mean {target.name} {value_text(target, mean)}"
     features = [
-        c for c in table.columns if c.role is Role.FEATURE and c.kind is not ColumnKind.LETTERS
+        c for c in table.columns if c.role is Role.FEATURE and c.kind in (*MEASURED, *LABELLED)
     ]
     some = sample(np.sort(rows), _COMPARED_ROWS)
     contrasts = (_contrast(column, some, rest) for column in watched(features, 20))

@@ -143,6 +143,12 @@ class Edits:
     def kind(self, name: str, kind: ColumnKind, levels: Sequence[str] | None = None) -> None:
         self._change_table(lambda table: table.with_kind(name, kind, levels))
 
+    def use_as_text(self, name: str) -> None:
+        """Make a column a feature that is compared by its words, in one step."""
+        self._change_table(
+            lambda table: table.with_kind(name, ColumnKind.TEXT).with_role(name, Role.FEATURE)
+        )
+
     def cells(self, column: str, texts: Mapping[int, str], finish: Finish = lambda d: d) -> None:
         """Edit cells of one column, by row. Relabelling is an edit of the class column."""
         current = self._state.document.table.column(column)

@@ -11,6 +11,7 @@ from knn_desktop.app.analysis.scores.headline import (
     learned_score,
     provisional_headline,
 )
+from knn_desktop.app.analysis.scores.text_offer import TextOffer, text_candidates, text_offer
 from knn_desktop.app.analysis.scores.warnings import Advice, data_warnings
 from knn_desktop.app.controller.results import QUICK_WAIT, Results, derive_from_model, key_for_any_k
 from knn_desktop.app.controller.state import WindowState
@@ -93,6 +94,17 @@ class Quality:
             return Request((ours, theirs), partial(learned_offer, model, ours, theirs))
 
         return derive_from_model(self._state, "Trying the learned model", request)
+
+    @cached_property
+    def text_offer(self) -> Result[TextOffer | None]:
+        """Find a column whose words would clearly help, once the model has its score."""
+
+        def request(model: Model) -> Request[TextOffer | None] | None:
+            if (score := self.score.current) is None or not text_candidates(model):
+                return None
+            return Request(score, partial(text_offer, model, score))
+
+        return derive_from_model(self._state, "Trying the texts", request, Priority.SPARE)
 
     @cached_property
     def warnings(self) -> Result[tuple[Advice, ...]]:

@@ -199,9 +199,9 @@ class Results:
         """Return the chosen axes, if the model still has them and no better pair has appeared."""
         model = self._state.model
         axes = self._state.view.axes
-        if not (model and axes and all(name in model.positions for name in axes)):
+        if not (model and axes and all(name in model.plottable for name in axes)):
             return None
-        return None if axes[0] == axes[1] and len(model.positions) > 1 else axes
+        return None if axes[0] == axes[1] and len(model.plottable) > 1 else axes
 
     @cached_property
     def answers(self) -> Result[tuple[Answer, ...]]:

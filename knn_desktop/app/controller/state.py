@@ -56,6 +56,8 @@ class WindowState(Reactive):
     @property
     def plot(self) -> PlotKind:
         """Return the view of the plot that is showing. Compare is a form of Two features."""
+        if self.model and not self.model.plottable and self.view.plot is not PlotKind.AROUND:
+            return PlotKind.MAP
         if self.view.compare or self.model is None:
             return PlotKind.FEATURES
         return self.view.plot or first_plot(self.model)

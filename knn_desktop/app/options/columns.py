@@ -9,6 +9,7 @@ from knn_desktop.core.settings import applies
 from knn_desktop.data.expressions.editing import picked_condition, steps_from
 from knn_desktop.data.expressions.shaping import as_first_derived, refreshed, steps_of, with_steps
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.steps import LEAKS, Derive, DropCopies, Filter, PickRows
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.table.to_dataset import features_by_column
@@ -147,7 +148,7 @@ def column_options_for(model: Model, fresh: Table) -> ColumnOptions:
     sources = (one.sources for one in table.steps if not isinstance(one.step, DropCopies))
     counted = {*features, *(source.name for some in sources for source in some)}
     used = [column for column in table.columns if column.name in counted]
-    retyped = [column for column in used if column.kind is not fresh.column(column.name).kind]
+    retyped = [column for column in used if _is_retyped(column, fresh.column(column.name))]
     ordered = [column for column in used if column.kind is ColumnKind.ORDINAL]
     ordered = [column for column in ordered if column.is_kind_chosen or not column.expression]
     is_guessed = not retyped and features == _feature_columns(fresh)
@@ -160,6 +161,12 @@ def column_options_for(model: Model, fresh: Table) -> ColumnOptions:
         ordinal=tuple((column.name, column.levels) for column in ordered),
         weight=tuple(dict(settings.weights).items()) if applies(settings, "weights") else (),
     )
+
+
+def _is_retyped(column: Column, fresh: Column) -> bool:
+    """A text that is switched on is named too, since it might otherwise become a category."""
+    is_switched_on = column.role is Role.FEATURE and fresh.role is not Role.FEATURE
+    return column.kind is not fresh.kind or (column.kind is ColumnKind.TEXT and is_switched_on)
 
 
 def _step_options(table: Table) -> ColumnOptions:

@@ -55,6 +55,7 @@ class ColumnOptions:
         Names("Read these as numbers.", name="number", tag=ColumnKind.NUMBER),
         Names("Read these as one feature per letter.", name="letters", tag=ColumnKind.LETTERS),
         Names("Read these as dates.", name="date", tag=ColumnKind.DATE),
+        Names("Compare these by their words.", name="text", tag=ColumnKind.TEXT),
     )
     ordinal: tuple[tuple[str, tuple[str, ...]], ...] = option(
         (), Pairs("Order levels.", tuple, metavar="NAME=low,mid,high")

@@ -25,7 +25,7 @@ MOST_CHARACTERS = 10_000
 _PIECE_LENGTHS = 3, 4
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well spread
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Chinese characters. Each is a token of its own.
-_UNSPACED = (
+UNSPACED = (
     "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
     "\U00020000-\U0003ffff"
 )
@@ -52,7 +52,7 @@ def token_pattern() -> re.Pattern[str]:
     # Python's \w lacks combining marks, without which the words of Indian scripts fall apart.
     characters = map(chr, range(0x300, 0x10000))
     marks = "".join(one for one in characters if unicodedata.category(one).startswith("M"))
-    letters = rf"[^\W{_UNSPACED}]++"
+    letters = rf"[^\W{UNSPACED}]++"
     return re.compile(rf"{letters}(?:[{marks}]++(?:{letters})?)*+|\S[{marks}]*+")
 
 

@@ -37,6 +37,10 @@ class Texts(Contents[str]):
         self._levels = levels
         self._blocks: Memo[list[Block]] = Memo()
 
+    def __reduce__(self) -> tuple[type[Self], tuple[str, Sequence[str]]]:
+        """A copy holds neither the counted terms nor the texts that queries have brought."""
+        return type(self), (self._name, self._levels)
+
     def add(self, text: str) -> int:
         """Return the value that stands for any text in a query."""
         place = bisect_left(self._levels, text)

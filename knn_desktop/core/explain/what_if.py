@@ -76,9 +76,9 @@ def smallest_changes(
 ) -> list[Floats]:
     """Return up to three versions of `query` (F,) that reach the `goal`, fewest changes first.
 
-    Blank and `locked` (F,) features never change. A new number is a multiple of its feature's entry
-    in `steps` (F,), or a value of some training row. A set of 0/1 features that spell out one
-    category changes as one feature would.
+    Texts, pictures, and blank and `locked` (F,) features never change. A new number is a multiple
+    of its feature's entry in `steps` (F,), or a value of some training row. A set of 0/1 features
+    that spell out one category changes as one feature would.
     """
     search = _Search(predictor, query, goal, leave_out, locked, steps)
     if not search.free.any():
@@ -112,7 +112,7 @@ class _Search:
         self._left_out = predictor.model.left_out(leave_out)
         self._metric, self._probe = predictor.model.probe(query, leave_out)
         unlocked = np.ones(len(query), np.bool_) if locked is None else ~locked
-        self.free: Bools = self._probe.used[:, 0] & unlocked
+        self.free: Bools = self._probe.used[:, 0] & unlocked & ~self._dataset.has_contents
         self._steps = np.zeros(len(query)) if steps is None else steps
         rows = predictor.training_rows
         self._sets = indicator_sets(self._dataset, rows)

@@ -32,15 +32,16 @@ def rank_axes(dataset: Dataset, *, limit: int = 20, balanced: bool = False) -> l
     If `balanced`, every class has as many rows in the sample, so that a rare one counts.
     """
     rows = _Sample(dataset, _THOROUGH_ROWS, balanced)
-    return _rank(rows, np.arange(len(dataset.features)))[:limit]
+    return _rank(rows, np.flatnonzero(~dataset.has_contents))[:limit]
 
 
 def default_axes(dataset: Dataset, balanced: bool = False) -> tuple[int, int]:
     """Return the best pair among the features that are easiest to read in a plot."""
-    if len(dataset.features) < 2:
-        return 0, 0
+    if np.count_nonzero(~dataset.has_contents) < 2:
+        only = int(dataset.has_contents.argmin())
+        return only, only
     rows = _Sample(dataset, _QUICK_ROWS, balanced)
-    flaws = _flaws(rows)
+    flaws = np.where(dataset.has_contents, np.inf, _flaws(rows))
     best, runner_up = np.argsort(flaws, kind="stable")[:2].tolist()
     if dataset.target is None:
         return best, runner_up

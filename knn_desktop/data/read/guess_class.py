@@ -9,6 +9,7 @@ from knn_desktop.data.limits import MAX_CLASSES
 from knn_desktop.data.names import PROSE_WORDS, names_classes, words_of
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.table.column import LABELLED, Column
+from knn_desktop.data.table.text_features import is_repeated_prose
 
 CLASS_NAMES = {"class", "classes", "label", "labels", "target"}
 
@@ -35,6 +36,9 @@ def guess_class(columns: Sequence[Column]) -> Column | None:
     if len(named) == 1:
         return named[0]
     usable = [c for c in filled if not (c.reason or _is_remark(c) or is_constant(c))]
+    if len(usable) == 2:  # Messages that repeat are no classes, beside the one column that can be.
+        fewer, more = sorted(usable, key=lambda column: len(column.levels))
+        usable = [fewer] if is_repeated_prose(more) and not name_score(more) else usable
     # A nearly empty column is the class only by its name, or if nothing else can be.
     fuller = [c for c in usable if c.blanks <= 0.7 * len(c.values) or name_score(c)]
     return _best(fuller, filled, named) or _best(usable, filled, named)

@@ -12,6 +12,7 @@ from knn_desktop.data.names import words_of
 from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.numerals import is_numeral, is_plain
+from knn_desktop.data.parse.prose import is_plainly_prose
 from knn_desktop.data.read.formats.source import Declared
 from knn_desktop.data.read.guess_class import (
     CLASS_NAMES,
@@ -28,6 +29,7 @@ from knn_desktop.data.read.guess_ids import (
 )
 from knn_desktop.data.table.column import A_DATE, AN_ID, FREE_TEXT, UNREAD_NUMBERS, Column
 from knn_desktop.data.table.identities import is_repeating_id
+from knn_desktop.data.table.text_features import prose_by_default
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 
@@ -94,6 +96,8 @@ def with_roles(
         weight, note = _as_weight(weights[0])
         judged[judged.index(weights[0])] = weight
         notes.append(note)
+    prose = {column.name: column for column in prose_by_default(judged)}
+    judged = [prose.get(column.name, column) for column in judged]
     names = (column for column in judged if column.can_name_rows)
     name = max(names, key=lambda column: "name" in words_of(column.heading), default=None)
     if name:
@@ -181,7 +185,8 @@ def _text_reason(column: Column) -> str:
     some = column.levels[:: len(column.levels) // 100 + 1]
     if not some:
         return "empty"
-    if sum(len(text.split()) for text in some) > 6 * len(some):
+    is_long = sum(len(text.split()) for text in some) > 6 * len(some)
+    if is_long or is_plainly_prose(column.heading, some):
         return FREE_TEXT
     numeric = sum(is_numeral(text) or bool(_LIKE_A_NUMBER(text[:100])) for text in some) / len(some)
     is_named = not _ID_NAMES.union(["name"], _NUMBERING_WORDS).isdisjoint(words_of(column.heading))

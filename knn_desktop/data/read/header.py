@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from knn_desktop.data.names import name_key
 from knn_desktop.data.parse.numerals import is_numeral, is_plain
+from knn_desktop.data.parse.prose import is_prose, names_prose
 from knn_desktop.data.read.row_fit import (
     Fit,
     Row,
@@ -99,6 +100,8 @@ def _label_score(cell: str, below: list[str]) -> float:
     counts = Counter(map(str.casefold, below))
     if cell.casefold() in counts:
         return -1
+    if len(cell.split()) == 1 and names_prose(cell) and is_prose(cell, below):
+        return 1
     lengths = set(map(len, below))
     if len(below) > 2 and len(lengths) == 1 and min(lengths) >= 10:
         return -1 if len(cell) in lengths else 1

@@ -46,6 +46,7 @@ class Match:
     notes: tuple[str, ...]
     columns: dict[str, str]  # from the training table's names to the second file's
     table: Table  # the second file, with the derived columns that it lacked
+    features: tuple[Feature, ...]  # training's, which hold the new texts that `values` stand for
 
     def truth_of(self, row: int) -> str | float | None:
         if self.numbers is not None:
@@ -161,6 +162,7 @@ def match_columns(
         tuple(notes),
         {name: column.name for name, column in pairs.items()},
         second,
+        tuple(feature for _, features in used for feature in features),
     )
 
 
@@ -267,6 +269,8 @@ def with_test_rows(dataset: Dataset, match: Match) -> Dataset:
 
 
 def _extended(feature: Feature, values: Floats) -> Feature:
-    if feature.levels:  # a level that training never saw counts as blank in a query
+    if feature.contents:
+        values = np.where(feature.contents.holds(values), values, np.nan)
+    elif feature.levels:  # a level that training never saw counts as blank in a query
         values = np.where(values < len(feature.levels), values, np.nan)
     return replace(feature, values=np.concatenate([feature.values, values]))

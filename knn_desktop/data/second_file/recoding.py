@@ -19,6 +19,7 @@ from knn_desktop.data.parse.numerals import is_plain
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.parse.units import is_same_unit
 from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.text_features import texts_of
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import counted
@@ -35,6 +36,10 @@ def recode(column: Column, like: Column) -> Recoded:
         return _measures(_in_codes_of(column, like), like)
     spellings = _in_labels_of(column, like)
     texts = ["" if _is_blank(text, column, like) else text for text in spellings.texts]
+    if like.kind is ColumnKind.TEXT:
+        add = texts_of(like).add
+        values = np.array([[add(plain_label(text)) if text else np.nan] for text in texts])
+        return Recoded(values[spellings.codes], {}, [])
     if like.kind is ColumnKind.LETTERS:
         values = _letters(texts, like)
         problem = f"is not {like.feature_count} letters long"

@@ -22,6 +22,7 @@ from knn_desktop.data.parse.coding import MEASURED, Rules, code
 from knn_desktop.data.parse.dates import write_date
 from knn_desktop.data.parse.labels import natural_order, plain_label
 from knn_desktop.data.parse.numerals import OTHER_MARK, NumberStyle, is_plain, short_number, weigh
+from knn_desktop.data.parse.prose import is_prose
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
@@ -118,6 +119,12 @@ class Column:
         """Return whether this is an unused column of short texts that tell the rows apart."""
         are_names = self.reason not in (FREE_TEXT, UNREAD_NUMBERS)
         return self.role is Role.IGNORED and are_names and self.is_distinct
+
+    @cached_property
+    def holds_prose(self) -> bool:
+        """Return whether the cells are sentences or phrases, and not names or ids."""
+        is_worded = self.own_kind in (ColumnKind.TEXT, ColumnKind.CATEGORY)
+        return is_worded and is_prose(self.heading, self.levels)
 
     @cached_property
     def blanks(self) -> int:
@@ -317,8 +324,16 @@ class Column:
             return self.as_target(self.is_quantity)
         if role is Role.WEIGHT:
             return self._as_number(role, "weigh the rows")
-        is_text = role is Role.FEATURE and self.own_kind is ColumnKind.TEXT
-        return self._taking(role, ColumnKind.CATEGORY if is_text else self.own_kind)
+        return self._taking(role, self._feature_kind if role is Role.FEATURE else self.own_kind)
+
+    @property
+    def _feature_kind(self) -> ColumnKind:
+        """Unless the user chose, unused prose counts by its words, and other texts as wholes."""
+        if self.is_kind_chosen:
+            return self.own_kind
+        if (self.reason or self.own_kind is ColumnKind.TEXT) and self.holds_prose:
+            return ColumnKind.TEXT
+        return ColumnKind.CATEGORY if self.own_kind is ColumnKind.TEXT else self.own_kind
 
     def as_target(self, is_number: bool) -> "Column":
         """Make this the column to predict: a number to estimate, or else classes."""

@@ -17,6 +17,7 @@ from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import AN_ID, LABELLED, Column
 from knn_desktop.data.table.steps import LEAKS, AppliedStep, without_leaks
+from knn_desktop.data.table.text_features import prose_by_default
 from knn_desktop.util.arrays import Bools, Ints
 from knn_desktop.util.errors import InputError
 
@@ -168,7 +169,9 @@ class Table:
         old = self.target and table.column(self.target.name)
         if old and old is not column and not self.name_column and old.can_name_rows:
             table = table.with_role(old.name, Role.NAME)
-        return table.with_columns([table.column(name).as_target(is_number)])
+        table = table.with_columns([table.column(name).as_target(is_number)])
+        prose = prose_by_default(table.columns)
+        return table.with_columns(prose) if prose else table
 
     def without_target(self) -> "Table":
         return self.with_columns([_demoted(self.target)]) if self.target else self
@@ -196,13 +199,7 @@ class Table:
             raise InputError(f"No cell of {quoted(old.name)} is a {kind}.")
         if kind is ColumnKind.ORDINAL and levels is not None:
             column = column.in_order(levels)
-        role = column.role
-        if kind is ColumnKind.TEXT and role is Role.FEATURE:
-            role = Role.IGNORED
-        elif old.kind is ColumnKind.TEXT is not kind and role is Role.IGNORED and not old.reason:
-            role = Role.FEATURE  # it was only ignored for having been made text
-        chosen = replace(column, role=role, former_kind=None, is_kind_chosen=True)
-        return self.with_columns([chosen])
+        return self.with_columns([replace(column, former_kind=None, is_kind_chosen=True)])
 
     def with_cells(self, name: str, texts: Mapping[int, str]) -> "Table":
         for row in texts:

@@ -13,6 +13,7 @@ from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
+from knn_desktop.data.table.text_features import texts_of
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
@@ -39,6 +40,9 @@ def _features(column: Column, taken: list[str]) -> list[Feature]:
         ]
     if column.kind in MEASURED:
         return [Feature(column.name, FeatureKind.NUMBER, column.values)]
+    if column.kind is ColumnKind.TEXT:
+        texts = texts_of(column)
+        return [Feature(column.name, FeatureKind.CATEGORY, column.values, column.levels, texts)]
     kind = FeatureKind.ORDINAL if column.kind is ColumnKind.ORDINAL else FeatureKind.CATEGORY
     return [Feature(column.name, kind, column.values, column.levels)]
 

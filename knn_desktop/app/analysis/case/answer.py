@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from knn_desktop.app.analysis.case.words import TextMatch, text_matches, words_sentence
 from knn_desktop.app.analysis.colours import class_mark, number_mark
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.outside import Outside, outside_of
@@ -40,6 +41,7 @@ class Neighbour:
     value: float | None = None  # of a number target
     adjusted: float | None = None  # for how the row differs from the query
     values: dict[str, float | str | None] = field(default_factory=dict, compare=False)  # by column
+    shared_words: list[str] = field(default_factory=list, compare=False)  # the most telling first
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,7 @@ class Answer:
     groups: tuple[Group, ...]  # the nearest few
     relations: str  # which rows are left out along with the query's own
     outside: Outside
+    texts: tuple[TextMatch, ...] = ()  # one for each text that counted
 
     def __repr__(self) -> str:
         return f"<Answer {self.headline!r} from {counted(self.voters, 'neighbour')}>"
@@ -187,10 +190,31 @@ class Answer:
     @property
     def neighbours(self) -> list[Neighbour]:
         values = self.model.row_values(self.explanation.rows)
-        return [replace(self.neighbour(rank), values=own) for rank, own in enumerate(values)]
+        return [
+            replace(self.neighbour(rank), values=own, shared_words=self.shared_words(rank))
+            for rank, own in enumerate(values)
+        ]
+
+    def shared_words(self, rank: int) -> list[str]:
+        """Return the words that one neighbour's texts share with the case's."""
+        return list(dict.fromkeys(word for match in self.texts for word in match.shared(rank)))
+
+    def text_match(self, feature: int) -> TextMatch | None:
+        """Return the words of one feature, if it is a text that counted."""
+        return next((match for match in self.texts if match.feature == feature), None)
+
+    @property
+    def words(self) -> dict[str, float]:
+        """Return the words that counted most, each with its share, the largest first."""
+        counted = (one for match in self.texts for one in match.counted)
+        return {one.word: one.share for one in sorted(counted, key=lambda one: -one.share)}
+
+    @property
+    def words_text(self) -> str:
+        return words_sentence(self.texts)
 
     def neighbour(self, rank: int) -> Neighbour:
-        """Return one neighbour, without its values."""
+        """Return one neighbour, without its values and its words."""
         found = self.explanation
         row = int(found.rows[rank])
         return Neighbour(
@@ -357,7 +381,10 @@ def answer(model: Model, query: Query) -> Answer:
     kind = _KINDS.get(type(explanation), Answer) if len(explanation.rows) else Answer
     relations = _relations_left_out(predictor, leave_out)
     outside = outside_of(model, predictor, vector) if len(explanation.rows) else Outside()
-    return kind(model, query, predictor, leave_out, vector, explanation, groups, relations, outside)
+    texts = text_matches(predictor, vector, explanation)
+    return kind(
+        model, query, predictor, leave_out, vector, explanation, groups, relations, outside, texts
+    )
 
 
 def _relations_left_out(predictor: Predictor, row: int | None) -> str:

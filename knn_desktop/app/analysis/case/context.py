@@ -7,12 +7,14 @@ import numpy as np
 
 from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.case.answer import answer as model_answer
-from knn_desktop.app.analysis.case.resemblance import Resemblance
+from knn_desktop.app.analysis.case.resemblance import Resemblance, Trait
+from knn_desktop.app.analysis.case.words import MOST_WORDS
 from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.core.explain.advice import unfamiliar
 from knn_desktop.core.predict.classifier import Classifier
+from knn_desktop.data.notes import quoted
 from knn_desktop.data.write.export import write_table
-from knn_desktop.util.text import listed
+from knn_desktop.util.text import listed, shortened
 
 _VALUES_IN_TEXT = 3
 UNFAMILIAR = (
@@ -29,6 +31,13 @@ class Part:
     query_text: str
     row_text: str
     share: float
+    has_contents: bool = False  # whether it is a text or a picture
+
+    @property
+    def difference(self) -> str:
+        if self.has_contents:
+            return f"{self.feature} ({self.row_text})"
+        return f"{self.feature} ({self.row_text}, not {self.query_text})"
 
 
 @dataclass(frozen=True)
@@ -45,7 +54,7 @@ class Rival:
     def summary(self) -> str:
         who = f"{self.name} (row {self.row + 1:,})" if self.name else f"row {self.row + 1:,}"
         differing = [part for part in self.parts[:2] if part.share > 0]
-        how = listed(f"{p.feature} ({p.row_text}, not {p.query_text})" for p in differing)
+        how = listed(part.difference for part in differing)
         ending = f"It differs most in {how}." if how else "It does not differ from the case."
         where = f"{who}, “{self.label}”, at {measure(self.distance)}"
         return f"Nearest of another class: {where}. {ending}"
@@ -77,6 +86,7 @@ def _parts_of(answer: Answer, row: int) -> tuple[Part, ...]:
             (model.brief(part.feature, part.row_value) or "(blank)")
             + (" (filled in)" if part.filled else ""),
             part.share,
+            bool(model.dataset.has_contents[part.feature]),
         )
         for part in answer.predictor.differences(answer.vector, row, leave_out=answer.leave_out)
     )
@@ -134,7 +144,7 @@ def explanation_text(answer: Answer) -> str:
         lines = [f"{answer.prediction}: {answer.verdict} ({', '.join(votes)})"]
     else:
         lines = [f"{answer.headline}, {answer.verdict}"]
-    lines += filter(None, [answer.certainty, answer.rule_text, answer.doubts])
+    lines += filter(None, [answer.certainty, answer.rule_text, answer.doubts, answer.words_text])
     if isinstance(truth := answer.truth, str):
         lines.append(f"True class: {truth}")
     elif truth is not None:
@@ -155,8 +165,15 @@ def explanation_text(answer: Answer) -> str:
             parts.append("with a filled-in value")
         name = f" ({one.name})" if one.name else ""
         values = ", ".join(
-            f"{trait.column.name} = {found.text(rank, trait) or '(blank)'}"
+            f"{trait.column.name} = {_value_text(found, rank, trait) or '(blank)'}"
             for trait in found.traits[:_VALUES_IN_TEXT]
         )
+        if words := answer.shared_words(rank):
+            values += f"; shares {listed(map(quoted, words), most=MOST_WORDS)}"
         lines.append(f"{rank + 1}. row {one.row}{name}: {', '.join(parts)}; {values}")
     return "\n".join(lines)
+
+
+def _value_text(found: Resemblance, rank: int, trait: Trait) -> str:
+    text = found.text(rank, trait)
+    return shortened(text) if trait.is_text else text

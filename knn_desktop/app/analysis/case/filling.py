@@ -10,13 +10,14 @@ from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.explain.indicators import IndicatorSet, indicator_sets
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.sampling import sample
-from knn_desktop.util.text import listed
+from knn_desktop.util.text import listed, shortened
 
 
 def filled(model: Model, query: Query) -> Query:
     """Fill the query's blanks, and any values assumed before, and mark them as assumed.
 
     Where its neighbours have no value either, or it has no neighbours, all training rows decide.
+    A text or a picture has no typical value, and stays blank.
     """
     given = {name: value for name, value in query.fields.items() if name not in query.assumed}
     vector = model.vector(replace(query, fields=given | dict.fromkeys(query.assumed)))
@@ -28,6 +29,7 @@ def filled(model: Model, query: Query) -> Query:
     typical = np.where(np.isnan(near), overall, near)
     for one in indicator_sets(model.dataset, predictor.training_rows):
         typical[one.features] = _typical_of_set(model.dataset, one, vector, voters, everyone)
+    typical[model.dataset.has_contents] = np.nan
     values = model.fields(np.where(np.isnan(vector), typical, np.nan))
     assumed = {name: value for name, value in values.items() if value is not None}
     if not assumed:
@@ -43,7 +45,7 @@ def assumed_values(model: Model, query: Query) -> dict[str, str]:
 
 
 def assumed_note(model: Model, query: Query) -> str:
-    values = (f"{name} = {text}" for name, text in assumed_values(model, query).items())
+    values = (f"{name} = {shortened(text)}" for name, text in assumed_values(model, query).items())
     return f"Assumed, as typical of its neighbours: {listed(values, most=4)}."
 
 

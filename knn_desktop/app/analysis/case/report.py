@@ -16,6 +16,7 @@ from knn_desktop.app.analysis.case.resemblance import Resemblance
 from knn_desktop.app.analysis.case.what_if import (
     ABOUT_THE_MODEL,
     Suggestion,
+    has_changeable_values,
     none_found,
     suggestions_for,
 )
@@ -82,7 +83,7 @@ def case_of(found: Answer) -> Case:
         why = why_of(found)
         toward = found.query.toward
         has_goal = found.vote is not None if toward is None else toward != found.prediction
-        if has_goal:
+        if has_goal and has_changeable_values(found):
             suggestions = suggestions_for(found)
     return Case(context, why, suggestions)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.case.words import MarkedText
 from knn_desktop.app.analysis.wording import cell_text, percent
 from knn_desktop.core.learn.calibration.adjustment import Shifts
 from knn_desktop.data.options import ColumnKind
@@ -31,6 +32,10 @@ class Trait:
     @property
     def is_letters(self) -> bool:
         return self.column.kind is ColumnKind.LETTERS
+
+    @property
+    def is_text(self) -> bool:
+        return self.column.kind is ColumnKind.TEXT
 
 
 @dataclass(frozen=True)
@@ -114,6 +119,12 @@ class Resemblance:
             model.text(at, features[at].values[row]) or _NO_LETTER for at in trait.features
         )
 
+    def marked(self, rank: int | None, trait: Trait) -> MarkedText:
+        """Return a neighbour's text with its shared words, or for None, the case's main words."""
+        if match := self.answer.text_match(trait.features[0]):
+            return match.marked if rank is None else match.neighbour(rank)
+        return MarkedText(trait.text if rank is None else self.text(rank, trait))
+
     def likeness(self, rank: int, trait: Trait) -> Likeness:
         found = self.breakdown(rank)
         text = self.text(rank, trait)
@@ -166,7 +177,8 @@ def _trait(answer: Answer, features: list[int]) -> Trait:
     query = answer.query
     column = model.column(features[0])
     names = [model.dataset.features[at].name for at in features]
-    texts = [model.brief(at, answer.vector[at]) for at in features]
+    write = model.text if column.kind is ColumnKind.TEXT else model.brief
+    texts = [write(at, answer.vector[at]) for at in features]
     text = "".join(one or _NO_LETTER for one in texts) if any(texts) else ""
     is_spelled_by_file = column.kind is not ColumnKind.LETTERS and names[0] not in query.fields
     if text and query.row is not None and is_spelled_by_file:

@@ -24,7 +24,7 @@ def sentences_of(answer: Answer, why: Why | None, *, awaits_why: bool) -> list[s
     """Return all else that could be said of an answer, the most important first."""
     if not answer.voters:
         return [answer.verdict, *answer.vote_notes]
-    reason = ""
+    reason = answer.words_text
     if gives_reasons(answer) and (why or awaits_why):
         # Its place is kept meanwhile, so that no other sentence comes and goes.
         reason = why.sentence if why else "Finding the reasons…"

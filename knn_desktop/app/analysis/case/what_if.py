@@ -88,7 +88,14 @@ def suggestions_for(found: Answer) -> list[Suggestion]:
     return suggestions
 
 
+def has_changeable_values(found: Answer) -> bool:
+    """Return whether an answer rests on anything but texts and pictures."""
+    return bool((found.explanation.used & ~found.model.dataset.has_contents).any())
+
+
 def none_found(found: Answer) -> str:
+    if found.voters and not has_changeable_values(found):
+        return "No changes are suggested for a text or a picture."
     toward = found.query.toward
     wanted = "another answer"
     if toward is not None:

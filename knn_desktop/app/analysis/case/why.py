@@ -86,7 +86,7 @@ class Why:
         side = -1 if self.label is None and self.value < self.base else 1
         largest = max(abs(reason.total) for reason in self.features)
         pros, cons = (
-            [f"{r.name} is {r.value}" for r in self.features if r.total / least > largest]
+            [reason for reason in self.features if reason.total / least > largest]
             for least in (0.1 * side, -0.3 * side)
         )
         if not pros:
@@ -94,8 +94,24 @@ class Why:
         outcome = f"“{self.label}”"
         if self.label is None:
             outcome = "Above the mean" if side > 0 else "Below the mean"
-        against = f", although {cons[0]}" if cons else ""
-        return f"{outcome} mainly because {listed(pros[:MAIN_REASONS])}{against}."
+        against = f", although {self._clause(cons[0], is_for=False)}" if cons else ""
+        clauses = [self._clause(reason, is_for=True) for reason in pros[:MAIN_REASONS]]
+        return f"{outcome} mainly because {listed(clauses)}{against}."
+
+    def _clause(self, reason: Reason, *, is_for: bool) -> str:
+        """Word one reason. A text is told by its main words, and a picture not by its name."""
+        model = self.answer.model
+        feature = model.positions[reason.name]
+        if not model.dataset.has_contents[feature]:
+            return f"{reason.name} is {reason.value}"
+        match = self.answer.text_match(feature)
+        is_only = model.dataset.has_contents.sum() == 1
+        subject = f"its {'text' if match else 'picture'}" if is_only else reason.name
+        if not is_for:
+            return f"{subject} points the other way"
+        if match and match.counted:
+            return f"{subject} has {match.quoted_words()}"
+        return f"{subject} resembles those of its neighbours"
 
     def record(self) -> dict[str, Any]:
         """Return the reasons as plain values, for JSON."""

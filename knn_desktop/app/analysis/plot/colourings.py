@@ -67,8 +67,9 @@ def colour_options(model: Model) -> dict[tuple[ColourBy, str | None], str]:
 
 
 def can_colour(model: Model, column: Column) -> bool:
-    """Return whether a column can stand in for the target. Names and ids would say nothing."""
-    return column is not model.table.target and not column.is_distinct
+    """Return whether a column can stand in for the target. Names and prose would say nothing."""
+    is_prose = column.kind is ColumnKind.TEXT and column.holds_prose
+    return column is not model.table.target and not (column.is_distinct or is_prose)
 
 
 def held_out_answers(document: Document, model: Model) -> HeldOutAnswers:

@@ -76,7 +76,10 @@ def layout_of(
 
 
 def _has_same_distance(previous: MapLayout, basis: MapBasis, dataset: Dataset) -> bool:
-    old, new = ([(f.name, f.kind) for f in one.features] for one in (previous.dataset, dataset))
+    old, new = (
+        [(feature.name, feature.kind, type(feature.contents)) for feature in one.features]
+        for one in (previous.dataset, dataset)
+    )
     has_same_target = previous.basis.target == basis.target or not _heeds_target(basis)
     return old == new and previous.basis.settings == basis.settings and has_same_target
 

@@ -157,7 +157,8 @@ class FeatureScene(Scene):
 
 
 def first_plot(model: Model) -> PlotKind:
-    return PlotKind.MAP if len(model.positions) > _MOST_WITHOUT_MAP else PlotKind.FEATURES
+    needs_map = len(model.positions) > _MOST_WITHOUT_MAP or model.dataset.has_contents.any()
+    return PlotKind.MAP if needs_map else PlotKind.FEATURES
 
 
 def first_axes(model: Model) -> tuple[str, str]:
@@ -167,8 +168,9 @@ def first_axes(model: Model) -> tuple[str, str]:
     weights = model.known_weights
     if weights is None:
         weights = first_weights(model.predictor.data)
-    ranked = sorted(range(len(features)), key=lambda at: (-weights[at], at not in pair))
-    if set(ranked[:2]) != set(pair):
+    plottable = (model.positions[name] for name in model.plottable)
+    ranked = sorted(plottable, key=lambda at: (-weights[at], at not in pair))
+    if len(ranked) > 1 and set(ranked[:2]) != set(pair):
         x, y = sorted(ranked[:2], key=lambda at: bool(features[at].levels))  # Names read across.
         pair = x, y
     return features[pair[0]].name, features[pair[1]].name

@@ -13,9 +13,11 @@ from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation, NumberEvaluation
 from knn_desktop.core.evaluate.uncertainty import Z_95, mean_margin, share_interval
 from knn_desktop.core.strata import quantile_bins
+from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.second_file.matching import match_columns
 from knn_desktop.data.table.column import Column
 from knn_desktop.util.arrays import Bools, Ints
+from knn_desktop.util.text import shortened
 
 _MOST_LEVELS = 30
 
@@ -112,6 +114,8 @@ def _groups_of(column: Column, rows: Ints) -> tuple[list[str], Ints]:
     else:
         kept = np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS])
         labels = [*map(column.format, distinct[kept].tolist()), "(others)"]
+        if column.kind is ColumnKind.TEXT:
+            labels = [shortened(label) for label in labels]
         places = np.where(np.isin(places, kept), kept.searchsorted(places), len(kept))
     own = np.full(len(rows), len(labels))
     own[known] = places
