@@ -56,10 +56,11 @@ class NeighboursEstimator(BaseEstimator, ABC, Generic[Fitted]):  # type: ignore[
         if len(set(names)) < len(names):
             raise InputError(f"Several columns are called “{max(names, key=names.count)}”.")
         target = self._target(_known_targets(y, len(frame)))
+        texts = self._text_columns(names)
         self._codings = []
         features = []
         for name, (_, cells) in zip(names, frame.items(), strict=True):
-            coding = ColumnCoding.of(name, cells)
+            coding = (ColumnCoding.of_texts if name in texts else ColumnCoding.of)(name, cells)
             self._codings.append(coding)
             features.append(coding.feature(cells))
         relation = self._relation(len(frame), groups, time)
@@ -118,6 +119,14 @@ class NeighboursEstimator(BaseEstimator, ABC, Generic[Fitted]):  # type: ignore[
         weights = dict(fields["weights"] or {})
         fields["weights"] = {as_text(name): weight for name, weight in weights.items()}
         return Settings(**(fields | overrides))
+
+    def _text_columns(self, names: list[str]) -> set[str]:
+        """Return the names of the columns that `text` asks to compare by their words."""
+        given = () if self.text is None else self.text
+        texts = {as_text(one) for one in ([given] if isinstance(given, str | int) else given)}
+        if unknown := texts.difference(names):
+            raise InputError(f"text names “{min(unknown)}”, but there is no such column.")
+        return texts
 
     def _relation(self, rows: int, groups: Any, time: Any) -> Relation | Clues:
         if (groups is not None) + (time is not None) + bool(self.independent_rows) > 1:

@@ -1,6 +1,6 @@
 """The scikit-learn estimator for classes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -45,6 +45,8 @@ class NeighboursClassifier(ClassifierMixin, NeighboursEstimator[Classifier]):  #
         The rule's cut-off: a chance, the share to catch, or the cost of a miss in false alarms.
     independent_rows : bool, default False
         Whether to treat even exact copies as independent rows in learning.
+    text : list, optional
+        The columns to compare by their words, by name or, for an array, by position.
 
     Attributes
     ----------
@@ -88,6 +90,7 @@ class NeighboursClassifier(ClassifierMixin, NeighboursEstimator[Classifier]):  #
         catch: float | None = None,
         miss_cost: float | None = None,
         independent_rows: bool = False,
+        text: Sequence[Any] | None = None,
     ) -> None:
         self.k = k
         self.auto = auto
@@ -106,6 +109,7 @@ class NeighboursClassifier(ClassifierMixin, NeighboursEstimator[Classifier]):  #
         self.catch = catch
         self.miss_cost = miss_cost
         self.independent_rows = independent_rows
+        self.text = text
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Answer each row with a class, by the decision rule if there is one.

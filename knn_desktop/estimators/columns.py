@@ -13,6 +13,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 from sklearn.utils import check_array
 
+from knn_desktop.core.contents.texts import Texts
 from knn_desktop.core.dataset import Feature, FeatureKind, as_numbers
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
@@ -25,6 +26,7 @@ class CellType(StrEnum):
     DURATIONS = "durations"
     LABELS = "labels"
     ORDERED_LABELS = "ordered labels"
+    TEXTS = "texts"
 
 
 _BY_PANDAS_NAME = {
@@ -36,6 +38,7 @@ _BY_PANDAS_NAME = {
 _FEATURE_KINDS = {
     CellType.LABELS: FeatureKind.CATEGORY,
     CellType.ORDERED_LABELS: FeatureKind.ORDINAL,
+    CellType.TEXTS: FeatureKind.CATEGORY,
 }
 
 
@@ -46,6 +49,15 @@ class ColumnCoding:
     name: str
     cell_type: CellType
     levels: tuple[Hashable, ...] = ()
+    texts: Texts | None = None
+
+    @classmethod
+    def of_texts(cls, name: str, cells: pd.Series) -> Self:
+        """Return the coding of a column that is compared by its words."""
+        levels = tuple(sorted({str(cell).strip() for cell in cells.dropna().unique()} - {""}))
+        if not levels:
+            return cls(name, CellType.LABELS)
+        return cls(name, CellType.TEXTS, levels, Texts(name, levels))
 
     @classmethod
     def of(cls, name: str, cells: pd.Series) -> Self:
@@ -63,7 +75,8 @@ class ColumnCoding:
     def feature(self, cells: pd.Series) -> Feature:
         """Return the training `cells` as a feature."""
         kind = _FEATURE_KINDS.get(self.cell_type, FeatureKind.NUMBER)
-        return Feature(self.name, kind, self.values(cells), tuple(map(as_text, self.levels)))
+        levels = tuple(map(as_text, self.levels))
+        return Feature(self.name, kind, self.values(cells), levels, self.texts)
 
     def values(self, cells: pd.Series) -> Floats:
         """Return a number for each cell, with NaN for a blank and for an unknown level."""
@@ -75,8 +88,11 @@ class ColumnCoding:
         return values
 
     def _places(self, known: pd.Series) -> Floats:
-        places = {level: place for place, level in enumerate(self.levels)}
         codes, distinct = pd.factorize(known)
+        if self.texts:
+            texts = (str(cell).strip() for cell in distinct)
+            return np.array([self.texts.add(one) if one else np.nan for one in texts], float)[codes]
+        places = {level: place for place, level in enumerate(self.levels)}
         return np.array([places.get(level, np.nan) for level in distinct], np.float64)[codes]
 
     def _amounts(self, known: pd.Series) -> Floats:

@@ -1,6 +1,6 @@
 """The scikit-learn estimator for numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,8 @@ class NeighboursRegressor(RegressorMixin, NeighboursEstimator[Regressor]):  # ty
         How often the truth should be within the range of `predict_range`.
     independent_rows : bool, default False
         Whether to treat even exact copies as independent rows in learning.
+    text : list, optional
+        The columns to compare by their words, by name or, for an array, by position.
 
     Attributes
     ----------
@@ -70,6 +72,7 @@ class NeighboursRegressor(RegressorMixin, NeighboursEstimator[Regressor]):  # ty
         weights: Mapping[Any, float] | None = None,
         coverage: float = 0.9,
         independent_rows: bool = False,
+        text: Sequence[Any] | None = None,
     ) -> None:
         self.k = k
         self.auto = auto
@@ -82,6 +85,7 @@ class NeighboursRegressor(RegressorMixin, NeighboursEstimator[Regressor]):  # ty
         self.weights = weights
         self.coverage = coverage
         self.independent_rows = independent_rows
+        self.text = text
 
     def predict(self, X: Any) -> Floats:
         """Estimate each row's number.

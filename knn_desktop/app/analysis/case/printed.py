@@ -1,11 +1,13 @@
 """The neighbours as a table that fits across a printed page."""
 
 from dataclasses import dataclass
+from unicodedata import east_asian_width
 
 import numpy as np
 
 from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.case.resemblance import Resemblance, Trait
+from knn_desktop.app.analysis.case.words import MarkedText
 from knn_desktop.app.analysis.colours import page_tint
 from knn_desktop.app.analysis.wording import measure, percent
 from knn_desktop.util.text import counted
@@ -14,6 +16,8 @@ _PAGE_WIDTH = 108  # characters
 _GAP = 2  # characters between columns
 _LONGEST_TEXT = 24
 _MOST_LETTERS = 60
+_LONGEST_PROSE = 72
+_PROSE_BESIDE_OTHERS = 44
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Entry:
     remark: str = ""  # smaller, after the text
     tint: str = ""
     differing: frozenset[int] | None = None  # for letters, the places to mark
+    marked: MarkedText | None = None  # for a text, with the words to print in bold
 
 
 @dataclass(frozen=True)
@@ -54,13 +59,20 @@ def printed_neighbours(answer: Answer, most: int) -> PrintedNeighbours:
     room = _PAGE_WIDTH - sum(one.width for one in columns)
     shown = 0
     for trait in found.traits:
-        column = _trait_column(found, trait, count)
+        if trait.is_text:
+            most = _LONGEST_PROSE if len(found.traits) == 1 else _PROSE_BESIDE_OTHERS
+            column = _text_column(found, trait, count, max(_LONGEST_TEXT, min(most, room - _GAP)))
+        else:
+            column = _trait_column(found, trait, count)
         room -= column.width
         if room < 0 and shown:
             break
         columns.append(column)
         shown += 1
     key = ["The weightiest columns come first, and a darker cell adds more to the distance."]
+    if answer.texts:
+        key = key if len(found.traits) > 1 else []
+        key.append("A row's words are bold where the case has them too.")
     if left_out := len(found.traits) - shown:
         key.append(f"The page has no room for {counted(left_out, 'more column')}.")
     if found.is_adjusted:
@@ -111,6 +123,23 @@ def _vote_columns(found: Resemblance, count: int) -> list[PrintedColumn]:
         votes = [found.vote_text(rank) for rank in range(count)]
         add("Vote", votes, rest=percent(others.sum()) if len(others) else "")
     return columns
+
+
+def _text_column(found: Resemblance, trait: Trait, count: int, width: int) -> PrintedColumn:
+    def entry(rank: int | None) -> Entry:
+        whole = found.marked(rank, trait)
+        is_wide = any(east_asian_width(one) == "W" for one in whole.text[:width])
+        marked = whole.excerpt(width // 2 if is_wide else width)
+        if rank is None:
+            return Entry(marked.text, marked=marked)
+        one = found.likeness(rank, trait)
+        remark = found.answer.model.amount.signed(one.adjustment) if one.adjustment else ""
+        # A lone text is the whole of every distance, so a tint would say nothing.
+        tint = page_tint(one.strength) if one.strength and len(found.traits) > 1 else ""
+        return Entry(marked.text, remark, tint, marked=marked)
+
+    entries = [entry(rank) for rank in range(count)]
+    return PrintedColumn(_shortened(trait.column.name), entry(None), entries, is_number=False)
 
 
 def _trait_column(found: Resemblance, trait: Trait, count: int) -> PrintedColumn:

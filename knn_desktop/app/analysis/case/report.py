@@ -21,6 +21,7 @@ from knn_desktop.app.analysis.case.what_if import (
     suggestions_for,
 )
 from knn_desktop.app.analysis.case.why import Why, why_of
+from knn_desktop.app.analysis.case.words import MarkedText
 from knn_desktop.app.analysis.colours import class_mark, number_mark, page_colour, scale_of
 from knn_desktop.app.analysis.conditions import model_conditions, query_conditions
 from knn_desktop.app.analysis.pages import page_of
@@ -30,6 +31,7 @@ from knn_desktop.app.state.document import Plan
 from knn_desktop.data.write.atomic import replacing
 
 _PRINTER = "knn_desktop.ui.kit.offscreen:as_pdf"
+_ROOM_FOR_TEXTS = 500  # characters
 _RADIUS = 140  # of the picture, in its own units
 
 
@@ -50,9 +52,9 @@ class Case:
     def statements(self) -> list[str]:
         found = self.answer
         outside = "" if found.outside.makes_a_guess else found.outside.note
-        sentences = outside, found.rule_text, found.doubts, found.truth_text, found.basis
+        sentences = outside, found.rule_text, found.doubts, found.truth_text, found.words_text
         skipped = bad_lines_text(found.model.table)
-        return [text for text in (*sentences, *found.vote_notes, skipped) if text]
+        return [text for text in (*sentences, found.basis, *found.vote_notes, skipped) if text]
 
     @property
     def warning(self) -> str:
@@ -68,7 +70,17 @@ class Case:
         return [
             (trait.column.name, trait.text + (" (assumed)" if trait.is_assumed else ""))
             for trait in Resemblance(self.answer).traits
-            if trait.text
+            if trait.text and not trait.is_text
+        ]
+
+    @cached_property
+    def texts(self) -> list[tuple[str, MarkedText]]:
+        """Return the query's texts, with the words that counted most."""
+        found = Resemblance(self.answer)
+        traits = [trait for trait in found.traits if trait.is_text and trait.text]
+        return [
+            (trait.column.name, found.marked(None, trait).excerpt(_ROOM_FOR_TEXTS // len(traits)))
+            for trait in traits
         ]
 
     def neighbours(self, most: int) -> PrintedNeighbours:
