@@ -7,14 +7,15 @@ from pathlib import Path
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QFont, QImage, QPainter
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QFont, QImage, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
 from knn_desktop.app.state.samples import SAMPLES
-from knn_desktop.ui.kit.marks import draw_mark
+from knn_desktop.ui.kit.marks import class_colour, draw_mark
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.theme import LIGHT, translucent
+from knn_desktop.ui.pictures.tiles import paint_tile
 from knn_desktop.ui.shell.welcome import PICTURE_SIZE
 from tests.ui.driver import Driver
 
@@ -35,10 +36,22 @@ def draw_samples(app: Driver) -> None:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(translucent(LIGHT.faint, 0.16))
             painter.drawRoundedRect(image.rect(), 12, 12)
-            for x, y, mark in zip(xs, ys, scene.marks.tolist(), strict=True):
-                draw_mark(painter, QPointF(x, y), mark, 18 if len(xs) < 50 else 9, LIGHT)
+            if sample.shows_pixels:
+                draw_pictures(app, painter)
+            else:
+                for x, y, mark in zip(xs, ys, scene.marks.tolist(), strict=True):
+                    draw_mark(painter, QPointF(x, y), mark, 18 if len(xs) < 50 else 9, LIGHT)
         sample.picture.parent.mkdir(exist_ok=True)
         image.save(str(sample.picture))
+
+
+def draw_pictures(app: Driver, painter: QPainter) -> None:
+    """Paint the first ten rows, in two lines."""
+    for row in range(10):
+        line, place = divmod(row, 5)
+        box = QRect(14 + 76 * place, 20 + 76 * line, 68, 68)
+        rim = QPen(class_colour(row, LIGHT), 3)
+        paint_tile(painter, box, app.controller.model.thumbnails.of_row(row), rim)
 
 
 def paint_spirals(app: Driver) -> None:

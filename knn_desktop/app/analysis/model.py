@@ -9,6 +9,8 @@ import numpy as np
 from knn_desktop.app.analysis.amounts import AmountFormat
 from knn_desktop.app.analysis.codec import QueryCodec
 from knn_desktop.app.analysis.datasets import dataset_for
+from knn_desktop.app.analysis.pictures.pixels import PixelSquare
+from knn_desktop.app.analysis.pictures.thumbnails import PixelThumbnails, Thumbnails
 from knn_desktop.app.analysis.sketch import SKETCH_CLASSES
 from knn_desktop.app.state.document import Document, Plan, Query
 from knn_desktop.core.dataset import Dataset, FeatureKind
@@ -50,6 +52,8 @@ class Model(QueryCodec):
         self._rows_key = document.rows_key, document.learns_as_version_2
         self._scorers: Memo[tuple[Predictor, int | None]] = Memo(2)
         self._stand_in: Memo[Model] = Memo()
+        self._pixel_names = document.pixels
+        self._pixels: Memo[PixelThumbnails] = Memo()
         # Models of the same rows share this, so that a test file's model is learned only once.
         self._with_test_file: Memo[tuple[Predictor, Ints]] = Memo()
 
@@ -58,11 +62,12 @@ class Model(QueryCodec):
         """Return the document's model, sharing all that it can with `previous`."""
         table = document.table
         if previous and previous._rows_key == (document.rows_key, document.learns_as_version_2):
-            if previous._asked == document.settings:
+            if (previous._asked, previous._pixel_names) == (document.settings, document.pixels):
                 return previous
             settings = _in_use(document.settings, previous.dataset)
             model = Model(document, previous.predictor.with_settings(settings), previous.marked)
             model._with_test_file = previous._with_test_file
+            model._pixels = previous._pixels
             return model
         dataset = dataset_for(document)
         predictor = predictor_of(dataset, _in_use(document.settings, dataset))
@@ -94,6 +99,25 @@ class Model(QueryCodec):
     @property
     def estimates(self) -> bool:
         return self.table.estimates
+
+    @cached_property
+    def pixels(self) -> PixelThumbnails | None:
+        """Return the square of pixels, if the user has chosen to see it as a picture."""
+        names = self._pixel_names
+        if not any(name in self.positions for name in names):
+            return None
+        return self._pixels.get(
+            names, lambda: PixelThumbnails(PixelSquare(self.table, names), self.positions)
+        )
+
+    @property
+    def thumbnails(self) -> Thumbnails | None:
+        """Return the source of the rows' pictures, if they have any."""
+        return self.pixels
+
+    @property
+    def compares_only_pictures(self) -> bool:
+        return bool(self.thumbnails and len(self.thumbnails.features) == len(self.positions))
 
     def require_target(self) -> None:
         if not self.target:

@@ -1,6 +1,7 @@
 """This module lists every banner that the state calls for, most urgent first."""
 
 from functools import partial
+from math import isqrt
 
 import numpy as np
 
@@ -19,7 +20,7 @@ _NOTES_SHOWN = 2
 def notices_of(controller: Controller) -> list[Notice]:
     notices = list(controller.notices)
     if controller.is_open:
-        sources = _problem, _overlay, _failed_steps, _reading, _advice, _filtered
+        sources = _problem, _overlay, _failed_steps, _pixels, _reading, _advice, _filtered
         found = [notice for source in sources for notice in source(controller)]
         notices += sorted(found, key=lambda notice: notice.level == "info")
     notices.sort(key=lambda notice: (notice.level != "error", notice.topic != "problem"))
@@ -40,6 +41,15 @@ def _problem(controller: Controller) -> list[Notice]:
     if document.settings.positive not in (None, *class_counts(document.table)):
         remedies = (Remedy("Remove the rule", lambda: controller.edits.rule(None)),)
     return [Notice("problem", controller.problem, "warning", remedies)]
+
+
+def _pixels(controller: Controller) -> list[Notice]:
+    if controller.document.pixels or not (names := controller.pixels.available):
+        return []
+    side = isqrt(len(names))
+    text = f"Each row looks like a picture of {side} by {side} pixels."
+    show = Remedy("Show rows as pictures", controller.pixels.toggle)
+    return [Notice("pixels", text, "info", (show,))]
 
 
 def _filtered(controller: Controller) -> list[Notice]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.pictures.pixels import find_pixels
 from knn_desktop.app.analysis.plot.scene import first_axes, first_plot
 from knn_desktop.app.analysis.start.example import example_row
 from knn_desktop.app.analysis.start.likely_targets import has_plain_target
@@ -14,6 +15,7 @@ from knn_desktop.app.project.privacy.redaction import without_overwritten
 from knn_desktop.app.state.document import Document, Query
 from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import Sample
+from knn_desktop.app.state.tabs import AnswerPage
 from knn_desktop.app.state.view import PlotKind, View
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.expressions.shaping import steps_of, with_steps_like, without_steps
@@ -113,11 +115,14 @@ def open_sample(sample: Sample) -> Opened:
     table = table.with_target(sample.target, table.column(sample.target).is_quantity)
     for name in sample.ignore:
         table = table.with_role(name, Role.IGNORED)
+    pixels = find_pixels(table) if sample.shows_pixels else ()
+    document = Document(table, sample.path, sample.settings, pixels=pixels)
     query = Query(sample.query, name=sample.query_name)
-    return Opened(
-        Document(table, sample.path, sample.settings, (query,)),
-        View(sample.axes, PlotKind.FEATURES),
-    )
+    if not sample.query:
+        query = Query(row=example_row(Model.of(document)))
+    plot = PlotKind.FEATURES if sample.axes else PlotKind.MAP
+    page = AnswerPage.DRAW if pixels else AnswerPage.WHY
+    return Opened(document.with_query(query), View(sample.axes, plot, answer_page=page))
 
 
 def reopened(document: Document, view: View, table: Table, project: Path | None) -> Opened:
@@ -137,6 +142,7 @@ def reopened(document: Document, view: View, table: Table, project: Path | None)
         document.plan,
         second=document.second,
         pinned=document.pinned,
+        pixels=document.pixels,
     )
     return Opened(fresh, replace(view, hover=None, selection=View().selection), project)
 

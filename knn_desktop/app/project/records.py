@@ -5,6 +5,7 @@ from typing import Any, get_type_hints
 
 import msgspec
 
+from knn_desktop.app.analysis.pictures.pixels import SIDES
 from knn_desktop.app.project.learned_records import learned_from, learned_record
 from knn_desktop.app.project.privacy.paths import StoredPaths
 from knn_desktop.app.project.step_records import step_records, with_stored_steps
@@ -62,6 +63,7 @@ def to_record(
     ]
     record.as_version_2 = document.learns_as_version_2
     record.is_sketch = document.is_sketch
+    record.pixels = document.pixels
     record.learned = learned_record(learned) if learned else None
     if second:
         source = paths.text_of(second.path) or ""
@@ -77,6 +79,8 @@ def from_record(
     rows += [query.row for query in record.queries if query.row is not None]
     if max(rows) >= tables[0].rows or record.active >= max(1, len(record.queries)):
         raise IndexError("it names a row or a query that it does not hold")
+    if len(record.pixels) not in (0, *(side**2 for side in SIDES)):
+        raise IndexError("its pixels make no square")
     second = None
     if stored := record.second:
         second = SecondFile(paths.path_of(stored.source), tables[stored.table], stored.mapping)
@@ -94,6 +98,7 @@ def from_record(
         record.relabelled,
         tuple(Pinned(_settings(one.settings), one.columns) for one in record.pinned),
         record.is_sketch,
+        pixels=record.pixels,
     )
     learned = learned_from(record.learned, document) if record.learned else None
     remembered = Remembered(document.rows_key, document.settings, learned, record.as_version_2)

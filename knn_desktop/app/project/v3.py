@@ -110,6 +110,7 @@ class ProjectV3(Struct):
     relabelled: dict[_Index, str] = {}
     pinned: list[PinnedV3] = []
     is_sketch: bool = False
+    pixels: tuple[str, ...] = ()
     learned: LearnedV3 | None = None
     map: MapV3 | None = None
     as_version_2: bool = False

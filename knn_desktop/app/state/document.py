@@ -128,6 +128,7 @@ class Document:
     relabelled: Mapping[int, str] = field(default_factory=dict)  # classes before suggestions
     pinned: tuple[Pinned, ...] = ()
     is_sketch: bool = False
+    pixels: tuple[str, ...] = ()  # the columns that are shown as a picture, line by line
     remembered: Remembered | None = field(default=None, compare=False)
 
     @property

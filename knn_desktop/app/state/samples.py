@@ -15,11 +15,12 @@ class Sample:
     file: str
     blurb: str
     target: str
-    axes: tuple[str, str]
-    query: dict[str, float | str]
+    axes: tuple[str, str] | None  # None opens on the map
+    query: dict[str, float | str]  # With no values, a row is answered.
     query_name: str = ""
     settings: Settings = field(default_factory=Settings)
     ignore: tuple[str, ...] = ()
+    shows_pixels: bool = False
 
     @property
     def path(self) -> Path:
@@ -91,6 +92,16 @@ SAMPLES = (
         "mpg",
         ("weight", "horsepower"),
         {"weight": 2800.0, "horsepower": 100.0},
+    ),
+    Sample(
+        "Digits",
+        "digits.csv",
+        "Draw a digit, and see whose handwriting it is like.",
+        "digit",
+        None,
+        {},
+        settings=Settings(k=5, scaling=Scaling.NONE),
+        shows_pixels=True,
     ),
     Sample(
         "Mixture",

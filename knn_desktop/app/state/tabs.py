@@ -44,6 +44,7 @@ class Tab(StrEnum):
 # Projects store the values of these pages, so the values must not change.
 class AnswerPage(StrEnum):
     WHY = "why"
+    DRAW = "draw"
     VALUES = "values"
 
     @classmethod

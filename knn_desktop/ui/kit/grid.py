@@ -67,6 +67,7 @@ class Field:
     edit: Callable[[int, str], None] | None = None
     widest: int = 220  # pixels, at first
     least: int = 0  # pixels, for cells that are drawings
+    height: int = 0  # pixels, for drawings that are taller than a line of text
 
 
 class _GridModel(QAbstractTableModel):
@@ -185,7 +186,8 @@ class Grid(QTableView):
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setEditTriggers(self.EditTrigger.EditKeyPressed)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
-        self.line_height = self.fontMetrics().height() + 5
+        self._text_height = self.fontMetrics().height() + 5
+        self.line_height = self._text_height
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(self.line_height)
         self.verticalHeader().setDefaultSectionSize(self.line_height)
@@ -255,12 +257,17 @@ class Grid(QTableView):
             self.horizontalScrollBar().setValue(across)
         self.fields = fields
         if reshaped:
+            self._fit_height()
             self._fit(range(len(fields)))
         self.viewport().update()
 
     def show_outdated(self, outdated: bool) -> None:
         self.outdated = outdated
         self.viewport().update()
+
+    def _fit_height(self) -> None:
+        self.line_height = max([self._text_height, *(field.height for field in self.fields)])
+        self.verticalHeader().setDefaultSectionSize(self.line_height)
 
     def _fit(self, places: Sequence[int]) -> None:
         advance = self.fontMetrics().horizontalAdvance

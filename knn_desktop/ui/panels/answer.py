@@ -22,6 +22,7 @@ from knn_desktop.ui.kit.widgets import (
 from knn_desktop.ui.panels.brief import Brief
 from knn_desktop.ui.panels.query_form import QueryForm
 from knn_desktop.ui.panels.reasons import Changes, WhyPage
+from knn_desktop.ui.pictures.pad import DrawPage
 
 _INVITATION = "Click on the plot, double-click a row, or paste or type a case's values."
 
@@ -73,8 +74,10 @@ class AnswerPanel(QWidget):
         self.changes = Changes(controller)
         values = holder(column((self.form, 1), self.changes))
         values.setFocusProxy(self.form)
+        self.drawing = DrawPage(controller)
         self._by_id = {
             AnswerPage.WHY: self.why,
+            AnswerPage.DRAW: self.drawing,
             AnswerPage.VALUES: values,
         }
         self.pages = QTabWidget()
@@ -111,9 +114,11 @@ class AnswerPanel(QWidget):
     @property
     def _offered(self) -> tuple[AnswerPage, ...]:
         model = self._controller.model
-        if not (model and self._controller.document.queries):
-            return (AnswerPage.VALUES,)
-        return tuple(name for name in self._by_id if model.target or name != AnswerPage.WHY)
+        applies = {
+            AnswerPage.WHY: model and model.target and self._controller.document.queries,
+            AnswerPage.DRAW: self._controller.pixels.can_draw,
+        }
+        return tuple(name for name in self._by_id if applies.get(name, True))
 
     def go_to(self, page: AnswerPage) -> None:
         self._controller.show(answer_page=page)

@@ -22,8 +22,10 @@ from knn_desktop.ui.kit.widgets import (
     show_text,
 )
 from knn_desktop.ui.panels.verdict import Verdict
+from knn_desktop.ui.pictures.tiles import Tile
 
 _MOST_OF_THE_PANEL = 0.48
+_PICTURE_SIDE = 62
 
 
 class Brief(QScrollArea):
@@ -34,17 +36,20 @@ class Brief(QScrollArea):
         self._controller = controller
         results = controller.results
         self.verdict = Verdict()
+        self.picture = Tile("The case's picture", _PICTURE_SIDE)
+        top = row(self.picture, (self.verdict, 1), gap=10)
         self.lines = [label(wrap=True) for _ in range(MOST_SENTENCES)]
         self.warning = label(role="warning", wrap=True)
         self.warning.setMargin(6)
         closer = link("Move it to the nearest row", controller.queries.move_to_nearest)
         self._guess = holder(column(self.warning, row(closer, STRETCH), gap=0))
-        self._content = holder(column(self.verdict, self._guess, *self.lines, STRETCH, gap=5))
+        self._content = holder(column(top, self._guess, *self.lines, STRETCH, gap=5))
         self.setWidget(self._content)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._tallest = 0
         controller.watch(self._subject, self._start_afresh)
+        controller.watch(lambda: results.shown_answer, self._show_picture)
         controller.watch(
             lambda: (results.shown_answer, results.answers.late, results.answers.error),
             lambda: self.verdict.present(results.shown_answer, results.answers.late),
@@ -69,6 +74,11 @@ class Brief(QScrollArea):
         answer = self._controller.results.shown_answer
         has_reasons = bool(answer and gives_reasons(answer))
         return model and (self._controller.history, model.target, has_reasons)
+
+    def _show_picture(self) -> None:
+        answer = self._controller.results.shown_answer
+        self.picture.setVisible(bool(answer and answer.model.thumbnails))
+        self.picture.present(answer.picture if answer else None)
 
     def _start_afresh(self) -> None:
         self._tallest = 0

@@ -26,6 +26,7 @@ from knn_desktop.ui.kit.widgets import (
     row,
     show_text,
 )
+from knn_desktop.ui.pictures.heat_map import HeatMap
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
 
@@ -43,7 +44,8 @@ class WhyPage(QWidget):
         self.span = muted_label()
         self.grid = Grid("Each feature's contribution")
         self.grid.tighten()
-        self.setLayout(column(self.span, (self.grid, 1), gap=4))
+        self.heat = HeatMap()
+        self.setLayout(column(self.span, self.heat, (self.grid, 1), gap=4))
         self.setFocusProxy(self.grid)
         controller.watch(lambda: (self._result.state, self._has_answer), self._render)
 
@@ -54,6 +56,7 @@ class WhyPage(QWidget):
 
     def _render(self) -> None:
         why = self._result.value if self._has_answer else None
+        self.heat.present(why)
         if why is None:
             waiting = str(self._result.error or "Finding the reasons…")
             self.span.setText(waiting if self._has_answer else "There is no answer to explain.")

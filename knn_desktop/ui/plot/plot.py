@@ -29,6 +29,7 @@ from knn_desktop.ui.plot.layers.points import FadingPointsLayer
 from knn_desktop.ui.plot.layers.predictions import PredictionsLayer
 from knn_desktop.ui.plot.layers.queries import QueriesLayer
 from knn_desktop.ui.plot.layers.regions import RegionsLayer
+from knn_desktop.ui.plot.layers.thumbnails import ThumbnailsLayer
 from knn_desktop.ui.plot.layers.voronoi import VoronoiLayer
 from knn_desktop.ui.plot.notes import PlotNote, ZoomOffer
 
@@ -41,6 +42,7 @@ LAYERS = (  # from the bottom up
     PredictionsLayer,
     NamesLayer,
     NeighboursLayer,
+    ThumbnailsLayer,
     HoverLayer,
     QueriesLayer,
 )

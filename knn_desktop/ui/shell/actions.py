@@ -286,6 +286,14 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         ),
         None,
         Action(
+            "pixels",
+            "Rows as pictur&es",
+            lambda w: w.controller.pixels.toggle(),
+            lambda w: w.controller.pixels.available,
+            checked=lambda w: w.controller.pixels.are_shown,
+            tip="Show each row's square of pixels as a picture.",
+        ),
+        Action(
             "regions",
             "&Regions",
             lambda w: w.controller.show(regions=not w.controller.overlays.shows_regions),

@@ -22,6 +22,7 @@ from knn_desktop.ui.kit.widgets import (
 )
 
 _RECENT_SHOWN = 3
+_SAMPLES_ACROSS = 5
 PICTURE_SIZE = QSize(200, 92)
 
 
@@ -47,7 +48,8 @@ class Welcome(QWidget):
         samples = QGridLayout()
         samples.setSpacing(3)
         for at, sample in enumerate(SAMPLES):
-            samples.addWidget(_sample_card(sample, partial(open_sample, sample)), *divmod(at, 4))
+            card = _sample_card(sample, partial(open_sample, sample))
+            samples.addWidget(card, *divmod(at, _SAMPLES_ACROSS))
         sections = [column(_heading("Samples"), samples, gap=0)]
         if existing := [path for path in recent if path.exists()][:_RECENT_SHOWN]:
             cards = [_card(p.name, str(p.parent), partial(open_path, p)) for p in existing]

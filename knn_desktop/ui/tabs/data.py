@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.case.resemblance import Resemblance
 from knn_desktop.app.analysis.colours import row_mark
 from knn_desktop.app.analysis.wording import cell_text, measure
 from knn_desktop.app.controller.controller import Controller
@@ -35,6 +36,8 @@ from knn_desktop.ui.kit.widgets import (
     toggle,
 )
 from knn_desktop.ui.panels.filter_bar import StepCommands
+from knn_desktop.ui.pictures.gallery import Gallery
+from knn_desktop.ui.pictures.tiles import picture_field
 from knn_desktop.ui.tabs.data_header import ChartHeader
 from knn_desktop.ui.tabs.data_neighbours import NeighbourTable
 from knn_desktop.ui.tabs.data_side import ProfilePane, SelectionPane
@@ -44,7 +47,6 @@ from knn_desktop.util.text import counted
 _TYPING_PAUSE = 0.15
 _FOLLOW_MS = 150
 _MAX_RELABELLED = 1_000
-_OWN_FIELDS = 3  # the row, its rank and its distance
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,7 @@ class DataTab(QWidget):
         self.header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.header.customContextMenuRequested.connect(self._show_column_menu)
         self._fields: list[Field] = []
+        self._own_fields = 0  # how many come before the table's columns
         self._every_row = np.empty(0, np.intp)
         self._ranked: Answer | None = None
         self._ranks: dict[int, int] = {}
@@ -78,6 +81,7 @@ class DataTab(QWidget):
         self.search.setFixedWidth(130)
         self.search.textChanged.connect(lambda: controller.refresh())
         self.neighbours = NeighbourTable(controller)
+        self.gallery = Gallery(controller)
         self.modes = {
             False: toggle(
                 "Neighbours",
@@ -105,7 +109,7 @@ class DataTab(QWidget):
         self._all_rows = holder(column((self.grid, 1), self._hint, gap=2))
         heading = row(self._switch, (self.summary, 1), gap=10)
         heading.addStretch()
-        table = column(heading, (self.neighbours, 1), (self._all_rows, 1), gap=4)
+        table = column(heading, (self.neighbours, 1), (self.gallery, 1), (self._all_rows, 1), gap=4)
         self.setLayout(row((table, 1), (self.profile, 1), (self.selection, 1), margin=6, gap=8))
         controller.watch(lambda: self._side, self._show_side)
         self._soon = QTimer(self, singleShot=True, interval=_FOLLOW_MS)
@@ -115,7 +119,8 @@ class DataTab(QWidget):
         controller.watch(self._table_state, self._describe_table)
         controller.watch(lambda: controller.results.answer_if_model, self._rank_neighbours)
         controller.watch(self._rows_state, self._present)
-        controller.watch(lambda: (self._has_case, self._lists_neighbours), self._show_mode)
+        controller.watch(lambda: (self._has_case, self._shown), self._show_mode)
+        controller.watch(lambda: self._pictured, lambda: self.gallery.present(self._pictured))
         controller.watch(
             lambda: (
                 self._lists_neighbours,
@@ -138,13 +143,25 @@ class DataTab(QWidget):
     def _lists_neighbours(self) -> bool:
         return self._has_case and not self._controller.view.all_rows
 
+    @property
+    def _shown(self) -> QWidget:
+        model = self._controller.model
+        if not (model and self._lists_neighbours):
+            return self.grid
+        return self.gallery if model.compares_only_pictures else self.neighbours
+
+    @property
+    def _pictured(self) -> Resemblance | None:
+        return self.neighbours.resemblance if self._shown is self.gallery else None
+
     def _show_mode(self) -> None:
         lists_neighbours = self._lists_neighbours
-        shown = self.neighbours if lists_neighbours else self.grid
-        had_focus = self.neighbours.hasFocus() or self.grid.hasFocus()
+        shown = self._shown
+        had_focus = any(one.hasFocus() for one in (self.neighbours, self.gallery, self.grid))
         self._switch.setVisible(self._has_case)
         self.modes[not lists_neighbours].setChecked(True)
-        self.neighbours.setVisible(lists_neighbours)
+        self.neighbours.setVisible(shown is self.neighbours)
+        self.gallery.setVisible(shown is self.gallery)
         self._all_rows.setVisible(not lists_neighbours)
         self.search.setVisible(not lists_neighbours)
         self.setFocusProxy(shown)
@@ -177,7 +194,8 @@ class DataTab(QWidget):
             pane.setVisible(pane is self._side)
 
     def _column_at(self, place: int) -> str | None:
-        return self._fields[place].title if _OWN_FIELDS <= place < len(self._fields) else None
+        is_column = self._own_fields <= place < len(self._fields)
+        return self._fields[place].title if is_column else None
 
     def _show_column_menu(self, at: QPoint) -> None:
         if name := self._column_at(self.header.logicalIndexAt(at)):
@@ -192,6 +210,7 @@ class DataTab(QWidget):
             controller.document.table,
             controller.document.excluded,
             bool(controller.model),
+            controller.model and controller.model.thumbnails,
         )
 
     def _rows_state(self) -> object:
@@ -270,10 +289,12 @@ class DataTab(QWidget):
         by_distance = partial(self._distances, table.rows)
         self._fields = [
             Field("Row", number, f"+{table.rows:,}", True, True, lambda: every_row),
+            *([picture_field(model.thumbnails.of_row)] if model and model.thumbnails else []),
             Field("Rank", rank, "000", True, sort_key=by_distance),
             Field("Distance", distance, "0.000000", True, sort_key=by_distance),
-            *(self._column_field(document, column) for column in table.columns),
         ]
+        self._own_fields = len(self._fields)
+        self._fields += [self._column_field(document, column) for column in table.columns]
 
     def _column_field(self, document: Document, column: Column) -> Field:
         def cell(row: int) -> Cell:

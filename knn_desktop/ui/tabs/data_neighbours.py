@@ -21,6 +21,7 @@ from knn_desktop.ui.kit.grid import Cell, Field, Grid
 from knn_desktop.ui.kit.grid_fields import column_field, longest, target_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
 from knn_desktop.ui.kit.theme import theme, translucent
+from knn_desktop.ui.pictures.tiles import picture_field
 from knn_desktop.util.text import counted
 
 _CASE = -1  # the rank that stands for the case itself
@@ -115,6 +116,8 @@ class NeighbourTable(LinkedGrid):
             self._measured_table = model.table
             self._column_fields = {}
         fields = _vote_fields(found) + [self._trait_field(found, one) for one in found.traits]
+        if model.thumbnails:
+            fields.insert(1, picture_field(partial(_picture_at, found)))
         if ids := model.table.id_column:
             field = replace(
                 self._column_field(model.table, ids),
@@ -182,6 +185,10 @@ def _vote_fields(found: Resemblance) -> list[Field]:
     if explanation.exemplar_weights is not None:
         fields.append(_pinning(Field("W", exemplar_weight, "0.00", True)))
     return fields
+
+
+def _picture_at(found: Resemblance, rank: int) -> bytes | None:
+    return found.answer.picture if rank == _CASE else found.picture(rank)
 
 
 def _pinning(field: Field, own: Cell | str = "") -> Field:

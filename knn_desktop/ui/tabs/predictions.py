@@ -33,6 +33,7 @@ from knn_desktop.ui.kit.widgets import (
     row,
     scrolling,
 )
+from knn_desktop.ui.pictures.tiles import picture_field
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.text import counted
 
@@ -206,6 +207,8 @@ def _content(batch: Batch, reasons: Callable[[int], Cell]) -> Content:
 
     names = batch.name_column if batch.positive else None
     fields = [replace(row_field(table.rows, lambda at: int(rows[at])), sort_key=lambda: rows)]
+    if model.thumbnails:
+        fields.append(picture_field(batch.picture))
     if names:
         fields.append(own(names))
     fields += _answer_fields(batch)

@@ -17,6 +17,7 @@ from knn_desktop.ui.kit.grid_fields import class_field, row_field, target_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
 from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.kit.widgets import STRETCH, OneLine, button, column, link, row
+from knn_desktop.ui.pictures.tiles import picture_field
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.text import counted
 
@@ -104,6 +105,8 @@ class ReviewTab(QWidget):
             target_field(model, "Value" if model.estimates else "Class", lambda at: int(rows[at])),
             *_suggestion_fields(model, found),
         ]
+        if thumbnails := model.thumbnails:
+            fields.insert(1, picture_field(lambda at: thumbnails.of_row(int(rows[at]))))
         if model.table.id_column:
             fields.append(Field("Name", lambda at: model.row_id(int(rows[at]))))
         self.grid.present(Content(fields, np.arange(len(rows)), rows))

@@ -232,6 +232,12 @@ class Answer:
         features = (self.model.dataset.features[i] for i in np.flatnonzero(self.explanation.used))
         return [feature.values for feature in features if feature.kind is not FeatureKind.CATEGORY]
 
+    @cached_property
+    def picture(self) -> bytes | None:
+        """Return the query's own thumbnail, if it has one."""
+        thumbnails = self.model.thumbnails
+        return thumbnails.of_case(self.query, self.vector) if thumbnails else None
+
     @property
     def given(self) -> Bools:
         """Return which features the query has: (features,)."""

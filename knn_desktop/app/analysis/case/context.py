@@ -57,7 +57,7 @@ class Rival:
         how = listed(part.difference for part in differing)
         ending = f"It differs most in {how}." if how else "It does not differ from the case."
         where = f"{who}, “{self.label}”, at {measure(self.distance)}"
-        return f"Nearest of another class: {where}. {ending}"
+        return f"Nearest of another class: {where}. {ending if self.parts else ''}".strip()
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +103,8 @@ def _rival_of(answer: Answer) -> Rival | None:
         return None
     row, distance = nearest
     label = answer.model.label(row) or ""
-    return Rival(row, answer.model.row_name(row), label, distance, _parts_of(answer, row))
+    parts = () if answer.model.compares_only_pictures else _parts_of(answer, row)
+    return Rival(row, answer.model.row_name(row), label, distance, parts)
 
 
 def context_of(answer: Answer) -> Context:

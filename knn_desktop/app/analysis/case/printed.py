@@ -1,5 +1,6 @@
 """The neighbours as a table that fits across a printed page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from unicodedata import east_asian_width
 
@@ -18,6 +19,9 @@ _LONGEST_TEXT = 24
 _MOST_LETTERS = 60
 _LONGEST_PROSE = 72
 _PROSE_BESIDE_OTHERS = 44
+_PICTURE_WIDTH = 6  # characters
+_LONGEST_CAPTION = 10
+_CARDS_KEY = "The nearest come first, each with its row and its distance."
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Entry:
     tint: str = ""
     differing: frozenset[int] | None = None  # for letters, the places to mark
     marked: MarkedText | None = None  # for a text, with the words to print in bold
+    picture: bytes | None = None  # shown in place of the text
 
 
 @dataclass(frozen=True)
@@ -45,20 +50,34 @@ class PrintedColumn:
 
 
 @dataclass(frozen=True)
+class PrintedCard:
+    picture: bytes | None
+    title: str
+    details: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class PrintedNeighbours:
     columns: list[PrintedColumn]
     summary: str
     key: str  # how to read the table
+    cards: Sequence[PrintedCard] = ()  # shown in its place, where only pictures are compared
 
 
 def printed_neighbours(answer: Answer, most: int) -> PrintedNeighbours:
     """List up to `most` neighbours, with as many of the weightiest columns as fit."""
     found = Resemblance(answer)
     count = min(most, answer.voters)
+    if answer.model.compares_only_pictures:
+        return PrintedNeighbours([], found.summary, _CARDS_KEY, _cards(found, count))
     columns = _vote_columns(found, count)
     room = _PAGE_WIDTH - sum(one.width for one in columns)
+    if answer.model.thumbnails:
+        pictures = [Entry("", picture=found.picture(rank)) for rank in range(count)]
+        columns.insert(1, PrintedColumn("", Entry("", picture=answer.picture), pictures))
+        room -= _PICTURE_WIDTH
     shown = 0
-    for trait in found.traits:
+    for trait in found.unpictured_traits:
         if trait.is_text:
             most = _LONGEST_PROSE if len(found.traits) == 1 else _PROSE_BESIDE_OTHERS
             column = _text_column(found, trait, count, max(_LONGEST_TEXT, min(most, room - _GAP)))
@@ -73,7 +92,7 @@ def printed_neighbours(answer: Answer, most: int) -> PrintedNeighbours:
     if answer.texts:
         key = key if len(found.traits) > 1 else []
         key.append("A row's words are bold where the case has them too.")
-    if left_out := len(found.traits) - shown:
+    if left_out := len(found.unpictured_traits) - shown:
         key.append(f"The page has no room for {counted(left_out, 'more column')}.")
     if found.is_adjusted:
         key.append(
@@ -91,6 +110,16 @@ def printed_neighbours(answer: Answer, most: int) -> PrintedNeighbours:
 
 def _shortened(text: str, most: int = _LONGEST_TEXT) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def _cards(found: Resemblance, count: int) -> list[PrintedCard]:
+    cards = [PrintedCard(found.answer.picture, "This case")]
+    for rank in range(count):
+        one = found.answer.neighbour(rank)
+        details = f"Row {one.row:,}", measure(one.distance)
+        title = _shortened(one.label, _LONGEST_CAPTION)
+        cards.append(PrintedCard(found.picture(rank), title, details))
+    return cards
 
 
 def _vote_columns(found: Resemblance, count: int) -> list[PrintedColumn]:

@@ -69,7 +69,7 @@ class Case:
         """Return the values that the query has, the weightiest first."""
         return [
             (trait.column.name, trait.text + (" (assumed)" if trait.is_assumed else ""))
-            for trait in Resemblance(self.answer).traits
+            for trait in Resemblance(self.answer).unpictured_traits
             if trait.text and not trait.is_text
         ]
 

@@ -67,6 +67,17 @@ class Resemblance:
         self.traits = _traits(answer)
         self._breakdowns: dict[int, _Breakdown] = {}
 
+    @property
+    def unpictured_traits(self) -> list[Trait]:
+        """Return the traits that a thumbnail does not already show."""
+        thumbnails = self.answer.model.thumbnails
+        shown = thumbnails.features if thumbnails else ()
+        return [trait for trait in self.traits if trait.column.name not in shown]
+
+    def picture(self, rank: int) -> bytes | None:
+        thumbnails = self.answer.model.thumbnails
+        return thumbnails.of_row(int(self.answer.explanation.rows[rank])) if thumbnails else None
+
     @cached_property
     def votes(self) -> Floats:
         """Return each neighbour's part of the vote."""

@@ -90,7 +90,10 @@ def suggestions_for(found: Answer) -> list[Suggestion]:
 
 def has_changeable_values(found: Answer) -> bool:
     """Return whether an answer rests on anything but texts and pictures."""
-    return bool((found.explanation.used & ~found.model.dataset.has_contents).any())
+    model = found.model
+    if model.compares_only_pictures:
+        return False
+    return bool((found.explanation.used & ~model.dataset.has_contents).any())
 
 
 def none_found(found: Answer) -> str:

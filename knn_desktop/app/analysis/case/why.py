@@ -8,6 +8,7 @@ import numpy as np
 
 from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.pictures.heat import heat_picture, picture_parts
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.explain.contributions import Contributions, contributions, quick_contributions
 from knn_desktop.util.arrays import Floats, Ints
@@ -59,6 +60,7 @@ class Why:
     value: float
     features: tuple[Reason, ...]  # largest first
     error: float  # the standard error of the largest; 0 where they are exact
+    heat: bytes | None = field(default=None, repr=False)  # a picture of the pixels that counted
 
     @property
     def adjusted(self) -> float:
@@ -101,8 +103,8 @@ class Why:
     def _clause(self, reason: Reason, *, is_for: bool) -> str:
         """Word one reason. A text is told by its main words, and a picture not by its name."""
         model = self.answer.model
-        feature = model.positions[reason.name]
-        if not model.dataset.has_contents[feature]:
+        feature = model.positions.get(reason.name)  # A part of a square of pixels is no feature.
+        if feature is None or not model.dataset.has_contents[feature]:
             return f"{reason.name} is {reason.value}"
         match = self.answer.text_match(feature)
         is_only = model.dataset.has_contents.sum() == 1
@@ -141,7 +143,8 @@ def why_of(answer: Answer, draft: Callable[[Why], None] | None = None) -> Why:
             )
             for at in found.largest_first().tolist()
         )
-        return Why(answer, answer.prediction, found.base, found.value, tuple(reasons), found.error)
+        why = Why(answer, answer.prediction, found.base, found.value, tuple(reasons), found.error)
+        return _in_pictures(why, found) if model.pixels else why
 
     found = contributions(
         answer.predictor,
@@ -153,6 +156,21 @@ def why_of(answer: Answer, draft: Callable[[Why], None] | None = None) -> Why:
     return in_words(found)
 
 
+def _in_pictures(why: Why, found: Contributions) -> Why:
+    """Give the pixels' reasons as a picture, and by the parts of the case's own."""
+    vector = why.answer.vector
+    pixels = why.answer.model.pixels
+    assert pixels is not None
+    parts = [
+        Reason(name, looks, float(found.amounts[at].sum()), float(found.adjustments[at].sum()))
+        for name, looks, at in picture_parts(pixels, vector)
+    ]
+    others = [reason for reason in why.features if reason.name not in pixels.features]
+    reasons = sorted(parts + others, key=lambda reason: -abs(reason.total))
+    heat = heat_picture(pixels, vector, found.totals) if parts else None
+    return replace(why, features=tuple(reasons), heat=heat)
+
+
 def main_reasons(
     model: Model, vectors: Floats, outputs: Ints, left_out: Ints
 ) -> list[tuple[Reason, ...]]:
@@ -161,6 +179,8 @@ def main_reasons(
     For a number it is what moves the estimate most. `left_out` (Q,) has -1 for no row.
     """
     found = quick_contributions(model.predictor, vectors, outputs, left_out)
+    if model.pixels:
+        return [_main_parts(model, *one) for one in zip(vectors, found, strict=True)]
     is_silent = np.isnan(vectors) | ~found.any(axis=1, keepdims=True)
     sizes = np.where(is_silent, np.nan, np.abs(found) if model.estimates else found)
     return [
@@ -171,6 +191,18 @@ def main_reasons(
         )
         for vector, amounts, own in zip(vectors, found, sizes, strict=True)
     ]
+
+
+def _main_parts(model: Model, vector: Floats, amounts: Floats) -> tuple[Reason, ...]:
+    """Return one query's main reasons, where its pixels count by the parts of its picture."""
+    pixels = model.pixels
+    assert pixels is not None
+    parts = picture_parts(pixels, vector)
+    reasons = [Reason(name, looks, float(amounts[at].sum())) for name, looks, at in parts]
+    others = np.setdiff1d(np.flatnonzero(~np.isnan(vector)), pixels.places).tolist()
+    reasons += [_reason(model, vector, amounts, at) for at in others]
+    reasons.sort(key=lambda one: -abs(one.total) if model.estimates else -one.total)
+    return tuple(reasons[:MAIN_REASONS]) if amounts.any() else ()
 
 
 def _reason(model: Model, vector: Floats, amounts: Floats, feature: int) -> Reason:

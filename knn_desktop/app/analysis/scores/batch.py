@@ -211,6 +211,13 @@ class Batch:
         found = dict(zip(explained.tolist(), self.reasons(explained), strict=True))
         return [found.get(position, ()) for position in range(len(self))]
 
+    def picture(self, index: int) -> bytes | None:
+        """Return a listed row's thumbnail, if it has one."""
+        thumbnails = self.model.thumbnails
+        if thumbnails and self.match:
+            return thumbnails.of_case(self.query_for(index), self.vectors(np.array([index]))[0])
+        return thumbnails.of_row(int(self.rows[index])) if thumbnails else None
+
     def query_for(self, index: int) -> Query:
         row = int(self.rows[index])
         if self.match is None:

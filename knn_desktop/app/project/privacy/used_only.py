@@ -137,6 +137,7 @@ class _Cut:
             second=self._second(),
             relabelled=self._by_place(old.relabelled),
             pinned=tuple(pins),
+            pixels=tuple(name if name in self._names else "" for name in old.pixels),
         )
 
     def _place(self, row: int) -> int | None:

@@ -1,7 +1,7 @@
 """These layers mark the selection and the row under the mouse, which the tables share."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from knn_desktop.app.analysis.model import Model
@@ -10,11 +10,13 @@ from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.runtime.reactive import Request
 from knn_desktop.ui.kit.marks import draw_mark, selection_colour
 from knn_desktop.ui.kit.theme import translucent
+from knn_desktop.ui.pictures.tiles import paint_tile
 from knn_desktop.ui.plot.frame import Frame
 from knn_desktop.ui.plot.labels import Rank
 from knn_desktop.ui.plot.layers.base import Layer, Picture, PictureLayer
 from knn_desktop.ui.plot.layers.points import QUICK_ROWS, mark_size_in
 from knn_desktop.ui.plot.layers.scatter import Brushes, scatter
+from knn_desktop.ui.plot.layers.thumbnails import box_beside
 
 
 class SelectionLayer(PictureLayer):
@@ -73,6 +75,10 @@ class HoverLayer(Layer):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(at, 11, 11)
         draw_mark(painter, at, int(scene.marks[row]), 12, theme, bool(scene.filled[row]))
+        if model.thumbnails and (picture := model.thumbnails.of_row(row)):
+            box = box_beside(at, frame.rect)
+            paint_tile(painter, box, picture, QPen(selection_colour(theme), 2))
+            self.canvas.labels.keep_box_clear(QRectF(box))
         text = row_label(model, row) + (" · filled in" if scene.filled[row] else "")
         self.canvas.labels.add(Rank.HOVER, text, [at], 11)
 

@@ -1,0 +1,1 @@
+"""Rows as pictures: squares of pixels, drawn queries, and thumbnails."""

@@ -1,0 +1,1 @@
+"""The commands for rows that are pictures."""

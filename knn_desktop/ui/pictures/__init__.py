@@ -1,0 +1,1 @@
+"""The widgets that show rows and cases as pictures."""
