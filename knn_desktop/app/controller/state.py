@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.plot.scene import first_plot
+from knn_desktop.app.analysis.plot.scene import can_plot_features, first_plot
 from knn_desktop.app.analysis.sketch import SKETCH_AXES
 from knn_desktop.app.controller.notices import Notices
 from knn_desktop.app.runtime.jobs import Jobs, Lane
@@ -60,7 +60,12 @@ class WindowState(Reactive):
             return PlotKind.MAP
         if self.view.compare or self.model is None:
             return PlotKind.FEATURES
-        return self.view.plot or first_plot(self.model)
+        kind = self.view.plot or first_plot(self.model)
+        return PlotKind.MAP if kind is PlotKind.FEATURES and not self.can_plot_features else kind
+
+    @property
+    def can_plot_features(self) -> bool:
+        return self.model is None or can_plot_features(self.model)
 
     @property
     def shows_map(self) -> bool:
@@ -159,7 +164,8 @@ class WindowState(Reactive):
         try:
             self.model = Model.of(document, prepared or self.model)
             self.problem = ""
-            if not self.model.dataset.classes:  # as after Undo; these two need classes
+            # As after Undo, there may no longer be the classes and the axes that these two need.
+            if not (self.model.dataset.classes and self.can_plot_features):
                 self.view = replace(self.view, compare=False, boundary=False)
         except InputError as error:
             self.model = None

@@ -7,7 +7,7 @@ import pandas as pd
 
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.pictures.pixels import find_pixels
-from knn_desktop.app.analysis.plot.scene import first_axes, first_plot
+from knn_desktop.app.analysis.plot.scene import can_plot_features, first_axes, first_plot
 from knn_desktop.app.analysis.start.example import example_row
 from knn_desktop.app.analysis.start.likely_targets import has_plain_target
 from knn_desktop.app.project.file import is_project, read_project, stamp_of
@@ -104,7 +104,7 @@ def with_model(opened: Opened) -> Opened:
         return opened
     view = opened.view
     is_plotted = (view.plot or first_plot(model)) is PlotKind.FEATURES
-    if is_plotted and model.is_learned and not view.axes:
+    if is_plotted and can_plot_features(model) and model.is_learned and not view.axes:
         view = replace(view, axes=first_axes(model))
     return replace(opened, model=model, view=view)
 

@@ -94,6 +94,15 @@ SAMPLES = (
         {"weight": 2800.0, "horsepower": 100.0},
     ),
     Sample(
+        "Messages",
+        "messages.csv",
+        "Type a message and see its topic. Made up and model-labelled.",
+        "topic",
+        None,
+        {"message": "The courier never came, and my parcel is now three days late."},
+        settings=Settings(auto=True),
+    ),
+    Sample(
         "Digits",
         "digits.csv",
         "Draw a digit, and see whose handwriting it is like.",

@@ -25,7 +25,7 @@ _KINDS = {
     ColumnKind.ORDINAL: "Ordinal: levels in order",
     ColumnKind.LETTERS: "Letters: a feature per position",
     ColumnKind.DATE: "Date",
-    ColumnKind.TEXT: "Text",
+    ColumnKind.TEXT: "Text: compared by its words",
 }
 _ROLES = {
     Role.FEATURE: "Feature",

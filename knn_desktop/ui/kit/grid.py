@@ -66,7 +66,7 @@ class Field:
     sort_key: Callable[[], Floats | Ints] | None = None
     edit: Callable[[int, str], None] | None = None
     widest: int = 220  # pixels, at first
-    least: int = 0  # pixels, for cells that are drawings
+    least: int = 0  # pixels, for cells that are drawings or prose
     height: int = 0  # pixels, for drawings that are taller than a line of text
 
 
@@ -281,7 +281,7 @@ class Grid(QTableView):
             left = self.viewport().width() - self.horizontalHeader().length()
             share = (left + sum(map(self.columnWidth, loose))) // len(loose)
             for place in loose:
-                self.setColumnWidth(place, max(share, 52))
+                self.setColumnWidth(place, max(share, 52, self.fields[place].least))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -1,6 +1,7 @@
 """Several grids have these fields in common."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -10,10 +11,12 @@ from knn_desktop.app.analysis.colours import class_mark, row_mark
 from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import cell_text
+from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.ui.kit.grid import Cell, Field
 
+TEXT_WIDTH = 300  # pixels, at least, for a text feature
 _MEASURED_ROWS = 8
 
 
@@ -68,4 +71,8 @@ def column_field(table: Table, column: Column) -> Field:
     text = partial(cell_text, column)
     rows = np.linspace(0, table.rows - 1, min(measured, table.rows)).astype(int).tolist()
     sample = longest([*map(text, rows), *column.levels[:50]] or ["-0.00000"])
-    return Field(column.name, text, sample + " ", not column.levels, sort_key=lambda: column.values)
+    is_text = column.kind is ColumnKind.TEXT and column.role is Role.FEATURE
+    field = Field(
+        column.name, text, sample + " ", not column.levels, sort_key=lambda: column.values
+    )
+    return replace(field, least=TEXT_WIDTH) if is_text else field

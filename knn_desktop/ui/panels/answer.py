@@ -22,6 +22,7 @@ from knn_desktop.ui.kit.widgets import (
 from knn_desktop.ui.panels.brief import Brief
 from knn_desktop.ui.panels.query_form import QueryForm
 from knn_desktop.ui.panels.reasons import Changes, WhyPage
+from knn_desktop.ui.panels.text_box import LeadingTextBox, leading_text
 from knn_desktop.ui.pictures.pad import DrawPage
 
 _INVITATION = "Click on the plot, double-click a row, or paste or type a case's values."
@@ -68,6 +69,7 @@ class AnswerPanel(QWidget):
         self._rename = icon_button("rename", "Name this case", self.rename)
         self.name = _NameField(self._finish_naming)
         self._invitation = muted_label(_INVITATION)
+        self.text_box = LeadingTextBox(controller)
         self.brief = Brief(controller)
         self.why = WhyPage(controller)
         self.form = QueryForm(controller)
@@ -95,8 +97,13 @@ class AnswerPanel(QWidget):
             self._remove,
             gap=2,
         )
-        self.setLayout(column(heading, self._invitation, self.brief, (self.pages, 1), gap=4))
+        self.setLayout(
+            column(heading, self.text_box, self._invitation, self.brief, (self.pages, 1), gap=4)
+        )
         self.setContentsMargins(10, 4, 10, 6)
+        spare = self.pages.sizePolicy()
+        spare.setRetainSizeWhenHidden(True)  # so that the rest stays at the top
+        self.pages.setSizePolicy(spare)
         self.setMinimumWidth(25 * self.fontMetrics().horizontalAdvance("m"))
         controller.watch(
             lambda: (self._titles, controller.is_open and controller.document.active),
@@ -114,15 +121,20 @@ class AnswerPanel(QWidget):
     @property
     def _offered(self) -> tuple[AnswerPage, ...]:
         model = self._controller.model
+        is_all_in_the_box = model and len(model.positions) == 1 and leading_text(model)
         applies = {
             AnswerPage.WHY: model and model.target and self._controller.document.queries,
+            AnswerPage.VALUES: not is_all_in_the_box,
             AnswerPage.DRAW: self._controller.pixels.can_draw,
         }
-        return tuple(name for name in self._by_id if applies.get(name, True))
+        return tuple(name for name in self._by_id if applies[name])
 
     def go_to(self, page: AnswerPage) -> None:
-        self._controller.show(answer_page=page)
-        self._by_id[page].setFocus(Qt.FocusReason.TabFocusReason)
+        if page in self._offered:
+            self._controller.show(answer_page=page)
+        is_for_text = page is AnswerPage.VALUES and self.text_box.isVisible()
+        first = self.text_box if is_for_text else self._by_id[page]
+        first.setFocus(Qt.FocusReason.TabFocusReason)
 
     def rename(self) -> None:
         if query := self._controller.document.query:
@@ -154,6 +166,9 @@ class AnswerPanel(QWidget):
 
     def _show_page(self) -> None:
         offered = self._offered
+        self.pages.setVisible(bool(offered))
+        if not offered:
+            return
         wanted = self._controller.view.answer_page
         had_no_query = self.pages.tabBar().isHidden()
         is_typing = self.form.isAncestorOf(self.window().focusWidget())

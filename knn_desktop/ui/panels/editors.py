@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.widgets import Choice, SharedUndo, row, set_flag
+from knn_desktop.ui.panels.text_box import TextBox
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 
@@ -135,4 +136,4 @@ class LevelEditor(Choice):
         self.show_value(model.text(self._place, vector[self._place]) or None)
 
 
-Editor = TextEditor | NumberEditor | LevelEditor
+Editor = TextEditor | NumberEditor | LevelEditor | TextBox

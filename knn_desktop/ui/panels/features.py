@@ -213,4 +213,4 @@ class FeatureList(QWidget):
 def _detail(one: Column) -> str:
     if one.role is not Role.FEATURE:
         return {Role.NAME: "name", Role.WEIGHT: "row weight"}.get(one.role, one.reason)
-    return ""
+    return "text" if one.kind is ColumnKind.TEXT else ""

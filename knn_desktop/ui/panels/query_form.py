@@ -25,6 +25,7 @@ from knn_desktop.ui.kit.widgets import (
     show_text,
 )
 from knn_desktop.ui.panels.editors import Editor, LevelEditor, NumberEditor, TextEditor
+from knn_desktop.ui.panels.text_box import TextBox, leading_text
 
 _MOST = 40  # controls at a time; the filter reaches the rest
 _FILTER_FROM = 10
@@ -111,6 +112,7 @@ class QueryForm(QWidget):
         ]
         axes = self._controller.results.axes or ()
         ordered = dict.fromkeys([*letters, *axes, *model.positions])
+        ordered.pop(leading_text(model) or "", None)  # Its box stands above the answer.
         names = [name for name in ordered if self.filter.text().casefold() in name.casefold()]
         self.filter.setVisible(len(ordered) > _FILTER_FROM)
         hidden = len(names) - _MOST
@@ -152,6 +154,8 @@ class QueryForm(QWidget):
             return TextEditor(self._controller, name, places, show_problem)
         if model.dataset.features[place].kind is FeatureKind.NUMBER:
             return NumberEditor(self._controller, model, place, show_problem)
+        if model.column(place).kind is ColumnKind.TEXT:
+            return TextBox(self._controller, name)
         return LevelEditor(self._controller, model, place)
 
     def _present(self) -> None:

@@ -5,8 +5,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QSizePolicy, QWidget
 
+from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.case.resemblance import Resemblance
 from knn_desktop.app.analysis.case.what_if import ABOUT_THE_MODEL, Suggestion, none_found
+from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
 from knn_desktop.ui.kit.grid_fields import longest
@@ -32,6 +34,8 @@ from knn_desktop.util.text import listed
 
 _SHAPLEY = "Each bar is the feature's Shapley value. Together they make the whole difference."
 _ADJUSTED = "A figure in brackets is the part that makes up for how the neighbours differ."
+_WORDS = "What ties it to the rows behind this answer."
+_WORD_SHARES = "A word's share of all that the text has in common with them. Rare words count more."
 _NOTABLE = 0.0095  # an adjustment that rounds to a whole point
 _MOST_IN_MENU = 30
 
@@ -45,9 +49,24 @@ class WhyPage(QWidget):
         self.grid = Grid("Each feature's contribution")
         self.grid.tighten()
         self.heat = HeatMap()
-        self.setLayout(column(self.span, self.heat, (self.grid, 1), gap=4))
+        self.words = muted_label()
+        self.setLayout(column(self.span, self.heat, (self.grid, 1), self.words, gap=4))
         self.setFocusProxy(self.grid)
-        controller.watch(lambda: (self._result.state, self._has_answer), self._render)
+        controller.watch(
+            lambda: (
+                self._result.state,
+                self._has_answer,
+                self._worded,
+                controller.results.answers.late,
+            ),
+            self._render,
+        )
+
+    @property
+    def _worded(self) -> Answer | None:
+        """Return the answer if a text counted in it."""
+        answer = self._controller.results.answer_if_model
+        return answer if answer and answer.texts else None
 
     @property
     def _has_answer(self) -> bool:
@@ -55,6 +74,30 @@ class WhyPage(QWidget):
         return bool(answer and answer.voters)
 
     def _render(self) -> None:
+        worded = self._worded
+        is_one_text = worded is not None and len(worded.features_used) == 1
+        show_text(self.words, worded.words_text if worded and not is_one_text else "")
+        if worded and is_one_text:
+            self._list_words(worded)
+        else:
+            self._list_features()
+
+    def _list_words(self, answer: Answer) -> None:
+        """List a lone text's words, since as a feature it makes the whole difference."""
+        self.heat.present(None)
+        words = list(answer.words.items())
+        largest = words[0][1] if words else 1
+        self.span.setText(_WORDS if words else answer.words_text)
+        self.span.setToolTip(as_tooltip(_WORD_SHARES))
+
+        def share(at: int) -> Cell:
+            return Cell(percent(words[at][1], 0), bar=words[at][1] / largest)
+
+        fields = [Field("Word", lambda at: words[at][0]), Field("Share", share, "0" * 16)]
+        self.grid.fill(fields, len(words))
+        self.grid.show_outdated(self._controller.results.answers.late)
+
+    def _list_features(self) -> None:
         why = self._result.value if self._has_answer else None
         self.heat.present(why)
         if why is None:

@@ -3,15 +3,18 @@
 import html
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.app.analysis.scores.headline import Headline
+from knn_desktop.app.analysis.scores.text_offer import TextOffer
 from knn_desktop.app.analysis.scores.warnings import TRY_LEARNED
 from knn_desktop.app.controller.banners import remedy_for
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.notices import Remedy
+from knn_desktop.data.notes import quoted
 from knn_desktop.ui.kit.theme import theme
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
@@ -95,7 +98,7 @@ def _anchor(text: str) -> str:
 
 
 class SuggestionLine(QWidget):
-    """This offers the learned model where it scores better, or else a remedy for a weak score."""
+    """This offers a text or the learned model where it helps, or else a remedy for a weak score."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
@@ -104,7 +107,10 @@ class SuggestionLine(QWidget):
         self.offer = muted_label()
         self.remedy = link("", lambda: self._remedy and self._remedy.run())
         self.setLayout(row((self.offer, 1), self.remedy))
-        controller.watch(lambda: (_headline(controller), self._offered), self._render)
+        controller.watch(
+            lambda: (_headline(controller), self._offered, controller.quality.text_offer.current),
+            self._render,
+        )
 
     @property
     def _offered(self) -> tuple[str, bool]:
@@ -117,6 +123,22 @@ class SuggestionLine(QWidget):
         return "", False
 
     def _render(self) -> None:
+        if offer := self._controller.quality.text_offer.current:
+            self._offer_text(offer)
+        else:
+            self._offer_change()
+
+    def _offer_text(self, offer: TextOffer) -> None:
+        self._remedy = Remedy(
+            offer.label, partial(self._controller.edits.use_as_text, offer.column)
+        )
+        show_text(self.offer, f"The words in {quoted(offer.column)} would help.")
+        self.offer.setEnabled(True)
+        self.remedy.setText("Use them")
+        self.remedy.setToolTip(as_tooltip(offer.text))
+        self.show()
+
+    def _offer_change(self) -> None:
         text, is_current = self._offered
         found = _headline(self._controller)
         changes = (change for one in found.warnings for change in one.changes) if found else ()

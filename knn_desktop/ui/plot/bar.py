@@ -73,6 +73,7 @@ class PlotBar(QWidget):
         is_sketch = controller.shows_sketch and kind is PlotKind.FEATURES
         has_rows = kind is not PlotKind.AROUND
         self.buttons[kind].setChecked(True)
+        self.buttons[PlotKind.FEATURES].setVisible(controller.can_plot_features)
         self._switch.setVisible(not is_sketch)
         self._switch.setEnabled(model is not None)
         self.sketch.setVisible(is_sketch)
@@ -119,7 +120,7 @@ class AxesBar(QWidget):
     @property
     def _applies(self) -> bool:
         controller = self._controller
-        has_choice = controller.model is not None and len(controller.model.positions) > 2
+        has_choice = controller.model is not None and len(controller.model.plottable) > 2
         return has_choice and controller.plot is PlotKind.FEATURES
 
     def _render(self) -> None:
@@ -129,14 +130,14 @@ class AxesBar(QWidget):
         self._best.setVisible(bool(model.target))
         axes = self._controller.results.axes or (None, None)
         for choice, name in zip(self.choices, axes, strict=True):
-            choice.offer({one: one for one in model.positions})
+            choice.offer({one: one for one in model.plottable})
             choice.show_value(name)
 
     def _pick(self, side: int, name: str | None) -> None:
         controller = self._controller
         if name is None or controller.model is None:
             return
-        axes = list(controller.results.axes or [*controller.model.positions, name][:2])
+        axes = list(controller.results.axes or [*controller.model.plottable, name][:2])
         if axes[1 - side] == name:
             axes.reverse()
         axes[side] = name

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from knn_desktop.ui.kit.theme import Theme, translucent
 
 _LONGEST = 300  # pixels
+_LONGEST_HOVER = 480  # It may end in the start of a text.
 _AROUND = (1, -1), (1, 1), (-1, -1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1)
 _BESIDE = (1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)
 _FARTHER = 14, 30, 50  # pixels by which a label may move away, on a thin line, to find room
@@ -105,7 +106,9 @@ class Labels:
             font = QFont(plain)
             font.setBold(label.rank is Rank.QUERY)
             metrics = QFontMetricsF(font)
-            longest = min(_LONGEST, area.width() - 16)
+            longest = min(
+                _LONGEST_HOVER if label.rank is Rank.HOVER else _LONGEST, area.width() - 16
+            )
             text = metrics.elidedText(label.text, Qt.TextElideMode.ElideRight, longest)
             padding = 12 if label.rank in _BOXED else 5
             size = metrics.horizontalAdvance(text) + padding, metrics.height() + padding / 3

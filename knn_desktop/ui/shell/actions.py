@@ -44,7 +44,10 @@ def _plot(kind: PlotKind, text: str, key: str, tip: str) -> Action:
     def show(w: "Workspace") -> None:
         w.controller.show_plot(kind)
 
-    return Action(f"plot-{kind}", text, show, has_model, (key,), is_shown, tip=tip)
+    def applies(w: "Workspace") -> object:
+        return has_model(w) and (kind is not PlotKind.FEATURES or w.controller.can_plot_features)
+
+    return Action(f"plot-{kind}", text, show, applies, (key,), is_shown, tip=tip)
 
 
 def _tab(number: int, tab: Tab) -> Action:
@@ -321,7 +324,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "compare",
             "Ctrl+Shift+M" if sys.platform == "darwin" else "Ctrl+M",  # which minimises there
             "A linear classifier and two values of k, side by side.",
-            has_classes,
+            lambda w: has_classes(w) and w.controller.can_plot_features,
         ),
         None,
         Action(

@@ -22,6 +22,7 @@ from knn_desktop.ui.kit.grid_fields import column_field, longest, target_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
 from knn_desktop.ui.kit.theme import theme, translucent
 from knn_desktop.ui.pictures.tiles import picture_field
+from knn_desktop.ui.tabs.data_texts import text_field
 from knn_desktop.util.text import counted
 
 _CASE = -1  # the rank that stands for the case itself
@@ -139,6 +140,8 @@ class NeighbourTable(LinkedGrid):
         return self._column_fields[column.name]
 
     def _trait_field(self, found: Resemblance, trait: Trait) -> Field:
+        if trait.is_text:
+            return text_field(self, found, trait)
         cell = partial(_trait_cell, found, trait)
         if trait.is_letters:
             width = _pitch(self.fontMetrics()) * len(trait.features)

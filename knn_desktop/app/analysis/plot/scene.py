@@ -156,6 +156,11 @@ class FeatureScene(Scene):
         return xs, ys, np.isnan(places[:, 0] + places[:, 1])
 
 
+def can_plot_features(model: Model) -> bool:
+    """Return whether Two features applies. Beside a text or a picture, it takes two others."""
+    return len(model.plottable) > 1 or not model.dataset.has_contents.any()
+
+
 def first_plot(model: Model) -> PlotKind:
     needs_map = len(model.positions) > _MOST_WITHOUT_MAP or model.dataset.has_contents.any()
     return PlotKind.MAP if needs_map else PlotKind.FEATURES

@@ -8,6 +8,7 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.runtime.reactive import Request
+from knn_desktop.core.contents.texts import Texts
 from knn_desktop.ui.kit.marks import draw_mark, selection_colour
 from knn_desktop.ui.kit.theme import translucent
 from knn_desktop.ui.pictures.tiles import paint_tile
@@ -84,9 +85,17 @@ class HoverLayer(Layer):
 
 
 def row_label(model: Model, row: int) -> str:
-    """Return a row's number, name and target as one text."""
+    """Return a row's number, name and target, and the start of its text, as one line."""
     target = model.table.target
     outcome = (target.text(row) or f"{target.name} is blank") if target else ""
     status = "excluded" if row in model.excluded else outcome
-    parts = f"Row {row + 1:,}", model.row_name(row), status
+    parts = f"Row {row + 1:,}", model.row_name(row), status, _first_text(model, row)
     return " · ".join(filter(None, parts))
+
+
+def _first_text(model: Model, row: int) -> str:
+    features = enumerate(model.dataset.features)
+    texts = (
+        model.brief(at, one.values[row]) for at, one in features if isinstance(one.contents, Texts)
+    )
+    return next(filter(None, texts), "")
