@@ -79,6 +79,23 @@ def check_learned() -> None:
     print("cars.csv: the learned model estimates and classifies")
 
 
+def check_pictures() -> None:
+    for label, shade in ("dark", 0), ("light", 200):
+        Path("shades", label).mkdir(parents=True)
+        for step in range(5):
+            pixels = bytes([shade + 5 * step]) * 80 * 80
+            Path("shades", label, f"{step}.pgm").write_bytes(b"P5 80 80 255\n" + pixels)
+    answer = knn("classify", "shades", "picture=shades/dark/0.pgm", "--k=3", "--report=shade.html")
+    assert answer.startswith("dark"), answer
+    assert "data:image/jpeg" in Path("shade.html").read_text("utf-8")
+    # The libraries for the model must load, which shows in a plain refusal of the wrong weights.
+    Path("model.safetensors").write_bytes(b"no weights")
+    photos = [KNN, "inspect", "shades", "--picture-model=photos", "--picture-model-folder=."]
+    refusal = subprocess.run(photos, capture_output=True, encoding="utf-8", check=False).stderr
+    assert "is not revision" in refusal, refusal
+    print("shades: pictures are read, answered and shown")
+
+
 def check_tree() -> None:
     """This many rows in two columns are searched with scipy's KD-tree."""
     noise = random.Random(0).random
@@ -95,4 +112,5 @@ if __name__ == "__main__":
         check_formats()
         check_report()
         check_learned()
+        check_pictures()
         check_tree()

@@ -15,11 +15,12 @@ _SCIPY_KEPT = {"constants", "fft", "linalg", "optimize", "sparse", "spatial", "s
 _UNUSED_QT = re.compile(
     r"Qt6?(Egl|Network|Pdf|Qml|Quick|VirtualKeyboard|Wayland|WlShell)|/translations/|opengl32sw"
     r"|/plugins/(?!(\w+/)(lib)?(qxcb|qwindows|qcocoa|qoffscreen|qsvg|qsvgicon|qxdgdesktopportal"
-    r"|(compose|ibus)platforminputcontextplugin)\.)"
+    r"|qjpeg|(compose|ibus)platforminputcontextplugin)\.)"
 )
+_UNUSED_HUB = re.compile(r"huggingface_hub\.(cli|inference|serialization|_webhooks|_oauth)")
 # Small libraries that many Linux desktops lack, or have in another version.
 _CARRIED = re.compile(
-    r"lib(python|ffi|bz2|sqlite3|xcb-(cursor|icccm|image|keysyms|render-util|util))"
+    r"lib(python|ffi|bz2|sqlite3|ssl|crypto|xcb-(cursor|icccm|image|keysyms|render-util|util))"
 )
 
 
@@ -30,8 +31,8 @@ def unused_modules() -> list[str]:
     return [
         *(f"scipy.{part}" for part in set(scipy.submodules) - _SCIPY_KEPT),
         *(f"PySide6.Qt{part}" for part in ("DBus", "Network", "UiTools")),
-        *("PIL", "pygments", "rich", "setuptools", "_distutils_hack"),
-        *("_hashlib", "curses", "readline", "ssl", "_ssl", "tkinter"),
+        *("pygments", "rich", "setuptools", "_distutils_hack"),
+        *("curses", "readline", "tkinter", "PIL.ImageQt", "PIL.ImageTk"),
         *("sklearn", "knn_desktop.estimators"),
     ]
 
@@ -42,6 +43,15 @@ def chardet_modules() -> list[str]:
     code = (file for file in files if file.suffix in (".py", ".so", ".pyd"))
     names = {".".join([*file.parts[:-1], file.name.partition(".")[0]]) for file in code}
     return sorted(name.removesuffix(".__init__") for name in names if "__main__" not in name)
+
+
+def picture_modules() -> list[str]:
+    """Return the modules that are imported by name, or only for the model for photographs."""
+    from PyInstaller.utils.hooks import collect_submodules
+
+    formats = "Avif", "Bmp", "Gif", "Jpeg", "Mpo", "Png", "Ppm", "Tiff", "WebP"
+    hub = collect_submodules("huggingface_hub", lambda name: not _UNUSED_HUB.match(name))
+    return [*(f"PIL.{name}ImagePlugin" for name in formats), *hub, "safetensors.numpy", "ssl"]
 
 
 def trimmed(entries: Iterable[Entry]) -> list[Entry]:

@@ -2,8 +2,8 @@
 import sys
 from pathlib import Path
 
-from contents import chardet_modules, licences, trimmed, unused_modules
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from contents import chardet_modules, licences, picture_modules, trimmed, unused_modules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 from knn_desktop import __version__
 from knn_desktop.data.read.reading import SUFFIXES
@@ -15,8 +15,12 @@ found = Analysis(
     ["start.py"],
     pathex=[root],
     # Some of ours are imported by name, and chardet's from its compiled code.
-    hiddenimports=[*collect_submodules("knn_desktop"), *chardet_modules()],
-    datas=[(root / "resources", "knn_desktop/resources"), *collect_data_files("chardet")],
+    hiddenimports=[*collect_submodules("knn_desktop"), *chardet_modules(), *picture_modules()],
+    datas=[
+        (root / "resources", "knn_desktop/resources"),
+        *collect_data_files("chardet"),
+        *copy_metadata("huggingface_hub", recursive=True),  # It asks which libraries it has.
+    ],
     excludes=unused_modules(),
 )
 modules = PYZ(found.pure)

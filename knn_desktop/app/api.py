@@ -34,9 +34,10 @@ from knn_desktop.app.analysis.scores.predicting import held_out_rows, ranked_lis
 from knn_desktop.app.options.aims import records_with_aim
 from knn_desktop.app.options.applying import answers_for_file, applied, notes_on
 from knn_desktop.app.options.declarations import ALL_OPTIONS
+from knn_desktop.app.options.pictures import open_requested
 from knn_desktop.app.options.plans import with_holdout
 from knn_desktop.app.options.request import OptionRequest
-from knn_desktop.app.project.opening import Opened, open_source
+from knn_desktop.app.project.opening import Opened
 from knn_desktop.app.project.saving import learn_for_saving, save_work
 from knn_desktop.app.state.document import Pinned, Query
 from knn_desktop.core.evaluate.aims import aim_for
@@ -45,7 +46,6 @@ from knn_desktop.core.holdout import MOST_ROWS_TESTED_WHOLE, Holdout
 from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.regressor import Regressor
 from knn_desktop.core.settings import Settings
-from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.write.atomic import no_more_open_than
 from knn_desktop.util.errors import InputError
@@ -121,7 +121,8 @@ class Analysis:
         Parameters
         ----------
         values : mapping, optional
-            The query's values, by column name. One that is absent or None is blank.
+            The query's values, by column name. One that is absent or None is blank. A picture is
+            given by its file's path or bytes.
         row : int, optional
             A row to take as the query, which then does not vote. `values` change it.
         fill : bool, default False
@@ -509,12 +510,12 @@ class Analysis:
 
 
 def load(path: str | PathLike[str] | pd.DataFrame, **options: Any) -> Analysis:
-    """Open a table, a project or a DataFrame, with a model on it.
+    """Open a table, a folder of pictures, a project or a DataFrame, with a model on it.
 
     Parameters
     ----------
     path : str, path or pandas.DataFrame
-        The file to open, or a DataFrame to copy.
+        The file or folder to open, or a DataFrame to copy.
     **options
         Any reading, column, model or evaluation option of the `knn` command, under the same
         name: ``--skip-rows 2`` is ``skip_rows=2``. A list stands for ``A,B`` or for a repeated
@@ -545,7 +546,7 @@ def load(path: str | PathLike[str] | pd.DataFrame, **options: Any) -> Analysis:
         raise TypeError(f"load() got an unexpected keyword argument {min(unknown)!r}")
     request = OptionRequest(options)
     source = path if isinstance(path, pd.DataFrame) else Path(path)
-    opened = open_source(source, request.read(ReadOptions))
+    opened = open_requested(request, source)
     return Analysis(replace(opened, document=applied(request, opened.document)), request)
 
 

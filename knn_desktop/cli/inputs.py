@@ -12,11 +12,12 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.batch import Batch
 from knn_desktop.app.controller.files import is_among
 from knn_desktop.app.options.applying import answers_for_file, applied, notes_on
+from knn_desktop.app.options.pictures import open_requested
 from knn_desktop.app.options.request import OptionRequest
-from knn_desktop.app.project.opening import Opened, open_source
+from knn_desktop.app.project.opening import Opened
 from knn_desktop.app.state.document import Document
 from knn_desktop.cli.terminal import progress_bar, skipped_lines, warn
-from knn_desktop.data.options import ColumnKind, ReadOptions
+from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.second_file.matching import MissingFeatures
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.options import Pairs
@@ -29,7 +30,7 @@ def open_input(source: OptionRequest) -> Opened:
     """Open the command's file, and apply its options."""
     assert source.path is not None
     with progress_bar("Reading"):
-        opened = open_source(source.path, source.read(ReadOptions))
+        opened = open_requested(source, source.path)
     skipped_lines.set(opened.document.table.bad_lines)
     # These come first, since they may explain why an option is refused.
     warn(*(f"Note: {note.text}" for note in opened.document.table.notes))

@@ -25,7 +25,7 @@ from knn_desktop.util import options
 Input = Annotated[OptionRequest, INPUT_OPTIONS]
 TestedInput = Annotated[OptionRequest, INPUT_OPTIONS | options_of(EvaluationOptions)]
 
-_File = Annotated[Path, Argument(help="A table, or a saved project.")]
+_File = Annotated[Path, Argument(help="A table, a folder or zip of pictures, or a saved project.")]
 Output = Annotated[Path, Option("-o", "--output", help="The file to write.")]
 Values = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="A query's value. Repeatable.")

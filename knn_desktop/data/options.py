@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
 from knn_desktop.util.options import Option, Pairs, Repeated, Switch, option
 
@@ -14,6 +15,14 @@ class ColumnKind(StrEnum):
     LETTERS = "letters"
     DATE = "date"
     TEXT = "text"
+    PICTURE = "picture"
+
+
+class PictureModel(StrEnum):
+    """How pictures are described, and so compared."""
+
+    SIMPLE = "simple"
+    PHOTOS = "photos"
 
 
 class Role(StrEnum):
@@ -74,18 +83,23 @@ class ReadOptions:
     )
     skip_bad_lines: bool = option(False, Switch("Go on however many lines are broken."))
     read_as: tuple[tuple[str, ColumnKind], ...] = ()  # The window's import options set these.
+    pictures: tuple[str, ...] = option(
+        (), Repeated("A column with the paths of pictures.", metavar="COLUMN")
+    )
+    picture_folder: Path | None = option(
+        None, Option("One more folder in which those paths may lead.", Path, metavar="DIR")
+    )
+    picture_model: PictureModel | None = option(
+        None, Option("How pictures are compared; photos may download 88 MB.", PictureModel)
+    )
+    picture_model_folder: Path | None = option(
+        None, Option("The folder that holds the model for photos.", Path, metavar="DIR")
+    )
 
     def named_columns(self) -> list[str]:
         """Return the columns that the options name, each of which the file must have."""
         pairs = (*self.blank_in, *self.day_first_in, *self.read_as)
-        return [*(name for name, _ in pairs), *self.keep_codes]
+        return [*(name for name, _ in pairs), *self.keep_codes, *self.pictures]
 
 
 AUTOMATIC = ReadOptions()
-
-
-class PictureModel(StrEnum):
-    """How pictures are described, and so compared."""
-
-    SIMPLE = "simple"
-    PHOTOS = "photos"

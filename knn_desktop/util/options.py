@@ -8,6 +8,7 @@ import csv
 import io
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from enum import StrEnum
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -36,6 +37,10 @@ class Option:
         """Return the checked value. `label` is what a message calls the option."""
         if self.kind is str:
             return as_text(given)
+        if issubclass(self.kind, StrEnum):
+            if given not in list(self.kind):
+                raise InputError(f"{label} must be {' or '.join(self.kind)}, not {given!r}.")
+            return self.kind(given)
         if self.kind is bool and given in (True, False):
             return bool(given)
         if self.kind is Path and isinstance(given, str | PathLike):

@@ -78,7 +78,8 @@ def test_records_may_differ_in_their_keys(saved):
     ("content", "cause"),
     [
         (zipped({"a.csv": CSV, "b.csv": CSV}), "2 tables: “a.csv” and “b.csv”"),
-        (zipped({"a.png": "", "b.png": ""}), "no table, only “a.png”"),
+        (zipped({"a.pdf": "", "b.pdf": ""}), "no table, only “a.pdf”"),
+        (zipped({"a.png": "", "b.png": ""}), "no picture that can be used. Each of “a.png” and"),
         (zipped({}), "is empty"),
         (gzip.compress(gzip.compress(CSV)), "another packed file"),
         (lzma.compress(CSV)[:-30], "cut short"),
@@ -90,7 +91,7 @@ def test_records_may_differ_in_their_keys(saved):
         ("[[1,2],[3,4]]", "not a table"),
         (json.dumps([dict.fromkeys(range(6_000), 1)]), "limit is 5,000"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_refusal_names_its_cause(saved, content, cause):
     with pytest.raises(InputError, match=cause):

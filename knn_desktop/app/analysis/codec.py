@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from knn_desktop.app.analysis.pictures.fields import parse_picture, picture_value
 from knn_desktop.app.state.document import Fields, Query
 from knn_desktop.core.contents.pictures import Descriptions
 from knn_desktop.core.contents.texts import Texts
@@ -76,6 +77,8 @@ class QueryCodec:
         feature = self.dataset.features[index]
         if value is None:
             return math.nan
+        if isinstance(feature.contents, Descriptions):
+            return picture_value(self.column(index), value)
         if isinstance(feature.contents, Texts):
             spelled = value if isinstance(value, str) else f"{value:.15g}"
             text = typed_text(self.column(index), spelled)
@@ -109,7 +112,7 @@ class QueryCodec:
             return ""
         if described.kind is FeatureKind.NUMBER:
             return self.column(feature).format(value)
-        return _level(described, round(value)) or ""
+        return str(_level(described, round(value)) or "")
 
     def brief(self, feature: int, value: float) -> str:
         """Write a value for reading, with no more digits than it needs, and a long text cut."""
@@ -147,6 +150,8 @@ class QueryCodec:
             if math.isinf(number):
                 raise InputError(f"“{feature.name}” takes a finite number, not {value}.")
             return None if math.isnan(number) else number
+        if isinstance(feature.contents, Descriptions):
+            return parse_picture(self.column(index), value)
         if isinstance(feature.contents, Texts):
             return typed_text(self.column(index), str(value))
         text = str(value).strip()

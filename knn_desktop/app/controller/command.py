@@ -17,7 +17,9 @@ from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab, TunePage
 from knn_desktop.core.evaluate.aims import default_aim
 from knn_desktop.core.settings import DECLARATIONS, applies
 from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.pictures.cases import NamedPicture
 from knn_desktop.data.read.reading import read_table
+from knn_desktop.data.table.picture_columns import with_picture_options
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.options import flag_with, joined, words_for
@@ -56,11 +58,13 @@ def command_for(controller: Controller) -> Callable[[], list[str]]:
 
     def words() -> list[str]:
         table = model.table
-        fresh = read_table(source, replace(table.options, read_as=()))
+        reading = with_picture_options(table.options, table)
+        # The kinds and cells are the same with any model, and the simple one is quick.
+        fresh = read_table(source, replace(reading, read_as=(), picture_model=None))
         if not table.has_cells_of(fresh):
             raise InputError(f"{source.name} has changed on disk. Reload it, or save the project.")
         columns = words_for(column_options_for(model, fresh))
-        options = _reading(table.options) + columns + _settings(model)
+        options = _reading(reading) + columns + _settings(model)
         return ["knn", analysis[0], str(source), *analysis[1:], *options, *grouping]
 
     return words
@@ -143,6 +147,10 @@ def _query(model: Model, query: Query) -> list[str]:
     for name, value in query.fields.items():
         if name in model.positions and (value is not None or query.row is not None):
             text = model.text(model.positions[name], value) if isinstance(value, float) else value
+            if isinstance(value, NamedPicture):
+                if value.path is None:
+                    raise InputError("The case's picture is in no file that a command could name.")
+                text = str(value.path)
             words += flag_with("--set", f"{name}={text or ''}")
     if query.plan:
         words += _plan(model, query.plan) + ["--as-evaluated"] * query.is_from_evaluation

@@ -3,6 +3,7 @@
 from knn_desktop.app.controller.edits import Edits
 from knn_desktop.app.controller.exploring import Exploring
 from knn_desktop.app.controller.files import Files
+from knn_desktop.app.controller.pictures.commands import PictureCommands
 from knn_desktop.app.controller.pictures.pixels import PixelCommands
 from knn_desktop.app.controller.plot.overlays import Overlays
 from knn_desktop.app.controller.predictions import PredictionResults
@@ -29,6 +30,7 @@ class Controller(WindowState):
         self.exploring = Exploring(self)
         self.queries = QueryEdits(self, self.results, self.overlays)
         self.pixels = PixelCommands(self)
+        self.pictures = PictureCommands(self)
         self.files = Files(self)
         self.question = TargetQuestion(self, self.files)
         self.edits = Edits(self, self.question)

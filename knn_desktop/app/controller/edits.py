@@ -6,6 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.pictures.describing import with_picture_column
+from knn_desktop.app.analysis.pictures.fields import picture_field
 from knn_desktop.app.analysis.scores.comparing import pin_of, with_features
 from knn_desktop.app.analysis.sketch import erased, painted
 from knn_desktop.app.controller.notices import Remedy
@@ -17,6 +19,7 @@ from knn_desktop.app.state.view import Selection
 from knn_desktop.core.settings import CUT_OFF_FIELDS
 from knn_desktop.data.expressions.shaping import refreshed
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table.picture_columns import picture_columns
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
@@ -141,7 +144,11 @@ class Edits:
         self._change_table(choose, reset_view)
 
     def kind(self, name: str, kind: ColumnKind, levels: Sequence[str] | None = None) -> None:
-        self._change_table(lambda table: table.with_kind(name, kind, levels))
+        source = self._state.document.source
+        if kind is ColumnKind.PICTURE:
+            self._change_table(lambda table: with_picture_column(table, name, source))
+        else:
+            self._change_table(lambda table: table.with_kind(name, kind, levels))
 
     def use_as_text(self, name: str) -> None:
         """Make a column a feature that is compared by its words, in one step."""
@@ -200,6 +207,9 @@ class Edits:
         for index, value in enumerate(model.vector(query).tolist()):
             parts.setdefault(model.column(index).name, []).append(model.text(index, value))
         cells = {name: "".join(texts) if all(texts) else "" for name, texts in parts.items()}
+        for column in picture_columns(model.table):
+            if (index := model.positions.get(column.name)) is not None:
+                cells[column.name] = picture_field(column, model.vector(query)[index]) or ""
         cells[target.name] = label
         self._change_table(
             lambda table: table.with_row(cells), lambda d: replace(d, added=d.added + 1)

@@ -28,6 +28,7 @@ from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.read.skipped import TooManyBadLines
+from knn_desktop.data.table.picture_columns import with_picture_options
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.write.atomic import no_more_open_than
 from knn_desktop.util.errors import InputError
@@ -118,7 +119,8 @@ class Files:
 
     def _reread(self, source: Source, options: ReadOptions | None) -> None:
         state = self._state
-        asked = options or state.document.table.options
+        table = state.document.table
+        asked = with_picture_options(options or table.options, table)
 
         def done(table: Table) -> None:
             saved = not state.is_modified and state.project is None

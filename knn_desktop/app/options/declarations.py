@@ -79,6 +79,9 @@ class SecondFileOptions:
 
     second_sheet: str | None = option(None, Option("The sheet to classify or test on."))
     second_table: str | None = option(None, Option("The database table to classify or test on."))
+    second_picture_folder: Path | None = option(
+        None, Option("The folder of that file's pictures.", Path, metavar="DIR")
+    )
 
 
 @dataclass(frozen=True)

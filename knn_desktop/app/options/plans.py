@@ -76,7 +76,9 @@ def second_table(request: OptionRequest, path: Path, training: Table) -> Table:
     """Read a file to classify or to test on."""
     options = request.read(SecondFileOptions)
     sheet = options.second_sheet or options.second_table
-    return read_second(path, training, ReadOptions(sheet=sheet))
+    return read_second(
+        path, training, ReadOptions(sheet=sheet, picture_folder=options.second_picture_folder)
+    )
 
 
 def _holdout(options: EvaluationOptions) -> Holdout | None:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import msgspec
 
+from knn_desktop.app.project.album_file import store_albums, store_asked, with_albums, with_asked
 from knn_desktop.app.project.map_file import layout_to_store, load_map, store_map
 from knn_desktop.app.project.migrations import VERSION, migrate
 from knn_desktop.app.project.privacy.paths import StoredPaths
@@ -61,7 +62,8 @@ def write_project(
     """
     if not document.table.rows:
         raise InputError("The sketch has no points yet, so there is nothing to save.")
-    stored, tables = to_record(*redacted(document, view, learned), StoredPaths(path, is_private))
+    paths = StoredPaths(path, is_private)
+    stored, tables = to_record(*redacted(document, view, learned), paths)
     if layout := layout_to_store(document, view):
         stored.map = MapV3(layout.drawn.kept, layout.amended)
     content = {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(stored)}
@@ -73,6 +75,8 @@ def write_project(
         archive.writestr(_JSON, msgspec.json.format(msgspec.json.encode(content)))
         for number, table in enumerate(tables):
             store_table(table, archive, f"tables/{number}")
+            store_albums(table, archive, f"tables/{number}", paths)
+        store_asked(document.queries, archive, paths)
         if layout:
             store_map(layout, archive)
 
@@ -81,8 +85,12 @@ def read_project(path: Path) -> tuple[Document, View]:
     try:
         with zipfile.ZipFile(path) as archive:
             stored = _read_json(archive, path)
-            tables = [load_table(archive, f"tables/{n}") for n in range(stored.tables)]
-            document, view = from_record(stored, tables, StoredPaths(path))
+            paths = StoredPaths(path)
+            folders = (f"tables/{number}" for number in range(stored.tables))
+            tables = [with_albums(load_table(archive, one), archive, one, paths) for one in folders]
+            document, view = from_record(stored, tables, paths)
+            queries = with_asked(document.queries, stored.queries, archive, paths)
+            document = replace(document, queries=queries)
             layout = load_map(archive, stored.map, document) if stored.map else None
         return document, replace(view, layout=layout)
     except _DAMAGE as error:

@@ -24,6 +24,7 @@ from knn_desktop.core.evaluate.tuning import Chooser
 from knn_desktop.core.holdout import Folds, LastRows, LeaveOneOut, RandomShare
 from knn_desktop.core.predict.stored import Learned
 from knn_desktop.core.settings import DECLARATIONS, Aim, Settings
+from knn_desktop.data.pictures.cases import NamedPicture
 from knn_desktop.data.table.table import Table
 
 _METHODS = {
@@ -159,7 +160,10 @@ def _winner(record: WinnerV3) -> Winner:
 
 def _query_record(query: Query, tables: list[Table], paths: StoredPaths) -> QueryV3:
     plan = _plan_record(query.plan, tables, paths) if query.plan else None
-    record = QueryV3(dict(query.fields), query.row, query.name, query.truth, query.changed, plan)
+    pictures = {name: str(v) for name, v in query.fields.items() if isinstance(v, NamedPicture)}
+    values = {**query.fields, **pictures}
+    record = QueryV3(values, query.row, query.name, query.truth, query.changed, plan)
+    record.pictures = tuple(pictures)
     record.assumed = tuple(sorted(query.assumed))
     record.locked = tuple(sorted(query.locked))
     record.toward = query.toward

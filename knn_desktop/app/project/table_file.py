@@ -71,7 +71,8 @@ def _table_record(table: Table) -> TableRecord:
         "not_data": dict(table.not_data),
         "bad_lines": table.bad_lines,
     }
-    return msgspec.convert(msgspec.to_builtins(fields), TableRecord)
+    # The record has no place for the options on pictures, whose albums say what matters of them.
+    return msgspec.convert(msgspec.to_builtins(fields, enc_hook=str), TableRecord)
 
 
 def _column_fields(column: Column) -> dict[str, Any]:

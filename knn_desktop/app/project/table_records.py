@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from knn_desktop.data.limits import MAX_COLUMNS, MAX_ROWS
 
 _Index = Annotated[int, Meta(ge=0)]
-_Kind = Literal["number", "category", "ordinal", "letters", "date", "text"]
+_Kind = Literal["number", "category", "ordinal", "letters", "date", "text", "picture"]
 
 
 class OptionsRecord(Struct):

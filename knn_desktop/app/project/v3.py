@@ -47,6 +47,7 @@ class QueryV3(Struct):
     toward: str | float | None = None
     is_from_evaluation: bool = False
     title: str = ""
+    pictures: tuple[str, ...] = ()  # the fields whose pictures are in the folder `queries`
 
 
 class SecondFileV3(Struct):

@@ -55,6 +55,7 @@ class Lane(StrEnum):
     COPY = auto()
     RECOVERY = auto()
     IMPORT = auto()
+    DESCRIBE = auto()
 
     @property
     def priority(self) -> Priority:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from knn_desktop.app.options.declarations import EvaluationOptions
 from knn_desktop.cli.options import Input, Json, Name, Overwrite, Row, TestedInput, Values
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from knn_desktop.app.analysis.case.context import Context
     from knn_desktop.app.state.document import Plan
 
+Case = Annotated[
+    list[str] | None, Argument(metavar="[NAME=VALUE]...", help="A query's values, as with --set.")
+]
 Fill = Annotated[
     bool, Option("--fill", help="Give blanks the values typical of the query's own neighbours.")
 ]
@@ -48,6 +51,7 @@ class Explaining:
 def classify(
     source: TestedInput,
     explaining: Explaining,
+    pairs: Case = None,
     values: Values = None,
     row: Row = None,
     paste: Annotated[
@@ -76,6 +80,7 @@ def classify(
     )
     from knn_desktop.data.write.atomic import no_more_open_than
 
+    values = [*(pairs or ()), *(values or ())]
     document = open_input(source).document
     require_cut_off(source, document)
     inputs = source.path, *document.sources
@@ -197,7 +202,9 @@ def _record(context: "Context", notes: list[str]) -> dict[str, Any]:
     }
 
 
-def similar(source: Input, values: Values = None, row: Row = None, json: Json = False) -> None:
+def similar(
+    source: Input, pairs: Case = None, values: Values = None, row: Row = None, json: Json = False
+) -> None:
     """List the rows most like a row or a query. It needs no target."""
     from knn_desktop.app.analysis.case.answer import answer
     from knn_desktop.app.analysis.case.context import explanation_text
@@ -206,6 +213,7 @@ def similar(source: Input, values: Values = None, row: Row = None, json: Json = 
     from knn_desktop.cli.inputs import model_of, open_input, with_query
     from knn_desktop.cli.wording import neighbour_records
 
+    values = [*(pairs or ()), *(values or ())]
     document = open_input(source).document
     model = model_of(without_prediction(document), needs_target=False)
     if (query := with_query(document, model, values, row).query) is None:

@@ -18,6 +18,8 @@ def inspect(source: Input, json: Json = False) -> None:
     )
     from knn_desktop.app.analysis.wording import tally
     from knn_desktop.cli.inputs import open_input
+    from knn_desktop.data.read.reading import pictures_at
+    from knn_desktop.data.table.picture_columns import picture_columns
 
     document = open_input(source).document
     table = document.table
@@ -29,6 +31,11 @@ def inspect(source: Input, json: Json = False) -> None:
     except InputError as error:
         warnings = [str(error)]
     warn(*(f"Warning: {warning}" for warning in warnings))
+    pictures = {
+        column.name: {"count": len(column.levels), "model": column.album.model}
+        for column in picture_columns(table)
+        if column.album
+    }
     if json:
         columns = [
             {"name": c.name, "kind": c.kind, "role": c.role, "blanks": c.blanks, "reason": c.reason}
@@ -42,11 +49,15 @@ def inspect(source: Input, json: Json = False) -> None:
                 "classes": class_counts(table),
                 "notes": [note.text for note in table.notes] + warnings,
                 "columns": columns,
+                **({"pictures": pictures} if pictures else {}),
             }
         )
         return
     say(summary_of(table))
-    say(_reading_text(table.reading))
+    if not (document.source and pictures_at(document.source)[1]):
+        say(_reading_text(table.reading))
+    for name, one in pictures.items():
+        say(f"Pictures in {name}: {one['count']:,}, compared by the {one['model']} model")
     if table.estimates and table.target:
         say(f"Number to estimate: {table.target.name}")
     elif table.target:

@@ -1,22 +1,26 @@
 """What is kept of some pictures: a description and a thumbnail of each, and nothing else."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from knn_desktop.core.contents.pictures import Descriptions
 from knn_desktop.data.options import PictureModel
 from knn_desktop.data.pictures.decoding import UnusablePicture, decode, thumbnail_of
+from knn_desktop.data.pictures.home import PictureHome
 from knn_desktop.data.pictures.model_files import photo_model
-from knn_desktop.data.pictures.simple import describe_simply
+from knn_desktop.data.pictures.photos import PHOTO_LENGTH
+from knn_desktop.data.pictures.simple import SIMPLE_LENGTH, describe_simply
 from knn_desktop.data.pictures.stores import PictureStore
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.parallel import in_parallel
 
 MAX_PICTURES = 50_000
+DESCRIPTION_LENGTHS = {PictureModel.SIMPLE: SIMPLE_LENGTH, PictureModel.PHOTOS: PHOTO_LENGTH}
 
 Describe = Callable[[Image.Image], NDArray[np.float32]]
 
@@ -25,13 +29,21 @@ Describe = Callable[[Image.Image], NDArray[np.float32]]
 class Picture:
     description: NDArray[np.float32]
     thumbnail: bytes  # a PNG or JPEG file
+    original: bytes | None = None  # what another model describes, if no cell leads to its file
 
 
 @dataclass(frozen=True, eq=False)
 class Album:
     model: PictureModel
-    pictures: Mapping[str, Picture]  # by name
-    skipped: Mapping[str, str]  # from a name to what is wrong, in words that read on from it
+    pictures: Mapping[str, Picture] = field(default_factory=dict)  # by name
+    # From a name to what is wrong, in words that read on from it.
+    skipped: Mapping[str, str] = field(default_factory=dict)
+    home: PictureHome = field(default_factory=PictureHome)
+    model_folder: Path | None = None
+
+    def descriptions(self, names: Sequence[str]) -> Descriptions:
+        vectors = [self.pictures[name].description for name in names]
+        return Descriptions(np.reshape(vectors, (len(names), DESCRIPTION_LENGTHS[self.model])))
 
 
 def describer(model: PictureModel, model_folder: Path | None = None) -> Describe:
@@ -51,6 +63,8 @@ def read_album(
     """Describe the named pictures, and list those that cannot be used."""
     if len(names) > MAX_PICTURES:
         raise InputError(f"There are more pictures than the limit of {MAX_PICTURES:,}.")
+    if not names:
+        return Album(model)
     describe = describer(model, model_folder)
 
     def read(name: str) -> Picture | str:

@@ -51,6 +51,14 @@ def thumbnail_of(picture: Image.Image) -> bytes:
     return file.getvalue()
 
 
+def is_thumbnail(data: bytes) -> bool:
+    """Tell by its header whether a file could have come from `thumbnail_of`."""
+    try:
+        return max(Image.open(BytesIO(data), formats=("PNG", "JPEG")).size) <= THUMBNAIL_SIDE
+    except Exception:  # Each decoder has errors of its own for a broken file.
+        return False
+
+
 def _in_8_bits(picture: Image.Image) -> Image.Image:
     """Scale deep greys down. Pillow's own conversion would turn nearly all of them white."""
     if not picture.mode.startswith(("I", "F")):

@@ -27,6 +27,10 @@ class ModelMissing(InputError):
     """The model for photographs is not on this computer, or could not be fetched."""
 
 
+class NotDownloaded(ModelMissing):
+    """The model has not been downloaded, and no folder was named for it."""
+
+
 def local_file(folder: Path | None = None) -> Path | None:
     """Return the weights' file in the user's folder, or else in the downloads, if it is there."""
     from huggingface_hub import try_to_load_from_cache
@@ -66,13 +70,19 @@ def download() -> None:
         ) from error
 
 
+def download_if_absent(folder: Path | None = None) -> None:
+    if local_file(folder) is None:
+        download()
+
+
 def photo_model(folder: Path | None = None) -> PhotoModel:
     """Return the model from this computer. Nothing is downloaded."""
     file = local_file(folder)
     if file is None:
-        raise ModelMissing(
+        raise NotDownloaded(
             f"These pictures are compared by the model for photographs, {SOURCE}, which is not on "
-            "this computer. Download it, or choose a folder that holds it."
+            "this computer. Download it (--picture-model photos), or choose a folder that holds it "
+            "(--picture-model-folder DIR)."
         )
     return _loaded(file)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,13 @@ from pandas.api.types import infer_dtype, is_integer_dtype, is_scalar
 
 from knn_desktop.data.options import ReadOptions, Role
 from knn_desktop.data.parse.numerals import short_number
+from knn_desktop.data.pictures.home import PictureHome
 from knn_desktop.data.read.formats.source import Declared
 from knn_desktop.data.read.formats.typed import columns
 from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
 from knn_desktop.data.read.reading import build_table, check_options
 from knn_desktop.data.read.sifting import sift
+from knn_desktop.data.table.picture_columns import empty_album
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.options import as_text
@@ -39,7 +42,9 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
         else:
             stored.append((head, cells))
     source = columns.source_of(stored, unread)
-    return build_table("DataFrame", source, sift(source, options, None, None), options, None).table
+    sifted = sift(source, options, None, None)
+    album = empty_album(PictureHome(Path.cwd()), options)
+    return build_table("DataFrame", source, sifted, options, None, album).table
 
 
 def _columns(frame: pd.DataFrame) -> Iterator[tuple[Declared, pd.Series]]:

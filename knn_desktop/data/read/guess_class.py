@@ -29,6 +29,7 @@ _FEW_EXAMPLES = 12  # A table this short may hold one example of each class.
 def guess_class(columns: Sequence[Column]) -> Column | None:
     """Guess the class among columns whose `reason` says which are ids, constants and the like."""
     filled = [column for column in columns if column.blanks < len(column.values)]
+    filled = [column for column in filled if not column.holds_pictures]
     named = [column for column in filled if is_named_as_class(column) and not _names_rows(column)]
     if named and all(map(is_constant, named)):
         return None  # Any other column would answer another question than the file's own.

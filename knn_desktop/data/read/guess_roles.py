@@ -65,7 +65,9 @@ def with_roles(
     judged = []
     for position, column in enumerate(columns):
         head = declared.get(column.name)
-        if head is None or head.role is Role.TARGET:
+        if column.holds_pictures:
+            reason = ""
+        elif head is None or head.role is Role.TARGET:
             reason = _reason(column, position == 0, has_header)
         elif head.role is Role.FEATURE:
             reason = _text_reason(column) if column.kind is ColumnKind.TEXT else ""

@@ -15,18 +15,22 @@ from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.blanks import markers_of
 from knn_desktop.data.parse.labels import plain_label
 from knn_desktop.data.parse.numerals import OTHER_MARK
+from knn_desktop.data.pictures.album import Album
+from knn_desktop.data.pictures.home import PictureHome
 from knn_desktop.data.read.formats import packed
 from knn_desktop.data.read.formats.registry import FORMATS, needs_whole_file, open_source
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
-from knn_desktop.data.read.formats.typed.unread import folder_problem
 from knn_desktop.data.read.guess_roles import with_roles
 from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.read.interpreting import interpret
+from knn_desktop.data.read.pictures.folders import home_of, read_pictures
+from knn_desktop.data.read.pictures.paths import with_pictures
 from knn_desktop.data.read.row_fit import Row
 from knn_desktop.data.read.sifting import Sifted, sift
 from knn_desktop.data.read.skipped import Skip, Skipped, TooManyBadLines
 from knn_desktop.data.read.summary_rows import stray_class_notes, summary_rows
 from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.picture_columns import empty_album
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.errors import InputError
@@ -52,7 +56,7 @@ class Preview:
 def read_table(
     path: Path, options: ReadOptions = AUTOMATIC, hints: TrainingHints | None = None
 ) -> Table:
-    """Read a file. With `hints`, it holds rows to classify rather than to learn from."""
+    """Read a file, or a folder of pictures. With `hints`, it holds rows to classify."""
     return _read(path, path.name, options, hints).table
 
 
@@ -61,6 +65,11 @@ def read_text(
 ) -> Table:
     """Read a table that was pasted."""
     return _read(text, name, options, hints).table
+
+
+def pictures_at(path: Path) -> tuple[PictureHome, bool]:
+    """Return where a source's pictures would lie, and whether it is pictures without a table."""
+    return home_of(path, _TABLE_SUFFIXES)
 
 
 def preview_table(source: Path | str, options: ReadOptions = AUTOMATIC) -> Preview:
@@ -77,8 +86,15 @@ def _read(
     most_rows: int | None = None,
 ) -> Preview:
     check_options(options)
+    home, is_pictures = pictures_at(origin) if isinstance(origin, Path) else (PictureHome(), False)
+    album = empty_album(home, options)
     try:
-        with step(0, 2), _content(origin, options, bool(most_rows)) as content:
+        if is_pictures:
+            table = read_pictures(album, options, describes=not most_rows)
+            table = table if most_rows else _as_asked(table)
+            return Preview(table, np.arange(1, table.rows + 1), {}, True, "")
+        has_pictures = home.within is not None
+        with step(0, 2), _content(origin, options, bool(most_rows), has_pictures) as content:
             source = open_source(content)
             sifted = sift(source, options, hints, most_rows)
             if source.reading.encoding:
@@ -95,7 +111,7 @@ def _read(
             with unreported():
                 build_table(name, source, start, options, hints)
         with step(1, 2):
-            return build_table(name, source, sifted, options, hints)
+            return build_table(name, source, sifted, options, hints, None if most_rows else album)
     except MemoryError:
         raise InputError(f"There is not enough free memory to open {name}.") from None
 
@@ -120,7 +136,9 @@ def check_options(options: ReadOptions) -> None:
 
 
 @contextmanager
-def _content(origin: Path | str, options: ReadOptions, start_only: bool) -> Iterator[FileContent]:
+def _content(
+    origin: Path | str, options: ReadOptions, start_only: bool, has_pictures: bool
+) -> Iterator[FileContent]:
     if isinstance(origin, str):
         data = origin.encode(errors="replace")
         check_bytes(len(data))
@@ -128,10 +146,9 @@ def _content(origin: Path | str, options: ReadOptions, start_only: bool) -> Iter
         yield _start_of(pasted) if start_only else pasted
         return
     try:
-        if origin.is_dir():
-            raise InputError(folder_problem(origin))
         size = origin.stat().st_size
-        check_bytes(size)
+        if not has_pictures:  # The table within such a zip file is checked by itself.
+            check_bytes(size)
         with origin.open("rb") as file:
             stored = FileContent(file, size, options, origin)
             if not (size and file.seekable()):  # A pipe has no size, so it is read up to the limit.
@@ -156,9 +173,17 @@ def _start_of(content: FileContent) -> FileContent:
 
 
 def build_table(
-    name: str, source: Source, sifted: Sifted, options: ReadOptions, hints: TrainingHints | None
+    name: str,
+    source: Source,
+    sifted: Sifted,
+    options: ReadOptions,
+    hints: TrainingHints | None,
+    album: Album | None = None,
 ) -> Preview:
-    """Name and read the columns of the sifted rows, and gather every note on them."""
+    """Name and read the columns of the sifted rows, and gather every note on them.
+
+    `album` says where and how pictures are read. Without it, their paths stay text.
+    """
     headings = sifted.layout.headings
     has_header = headings is not None
     spelled = headings or ("",) * sifted.grid.width
@@ -176,6 +201,9 @@ def build_table(
     columns = [replace(c, heading=text) for c, text in zip(read.columns, spelled, strict=True)]
     if not hints:  # where rows are to be classified, an empty column still holds a place
         columns = [c for c in columns if c.heading or c.blanks < sifted.grid.rows] or columns
+        if album:
+            columns, picture_notes = with_pictures(columns, album, options)
+            notes += picture_notes
         roles = {head.name: head for head in heads if head.role}
         columns, role_notes = with_roles(columns, roles, has_header)
         check_features(sum(c.feature_count for c in columns if c.role is Role.FEATURE))
@@ -231,6 +259,8 @@ def _as_asked(table: Table) -> Table:
     for name in table.options.named_columns():
         table.column(name)
     for name, kind in table.options.read_as:
+        if kind is ColumnKind.PICTURE:  # They have been read, unless this is a preview.
+            continue
         table = table.with_kind(name, kind)
         if kind is not ColumnKind.TEXT and table.column(name).role in (Role.IGNORED, Role.NAME):
             table = table.with_role(name, Role.FEATURE)

@@ -14,9 +14,14 @@ from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import quoted, quoted_list
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.read.header import TrainingHints
-from knn_desktop.data.read.reading import read_table, read_text
+from knn_desktop.data.read.reading import pictures_at, read_table, read_text
 from knn_desktop.data.second_file.conforming import conformed
 from knn_desktop.data.second_file.deriving import derive_columns, missing_sources
+from knn_desktop.data.second_file.pictures import (
+    album_like,
+    second_of_pictures,
+    with_second_pictures,
+)
 from knn_desktop.data.second_file.recoding import recode, true_classes
 from knn_desktop.data.table.column import LABELLED, Column
 from knn_desktop.data.table.table import Table
@@ -56,6 +61,17 @@ class Match:
 
 def read_second(source: Path | str, training: Table, options: ReadOptions = AUTOMATIC) -> Table:
     """Read rows to predict, from a file or from pasted text. Training settles what is unclear."""
+    home, is_pictures = pictures_at(source) if isinstance(source, Path) else (None, False)
+    album = album_like(training, home, options)
+    if is_pictures:
+        return second_of_pictures(training, album, options)
+    second = _read_rows(source, training, options)
+    if album is None:
+        return second
+    return with_second_pictures(second, training, _pairs(training, second)[0], album)
+
+
+def _read_rows(source: Path | str, training: Table, options: ReadOptions) -> Table:
     hints = TrainingHints(
         names=frozenset(name_key(column.name) for column in training.columns),
         labels=frozenset(

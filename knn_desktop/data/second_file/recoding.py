@@ -18,6 +18,7 @@ from knn_desktop.data.parse.labels import label_key, plain_label
 from knn_desktop.data.parse.numerals import is_plain
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.parse.units import is_same_unit
+from knn_desktop.data.second_file.pictures import recode_pictures
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.text_features import texts_of
 from knn_desktop.util.arrays import Floats
@@ -34,6 +35,8 @@ class Recoded(NamedTuple):
 def recode(column: Column, like: Column) -> Recoded:
     if like.kind in MEASURED:
         return _measures(_in_codes_of(column, like), like)
+    if like.holds_pictures:
+        return Recoded(*recode_pictures(column, like), [])
     spellings = _in_labels_of(column, like)
     texts = ["" if _is_blank(text, column, like) else text for text in spellings.texts]
     if like.kind is ColumnKind.TEXT:

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from knn_desktop.core.contents.pictures import Descriptions
 from knn_desktop.data.cells.column_cells import Cells
 from knn_desktop.data.cells.grid import trim
 from knn_desktop.data.cells.scan import Spellings
@@ -24,6 +25,9 @@ from knn_desktop.data.parse.labels import natural_order, plain_label
 from knn_desktop.data.parse.numerals import OTHER_MARK, NumberStyle, is_plain, short_number, weigh
 from knn_desktop.data.parse.prose import is_prose
 from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.pictures.album import Album
+from knn_desktop.data.pictures.cases import including
+from knn_desktop.data.pictures.coding import code_pictures
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
 
@@ -53,6 +57,7 @@ class Column:
     former_kind: ColumnKind | None = None  # what it was before its role changed that
     is_kind_chosen: bool = False  # by the user, rather than guessed
     is_declared_target: bool = False  # by the file
+    album: Album | None = None  # the pictures that the levels name, if they have been read
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False
@@ -118,13 +123,28 @@ class Column:
     def can_name_rows(self) -> bool:
         """Return whether this is an unused column of short texts that tell the rows apart."""
         are_names = self.reason not in (FREE_TEXT, UNREAD_NUMBERS)
-        return self.role is Role.IGNORED and are_names and self.is_distinct
+        return self.role is Role.IGNORED and are_names and self.is_distinct and not self.album
 
     @cached_property
     def holds_prose(self) -> bool:
         """Return whether the cells are sentences or phrases, and not names or ids."""
         is_worded = self.own_kind in (ColumnKind.TEXT, ColumnKind.CATEGORY)
         return is_worded and is_prose(self.heading, self.levels)
+
+    @property
+    def holds_pictures(self) -> bool:
+        return self.kind is ColumnKind.PICTURE
+
+    @cached_property
+    def descriptions(self) -> Descriptions:
+        """Return what a column of pictures is compared by."""
+        assert self.album is not None
+        return self.album.descriptions(self.levels)
+
+    def thumbnail(self, row: int) -> bytes | None:
+        """Return a row's picture as a small PNG or JPEG file, or None if it has none."""
+        name = self.format(self.values[row]) if self.holds_pictures else ""
+        return self.album.pictures[name].thumbnail if name and self.album else None
 
     @cached_property
     def blanks(self) -> int:
@@ -239,6 +259,9 @@ class Column:
 
     def _reread(self, kind: ColumnKind) -> "Column":
         spellings = self.spellings_as(kind)
+        if kind is ColumnKind.PICTURE:
+            values, levels, notes = code_pictures(self.name, spellings, self.rules, self.album)
+            return replace(self, kind=kind, values=values, levels=levels, notes=notes)
         values, levels, notes = code(self.name, kind, spellings, self.rules)
         notes = (*assumptions(self.name, kind, spellings.tally(), self.rules), *notes)
         return replace(self, kind=kind, values=values, levels=levels, notes=notes)
@@ -264,6 +287,8 @@ class Column:
 
     def class_problem(self) -> str | None:
         """Return why this column cannot be the class, or None if it can."""
+        if self.holds_pictures:
+            return f"{quoted(self.name)} holds pictures, which cannot be predicted."
         count = len(self.levels)
         if self.kind in MEASURED:
             known = self.known_values()
@@ -329,7 +354,7 @@ class Column:
     @property
     def _feature_kind(self) -> ColumnKind:
         """Unless the user chose, unused prose counts by its words, and other texts as wholes."""
-        if self.is_kind_chosen:
+        if self.is_kind_chosen or self.holds_pictures:
             return self.own_kind
         if (self.reason or self.own_kind is ColumnKind.TEXT) and self.holds_prose:
             return ColumnKind.TEXT
@@ -357,8 +382,12 @@ class Column:
 
     def with_text(self, row: int, text: str) -> "Column":
         """Change a cell, or add one just past the end."""
-        text = trim(text)
         column = self
+        if self.holds_pictures and self.album and not self.rules.is_blank(trim(text)):
+            album, text = including(self.album, text)
+            column = replace(self, album=album)
+        else:
+            text = trim(text)
         if self.kind in MEASURED:
             value = self.parse(text)
             if not math.isnan(value) and self.rules.measure(self.kind)(text) != value:
@@ -369,7 +398,7 @@ class Column:
             value = math.nan
         else:
             level = self.codebook.as_label(plain_label(text))
-            column = self._with_level(level)
+            column = column._with_level(level)
             value = column.levels.index(level)
             text = self._spelling_of(level) if self.codebook else text
         values = np.concatenate([column.values[:row], [value], column.values[row + 1 :]])

@@ -42,7 +42,7 @@ _HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f:-]{8,64}", re.IGNORECASE)
 
 def is_repeating_id(column: Column) -> bool:
     """Return whether the column is an id by its name or its look, and repeats."""
-    if column.kind in (ColumnKind.DATE, ColumnKind.LETTERS):
+    if column.kind in (ColumnKind.DATE, ColumnKind.LETTERS, ColumnKind.PICTURE):
         return False
     is_number = column.kind is ColumnKind.NUMBER
     if is_number and (column.step != 1 or column.rules.number.unit):

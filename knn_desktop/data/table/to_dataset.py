@@ -40,9 +40,9 @@ def _features(column: Column, taken: list[str]) -> list[Feature]:
         ]
     if column.kind in MEASURED:
         return [Feature(column.name, FeatureKind.NUMBER, column.values)]
-    if column.kind is ColumnKind.TEXT:
-        texts = texts_of(column)
-        return [Feature(column.name, FeatureKind.CATEGORY, column.values, column.levels, texts)]
+    if column.kind in (ColumnKind.TEXT, ColumnKind.PICTURE):
+        contents = column.descriptions if column.holds_pictures else texts_of(column)
+        return [Feature(column.name, FeatureKind.CATEGORY, column.values, column.levels, contents)]
     kind = FeatureKind.ORDINAL if column.kind is ColumnKind.ORDINAL else FeatureKind.CATEGORY
     return [Feature(column.name, kind, column.values, column.levels)]
 

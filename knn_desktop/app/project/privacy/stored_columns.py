@@ -10,6 +10,7 @@ from knn_desktop.data.cells.column_cells import Cells, FileCells
 from knn_desktop.data.cells.grid import ROW_END, Block, CellGrid, join_row
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.pictures.home import PictureHome
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Bools, Floats, Ints
@@ -93,6 +94,7 @@ def cut_out(table: Table, columns: Sequence[Column], rows: Ints) -> Table:
                 else _typed_cells(column.cells, rows)
             ),
             notes=(),
+            album=column.album and replace(column.album, home=PictureHome()),
         )
         for column in columns
     )

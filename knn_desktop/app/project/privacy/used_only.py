@@ -12,7 +12,7 @@ from knn_desktop.app.analysis.datasets import dataset_for
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.project.privacy.redaction import Work, learning_as, redacted
 from knn_desktop.app.project.privacy.used_tables import used_second, used_table
-from knn_desktop.app.state.document import Document, Pinned, Plan, Query, SecondFile
+from knn_desktop.app.state.document import Document, Fields, Pinned, Plan, Query, SecondFile
 from knn_desktop.app.state.view import ColourBy, View
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.holdout import LastRows
@@ -24,8 +24,10 @@ from knn_desktop.data.names import unique_names
 from knn_desktop.data.notes import quoted_list
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.pictures.cases import UNNAMED, NamedPicture
 from knn_desktop.data.second_file.matching import MissingFeatures
 from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.picture_columns import picture_columns
 from knn_desktop.data.table.relations import time_lines
 from knn_desktop.data.table.steps import LEAKS
 from knn_desktop.data.table.table import Table
@@ -182,11 +184,21 @@ class _Cut:
             row=row,
             name="",  # Either may be a row's name or id.
             title="",
-            fields=self._of_features(query.fields),
+            fields=self._with_own_pictures(self._of_features(query.fields)),
             assumed=self._features(query.assumed),
             locked=self._features(query.locked),
             plan=query.plan and self._plan(query.plan),
         )
+
+    def _with_own_pictures(self, fields: Fields) -> Fields:
+        """Give a case its own copy of a picture that only a filtered-out row has."""
+        own = {}
+        for column in picture_columns(self._table):
+            name = fields.get(column.name)
+            old = self._old.table.column(column.name)
+            if old.album and name in old.levels and name not in column.levels:
+                own[column.name] = NamedPicture(UNNAMED, old.album.pictures[name], old.album.model)
+        return {**fields, **own}
 
     def _second(self) -> SecondFile | None:
         if second := self._old.second:

@@ -93,7 +93,7 @@ def _zip_opener(content: FileContent, table_suffixes: Collection[str]) -> _Opene
         archive = ZipFile(content.file)
     except (BadZipFile, NotImplementedError, ValueError):
         return None  # It may as well be a workbook, whose reader reports the damage.
-    if any(_path(member) in _DOCUMENT_PARTS for member in archive.infolist()):
+    if is_document(archive):
         return None
     member = _only_table(archive, table_suffixes)
     limits.check_bytes(member.file_size)
@@ -109,14 +109,31 @@ def _path(member: ZipInfo) -> str:
     return member.filename.replace("\\", "/").lower()
 
 
-def _only_table(archive: ZipFile, table_suffixes: Collection[str]) -> ZipInfo:
-    files = [
+def is_document(archive: ZipFile) -> bool:
+    """Tell whether a zip file is a workbook or the like."""
+    return any(_path(member) in _DOCUMENT_PARTS for member in archive.infolist())
+
+
+def tables_in(archive: ZipFile, table_suffixes: Collection[str]) -> list[ZipInfo]:
+    return [one for one in _data(archive) if PurePosixPath(_path(one)).suffix in table_suffixes]
+
+
+def _files(archive: ZipFile) -> list[ZipInfo]:
+    return [
         member
         for member in archive.infolist()
         if not (_path(member).endswith("/") or _SYSTEM_FILE.search(_path(member)))
     ]
-    data = [member for member in files if not _ABOUT_THE_DATA.search(_path(member))]
-    tables = [member for member in data if PurePosixPath(_path(member)).suffix in table_suffixes]
+
+
+def _data(archive: ZipFile) -> list[ZipInfo]:
+    return [member for member in _files(archive) if not _ABOUT_THE_DATA.search(_path(member))]
+
+
+def _only_table(archive: ZipFile, table_suffixes: Collection[str]) -> ZipInfo:
+    files = _files(archive)
+    data = _data(archive)
+    tables = tables_in(archive, table_suffixes)
     if len(tables) > 1:
         names = quoted_list([member.filename for member in tables], 5)
         raise InputError(

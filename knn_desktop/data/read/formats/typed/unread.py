@@ -53,11 +53,14 @@ def _unpacked_start(start: bytes, content: FileContent) -> bytes:
 
 
 def folder_problem(folder: Path) -> str:
-    """Say that a path is a folder, and whether it holds a Parquet table in parts."""
+    """Say that a folder has no pictures, and whether it holds a Parquet table in parts."""
     patterns = "*.parquet", "*.parq", "*=*/*.parquet", "*=*/*=*"
     if any(next(folder.glob(pattern), None) for pattern in patterns):
         return (
             f"{folder} is a folder of Parquet parts, not a file. Open one part, or join them "
             "first, as pandas.read_parquet(folder).to_parquet(file) does."
         )
-    return f"{folder} is a folder, not a file."
+    return (
+        f"{folder} is a folder with no pictures in it. Open a table's own file, or a folder with "
+        "a subfolder of pictures for each class."
+    )
