@@ -87,14 +87,14 @@ class WhyPage(QWidget):
         self.heat.present(None)
         words = list(answer.words.items())
         largest = words[0][1] if words else 1
-        self.span.setText(_WORDS if words else answer.words_text)
+        self.span.setText(_WORDS if words else "There are no shared words to list.")
         self.span.setToolTip(as_tooltip(_WORD_SHARES))
 
         def share(at: int) -> Cell:
             return Cell(percent(words[at][1], 0), bar=words[at][1] / largest)
 
         fields = [Field("Word", lambda at: words[at][0]), Field("Share", share, "0" * 16)]
-        self.grid.fill(fields, len(words))
+        self.grid.fill(fields if words else (), len(words))
         self.grid.show_outdated(self._controller.results.answers.late)
 
     def _list_features(self) -> None:
