@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 
 from benchmarks.harness import Skipped
-from benchmarks.quality import prediction
+from benchmarks.quality import prediction, text
 from knn_desktop.util.parallel import CORES
 
 # The slowest come first, so that no core is left alone with a long task at the end.
@@ -15,6 +15,7 @@ SECTIONS = {
     "larger": prediction.LARGER,
     "related": prediction.RELATED,
     "small": prediction.SMALL,
+    "text": text.TEXT,
 }
 
 

@@ -79,7 +79,7 @@ def _fitted(model: Any, ours: Predictor) -> Answerer:
 
     dataset = ours.dataset
     rows = ours.training_rows
-    pipeline = make_pipeline(_preparation(dataset), model)
+    pipeline = make_pipeline(preparation(dataset), model)
     pipeline.fit(dataset.records(rows), dataset.target.values[rows])
 
     def answer(queries: Floats) -> Floats:
@@ -92,7 +92,7 @@ def _fitted(model: Any, ours: Predictor) -> Answerer:
     return answer
 
 
-def _preparation(dataset: Dataset) -> Any:
+def preparation(dataset: Dataset) -> Any:
     """Return the step that fills blanks, scales numbers and gives each level a column."""
     from sklearn.compose import make_column_transformer
     from sklearn.impute import SimpleImputer

@@ -116,7 +116,31 @@ def _read_rows(source: Path | str, training: Table, options: ReadOptions) -> Tab
         is_doubtful = bool(asked.encoding) and not _has_sure_encoding(second)
         return len(_pairs(training, second)[0]), not is_doubtful
 
-    return max(readings, key=fit)
+    best = max(readings, key=fit)
+    return _as_list_of_texts(source, best, training, hints) or best
+
+
+def _as_list_of_texts(
+    source: Path | str, second: Table, training: Table, hints: TrainingHints
+) -> Table | None:
+    """Read the lines whole if the first only names a text feature. Commas then part nothing."""
+    texts = [
+        c.name for c in training.columns if (c.kind, c.role) == (ColumnKind.TEXT, Role.FEATURE)
+    ]
+    is_parted = second.reading.delimiter not in (None, "\t") and not second.options.delimiter
+    has_other_names = second.has_header and len(_by_name(training, second)) > 1
+    if not (texts and is_parted) or has_other_names:
+        return None
+    options = replace(second.options, delimiter="\t", header=True, skip_rows=0)
+    try:
+        if isinstance(source, Path):
+            whole = read_table(source, options, hints)
+        else:
+            whole = read_text(source, second.name, options, hints)
+    except InputError:
+        return None
+    is_list = len(whole.columns) == 1 and not _by_name(training, whole).keys().isdisjoint(texts)
+    return whole if is_list else None
 
 
 def _has_sure_encoding(table: Table) -> bool:

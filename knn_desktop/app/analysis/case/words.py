@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from unicodedata import category
 
 import numpy as np
 
@@ -195,7 +196,10 @@ def words_sentence(matches: tuple[TextMatch, ...]) -> str:
 
 
 def _spaced(words: Iterable[str]) -> tuple[str, ...]:
-    return tuple(word for word in words if not unspaced_run.match(word))
+    """Keep the words of scripts with spaces. Signs such as < and = are as mute as commas."""
+    return tuple(
+        word for word in words if not unspaced_run.match(word) and category(word[0]) != "Sm"
+    )
 
 
 def _overlap(some: tuple[Span, ...], others: tuple[Span, ...]) -> bool:

@@ -25,6 +25,7 @@ from knn_desktop.util.sampling import sample
 
 _FEWEST_ROWS, _MOST_ROWS = 50, 3_000
 _MOST_COLUMNS = 6
+_FOLDS = 5
 _MOST_CHARACTERS = 1_000  # of each text
 _MOST_CLASSES = 10  # More are merged, since each takes a fit.
 _MANY_LEVELS = 50
@@ -93,7 +94,7 @@ def _outputs(found: AnyEvaluation, tested: Ints) -> tuple[Target, Floats, Floats
 
 
 def _term_scores(column: Column, rows: Ints, target: Target, groups: Ints | None) -> Floats:
-    """Score each row's text by a fit that saw neither that text nor the row's group: (n, D)."""
+    """Score each row's text by a fit that saw neither that row nor its group: (n, D)."""
     places = column.level_indices(rows).tolist()
     values, levels = index_labels(
         [column.levels[at][:_MOST_CHARACTERS] if at >= 0 else "" for at in places]
@@ -102,8 +103,16 @@ def _term_scores(column: Column, rows: Ints, target: Target, groups: Ints | None
         return np.zeros((len(rows), 1))
     texts = Texts(column.name, levels)
     cells = np.fmin(values, len(levels)).astype(np.intp)
-    space = texts.space(np.bincount(cells, minlength=len(levels) + 1)[:-1])
-    return fit_scores(texts, space, target, np.arange(len(rows)), cells, groups).of(cells)
+    owners = np.arange(len(rows)) if groups is None else groups
+    folds = np.random.default_rng(0).permutation(owners.max() + 1)[owners] % _FOLDS
+    scores = []
+    for fold in range(_FOLDS):
+        training = np.flatnonzero(folds != fold)
+        space = texts.space(np.bincount(cells[training], minlength=len(levels) + 1)[:-1])
+        duals = fit_scores(texts, space, target, training, cells[training], None).duals
+        by_level = space.gram_times(duals.astype(np.float32))
+        scores.append(np.pad(by_level, ((0, 1), (0, 0))))  # A blank says nothing.
+    return np.array(scores, np.float64)[folds, cells]
 
 
 def _clear_gain(truth: Floats, answers: Floats, scores: Floats, groups: Ints | None) -> float:
