@@ -7,11 +7,12 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 
 from benchmarks.harness import Skipped
-from benchmarks.quality import prediction, text
+from benchmarks.quality import pictures, prediction, text
 from knn_desktop.util.parallel import CORES
 
 # The slowest come first, so that no core is left alone with a long task at the end.
 SECTIONS = {
+    "pictures": pictures.PICTURES,
     "larger": prediction.LARGER,
     "related": prediction.RELATED,
     "small": prediction.SMALL,

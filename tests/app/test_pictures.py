@@ -208,6 +208,7 @@ def test_a_second_file_is_a_folder_a_zip_or_a_table(knn):
     for second in "later", shutil.make_archive("later", "zip", "later"), "list.csv":
         found = knn("predict", "shots", second, "--json")
         assert [row["predicted"] for row in found["rows"]] == ["blue", "red"]
+        assert found["rows"][0]["picture"].endswith("blue/0.png")
         assert load("shots", test_file=second).evaluate().scores.correct == 2
 
 

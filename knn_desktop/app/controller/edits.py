@@ -208,8 +208,8 @@ class Edits:
             parts.setdefault(model.column(index).name, []).append(model.text(index, value))
         cells = {name: "".join(texts) if all(texts) else "" for name, texts in parts.items()}
         for column in picture_columns(model.table):
-            if (index := model.positions.get(column.name)) is not None:
-                cells[column.name] = picture_field(column, model.vector(query)[index]) or ""
+            if (at := model.positions.get(column.name)) is not None:
+                cells[column.name] = picture_field(column, model.vector(query)[at]) or ""
         cells[target.name] = label
         self._change_table(
             lambda table: table.with_row(cells), lambda d: replace(d, added=d.added + 1)

@@ -20,6 +20,7 @@ from knn_desktop.core.targets import NumberTarget
 from knn_desktop.core.voting import UNANSWERED
 from knn_desktop.data.second_file.matching import Match
 from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.picture_columns import picture_columns
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.write.cells import Values
 from knn_desktop.data.write.export import write_table
@@ -234,6 +235,8 @@ class Batch:
             columns |= {name: one.tolist() for name, one in _estimate_columns(self.answers).items()}
         else:
             columns |= self._ranked_records() if self.positive else self._class_records()
+        if pictures := picture_columns(self.table):  # A folder's rows have no other names.
+            columns["picture"] = [pictures[0].text(row) for row in self.rows.tolist()]
         columns["note"] = self.all_notes()
         if reasons is not None:
             columns["reasons"] = [[vars(reason) for reason in own] for own in reasons]
