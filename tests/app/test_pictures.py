@@ -266,10 +266,10 @@ def test_pasted_pictures_become_rows_and_cells_can_be_edited(window):
     thumbnails = []
     for colour in "green", "red":
         window.pictures.ask(drawn(colour, 90))
-        thumbnails.append(window.pictures.case_thumbnail(window.document.query))
+        thumbnails.append(answer(window.model, window.document.query).picture)
         window.edits.add_query_as_row(colour)
     assert thumbnails[0] != thumbnails[1]
-    replaced = window.pictures.row_thumbnail(0)
+    replaced = window.model.thumbnails.of_row(0)
     window.edits.cells("picture", {0: "gone.png"})
     assert "was not found" in window.notices.get("input").text
     window.edits.cells("picture", {0: str(Path("new.png").absolute())})
@@ -289,7 +289,7 @@ def test_a_column_is_made_pictures_by_hand(window):
     assert not window.pictures.features
     window.edits.kind("photo", ColumnKind.PICTURE)
     window.files.reread()
-    assert window.pictures.row_thumbnail(0)
+    assert window.model.thumbnails.of_row(0)
     assert "--pictures" in command_for(window)()
 
 

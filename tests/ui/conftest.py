@@ -39,6 +39,7 @@ def user(monkeypatch):
 
     for name in "getOpenFileName", "getSaveFileName":
         monkeypatch.setattr(QFileDialog, name, lambda *_: (str(replies.file), ""))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(replies.file))
     monkeypatch.setattr(QMessageBox, "exec", ask)
     return replies
 

@@ -10,7 +10,11 @@ from knn_desktop.app.analysis.amounts import AmountFormat
 from knn_desktop.app.analysis.codec import QueryCodec
 from knn_desktop.app.analysis.datasets import dataset_for
 from knn_desktop.app.analysis.pictures.pixels import PixelSquare
-from knn_desktop.app.analysis.pictures.thumbnails import PixelThumbnails, Thumbnails
+from knn_desktop.app.analysis.pictures.thumbnails import (
+    ColumnThumbnails,
+    PixelThumbnails,
+    Thumbnails,
+)
 from knn_desktop.app.analysis.sketch import SKETCH_CLASSES
 from knn_desktop.app.state.document import Document, Plan, Query
 from knn_desktop.core.dataset import Dataset, FeatureKind
@@ -110,9 +114,12 @@ class Model(QueryCodec):
             names, lambda: PixelThumbnails(PixelSquare(self.table, names), self.positions)
         )
 
-    @property
+    @cached_property
     def thumbnails(self) -> Thumbnails | None:
         """Return the source of the rows' pictures, if they have any."""
+        for at in self.positions.values():
+            if self.column(at).holds_pictures:
+                return ColumnThumbnails(self.column(at), at)
         return self.pixels
 
     @property

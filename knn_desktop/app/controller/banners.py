@@ -12,6 +12,7 @@ from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.data.expressions.editing import describe_step
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import Role
+from knn_desktop.data.table.picture_columns import skipped_in
 from knn_desktop.util.text import counted
 
 _NOTES_SHOWN = 2
@@ -86,7 +87,8 @@ def _reading(controller: Controller) -> list[Notice]:
     text = " ".join(note.text for note in shown) + (f" And {more} more." if more > 0 else "")
     fixes = [note.fix for note in shown if note.fix and controller.files.can_reread]
     remedies = (Remedy(fix.label, partial(controller.files.reread, fix.options)) for fix in fixes)
-    return [Notice("reading", text, "warning" if notes[0].warning else "info", tuple(remedies))]
+    topic = "skipped" if skipped_in(controller.document.table) else "reading"
+    return [Notice(topic, text, "warning" if notes[0].warning else "info", tuple(remedies))]
 
 
 def remedy_for(controller: Controller, change: Change) -> Remedy:

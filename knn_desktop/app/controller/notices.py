@@ -4,9 +4,18 @@ import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from knn_desktop.data.pictures.model_files import SOURCE, ModelMissing, NotDownloaded
 from knn_desktop.util.errors import InputError
 
 log = logging.getLogger(__name__)
+
+PICTURE_MODEL = "picture-model"
+"""This is the topic of the notice that the model for photographs cannot be had."""
+
+_NOT_DOWNLOADED = (
+    f"These pictures are compared by the model for photographs, {SOURCE}, which is not on this "
+    "computer."
+)
 
 
 @dataclass(frozen=True)
@@ -78,7 +87,10 @@ class Notices:
 
         A notice on the topic "input" explains a refused change, so the next change removes it.
         """
-        if isinstance(error, InputError):
+        if isinstance(error, ModelMissing):  # Its banner has a button in place of the options.
+            text = _NOT_DOWNLOADED if isinstance(error, NotDownloaded) else str(error)
+            notice = Notice(PICTURE_MODEL, text)
+        elif isinstance(error, InputError):
             notice = Notice(topic, str(error), remedies=remedies)
         else:
             cause = f"{type(error).__name__}: {error}"

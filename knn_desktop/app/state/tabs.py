@@ -45,6 +45,7 @@ class Tab(StrEnum):
 class AnswerPage(StrEnum):
     WHY = "why"
     DRAW = "draw"
+    PICTURE = "picture"
     VALUES = "values"
 
     @classmethod

@@ -63,6 +63,12 @@ def first_album(table: Table) -> Album | None:
     return next((column.album for column in picture_columns(table)), None)
 
 
+def skipped_in(table: Table) -> dict[str, str]:
+    """Return what is wrong with each picture that could not be used, by its name."""
+    albums = (column.album for column in picture_columns(table))
+    return {name: why for album in albums if album for name, why in album.skipped.items()}
+
+
 def with_picture_options(options: ReadOptions, table: Table) -> ReadOptions:
     """Return the options with those that read the table's pictures as they are now."""
     album = first_album(table)

@@ -17,6 +17,7 @@ from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import RESOURCES, Sample
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.ui.commands.editors import OpenEditors
+from knn_desktop.ui.commands.pictures import PictureInput, is_picture_file
 from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.prompts import Button, Prompts
@@ -39,6 +40,7 @@ class FileCommands:
         self._preferences = preferences
         self._bridge = bridge
         self.editors = OpenEditors(window, controller)
+        self.pictures = PictureInput(controller, prompts)
         controller.watch(lambda: (self._name, controller.is_modified), self._show_title)
         controller.watch(lambda: self._path, self._remember)
         controller.files.first_model = preferences.first_model
@@ -64,7 +66,18 @@ class FileCommands:
 
     def choose(self) -> None:
         if path := self._prompts.to_read("Open", SUFFIX):
-            self.open(path)
+            self.take([path])
+
+    def choose_folder(self) -> None:
+        if folder := self._prompts.to_read_folder("Open a folder of pictures"):
+            self.open(folder)
+
+    def take(self, paths: list[Path]) -> None:
+        """Ask about pictures. Of any other files or folders, open the first."""
+        if all(map(is_picture_file, paths)):
+            self.pictures.ask_about_files(paths)
+        else:
+            self.open(next(path for path in paths if not is_picture_file(path)))
 
     def choose_second(self) -> None:
         if path := self._prompts.to_read("Score a file"):
@@ -84,11 +97,13 @@ class FileCommands:
         self._preferences.first_model = first_model
 
     def paste(self) -> None:
-        """Paste rows as queries where a table is open, and as a new table where none is."""
+        """Paste rows or a picture as queries. Where no table is open, rows become one."""
         data = QGuiApplication.clipboard().mimeData()
         urls = data.urls() if data else []
-        if files := [url.toLocalFile() for url in urls if url.isLocalFile()]:
-            self.open(Path(files[0]))
+        if files := [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]:
+            self.take(files)
+        elif data and self.pictures.takes_image(data):
+            self.pictures.ask_about_image(QGuiApplication.clipboard().image())
         elif self._controller.is_open:
             self._controller.predictions.paste_rows(QGuiApplication.clipboard().text())
         else:

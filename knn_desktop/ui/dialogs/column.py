@@ -26,6 +26,7 @@ _KINDS = {
     ColumnKind.LETTERS: "Letters: a feature per position",
     ColumnKind.DATE: "Date",
     ColumnKind.TEXT: "Text: compared by its words",
+    ColumnKind.PICTURE: "Picture: the path of its file",
 }
 _ROLES = {
     Role.FEATURE: "Feature",

@@ -37,6 +37,16 @@ class Preferences:
             self.settings.setValue("learned", choice is FirstModel.LEARNED)
 
     @property
+    def model_folder(self) -> Path | None:
+        """Return the folder from which the model for photographs was last read."""
+        name = str(self.settings.value("picture-model-folder", ""))
+        return Path(name) if name else None
+
+    @model_folder.setter
+    def model_folder(self, folder: Path) -> None:
+        self.settings.setValue("picture-model-folder", str(folder))
+
+    @property
     def recent(self) -> list[Path]:
         names = self.settings.value("recent", [], list)
         return [Path(name) for name in names] if isinstance(names, list) else []

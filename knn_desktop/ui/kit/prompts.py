@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.files import is_among
+from knn_desktop.data.pictures.stores import SUFFIXES as PICTURE_SUFFIXES
 from knn_desktop.data.read.reading import SUFFIXES
 from knn_desktop.ui.kit.preferences import Preferences
 
@@ -30,9 +31,19 @@ class Prompts:
         return Path(name) if name else None
 
     def to_read(self, title: str, *more_suffixes: str) -> Path | None:
-        patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, *more_suffixes))
-        kinds = f"Tables ({patterns});;All files (*)"
+        return self._file(title, "Tables", [*SUFFIXES, *more_suffixes])
+
+    def to_read_picture(self) -> Path | None:
+        return self._file("Ask about a picture", "Pictures", sorted(PICTURE_SUFFIXES))
+
+    def _file(self, title: str, kind: str, suffixes: list[str]) -> Path | None:
+        patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+        kinds = f"{kind} ({patterns});;All files (*)"
         name, _ = QFileDialog.getOpenFileName(self._parent, title, str(self._folder), kinds)
+        return self._chosen(name)
+
+    def to_read_folder(self, title: str) -> Path | None:
+        name = QFileDialog.getExistingDirectory(self._parent, title, str(self._folder))
         return self._chosen(name)
 
     def to_write(

@@ -23,6 +23,7 @@ from knn_desktop.ui.panels.brief import Brief
 from knn_desktop.ui.panels.query_form import QueryForm
 from knn_desktop.ui.panels.reasons import Changes, WhyPage
 from knn_desktop.ui.panels.text_box import LeadingTextBox, leading_text
+from knn_desktop.ui.pictures.case_page import PicturePage
 from knn_desktop.ui.pictures.pad import DrawPage
 
 _INVITATION = "Click on the plot, double-click a row, or paste or type a case's values."
@@ -57,7 +58,7 @@ class _NameField(QLineEdit):
 
 
 class AnswerPanel(QWidget):
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, choose_picture: Callable[[str], None]) -> None:
         super().__init__()
         self._controller = controller
         self.title = OneLine("heading")
@@ -77,9 +78,11 @@ class AnswerPanel(QWidget):
         values = holder(column((self.form, 1), self.changes))
         values.setFocusProxy(self.form)
         self.drawing = DrawPage(controller)
+        self.pictures = PicturePage(controller, choose_picture)
         self._by_id = {
             AnswerPage.WHY: self.why,
             AnswerPage.DRAW: self.drawing,
+            AnswerPage.PICTURE: self.pictures,
             AnswerPage.VALUES: values,
         }
         self.pages = QTabWidget()
@@ -122,9 +125,13 @@ class AnswerPanel(QWidget):
     def _offered(self) -> tuple[AnswerPage, ...]:
         model = self._controller.model
         is_all_in_the_box = model and len(model.positions) == 1 and leading_text(model)
+        pictures = len(self._controller.pictures.features) if model else 0
+        is_all_pictures = model and len(model.positions) == pictures
+        has_reasons = model and model.target and not (is_all_pictures and pictures == 1)
         applies = {
-            AnswerPage.WHY: model and model.target and self._controller.document.queries,
-            AnswerPage.VALUES: not is_all_in_the_box,
+            AnswerPage.WHY: has_reasons and self._controller.document.queries,
+            AnswerPage.VALUES: not (is_all_in_the_box or is_all_pictures),
+            AnswerPage.PICTURE: pictures,
             AnswerPage.DRAW: self._controller.pixels.can_draw,
         }
         return tuple(name for name in self._by_id if applies[name])

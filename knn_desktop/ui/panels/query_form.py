@@ -113,6 +113,8 @@ class QueryForm(QWidget):
         axes = self._controller.results.axes or ()
         ordered = dict.fromkeys([*letters, *axes, *model.positions])
         ordered.pop(leading_text(model) or "", None)  # Its box stands above the answer.
+        for one in self._controller.pictures.features:  # They have a page of their own.
+            ordered.pop(one.name, None)
         names = [name for name in ordered if self.filter.text().casefold() in name.casefold()]
         self.filter.setVisible(len(ordered) > _FILTER_FROM)
         hidden = len(names) - _MOST

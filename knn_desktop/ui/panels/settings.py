@@ -28,6 +28,7 @@ from knn_desktop.ui.kit.widgets import (
 from knn_desktop.ui.panels.features import FeatureList
 from knn_desktop.ui.panels.k_control import KControl
 from knn_desktop.ui.panels.score import Score, SuggestionLine
+from knn_desktop.ui.pictures.model_line import PictureModelLine
 
 _MOST = 1e9  # for a number field whose setting has no upper limit
 
@@ -38,6 +39,7 @@ class SettingsPanel(QWidget):
         controller: Controller,
         show_value_tables: Callable[[], None],
         show_plan: Callable[[], None],
+        offer_photo_model: Callable[[], None],
     ) -> None:
         super().__init__()
         self._controller = controller
@@ -72,6 +74,7 @@ class SettingsPanel(QWidget):
             show_value_tables,
             "See how each feature's values divide among the classes.",
         )
+        self.picture_model = PictureModelLine(controller, offer_photo_model)
         self.features = FeatureList(controller)
         self.score = Score(controller, show_plan)
 
@@ -106,6 +109,7 @@ class SettingsPanel(QWidget):
             self._switch,
             self.k,
             self._front,
+            self.picture_model,
             (self.features, 1),
             self.suggestion,
             self.expander,

@@ -55,6 +55,10 @@ def has_answer(w: "Workspace") -> object:
     return w.controller.model and w.controller.results.answer
 
 
+def has_pictures(w: "Workspace") -> object:
+    return w.controller.model and w.controller.pictures.features
+
+
 def has_source(w: "Workspace") -> object:
     return w.controller.files.can_reread
 

@@ -17,6 +17,7 @@ from knn_desktop.ui.shell.action_types import (
     has_answer,
     has_classes,
     has_model,
+    has_pictures,
     has_query,
     has_source,
     has_target,
@@ -68,6 +69,12 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             (Key.Open,),
             icon="open",
             tip="Open a table or a project.",
+        ),
+        Action(
+            "open-folder",
+            "Open &folder…",
+            lambda w: w.files.choose_folder(),
+            tip="Open pictures, with a subfolder for each class.",
         ),
         Action(
             "new-sketch",
@@ -209,6 +216,12 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         Action("derive", "&New column…", lambda w: w.steps.new_column(), is_open),
         Action("drop-copies", "&Drop copies", lambda w: w.controller.steps.drop_copies(), is_open),
         Action("steps", "&Steps…", lambda w: w.steps.show_steps(), is_open),
+        Action(
+            "skipped-pictures",
+            "S&kipped pictures…",
+            lambda w: w.dialogs.show_skipped(),
+            lambda w: w.controller.pictures.skipped,
+        ),
         None,
         Action("profile", "&Profile a column", lambda w: w.tabs.profile_column(), is_open),
         Action(
@@ -240,6 +253,12 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             lambda w: w.answer.go_to(AnswerPage.VALUES),
             has_model,
             ("Ctrl+T",),
+        ),
+        Action(
+            "choose-picture",
+            "Choose a &picture…",
+            lambda w: w.files.pictures.choose(),
+            has_pictures,
         ),
         Action(
             "why",
@@ -430,6 +449,12 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             ("Ctrl+Shift+O",),
             icon="classify",
             tip="Answer every row of a second file.",
+        ),
+        Action(
+            "classify-folder",
+            "Score a f&older…",
+            lambda w: w.files.pictures.choose_folder_to_score(),
+            lambda w: has_target(w) and has_pictures(w),
         ),
     ],
     "&Help": [

@@ -1,6 +1,5 @@
 """One banner shows a problem with its cause and a button that fixes it, and counts the others."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from knn_desktop.app.controller.banners import notices_of
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.controller.notices import Notice, Remedy
+from knn_desktop.app.controller.notices import PICTURE_MODEL, Notice, Remedy
 from knn_desktop.ui.kit.widgets import (
     as_tooltip,
     button,
@@ -21,6 +20,7 @@ from knn_desktop.ui.kit.widgets import (
     link,
     row,
 )
+from knn_desktop.ui.shell.dialogs import Dialogs
 
 _LONGEST = 400  # characters; the tooltip has the rest
 
@@ -30,7 +30,7 @@ def _open_file(path: Path) -> None:
 
 
 class Banners(QWidget):
-    def __init__(self, controller: Controller, log: Path, show_import: Callable[[], None]) -> None:
+    def __init__(self, controller: Controller, log: Path, dialogs: Dialogs) -> None:
         super().__init__()
         self._controller = controller
         self._layout = column()
@@ -38,8 +38,10 @@ class Banners(QWidget):
         self._more: QPushButton | None = None
         self.setLayout(self._layout)
         self._extras = {
-            "reading": Remedy("Details…", show_import),
-            "refused": Remedy("Import options…", show_import),
+            "reading": Remedy("Details…", dialogs.show_import),
+            "refused": Remedy("Import options…", dialogs.show_import),
+            "skipped": Remedy("List them…", dialogs.show_skipped),
+            PICTURE_MODEL: Remedy("Get the model…", dialogs.show_photo_model),
             "bug": Remedy("Show the log", partial(_open_file, log)),
         }
         controller.watch(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QWidget
@@ -11,7 +10,10 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.commands.files import FileCommands
 from knn_desktop.ui.dialogs.help import HelpDialog
 from knn_desktop.ui.dialogs.importing import ImportDialog
+from knn_desktop.ui.dialogs.pictures import PhotoModelDialog, SkippedDialog
 from knn_desktop.ui.dialogs.value_tables import ValueTablesDialog
+from knn_desktop.ui.kit.preferences import Preferences
+from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.kit.widgets import raise_dialog
 
 
@@ -21,13 +23,15 @@ class Dialogs:
         parent: QWidget,
         controller: Controller,
         files: FileCommands,
-        log: Path,
+        prompts: Prompts,
+        preferences: Preferences,
         actions: Iterable[QAction],
     ) -> None:
         self._parent = parent
         self._controller = controller
         self._files = files
-        self._log = log
+        self._prompts = prompts
+        self._preferences = preferences
         self._actions = actions
         controller.watch(lambda: controller.files.bad_lines, self._show_bad_lines)
 
@@ -45,7 +49,23 @@ class Dialogs:
 
     @cached_property
     def _help(self) -> HelpDialog:
-        return HelpDialog(self._parent, self._log, self._actions)
+        return HelpDialog(self._parent, self._preferences.log, self._actions)
+
+    @cached_property
+    def _photo_model(self) -> PhotoModelDialog:
+        made = PhotoModelDialog(self._parent, self._controller, self._prompts, self._preferences)
+        self._controller.refresh()  # It closes when other work opens, but not for this work.
+        return made
+
+    @cached_property
+    def _skipped(self) -> SkippedDialog:
+        return SkippedDialog(self._parent, self._controller)
+
+    def show_photo_model(self) -> None:
+        self._show(self._photo_model)
+
+    def show_skipped(self) -> None:
+        self._show(self._skipped)
 
     def show_import(self) -> None:
         self._show(self._import)

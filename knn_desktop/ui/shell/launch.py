@@ -19,7 +19,8 @@ from knn_desktop.ui.shell.window import MainWindow
 
 _M_ARENA_MAX = -8
 USAGE = (
-    "Usage: knn-desktop [FILE]\n\nOpens the window, on a table or a .knn project if one is given."
+    "Usage: knn-desktop [FILE]\n\n"
+    "Opens the window, on a table, a folder of pictures or a .knn project if one is given."
 )
 
 

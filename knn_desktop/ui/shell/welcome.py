@@ -31,6 +31,7 @@ class Welcome(QWidget):
         self,
         recent: Iterable[Path],
         choose_file: Callable[[], None],
+        choose_folder: Callable[[], None],
         open_path: Callable[[Path], None],
         open_sample: Callable[[Sample], None],
         new_sketch: Callable[[], None],
@@ -44,7 +45,10 @@ class Welcome(QWidget):
         heading = column(label("kNN Desktop", scale=2.2), label(pitch, "muted"), gap=2)
         opener = button("Open a file…", choose_file, role="primary")
         opener.setObjectName("open")
-        hint = label("or drop one here: CSV, Excel, Parquet, SPSS, SQLite and more", "muted")
+        tip = "Each subfolder holds the pictures of one class."
+        pictures = button("Open a folder of pictures…", choose_folder, tip)
+        pictures.setObjectName("open")
+        hint = label("or drop one here: CSV, Excel, Parquet, SPSS, SQLite, zip and more", "muted")
         samples = QGridLayout()
         samples.setSpacing(3)
         for at, sample in enumerate(SAMPLES):
@@ -57,7 +61,12 @@ class Welcome(QWidget):
         sketch = button("New sketch", new_sketch, "Paint points on an empty plot.")
         top = row(logo, heading, STRETCH, margin=8, gap=16)
         page = holder(
-            column(top, row(opener, hint, STRETCH, sketch, margin=8, gap=12), *sections, gap=8)
+            column(
+                top,
+                row(opener, pictures, hint, STRETCH, sketch, margin=8, gap=12),
+                *sections,
+                gap=8,
+            )
         )
         centred = holder(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH, margin=4))
         self.setLayout(column(scrolling(centred)))

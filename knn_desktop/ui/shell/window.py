@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from knn_desktop.app.runtime.jobs import Lane
@@ -40,6 +40,7 @@ class MainWindow(QMainWindow):
         self.welcome = Welcome(
             preferences.recent,
             lambda: self.workspace.files.choose(),
+            lambda: self.workspace.files.choose_folder(),
             self.open_path,
             self.open_sample,
             lambda: self.workspace.files.new_sketch(),
@@ -122,7 +123,7 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(_FIRST_PAINT_MS, self, begin)
 
     def open_path(self, path: Path) -> None:
-        self.workspace.files.open(path)
+        self.workspace.files.take([path])
 
     def open_sample(self, sample: Sample) -> None:
         self.workspace.files.open_sample(sample)
@@ -136,15 +137,22 @@ class MainWindow(QMainWindow):
         if self.has_workspace:
             self.workspace.controller.refresh()
 
+    def _takes_image(self, data: QMimeData) -> bool:
+        return self.has_workspace and self.workspace.files.pictures.takes_image(data)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()):
+        if _dropped_files(event.mimeData()) or self._takes_image(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := _dropped_file(event.mimeData()):
+        data = event.mimeData()
+        if paths := _dropped_files(data):
             event.acceptProposedAction()
             # Later, so that a question about unsaved work does not hold up the file manager.
-            QTimer.singleShot(0, self, lambda: self.open_path(path))
+            QTimer.singleShot(0, self, lambda: self.workspace.files.take(paths))
+        elif self._takes_image(data):
+            event.acceptProposedAction()
+            self.workspace.files.pictures.ask_about_image(QImage(data.imageData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.has_workspace and not self.workspace.close():
@@ -154,5 +162,5 @@ class MainWindow(QMainWindow):
         self.preferences.settings.sync()
 
 
-def _dropped_file(data: QMimeData) -> Path | None:
-    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
+def _dropped_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

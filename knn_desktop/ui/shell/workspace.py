@@ -46,7 +46,9 @@ class Workspace:
         prompts = Prompts(window, controller, preferences)
         self.files = FileCommands(window, controller, prompts, preferences, bridge)
         self.recovery = Recovery(window, controller, self.files, preferences.recovery)
-        self.dialogs = Dialogs(window, controller, self.files, preferences.log, actions.values())
+        self.dialogs = Dialogs(
+            window, controller, self.files, prompts, preferences, actions.values()
+        )
         yield
         self.plot = Plot(controller, actions, preferences)
         yield
@@ -57,13 +59,16 @@ class Workspace:
         self.tabs = Tabs(controller, prompts, self.files, self.exports, self.steps, preferences)
         yield
         self.settings = SettingsPanel(
-            controller, self.dialogs.show_value_tables, self.tabs.show_plan
+            controller,
+            self.dialogs.show_value_tables,
+            self.tabs.show_plan,
+            self.dialogs.show_photo_model,
         )
-        self.answer = AnswerPanel(controller)
+        self.answer = AnswerPanel(controller, self.files.pictures.choose)
         self.question = Question(controller)
         side = above_answer(self.question, self.answer, controller)
         yield
-        self.banners = Banners(controller, preferences.log, self.dialogs.show_import)
+        self.banners = Banners(controller, preferences.log, self.dialogs)
         self._layout = WindowLayout(window, preferences, self.plot, self.tabs, self.settings, side)
         self._pages.addWidget(self._layout.centre)
         window.setStatusBar(Status(controller, self.plot.hint))

@@ -39,16 +39,22 @@ from knn_desktop.util.text import counted
 
 _MAX_MAPPED = 100  # a file that lacks more than this is the wrong file
 _OWN, _BLANK, _FILE, _CHOOSE = "own", "blank", "file", "choose"
+_FOLDER = "folder"
 _ALL, _FLAGGED, _TOP = "All rows", "Flagged", "Top"
 
 
 class PredictionsTab(QWidget):
     def __init__(
-        self, controller: Controller, choose_file: Callable[[], None], export: Callable[[], None]
+        self,
+        controller: Controller,
+        choose_file: Callable[[], None],
+        choose_folder: Callable[[], None],
+        export: Callable[[], None],
     ) -> None:
         super().__init__()
         self._controller = controller
         self._choose_file = choose_file
+        self._choose_folder = choose_folder
         self._results = results = controller.predictions
         self.summary = OneLine("muted")
         self.source = Choice("Rows", self._pick_source, tip="Whose rows are answered.")
@@ -98,6 +104,8 @@ class PredictionsTab(QWidget):
     def _pick_source(self, source: str) -> None:
         if source == _CHOOSE:
             self._choose_file()
+        elif source == _FOLDER:
+            self._choose_folder()
         elif source == _BLANK:
             self._results.classify(None)
         else:
@@ -127,7 +135,10 @@ class PredictionsTab(QWidget):
             sources[_BLANK] = f"{counted(blanks, 'row')} without {model.target}"
         if second:
             sources[_FILE] = second.table.name
-        self.source.offer(sources | {_CHOOSE: "Another file…"})
+        sources[_CHOOSE] = "Another file…"
+        if controller.pictures.features:
+            sources[_FOLDER] = "A folder of pictures…"
+        self.source.offer(sources)
         other_source = _FILE if second else _BLANK
         self.source.show_value(_OWN if results.holds_out(model) else other_source)
         positive = results.positive(model)

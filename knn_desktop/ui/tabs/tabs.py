@@ -89,7 +89,10 @@ class Tabs(QTabWidget):
                 return TuneTab(self._controller)
             case Tab.PREDICTIONS:
                 return PredictionsTab(
-                    self._controller, self._files.choose_second, self._exports.export_predictions
+                    self._controller,
+                    self._files.choose_second,
+                    self._files.pictures.choose_folder_to_score,
+                    self._exports.export_predictions,
                 )
             case Tab.REVIEW:
                 return ReviewTab(self._controller, self._exports, self._prompts)

@@ -2,14 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from io import BytesIO
 
 import numpy as np
 from PIL import Image
 
+from knn_desktop.app.analysis.pictures.fields import thumbnail_of_value
 from knn_desktop.app.analysis.pictures.pixels import PixelSquare
 from knn_desktop.app.state.document import Query
+from knn_desktop.data.table.column import Column
 from knn_desktop.util.arrays import Floats
 
 _LEAST_SIDE = 112  # A square of pixels is enlarged to this, so that no viewer blurs it.
@@ -17,8 +20,10 @@ _ROWS_KEPT = 2_000
 
 
 class Thumbnails(ABC):
-    features: frozenset[str]
-    """These are the names of the features that the picture shows."""
+    @property
+    @abstractmethod
+    def features(self) -> frozenset[str]:
+        """Return the names of the features that the picture shows."""
 
     @abstractmethod
     def of_row(self, row: int) -> bytes | None:
@@ -29,12 +34,32 @@ class Thumbnails(ABC):
         """Return a query's picture, or None if it has none. `vector` is the query, encoded."""
 
 
+@dataclass(frozen=True)
+class ColumnThumbnails(Thumbnails):
+    column: Column
+    place: int  # in a vector
+
+    @property
+    def features(self) -> frozenset[str]:
+        return frozenset([self.column.name])
+
+    def of_row(self, row: int) -> bytes | None:
+        return self.column.thumbnail(row)
+
+    def of_case(self, query: Query, vector: Floats) -> bytes | None:
+        return thumbnail_of_value(self.column, vector[self.place])
+
+
 class PixelThumbnails(Thumbnails):
     def __init__(self, square: PixelSquare, positions: Mapping[str, int]) -> None:
         self.square = square
-        self.features = frozenset(square.names).intersection(positions)
+        self._features = frozenset(square.names).intersection(positions)
         self.places = np.array([positions.get(name, -1) for name in square.names])  # in a vector
         self._of_row = lru_cache(_ROWS_KEPT)(self._draw_row)
+
+    @property
+    def features(self) -> frozenset[str]:
+        return self._features
 
     def of_row(self, row: int) -> bytes | None:
         return self._of_row(row)

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from knn_desktop.app.analysis.pictures.describing import Redescriber
-from knn_desktop.app.analysis.pictures.fields import thumbnail_of_value
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.document import Document, Query
@@ -14,7 +13,7 @@ from knn_desktop.data.pictures import model_files
 from knn_desktop.data.pictures.album import describer
 from knn_desktop.data.pictures.cases import UNNAMED, NamedPicture, picture_of_bytes, picture_of_file
 from knn_desktop.data.table.column import Column
-from knn_desktop.data.table.picture_columns import first_album, picture_columns
+from knn_desktop.data.table.picture_columns import first_album, picture_columns, skipped_in
 from knn_desktop.util.errors import InputError
 
 Failed = Callable[[Exception], None]
@@ -22,8 +21,6 @@ Failed = Callable[[Exception], None]
 
 
 class PictureCommands:
-    """A thumbnail is a PNG or JPEG file. `Column.thumbnail` gives that of any table's row."""
-
     def __init__(self, state: WindowState) -> None:
         self._state = state
 
@@ -40,22 +37,18 @@ class PictureCommands:
         return album.model if album else None
 
     @property
+    def skipped(self) -> list[tuple[str, str]]:
+        """Return each unusable picture of the open tables, with what is wrong with it."""
+        tables = self._state.document.tables if self._state.is_open else []
+        return [
+            (name if table is tables[0] else f"{table.name}: {name}", problem)
+            for table in tables
+            for name, problem in skipped_in(table).items()
+        ]
+
+    @property
     def is_switching(self) -> bool:
         return self._state.jobs.is_busy(Lane.DESCRIBE)
-
-    def row_thumbnail(self, row: int, name: str | None = None) -> bytes | None:
-        """Return a row's thumbnail in the named feature, or else in the first."""
-        column = self._feature(name)
-        return column.thumbnail(row) if column else None
-
-    def case_thumbnail(self, query: Query, name: str | None = None) -> bytes | None:
-        """Return a case's thumbnail in the named feature, or else in the first."""
-        model = self._state.model
-        column = self._feature(name)
-        if not (model and column):
-            return None
-        at = model.positions[column.name]
-        return thumbnail_of_value(model.column(at), model.vector(query)[at])
 
     def ask(
         self,

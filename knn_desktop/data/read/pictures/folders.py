@@ -67,7 +67,8 @@ def read_pictures(like: Album, options: ReadOptions, *, describes: bool = True) 
         raise InputError(f"{name} has no picture that can be used. {reasons(album.skipped)}")
     pictures = _column(PICTURE_COLUMN, ColumnKind.TEXT, usable)
     if describes:
-        pictures = replace(pictures, album=replace(like, pictures=album.pictures))
+        described = replace(like, pictures=album.pictures, skipped=album.skipped)
+        pictures = replace(pictures, album=described)
         pictures = pictures.as_kind(ColumnKind.PICTURE)
     notes = [skipped_note(album.skipped)] if album.skipped else []
     labels = _column(CLASS_COLUMN, ColumnKind.CATEGORY, [classes[one] for one in usable])
