@@ -6,6 +6,7 @@ import shutil
 import sys
 import threading
 import zipfile
+from base64 import b64encode
 from io import BytesIO
 from pathlib import Path
 
@@ -325,6 +326,9 @@ def test_reports_show_the_thumbnails(folder, knn, qapp):
     shots.write_case(found, "case.html")
     shots.write_case(found, "case.pdf")
     knn("report", "shots", "--set=picture=new.png", "--k=3", "-o", "report.html")
-    assert Path("case.html").read_text("utf-8").count('<img alt=""') == 5
-    assert Path("report.html").read_text("utf-8").count('<img alt=""') == 4
+    rows = [found.model.thumbnails.of_row(one.row - 1) for one in found.neighbours]
+    assert len({found.picture, *rows}) == 4
+    for page in "case.html", "report.html":
+        assert all(b64encode(one) in Path(page).read_bytes() for one in (found.picture, *rows))
     assert Path("case.pdf").read_bytes().count(b"/Subtype /Image") >= 4
+    assert "12 pictures" in knn("profile", "shots")

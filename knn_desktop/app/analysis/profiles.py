@@ -139,6 +139,8 @@ def _figures(column: Column, rows: Ints) -> dict[str, Any]:
 
 
 def figures_text(column: Column, figures: Mapping[str, Any]) -> str:
+    if column.holds_pictures:
+        return counted(figures["distinct"], "picture")
     if "levels" in figures:
         is_prose = column.kind is ColumnKind.TEXT and column.holds_prose
         if figures["distinct"] > _MOST_LEVELS or is_prose:

@@ -13,7 +13,12 @@ from knn_desktop.app.project.privacy.paths import StoredPaths
 from knn_desktop.app.project.v3 import QueryV3
 from knn_desktop.app.state.document import Query
 from knn_desktop.data.options import PictureModel
-from knn_desktop.data.pictures.album import DESCRIPTION_LENGTHS, MAX_PICTURES, Album, Picture
+from knn_desktop.data.pictures.album import (
+    DESCRIPTION_LENGTHS,
+    MAX_PICTURES,
+    Album,
+    DescribedPicture,
+)
 from knn_desktop.data.pictures.cases import NamedPicture
 from knn_desktop.data.pictures.coding import picture_names
 from knn_desktop.data.pictures.decoding import is_thumbnail
@@ -143,7 +148,7 @@ def _read(names: Sequence[str], archive: ZipFile, folder: str, paths: StoredPath
             thumbnail = file.read(size)
             _expect(is_thumbnail(thumbnail), "a thumbnail is no small picture")
             original = thumbnail if at in fileless else None
-            pictures[name] = Picture(descriptions[at], thumbnail, original)
+            pictures[name] = DescribedPicture(descriptions[at], thumbnail, original)
     home = PictureHome(paths.path_of(record.source), record.within, paths.path_of(record.folder))
     return Album(model, pictures, record.skipped, home)
 

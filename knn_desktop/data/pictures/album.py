@@ -26,7 +26,7 @@ Describe = Callable[[Image.Image], NDArray[np.float32]]
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class DescribedPicture:
     description: NDArray[np.float32]
     thumbnail: bytes  # a PNG or JPEG file
     original: bytes | None = None  # what another model describes, if no cell leads to its file
@@ -35,7 +35,7 @@ class Picture:
 @dataclass(frozen=True, eq=False)
 class Album:
     model: PictureModel
-    pictures: Mapping[str, Picture] = field(default_factory=dict)  # by name
+    pictures: Mapping[str, DescribedPicture] = field(default_factory=dict)  # by name
     # From a name to what is wrong, in words that read on from it.
     skipped: Mapping[str, str] = field(default_factory=dict)
     home: PictureHome = field(default_factory=PictureHome)
@@ -51,10 +51,10 @@ def describer(model: PictureModel, model_folder: Path | None = None) -> Describe
     return describe_simply if model is PictureModel.SIMPLE else photo_model(model_folder).describe
 
 
-def picture_from(data: bytes, describe: Describe) -> Picture:
+def picture_from(data: bytes, describe: Describe) -> DescribedPicture:
     """Describe one file's picture, or raise UnusablePicture."""
     decoded = decode(data)
-    return Picture(describe(decoded), thumbnail_of(decoded))
+    return DescribedPicture(describe(decoded), thumbnail_of(decoded))
 
 
 def read_album(
@@ -67,7 +67,7 @@ def read_album(
         return Album(model)
     describe = describer(model, model_folder)
 
-    def read(name: str) -> Picture | str:
+    def read(name: str) -> DescribedPicture | str:
         try:
             return picture_from(store.read(name), describe)
         except UnusablePicture as problem:
@@ -76,6 +76,6 @@ def read_album(
     found = dict(zip(names, in_parallel(read, names), strict=True))
     return Album(
         model,
-        pictures={name: one for name, one in found.items() if isinstance(one, Picture)},
+        pictures={name: one for name, one in found.items() if isinstance(one, DescribedPicture)},
         skipped={name: one for name, one in found.items() if isinstance(one, str)},
     )

@@ -7,7 +7,7 @@ from typing import Self
 
 from knn_desktop.data.options import PictureModel
 from knn_desktop.data.parse.labels import plain_label
-from knn_desktop.data.pictures.album import Album, Picture, describer, picture_from
+from knn_desktop.data.pictures.album import Album, DescribedPicture, describer, picture_from
 from knn_desktop.data.pictures.decoding import UnusablePicture
 from knn_desktop.data.pictures.stores import check_size, is_on_network, read_file, shown_name
 from knn_desktop.util.errors import InputError
@@ -21,12 +21,12 @@ class NamedPicture(str):
     It equals no plain text, since a row's picture may have the same name.
     """
 
-    picture: Picture
+    picture: DescribedPicture
     model: PictureModel
     path: Path | None  # of its file, if it was given by one
 
     def __new__(
-        cls, name: str, picture: Picture, model: PictureModel, path: Path | None = None
+        cls, name: str, picture: DescribedPicture, model: PictureModel, path: Path | None = None
     ) -> Self:
         named = super().__new__(cls, name)
         named.picture = picture
@@ -69,7 +69,7 @@ def picture_of_file(album: Album, path: str | PathLike[str]) -> NamedPicture:
     return NamedPicture(named, named.picture, named.model, Path(path).absolute())
 
 
-def picture_at_home(album: Album, name: str) -> Picture:
+def picture_at_home(album: Album, name: str) -> DescribedPicture:
     """Describe the picture that a path leads to, as it would in one of the table's cells."""
     try:
         with album.home.opened() as store:

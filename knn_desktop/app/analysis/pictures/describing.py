@@ -5,7 +5,13 @@ from pathlib import Path
 
 from knn_desktop.app.state.document import Document, Plan, Query
 from knn_desktop.data.options import PictureModel, Role
-from knn_desktop.data.pictures.album import Album, Picture, describer, picture_from, read_album
+from knn_desktop.data.pictures.album import (
+    Album,
+    DescribedPicture,
+    describer,
+    picture_from,
+    read_album,
+)
 from knn_desktop.data.pictures.cases import NamedPicture
 from knn_desktop.data.pictures.coding import reasons
 from knn_desktop.data.pictures.home import PictureHome
@@ -41,7 +47,7 @@ class Redescriber:
     def __init__(self, model: PictureModel, model_folder: Path | None = None) -> None:
         self._model = model
         self._model_folder = model_folder and model_folder.absolute()
-        self._pictures: dict[Picture, Picture] = {}
+        self._pictures: dict[DescribedPicture, DescribedPicture] = {}
         self._tables: dict[Table, Table] = {}
 
     def document(self, old: Document) -> Document:
@@ -92,7 +98,7 @@ class Redescriber:
             album = replace(album, model=self._model, pictures=pictures)
         return replace(column, album=replace(album, model_folder=folder))
 
-    def _described(self, album: Album, names: tuple[str, ...]) -> dict[str, Picture]:
+    def _described(self, album: Album, names: tuple[str, ...]) -> dict[str, DescribedPicture]:
         old = {name: album.pictures[name] for name in names}
         files = [n for n, one in old.items() if not (one.original or one in self._pictures)]
         with album.home.opened() as store:
@@ -105,7 +111,7 @@ class Redescriber:
         self._pictures |= {old[name]: one for name, one in read.pictures.items()}
         return {name: self._fileless(one) for name, one in old.items()}
 
-    def _fileless(self, picture: Picture) -> Picture:
+    def _fileless(self, picture: DescribedPicture) -> DescribedPicture:
         """Describe a picture from what is kept of it, unless that has been done."""
         if picture not in self._pictures:
             original = picture.original or picture.thumbnail
