@@ -5,6 +5,7 @@ import pytest
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.evaluate.leaks import giveaway_features
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.read.reading import read_table
 from knn_desktop.data.table.to_dataset import dataset_of, features_by_column, features_of
 from knn_desktop.util.errors import InputError
 from tests.data.helpers import column_of_cells, roles, said, table_of, values
@@ -33,7 +34,6 @@ def drawn(choices, seed=0):
         ("Unnamed: 0", [0, 1, 2], "an id"),
         ("X", range(1, 61), "a running number"),
         ("who", [f"person {n}" for n in SCATTERED], "a name or id"),
-        ("review", [f"this is what buyer {n} had to say" for n in SCATTERED], "free text"),
         ("when", ["2024-01-31", "2024-02-01"], "a date"),
         ("start_date", [45_000, 45_030], "a date"),
         ("unit", [5] * 6, "the same in every row"),
@@ -175,3 +175,13 @@ def test_numbers_are_a_quantity_or_not_even_while_they_are_classes(cells, is_qua
     assert column.kind is ColumnKind.NUMBER
     assert column.is_quantity is is_quantity
     assert column.as_target(is_number=False).is_quantity is is_quantity
+
+
+@pytest.mark.parametrize(("others", "role"), [(["size"], Role.IGNORED), ([], Role.FEATURE)])
+def test_prose_is_a_feature_only_where_there_is_no_other(write, others, role):
+    lines = [["review", *others, "class"]] + [
+        [f"this is what buyer {n} had to say", *[str(n % 7)] * len(others), "ab"[n % 2]]
+        for n in range(40)
+    ]
+    column = read_table(write("\n".join(map(",".join, lines)))).column("review")
+    assert (column.reason, column.role) == ("free text", role)

@@ -110,6 +110,8 @@ def _read_rows(source: Path | str, training: Table, options: ReadOptions) -> Tab
                     readings.append(read_text(source, name, attempt, hints))
         except InputError as error:
             if attempt == inherited and not readings:
+                if texts := _list_of_texts(source, name, options, training, hints):
+                    return texts
                 raise InputError(f"{name}: {error}") from error
 
     def fit(second: Table) -> tuple[int, bool]:
@@ -117,29 +119,29 @@ def _read_rows(source: Path | str, training: Table, options: ReadOptions) -> Tab
         return len(_pairs(training, second)[0]), not is_doubtful
 
     best = max(readings, key=fit)
-    return _as_list_of_texts(source, best, training, hints) or best
+    has_names = best.has_header and len(_by_name(training, best)) > 1
+    if has_names or best.reading.delimiter in (None, "\t"):
+        return best
+    return _list_of_texts(source, name, best.options, training, hints) or best
 
 
-def _as_list_of_texts(
-    source: Path | str, second: Table, training: Table, hints: TrainingHints
+def _list_of_texts(
+    source: Path | str, name: str, options: ReadOptions, training: Table, hints: TrainingHints
 ) -> Table | None:
     """Read the lines whole if the first only names a text feature. Commas then part nothing."""
-    texts = [
-        c.name for c in training.columns if (c.kind, c.role) == (ColumnKind.TEXT, Role.FEATURE)
-    ]
-    is_parted = second.reading.delimiter not in (None, "\t") and not second.options.delimiter
-    has_other_names = second.has_header and len(_by_name(training, second)) > 1
-    if not (texts and is_parted) or has_other_names:
+    used = (column for column in training.columns if column.role is Role.FEATURE)
+    texts = {column.name for column in used if column.kind is ColumnKind.TEXT}
+    if not texts:
         return None
-    options = replace(second.options, delimiter="\t", header=True, skip_rows=0)
+    options = replace(options, delimiter="\t", header=True, skip_rows=0)
     try:
         if isinstance(source, Path):
             whole = read_table(source, options, hints)
         else:
-            whole = read_text(source, second.name, options, hints)
+            whole = read_text(source, name, options, hints)
     except InputError:
         return None
-    is_list = len(whole.columns) == 1 and not _by_name(training, whole).keys().isdisjoint(texts)
+    is_list = len(whole.columns) == 1 and not texts.isdisjoint(_by_name(training, whole))
     return whole if is_list else None
 
 

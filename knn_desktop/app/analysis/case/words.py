@@ -28,7 +28,7 @@ from knn_desktop.util.text import listed
 MOST_WORDS = 5
 
 _AT_ONCE = 32  # neighbours; the nearest so many also decide which words counted
-_LEAST_PART = 0.25  # of the share of the word that counted most
+_LEAST_PART = 1 / 3  # of the share of the word that counted most
 _WORDS_IN_A_PHRASE = 3
 _SPACES = re.compile(r"\s+")
 

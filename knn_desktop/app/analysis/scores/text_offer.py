@@ -30,7 +30,7 @@ _MOST_CHARACTERS = 1_000  # of each text
 _MOST_CLASSES = 10  # More are merged, since each takes a fit.
 _MANY_LEVELS = 50
 _LEAST_GAIN = 0.05  # of the squared error
-_LEVEL = 0.999  # of confidence, which is high since several columns are tried
+_LEVEL = 0.99  # of confidence, which is high since several columns are tried
 
 
 @dataclass(frozen=True)
