@@ -112,7 +112,7 @@ def _term_scores(column: Column, rows: Ints, target: Target, groups: Ints | None
         duals = fit_scores(texts, space, target, training, cells[training], None).duals
         by_level = space.gram_times(duals.astype(np.float32))
         scores.append(np.pad(by_level, ((0, 1), (0, 0))))  # A blank says nothing.
-    return np.array(scores, np.float64)[folds, cells]
+    return np.asarray(np.array(scores)[folds, cells], np.float64)
 
 
 def _clear_gain(truth: Floats, answers: Floats, scores: Floats, groups: Ints | None) -> float:
