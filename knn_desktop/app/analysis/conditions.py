@@ -50,6 +50,8 @@ def query_conditions(model: Model, query: Query | None, plotted: tuple[str, ...]
         parts.append(f"Row {query.row + 1:,} does not vote.")
     if query.plan is not None:
         parts.append("Only the training part that scored the case votes.")
+    if model.pixels:  # Their picture says more than their values.
+        given -= model.pixels.features
     typed = [name for name in query.fields if name in given and name not in query.assumed]
     values = [f"{n} = {model.brief(model.positions[n], vector[model.positions[n]])}" for n in typed]
     if values:

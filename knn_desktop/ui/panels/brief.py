@@ -22,7 +22,7 @@ from knn_desktop.ui.kit.widgets import (
     show_text,
 )
 from knn_desktop.ui.panels.verdict import Verdict
-from knn_desktop.ui.pictures.tiles import Tile
+from knn_desktop.ui.pictures.tiles import PictureTile
 
 _MOST_OF_THE_PANEL = 0.48
 _PICTURE_SIDE = 62
@@ -36,7 +36,7 @@ class Brief(QScrollArea):
         self._controller = controller
         results = controller.results
         self.verdict = Verdict()
-        self.picture = Tile("The case's picture", _PICTURE_SIDE)
+        self.picture = PictureTile("The case's picture", _PICTURE_SIDE)
         top = row(self.picture, (self.verdict, 1), gap=10)
         self.lines = [label(wrap=True) for _ in range(MOST_SENTENCES)]
         self.warning = label(role="warning", wrap=True)

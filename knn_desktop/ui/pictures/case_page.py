@@ -21,7 +21,7 @@ from knn_desktop.ui.kit.widgets import (
     row,
     scrolling,
 )
-from knn_desktop.ui.pictures.tiles import Tile
+from knn_desktop.ui.pictures.tiles import PictureTile
 from knn_desktop.util.text import shortened
 
 _SIDE = 160
@@ -32,7 +32,7 @@ class _Slot(QWidget):
 
     def __init__(self, choose: Callable[[], None]) -> None:
         super().__init__()
-        self.tile = Tile("The case's picture", _SIDE)
+        self.tile = PictureTile("The case's picture", _SIDE)
         self.caption = muted_label()
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.choose = button("Choose a picture…", choose, "Ask about a picture in a file.")

@@ -106,7 +106,8 @@ class _CardPainter(QStyledItemDelegate):
 
 class _NeighbourList(QListView):
     def __init__(self, controller: Controller) -> None:
-        super().__init__(uniformItemSizes=True, mouseTracking=True)
+        super().__init__(uniformItemSizes=True)
+        self.setMouseTracking(True)
         self._controller = controller
         self.ranks = _Ranks(self)
         self.setAccessibleName("Neighbours as pictures")

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel, QLayout, QWidget
 from knn_desktop.app.analysis.case.why import Why
 from knn_desktop.app.analysis.pictures.heat import AGAINST_COLOUR, FOR_COLOUR
 from knn_desktop.ui.kit.widgets import STRETCH, column, muted_label, row
-from knn_desktop.ui.pictures.tiles import Tile
+from knn_desktop.ui.pictures.tiles import PictureTile
 
 _SIDE = 112
 _SWATCH = 10
@@ -15,7 +15,7 @@ _SWATCH = 10
 class HeatMap(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.tile = Tile("The pixels that counted", _SIDE)
+        self.tile = PictureTile("The pixels that counted", _SIDE)
         self._for = muted_label()
         self._against = muted_label()
         key = column(

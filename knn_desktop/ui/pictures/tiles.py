@@ -45,7 +45,7 @@ def paint_tile(
     painter.restore()
 
 
-class Tile(QWidget):
+class PictureTile(QWidget):
     def __init__(self, name: str, side: int | None = None) -> None:
         """Without a `side`, the tile takes all the room that it is given."""
         super().__init__()

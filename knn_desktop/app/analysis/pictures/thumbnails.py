@@ -72,7 +72,7 @@ class PixelThumbnails(Thumbnails):
 
     def values_in(self, vector: Floats) -> Floats:
         """Return each pixel's entry in a vector of the features, or NaN if it is no feature."""
-        return np.append(vector, np.nan)[self.places]
+        return np.asarray(np.append(vector, np.nan)[self.places])
 
     def _draw_row(self, row: int) -> bytes | None:
         return self._draw(self.square.values(np.array([row]))[0])
