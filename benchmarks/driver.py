@@ -96,7 +96,7 @@ class Window:
 
     def open(self, path: Path, plot: str = "features") -> float:
         """The seconds until the rows are on this view of the plot."""
-        from knn_desktop.app.state.view import PlotKind
+        from knn_desktop.app.state.tabs import PlotKind
         from knn_desktop.ui.plot.layers.points import FadingPointsLayer
 
         points = next(layer for layer in self.canvas.layers if isinstance(layer, FadingPointsLayer))

@@ -11,7 +11,7 @@ import numpy as np
 import knn_desktop as knn
 from benchmarks.driver import Window, csv_file
 from benchmarks.harness import Comparison, case, reference_file
-from knn_desktop.app.state.view import PlotKind
+from knn_desktop.app.state.tabs import PlotKind
 from knn_desktop.core.plane import row_map
 from knn_desktop.core.plane.forces import laid_out
 from knn_desktop.util.arrays import Floats, Ints

@@ -189,7 +189,7 @@ def test_a_project_works_in_every_command_and_options_override_it(knn, foods, tm
     assert "leave-one-out" in knn("evaluate", project).out
     for command in ("inspect",), ("tune",), ("review",), ("predict", foods), ("report", "-o", page):
         assert knn(command[0], project, *command[1:]).status == 0
-    assert "Query 1: protein" in page.read_text(encoding="utf-8")
+    assert "Case 1: protein" in page.read_text(encoding="utf-8")
 
 
 def test_a_cell_cannot_steer_the_terminal(knn, write):

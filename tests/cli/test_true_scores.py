@@ -172,7 +172,8 @@ def test_a_case_is_scored_on_the_features_that_it_has(samples, tmp_path):
     iris = load(samples / "iris.csv")
     iris.write_case(iris.classify({"sepal width (cm)": 3}), tmp_path / "case.html")
     alone = load(samples / "iris.csv", features=["sepal width (cm)"]).evaluate().scores.accuracy
-    assert f"Accuracy {alone:.1%}, with just" in (tmp_path / "case.html").read_text("utf-8")
+    page = (tmp_path / "case.html").read_text("utf-8")
+    assert f"Right {alone:.0%} of the time, with just" in page
 
 
 @pytest.mark.parametrize("truth", [[0.1] * 7, [0.1 + 0.2, 0.3, 0.3], [0, 0]])

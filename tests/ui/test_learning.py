@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
-from knn_desktop.app.state.tabs import AnswerPage
+from knn_desktop.app.state.tabs import AnswerPage, PlotKind
 from knn_desktop.app.state.view import View
 from knn_desktop.cli import main
 from tests.ui.driver import LEFT, PLAIN, column, text_of
@@ -173,7 +173,12 @@ def test_all_of_the_work_survives_a_save(app, user, customers, tmp_path):
     controller.queries.lock("a", True)
     controller.predictions.classify_file(customers)
     controller.show(
-        top=7, by="b", aim="auc", answer_page=AnswerPage.WHY, around=False, only_flagged=True
+        top=7,
+        by="b",
+        aim="auc",
+        answer_page=AnswerPage.WHY,
+        plot=PlotKind.AROUND,
+        only_flagged=True,
     )
     before, view, chances = app.settle().controller.document, controller.view, app.answer.chances
     user.file = tmp_path / "work.knn"

@@ -130,7 +130,7 @@ def test_the_import_preview_puts_a_wrong_guess_right(app, write):
         app.press(dialog.uses[use])
 
     make("Data", 1)
-    assert set(column(dialog.grid, "Read as")) == {"Data"}
+    assert column(dialog.grid, "Read as")[:3] == ["Data", "Skipped", "Data"]  # Line 2 holds names.
     make("Header", 2)
     make("Skipped", 6)
     assert column(dialog.grid, "Read as") == [

@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 from xml.etree import ElementTree
 
@@ -51,7 +52,8 @@ def test_users_text_stays_text(launch, qtbot, user, write, tmp_path):
     app = launch(threads=True).open(write(AWKWARD))
     app.controller.queries.open_row(0)
     for shown in app.do("Evaluation").window.findChildren(QLabel):
-        assert "<" not in shown.text() or shown.textFormat() == Qt.PlainText
+        without_our_link = re.sub(r'<a href="plan"[^<>]*>([^<>]*)</a>', r"\1", shown.text())
+        assert "<" not in without_our_link or shown.textFormat() == Qt.PlainText
     assert "&lt;b&gt;" in app.panel.brief.verdict.toolTip()
     user.file = tmp_path / "report.html"
     app.do("Export report")

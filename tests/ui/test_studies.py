@@ -20,8 +20,8 @@ def test_the_panel_and_the_tab_agree_on_accuracy(app):
     assert (
         app.page("evaluation").title.text().split()[0] == app.settings.score.title.text().split()[1]
     )
-    assert "Always “benign” gets 62.7%" in text_of(app.settings)
-    assert "Sensitivity to “malignant”" in text_of(app.page("evaluation"))
+    assert "Always “benign” gets 63%" in text_of(app.settings)
+    assert "Share of “malignant” found" in text_of(app.page("evaluation"))
     app.choose(app.do("Decide").page("evaluation").decide.positive, "benign")
     app.press("Scores")
     assert "Sensitivity to “benign”" in text_of(app.page("evaluation"))
@@ -50,7 +50,7 @@ def test_screening_for_cancer(app, reference, user, tmp_path):
     assert [column(tab.confusion.matrix, name) for name in "BM"] == [["61", "2"], ["0", "37"]]
     app.click_cell(tab.confusion.matrix, 1, 1)
     app.click_cell(tab.confusion.rows, 0, double=True)
-    assert app.panel.brief.text == "True class: M, so this answer is wrong."
+    assert app.panel.brief.text.endswith("True class: M, so this answer is wrong.")
     user.file = tmp_path / "report.html"
     app.do("Export report")
     assert "98.0% accuracy" in user.file.read_text(encoding="utf-8")
@@ -91,7 +91,9 @@ def test_the_winner_of_the_search_is_applied(app):
     assert max(scores) == scores[0] < float(column(tab.candidates, "In search")[0].rstrip("%"))
     app.click_cell(tab.candidates, 3)
     app.press(tab.apply)
-    assert app.settings.score.title.text() == f"Accuracy {column(tab.candidates, 'Score')[3]}"
+    assert (
+        app.settings.score.title.text() == f"Right {column(tab.candidates, 'Score')[3]} of the time"
+    )
     assert app.settings.controls["distance"].currentText() == column(tab.candidates, "Distance")[3]
 
 
@@ -181,7 +183,7 @@ def test_the_positive_class_belongs_to_the_open_table(app, write):
         app.open(write("x,class\n" + "".join(f"{x / 2},{classes[x > 4]}\n" for x in range(9))))
         app.choose(app.do("Decide").page("evaluation").decide.positive, classes[1])
         app.press("Scores")
-        assert f"Sensitivity to “{classes[1]}”" in text_of(app.page("evaluation"))
+        assert f"Share of “{classes[1]}” found" in text_of(app.page("evaluation"))
 
 
 def test_another_sheet_of_the_second_file(foods, user, tmp_path):

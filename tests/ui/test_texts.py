@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from knn_desktop.app.analysis.case.words import MarkedText
-from knn_desktop.app.state.view import PlotKind
+from knn_desktop.app.state.tabs import PlotKind
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.ui.plot.layers.highlight import row_label
 from knn_desktop.ui.tabs.data_texts import fitted

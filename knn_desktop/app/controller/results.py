@@ -34,8 +34,8 @@ from knn_desktop.app.controller.plot.maps import Maps
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Priority, publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
-from knn_desktop.app.state.tabs import AnswerPage
-from knn_desktop.app.state.view import ColourBy, PlotKind
+from knn_desktop.app.state.tabs import AnswerPage, PlotKind
+from knn_desktop.app.state.view import ColourBy
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.settings import Settings

@@ -13,7 +13,8 @@ from knn_desktop.app.runtime.jobs import Jobs, Lane
 from knn_desktop.app.runtime.reactive import Reactive
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.history import History
-from knn_desktop.app.state.view import PlotKind, Selection, View
+from knn_desktop.app.state.tabs import PlotKind
+from knn_desktop.app.state.view import Selection, View
 from knn_desktop.data.options import Role
 from knn_desktop.util.errors import InputError
 

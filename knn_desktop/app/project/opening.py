@@ -15,8 +15,8 @@ from knn_desktop.app.project.privacy.redaction import without_overwritten
 from knn_desktop.app.state.document import Document, Query
 from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import Sample
-from knn_desktop.app.state.tabs import AnswerPage
-from knn_desktop.app.state.view import PlotKind, View
+from knn_desktop.app.state.tabs import AnswerPage, PlotKind
+from knn_desktop.app.state.view import View
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.expressions.shaping import steps_of, with_steps_like, without_steps
 from knn_desktop.data.options import ReadOptions, Role

@@ -42,6 +42,12 @@ class Tab(StrEnum):
 
 
 # Projects store the values of these pages, so the values must not change.
+class PlotKind(StrEnum):
+    MAP = auto()
+    FEATURES = auto()
+    AROUND = auto()
+
+
 class AnswerPage(StrEnum):
     WHY = "why"
     DRAW = "draw"

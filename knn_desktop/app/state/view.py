@@ -8,18 +8,12 @@ import numpy as np
 
 from knn_desktop.app.state.document import Plan
 from knn_desktop.app.state.layout import ClickedSpot, MapLayout
-from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab, TunePage
+from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, PlotKind, Tab, TunePage
 from knn_desktop.core.settings import Aim
 from knn_desktop.util.arrays import Ints
 
 Zoom = tuple[float, float, float, float]
 """A zoom is the left, right, bottom and top edges, in the axes' units."""
-
-
-class PlotKind(StrEnum):
-    MAP = auto()
-    FEATURES = auto()
-    AROUND = auto()
 
 
 class ColourBy(StrEnum):

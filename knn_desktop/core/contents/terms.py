@@ -39,7 +39,7 @@ class Occurrences(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class TermBlock:
     """One block of the terms in N texts."""
 
     keys: Keys  # (terms,) ascending
@@ -70,7 +70,7 @@ def hashes_of(texts: Iterable[str]) -> Keys:
     return np.frombuffer(b"".join(digests), np.uint64)
 
 
-def count_terms(texts: Sequence[str]) -> list[Block]:
+def count_terms(texts: Sequence[str]) -> list[TermBlock]:
     """Return both blocks of the terms in these texts."""
     places: dict[str, int] = {}
     found = array("i")
@@ -139,7 +139,7 @@ def _counts(rows: Any, columns: Any, shape: tuple[int, int]) -> Any:
     return csr_array((np.ones(len(rows), np.float32), places), shape=shape)
 
 
-def _damped(keys: Keys, counts: Any) -> Block:
+def _damped(keys: Keys, counts: Any) -> TermBlock:
     np.log(counts.data, out=counts.data)
     counts.data += 1
-    return Block(keys, counts)
+    return TermBlock(keys, counts)

@@ -11,7 +11,7 @@ import numpy as np
 from knn_desktop.core.contents.items import Contents, Keys, Singles
 from knn_desktop.core.contents.terms import (
     MOST_CHARACTERS,
-    Block,
+    TermBlock,
     count_terms,
     folded,
     hashes_of,
@@ -35,7 +35,7 @@ class Texts(Contents[str]):
         super().__init__(len(levels))
         self._name = name
         self._levels = levels
-        self._blocks: Memo[list[Block]] = Memo()
+        self._blocks: Memo[list[TermBlock]] = Memo()
 
     def __reduce__(self) -> tuple[type[Self], tuple[str, Sequence[str]]]:
         """A copy holds neither the counted terms nor the texts that queries have brought."""
@@ -58,7 +58,7 @@ class Texts(Contents[str]):
     def _stored(self, level: int) -> str:
         return self._levels[level]
 
-    def _count_terms(self) -> list[Block]:
+    def _count_terms(self) -> list[TermBlock]:
         characters = sum(min(len(text), MOST_CHARACTERS) for text in self._levels)
         if characters > MOST_CHARACTERS_IN_ALL:
             raise InputError(
@@ -71,7 +71,7 @@ class Texts(Contents[str]):
 class TextSpace:
     """Each block of a text's terms has length 1 / sqrt(2). Only training rows say what is rare."""
 
-    def __init__(self, texts: Texts, blocks: list[Block], counts: Ints) -> None:
+    def __init__(self, texts: Texts, blocks: list[TermBlock], counts: Ints) -> None:
         self.texts = texts
         self._blocks = [_WeighedBlock(block, counts) for block in blocks]
 
@@ -105,7 +105,7 @@ class TextSpace:
 class _WeighedBlock:
     """The weights are applied as products are taken, so that no fold copies the counts."""
 
-    def __init__(self, block: Block, counts: Ints) -> None:
+    def __init__(self, block: TermBlock, counts: Ints) -> None:
         self._keys = block.keys
         self._amounts = block.amounts
         rows = float(counts.sum())
@@ -117,7 +117,7 @@ class _WeighedBlock:
             squares += some.power(2).T @ np.square(self._rarities[terms])
         self.scales = _scales(squares)  # (L,)
 
-    def vectors(self, counted: Block) -> Floats:
+    def vectors(self, counted: TermBlock) -> Floats:
         places, is_known = self._find(counted.keys)
         rarities = np.full(len(places), self._rarest)
         rarities[is_known] = self._rarities[places[is_known]]

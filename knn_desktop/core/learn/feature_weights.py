@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.learn import information
+from knn_desktop.core.metric.content_part import ContentPart
 from knn_desktop.core.metric.fitted import FittedMetric
-from knn_desktop.core.metric.likeness import Likeness
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint
@@ -43,7 +43,7 @@ def learn_weights(metric: FittedMetric, shuffled: Ints) -> Floats:
     scores = {
         int(metric.levels.features[index]): part.scores.of(metric.levels.cells_of(index, rows))
         for index, part in enumerate(metric.parts)
-        if isinstance(part, Likeness) and part.scores
+        if isinstance(part, ContentPart) and part.scores
     }
     found = information.information(metric.dataset, rows, scores)
     weights = np.sqrt(found / (found[usable].mean() or 1) + 0.02)
@@ -142,7 +142,7 @@ def _pair_differences(metric: FittedMetric, rows: Ints) -> Iterator[tuple[int, S
         # A feature may have very many cells, so the table comes a few columns at a time.
         blocks = spans(len(cells), 4 * CHUNK // metric.levels.codings[index].size)
         part = metric.parts[index]
-        part = part.among(cells) if isinstance(part, Likeness) else part
+        part = part.among(cells) if isinstance(part, ContentPart) else part
         columns = [part.differences(cells[some], None)[cells] for some in blocks]
         yield feature, np.hstack(columns, dtype=np.float32)[:, each][each]
 

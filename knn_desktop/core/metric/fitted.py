@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from knn_desktop.core.dataset import FeatureKind
+from knn_desktop.core.metric.content_part import ContentPart
 from knn_desktop.core.metric.distances import formula_for
-from knn_desktop.core.metric.likeness import Likeness
 from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.metric.ranks import Ranks
 from knn_desktop.core.metric.scaling import Scales, scales_for
@@ -107,7 +107,7 @@ class FittedMetric:
         other = copy(self)
         other.training = Training(self.dataset, rows)
         other.parts = [
-            part.among(self.levels.cells_of(index, rows)) if isinstance(part, Likeness) else part
+            part.among(self.levels.cells_of(index, rows)) if isinstance(part, ContentPart) else part
             for index, part in enumerate(self.parts)
         ]
         return other

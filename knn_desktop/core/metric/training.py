@@ -10,8 +10,8 @@ from knn_desktop.core.contents.items import Contents, Space
 from knn_desktop.core.contents.term_scores import TermScores, fit_scores
 from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.metric.codings import BinCoding, CategoryCoding, Coding, OrdinalCoding
+from knn_desktop.core.metric.content_part import ContentPart
 from knn_desktop.core.metric.levels import Levels
-from knn_desktop.core.metric.likeness import Likeness
 from knn_desktop.core.metric.parts import DummyCoding, FeaturePart, Matching, ValueDifferences
 from knn_desktop.core.metric.profiles import fit_profile
 from knn_desktop.core.metric.queries import Queries
@@ -132,7 +132,7 @@ class Training:
                 feature = int(levels.features[index])
                 is_learned = rule is Categories.PROFILE and target is not None
                 scores = self.term_scores(feature) if is_learned else None
-                return Likeness(self.space(feature), levels.totals[levels.span(index)], scores)
+                return ContentPart(self.space(feature), levels.totals[levels.span(index)], scores)
             if rule is Categories.PROFILE and target is not None:
                 return fit_profile(levels, index, target, self.rows, self.relation())
             if rule is Categories.MVDM:

@@ -13,7 +13,7 @@ from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.data.pictures.home import PictureHome
 from knn_desktop.data.read.formats.source import Declared
 from knn_desktop.data.read.formats.typed import columns
-from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
+from knn_desktop.data.read.formats.typed.columns import EXACT, CodedTexts, Stored
 from knn_desktop.data.read.reading import build_table, check_options
 from knn_desktop.data.read.sifting import sift
 from knn_desktop.data.table.picture_columns import empty_album
@@ -65,7 +65,7 @@ def _stored(series: pd.Series) -> Stored | None:
         case "categorical":
             texts = [_text(level) for level in series.cat.categories]
             codes = np.array(series.cat.codes, np.intp)
-            return columns.labels(Texts(codes, texts), bool(series.cat.ordered))
+            return columns.labels(CodedTexts(codes, texts), bool(series.cat.ordered))
         case "boolean":
             return columns.labels(_texts(series))
         case "integer" | "floating" | "mixed-integer-float" | "decimal":
@@ -110,9 +110,9 @@ def _without_zone(moment: date) -> date:
     return moment.replace(tzinfo=None) if isinstance(moment, datetime) else moment
 
 
-def _texts(series: pd.Series, are_strings: bool = True) -> Texts:
+def _texts(series: pd.Series, are_strings: bool = True) -> CodedTexts:
     codes, distinct = pd.factorize(series)
-    return Texts(codes, [_text(value) for value in distinct], are_strings)
+    return CodedTexts(codes, [_text(value) for value in distinct], are_strings)
 
 
 def _text(value: object) -> str:

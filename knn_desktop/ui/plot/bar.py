@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from knn_desktop.app.analysis.plot.colourings import colour_options
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.state.view import ColourBy, PlotKind
+from knn_desktop.app.state.tabs import PlotKind
+from knn_desktop.app.state.view import ColourBy
 from knn_desktop.core.evaluate.aims import rare_class
 from knn_desktop.ui.kit.widgets import (
     STRETCH,

@@ -2,7 +2,7 @@
 
 from knn_desktop.app.analysis.conditions import model_conditions, query_conditions
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.state.view import PlotKind
+from knn_desktop.app.state.tabs import PlotKind
 from knn_desktop.ui.plot.around.export import AroundFigure, around_caption
 from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.images import Exportable

@@ -14,8 +14,8 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project.opening import Opened
 from knn_desktop.app.runtime.jobs import Jobs, Post
 from knn_desktop.app.state.document import Document
-from knn_desktop.app.state.tabs import Tab
-from knn_desktop.app.state.view import PlotKind, Selection, View
+from knn_desktop.app.state.tabs import PlotKind, Tab
+from knn_desktop.app.state.view import Selection, View
 from knn_desktop.core.settings import square_root_k
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.ui.kit.offscreen import ensure_application

@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from knn_desktop.app.controller.controller import Controller
-from knn_desktop.app.state.view import PlotKind
+from knn_desktop.app.state.tabs import PlotKind
 from knn_desktop.ui.kit.hints import Hint
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.widgets import (

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 
-from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab
-from knn_desktop.app.state.view import PlotKind
+from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, PlotKind, Tab
 from knn_desktop.ui.shell.action_types import (
     KEYBOARD,
     Action,

@@ -15,7 +15,8 @@ from knn_desktop.app.analysis.plot.colourings import (
 )
 from knn_desktop.app.analysis.sketch import SKETCH_AXES, SKETCH_CLASSES, SKETCH_SIZE
 from knn_desktop.app.state.document import Document, Fields
-from knn_desktop.app.state.view import PlotKind, Zoom
+from knn_desktop.app.state.tabs import PlotKind
+from knn_desktop.app.state.view import Zoom
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluate.aims import rare_class
 from knn_desktop.core.learn.learned import first_weights

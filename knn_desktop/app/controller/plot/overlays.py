@@ -16,7 +16,8 @@ from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Priority, publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.app.state.document import Query
-from knn_desktop.app.state.view import ColourBy, PlotKind
+from knn_desktop.app.state.tabs import PlotKind
+from knn_desktop.app.state.view import ColourBy
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.evaluate.aims import rare_class

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from knn_desktop.core.metric.content_part import ContentPart
 from knn_desktop.core.metric.fitted import FittedMetric
-from knn_desktop.core.metric.likeness import Likeness
 from knn_desktop.core.metric.parts import FeaturePart
 from knn_desktop.core.metric.profiles import TargetProfile
 from knn_desktop.util.arrays import Floats, Ints
@@ -81,7 +81,7 @@ def _profile_of(part: FeaturePart) -> Callable[[Ints], Floats] | None:
     """Return the function from cells (n,) to what they say about the target (n, 1), if any."""
     if isinstance(part, TargetProfile):
         return lambda cells: part.points[0, cells, None]
-    if isinstance(part, Likeness) and part.scores and part.scores.outputs == 1:
+    if isinstance(part, ContentPart) and part.scores and part.scores.outputs == 1:
         return part.scores.of
     return None
 

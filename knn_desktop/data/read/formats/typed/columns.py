@@ -27,7 +27,7 @@ _SAMPLE_TEXTS = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Texts:
+class CodedTexts:
     """These cells are text, and their kind is worked out as it is for a CSV."""
 
     codes: Ints  # (rows,) an index into `texts`, or -1 for a blank
@@ -35,7 +35,7 @@ class Texts:
     are_strings: bool = True  # whether the file stores them as text
 
     @classmethod
-    def of(cls, cells: Sequence[str | None], are_strings: bool = True) -> "Texts":
+    def of(cls, cells: Sequence[str | None], are_strings: bool = True) -> "CodedTexts":
         codes, texts = pd.factorize(np.array(cells, object))
         return cls(codes, texts.tolist(), are_strings)
 
@@ -44,7 +44,7 @@ class Texts:
         return len(self.codes)
 
 
-Stored = TypedValues | Texts
+Stored = TypedValues | CodedTexts
 
 
 def check_shape(rows: int, columns: int, stored_bytes: int) -> None:
@@ -61,15 +61,17 @@ def dates(days: Floats) -> TypedValues:
     return TypedValues(ColumnKind.DATE, days)
 
 
-def durations(seconds: Floats) -> Texts:
+def durations(seconds: Floats) -> CodedTexts:
     """Spell durations or times of day as a clock does. They are still read as numbers."""
     is_whole = not (np.nan_to_num(seconds, posinf=0, neginf=0) % 1).any()
     shown = "h:mm:ss" if is_whole else "h:mm:ss.000"
     codes, distinct = pd.factorize(np.where(np.isfinite(seconds), seconds, np.nan))
-    return Texts(codes, [clock(value, shown) for value in distinct.tolist()], are_strings=False)
+    return CodedTexts(
+        codes, [clock(value, shown) for value in distinct.tolist()], are_strings=False
+    )
 
 
-def labels(cells: Texts, is_ordered: bool = False) -> TypedValues:
+def labels(cells: CodedTexts, is_ordered: bool = False) -> TypedValues:
     """Return a category, or an ordinal in the order of the texts."""
     cleaned = np.array([plain_label(trim(text)) or None for text in cells.texts], object)
     merged, levels = pd.factorize(cleaned)
@@ -97,7 +99,7 @@ def source_of(
     # Where a file has number types, digits stored as text are codes. Where it has none, as
     # after a plain import of a CSV, its types say nothing.
     if any(isinstance(c, TypedValues) and c.kind is ColumnKind.NUMBER for c in stored):
-        stored = [labels(c) if isinstance(c, Texts) and _are_codes(c) else c for c in stored]
+        stored = [labels(c) if isinstance(c, CodedTexts) and _are_codes(c) else c for c in stored]
     declared = tuple(
         replace(head, kind=cells.kind, values=cells) if isinstance(cells, TypedValues) else head
         for (head, _), cells in zip(columns, stored, strict=True)
@@ -110,7 +112,7 @@ def text_head(head: Declared, cells: Stored, options: ReadOptions) -> Declared:
 
     Among numbers or dates that are stored as text, the usual markers still hold.
     """
-    if options.blanks is not None or not isinstance(cells, Texts) or not cells.are_strings:
+    if options.blanks is not None or not isinstance(cells, CodedTexts) or not cells.are_strings:
         return head
     words = (text for text in map(trim, cells.texts) if text and text not in DEFAULT_MARKERS)
     sample = list(islice(words, _SAMPLE_TEXTS))
@@ -118,7 +120,7 @@ def text_head(head: Declared, cells: Stored, options: ReadOptions) -> Declared:
     return head if 2 * measures > len(sample) else replace(head, blanks=())
 
 
-def _are_codes(cells: Texts) -> bool:
+def _are_codes(cells: CodedTexts) -> bool:
     if not cells.are_strings or not cells.texts:
         return False
     return all(text.isdecimal() and is_plain(text, ".") for text in cells.texts)
@@ -126,7 +128,7 @@ def _are_codes(cells: Texts) -> bool:
 
 def _blocks(stored: Sequence[Stored]) -> Iterator[bytes]:
     """Yield rows with the cells of text in their places, and the other cells empty."""
-    texts = {at: cells for at, cells in enumerate(stored) if isinstance(cells, Texts)}
+    texts = {at: cells for at, cells in enumerate(stored) if isinstance(cells, CodedTexts)}
     if not texts:
         return
     # Each cell carries the separators up to the next text, so a row is joined in one step.

@@ -31,7 +31,7 @@ from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.data.read.formats.expansion import check_cells
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.typed import columns
-from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
+from knn_desktop.data.read.formats.typed.columns import EXACT, CodedTexts, Stored
 from knn_desktop.data.read.formats.typed.parquet_footer import (
     INT96_BYTES,
     Footer,
@@ -217,7 +217,7 @@ class _Measures:
         values = self._values
         if self._long:
             cells = ["" if np.isnan(v) else short_number(v) for v in values.tolist()]
-            return Texts.of([self._long.get(at, cell) for at, cell in enumerate(cells)], False)
+            return CodedTexts.of([self._long.get(at, cell) for at, cell in enumerate(cells)], False)
         if DataType.is_date(kind):
             return columns.dates(values if DataType.is_date32(kind) else values / 86_400_000)
         if kind.time_unit is None:
@@ -297,7 +297,7 @@ class _Labels:
             values = [values[at] for at in order]
         if self._is_uuid and not all(map(_is_utf8, values)):
             values = [UUID(bytes=value) for value in values]
-        cells = Texts(codes, [_spelled(value) for value in values])
+        cells = CodedTexts(codes, [_spelled(value) for value in values])
         is_ordered = self._order in (_Order.STORED, _Order.BY_VALUE)
         return columns.labels(cells, is_ordered) if self._is_category else cells
 

@@ -19,7 +19,7 @@ from knn_desktop.data.read.formats.binary import named_part, other_parts_note
 from knn_desktop.data.read.formats.expansion import check_expansion
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.typed import columns
-from knn_desktop.data.read.formats.typed.columns import EXACT, Stored, Texts
+from knn_desktop.data.read.formats.typed.columns import EXACT, CodedTexts, Stored
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import checkpoint, report
 
@@ -232,8 +232,8 @@ def _column(values: list[Any]) -> Stored | None:
         if float in types or not (np.abs(floats) >= EXACT).any():
             return columns.numbers(floats)
     if types == {str}:
-        return Texts.of(values)
-    return Texts.of([_spelled(value) for value in values], are_strings=False)
+        return CodedTexts.of(values)
+    return CodedTexts.of([_spelled(value) for value in values], are_strings=False)
 
 
 def _spelled(value: str | float | None) -> str | None:

@@ -20,7 +20,7 @@ from knn_desktop.data.read.formats.binary import named_part, other_parts_note
 from knn_desktop.data.read.formats.expansion import MAX_CELLS
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.typed import columns, survey_codes, survey_text
-from knn_desktop.data.read.formats.typed.columns import Stored, Texts
+from knn_desktop.data.read.formats.typed.columns import CodedTexts, Stored
 from knn_desktop.data.read.formats.typed.sas_members import members
 from knn_desktop.data.read.formats.typed.spss_weight import weight_name
 from knn_desktop.data.read.formats.typed.survey_text import AS_BYTES, Decoder
@@ -148,7 +148,9 @@ class _Variables:
         measure = header.variable_measure.get(name) or ""
         storage = header.readstat_variable_types[name]
         if storage == "string":
-            texts = Texts.of([cell if isinstance(cell, str) and cell else None for cell in cells])
+            texts = CodedTexts.of(
+                [cell if isinstance(cell, str) and cell else None for cell in cells]
+            )
             texts = _decoded(texts, self.decode)
             named = {
                 self.decode(c): label for c, label in named.items() if c and isinstance(c, str)
@@ -180,17 +182,17 @@ class _Variables:
         return replace(head, blanks=tuple(spelled)), typed
 
 
-def _decoded(cells: Texts, decode: Decoder) -> Texts:
+def _decoded(cells: CodedTexts, decode: Decoder) -> CodedTexts:
     """Decode the texts. Two that differ only in a bad byte become one."""
-    decoded = Texts.of([decode(text) for text in cells.texts])
-    return Texts(np.append(decoded.codes, -1)[cells.codes], decoded.texts)
+    decoded = CodedTexts.of([decode(text) for text in cells.texts])
+    return CodedTexts(np.append(decoded.codes, -1)[cells.codes], decoded.texts)
 
 
 def _no_answer_notes(stored: list[tuple[Declared, Stored]], options: ReadOptions) -> list[Note]:
     """Return one note for the whole file, since a survey has such codes in most columns."""
     places = []
     for head, cells in stored:
-        if isinstance(cells, Texts) or not head.blanks:
+        if isinstance(cells, CodedTexts) or not head.blanks:
             continue
         if cells.kind is ColumnKind.NUMBER:
             labels = {float(c): label for c, label in cells.value_labels if c in head.blanks}

@@ -15,7 +15,7 @@ from knn_desktop.data.parse.labels import plain_label
 from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.read.formats.typed import columns
-from knn_desktop.data.read.formats.typed.columns import Texts
+from knn_desktop.data.read.formats.typed.columns import CodedTexts
 from knn_desktop.util.arrays import Floats
 
 _Code = TypeVar("_Code", bound=float | str)
@@ -102,7 +102,7 @@ def coded_numbers(
     return TypedValues(ColumnKind.NUMBER, values, value_labels=pairs)
 
 
-def coded_texts(cells: Texts, named: Mapping[str, str], measure: str) -> TypedValues:
+def coded_texts(cells: CodedTexts, named: Mapping[str, str], measure: str) -> TypedValues:
     return _levels(cells.codes, list(cells.texts), named, is_ordered=measure == "ordinal")
 
 
@@ -120,7 +120,7 @@ def _levels(
     moved = np.array([*(place[code] for code in used), -1])
     texts = [labels.get(code) or _spelled(code) for code in ordered]
     pairs = tuple((_spelled(code), label) for code, label in labels.items())
-    return replace(columns.labels(Texts(moved[rows], texts), is_ordered), value_labels=pairs)
+    return replace(columns.labels(CodedTexts(moved[rows], texts), is_ordered), value_labels=pairs)
 
 
 def _labels(named: Mapping[_Code, str], used: list[_Code]) -> dict[_Code, str]:

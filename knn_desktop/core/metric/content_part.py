@@ -15,7 +15,7 @@ _COSINE_WEIGHT = 2  # beside a gap between scores whose mean is 1
 _MEAN = 2  # of the learned part, as of a category's
 
 
-class Likeness:
+class ContentPart:
     """The textbook's part is 1 - cosine. With `scores`, the gap between those is added.
 
     The last of the L + 1 cells is for blanks, which have nothing in common with anything.
