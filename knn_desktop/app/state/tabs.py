@@ -43,9 +43,9 @@ class Tab(StrEnum):
 
 # Projects store the values of these pages, so the values must not change.
 class PlotKind(StrEnum):
-    MAP = auto()
-    FEATURES = auto()
-    AROUND = auto()
+    MAP = "map"
+    FEATURES = "features"
+    AROUND = "around"
 
 
 class AnswerPage(StrEnum):
