@@ -24,7 +24,7 @@ def test_the_panel_and_the_tab_agree_on_accuracy(app):
     assert "Share of “malignant” found" in text_of(app.page("evaluation"))
     app.choose(app.do("Decide").page("evaluation").decide.positive, "benign")
     app.press("Scores")
-    assert "Sensitivity to “benign”" in text_of(app.page("evaluation"))
+    assert "Share of “benign” found" in text_of(app.page("evaluation"))
 
 
 def test_a_miss_opens_against_the_part_that_scored_it(app):
