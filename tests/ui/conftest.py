@@ -12,9 +12,10 @@ from tests.ui.driver import Driver
 
 
 @pytest.fixture(autouse=True)
-def no_offer(monkeypatch):
-    """Trying the learned model takes a second for every table, so only its own tests do."""
-    monkeypatch.setattr("knn_desktop.app.controller.quality.learned_score", lambda *_: None)
+def coarse_regions(request, monkeypatch):
+    """Painting every pixel would take half of all the time, so only tests of pixels do."""
+    if not request.node.get_closest_marker("every_pixel"):
+        monkeypatch.setattr("knn_desktop.ui.plot.layers.regions._STEPS", (16, 8))
 
 
 @pytest.fixture(autouse=True)

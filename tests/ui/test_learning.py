@@ -18,11 +18,6 @@ from tests.ui.test_studies import rows_of
 
 
 @pytest.fixture
-def no_offer():
-    """Here the learned model is tried, as in the product."""
-
-
-@pytest.fixture
 def customers(write):
     """Two features say who leaves, and eight are noise."""
     rng = np.random.default_rng(0)

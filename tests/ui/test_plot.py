@@ -44,6 +44,7 @@ def test_the_colour_under_a_pixel_is_the_answer_there(app, distance, view):
         assert class_at(shown.image, x, y, model.dataset.classes) == expected
 
 
+@pytest.mark.every_pixel
 def test_regions_follow_k_and_are_paler_where_the_vote_is_close(foods):
     def colour(x, y):
         shown = picture(foods.canvas, RegionsLayer)
@@ -105,6 +106,7 @@ def test_best_axes(app):
     assert all(name in entries[2].text() for name in app.controller.view.axes)
 
 
+@pytest.mark.every_pixel
 def test_a_rare_class_stays_visible_in_a_dense_plot(app, write):
     points = np.random.default_rng(0).normal(size=(40_000, 2)).round(4)
     app.open(write("x,y,class\n0,0,rare\n" + "".join(f"{x},{y},common\n" for x, y in points)))

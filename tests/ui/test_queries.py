@@ -31,7 +31,7 @@ def test_the_screen_says_why_the_tomato_changes(foods, k, answer, words):
 
 
 def test_the_tomato_with_the_keyboard_alone(app):
-    app.keys("Tab", "Return")
+    app.keys("Tab", "Tab", "Return")
     assert app.headline == "food_type: fruit"
     app.keys("Ctrl+K", "5", "Return")
     assert app.headline == "food_type: protein"

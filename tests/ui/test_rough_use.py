@@ -30,11 +30,6 @@ SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "3")))
 _SKIPPED = "quit", "open", "save", "export", "search-settings", "tour", "shortcuts", "about"
 
 
-@pytest.fixture
-def no_offer():
-    """Here the learned model is tried, as in the product."""
-
-
 class Monkey:
     def __init__(self, app, seed, files):
         self.app, self.controller, self.files = app, app.controller, files

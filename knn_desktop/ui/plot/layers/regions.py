@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from knn_desktop.ui.plot.canvas import Canvas
 
 GridPainter = Callable[[Floats, Floats], RegionGrid]
-_DRAFT_STEPS = 16, 4  # device pixels per cell, before the final pass at 1
+_STEPS = 16, 4, 1  # device pixels per cell, in each pass
 # Opacities out of 255, at a tied and at a unanimous vote. A faint colour on dark looks black.
 _OPACITIES = {False: (14, 52), True: (38, 74)}
 _ESTIMATE_OPACITY = 80
@@ -79,9 +79,9 @@ class RegionsLayer(PictureLayer):
                     return Picture(scene, frame, _shaded(grid, theme))
                 return Picture(scene, frame, _coloured(grid, labels, theme, edges=step == 1))
 
-            for step in _DRAFT_STEPS:
+            for step in _STEPS[:-1]:
                 publish_draft(picture(step))
-            return picture(1)
+            return picture(_STEPS[-1])
 
         # A table's first regions have low priority, which limits the peak memory.
         return Request((frame, at, theme), work, delay=0 if self.picture.value else 0.001)
