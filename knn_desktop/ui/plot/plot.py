@@ -75,7 +75,7 @@ class Plot(QWidget):
         )
         self.hint.fit_to_text()
         self.setLayout(column(self.bar, self.axes, (self._pages, 1), gap=0))
-        controller.watch(lambda: (self._page, controller.shows_sketch), self._show_page)
+        controller.watch(lambda: (self._page, self._takes_clicks), self._show_page)
 
     def figure(self) -> tuple[Panes, str]:
         """Return what is showing, for export, and the conditions under which it was drawn."""
@@ -90,6 +90,11 @@ class Plot(QWidget):
             return self.compare
         return self.around if self._controller.plot is PlotKind.AROUND else self._rows
 
+    @property
+    def _takes_clicks(self) -> bool:
+        controller = self._controller
+        return controller.is_open and not controller.shows_sketch and self._page is not self.around
+
     def _show_page(self) -> None:
         page = self._page
         had_focus = self.hasFocus()
@@ -97,5 +102,5 @@ class Plot(QWidget):
         self.setFocusProxy(page)
         if had_focus:
             self.setFocus()
-        self.hint.offer(page is not self.around and not self._controller.shows_sketch)
+        self.hint.offer(self._takes_clicks)
         self._controller.refresh()
