@@ -138,7 +138,7 @@ def test_models_are_pinned_compared_and_restored(app, customers):
 
 
 def test_relabelling_many_rows_asks_and_does_not_flatter(app, user, customers):
-    tab = app.open(customers).do("Review").page("review")
+    tab = app.open(customers).do("Review").page("review").suspects
     app.keys("Ctrl+A")
     app.press(tab.accept)
     assert "their first labels" in user.questions[0] and not app.controller.can_undo
@@ -198,7 +198,7 @@ def test_a_number_is_estimated_and_explained(app, capsys, user, tmp_path):
     assert app.answer.estimate >= 20
     assert "R² 0.8" in text_of(app.do("Evaluation").page("evaluation"))
     assert not app.action("Decide").isEnabled()
-    assert len(column(app.do("Review").page("review").grid, "Surprise")) > 0
+    assert len(column(app.do("Review").page("review").suspects.grid, "Surprise")) > 0
     user.file = tmp_path / "report.html"
     app.do("Export report")
     assert "Off by" in user.file.read_text(encoding="utf-8")

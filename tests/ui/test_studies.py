@@ -161,7 +161,7 @@ def test_review_finds_fixes_and_exports_a_bad_label(app, write, user, tmp_path):
     lines[3] = lines[3].replace("a", "b")
     source = write(text := "x,y,class\n" + "\n".join(lines))
     app.open(source).controller.edits.settings(scaling="none")
-    tab = app.do("Review").page("review")
+    tab = app.do("Review").page("review").suspects
     assert (column(tab.grid, "Row"), column(tab.grid, "Suggested")) == (["4"], ["a"])
     app.click_cell(tab.grid, 0)
     app.controller.queries.add()

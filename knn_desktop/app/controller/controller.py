@@ -11,6 +11,7 @@ from knn_desktop.app.controller.quality import Quality
 from knn_desktop.app.controller.queries import QueryEdits
 from knn_desktop.app.controller.question import TargetQuestion
 from knn_desktop.app.controller.results import Results
+from knn_desktop.app.controller.review.pages import ReviewPages
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.controller.steps import StepEdits
 from knn_desktop.app.controller.studies import Studies
@@ -25,7 +26,8 @@ class Controller(WindowState):
         self.results = Results(self)
         self.overlays = Overlays(self, self.results)
         self.quality = Quality(self, self.results)
-        self.studies = Studies(self)
+        self.review = ReviewPages(self)
+        self.studies = Studies(self, self.review)
         self.predictions = PredictionResults(self)
         self.exploring = Exploring(self)
         self.queries = QueryEdits(self, self.results, self.overlays)

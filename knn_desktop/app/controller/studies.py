@@ -30,10 +30,11 @@ from knn_desktop.app.controller.results import (
     key_for_any_k,
     wait_for,
 )
+from knn_desktop.app.controller.review.pages import ReviewPages
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.app.state.document import Winner
-from knn_desktop.app.state.tabs import EvaluationPage, Tab, TunePage
+from knn_desktop.app.state.tabs import EvaluationPage, ReviewPage, Tab, TunePage
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.evaluate.tuning import Candidate, Chooser, KCurve
 from knn_desktop.core.explain.review import (
@@ -52,8 +53,9 @@ _SEARCHED = "auto", "k", "distance", "scaling", "votes"
 
 
 class Studies:
-    def __init__(self, state: WindowState) -> None:
+    def __init__(self, state: WindowState, review: ReviewPages) -> None:
         self._state = state
+        self._review = review
         self._searched: object = None
         self._k_beyond_curve = 0
         state.watch(lambda: state.history, self._forget)
@@ -246,7 +248,10 @@ class Studies:
 
     @cached_property
     def suspects(self) -> Result[tuple[Model, Suspects | LargeResiduals]]:
-        def request(model: Model) -> Request[tuple[Model, Suspects | LargeResiduals]]:
+        def request(model: Model) -> Request[tuple[Model, Suspects | LargeResiduals]] | None:
+            if not self._review.shows(ReviewPage.SUSPECTS):
+                return None
+
             def work() -> tuple[Model, Suspects | LargeResiduals]:
                 model.require_target()
                 if isinstance(model.predictor, Regressor):

@@ -71,3 +71,9 @@ class TunePage(StrEnum):
     BEST_K = ""
     FEATURES = "features"
     PINNED = "pinned"
+
+
+class ReviewPage(StrEnum):
+    SUSPECTS = "suspects"
+    ODD = "odd"
+    DUPLICATES = "duplicates"

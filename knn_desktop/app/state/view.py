@@ -8,7 +8,14 @@ import numpy as np
 
 from knn_desktop.app.state.document import Plan
 from knn_desktop.app.state.layout import ClickedSpot, MapLayout
-from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, PlotKind, Tab, TunePage
+from knn_desktop.app.state.tabs import (
+    AnswerPage,
+    EvaluationPage,
+    PlotKind,
+    ReviewPage,
+    Tab,
+    TunePage,
+)
 from knn_desktop.core.settings import Aim
 from knn_desktop.util.arrays import Ints
 
@@ -62,6 +69,7 @@ class View:
     all_rows: bool = False  # Data lists every row, even while there are neighbours to list
     evaluation_page: EvaluationPage = EvaluationPage.SCORES
     tune_page: TunePage = TunePage.BEST_K
+    review_page: ReviewPage | None = None  # None shows the first that applies
     aim: Aim | None = None  # None suits it to the target
     by: str | None = None  # the column by which scores are split
     ranks_own: bool = False  # Predictions ranks the open table, even if some targets are blank

@@ -17,7 +17,7 @@ from knn_desktop.ui.tabs.data import DataTab
 from knn_desktop.ui.tabs.evaluation import EvaluationTab
 from knn_desktop.ui.tabs.listing import ListingPage
 from knn_desktop.ui.tabs.predictions import PredictionsTab
-from knn_desktop.ui.tabs.review import ReviewTab
+from knn_desktop.ui.tabs.review.tab import ReviewTab
 from knn_desktop.ui.tabs.tune import TuneTab
 
 

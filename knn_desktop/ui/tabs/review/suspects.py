@@ -1,4 +1,4 @@
-"""The Review tab lists the rows with which their own neighbours disagree."""
+"""This page lists the rows with which their own neighbours disagree."""
 
 from dataclasses import replace
 
@@ -24,7 +24,7 @@ from knn_desktop.util.text import counted
 _MANY = 10  # rows, which are not relabelled without a question
 
 
-class ReviewTab(QWidget):
+class SuspectsPage(QWidget):
     def __init__(self, controller: Controller, exports: ExportCommands, prompts: Prompts) -> None:
         super().__init__()
         self._prompts = prompts
@@ -49,7 +49,7 @@ class ReviewTab(QWidget):
             "Export corrected table…", exports.export_table, "The source file is never changed."
         )
         buttons = row(self.accept, self.exclude, self.restore, STRETCH, export)
-        self.setLayout(column(buttons, self.summary, (self.grid, 1), margin=6, gap=3))
+        self.setLayout(column(buttons, self.summary, (self.grid, 1), gap=3))
         self.setFocusProxy(self.grid)
         self.grid.installEventFilter(self)
         self._line: int | None = None  # the line to select once the list is redrawn

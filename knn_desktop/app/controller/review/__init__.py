@@ -1,0 +1,1 @@
+"""The results and commands of the Review tab."""

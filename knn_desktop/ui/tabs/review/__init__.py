@@ -1,0 +1,1 @@
+"""The Review tab, with a module for each of its lists."""
