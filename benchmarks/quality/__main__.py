@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 
 from benchmarks.harness import Skipped
-from benchmarks.quality import pictures, prediction, text
+from benchmarks.quality import labelling, pictures, prediction, text
 from knn_desktop.util.parallel import CORES
 
 # The slowest come first, so that no core is left alone with a long task at the end.
@@ -17,6 +17,7 @@ SECTIONS = {
     "related": prediction.RELATED,
     "small": prediction.SMALL,
     "text": text.TEXT,
+    "labelling": labelling.LABELLING,
 }
 
 

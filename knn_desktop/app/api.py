@@ -19,6 +19,8 @@ from knn_desktop.app.analysis.case.report import write_case
 from knn_desktop.app.analysis.case.typed_fields import aimed, make_query
 from knn_desktop.app.analysis.case.what_if import Suggestion, suggestions_for
 from knn_desktop.app.analysis.case.why import Why, why_of
+from knn_desktop.app.analysis.labelling.labels import typed_labels, with_labels, write_corrected
+from knn_desktop.app.analysis.labelling.offers import SURE, next_listing, sure_labels, working_model
 from knn_desktop.app.analysis.model import Model, with_chances_on, without_prediction
 from knn_desktop.app.analysis.plot.layouts import MapOfRows, final_layout, with_all_rows
 from knn_desktop.app.analysis.profiles import column_record
@@ -39,7 +41,7 @@ from knn_desktop.app.options.plans import with_holdout
 from knn_desktop.app.options.request import OptionRequest
 from knn_desktop.app.project.opening import Opened
 from knn_desktop.app.project.saving import learn_for_saving, save_work
-from knn_desktop.app.state.document import Pinned, Query
+from knn_desktop.app.state.document import Document, Pinned, Query
 from knn_desktop.core.evaluate.aims import aim_for
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation
 from knn_desktop.core.holdout import MOST_ROWS_TESTED_WHOLE, Holdout
@@ -70,7 +72,7 @@ class Analysis:
         self._view = opened.view
         self._project = opened.project
         self._request = request
-        self._model = Model.of(opened.document)
+        self._model = working_model(opened.document)
 
     @property
     def classifier(self) -> Classifier:
@@ -493,6 +495,92 @@ class Analysis:
         'sweetness'
         """
         return [column_record(self._model.table, column) for column in self._model.table.columns]
+
+    def label_next(self, top: int = 10) -> Records:
+        """List the rows with a blank target that are most worth labelling.
+
+        Parameters
+        ----------
+        top : int, default 10
+            How many rows to list.
+
+        Returns
+        -------
+        list of dict
+            Each `row` with its `suggested` class or number, the most useful first.
+
+        Examples
+        --------
+        >>> iris = load("iris.csv")
+        >>> iris.label({1: None})
+        >>> iris.label_next()
+        [{'row': 1, 'suggested': 'setosa'}]
+        """
+        top = Option(kind=int, least=1).read(top, "top", ())
+        return next_listing(self._document, self._model, top).records()
+
+    def label(self, labels: Mapping[int, Any]) -> None:
+        """Give rows their true classes or numbers. The analysis changes, but its file does not.
+
+        Parameters
+        ----------
+        labels : mapping
+            Each row's label, by the row's number. None makes it blank.
+
+        Examples
+        --------
+        >>> foods = load("foods.csv")
+        >>> foods.label({1: "sweet"})
+        >>> foods.classify(row=1).truth
+        'sweet'
+        """
+        self._adopt(with_labels(self._document, typed_labels(self._document.table, labels)))
+
+    def accept_above(self, chance: float = SURE) -> Records:
+        """Let the model label the blank rows of which it is sure. Its labels are never truth.
+
+        Parameters
+        ----------
+        chance : float, default 0.95
+            The calibrated chance that a row's class must exceed.
+
+        Returns
+        -------
+        list of dict
+            Each `row` that was labelled, with its `label`.
+
+        Examples
+        --------
+        >>> iris = load("iris.csv")
+        >>> iris.label({1: None})
+        >>> iris.accept_above(0.95)
+        [{'row': 1, 'label': 'setosa'}]
+        """
+        labels = sure_labels(self._document, self._model, chance)
+        self._adopt(with_labels(self._document, labels, by_model=True))
+        return [{"row": row + 1, "label": label} for row, label in labels.items()]
+
+    def export_table(self, path: str | PathLike[str]) -> None:
+        """Write the table with its labels. A column `labelled_by_model` marks the model's own.
+
+        Parameters
+        ----------
+        path : str or path
+            The CSV, .xlsx or Parquet file to write.
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     load("foods.csv").export_table(f"{folder}/labelled.csv")
+        """
+        with no_more_open_than(self._project, *self._document.sources):
+            write_corrected(Path(path), self._document, bom=False)
+
+    def _adopt(self, document: Document) -> None:
+        self._model = working_model(document, self._model)
+        self._document = document
+        vars(self).pop("_similarity_model", None)
 
     @cached_property
     def _similarity_model(self) -> Model:

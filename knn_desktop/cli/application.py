@@ -13,6 +13,7 @@ from knn_desktop.app.state.tabs import Tab
 from knn_desktop.cli.commands.classify import classify, similar
 from knn_desktop.cli.commands.evaluate import evaluate
 from knn_desktop.cli.commands.inspect import inspect
+from knn_desktop.cli.commands.label_next import label_next
 from knn_desktop.cli.commands.listings import listing_command
 from knn_desktop.cli.commands.map import draw_map
 from knn_desktop.cli.commands.predict import predict, rank
@@ -61,6 +62,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     features,
     compare,
     *(listing_command(tab) for tab in Tab if tab.listing),
+    label_next,
     report,
     save,
 )

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 from knn_desktop.app.analysis.case.answer import answer
-from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.labelling.offers import working_model
 from knn_desktop.app.analysis.scores.headline import headline_of
 from knn_desktop.app.analysis.scores.measuring import measure_model
 from knn_desktop.app.analysis.wording import measure
@@ -170,7 +170,7 @@ def assert_shown_is_fresh(app):
     document = controller.document
     assert app.window.grab().width() > 0
     try:
-        model = Model.of(document)
+        model = working_model(document)
     except InputError as problem:
         assert (controller.model, controller.problem) == (None, str(problem))
         return

@@ -67,7 +67,11 @@ def times_in(table: Table, name: str) -> Floats | None:
 
 
 def _with_first_labels(dataset: Dataset, document: Document) -> Dataset:
-    """Add the classes that rows had before they took the model's suggestions."""
+    """Add the classes that rows had before they took the model's suggestions.
+
+    A row that was blank before stays blank here. Its label echoes its neighbours, so as a voter it
+    would hand a held-out row its own class back, in every score, calibration and search.
+    """
     target = dataset.target
     if not document.relabelled or not isinstance(target, ClassTarget):
         return dataset
@@ -75,6 +79,7 @@ def _with_first_labels(dataset: Dataset, document: Document) -> Dataset:
     classes = tuple(sorted({*target.classes, *filter(None, document.relabelled.values())}))
     places = {name: at for at, name in enumerate(classes)}
     labels = np.array([*(places[name] for name in target.classes), NO_CLASS])[target.labels]
+    labels[list(document.by_model)] = NO_CLASS
     first = labels.copy()
     for row, name in document.relabelled.items():
         first[row] = places.get(name, NO_CLASS)

@@ -50,6 +50,10 @@ class Model(QueryCodec):
         self.predictor = predictor
         self.marked = marked
         self.is_provisional = False  # whether it only stands in while another model learns
+        # Until a table has enough labels, a model with no target stands for its document.
+        self.stands_for: object = None
+        self.lack_of_labels = ""
+        self.by_model = document.by_model
         self.excluded = document.excluded
         self.relabelled = document.relabelled
         self._asked = document.settings
@@ -68,20 +72,22 @@ class Model(QueryCodec):
         if previous and previous._rows_key == (document.rows_key, document.learns_as_version_2):
             if (previous._asked, previous._pixel_names) == (document.settings, document.pixels):
                 return previous
-            settings = _in_use(document.settings, previous.dataset)
+            settings = settings_in_use(document.settings, previous.dataset)
             model = Model(document, previous.predictor.with_settings(settings), previous.marked)
             model._with_test_file = previous._with_test_file
             model._pixels = previous._pixels
             return model
         dataset = dataset_for(document)
-        predictor = predictor_of(dataset, _in_use(document.settings, dataset))
+        predictor = predictor_of(dataset, settings_in_use(document.settings, dataset))
         saved = document.remembered
         is_same = saved and (saved.rows_key, saved.as_version_2) == (
             document.rows_key,
             dataset.learns_as_version_2,
         )
         if saved and saved.learned and is_same:
-            restore(predictor.with_settings(_in_use(saved.settings, dataset)), saved.learned)
+            restore(
+                predictor.with_settings(settings_in_use(saved.settings, dataset)), saved.learned
+            )
         # A class that an edit adds or removes must not recolour the others.
         old = previous.marked if previous and previous.target == _target_of(table) else ()
         first = SKETCH_CLASSES if document.is_sketch else old
@@ -97,7 +103,10 @@ class Model(QueryCodec):
         if not isinstance(self.predictor, Classifier):
             if self.target:
                 raise InputError(f"This needs classes, but “{self.target}” is a number.")
-            raise InputError(f"This needs classes, but {self.table.name} has no class column.")
+            raise InputError(
+                self.lack_of_labels
+                or f"This needs classes, but {self.table.name} has no class column."
+            )
         return self.predictor
 
     @property
@@ -129,7 +138,8 @@ class Model(QueryCodec):
     def require_target(self) -> None:
         if not self.target:
             raise InputError(
-                f"{self.table.name} has no class column. Choose the column to predict."
+                self.lack_of_labels
+                or f"{self.table.name} has no class column. Choose the column to predict."
             )
 
     @property
@@ -203,7 +213,7 @@ class Model(QueryCodec):
         winner = plan.winner
         if winner is None:
             return plan
-        winner = replace(winner, settings=_in_use(winner.settings, self.dataset))
+        winner = replace(winner, settings=settings_in_use(winner.settings, self.dataset))
         if not winner.is_in(self.predictor.settings):
             return plan.without_winner
         if isinstance(plan.holdout, LeaveOneOut):  # A search for each row would take too long.
@@ -322,7 +332,7 @@ def _target_of(table: Table) -> str:
     return table.target.name if table.target else ""
 
 
-def _in_use(settings: Settings, dataset: Dataset) -> Settings:
+def settings_in_use(settings: Settings, dataset: Dataset) -> Settings:
     """A document keeps the weight of a feature that is switched off, for when it comes back."""
     names = {feature.name for feature in dataset.features}
     weights = {name: by for name, by in dict(settings.weights).items() if name in names}

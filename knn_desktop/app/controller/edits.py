@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from knn_desktop.app.analysis.labelling.labels import lacks_true_label
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.pictures.describing import with_picture_column
 from knn_desktop.app.analysis.pictures.fields import picture_field
 from knn_desktop.app.analysis.scores.comparing import pin_of, with_features
 from knn_desktop.app.analysis.sketch import erased, painted
-from knn_desktop.app.controller.notices import Remedy
+from knn_desktop.app.controller.notices import Notice, Remedy
 from knn_desktop.app.controller.question import TargetQuestion
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Lane
@@ -25,6 +26,7 @@ from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 
 _QUICK_WAIT = 0.05
+_LABELS_GONE = "The model's own labels went with the old target. Undo brings them back."
 
 
 Finish = Callable[[Document], Document]
@@ -159,7 +161,13 @@ class Edits:
     def cells(self, column: str, texts: Mapping[int, str], finish: Finish = lambda d: d) -> None:
         """Edit cells of one column, by row. Relabelling is an edit of the class column."""
         current = self._state.document.table.column(column)
-        texts = {row: text for row, text in texts.items() if text != current.text(row)}
+        # To give a row the label that the model gave it is a change too, since it makes it true.
+        unconfirmed = self._state.document.by_model if current.role is Role.TARGET else ()
+        texts = {
+            row: text
+            for row, text in texts.items()
+            if text != current.text(row) or row in unconfirmed
+        }
 
         def mark(document: Document) -> Document:
             edited = document.edited | {(row, column) for row in texts}
@@ -186,11 +194,11 @@ class Edits:
     def restore_labels(self) -> None:
         document = self._state.document
         if target := document.table.target:
-            marks = {(row, target.name) for row in document.relabelled}
+            first = {row: name for row, name in document.relabelled.items() if name}
+            marks = {(row, target.name) for row in first}
+            kept = dict.fromkeys(document.by_model, "")
             self.cells(
-                target.name,
-                document.relabelled,
-                lambda d: replace(d, relabelled={}, edited=d.edited - marks),
+                target.name, first, lambda d: replace(d, relabelled=kept, edited=d.edited - marks)
             )
 
     def exclude(self, rows: Iterable[int], excluded: bool = True) -> None:
@@ -199,9 +207,14 @@ class Edits:
         self._state.change(replace(document, excluded=now))
 
     def add_query_as_row(self, label: str) -> None:
+        """Add the query as a new row. One that is an unlabelled row takes the label itself."""
         model = self._state.model
         query = self._state.document.query
         if not (model and query and (target := model.table.target)):
+            return
+        row = None if query.changed else query.row
+        if row is not None and lacks_true_label(self._state.document, row):
+            self.relabel({row: label})
             return
         parts: dict[str, list[str]] = {}
         for index, value in enumerate(model.vector(query).tolist()):
@@ -255,7 +268,11 @@ class Edits:
                 self.rebuild_table(edit, finish, report)
                 return
             if table is not before:
-                state.change(finish(state.document.with_table(table)), prepared=prepared)
+                changed = state.document.with_table(table)
+                loses_labels = state.document.by_model and not changed.by_model
+                state.change(finish(changed), prepared=prepared)
+                if loses_labels:
+                    state.notices.tell(Notice("input", _LABELS_GONE))
             report(None)
 
         state.jobs.start(

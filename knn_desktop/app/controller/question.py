@@ -76,6 +76,8 @@ def _candidates(table: Table) -> list[LikelyTarget]:
 
 
 def _values_of(column: Column) -> str:
+    if column.blanks and column.distinct < 2:
+        return "Still to be labelled"
     if column.levels:
         names = column.levels
         if len(names) <= _MOST_NAMED:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from knn_desktop.app.analysis.labelling.offers import working_model
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.plot.scene import can_plot_features, first_plot
 from knn_desktop.app.analysis.sketch import SKETCH_AXES
@@ -163,7 +164,7 @@ class WindowState(Reactive):
         if self.model is not None and self.model.table.rows != document.table.rows:
             self.view = replace(view, hover=None, selection=Selection())
         try:
-            self.model = Model.of(document, prepared or self.model)
+            self.model = working_model(document, prepared or self.model)
             self.problem = ""
             # As after Undo, there may no longer be the classes and the axes that these two need.
             if not (self.model.dataset.classes and self.can_plot_features):

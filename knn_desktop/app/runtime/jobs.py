@@ -52,6 +52,7 @@ class Lane(StrEnum):
     QUESTION = auto()
     PASTE = auto()
     FILL = auto()
+    LABEL = auto()
     COPY = auto()
     RECOVERY = auto()
     IMPORT = auto()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from knn_desktop.core.declarations import Stage
@@ -10,6 +11,7 @@ from knn_desktop.core.holdout import Folds, Holdout
 from knn_desktop.core.predict.stored import Learned
 from knn_desktop.core.predict.suitability import suited
 from knn_desktop.core.settings import Settings
+from knn_desktop.data.expressions.shaping import refreshed
 from knn_desktop.data.table.table import Table
 
 Fields = Mapping[str, float | str | None]
@@ -125,7 +127,8 @@ class Document:
     edited: frozenset[tuple[int, str]] = frozenset()  # (row, column name)
     added: int = 0  # this many rows at the table's end came from queries
     second: SecondFile | None = None  # None answers the rows whose target is blank
-    relabelled: Mapping[int, str] = field(default_factory=dict)  # classes before suggestions
+    # These are the classes that rows had before they took suggestions, with "" for a blank.
+    relabelled: Mapping[int, str] = field(default_factory=dict)
     pinned: tuple[Pinned, ...] = ()
     is_sketch: bool = False
     pixels: tuple[str, ...] = ()  # the columns that are shown as a picture, line by line
@@ -134,6 +137,11 @@ class Document:
     @property
     def query(self) -> Query | None:
         return self.queries[self.active] if self.queries else None
+
+    @cached_property
+    def by_model(self) -> frozenset[int]:
+        """The rows that were blank until the model labelled them."""
+        return frozenset(row for row, first in self.relabelled.items() if not first)
 
     @property
     def rows_key(self) -> object:
@@ -175,8 +183,19 @@ class Document:
             for query in self.queries
         )
         plan = self.plan.without_winner
+        edited = self.edited
+        if self.by_model and (old := self.table.target) and table.find(old.name):
+            # Without their marks, the model's own labels would pass for true ones.
+            table = refreshed(table.with_cells(old.name, dict.fromkeys(self.by_model, "")))
+            edited -= {(row, old.name) for row in self.by_model}
         return replace(
-            self, table=table, settings=settings, queries=queries, plan=plan, relabelled={}
+            self,
+            table=table,
+            settings=settings,
+            queries=queries,
+            plan=plan,
+            edited=edited,
+            relabelled={},
         )
 
     def with_query(self, query: Query, *, add: bool = False) -> "Document":

@@ -74,6 +74,7 @@ class TunePage(StrEnum):
 
 
 class ReviewPage(StrEnum):
+    LABEL = "label"
     SUSPECTS = "suspects"
     ODD = "odd"
     DUPLICATES = "duplicates"

@@ -24,10 +24,12 @@ def draw_map(
     json: Json = False,
 ) -> None:
     """Place every row on a map, on which similar rows lie together. It needs no target."""
+    from knn_desktop.app.analysis.labelling.labels import origin_column
     from knn_desktop.app.analysis.plot.layouts import MapOfRows, final_layout, with_all_rows
     from knn_desktop.app.analysis.plot.map_scene import kept_text
     from knn_desktop.cli.inputs import model_of, open_input, protect_inputs
     from knn_desktop.data.write.atomic import no_more_open_than
+    from knn_desktop.data.write.cells import Values
     from knn_desktop.data.write.export import write_table
 
     opened = open_input(source)
@@ -48,7 +50,8 @@ def draw_map(
         elif output or not json:
             rows = model.dataset.shown_rows()
             xs, ys = layout.drawn.points[rows].T
-            extra = {"row": rows + 1, "x": xs, "y": ys}
+            extra: dict[str, Values] = {"row": rows + 1, "x": xs, "y": ys}
+            extra |= origin_column(document.by_model, rows)
             target = output or sys.stdout
             write_table(target, model.table, extra=extra, rows=rows, guard=formula_guard, bom=bom)
     if json:

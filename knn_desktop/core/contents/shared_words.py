@@ -8,10 +8,12 @@ import numpy as np
 
 from knn_desktop.core.contents.terms import (
     MOST_CHARACTERS,
-    folded,
+    as_word,
     occurrences_in,
     token_pattern,
     tokens_of,
+    word_pattern,
+    words_of,
 )
 from knn_desktop.core.contents.texts import TextSpace
 from knn_desktop.util.arrays import Floats, Ints
@@ -21,13 +23,15 @@ from knn_desktop.util.arrays import Floats, Ints
 class SharedWords:
     """What a query and one stored text have in common."""
 
-    credits: dict[str, float]  # for each of the query's tokens; they add up to the cosine
+    credits: dict[str, float]  # for each of the query's words; they add up to the cosine
     words: tuple[str, ...]  # those that both texts have, with the most credit first
 
 
 def shared_words(space: TextSpace, query: int, levels: Ints) -> list[SharedWords]:
     """Compare the text of the value `query` with each of some `levels`."""
-    tokens = tokens_of(space.texts.item(query))
+    text = space.texts.item(query)
+    tokens = tokens_of(text)
+    owners = [word for word in words_of(text) for _ in token_pattern().findall(word)]
     by_place = np.zeros((len(tokens), len(levels)))
     blocks = space.vectors(np.r_[query, levels])
     for (keys, vectors), sources in zip(blocks, occurrences_in(tokens), strict=True):
@@ -36,7 +40,7 @@ def shared_words(space: TextSpace, query: int, levels: Ints) -> list[SharedWords
         products = vectors[terms, :1] * vectors[terms, 1:] / np.bincount(terms)[terms, None]
         np.add.at(by_place, sources.tokens, products)
     return [
-        _in_common(tokens, credits, space.texts.item(level))
+        _in_common(owners, credits, space.texts.item(level))
         for credits, level in zip(by_place.T, levels.tolist(), strict=True)
     ]
 
@@ -55,16 +59,21 @@ def words_that_counted(shared: list[SharedWords], votes: Floats) -> dict[str, fl
 def places_of(words: tuple[str, ...], text: str) -> list[tuple[int, int]]:
     """Return where each of the `words` starts and ends in a text as it was written."""
     wanted = set(words)
-    found = token_pattern().finditer(text[:MOST_CHARACTERS])
-    return [token.span() for token in found if folded(token[0]) in wanted]
+    found = word_pattern().finditer(text[:MOST_CHARACTERS])
+    return [token.span() for token in found if as_word(token[0]) in wanted]
 
 
-def _in_common(tokens: list[str], by_place: Floats, other: str) -> SharedWords:
+def share_a_word(one: str, other: str) -> bool:
+    return any(map(_is_word, set(words_of(one)).intersection(words_of(other))))
+
+
+def _in_common(owners: list[str], by_place: Floats, other: str) -> SharedWords:
+    """Credit each token to its owner, the word that it is part of."""
     credits: dict[str, float] = defaultdict(float)
-    for token, credit in zip(tokens, by_place.tolist(), strict=True):
-        credits[token] += credit
-    theirs = set(tokens_of(other))
-    words = [token for token in credits if token in theirs and _is_word(token)]
+    for word, credit in zip(owners, by_place.tolist(), strict=True):
+        credits[word] += credit
+    theirs = set(words_of(other))
+    words = [word for word in credits if word in theirs and _is_word(word)]
     return SharedWords(dict(credits), tuple(sorted(words, key=lambda word: -credits[word])))
 
 

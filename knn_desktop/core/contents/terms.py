@@ -56,6 +56,23 @@ def token_pattern() -> re.Pattern[str]:
     return re.compile(rf"{letters}(?:[{marks}]++(?:{letters})?)*+|\S[{marks}]*+")
 
 
+@cache
+def word_pattern() -> re.Pattern[str]:
+    """Return the pattern of a word as people read it, which may be several tokens: "hasn't"."""
+    token = token_pattern().pattern
+    letter = rf"[^\W{UNSPACED}]"
+    return re.compile(rf"(?:{token})(?:(?<={letter})['’](?={letter})(?:{token}))*+")
+
+
+def as_word(text: str) -> str:
+    """Return one spelling for a word, whatever its case and its kind of apostrophe."""
+    return folded(text).replace("’", "'")
+
+
+def words_of(text: str) -> list[str]:
+    return word_pattern().findall(as_word(text[:MOST_CHARACTERS]))
+
+
 def folded(text: str) -> str:
     """Return one spelling for texts that differ only in case or in how they were typed."""
     return unicodedata.normalize("NFKC", text).casefold()

@@ -409,8 +409,10 @@ class Column:
         return column if self.kind in (*MEASURED, ColumnKind.ORDINAL) else column._pruned()
 
     def with_texts(self, texts: Mapping[int, str]) -> "Column":
-        """Change many cells. Labels that exist already are set in one go."""
-        index = {level: at for at, level in enumerate(self.levels)}
+        """Change many cells. Blanks and labels that exist already are set in one go."""
+        index: dict[str, float] = {level: at for at, level in enumerate(self.levels)}
+        if self.kind in LABELLED:
+            index[""] = math.nan
         known = {row: text for row, text in texts.items() if text in index}
         column = self
         if known:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial, wraps
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 
 from knn_desktop.app.analysis.case.context import explanation_text, write_neighbours
 from knn_desktop.app.analysis.case.report import case_page, is_pdf, write_case
+from knn_desktop.app.analysis.labelling.labels import write_corrected
 from knn_desktop.app.analysis.report import Findings, gather, write_report
 from knn_desktop.app.controller.command import command_for, quoted_line
 from knn_desktop.app.controller.controller import Controller
@@ -17,7 +17,6 @@ from knn_desktop.app.controller.predictions import has_reasons
 from knn_desktop.app.runtime.jobs import Lane, ResultLane
 from knn_desktop.app.state.view import View
 from knn_desktop.data.write.atomic import replacing
-from knn_desktop.data.write.export import write_table
 from knn_desktop.ui.commands.editors import OpenEditors
 from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.offscreen import as_pdf
@@ -123,13 +122,8 @@ class ExportCommands:
     def export_table(self) -> None:
         document = self._controller.document
         if path := self._prompts.to_write("Export the table", "-corrected", TABLES):
-            kept = np.setdiff1d(document.table.kept_rows(), list(document.excluded), True)
-            self._controller.files.export(
-                path,
-                lambda: write_table(
-                    path, document.table, rows=kept, guard=self.guards_formulas, bom=True
-                ),
-            )
+            write = partial(write_corrected, path, document, guard=self.guards_formulas, bom=True)
+            self._controller.files.export(path, write)
 
     @_after_editing
     def export_predictions(self) -> None:

@@ -25,6 +25,8 @@ _GESTURES = {
     "Arrows, Shift+arrows in a sketch": "Move the brush; paint as it moves",
     "Space, A to F in a sketch": "Paint; pick a class",
     "Ctrl+C in a table": "Copy the selected rows",
+    "Enter, Space in Label the rest": "Take the suggestion; skip the row",
+    "A class's key, + in Label the rest": "Label the row; type a class",
     "F2 in the Data tab": "Edit a cell",
 }
 

@@ -301,6 +301,9 @@ class DataTab(QWidget):
             text = cell_text(column, row)
             if row in document.excluded:
                 return Cell(text, ink="faint", struck=True, tip="Excluded")
+            if column.role is Role.TARGET and row in document.by_model:
+                tip = "The model gave this label, so it does not count as truth."
+                return Cell(f"{text} ?", ink="muted", tip=tip, value=column.text(row))
             if (row, column.name) in document.edited:
                 return Cell(f"{text} *", ink="accent", tip="Edited", value=column.text(row))
             if text.strip() and math.isnan(column.values[row]):

@@ -7,7 +7,13 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from knn_desktop.app.analysis.case.words import TextMatch, text_matches, words_sentence
+from knn_desktop.app.analysis.case.words import (
+    NO_SHARED_WORD,
+    TextMatch,
+    is_wordless,
+    text_matches,
+    words_sentence,
+)
 from knn_desktop.app.analysis.colours import class_mark, number_mark
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.outside import Outside, outside_of
@@ -211,7 +217,8 @@ class Answer:
 
     @property
     def words_text(self) -> str:
-        return words_sentence(self.texts)
+        """Say which words counted most, unless the note on a guess says that none did."""
+        return "" if self.outside.brief == NO_SHARED_WORD else words_sentence(self.texts)
 
     def neighbour(self, rank: int) -> Neighbour:
         """Return one neighbour, without its values and its words."""
@@ -388,6 +395,9 @@ def answer(model: Model, query: Query) -> Answer:
     relations = _relations_left_out(predictor, leave_out)
     outside = outside_of(model, predictor, vector) if len(explanation.rows) else Outside()
     texts = text_matches(predictor, vector, explanation)
+    if texts and model.target and is_wordless(predictor, vector, explanation.rows):
+        note = f"{NO_SHARED_WORD} This answer is a guess."
+        outside = outside if outside.makes_a_guess else Outside(note, NO_SHARED_WORD, True)
     return kind(
         model, query, predictor, leave_out, vector, explanation, groups, relations, outside, texts
     )

@@ -13,19 +13,21 @@ from knn_desktop.core.contents.runs import Span, shared_runs, unspaced_run
 from knn_desktop.core.contents.shared_words import (
     SharedWords,
     places_of,
+    share_a_word,
     shared_words,
     words_that_counted,
 )
 from knn_desktop.core.contents.terms import tokens_of
-from knn_desktop.core.contents.texts import TextSpace
+from knn_desktop.core.contents.texts import Texts, TextSpace
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.results import Explanation, NearestRows
 from knn_desktop.data.notes import quoted
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.progress import checkpoint
 from knn_desktop.util.text import listed
 
 MOST_WORDS = 5
+NO_SHARED_WORD = "The text has no word in common with these rows."
 
 _AT_ONCE = 32  # neighbours; the nearest so many also decide which words counted
 _LEAST_PART = 1 / 3  # of the share of the word that counted most
@@ -184,13 +186,40 @@ def text_matches(predictor: Predictor, vector: Floats, found: NearestRows) -> tu
     return tuple(matches)
 
 
+def is_wordless(predictor: Predictor, vector: Floats, rows: Ints) -> bool:
+    """Tell whether a case is compared mostly by texts that share no word with any of some rows."""
+    weights = predictor.model.weights * ~np.isnan(vector)
+    unshared = 0.0
+    for at, feature in enumerate(predictor.dataset.features):
+        if isinstance(texts := feature.contents, Texts) and weights[at]:
+            own = texts.item(int(vector[at]))
+            levels = feature.values[rows[:_AT_ONCE]]
+            others = (texts.item(int(level)) for level in levels[~np.isnan(levels)])
+            if not any(other == own or share_a_word(own, other) for other in others):
+                unshared += weights[at]
+    return bool(unshared > weights.sum() / 2)
+
+
+def lack_words(predictor: Predictor, vectors: Floats, nearest: Ints) -> Bools:
+    """Tell which cases (Q, F) share no word with their neighbours, given each one's `nearest`."""
+    lacking = np.zeros(len(vectors), np.bool_)
+    if any(isinstance(feature.contents, Texts) for feature in predictor.dataset.features):
+        for at in np.flatnonzero(nearest >= 0).tolist():
+            checkpoint()
+            # The nearest row clears nearly every case, which spares it a search of its own.
+            if is_wordless(predictor, vectors[at], nearest[[at]]):
+                voters = predictor.explain(vectors[at]).rows
+                lacking[at] = is_wordless(predictor, vectors[at], voters)
+    return lacking
+
+
 def words_sentence(matches: tuple[TextMatch, ...]) -> str:
     """Say which words counted most. It is empty for a case without a text."""
     if not matches:
         return ""
     words = list(dict.fromkeys(one.word for match in matches for one in match.counted))
     if not words:
-        return "The text has no word in common with these rows."
+        return NO_SHARED_WORD
     lead = "The word that counted most is" if len(words) == 1 else "The words that counted most are"
     return f"{lead} {listed(map(quoted, words[:MOST_WORDS]))}."
 

@@ -10,6 +10,7 @@ from typing import Any, Self, TextIO
 import numpy as np
 
 from knn_desktop.app.analysis.case.why import MAIN_REASONS, Reason, main_reasons
+from knn_desktop.app.analysis.labelling.labels import origin_column
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.outside import Outside, lie_outside, outside_of
 from knn_desktop.app.analysis.scores.warnings import Advice
@@ -274,6 +275,8 @@ class Batch:
         reasons: Sequence[tuple[Reason, ...]] | None = None,
     ) -> None:
         extra = self._columns()
+        if self.match is None:
+            extra |= origin_column(self.model.by_model, self.rows)
         if reasons is not None:
             for place in range(MAIN_REASONS):
                 extra[f"reason_{place + 1}"] = [

@@ -286,6 +286,11 @@ def _correction_notes(model: Model) -> list[str]:
     notes = []
     if model.excluded:
         notes.append("Excluded rows do not vote, but they are still tested.")
-    if model.relabelled:
+    if model.by_model:
+        notes.append(
+            f"The model labelled {counted(len(model.by_model), 'row')} itself. "
+            "Those labels neither vote nor are tested."
+        )
+    if any(model.relabelled.values()):
         notes.append("Rows that took the model's suggestion are scored on their first labels.")
     return notes

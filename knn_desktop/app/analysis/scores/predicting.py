@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from knn_desktop.app.analysis.case.words import lack_words
 from knn_desktop.app.analysis.model import Model, list_plan
 from knn_desktop.app.analysis.outside import lie_outside
 from knn_desktop.app.analysis.scores.batch import Batch
@@ -59,6 +60,7 @@ def classify_table(
 def _guesses(model: Model, values: Floats, answers: Predictions | Estimates) -> Bools:
     """Tell which answers are for `values` (Q, F) far from the training rows, or beyond them."""
     far = unfamiliar(model.predictor, values, answers.reach)
+    far |= lack_words(model.predictor, values, answers.nearest_rows)
     return far | (lie_outside(model.predictor, values, far=True) & answers.answered)
 
 
@@ -94,7 +96,8 @@ def held_out_rows(model: Model, plan: Plan) -> Batch:
     assert isinstance(predictor, Classifier | Regressor)
     found = cross_validate(predictor, procedure)
     parts: list[tuple[Ints, Predictions | Estimates]] = [(found.rows, found.answers)]
-    if len(blank := blank_rows(model)):
+    by_model = np.intersect1d(model.table.kept_rows(), np.array([*model.by_model], np.intp))
+    if len(blank := np.union1d(blank_rows(model), by_model)):
         parts.append((blank, predictor.answer(Queries.from_rows(model.dataset, blank))))
     answers = gathered(parts)
     rows = np.sort(np.concatenate([found.rows, blank]))

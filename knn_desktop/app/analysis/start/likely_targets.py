@@ -66,6 +66,8 @@ def likely_targets(columns: Sequence[Column]) -> list[Column]:
 
 
 def _can_be_target(column: Column, is_guess: bool) -> bool:
+    if name_score(column) and column.blanks and is_constant(column):  # It waits for its labels.
+        return True
     if column.reason or column.kind not in (*LABELLED, ColumnKind.NUMBER):
         return is_guess and not column.class_problem()
     return not is_constant(column) and (

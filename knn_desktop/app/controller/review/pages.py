@@ -1,5 +1,6 @@
 """Review has several lists. Only those that apply are offered, and only the one showing runs."""
 
+from knn_desktop.app.analysis.labelling.labels import is_mostly_blank
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.state.tabs import ReviewPage, Tab
 
@@ -11,7 +12,19 @@ class ReviewPages:
     @property
     def pages(self) -> tuple[ReviewPage, ...]:
         """Return the pages that apply to the open table. The first is the default."""
-        return (ReviewPage.SUSPECTS,)
+        return self._with_labelling((ReviewPage.SUSPECTS,))
+
+    def _with_labelling(self, others: tuple[ReviewPage, ...]) -> tuple[ReviewPage, ...]:
+        """Add the page for labelling where there are blanks. It leads where most rows have one."""
+        document = self._state.document if self._state.model else None
+        target = document.table.target if document else None
+        if not (document and target) or target.expression:
+            return others
+        if is_mostly_blank(document.table):
+            return (ReviewPage.LABEL, *others)
+        is_chosen = self._state.view.review_page is ReviewPage.LABEL
+        applies = target.blanks or document.by_model or is_chosen
+        return (*others, ReviewPage.LABEL) if applies else others
 
     @property
     def page(self) -> ReviewPage:

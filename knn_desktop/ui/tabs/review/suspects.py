@@ -61,7 +61,7 @@ class SuspectsPage(QWidget):
 
     @property
     def _is_relabelled(self) -> bool:
-        return self._controller.is_open and bool(self._controller.document.relabelled)
+        return self._controller.is_open and any(self._controller.document.relabelled.values())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """In this list, Delete excludes the selected rows instead of removing the query."""

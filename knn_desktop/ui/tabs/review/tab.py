@@ -8,6 +8,7 @@ from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.kit.pages import SidePages
 from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.kit.widgets import column
+from knn_desktop.ui.tabs.review.labelling import LabellingPage
 from knn_desktop.ui.tabs.review.suspects import SuspectsPage
 
 
@@ -16,7 +17,9 @@ class ReviewTab(QWidget):
         super().__init__()
         self._review = controller.review
         self.suspects = SuspectsPage(controller, exports, prompts)
+        self.labelling = LabellingPage(controller, exports)
         pages: dict[ReviewPage, tuple[str, QWidget]] = {
+            ReviewPage.LABEL: ("Label the rest", self.labelling),
             ReviewPage.SUSPECTS: ("Suspect rows", self.suspects),
         }
         self.pages = SidePages(pages, lambda page: controller.show(review_page=page))

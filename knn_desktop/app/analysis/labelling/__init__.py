@@ -1,0 +1,1 @@
+"""Labelling the rows whose target is blank."""
