@@ -84,7 +84,7 @@ def test_a_number_is_typed_and_an_estimate_is_never_taken(app, start):
 
 
 def test_the_models_labels_are_marked_and_taken_back(app, start):
-    page = start(["cat", "dog"] * 20, rows=90)
+    page = start(["cat", "dog"] * 20, rows=60)
     app.press(page.accept)
     marked = app.controller.document.by_model
     assert marked and all(cell(app, row) == ("cat", "dog")[row % 2] for row in marked)

@@ -11,7 +11,8 @@ from knn_desktop.ui.kit.widgets import STRETCH, add_entry, button, empty, menu_b
 from knn_desktop.util.text import shortened
 
 _GAP = 3
-_PADDING = 16
+_PADDING = 10
+_NARROWEST = 26  # pixels
 _MOST_BUTTONS = 36
 _LONGEST_NAME = 18  # characters
 
@@ -45,7 +46,9 @@ class ClassKeys(QWidget):
             made = button(self._captions[name], partial(self._pick, name), tip)
             made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             made.setStyleSheet("padding-left: 0; padding-right: 0;")
-            made.setFixedWidth(self.fontMetrics().horizontalAdvance(made.text()) + _PADDING)
+            made.setFixedWidth(
+                max(self.fontMetrics().horizontalAdvance(made.text()) + _PADDING, _NARROWEST)
+            )
             self.buttons[name] = made
             self._row.addWidget(made)
         self._fit()

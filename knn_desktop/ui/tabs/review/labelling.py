@@ -28,6 +28,7 @@ _COMMAND = (
     | Qt.KeyboardModifier.MetaModifier
 )
 _LONGEST_SUGGESTION = 14  # characters
+_BOLD = 1.15  # times the width of plain text
 
 
 class LabellingPage(QWidget):
@@ -37,17 +38,20 @@ class LabellingPage(QWidget):
         self._labelling = labelling = controller.labelling
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         describe(self, "Label the rest")
-        self.suggestion = button("", self._take_suggestion, "Take the suggestion.", "primary")
+        self.suggestion = button(
+            "", self._take_suggestion, "Enter takes the suggestion.", "primary"
+        )
+        self.suggestion.setStyleSheet("padding-left: 0; padding-right: 0;")
         self.classes = ClassKeys(self._label)
         self.field = QLineEdit()
-        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("New class (+)") + 24)
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("Its value") + 22)
         self._names = QStringListModel(self)
         self._completer = QCompleter(self._names, self)
         self._completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.field.setCompleter(self._completer)
         self.field.installEventFilter(SharedUndo(self))
         self.field.installEventFilter(self)
-        self.skip = button("", self._skip, "Leave this row blank, and go on to the next.")
+        self.skip = link("", self._skip, "Leave this row blank, and go on to the next.")
         self.offered = OfferedRow(controller, self._show_suggestion)
         self.status = OneLine("muted")
         self.accept = link(
@@ -62,8 +66,8 @@ class LabellingPage(QWidget):
             one.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         for one in self.accept, self.take_back, export:
             one.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        top = row(self.suggestion, (self.classes, 1), self.field, self.skip)
-        bottom = row((self.status, 1), self.take_back, self.accept, export, gap=2)
+        top = row(self.suggestion, (self.classes, 1), self.field, gap=4)
+        bottom = row((self.status, 1), self.skip, self.take_back, self.accept, export, gap=2)
         self.setLayout(column(top, (self.offered, 1), bottom, gap=3))
         controller.watch(lambda: (labelling.classes, self._estimates), self._show_classes)
         controller.watch(lambda: labelling.row, self.field.clear)
@@ -157,8 +161,8 @@ class LabellingPage(QWidget):
             self.field.setPlaceholderText("Its value")
             describe(self.field, "The row's value", "Type the true value, and press Enter.")
         else:
-            self.field.setPlaceholderText("New class (+)")
-            describe(self.field, "New class", "Type a class, and press Enter.")
+            self.field.setPlaceholderText("New (+)")
+            describe(self.field, "New class", "Press +, type a class, and press Enter.")
         had_focus = self.hasFocus()
         # A number is always typed. An estimate is no measurement, so no key accepts it.
         self.setFocusProxy(self.field if self._estimates else None)  # type: ignore[arg-type]
@@ -171,14 +175,14 @@ class LabellingPage(QWidget):
             return  # The next row's is a moment away.
         name = answer.prediction if answer and self._labelling.row is not None else None
         self.suggestion.setVisible(name is not None)
-        text = f"{shortened(name or '', _LONGEST_SUGGESTION)} (Enter)"
-        self.suggestion.setText(as_caption(text))
         self.suggestion.setAccessibleName(f"Suggested: {name}")
         # Every suggestion gets the same width, so that the classes' buttons keep their places.
         names = (shortened(one, _LONGEST_SUGGESTION) for one in self._labelling.classes)
         widest = max(map(self.fontMetrics().horizontalAdvance, names), default=0)
-        extra = self.fontMetrics().horizontalAdvance(" (Enter)")
-        self.suggestion.setFixedWidth(int(1.15 * (widest + extra)) + 26)
+        key = " (Enter)" if widest < self.fontMetrics().horizontalAdvance("mmmm") else " ↵"
+        self.suggestion.setText(as_caption(shortened(name or "", _LONGEST_SUGGESTION) + key))
+        width = widest + self.fontMetrics().horizontalAdvance(key)
+        self.suggestion.setFixedWidth(int(_BOLD * width) + 14)
 
     def _progress(self) -> object:
         controller = self._controller
