@@ -33,8 +33,9 @@ from knn_desktop.app.analysis.scores.comparing import (
 from knn_desktop.app.analysis.scores.groups import group_scores
 from knn_desktop.app.analysis.scores.measuring import Measurement, measure_model
 from knn_desktop.app.analysis.scores.predicting import held_out_rows, ranked_list
+from knn_desktop.app.analysis.scores.shortlist import RankedRows
 from knn_desktop.app.options.aims import records_with_aim
-from knn_desktop.app.options.applying import answers_for_file, applied, notes_on
+from knn_desktop.app.options.applying import answers_for_file, applied, drift_of_file, notes_on
 from knn_desktop.app.options.declarations import ALL_OPTIONS
 from knn_desktop.app.options.pictures import open_requested
 from knn_desktop.app.options.plans import with_holdout
@@ -333,7 +334,7 @@ class Analysis:
         flagged: bool = False,
         mapping: Mapping[str, str | None] | None = None,
         why: bool = False,
-    ) -> Records:
+    ) -> RankedRows:
         """List rows by their chance of one class, the likeliest first.
 
         Parameters
@@ -355,7 +356,8 @@ class Analysis:
         Returns
         -------
         list of dict
-            Each row's `row`, `chance`, `flagged` and `note`.
+            Each row's `row`, `chance`, `flagged` and `note`. The list's `expected` is how many of
+            its rows should be of the class, and its `drift` is as `drift` gives it.
 
         Examples
         --------
@@ -371,7 +373,29 @@ class Analysis:
             batch = answers_for_file(self._request, model, Path(path), mapping or {})
         ranked = ranked_list(batch, as_text(positive), top, flagged)
         explained = ranked.worth_explaining(all_up_to=MOST_ROWS_TESTED_WHOLE)
-        return ranked.records(ranked.reasons_by_row(explained) if why else None)
+        return RankedRows(ranked.records(ranked.reasons_by_row(explained) if why else None), ranked)
+
+    def drift(
+        self, path: str | PathLike[str], *, mapping: Mapping[str, str | None] | None = None
+    ) -> Records:
+        """Find the columns in which a second file differs from the table. It needs no target.
+
+        Parameters
+        ----------
+        path, mapping
+            The file, and where its absent features are, as for `rank`.
+
+        Returns
+        -------
+        list of dict
+            Each shifted column's `name`, `text` and `leaned_on`, the weightiest first.
+
+        Examples
+        --------
+        >>> load("wine.csv").drift("wine.csv")
+        []
+        """
+        return drift_of_file(self._request, self._model, Path(path), mapping or {}).records()
 
     def evaluate(self, holdout: Holdout | None = None) -> AnyEvaluation:
         """Measure the model on rows that it did not learn from.

@@ -18,6 +18,8 @@ def finish(
     model = batch.model
     found = data_warnings(model, batch.plan) if batch.plan else tuple(filter(None, [leak(model)]))
     warn(*batch.notes)
+    if batch.drift:
+        warn(*(column.text for column in batch.drift.columns))
     explained = batch.worth_explaining(all_up_to=MOST_ROWS_TESTED_WHOLE)
     notes = []
     if why and len(explained) < len(batch):
@@ -34,11 +36,15 @@ def finish(
         with progress_bar("Writing"):
             batch.write(output or sys.stdout, guard, bom=bom, reasons=reasons)
     if json:
-        content = {
+        content: dict[str, object] = {
             "rows": batch.records(reasons),
             **warnings,
             "notes": [*batch.notes, *warnings["notes"]],
         }
+        if batch.drift:
+            content["drift"] = batch.drift.records()
+        if batch.positive:
+            content["expected"] = batch.expected
         if batch.plan:
             content |= held_out_record(model.predictor.data.relation())
         rule = batch.answers.rule if isinstance(batch.answers, Predictions) else None

@@ -57,7 +57,7 @@ def profile_of(table: Table, column: Column, rows: Ints | None = None) -> Profil
     edges = None
     levels = None
     if column.kind in MEASURED:
-        edges = _edges(values[~np.isnan(values)], column.step)
+        edges = even_edges(values[~np.isnan(values)], column.step)
         count = len(edges) - 1
     else:
         sizes = np.bincount(column.level_indices(rows) + 1, minlength=len(column.levels) + 1)[1:]
@@ -76,7 +76,7 @@ def profile_of(table: Table, column: Column, rows: Ints | None = None) -> Profil
     return Profile(column, counts, edges, levels)
 
 
-def _edges(values: Floats, step: float) -> Floats:
+def even_edges(values: Floats, step: float) -> Floats:
     """Return even bins. Each holds as many steps, or some would be taller for no reason."""
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
     width = (high - low) / _BINS or step or 1

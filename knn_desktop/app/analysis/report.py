@@ -2,14 +2,15 @@
 
 import base64
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from knn_desktop.app.analysis import wording
 from knn_desktop.app.analysis.case.answer import answer
 from knn_desktop.app.analysis.case.report import Case, case_of
+from knn_desktop.app.analysis.drift.columns import Drift, drift_of
 from knn_desktop.app.analysis.listings import Listing
-from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.model import Model, with_chances_on
 from knn_desktop.app.analysis.pages import write_page
 from knn_desktop.app.analysis.scores.advice import advise
 from knn_desktop.app.analysis.scores.comparing import comparison_listing, importance_listing
@@ -24,6 +25,7 @@ from knn_desktop.app.analysis.scores.measuring import (
     positive_class,
     window_aim,
 )
+from knn_desktop.app.analysis.scores.predicting import classify_table, ranked_list
 from knn_desktop.app.analysis.scores.searching import curve_winner, score_or_reason, tune_k
 from knn_desktop.app.analysis.scores.warnings import Advice
 from knn_desktop.app.analysis.summary import class_counts, column_rows, step_rows, summary_of
@@ -31,6 +33,7 @@ from knn_desktop.app.analysis.wording import short_percent
 from knn_desktop.app.state.document import Document, Plan
 from knn_desktop.app.state.view import View
 from knn_desktop.core.evaluate.tuning import KCurve
+from knn_desktop.data.second_file.matching import match_columns
 from knn_desktop.util.errors import InputError
 
 
@@ -47,9 +50,26 @@ class Findings:
     decision: str = ""  # what the rule flags
     best: str = ""  # the best k, with its true score
     problem: str = ""  # why the model could not be measured
+    drift: Drift | None = None
+    second_notes: tuple[str, ...] = ()  # on the second file, and on its top rows
 
 
 def gather(document: Document, model: Model, view: View) -> Findings:
+    findings = _on_the_table(document, model, view)
+    if (second := document.second) is None:
+        return findings
+    try:
+        if view.top and model.dataset.classes and not view.ranks_own:
+            batch = classify_table(with_chances_on(document, model), second.table, second.mapping)
+            ranked = ranked_list(batch, positive_class(model, view.positive), view.top)
+            return replace(findings, drift=batch.drift, second_notes=ranked.notes)
+        drift = drift_of(model, match_columns(model.table, second.table, second.mapping))
+    except InputError as error:
+        return replace(findings, second_notes=(str(error),))
+    return replace(findings, drift=drift, second_notes=(drift.summary or "No shift was found.",))
+
+
+def _on_the_table(document: Document, model: Model, view: View) -> Findings:
     plan = document.plan
     cases = [case_of(answer(model, query)) for query in document.queries]
     advice = advise(model)

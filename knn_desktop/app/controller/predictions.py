@@ -24,7 +24,7 @@ from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Lane, publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
 from knn_desktop.app.state.document import Query, SecondFile
-from knn_desktop.app.state.tabs import Tab
+from knn_desktop.app.state.tabs import EvaluationPage, Tab
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.second_file.matching import read_second
 from knn_desktop.data.table.table import Table
@@ -56,11 +56,18 @@ class PredictionResults:
         is_ranked = model.dataset.classes and (is_asked or self.holds_out(model))
         return positive_class(model, chosen) if is_ranked else None
 
+    @property
+    def _decides_on_file(self) -> bool:
+        view = self._state.view
+        is_deciding = view.tab is Tab.EVALUATION and view.evaluation_page is EvaluationPage.DECIDE
+        model = self._state.model
+        return bool(is_deciding and self.second and model and model.dataset.classes)
+
     @cached_property
     def batch(self) -> Result[Batch]:
         def request(model: Model) -> Request[Batch] | None:
             document = self._state.document
-            if self._state.view.tab is not Tab.PREDICTIONS:
+            if self._state.view.tab is not Tab.PREDICTIONS and not self._decides_on_file:
                 return None
             if self.holds_out(model):
                 return Request((model, document.plan), partial(held_out_rows, model, document.plan))
@@ -79,9 +86,9 @@ class PredictionResults:
         """Choose the rows that are listed and exported, and put them in order."""
 
         def request(model: Model) -> Request[Batch] | None:
-            if (batch := self.batch.current) is None:
-                return None
             view = self._state.view
+            if view.tab is not Tab.PREDICTIONS or (batch := self.batch.current) is None:
+                return None
             positive = self.positive(model)
 
             def work() -> Batch:
@@ -93,6 +100,20 @@ class PredictionResults:
 
         return derive_from_model(self._state, "Ranking the rows", request)
 
+    @cached_property
+    def decided(self) -> Result[Batch]:
+        """Choose the second file's rows that Decide speaks of: the top or the flagged ones."""
+
+        def request(model: Model) -> Request[Batch] | None:
+            if not self._decides_on_file or (batch := self.batch.current) is None:
+                return None
+            top = self._state.view.top
+            positive = positive_class(model, self._state.view.positive)
+            work = partial(ranked_list, batch, positive, top, only_flagged=top is None)
+            return Request((batch, positive, top), work, wait=QUICK_WAIT)
+
+        return derive_from_model(self._state, "Ranking the rows", request)
+
     @property
     def shown(self) -> Batch | None:
         """Return the latest list, if its tab is showing and undo has not taken its file away."""
@@ -100,10 +121,13 @@ class PredictionResults:
         batch = self.listed.value
         if not (batch and state.model and state.view.tab is Tab.PREDICTIONS) or self.batch.error:
             return None
+        return batch if self.is_of_source(batch) else None
+
+    def is_of_source(self, batch: Batch) -> bool:
+        """Return whether a list, which may be outdated, is of the rows that are now chosen."""
         if second := self.second:
-            is_of_second = batch.match and batch.table.columns[0] is second.table.columns[0]
-            return batch if is_of_second else None
-        return None if batch.match or batch.table.rows != state.model.table.rows else batch
+            return bool(batch.match) and batch.table.columns[0] is second.table.columns[0]
+        return not batch.match and batch.table.rows == self._state.document.table.rows
 
     @property
     def on_plot(self) -> Batch | None:
@@ -136,11 +160,20 @@ class PredictionResults:
         """Answer the rows of a second file, or with None, the rows whose target is blank."""
         state = self._state
         self.listed.clear()
-        state.view = replace(state.view, tab=Tab.PREDICTIONS, ranks_own=False)
+        state.view = replace(state.view, tab=Tab.PREDICTIONS, ranks_own=False, shows_drift=False)
         state.change(replace(state.document, second=second))
 
-    def list_flagged(self) -> None:
-        self._state.show(tab=Tab.PREDICTIONS, ranks_own=True, only_flagged=True, top=None)
+    def choose_top(self, top: int | None) -> None:
+        """Cut the ranked list to its first rows, or with None, to the flagged ones."""
+        state = self._state
+        if state.model:
+            positive = positive_class(state.model, state.view.positive)
+            state.show(positive=positive, top=top, only_flagged=top is None)
+
+    def list_decided(self) -> None:
+        """List the rows that Decide speaks of. It never turns from a file to the table's own."""
+        self.choose_top(self._state.view.top if self.second else None)
+        self._state.show(tab=Tab.PREDICTIONS, ranks_own=self.second is None, shows_drift=False)
 
     def paste_rows(self, text: str) -> None:
         """Make a few pasted rows into queries, or show many in the Predictions tab."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from knn_desktop.app.analysis.drift.columns import Drift, drift_of
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.batch import Batch
 from knn_desktop.app.analysis.scores.predicting import classify_table
@@ -14,6 +15,7 @@ from knn_desktop.app.options.plans import planned, second_table
 from knn_desktop.app.options.request import OptionRequest
 from knn_desktop.app.state.document import Document
 from knn_desktop.core.settings import CUT_OFF_FIELDS, Settings, applies, in_effect
+from knn_desktop.data.second_file.matching import match_columns
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
 
@@ -86,5 +88,16 @@ def answers_for_file(
 ) -> Batch:
     """Answer the rows of a second file. `mapping` names a feature's column there, or none."""
     second = second_table(request, path, model.table)
-    mapped = {model.table.column(name).name: other or None for name, other in mapping.items()}
-    return classify_table(model, second, mapped)
+    return classify_table(model, second, _mapped(model, mapping))
+
+
+def drift_of_file(
+    request: OptionRequest, model: Model, path: Path, mapping: Mapping[str, str | None]
+) -> Drift:
+    """Find the columns of a second file that have shifted, without answering its rows."""
+    second = second_table(request, path, model.table)
+    return drift_of(model, match_columns(model.table, second, _mapped(model, mapping)))
+
+
+def _mapped(model: Model, mapping: Mapping[str, str | None]) -> dict[str, str | None]:
+    return {model.table.column(name).name: other or None for name, other in mapping.items()}

@@ -75,6 +75,7 @@ class View:
     ranks_own: bool = False  # Predictions ranks the open table, even if some targets are blank
     top: int | None = None  # how many ranked rows are listed; None for all
     only_flagged: bool = False
+    shows_drift: bool = field(default=False, metadata={"saved": False})  # in place of the list
     brush: str | None = field(default=None, metadata={"saved": False})  # the class being painted
     lasso: bool = field(default=False, metadata={"saved": False})  # the next drag selects
     profiled: str | None = field(default=None, metadata={"saved": False})  # a column

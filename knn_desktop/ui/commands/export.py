@@ -11,6 +11,7 @@ from knn_desktop.app.analysis.case.context import explanation_text, write_neighb
 from knn_desktop.app.analysis.case.report import case_page, is_pdf, write_case
 from knn_desktop.app.analysis.labelling.labels import write_corrected
 from knn_desktop.app.analysis.report import Findings, gather, write_report
+from knn_desktop.app.analysis.scores.shortlist import export_ending, whose_rows
 from knn_desktop.app.controller.command import command_for, quoted_line
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.predictions import has_reasons
@@ -131,7 +132,8 @@ class ExportCommands:
         guard = self.guards_formulas
         if self._waits_for(batch, self.export_predictions) or not batch:
             return
-        path = self._prompts.to_write("Export predictions", "-predicted", TABLES, batch.table.name)
+        title = f"Export the answers for {whose_rows(batch)}"
+        path = self._prompts.to_write(title, export_ending(batch), TABLES, batch.table.name)
         if path is None:
             return
 

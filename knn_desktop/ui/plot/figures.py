@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 
 from knn_desktop.app.analysis.conditions import model_conditions
+from knn_desktop.app.analysis.drift.columns import Drift
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.report import Findings, gather, write_report
 from knn_desktop.app.analysis.scores.measuring import NumberMeasurement
@@ -23,9 +24,12 @@ from knn_desktop.ui.kit.theme import LIGHT
 from knn_desktop.ui.plot.axes import AxesView
 from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.charts.scores import FitChart, KChart, RocChart
+from knn_desktop.ui.plot.charts.shift import ShiftChart
 from knn_desktop.ui.plot.exported import conditions_of, panes_of
 from knn_desktop.ui.plot.images import Panes, as_png, as_svg
 from knn_desktop.ui.plot.plot import LAYERS
+
+_MOST_SHIFTS_DRAWN = 6
 
 
 def _off_screen(view: AxesView, width: int, height: int) -> None:
@@ -98,7 +102,21 @@ class Figures(PlotFigure):
         pictures["plot"] = as_png(*self.figure())
         for view in charts.values():
             view.deleteLater()
-        return pictures
+        return pictures | (_shift_pictures(findings.drift) if findings.drift else {})
+
+
+def _shift_pictures(drift: Drift) -> dict[str, bytes]:
+    pictures = {}
+    for at, column in enumerate(drift.columns[:_MOST_SHIFTS_DRAWN]):
+        charts = [ShiftChart(is_later=is_later, fixed_theme=LIGHT) for is_later in (False, True)]
+        for chart, name in zip(charts, (drift.table_name, drift.file_name), strict=True):
+            _off_screen(chart, 340, 180)
+            chart.plot(column.bars, name)
+            chart.resize(chart.width() + chart.axis_width, chart.height())
+        pictures[f"shift-{at}"] = as_png([(chart, "") for chart in charts], "")
+        for chart in charts:
+            chart.deleteLater()
+    return pictures
 
 
 def write_map_offscreen(path: Path, document: Document, model: Model, view: View) -> None:

@@ -1,9 +1,10 @@
 """The Decide page chooses the class to find, and how many rows to flag for it."""
 
+import numpy as np
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
-from knn_desktop.app.analysis.scores.deciding import AIMS_HELP
-from knn_desktop.app.analysis.wording import short_percent
+from knn_desktop.app.analysis.scores.deciding import AIMS_HELP, rows_asked
+from knn_desktop.app.analysis.wording import percent, short_percent
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.view import Selection
 from knn_desktop.ui.kit.theme import theme
@@ -17,6 +18,7 @@ from knn_desktop.ui.kit.widgets import (
     label,
     link,
     row,
+    scrolling,
     show_text,
 )
 from knn_desktop.ui.plot.charts.decision import CALIBRATION, KINDS, DecisionChart
@@ -32,6 +34,8 @@ class DecidePage(QWidget):
         self._controller = controller
         self._result = controller.studies.decision
         self._rule = controller.studies.rule
+        self._predictions = controller.predictions
+        self.source = Choice("Rows", self._pick_source, tip="Whose rows are counted and listed.")
         self.positive = Choice("Class to find", self._pick, tip="The class that the rule flags.")
         self.aim = QLineEdit(placeholderText="catch 75%")
         describe(self.aim, "Aim", AIMS_HELP)
@@ -40,8 +44,8 @@ class DecidePage(QWidget):
         self.problem = label(role="problem", wrap=True)
         self.list = button(
             "List them",
-            controller.predictions.list_flagged,
-            "Show the flagged rows, likeliest first.",
+            controller.predictions.list_decided,
+            "Show these rows, likeliest first.",
             "primary",
         )
         self.remove = link(
@@ -57,12 +61,14 @@ class DecidePage(QWidget):
             "Drag along a curve to move the cut-off. A click selects the rows concerned.",
         )
         self.chart = DecisionChart(self._move, self._select)
+        self._among = holder(row(label("in"), (self.source, 1)))
         form = QFormLayout(horizontalSpacing=8, verticalSpacing=4)
-        for title, control in ("Find", self.positive), ("Aim", self.aim), ("Chart", self.kind):
-            form.addRow(title, control)
-        buttons = row(self.list, self.remove, STRETCH)
-        side = holder(column(form, self.problem, self.sentence, STRETCH, buttons, gap=5))
-        side.setFixedWidth(17 * self.fontMetrics().horizontalAdvance("m"))
+        form.addRow("Find", row((self.positive, 2), (self._among, 3)))
+        form.addRow("Aim", row((self.aim, 1), (self.kind, 1)))
+        self.kind.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        words = scrolling(holder(column(self.problem, self.sentence, STRETCH)))
+        side = holder(column(form, (words, 1), row(self.list, self.remove, STRETCH), gap=4))
+        side.setFixedWidth(22 * self.fontMetrics().horizontalAdvance("m"))
         self.setLayout(row(side, (self.chart, 1), gap=10))
         self.setFocusProxy(self.aim)
         self._typed: str | None = None  # an aim that came before the chances did
@@ -73,6 +79,23 @@ class DecidePage(QWidget):
             lambda: controller.is_open and (controller.document.settings, self._rule.state),
             self._show_rule,
         )
+        controller.watch(
+            lambda: (
+                controller.is_open
+                and (
+                    controller.document.second,
+                    controller.view.ranks_own,
+                    controller.view.top,
+                    self._predictions.decided.state,
+                    self._predictions.batch.error,
+                )
+            ),
+            self._show_rule,
+        )
+
+    def _pick_source(self, ranks_own: bool) -> None:
+        self.aim.clear()
+        self._controller.show(ranks_own=ranks_own)
 
     def _pick(self, name: str) -> None:
         settings = self._controller.document.settings
@@ -84,15 +107,32 @@ class DecidePage(QWidget):
         if decision := self._result.value:
             self.aim.clear()
             self._controller.edits.rule(decision.positive, gesture, threshold=cut_off)
+            self._drop_top()
+
+    def _drop_top(self) -> None:
+        """Let a new rule, and no longer a count, say which rows of the second file are meant."""
+        if self._top:
+            self._predictions.choose_top(None)
+
+    @property
+    def _top(self) -> int | None:
+        return self._controller.view.top if self._predictions.second else None
 
     def _type_aim(self) -> None:
         text = self.aim.text() or self.aim.placeholderText()
         decision = self._result.current
         self.aim.setText(text)
-        self._typed = None if decision else text
+        self._typed = None
+        second = self._predictions.second
         try:
-            if decision:
+            if second and (top := rows_asked(text, second.table.rows)):
+                self._predictions.choose_top(top)
+            elif decision:
                 self._controller.edits.rule(decision.positive, **decision.rule_from(text))
+                self._drop_top()
+            else:
+                self._typed = text
+            self._show_rule()
         except InputError as error:
             show_text(self.problem, str(error))
             self.sentence.hide()
@@ -117,15 +157,47 @@ class DecidePage(QWidget):
         decision = self._result.value
         has_rule = self._controller.is_open and self._controller.document.settings.has_rule
         cut_off = decision.cut_off(self._rule.value) if decision and has_rule else None
-        problem = str(self._rule.error or "")
-        show_text(self.problem, problem)
+        top = self._top
+        problem = "" if top else str(self._rule.error or "")
         text = _NO_RULE if decision and not has_rule else "Working out the held-out chances…"
+        is_late = self._result.late or (has_rule and self._rule.late)
         if decision:
             point = decision.cut_offs.point_at(0.5 if cut_off is None else cut_off)
             caption = "drag me" if cut_off is None else f"cut-off {short_percent(cut_off)}"
             self.chart.show_point(point, caption)
             text = text if cut_off is None else decision.sentence(point)
+        if self._predictions.second and (top or cut_off is not None):
+            problem = problem or str(self._predictions.batch.error or "")
+            text = self._show_file(cut_off)
+            is_late = self._predictions.decided.late
+        show_text(self.problem, problem)
         show_text(self.sentence, "" if problem else text)
-        self.sentence.setEnabled(not (self._result.late or (has_rule and self._rule.late)))
-        self.list.setVisible(cut_off is not None)
+        self.sentence.setEnabled(not is_late)
+        self.list.setVisible(cut_off is not None or top is not None)
         self.remove.setVisible(has_rule)
+        self._show_source()
+
+    def _show_file(self, cut_off: float | None) -> str:
+        """Mark the second file's top rows on the curve, and return what there is to say of it."""
+        batch = self._predictions.decided.value
+        decision = self._result.value
+        if batch is None or not self._predictions.is_of_source(batch):
+            return "Answering the rows…"
+        text = batch.notes[0]
+        if decision and batch.top and batch.answers.answered.any():
+            point = decision.cut_offs.point_at(float(np.nanmin(batch.chances)))
+            self.chart.show_point(point, f"top {len(batch):,}")
+        elif (
+            decision and cut_off is not None and (point := decision.cut_offs.point_at(cut_off)) >= 0
+        ):
+            caught = percent(decision.cut_offs.recalls[point], 0)
+            text += f" In the test it catches {caught}."
+        return text
+
+    def _show_source(self) -> None:
+        controller = self._controller
+        second = controller.document.second if controller.is_open else None
+        self._among.setVisible(second is not None)
+        if second:
+            self.source.offer({False: second.table.name, True: "its own rows"})
+            self.source.show_value(controller.view.ranks_own)

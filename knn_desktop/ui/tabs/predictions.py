@@ -5,9 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from knn_desktop.app.analysis.colours import class_mark
+from knn_desktop.app.analysis.drift.columns import Drift
 from knn_desktop.app.analysis.scores.batch import Batch
 from knn_desktop.app.analysis.scores.predicting import blank_rows
 from knn_desktop.app.analysis.wording import NO_ANSWER, chance, percent
@@ -19,12 +21,13 @@ from knn_desktop.data.table.column import Column
 from knn_desktop.ui.kit.grid import Cell, Field
 from knn_desktop.ui.kit.grid_fields import class_field, column_field, longest, row_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
+from knn_desktop.ui.kit.paragraph import Paragraph
 from knn_desktop.ui.kit.sheets import SheetChoice
+from knn_desktop.ui.kit.theme import theme
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
     NumberBox,
-    OneLine,
     button,
     column,
     empty,
@@ -32,8 +35,10 @@ from knn_desktop.ui.kit.widgets import (
     label,
     row,
     scrolling,
+    toggle,
 )
 from knn_desktop.ui.pictures.tiles import picture_field
+from knn_desktop.ui.tabs.shifts import ShiftsPage
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.text import counted
 
@@ -56,7 +61,7 @@ class PredictionsTab(QWidget):
         self._choose_file = choose_file
         self._choose_folder = choose_folder
         self._results = results = controller.predictions
-        self.summary = OneLine("muted")
+        self.summary = Paragraph()
         self.source = Choice("Rows", self._pick_source, tip="Whose rows are answered.")
         self.sheet = SheetChoice(results.classify_file)
         self.positive = Choice(
@@ -77,16 +82,26 @@ class PredictionsTab(QWidget):
             "Export…", export, "Write the listed rows with their answers.", "primary"
         )
         self.grid = LinkedGrid(controller, "Predictions", self._open)
+        self.shifts = ShiftsPage()
+        self.pages = {
+            False: toggle("List", partial(self._show_drift, False), "The listed rows.", "first"),
+            True: toggle(
+                "Shifts",
+                partial(self._show_drift, True),
+                "How this file's columns differ from the table's.",
+                "last",
+            ),
+        }
+        self._switch = holder(row(*self.pages.values(), gap=0))
         self.mapped: dict[str, Choice] = {}
         self._form = QGridLayout()
         self.go_on = button("Continue", self._go_on, role="primary")
         mapping = column(row(self._form, STRETCH), row(self.go_on, STRETCH), STRETCH)
         self._mapping = scrolling(holder(mapping))
-        choices = (self.source, 4), self.sheet, (self.positive, 3), self.extent, self.top
-        bar = row(*choices, STRETCH, self.export)
-        self.setLayout(
-            column(bar, self.summary, (self.grid, 1), (self._mapping, 1), margin=6, gap=3)
-        )
+        choices = (self.source, 4), self.sheet, (self.positive, 5), self.extent, self.top
+        bar = row(*choices, STRETCH, self._switch, self.export)
+        pages = (self.grid, 1), (self.shifts, 1), (self._mapping, 1)
+        self.setLayout(column(bar, self.summary, *pages, margin=6, gap=3))
         self.setFocusProxy(self.grid)
         controller.watch(lambda: (results.shown, results.batch.error, results.second), self._render)
         controller.watch(
@@ -100,6 +115,39 @@ class PredictionsTab(QWidget):
             self._show_state,
         )
         controller.watch(lambda: results.reasons.value, self.grid.viewport().update)
+        controller.watch(lambda: (self._drift, theme()), lambda: self.shifts.present(self._drift))
+        controller.watch(
+            lambda: (self._drift, results.batch.error, controller.view.shows_drift), self._show_page
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.summary.fit()
+
+    @property
+    def _drift(self) -> Drift | None:
+        """Return the second file's drift, if any column has shifted."""
+        batch = self._results.shown
+        return batch.drift if batch and batch.drift and batch.drift.columns else None
+
+    def _show_drift(self, shows_drift: bool) -> None:
+        self._controller.show(shows_drift=shows_drift)
+        self._show_page()
+
+    def _show_page(self) -> None:
+        drift = self._drift
+        shows_drift = drift is not None and self._controller.view.shows_drift
+        asks = isinstance(self._results.batch.error, MissingFeatures)
+        self._switch.setVisible(drift is not None)
+        if drift:
+            self.pages[True].setText(f"Shifts ({len(drift.columns):,})")
+        for is_of_drift, opener in self.pages.items():
+            opener.setChecked(is_of_drift == shows_drift)
+        self._mapping.setVisible(asks)
+        self.summary.setVisible(not shows_drift)
+        self.grid.setVisible(not (asks or shows_drift))
+        self.shifts.setVisible(shows_drift)
+        self.setFocusProxy(self.shifts if shows_drift else self.grid)
 
     def _pick_source(self, source: str) -> None:
         if source == _CHOOSE:
@@ -130,7 +178,7 @@ class PredictionsTab(QWidget):
             return
         view = controller.view
         second = controller.document.second
-        sources = {_OWN: "This table, held out"}
+        sources = {_OWN: "The table's own rows"}
         if blanks := len(blank_rows(model)):
             sources[_BLANK] = f"{counted(blanks, 'row')} without {model.target}"
         if second:
@@ -160,13 +208,11 @@ class PredictionsTab(QWidget):
         error = self._results.batch.error
         second = self._results.second
         self.sheet.present(*(second.path, second.table) if second else (None, None))
-        self._mapping.setVisible(isinstance(error, MissingFeatures))
-        self.grid.setVisible(not isinstance(error, MissingFeatures))
         self.grid.present(_content(batch, partial(self._reasons, batch)) if batch else NOTHING)
         texts = [str(error or "Answering the rows…")]
         if batch:
-            texts = [*(one.text for one in batch.warnings), *batch.notes]
-        self.summary.setText(" ".join(texts))
+            texts = [*batch.notes, *(one.text for one in batch.warnings)]
+        self.summary.show_text(" ".join(texts))
         if isinstance(error, MissingFeatures):
             self._ask_for(error)
 

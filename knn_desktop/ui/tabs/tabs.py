@@ -19,6 +19,7 @@ from knn_desktop.ui.tabs.listing import ListingPage
 from knn_desktop.ui.tabs.predictions import PredictionsTab
 from knn_desktop.ui.tabs.review.tab import ReviewTab
 from knn_desktop.ui.tabs.tune import TuneTab
+from knn_desktop.util.text import shortened
 
 
 class Tabs(QTabWidget):
@@ -53,6 +54,7 @@ class Tabs(QTabWidget):
         self.currentChanged.connect(lambda index: controller.show(tab=list(Tab)[index]))
         controller.watch(lambda: (controller.view.tab, self._offered), self._render)
         controller.watch(lambda: self._plan_text, self._show_plan_text)
+        controller.watch(lambda: self._predictions_caption, self._name_predictions)
 
     def show_plan(self) -> None:
         self._plan_dialog = self._plan_dialog or PlanDialog(
@@ -71,6 +73,19 @@ class Tabs(QTabWidget):
         width = 23 * self.fontMetrics().horizontalAdvance("m")
         text = self.fontMetrics().elidedText(self._plan_text, Qt.TextElideMode.ElideRight, width)
         self.plan.setText(as_caption(text))
+
+    @property
+    def _predictions_caption(self) -> str:
+        """With a second file open, the tab says whose rows it lists."""
+        controller = self._controller
+        if not (controller.is_open and controller.document.second):
+            return Tab.PREDICTIONS.caption
+        second = controller.predictions.second
+        whose = shortened(second.table.name, 22) if second else "own rows"
+        return f"{Tab.PREDICTIONS.caption}: {whose}"
+
+    def _name_predictions(self) -> None:
+        self.setTabText(list(Tab).index(Tab.PREDICTIONS), as_caption(self._predictions_caption))
 
     def page(self, tab: Tab) -> QWidget:
         if tab not in self._pages:

@@ -182,8 +182,27 @@ class Answer:
         return ""
 
     @property
+    def likelier(self) -> str | None:
+        """Return the class that lost the vote but has a higher chance, unless a rule decides."""
+        chances = self.chances
+        if not (chances and self.model.has_chances and self.flagged is None):
+            return None
+        best = max(chances, key=chances.__getitem__)
+        return None if chance(chances[best]) == chance(chances[self.text]) else best
+
+    @property
+    def likelier_text(self) -> str:
+        if (name := self.likelier) is None:
+            return ""
+        return (
+            f"“{self.text}” wins the vote, but “{name}” is likelier "
+            f"({chance(self.chances[name])}), going by how such votes turned out in training."
+        )
+
+    @property
     def doubts(self) -> str:
         others = self.plausible[1:] if self.model.has_chances else []
+        others = [name for name in others if name != self.likelier]
         names = [f"“{name}”" for name in others[:3]]
         if len(others) > len(names):
             names.append("another")

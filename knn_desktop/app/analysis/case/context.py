@@ -145,7 +145,8 @@ def explanation_text(answer: Answer) -> str:
         lines = [f"{answer.prediction}: {answer.verdict} ({', '.join(votes)})"]
     else:
         lines = [f"{answer.headline}, {answer.verdict}"]
-    lines += filter(None, [answer.certainty, answer.rule_text, answer.doubts, answer.words_text])
+    verdicts = answer.rule_text, answer.likelier_text, answer.doubts
+    lines += filter(None, [answer.certainty, *verdicts, answer.words_text])
     if isinstance(truth := answer.truth, str):
         lines.append(f"True class: {truth}")
     elif truth is not None:

@@ -52,7 +52,8 @@ class Case:
     def statements(self) -> list[str]:
         found = self.answer
         outside = "" if found.outside.makes_a_guess else found.outside.note
-        sentences = outside, found.rule_text, found.doubts, found.truth_text, found.words_text
+        verdicts = found.rule_text, found.likelier_text, found.doubts
+        sentences = outside, *verdicts, found.truth_text, found.words_text
         skipped = bad_lines_text(found.model.table)
         return [text for text in (*sentences, found.basis, *found.vote_notes, skipped) if text]
 

@@ -31,6 +31,7 @@ def sentences_of(answer: Answer, why: Why | None, *, awaits_why: bool) -> list[s
     given = int(answer.given.sum())
     total = len(answer.given)
     sentences = [
+        answer.likelier_text,
         "" if answer.outside.makes_a_guess else answer.outside.brief,
         answer.rule_text,
         reason,

@@ -10,6 +10,7 @@ from typing import Any, Self, TextIO
 import numpy as np
 
 from knn_desktop.app.analysis.case.why import MAIN_REASONS, Reason, main_reasons
+from knn_desktop.app.analysis.drift.columns import Drift
 from knn_desktop.app.analysis.labelling.labels import origin_column
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.outside import Outside, lie_outside, outside_of
@@ -46,6 +47,8 @@ class Batch:
     plan: Plan | None = None  # under which the open table's rows were held out
     positive: str | None = None  # the class by whose chance the rows are ranked
     is_shortlist: bool = False  # whether the user said which of the ranked rows to list
+    top: int | None = None  # how many of them the user asked for
+    drift: Drift | None = None  # for a second file
     notes: tuple[str, ...] = ()
     warnings: tuple[Advice, ...] = ()
 
@@ -77,6 +80,11 @@ class Batch:
     def chances(self) -> Floats:
         """Return each row's chance of the positive class, or NaN where there is no answer."""
         return self._answered(self.votes.probabilities[:, self._positive_label])
+
+    @property
+    def expected(self) -> float:
+        """Return how many of the rows should be of the positive class."""
+        return float(np.nansum(self.chances))
 
     @property
     def flagged(self) -> Bools:

@@ -20,6 +20,29 @@ AIMS_HELP = "Type “catch 75%”, “500 rows”, “cut-off 30%” or “cost 
 _AIM = re.compile(
     r"(?P<before>[^\d.]*)(?P<number>\d[\d,]*\.?\d*|\.\d+) ?(?P<percent>%)?(?P<after>.*)"
 )
+_COST = re.compile("cost|miss")
+_CUT_OFF = re.compile("cut|thresh|chance")
+_COUNT = re.compile("row|top|flag")
+
+
+def _parts_of(aim: str) -> tuple[str, float, bool]:
+    """Return a typed aim's words, its number, and whether that is a percentage."""
+    if not (parts := _AIM.fullmatch(aim.strip().lower())):
+        raise InputError(AIMS_HELP)
+    number = float(parts["number"].replace(",", ""))
+    return parts["before"] + parts["after"], number, bool(parts["percent"])
+
+
+def rows_asked(aim: str, total: int) -> int | None:
+    """Return how many of `total` rows a typed aim asks for, or None if it is no such count."""
+    words, number, is_percent = _parts_of(aim)
+    is_bare_count = not words.strip() and not is_percent and number >= 1
+    if _COST.search(words) or _CUT_OFF.search(words) or not (is_bare_count or _COUNT.search(words)):
+        return None
+    rows = round(number / 100 * total if is_percent else number)
+    if not 1 <= rows <= total:
+        raise InputError(f"From 1 to {total:,} rows can be flagged.")
+    return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,27 +100,19 @@ class Decision:
 
     def rule_from(self, text: str) -> dict[str, float]:
         """Return the setting that a typed aim stands for."""
-        if not (parts := _AIM.fullmatch(text.strip().lower())):
-            raise InputError(AIMS_HELP)
-        words = parts["before"] + parts["after"]
-        number = float(parts["number"].replace(",", ""))
-        share = number / 100 if parts["percent"] or number > 1 else number
-        if "cost" in words or "miss" in words:
+        if (rows := rows_asked(text, self.rows)) is not None:
+            point = int(self.cut_offs.flagged.searchsorted(rows * self.cut_offs.total / self.rows))
+            return {"threshold": self.cut_offs.cut_off_for(point)}
+        words, number, is_percent = _parts_of(text)
+        share = number / 100 if is_percent or number > 1 else number
+        if _COST.search(words):
             if not number > 0:
                 raise InputError("A miss must cost more than 0.")
             return {"miss_cost": number}
-        if re.search("cut|thresh|chance", words):
+        if _CUT_OFF.search(words):
             if share > 1:
                 raise InputError("A cut-off is a chance, so it lies between 0% and 100%.")
             return {"threshold": share}
-        is_bare_count = not words.strip() and not parts["percent"] and number >= 1
-        if is_bare_count or re.search("row|top|flag", words):
-            total = self.rows
-            rows = round(share * total if parts["percent"] else number)
-            if not 1 <= rows <= total:
-                raise InputError(f"From 1 to {total:,} rows can be flagged.")
-            point = int(self.cut_offs.flagged.searchsorted(rows * self.cut_offs.total / total))
-            return {"threshold": self.cut_offs.cut_off_for(point)}
         if not 0.001 <= share <= 1:
             raise InputError(f"Between 0.1% and 100% of “{self.positive}” can be caught.")
         cut_off_to_catch(self.chances[self.is_positive], share, self.positive)

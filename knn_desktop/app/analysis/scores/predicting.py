@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from knn_desktop.app.analysis.case.words import lack_words
+from knn_desktop.app.analysis.drift.columns import drift_of
 from knn_desktop.app.analysis.model import Model, list_plan
 from knn_desktop.app.analysis.outside import lie_outside
 from knn_desktop.app.analysis.scores.batch import Batch
+from knn_desktop.app.analysis.scores.shortlist import shortlist_text
 from knn_desktop.app.analysis.scores.tested import describe_test
 from knn_desktop.app.analysis.scores.warnings import seen_in_training
 from knn_desktop.app.analysis.wording import percent, short_percent, tally
@@ -52,7 +54,10 @@ def classify_table(
     answers = gathered([(at, _answer(model, some)) for at, some in parts if len(at)])
     far = _guesses(model, match.values, answers)
     warnings = () if seen is None else (seen_in_training(table, seen),)
-    batch = Batch(model, match.table, rows, answers, far, match, seen, warnings=warnings)
+    drift = drift_of(model, match)
+    batch = Batch(
+        model, match.table, rows, answers, far, match, seen, drift=drift, warnings=warnings
+    )
     notes = (*(note.text for note in table.notes if note.warning or note.fix), *match.notes)
     return replace(batch, notes=_summary(batch) + notes)
 
@@ -105,7 +110,8 @@ def held_out_rows(model: Model, plan: Plan) -> Batch:
         labels = rule.labels(answers.probabilities, answers.labels)
         answers = replace(answers, labels=labels, rule=rule)
     note = (
-        f"Each row is answered by a model that never saw it ({describe_test(model, plan, found)})."
+        f"These are the rows of {model.table.name} itself, each answered by a model that never "
+        f"saw it ({describe_test(model, plan, found)})."
     )
     far = np.zeros(len(rows), np.bool_)
     return Batch(model, model.table, rows, answers, far, plan=plan, notes=(note,))
@@ -114,12 +120,18 @@ def held_out_rows(model: Model, plan: Plan) -> Batch:
 def ranked_list(
     batch: Batch, positive: str, top: int | None = None, only_flagged: bool = False
 ) -> Batch:
-    """The likeliest first, with a note on all that is flagged."""
+    """List the likeliest first. A shortlist's first note says how many hits to expect."""
     ranked = batch.ranked(positive)
     places = np.flatnonzero(ranked.flagged) if only_flagged else np.arange(len(ranked))
-    notes = _flagging(ranked), *ranked.notes
     is_shortlist = only_flagged or top is not None
-    return replace(ranked, notes=notes, is_shortlist=is_shortlist).take(places[:top])
+    chosen = replace(ranked, is_shortlist=is_shortlist, top=top).take(places[:top])
+    notes = [shortlist_text(chosen, len(ranked))] if is_shortlist else []
+    if top is None or ranked.votes.rule:
+        notes.append(_flagging(ranked))
+    if top and (ties := int(np.sum(ranked.chances[places[top:]] == chosen.chances[-1:]))):
+        notes.append(f"A tie at the end leaves out {counted(ties, 'row')}.")
+    replaced = _tally(batch) if is_shortlist and batch.answers.answered.all() else None
+    return replace(chosen, notes=(*notes, *(note for note in batch.notes if note != replaced)))
 
 
 def _flagging(batch: Batch) -> str:
@@ -148,14 +160,24 @@ def _answer(model: Model, queries: Queries) -> Predictions | Estimates:
     return model.predictor.answer(queries)
 
 
-def _summary(batch: Batch) -> tuple[str, ...]:
-    found, model, match = batch.answers, batch.model, batch.match
-    answered, detail, score = found.answered, "", []
+def _tally(batch: Batch) -> str:
+    """Say how many rows are answered, and with which classes."""
+    found = batch.answers
+    detail = ""
     if isinstance(found, Predictions):
-        classes = model.dataset.classes
-        counts = np.bincount(found.labels[answered], minlength=len(classes))
+        classes = batch.model.dataset.classes
+        counts = np.bincount(found.labels[found.answered], minlength=len(classes))
         tallied = {classes[at]: int(counts[at]) for at in np.argsort(-counts) if counts[at]}
         detail = f": {tally(tallied)}" if tallied else ""
+    whose = f" in {batch.table.name}" if batch.match else ""
+    return f"{found.answered.sum():,} of {counted(len(batch), 'row')}{whose} answered{detail}."
+
+
+def _summary(batch: Batch) -> tuple[str, ...]:
+    found, model, match = batch.answers, batch.model, batch.match
+    score = []
+    if isinstance(found, Predictions):
+        classes = model.dataset.classes
         pairs = zip((match.truth if match else None) or (), found.labels.tolist(), strict=False)
         if known := [
             label != UNANSWERED and classes[label] == true for true, label in pairs if true
@@ -173,7 +195,9 @@ def _summary(batch: Batch) -> tuple[str, ...]:
         if len(errors := errors[~np.isnan(errors)]):
             error = model.amount.error(errors.mean())
             score = [f"Off by {error} on average in {counted(len(errors), 'row')}."]
-    notes = [f"{answered.sum():,} of {counted(len(batch), 'row')} answered{detail}."]
+    notes = [_tally(batch)]
+    if batch.drift and batch.drift.summary:
+        notes.insert(0 if batch.drift.columns else 1, batch.drift.summary)
     if batch.unfamiliar.any():
         notes.append(f"{counted(int(batch.unfamiliar.sum()), 'row')} unfamiliar.")
     return (*notes, *score)

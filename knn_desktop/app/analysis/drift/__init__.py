@@ -1,0 +1,1 @@
+"""The columns of a second file that have shifted, in words and as bars."""

@@ -1,0 +1,1 @@
+"""How the features of new rows differ from those of the table."""
