@@ -666,7 +666,8 @@ def labelled_neighbours(found: Answer, table: Table) -> list[Neighbour]:
     """Return the similar rows, each labelled with its cell of the target that they ignored."""
     if table.target is None:
         return found.neighbours
-    return [replace(one, label=table.target.text(one.row - 1)) for one in found.neighbours]
+    labels = found.model.table.column(table.target.name)  # It has none of the model's own labels.
+    return [replace(one, label=labels.text(one.row - 1)) for one in found.neighbours]
 
 
 def _field(value: Any) -> Any:

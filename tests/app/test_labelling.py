@@ -57,6 +57,7 @@ def test_the_models_labels_change_no_score_and_no_chance(partly, auto):
     assert after.rows.tolist() == list(range(60))
     assert np.array_equal(after.answers.chances, before.answers.chances)
     assert analysis.classify(row=min(accepted)).truth is None
+    assert all(not one.label for one in analysis.similar(row=min(accepted)) if one.row > 60)
     assert analysis.accept_above() == []
 
 
@@ -98,7 +99,10 @@ def test_labelling_starts_from_nothing(partly, capsys):
     assert len({one["row"] for one in rows}) == 4 and {one["suggested"] for one in rows} == {None}
     with pytest.raises(InputError, match="too few labels"):
         analysis.classify(row=1)
-    analysis.label({1: "low", 2: "high"})
+    analysis.label({1: "low"})
+    analysis.save(partly.with_suffix(".knn"))
+    analysis = load(partly.with_suffix(".knn"))
+    analysis.label({2: "high"})
     assert {one["suggested"] for one in analysis.label_next()} <= {"low", "high"}
     with pytest.raises(InputError, match="30 different labelled rows"):
         analysis.accept_above()

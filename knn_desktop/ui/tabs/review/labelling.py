@@ -60,7 +60,7 @@ class LabellingPage(QWidget):
             "Let the model label the rows of which it is that sure. Those labels are marked as "
             "its own: they do not vote, and never count as truth.",
         )
-        self.take_back = link("Take them back", labelling.take_back, "Remove the model's labels.")
+        self.take_back = link("Take back", labelling.take_back, "Remove the model's labels.")
         export = link("Export…", exports.export_table, "Write the table with its labels.")
         for one in self.suggestion, self.skip:
             one.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -217,7 +217,6 @@ class LabellingPage(QWidget):
             "" if own is None else f"Row {own + 1:,}.",
             self._advice,
             f"{left:,} to go." if left else "Every row has a label.",
-            f"The model labelled {by_model:,}." if by_model else "",
         ]
         self.status.setText(" ".join(filter(None, parts)))
         self.skip.setText("Next row (Space)" if own is None else "Skip (Space)")
@@ -226,4 +225,5 @@ class LabellingPage(QWidget):
         self.classes.setEnabled(own is not None)
         self.field.setReadOnly(own is None)
         self.accept.setVisible(bool(left) and model.has_chances)
+        self.take_back.setText(f"Take back {by_model:,} accepted")
         self.take_back.setVisible(bool(by_model))
