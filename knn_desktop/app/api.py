@@ -19,6 +19,8 @@ from knn_desktop.app.analysis.case.report import write_case
 from knn_desktop.app.analysis.case.typed_fields import aimed, make_query
 from knn_desktop.app.analysis.case.what_if import Suggestion, suggestions_for
 from knn_desktop.app.analysis.case.why import Why, why_of
+from knn_desktop.app.analysis.checks.duplicates import ClosePair, find_duplicates
+from knn_desktop.app.analysis.checks.odd_rows import OddRow, find_odd_rows
 from knn_desktop.app.analysis.labelling.labels import typed_labels, with_labels, write_corrected
 from knn_desktop.app.analysis.labelling.offers import SURE, next_listing, sure_labels, working_model
 from knn_desktop.app.analysis.model import Model, with_chances_on, without_prediction
@@ -108,7 +110,7 @@ class Analysis:
         >>> load("foods.csv", power=4).notes
         ['power has no effect without distance minkowski.']
         """
-        reading = [note.text for note in self._model.table.notes]
+        reading = [note.text for note in self._document.table.notes]
         return reading + notes_on(self._request, self._document)
 
     def classify(
@@ -231,6 +233,49 @@ class Analysis:
         layout = with_all_rows(self._model, layout)
         self._view = replace(self._view, layout=layout)  # A project that is saved now keeps it.
         return MapOfRows.of(layout)
+
+    def outliers(self, top: int = 20) -> list[OddRow]:
+        """Find the rows that are least like any others. The table needs no target.
+
+        Parameters
+        ----------
+        top : int, default 20
+            How many rows to list.
+
+        Returns
+        -------
+        list of OddRow
+            The oddest first, each with its `row`, `name`, `score`, `features` and `reasons`.
+            Past 20,000 rows, the scores are measured against a sample of that many.
+
+        Examples
+        --------
+        >>> [(one.row, one.features[0]) for one in load("wine.csv").outliers(1)]
+        [(122, 'ash')]
+        """
+        return find_odd_rows(self._document, top).rows
+
+    def duplicates(self, top: int = 20, *, near_only: bool = False) -> list[ClosePair]:
+        """Find the closest pairs of rows. Names count, and the table needs no target or feature.
+
+        Parameters
+        ----------
+        top : int, default 20
+            How many pairs to list.
+        near_only : bool, default False
+            Whether to leave out exact copies.
+
+        Returns
+        -------
+        list of ClosePair
+            The closest first, each with its `rows`, `distance`, `differences` and `copies`.
+
+        Examples
+        --------
+        >>> [(pair.rows, pair.distance) for pair in load("iris.csv").duplicates(1)]
+        [([102, 143], 0.0)]
+        """
+        return find_duplicates(self._document, top, near_only).pairs
 
     def why(self, found: Answer) -> Why:
         """Work out each feature's contribution to an answer.

@@ -10,6 +10,7 @@ from typer import Option
 
 from knn_desktop import __version__
 from knn_desktop.app.state.tabs import Tab
+from knn_desktop.cli.commands.checks import duplicates, outliers
 from knn_desktop.cli.commands.classify import classify, similar
 from knn_desktop.cli.commands.evaluate import evaluate
 from knn_desktop.cli.commands.inspect import inspect
@@ -63,6 +64,8 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     compare,
     *(listing_command(tab) for tab in Tab if tab.listing),
     label_next,
+    outliers,
+    duplicates,
     report,
     save,
 )

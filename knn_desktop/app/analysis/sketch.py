@@ -58,6 +58,7 @@ def erased(document: Document, x: float, y: float, radius: float) -> Document:
         edited=frozenset(),
         added=0,
         relabelled={},
+        kept_pairs=frozenset(),
     )
 
 

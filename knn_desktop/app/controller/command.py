@@ -9,11 +9,12 @@ from dataclasses import replace
 from knn_desktop.app.analysis.model import Model, list_plan
 from knn_desktop.app.analysis.scores.measuring import window_aim
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.review.checks import LISTED_PAIRS, LISTED_ROWS
 from knn_desktop.app.options.columns import column_options_for
 from knn_desktop.app.options.declarations import MODEL_OPTIONS, SecondFileOptions
 from knn_desktop.app.options.plans import evaluation_options_for, grouping_options_for
 from knn_desktop.app.state.document import Plan, Query
-from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab, TunePage
+from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, ReviewPage, Tab, TunePage
 from knn_desktop.core.evaluate.aims import default_aim
 from knn_desktop.core.settings import DECLARATIONS, applies
 from knn_desktop.data.options import ReadOptions
@@ -75,6 +76,10 @@ def _analysis(controller: Controller, model: Model) -> list[str]:
     view = controller.view
     document = controller.document
     query = _query(model, document.query) if document.query else []
+    if controller.review.shows(ReviewPage.ODD):
+        return ["outliers", *flag_with("--top", LISTED_ROWS)]
+    if controller.review.shows(ReviewPage.DUPLICATES):
+        return ["duplicates", *flag_with("--top", LISTED_PAIRS), *["--near-only"] * view.near_only]
     if not model.target:
         return ["similar", *query] if query else ["profile"]
     if view.tab is Tab.BEST_K:

@@ -11,6 +11,7 @@ from knn_desktop.app.controller.quality import Quality
 from knn_desktop.app.controller.queries import QueryEdits
 from knn_desktop.app.controller.question import TargetQuestion
 from knn_desktop.app.controller.results import Results
+from knn_desktop.app.controller.review.checks import Checks
 from knn_desktop.app.controller.review.labelling import Labelling
 from knn_desktop.app.controller.review.pages import ReviewPages
 from knn_desktop.app.controller.state import WindowState
@@ -29,6 +30,7 @@ class Controller(WindowState):
         self.quality = Quality(self, self.results)
         self.review = ReviewPages(self)
         self.labelling = Labelling(self, self.review)
+        self.checks = Checks(self, self.review)
         self.studies = Studies(self, self.review)
         self.predictions = PredictionResults(self)
         self.exploring = Exploring(self)

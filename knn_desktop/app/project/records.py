@@ -65,6 +65,7 @@ def to_record(
     record.as_version_2 = document.learns_as_version_2
     record.is_sketch = document.is_sketch
     record.pixels = document.pixels
+    record.kept_pairs = sorted(document.kept_pairs)
     record.learned = learned_record(learned) if learned else None
     if second:
         source = paths.text_of(second.path) or ""
@@ -77,6 +78,7 @@ def from_record(
 ) -> tuple[Document, View]:
     rows = [*record.excluded, *record.relabelled, record.added - 1]
     rows += [row for row, _ in record.edited]
+    rows += [row for pair in record.kept_pairs for row in pair]
     rows += [query.row for query in record.queries if query.row is not None]
     if max(rows) >= tables[0].rows or record.active >= max(1, len(record.queries)):
         raise IndexError("it names a row or a query that it does not hold")
@@ -100,6 +102,7 @@ def from_record(
         tuple(Pinned(_settings(one.settings), one.columns) for one in record.pinned),
         record.is_sketch,
         pixels=record.pixels,
+        kept_pairs=frozenset(record.kept_pairs),
     )
     learned = learned_from(record.learned, document) if record.learned else None
     remembered = Remembered(document.rows_key, document.settings, learned, record.as_version_2)

@@ -112,6 +112,7 @@ class ProjectV3(Struct):
     pinned: list[PinnedV3] = []
     is_sketch: bool = False
     pixels: tuple[str, ...] = ()
+    kept_pairs: list[tuple[_Index, _Index]] = []
     learned: LearnedV3 | None = None
     map: MapV3 | None = None
     as_version_2: bool = False

@@ -132,6 +132,9 @@ class Document:
     pinned: tuple[Pinned, ...] = ()
     is_sketch: bool = False
     pixels: tuple[str, ...] = ()  # the columns that are shown as a picture, line by line
+    kept_pairs: frozenset[tuple[int, int]] = (
+        frozenset()
+    )  # alike, but no duplicates; lower row first
     remembered: Remembered | None = field(default=None, compare=False)
 
     @property
@@ -168,7 +171,7 @@ class Document:
 
     @property
     def is_corrected(self) -> bool:
-        return bool(self.excluded or self.edited or self.added)
+        return bool(self.excluded or self.kept_pairs or self.edited or self.added)
 
     def with_table(self, table: Table) -> "Document":
         """Replace the table. If its target is another, all that was said of the old one goes."""

@@ -70,6 +70,7 @@ class View:
     evaluation_page: EvaluationPage = EvaluationPage.SCORES
     tune_page: TunePage = TunePage.BEST_K
     review_page: ReviewPage | None = None  # None shows the first that applies
+    near_only: bool = False  # Near-duplicates leaves out exact copies
     aim: Aim | None = None  # None suits it to the target
     by: str | None = None  # the column by which scores are split
     ranks_own: bool = False  # Predictions ranks the open table, even if some targets are blank

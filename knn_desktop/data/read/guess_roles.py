@@ -33,15 +33,16 @@ from knn_desktop.data.table.text_features import prose_by_default
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 
-_ID_WORDS = {"id", "uuid", "guid", "identifier"}
-_ID_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed0", "key", "serial", "obs", "case"}
-_ID_NAMES |= {"seqn", "recno", "rownum", "sno", "slno"}
+ID_WORDS = {"id", "uuid", "guid", "identifier"}
+ID_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed0", "key", "serial", "obs", "case"}
+ID_NAMES |= {"seqn", "recno", "rownum", "sno", "slno"}
 _NUMBERING_WORDS = {"no", "nr", "nbr", "num", "number", "#", "code"}
 _WORD_IN_ID = re.compile(r"(?:paid|oid|acid|lipid|fluid|liquid|solid|humid|\b(?:aid|bid|mid))$")
 _DATE_WORDS = {"date", "datetime", "timestamp"}
-_ROW_NUMBER = "a running number"
+ROW_NUMBER = "a running number"
+ROW_NAMES = "row names"
 _NAME = "a name or id"
-_CODE = "a code, not a quantity"
+A_CODE = "a code, not a quantity"
 _CODE_DIGITS = {  # the words that name a code, and the fewest digits that it has
     **dict.fromkeys(["zip", "zipcode", "postal", "postcode", "postalcode", "plz"], 3),
     **dict.fromkeys(["phone", "telephone", "tel", "mobile", "fax", "ssn", "isbn", "ean"], 7),
@@ -138,13 +139,13 @@ def _reason(column: Column, is_first: bool, has_header: bool) -> str:
     if not len(known):
         return "empty"
     is_whole = column.kind is not ColumnKind.NUMBER or column.step == 1
-    named_id = _ID_WORDS.intersection(words[-1:]) or (words[:1] == ["id"] and is_first)
+    named_id = ID_WORDS.intersection(words[-1:]) or (words[:1] == ["id"] and is_first)
     if named_id and is_whole and words[0] not in CLASS_NAMES:
         return AN_ID
     if is_whole and holds_card_numbers(column):
         return AN_ID
     if is_whole and _is_code(column, known, words):
-        return _CODE
+        return A_CODE
     if has_header and not column.heading and len(known) < len(column.values) / 2:
         return "unnamed and mostly empty"
     # A spreadsheet's serial numbers, or 20240131, are dates as well.
@@ -160,7 +161,7 @@ def _reason(column: Column, is_first: bool, has_header: bool) -> str:
     if len(column.values) > 3 and not is_flag and is_constant(column):
         return "the same in every row"
     if is_first and has_header and not column.heading and is_whole and _share_distinct(known) == 1:
-        return "row names"
+        return ROW_NAMES
     if column.kind is ColumnKind.NUMBER and is_whole:
         if are_assigned_numbers(column, is_first and has_header):
             return AN_ID
@@ -191,7 +192,7 @@ def _text_reason(column: Column) -> str:
     if is_long or is_plainly_prose(column.heading, some):
         return FREE_TEXT
     numeric = sum(is_numeral(text) or bool(_LIKE_A_NUMBER(text[:100])) for text in some) / len(some)
-    is_named = not _ID_NAMES.union(["name"], _NUMBERING_WORDS).isdisjoint(words_of(column.heading))
+    is_named = not ID_NAMES.union(["name"], _NUMBERING_WORDS).isdisjoint(words_of(column.heading))
     # Many ids are whole numbers or nearly so, but an id with a fraction or a unit is rare.
     measured = sum(is_numeral(text) and not text.isdecimal() for text in some) / len(some)
     if (numeric > 0.85 or (column.is_distinct and measured > 0.3)) and not is_named:
@@ -220,7 +221,7 @@ def _numbering_reason(values: Floats, words: list[str], is_first: bool) -> str:
     last = "".join(words[-1:])
     if len(words) == 2 and names_a_record(words) and count >= 20:
         return AN_ID
-    if name in _ID_NAMES and (counts_rows or is_first or count >= 20):
+    if name in ID_NAMES and (counts_rows or is_first or count >= 20):
         return AN_ID
     ends_in_id = name.endswith("id") and not _WORD_IN_ID.search(last)
     if ends_in_id and (counts_rows or (is_first and count >= 20)):
@@ -233,9 +234,9 @@ def _numbering_reason(values: Floats, words: list[str], is_first: bool) -> str:
         return AN_ID
     if is_first and not words:
         if (counts_rows and rises and count >= 5) or (rises and count >= 20):
-            return _ROW_NUMBER
+            return ROW_NUMBER
         if count >= 50 and np.median(values) >= 100_000:
             return AN_ID
     is_dense = rises and span <= 1.1 * count and is_first and count >= 100
     fewest = 20 if is_first else 100
-    return _ROW_NUMBER if is_dense or (counts_rows and count >= fewest) else ""
+    return ROW_NUMBER if is_dense or (counts_rows and count >= fewest) else ""

@@ -52,7 +52,7 @@ def _plot(kind: PlotKind, text: str, key: str, tip: str) -> Action:
 
 def _tab(number: int, tab: Tab) -> Action:
     keys = (f"Ctrl+{number}",) if number < 10 else ()
-    applies = is_open if tab is Tab.DATA else has_target
+    applies = is_open if tab in (Tab.DATA, Tab.REVIEW) else has_target
     return Action(
         f"tab-{tab}", tab.caption, lambda w: w.tabs.go_to(tab), applies, keys, place=KEYBOARD
     )

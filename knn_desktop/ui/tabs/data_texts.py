@@ -31,7 +31,7 @@ def text_field(grid: Grid, found: Resemblance, trait: Trait) -> Field:
         tip = shortened(marked.text, _MOST_IN_A_TIP)
         if not trait.counts:
             return Cell(marked.text, ink="faint", tip=tip)
-        drawing = partial(_draw, grid, marked.excerpt(_MOST_DRAWN))
+        drawing = partial(draw_marked, grid, marked.excerpt(_MOST_DRAWN))
         if rank < 0 or not has_rivals:  # A lone feature is always the whole of the distance.
             return Cell(marked.text, tip=tip, drawing=drawing)
         one = found.likeness(rank, trait)
@@ -41,9 +41,12 @@ def text_field(grid: Grid, found: Resemblance, trait: Trait) -> Field:
     return Field(trait.column.name, cell, least=TEXT_WIDTH)
 
 
-def _draw(grid: Grid, marked: MarkedText, painter: QPainter, box: QRect) -> None:
+def draw_marked(
+    grid: Grid, marked: MarkedText, painter: QPainter, box: QRect, underlined: bool = False
+) -> None:
+    """Draw a text with its marks in bold. A mark of one character needs a line under it too."""
     font = painter.font()
-    layout = _laid_out(fitted(marked, font.toString(), box.width()), font)
+    layout = _laid_out(fitted(marked, font.toString(), box.width()), font, underlined)
     painter.setPen(QColor(theme().faint if grid.outdated else theme().text))
     top = box.top() + (box.height() - layout.lineAt(0).height()) / 2
     layout.draw(painter, QPointF(box.left(), top))
@@ -65,9 +68,10 @@ def fitted(marked: MarkedText, font_name: str, width: int) -> MarkedText:
     return marked.excerpt(lengths[max(0, bisect_left(lengths, True, key=is_too_wide) - 1)])
 
 
-def _laid_out(marked: MarkedText, font: QFont) -> QTextLayout:
+def _laid_out(marked: MarkedText, font: QFont, underlined: bool = False) -> QTextLayout:
     bold = QTextCharFormat()
     bold.setFontWeight(QFont.Weight.Bold)
+    bold.setFontUnderline(underlined)
     formats = []
     for start, end in marked.spans:
         one = QTextLayout.FormatRange()

@@ -121,7 +121,7 @@ class Tabs(QTabWidget):
         if model and model.target:
             return tuple(Tab)
         has_second = model and self._controller.document.second
-        return (Tab.DATA, Tab.PREDICTIONS) if has_second else (Tab.DATA,)
+        return (Tab.DATA, Tab.PREDICTIONS, Tab.REVIEW) if has_second else (Tab.DATA, Tab.REVIEW)
 
     def _render(self) -> None:
         offered = self._offered

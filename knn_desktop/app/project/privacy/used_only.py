@@ -127,6 +127,7 @@ class _Cut:
             for pin in old.pinned
         )
         edited = ((self._place(row), name) for row, name in old.edited if name in self._names)
+        pairs = (map(self._place, pair) for pair in old.kept_pairs)
         return Document(
             self._table,
             settings=self._settings(old.settings),
@@ -139,6 +140,7 @@ class _Cut:
             second=self._second(),
             relabelled=self._by_place(old.relabelled),
             pinned=tuple(pins),
+            kept_pairs=frozenset((a, b) for a, b in pairs if a is not None and b is not None),
             pixels=tuple(name if name in self._names else "" for name in old.pixels),
         )
 

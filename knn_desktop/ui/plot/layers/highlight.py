@@ -51,6 +51,25 @@ class SelectionLayer(PictureLayer):
         return Request((frame, scene, selection, theme), work, wait=wait)
 
 
+class OddRowsLayer(Layer):
+    """This rings the oddest rows while Review lists them."""
+
+    def inputs(self) -> object:
+        return self.controller.checks.lit_rows
+
+    def paint(self, painter: QPainter, frame: Frame, scene: Scene) -> None:
+        rows = self.controller.checks.lit_rows
+        model = self.controller.model
+        if not (rows and model and model.dataset is scene.dataset):
+            return
+        places = self.controller.overlays.row_places(scene, np.array(rows))
+        radius = mark_size_in(scene) / 2 + 6
+        painter.setPen(QPen(selection_colour(self.canvas.theme), 2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for x, y in places[~np.isnan(places).any(axis=1)]:
+            painter.drawEllipse(frame.point(x, y), radius, radius)
+
+
 class HoverLayer(Layer):
     def inputs(self) -> object:
         pointer = self.canvas.pointer

@@ -8,7 +8,9 @@ from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.kit.pages import SidePages
 from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.kit.widgets import column
+from knn_desktop.ui.tabs.review.duplicates import DuplicatesPage
 from knn_desktop.ui.tabs.review.labelling import LabellingPage
+from knn_desktop.ui.tabs.review.odd import OddRowsPage
 from knn_desktop.ui.tabs.review.suspects import SuspectsPage
 
 
@@ -18,9 +20,13 @@ class ReviewTab(QWidget):
         self._review = controller.review
         self.suspects = SuspectsPage(controller, exports, prompts)
         self.labelling = LabellingPage(controller, exports)
+        self.odd = OddRowsPage(controller)
+        self.duplicates = DuplicatesPage(controller, exports)
         pages: dict[ReviewPage, tuple[str, QWidget]] = {
             ReviewPage.LABEL: ("Label the rest", self.labelling),
             ReviewPage.SUSPECTS: ("Suspect rows", self.suspects),
+            ReviewPage.ODD: ("Odd rows", self.odd),
+            ReviewPage.DUPLICATES: ("Near-duplicates", self.duplicates),
         }
         self.pages = SidePages(pages, lambda page: controller.show(review_page=page))
         self.setLayout(column(self.pages))

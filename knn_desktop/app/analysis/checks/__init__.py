@@ -1,0 +1,1 @@
+"""Odd rows and near-duplicates, in the words of the table."""
