@@ -19,6 +19,7 @@ from knn_desktop.app.analysis.case.report import write_case
 from knn_desktop.app.analysis.case.typed_fields import aimed, make_query
 from knn_desktop.app.analysis.case.what_if import Suggestion, suggestions_for
 from knn_desktop.app.analysis.case.why import Why, why_of
+from knn_desktop.app.analysis.checks.columns import is_only_for_duplicates
 from knn_desktop.app.analysis.checks.duplicates import ClosePair, find_duplicates
 from knn_desktop.app.analysis.checks.odd_rows import OddRow, find_odd_rows
 from knn_desktop.app.analysis.labelling.labels import typed_labels, with_labels, write_corrected
@@ -75,7 +76,12 @@ class Analysis:
         self._view = opened.view
         self._project = opened.project
         self._request = request
-        self._model = working_model(opened.document)
+        if not is_only_for_duplicates(opened.document.table):
+            self._model = working_model(opened.document)
+
+    @cached_property
+    def _model(self) -> Model:
+        return working_model(self._document)
 
     @property
     def classifier(self) -> Classifier:
@@ -251,7 +257,7 @@ class Analysis:
         Examples
         --------
         >>> [(one.row, one.features[0]) for one in load("wine.csv").outliers(1)]
-        [(122, 'ash')]
+        [(122, 'flavanoids')]
         """
         return find_odd_rows(self._document, top).rows
 

@@ -38,7 +38,7 @@ def shown_tabs(app):
 def test_one_click_answers_the_question_and_leaves_nothing_to_save(app, members):
     question = app.open(members(200)).workspace.question
     assert "What do you want to predict?" in text_of(question)
-    assert shown_tabs(app) == ["Data"] and not app.settings.score.isVisible()
+    assert shown_tabs(app) == ["Data", "Review"] and not app.settings.score.isVisible()
     assert not app.action("Decide").isVisible()
     app.press(question.buttons["Churn"])
     assert not question.isVisible() and not app.controller.is_modified

@@ -132,9 +132,7 @@ class Document:
     pinned: tuple[Pinned, ...] = ()
     is_sketch: bool = False
     pixels: tuple[str, ...] = ()  # the columns that are shown as a picture, line by line
-    kept_pairs: frozenset[tuple[int, int]] = (
-        frozenset()
-    )  # alike, but no duplicates; lower row first
+    kept_pairs: frozenset[tuple[int, int]] = frozenset()  # rows that are no duplicates, in order
     remembered: Remembered | None = field(default=None, compare=False)
 
     @property

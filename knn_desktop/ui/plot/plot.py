@@ -22,7 +22,7 @@ from knn_desktop.ui.plot.exported import conditions_of, panes_of
 from knn_desktop.ui.plot.images import Panes
 from knn_desktop.ui.plot.layers.boundary import BoundaryLayer
 from knn_desktop.ui.plot.layers.glide import Glide
-from knn_desktop.ui.plot.layers.highlight import HoverLayer, SelectionLayer
+from knn_desktop.ui.plot.layers.highlight import HoverLayer, OddRowsLayer, SelectionLayer
 from knn_desktop.ui.plot.layers.names import NamesLayer
 from knn_desktop.ui.plot.layers.neighbours import NeighboursLayer
 from knn_desktop.ui.plot.layers.points import FadingPointsLayer
@@ -40,6 +40,7 @@ LAYERS = (  # from the bottom up
     SelectionLayer,
     FadingPointsLayer,
     PredictionsLayer,
+    OddRowsLayer,
     NamesLayer,
     NeighboursLayer,
     ThumbnailsLayer,

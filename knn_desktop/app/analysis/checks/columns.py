@@ -10,6 +10,7 @@ import numpy as np
 
 from knn_desktop.core.checks.gaps import CategoryGaps, Gaps, NameGaps, NumberGaps, PictureGaps
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.read.guess_class import is_named_as_class
 from knn_desktop.data.read.guess_ids import id_words, names_a_record
 from knn_desktop.data.read.guess_roles import A_CODE, ID_NAMES, ID_WORDS, ROW_NAMES, ROW_NUMBER
 from knn_desktop.data.table.column import AN_ID, UNREAD_NUMBERS, Column
@@ -24,6 +25,12 @@ def telling_columns(table: Table) -> list[Column]:
     """Return the columns that tell whether two rows are the same record."""
     rows = table.kept_rows()
     return [one for one in table.columns if _counts(one) and not np.isnan(one.values[rows]).all()]
+
+
+def is_only_for_duplicates(table: Table) -> bool:
+    """Return whether the table has no feature, and no plain class that would call for one."""
+    has_feature = any(column.role is Role.FEATURE for column in table.columns)
+    return not (has_feature or (table.target and is_named_as_class(table.target)))
 
 
 def _counts(column: Column) -> bool:

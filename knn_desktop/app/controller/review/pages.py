@@ -12,7 +12,11 @@ class ReviewPages:
     @property
     def pages(self) -> tuple[ReviewPage, ...]:
         """Return the pages that apply to the open table. The first is the default."""
-        return self._with_labelling((ReviewPage.SUSPECTS,))
+        model = self._state.model
+        if model is None:  # Names alone make no model, but they can still be duplicates.
+            return (ReviewPage.DUPLICATES,)
+        checks = ReviewPage.ODD, ReviewPage.DUPLICATES
+        return self._with_labelling((ReviewPage.SUSPECTS, *checks)) if model.target else checks
 
     def _with_labelling(self, others: tuple[ReviewPage, ...]) -> tuple[ReviewPage, ...]:
         """Add the page for labelling where there are blanks. It leads where most rows have one."""
