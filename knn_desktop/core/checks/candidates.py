@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.core.checks.gaps import Gaps, NameGaps, SpellingGaps
+from knn_desktop.core.checks.gaps import ColumnGaps, NameGaps, SpellingGaps
 from knn_desktop.core.contents.items import Keys
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.metric.fitted import FittedMetric
@@ -27,7 +27,7 @@ _HASHES_IN_A_ROUND = 4
 _LONGEST_NAME = 60  # characters; min-hashes do not miss a slip in a longer text
 
 
-def cell_keys(columns: Sequence[Gaps], rows: Ints) -> Iterator[Keys]:
+def cell_keys(columns: Sequence[ColumnGaps], rows: Ints) -> Iterator[Keys]:
     """Yield a random key for each column's values. Their sum is equal only for equal rows."""
     random = np.random.default_rng(0)
     for column in columns:
@@ -36,11 +36,11 @@ def cell_keys(columns: Sequence[Gaps], rows: Ints) -> Iterator[Keys]:
         yield random.integers(2**64, size=len(distinct), dtype=np.uint64)[places]
 
 
-def row_keys(columns: Sequence[Gaps], rows: Ints) -> Keys:
+def row_keys(columns: Sequence[ColumnGaps], rows: Ints) -> Keys:
     return sum(cell_keys(columns, rows), np.zeros(len(rows), np.uint64))
 
 
-def nearest_pairs(columns: Sequence[Gaps], rows: Ints) -> list[Ints]:
+def nearest_pairs(columns: Sequence[ColumnGaps], rows: Ints) -> list[Ints]:
     """Pair each row with its nearest by numbers, categories and pictures."""
     searched = filter(None, (column.searched() for column in columns))
     features = tuple(replace(one, values=one.values[rows]) for one in searched)
@@ -60,7 +60,7 @@ def nearest_pairs(columns: Sequence[Gaps], rows: Ints) -> list[Ints]:
     return pairs
 
 
-def pairs_apart_in_one_cell(columns: Sequence[Gaps], rows: Ints) -> Iterator[Ints]:
+def pairs_apart_in_one_cell(columns: Sequence[ColumnGaps], rows: Ints) -> Iterator[Ints]:
     """Pair rows that are equal in all columns but one, however far apart they are in that."""
     whole = row_keys(columns, rows)
     for column, own in zip(columns, cell_keys(columns, rows), strict=True):
@@ -99,7 +99,7 @@ def _with_equal_keys(places: Ints, keys: Ints) -> Iterator[Ints]:
         yield np.array([places[firsts], places[firsts + step]])
 
 
-def similarly_spelled_pairs(columns: Sequence[Gaps], rows: Ints) -> Iterator[Ints]:
+def similarly_spelled_pairs(columns: Sequence[ColumnGaps], rows: Ints) -> Iterator[Ints]:
     """Sort the rows by min-hashes of their texts, several times, and pair those that meet."""
     names = [column for column in columns if isinstance(column, NameGaps)]
     random = np.random.default_rng(0)

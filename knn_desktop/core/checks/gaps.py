@@ -20,7 +20,7 @@ _MOST_SEARCHED_LEVELS = 64
 _FARTHEST = 1e4  # spreads; the search reads a number as no farther out
 
 
-class Gaps(ABC):
+class ColumnGaps(ABC):
     weight = 1.0
 
     def __init__(self, values: Floats) -> None:
@@ -35,7 +35,7 @@ class Gaps(ABC):
         return None
 
 
-class NumberGaps(Gaps):
+class NumberGaps(ColumnGaps):
     """A standard deviation is a full gap. A few wild values do not widen it."""
 
     def __init__(self, values: Floats) -> None:
@@ -52,7 +52,7 @@ class NumberGaps(Gaps):
         return Feature("", FeatureKind.NUMBER, scaled.clip(-_FARTHEST, _FARTHEST))
 
 
-class SpellingGaps(Gaps):
+class SpellingGaps(ColumnGaps):
     """The gap grows with the square of the unshared pieces, so that a slip costs little."""
 
     def __init__(self, values: Floats, levels: Sequence[str]) -> None:
@@ -94,7 +94,7 @@ class CategoryGaps(SpellingGaps):
         return Feature("", FeatureKind.CATEGORY, values, tuple(map(str, range(len(common) + 1))))
 
 
-class PictureGaps(Gaps):
+class PictureGaps(ColumnGaps):
     def __init__(self, values: Floats, levels: tuple[str, ...], pictures: Descriptions) -> None:
         self._feature = Feature("", FeatureKind.CATEGORY, values, levels, pictures)
         super().__init__(self._feature.identities)
@@ -111,7 +111,7 @@ class PictureGaps(Gaps):
         return self._feature
 
 
-def pair_distances(columns: Sequence[Gaps], first: Ints, second: Ints) -> Floats:
+def pair_distances(columns: Sequence[ColumnGaps], first: Ints, second: Ints) -> Floats:
     """Return the distance of each pair of rows. Two blanks agree, unless a row is sparse."""
     filled = np.zeros(len(columns[0].values))
     for column in columns:

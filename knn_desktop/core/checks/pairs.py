@@ -11,7 +11,7 @@ from knn_desktop.core.checks.candidates import (
     row_keys,
     similarly_spelled_pairs,
 )
-from knn_desktop.core.checks.gaps import Gaps, pair_distances
+from knn_desktop.core.checks.gaps import ColumnGaps, pair_distances
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import step
 
@@ -28,7 +28,7 @@ class ClosePiles:
     distances: Floats  # (P,)
 
 
-def close_piles(columns: Sequence[Gaps]) -> ClosePiles:
+def close_piles(columns: Sequence[ColumnGaps]) -> ClosePiles:
     count = len(columns[0].values)
     _, firsts, own, sizes = np.unique(
         row_keys(columns, np.arange(count)),
@@ -47,7 +47,7 @@ def close_piles(columns: Sequence[Gaps]) -> ClosePiles:
     return ClosePiles(firsts[own], pairs.T[closest], distances[closest])
 
 
-def _proposed(columns: Sequence[Gaps], rows: Ints) -> Ints:
+def _proposed(columns: Sequence[ColumnGaps], rows: Ints) -> Ints:
     """Return distinct pairs (2, P) of places among `rows`, in order."""
     count = len(rows)
     if count <= MOST_PAIRED_WHOLLY:

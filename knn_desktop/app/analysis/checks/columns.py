@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-from knn_desktop.core.checks.gaps import CategoryGaps, Gaps, NameGaps, NumberGaps, PictureGaps
+from knn_desktop.core.checks.gaps import CategoryGaps, ColumnGaps, NameGaps, NumberGaps, PictureGaps
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.read.guess_class import is_named_as_class
 from knn_desktop.data.read.guess_ids import id_words, names_a_record
@@ -60,7 +60,7 @@ def _is_id(column: Column) -> bool:
     return are_serials and (is_numbering or column.is_distinct)
 
 
-def gaps_of(column: Column, rows: Ints) -> Gaps:
+def gaps_of(column: Column, rows: Ints) -> ColumnGaps:
     values = column.values[rows]
     if column.holds_pictures:
         return PictureGaps(values, column.levels, column.descriptions)
