@@ -1,12 +1,14 @@
 """This page of the Predictions tab lists the shifted columns, and charts the chosen one."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from knn_desktop.app.analysis.drift.columns import Drift
 from knn_desktop.ui.kit.widgets import row
 from knn_desktop.ui.plot.charts.shift import ShiftChart
+
+_MARGINS = 28  # pixels beside a line's text, with room for a scroll bar
 
 
 class ShiftsPage(QWidget):
@@ -39,6 +41,16 @@ class ShiftsPage(QWidget):
             names = [column.name for column in drift.columns]
             self.list.addItems([" ".join(column.text.split()) for column in drift.columns])
             self.list.setCurrentRow(names.index(chosen) if chosen and chosen in names else 0)
+            self._fit_lines()
+
+    def _fit_lines(self) -> None:
+        """Make room for every word. Qt's own heights overlook the padding, and lose last lines."""
+        width = self.list.maximumViewportSize().width() - _MARGINS
+        for item in map(self.list.item, range(self.list.count())):
+            box = self.fontMetrics().boundingRect(
+                0, 0, width, 0, Qt.TextFlag.TextWordWrap, item.text()
+            )
+            item.setSizeHint(QSize(width, box.height() + 4))
 
     def _plot(self) -> None:
         line = self.list.currentRow()
@@ -57,4 +69,5 @@ class ShiftsPage(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit_lines()
         self._even_out()

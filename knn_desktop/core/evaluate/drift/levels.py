@@ -14,7 +14,7 @@ _MOST_CANDIDATES = 200  # old levels, among which a renamed one is sought
 # A likeness is the share of two spellings that agrees.
 _SOMEWHAT_ALIKE = 0.5
 _ALIKE = 0.7
-_OF_AN_ABBREVIATION = 0.8
+_OF_AN_ABBREVIATION = 0.9
 _CLEARLY_MORE_ALIKE = 0.1
 _STRONG_EVIDENCE = 6  # a difference of deviances, which stands for odds of 20 to 1
 _SOME_EVIDENCE = 2
@@ -84,9 +84,15 @@ def _renamed_level(level: int, before: Ints, after: Ints, names: Sequence[str]) 
     return int(olds[np.where(is_likely, _SPELLING_WORTH * likeness - misfits, -np.inf).argmax()])
 
 
+def _digits(spelling: str) -> list[str]:
+    return list(filter(str.isdigit, spelling))
+
+
 def _likeness(one: str, other: str) -> float:
     spellings = ("".join(filter(str.isalnum, name[:100].casefold())) for name in (one, other))
     short, long = sorted(spellings, key=len)
+    if any(map(str.isdigit, short)) and _digits(short) != _digits(long):
+        return 0  # "Plan 12" is another plan than "Plan 1".
     letters = iter(long)
     abbreviates = short[:1] == long[:1] and all(letter in letters for letter in short)
     return max(SequenceMatcher(None, short, long).ratio(), abbreviates * _OF_AN_ABBREVIATION)

@@ -34,7 +34,8 @@ class ShareTable:
     @property
     def effects(self) -> Floats:
         """Return Cohen's h, by which a gap counts for more the nearer it is to 0% or 100%."""
-        return 2 * np.abs(np.arcsin(np.sqrt(self.after)) - np.arcsin(np.sqrt(self.before)))
+        before, after = np.arcsin(np.sqrt([self.before, self.after]))
+        return np.asarray(2 * np.abs(after - before))
 
     @property
     def matters(self) -> Bools:
