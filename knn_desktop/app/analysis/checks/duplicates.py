@@ -16,7 +16,6 @@ from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.text import counted
 
 _MOST_MARKED = 2_000  # characters
 _LEAST_ALIKE = 0.6  # Texts with less in common are not marked character by character.
@@ -63,8 +62,7 @@ class ClosePairs:
         if not self.pairs:
             return "No pair of rows is left to check."
         copies = f"{self.copies:,} exact copies" if self.copies > 1 else "1 exact copy"
-        closest = counted(len(self.pairs), "closest pair")
-        return f"The {closest}. The table has {copies if self.copies else 'no exact copy'}."
+        return f"{copies if self.copies else 'No exact copies'}. The closest pairs come first."
 
 
 def find_duplicates(document: Document, top: int, near_only: bool = False) -> ClosePairs:

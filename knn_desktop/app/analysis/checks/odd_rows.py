@@ -47,7 +47,8 @@ def find_odd_rows(document: Document, top: int) -> OddRows:
     if len(rows) < 2:
         raise InputError("It takes at least two rows in use to find an odd one.")
     codec = QueryCodec(table, dataset)
-    weights = tuple(pair for pair in document.settings.weights if pair[0] in codec.positions)
+    given = dict(document.settings.weights)
+    weights = tuple((name, by) for name, by in given.items() if name in codec.positions)
     oddness = Oddness(dataset.features, rows, weights)
     scores = oddness.scores(rows)
     order = np.argsort(-scores, kind="stable")[: min(top, np.count_nonzero(~np.isnan(scores)))]

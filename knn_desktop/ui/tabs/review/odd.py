@@ -10,7 +10,7 @@ from knn_desktop.app.analysis.wording import measure
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.review.checks import LIT_ROWS
 from knn_desktop.ui.kit.grid import Cell, Field
-from knn_desktop.ui.kit.grid_fields import TEXT_WIDTH, longest, row_field
+from knn_desktop.ui.kit.grid_fields import longest, row_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
 from knn_desktop.ui.kit.widgets import OneLine, button, column, row
 from knn_desktop.ui.pictures.tiles import picture_field
@@ -41,8 +41,10 @@ class OddRowsPage(QWidget):
             self.summary.setText(str(self._result.error or "Measuring each row…"))
             self.grid.present(NOTHING)
             return
-        lit = [f"The first {LIT_ROWS} are ringed."] if len(found.rows) > LIT_ROWS else []
-        self.summary.setText(" ".join([*found.notes, found.summary, *lit]))
+        ringed = min(LIT_ROWS, len(found.rows))
+        lit = f"The plot rings the {ringed} rows that are least like any other."
+        self.summary.setText(" ".join([*found.notes, lit]))
+        self.grid.setAccessibleDescription(found.summary)
         rows = np.array([one.row - 1 for one in found.rows], np.intp)
         self.grid.present(Content(self._fields(found, rows), np.arange(len(rows)), rows))
 
@@ -64,7 +66,7 @@ class OddRowsPage(QWidget):
         return [
             *fields,
             Field("Distance", score, "0.000", True, sort_key=lambda: scores),
-            Field("What sets it apart", reasons.__getitem__, least=TEXT_WIDTH),
+            Field("What sets it apart", reasons.__getitem__),
         ]
 
     def _open(self, at: int) -> None:
