@@ -1,6 +1,5 @@
 """This page lists the closest pairs of rows, each on two lines, with their differences marked."""
 
-from collections import Counter
 from functools import cache, partial
 
 import numpy as np
@@ -127,10 +126,11 @@ class DuplicatesPage(QWidget):
         if model and model.table is table and (pixels := model.pixels):
             fields.append(picture_field(lambda line: pixels.of_row(int(rows[line]))))
         # The columns in which the first pairs differ come first, where they can be seen.
-        differing = Counter(name for pair in pairs[:20] for name in pair.differences)
+        differing = dict.fromkeys(name for pair in pairs[:20] for name in pair.differences)
+        places = {name: at for at, name in enumerate(differing)}
         columns = sorted(
             found.search.columns,
-            key=lambda one: (one is not table.name_column, one.name not in differing),
+            key=lambda one: (one is not table.name_column, places.get(one.name, len(places))),
         )
         if table.id_column and table.id_column not in columns:
             columns.append(table.id_column)
