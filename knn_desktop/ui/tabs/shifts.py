@@ -50,7 +50,7 @@ class ShiftsPage(QWidget):
             box = self.fontMetrics().boundingRect(
                 0, 0, width, 0, Qt.TextFlag.TextWordWrap, item.text()
             )
-            item.setSizeHint(QSize(width, box.height() + 4))
+            item.setSizeHint(QSize(width, box.height() + 6))
 
     def _plot(self) -> None:
         line = self.list.currentRow()
