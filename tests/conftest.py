@@ -29,7 +29,7 @@ def write(tmp_path):
     """Writes a small file of the test's own, and returns its path."""
 
     def write_file(text, name="table.csv"):
-        (tmp_path / name).write_text(text, encoding="utf-8")
+        (tmp_path / name).write_text(text, encoding="utf-8", newline="")
         return tmp_path / name
 
     return write_file

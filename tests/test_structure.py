@@ -93,13 +93,13 @@ def test_a_setting_and_a_tab_are_each_declared_in_one_place(tmp_path):
         text = (package / file).read_text(encoding="utf-8")
         (package / file).write_text(text.replace(old, new, 1), encoding="utf-8")
     (tmp_path / "sizes.py").write_text(LISTING)
-    path = {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)])}
+    path = {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)]), "PYTHONIOENCODING": "utf-8"}
     done = subprocess.run(
         [sys.executable, "-c", USE],
         cwd=tmp_path,
         env=os.environ | path,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
     )
     assert done.returncode == 0, done.stderr
     command, _, printed = done.stdout.partition("\n")

@@ -25,6 +25,7 @@ from knn_desktop.cli.commands.tune import compare, features, tune
 from knn_desktop.cli.options import with_options
 from knn_desktop.cli.terminal import warn
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.shells import STOP_PARSING
 
 app = typer.Typer(
     add_completion=False,
@@ -78,8 +79,11 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    words = sys.argv[1:] if arguments is None else arguments
+    if words[:1] == [STOP_PARSING]:
+        words = words[1:]
     try:
-        app(arguments, prog_name="knn", windows_expand_args=False)
+        app(words, prog_name="knn", windows_expand_args=False)
     except InputError as error:
         warn(f"Error: {error}")
         sys.exit(2)

@@ -210,9 +210,8 @@ atexit.register(lambda: print({absent!r} in sys.modules))
 knn_desktop.cli.main()
 """
     words = [word.format(foods) for word in arguments.split()]
-    assert subprocess.check_output([sys.executable, "-c", script, *words], text=True).endswith(
-        "False\n"
-    )
+    printed = subprocess.check_output([sys.executable, "-c", script, *words], encoding="utf-8")
+    assert printed.endswith("False\n")
 
 
 EUROPEAN = "x;y;class\n1.200;1,5;a\n1.300;2,5;a\n8.000;8,5;b\n9.000;9,5;b\n"

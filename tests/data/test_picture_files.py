@@ -16,6 +16,7 @@ from knn_desktop.data.pictures.decoding import UnusablePicture, decode, thumbnai
 from knn_desktop.data.pictures.folder_classes import classes_of
 from knn_desktop.data.pictures.simple import describe_simply
 from knn_desktop.data.pictures.stores import FolderStore, ZipStore
+from tests.platforms import wine_lacks
 
 GREYS = np.random.default_rng(0).integers(0, 256, (12, 20), np.uint8)
 
@@ -99,6 +100,7 @@ def test_what_cannot_be_used_is_listed_with_its_reason(tmp_path):
     assert [name for name, word in reasons.items() if word not in album.skipped[name]] == []
 
 
+@wine_lacks("symbolic links")
 def test_links_do_not_lead_out_of_a_folder(tmp_path):
     folder, private = tmp_path / "pictures", tmp_path / "private"
     folder.mkdir()

@@ -12,6 +12,7 @@ from knn_desktop.data.read.reading import read_table
 from knn_desktop.util.errors import Cancelled, InputError
 from knn_desktop.util.progress import reporting_to
 from tests.data.helpers import said, table_of, write_workbook
+from tests.platforms import IS_WINDOWS
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,8 @@ def test_files_that_are_not_tables(saved, content, cause):
 
 
 def test_paths_that_are_not_files(tmp_path):
-    for name, cause in (("gone.csv", "does not exist"), ("", "a folder"), ("x" * 999, "Cannot")):
+    too_long = "Cannot|does not exist" if IS_WINDOWS else "Cannot"  # Windows may say either.
+    for name, cause in (("gone.csv", "does not exist"), ("", "a folder"), ("x" * 999, too_long)):
         with pytest.raises(InputError, match=cause):
             read_table(tmp_path / name)
 

@@ -1,7 +1,6 @@
 """These tests cover the learned model, decisions and pinned models in the window."""
 
 import json
-import shlex
 from dataclasses import fields, replace
 
 import numpy as np
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 from knn_desktop.app.state.tabs import AnswerPage, PlotKind
 from knn_desktop.app.state.view import View
 from knn_desktop.cli import main
+from tests.platforms import words_of
 from tests.ui.driver import LEFT, PLAIN, column, text_of
 from tests.ui.test_studies import rows_of
 
@@ -33,7 +33,7 @@ def customers(write):
 def repeated(app, capsys):
     app.do("Copy as command")
     with pytest.raises(SystemExit, match="0"):
-        main([*shlex.split(QApplication.clipboard().text())[1:], "--json"])
+        main([*words_of(QApplication.clipboard().text())[1:], "--json"])
     return json.loads(capsys.readouterr().out)
 
 

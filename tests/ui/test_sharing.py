@@ -1,6 +1,5 @@
 import json
 import re
-import shlex
 from xml.etree import ElementTree
 
 import pytest
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from knn_desktop.cli import main
 from knn_desktop.data.options import ColumnKind, Role
+from tests.platforms import words_of
 
 AWKWARD = """size "in",it's,"a,b",class
 1,2,x,<b>
@@ -19,9 +19,6 @@ AWKWARD = """size "in",it's,"a,b",class
 4,5,y,<=50K
 3,1,x,<b>
 """
-posix_only = pytest.mark.skipif(
-    "os.name == 'nt'", reason="It splits the line as a POSIX shell does."
-)
 
 
 def test_the_plot_exports_as_png_and_svg(foods, user, tmp_path):
@@ -63,7 +60,6 @@ def test_users_text_stays_text(launch, qtbot, user, write, tmp_path):
     assert page.count('src="data:image/png') == 3 and "http:" not in page
 
 
-@posix_only
 def test_the_copied_command_repeats_the_answer(app, write, capsys):
     edits = app.open(write(AWKWARD, "my table.csv")).controller.edits
     edits.kind("a,b", ColumnKind.ORDINAL, ["y", "x"])
@@ -75,7 +71,7 @@ def test_the_copied_command_repeats_the_answer(app, write, capsys):
     app.controller.queries.type({"it's": "-4", "a,b": "x"})
     app.do("Copy as command")
     with pytest.raises(SystemExit, match="0"):
-        main([*shlex.split(QApplication.clipboard().text())[1:], "--json"])
+        main([*words_of(QApplication.clipboard().text())[1:], "--json"])
     repeated = json.loads(capsys.readouterr().out)
     assert repeated["shares"] == app.answer.shares
     assert [
@@ -83,15 +79,14 @@ def test_the_copied_command_repeats_the_answer(app, write, capsys):
     ] == app.answer.explanation.distances.tolist()
 
 
-@posix_only
 def test_the_command_follows_the_tab_and_needs_a_project_for_edits(foods, user, tmp_path):
     foods.do("Evaluation").do("Copy as command")
-    assert shlex.split(QApplication.clipboard().text())[1:6:2] == ["evaluate", "--folds", "--seed"]
+    assert words_of(QApplication.clipboard().text())[1:6:2] == ["evaluate", "--folds", "--seed"]
     foods.controller.edits.exclude([0])
     assert "Save the project first" in foods.do("Copy as command").banners
     user.file = tmp_path / "work.knn"
     foods.do("Save").do("Review").do("Copy as command")
-    assert shlex.split(QApplication.clipboard().text()) == ["knn", "review", str(user.file)]
+    assert words_of(QApplication.clipboard().text()) == ["knn", "review", str(user.file)]
 
 
 def test_no_command_is_given_for_a_file_that_has_changed(app, write):

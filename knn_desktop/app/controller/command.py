@@ -1,8 +1,5 @@
 """The `knn` line that repeats what the window shows."""
 
-import os
-import re
-import shlex
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -24,19 +21,6 @@ from knn_desktop.data.table.picture_columns import with_picture_options
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.options import flag_with, joined, words_for
-
-
-def quoted_line(words: list[str]) -> str:
-    """Return the words as one line, quoted for this system's shell."""
-    return " ".join(map(_quoted_for_windows, words)) if os.name == "nt" else shlex.join(words)
-
-
-def _quoted_for_windows(word: str) -> str:
-    """Quote a word unless the shell would leave it alone. Unquoted, `>50K` would redirect."""
-    if re.fullmatch(r"[\w./:\\-]+", word):
-        return word
-    # A doubled quote keeps the shell inside the quotes. Backslashes before a quote are doubled.
-    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
 
 
 def command_for(controller: Controller) -> Callable[[], list[str]]:

@@ -30,10 +30,12 @@ from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.read.skipped import TooManyBadLines
 from knn_desktop.data.table.picture_columns import with_picture_options
 from knn_desktop.data.table.table import Table
-from knn_desktop.data.write.atomic import no_more_open_than
+from knn_desktop.data.write.atomic import FileInUse, no_more_open_than
 from knn_desktop.util.errors import InputError
 
 T = TypeVar("T")
+AskAgain = Callable[[], None] | None
+"""This repeats a command from its question of where to write."""
 
 UNUSED = "unused"
 """This is the topic of the notice on what a saved project holds without using it."""
@@ -196,7 +198,7 @@ class Files:
         state = self._state
         return Opened(state.document, state.view, state.project, state.model)
 
-    def save_used_only(self, path: Path) -> None:
+    def save_used_only(self, path: Path, ask_again: AskAgain = None) -> None:
         """Write a copy with only what is used. The open work stays as it is."""
         notices = self._state.notices
         work = self._work
@@ -211,9 +213,11 @@ class Files:
                 notices.tell(Notice(UNUSED, kept[0], "info"))
             notices.confirm(f"Wrote {path}")
 
-        self._write(Lane.EXPORT, f"Writing {path.name}", write, done)
+        self._write(Lane.EXPORT, f"Writing {path.name}", write, done, ask_again)
 
-    def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
+    def save(
+        self, path: Path, then: Callable[[], None] = lambda: None, ask_again: AskAgain = None
+    ) -> None:
         state = self._state
         history = state.history
         document = state.document
@@ -233,16 +237,21 @@ class Files:
 
         assert history is not None
         history.count_clicks_as_work()
-        self._write(Lane.SAVE, f"Saving {path.name}", write, done)
+        self._write(Lane.SAVE, f"Saving {path.name}", write, done, ask_again)
 
-    def export(self, path: Path, write: Callable[[], object]) -> None:
+    def export(self, path: Path, write: Callable[[], object], ask_again: AskAgain = None) -> None:
         skipped = bad_lines_text(self._state.document.table)
         text = f"Wrote {path}. {skipped}" if skipped else f"Wrote {path}"
         confirm = partial(self._state.notices.confirm, text)
-        self._write(Lane.EXPORT, f"Writing {path.name}", write, confirm)
+        self._write(Lane.EXPORT, f"Writing {path.name}", write, confirm, ask_again)
 
     def _write(
-        self, lane: Lane, label: str, write: Callable[[], object], then: Callable[[], None]
+        self,
+        lane: Lane,
+        label: str,
+        write: Callable[[], object],
+        then: Callable[[], None],
+        ask_again: AskAgain,
     ) -> None:
         """Write in the background. A failure stays on show until a later write succeeds."""
         state = self._state
@@ -257,4 +266,10 @@ class Files:
             then()
             state.refresh()
 
-        state.run(lane, label, work, done, partial(state.notices.report_error, topic=lane))
+        def failed(error: Exception) -> None:
+            remedies = []
+            if ask_again and isinstance(error, FileInUse):
+                remedies.append(Remedy("Use another name…", ask_again))
+            state.notices.report_error(error, *remedies, topic=lane)
+
+        state.run(lane, label, work, done, failed)

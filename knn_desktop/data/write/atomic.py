@@ -28,6 +28,10 @@ _OPEN = 0o666
 _sources: ContextVar[tuple[Path, ...]] = ContextVar("sources", default=())
 
 
+class FileInUse(InputError):
+    """A file cannot be replaced while another program has it open, as happens on Windows."""
+
+
 @contextmanager
 def no_more_open_than(*sources: Path | None) -> Iterator[None]:
     """Name the files from which the outputs of the enclosed work are made."""
@@ -85,9 +89,22 @@ def _beside(path: Path, is_private: bool) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
+        _take_place(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _take_place(temporary: Path, path: Path) -> None:
+    try:
+        temporary.replace(path)
+    except OSError as error:
+        # Both the folder and the file may be written, so a refusal hardly has another cause.
+        if error.errno not in (errno.EACCES, errno.EBUSY):
+            raise
+        raise FileInUse(
+            f"Cannot replace {path}: it is probably open in another program."
+            " Close it there, or use another name."
+        ) from None
 
 
 def _mode_for(path: Path) -> int:

@@ -12,7 +12,7 @@ from knn_desktop.app.analysis.case.report import case_page, is_pdf, write_case
 from knn_desktop.app.analysis.labelling.labels import write_corrected
 from knn_desktop.app.analysis.report import Findings, gather, write_report
 from knn_desktop.app.analysis.scores.shortlist import export_ending, whose_rows
-from knn_desktop.app.controller.command import command_for, quoted_line
+from knn_desktop.app.controller.command import command_for
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.predictions import has_reasons
 from knn_desktop.app.runtime.jobs import Lane, ResultLane
@@ -26,6 +26,7 @@ from knn_desktop.ui.plot.figures import Figures
 from knn_desktop.ui.plot.images import as_image, as_png, as_svg
 from knn_desktop.ui.plot.plot import Plot
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.shells import quoted_line
 
 _PICTURES = {".png": "PNG image", ".svg": "SVG drawing"}
 _PAGES = {".html": "Web page"}
@@ -93,15 +94,13 @@ class ExportCommands:
 
     @_after_editing
     def copy_command(self) -> None:
-        def copy(words: list[str]) -> None:
-            line = quoted_line(words)
+        def copy(line: str) -> None:
             QGuiApplication.clipboard().setText(line)
             self._controller.notices.confirm(f"Copied: {line}")
 
         try:
-            self._controller.run(
-                Lane.COPY, "Checking the file", command_for(self._controller), copy
-            )
+            words = command_for(self._controller)
+            self._controller.run(Lane.COPY, "Checking the file", lambda: quoted_line(words()), copy)
         except InputError as error:
             self._controller.notices.report_error(error)
 
@@ -109,7 +108,7 @@ class ExportCommands:
     def export_plot(self) -> None:
         if path := self._prompts.to_write("Export plot", "", _PICTURES):
             content = (as_svg if path.suffix.lower() == ".svg" else as_png)(*self._plot.figure())
-            self._write(path, content)
+            self._write(path, content, self.export_plot)
 
     @_after_editing
     def export_neighbours(self) -> None:
@@ -117,14 +116,15 @@ class ExportCommands:
             return
         answer = self._controller.results.answer
         if answer and (path := self._prompts.to_write("Export neighbours", "-neighbours", TABLES)):
-            self._controller.files.export(path, partial(write_neighbours, path, answer, bom=True))
+            write = partial(write_neighbours, path, answer, bom=True)
+            self._controller.files.export(path, write, self.export_neighbours)
 
     @_after_editing
     def export_table(self) -> None:
         document = self._controller.document
         if path := self._prompts.to_write("Export the table", "-corrected", TABLES):
             write = partial(write_corrected, path, document, guard=self.guards_formulas, bom=True)
-            self._controller.files.export(path, write)
+            self._controller.files.export(path, write, self.export_table)
 
     @_after_editing
     def export_predictions(self) -> None:
@@ -141,7 +141,7 @@ class ExportCommands:
             reasons = batch.reasons_by_row(batch.worth_explaining()) if has_reasons(batch) else None
             batch.write(path, guard, bom=True, reasons=reasons)
 
-        self._controller.files.export(path, write)
+        self._controller.files.export(path, write, self.export_predictions)
 
     @_after_editing
     def export_case(self) -> None:
@@ -156,17 +156,18 @@ class ExportCommands:
                     Lane.REPORT,
                     "Preparing the page",
                     work,
-                    lambda page: self._write(path, as_pdf(page)),
+                    lambda page: self._write(path, as_pdf(page), self.export_case),
                 )
             else:
-                self._controller.files.export(path, partial(write_case, path, answer, plan))
+                write = partial(write_case, path, answer, plan)
+                self._controller.files.export(path, write, self.export_case)
 
-    def _write(self, path: Path, content: bytes) -> None:
+    def _write(self, path: Path, content: bytes, ask_again: Callable[[], None]) -> None:
         def write() -> None:
             with replacing(path) as file:
                 file.write(content)
 
-        self._controller.files.export(path, write)
+        self._controller.files.export(path, write, ask_again)
 
     def toggle_guard(self) -> None:
         self.guards_formulas = not self.guards_formulas
@@ -190,7 +191,8 @@ class ExportCommands:
                 self._figures.remove(figures)
                 pictures = figures.pictures()
                 figures.close()
-                self._controller.files.export(path, lambda: write_report(path, findings, pictures))
+                report = partial(write_report, path, findings, pictures)
+                self._controller.files.export(path, report, self.export_report)
 
         figures.when_drawn(lambda: self._bridge.post(write))
 

@@ -157,9 +157,9 @@ class FileCommands:
                 self._controller.notices.tell(Notice(UNUSED, text, "warning", (copy,)))
             then()
 
-        self._controller.files.save(path, saved)
+        self._controller.files.save(path, saved, partial(self.save, rename=True, then=then))
 
     def save_used_only(self) -> None:
         title = "Save only what is used"
         if self.editors.commit() and (path := self._prompts.to_write(title, "-used", _PROJECTS)):
-            self._controller.files.save_used_only(path)
+            self._controller.files.save_used_only(path, self.save_used_only)

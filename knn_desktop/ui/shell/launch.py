@@ -57,7 +57,11 @@ def _tune_for_threads() -> None:
 
 def start(arguments: list[str], preferences: Preferences) -> tuple[Application, MainWindow]:
     _tune_for_threads()
-    app = Application(arguments)
+    # Qt takes out its own options. On Windows it would also turn any letter outside the system's
+    # code page into "?", so it is given the arguments in ASCII.
+    escaped = [word.encode("ascii", "backslashreplace").decode() for word in arguments]
+    originals = dict(zip(escaped, arguments, strict=True))
+    app = Application(escaped)
     app.setApplicationName("kNN Desktop")
     app.setApplicationVersion(__version__)
     app.setDesktopFileName("knn-desktop")
@@ -67,7 +71,7 @@ def start(arguments: list[str], preferences: Preferences) -> tuple[Application, 
     catch_exceptions(window)
     app.file_opened.connect(window.open_path)
     window.show()
-    files = app.arguments()[1:]
+    files = [originals.get(word, word) for word in app.arguments()[1:]]
     window.load_workspace(Path(files[0]) if files else None)
     return app, window
 
