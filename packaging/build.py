@@ -7,6 +7,7 @@ import platform
 import shutil
 import subprocess
 import sys
+from argparse import ArgumentParser
 from pathlib import Path
 
 from jinja2 import Template
@@ -25,6 +26,7 @@ BUNDLE = DIST / "knn-desktop"
 STAGE = BUILD / "stage"
 ICON = ROOT / "resources/icons/knn-desktop.svg"
 RELEASE = f"knn-desktop-{__version__}-{platform.system()}-{platform.machine()}".lower()
+MAX_INSTALLED_MB = 350
 
 
 def run(*command: str | Path, cwd: Path = ROOT) -> str:
@@ -48,11 +50,23 @@ def draw_icons() -> None:
         large.resize((256, 256)).save(BUILD / "icon.png")
 
 
+def installed_bytes(folder: Path) -> int:
+    return sum(path.lstat().st_size for path in folder.rglob("*"))
+
+
+def check_size(folder: Path) -> None:
+    megabytes = installed_bytes(folder) / 1e6
+    print(f"{folder}: {megabytes:.0f} MB installed")
+    if megabytes > MAX_INSTALLED_MB:
+        sys.exit(f"That is over {MAX_INSTALLED_MB} MB. Leave more out in packaging/contents.py.")
+
+
 def linux() -> None:
     # A Python compiled locally has debug symbols. Stripping anything else can break it.
     for path in *BUNDLE.glob("_internal/libpython*"), *BUNDLE.rglob("lib-dynload/*.so"):
         if b".debug_info" in path.read_bytes():
             run("strip", "--strip-debug", path)
+    check_size(BUNDLE)
     archive = DIST / f"{RELEASE}.tar.gz"
     run("tar", "--owner=0", "--group=0", "-czf", archive, BUNDLE.name, cwd=DIST)
 
@@ -93,12 +107,22 @@ def system_libraries(home: Path) -> str:
 
 
 def windows() -> None:
-    script = BUILD / "installer.iss"
-    fill("windows/installer.iss", script, root=ROOT, release=RELEASE, suffixes=SUFFIXES)
-    run(shutil.which("iscc") or r"C:\Program Files (x86)\Inno Setup 6\ISCC.exe", script)
+    """Write the installer's script, which lists every file so that no other is uninstalled."""
+    check_size(BUNDLE)
+    paths = sorted(BUNDLE.rglob("*"), reverse=True)  # A folder comes after what it holds.
+    fill(
+        "windows/installer.nsi",
+        BUILD / "installer.nsi",
+        release=RELEASE,
+        suffixes=SUFFIXES,
+        kilobytes=installed_bytes(BUNDLE) // 1024,
+        files=[path.relative_to(BUNDLE) for path in paths if path.is_file()],
+        folders=[path.relative_to(BUNDLE) for path in paths if path.is_dir()],
+    )
 
 
 def macos() -> None:
+    check_size(DIST / "kNN Desktop.app")
     run("ditto", DIST / "kNN Desktop.app", STAGE / "kNN Desktop.app")
     (STAGE / "Applications").symlink_to("/Applications")
     image = DIST / f"{RELEASE}.dmg"
@@ -106,12 +130,20 @@ def macos() -> None:
 
 
 def main() -> None:
+    parser = ArgumentParser(description="Build this platform's installer into dist/.")
+    parser.add_argument(
+        "--no-makensis", action="store_true", help="on Windows, stop at build/installer.nsi"
+    )
+    options = parser.parse_args()
     shutil.rmtree(BUILD, ignore_errors=True)
     STAGE.mkdir(parents=True)
     draw_icons()
     folders = f"--workpath={BUILD}", f"--distpath={DIST}"
     pyinstaller([str(HERE / "knn-desktop.spec"), "--noconfirm", "--log-level=WARN", *folders])
     {"linux": linux, "win32": windows, "darwin": macos}[sys.platform]()
+    if sys.platform == "win32" and not options.no_makensis:
+        makensis = shutil.which("makensis") or r"C:\Program Files (x86)\NSIS\makensis.exe"
+        run(makensis, "-V2", "-INPUTCHARSET", "UTF8", BUILD / "installer.nsi")
     for path in DIST.glob(f"knn-desktop?{__version__}*"):
         print(f"{path}: {path.stat().st_size / 1e6:.0f} MB")
 

@@ -69,6 +69,21 @@ def check_report() -> None:
     page = Path("report.html").read_text("utf-8")
     assert "data:image/png" in page and "orange" in page
     print("report.html: has its plots and neighbours")
+    knn("classify", "foods.csv", *TOMATO, "--report=case.pdf")
+    document = Path("case.pdf").read_bytes()
+    assert document.startswith(b"%PDF") and b"/FontFile" in document
+    print("case.pdf: is a PDF with its fonts")
+
+
+def check_text() -> None:
+    messages = str(FOODS.with_name("messages.csv"))
+    for text, expected in (
+        ("The courier never came, and my parcel is late.", "delivery"),
+        ("Why was my card charged twice for the subscription?", "billing"),
+    ):
+        answer = knn("classify", messages, "--target=topic", f"--set=message={text}")
+        assert answer.startswith(expected), answer
+    print("messages.csv: new messages are told apart by their words")
 
 
 def check_learned() -> None:
@@ -112,5 +127,6 @@ if __name__ == "__main__":
         check_formats()
         check_report()
         check_learned()
+        check_text()
         check_pictures()
         check_tree()

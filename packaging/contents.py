@@ -18,6 +18,8 @@ _UNUSED_QT = re.compile(
     r"|qjpeg|(compose|ibus)platforminputcontextplugin)\.)"
 )
 _UNUSED_HUB = re.compile(r"huggingface_hub\.(cli|inference|serialization|_webhooks|_oauth)")
+# Windows 10 has these, and always uses its own.
+_WINDOWS_RUNTIME = re.compile(r"(?i)ucrtbase\.dll|api-ms-win-")
 # Small libraries that many Linux desktops lack, or have in another version.
 _CARRIED = re.compile(
     r"lib(python|ffi|bz2|sqlite3|ssl|crypto|xcb-(cursor|icccm|image|keysyms|render-util|util))"
@@ -59,6 +61,7 @@ def trimmed(entries: Iterable[Entry]) -> list[Entry]:
         (name, source, kind)
         for name, source, kind in entries
         if not _UNUSED_QT.search(Path(name).as_posix())
+        and not _WINDOWS_RUNTIME.match(Path(name).name)
         and (not _is_system_library(name, source) or _CARRIED.match(name))
     ]
 

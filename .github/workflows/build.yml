@@ -46,11 +46,11 @@ jobs:
       - run: uv run pytest
         env:
           QT_QPA_FONTDIR: C:\Windows\Fonts # Qt finds none offscreen
-      - run: choco install innosetup --no-progress -y
+      - run: choco install nsis --no-progress -y
       - run: uv run --isolated --no-dev --group bundle packaging/build.py
       - name: Install
         shell: pwsh
-        run: Start-Process (Get-Item dist/*-setup.exe).FullName '/VERYSILENT /CURRENTUSER /DIR=C:\knn' -Wait
+        run: Start-Process (Get-Item dist/*-setup.exe).FullName '/S /D=C:\knn' -Wait
       - run: uv run packaging/check_command.py C:/knn/knn.exe
       - uses: actions/upload-artifact@v6
         with:
