@@ -7,7 +7,7 @@ The names in `__all__` are the public API. They load on first use, so that the w
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 
 if TYPE_CHECKING:
     from knn_desktop.app.api import Analysis, load
