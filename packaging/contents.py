@@ -35,6 +35,8 @@ def unused_modules() -> list[str]:
         *(f"PySide6.Qt{part}" for part in ("DBus", "Network", "UiTools")),
         *("pygments", "rich", "setuptools", "_distutils_hack"),
         *("curses", "readline", "tkinter", "PIL.ImageQt", "PIL.ImageTk"),
+        *("PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk"),  # fonts and colour profiles
+        "hf_xet",  # Without it, the model comes by plain HTTPS.
         *("sklearn", "knn_desktop.estimators"),
     ]
 
