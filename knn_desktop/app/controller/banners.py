@@ -21,7 +21,7 @@ _NOTES_SHOWN = 2
 def notices_of(controller: Controller) -> list[Notice]:
     notices = list(controller.notices)
     if controller.is_open:
-        sources = _problem, _overlay, _failed_steps, _pixels, _reading, _advice, _filtered
+        sources = _problem, _added, _overlay, _failed_steps, _pixels, _reading, _advice, _filtered
         found = [notice for source in sources for notice in source(controller)]
         notices += sorted(found, key=lambda notice: notice.level == "info")
     notices.sort(key=lambda notice: (notice.level != "error", notice.topic != "problem"))
@@ -42,6 +42,15 @@ def _problem(controller: Controller) -> list[Notice]:
     if document.settings.positive not in (None, *class_counts(document.table)):
         remedies = (Remedy("Remove the rule", lambda: controller.edits.rule(None)),)
     return [Notice("problem", controller.problem, "warning", remedies)]
+
+
+def _added(controller: Controller) -> list[Notice]:
+    """Tell what came of the last file that added rows. Undo takes the banner away with them."""
+    if not controller.document.appended:
+        return []
+    added = controller.document.appended[-1]
+    text = " ".join([added.summary, *added.notes])
+    return [Notice("added", text, "warning" if added.repeats or added.notes else "info")]
 
 
 def _pixels(controller: Controller) -> list[Notice]:

@@ -7,6 +7,7 @@ from knn_desktop.app.analysis.model import Model, list_plan
 from knn_desktop.app.analysis.scores.measuring import window_aim
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.review.checks import LISTED_PAIRS, LISTED_ROWS
+from knn_desktop.app.options.appending import NO_FILE_HOLDS_IT, appended_alike
 from knn_desktop.app.options.columns import column_options_for
 from knn_desktop.app.options.declarations import MODEL_OPTIONS, SecondFileOptions
 from knn_desktop.app.options.plans import evaluation_options_for, grouping_options_for
@@ -35,9 +36,11 @@ def command_for(controller: Controller) -> Callable[[], list[str]]:
     project = controller.project
     if project and not controller.is_modified:
         return lambda: ["knn", analysis[0], str(project), *analysis[1:]]
-    source = controller.document.source
-    if source is None or controller.document.is_corrected or not source.exists():
-        raise InputError("Save the project first: no file holds this table as it now stands.")
+    document = controller.document
+    source = document.source
+    by_hand = replace(document, added=document.added - sum(one.rows for one in document.appended))
+    if source is None or by_hand.is_corrected or not source.exists():
+        raise InputError(NO_FILE_HOLDS_IT)
 
     grouping = words_for(grouping_options_for(controller.document.plan)) if model.target else []
 
@@ -48,7 +51,8 @@ def command_for(controller: Controller) -> Callable[[], list[str]]:
         fresh = read_table(source, replace(reading, read_as=(), picture_model=None))
         if not table.has_cells_of(fresh):
             raise InputError(f"{source.name} has changed on disk. Reload it, or save the project.")
-        columns = words_for(column_options_for(model, fresh))
+        fresh, appended = appended_alike(fresh, document)
+        columns = words_for(appended) + words_for(column_options_for(model, fresh))
         options = _reading(reading) + columns + _settings(model)
         return ["knn", analysis[0], str(source), *analysis[1:], *options, *grouping]
 

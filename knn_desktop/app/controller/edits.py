@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from knn_desktop.app.analysis.labelling.labels import lacks_true_label
@@ -20,6 +21,7 @@ from knn_desktop.app.state.view import Selection
 from knn_desktop.core.settings import CUT_OFF_FIELDS
 from knn_desktop.data.expressions.shaping import refreshed
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.second_file.appending import AddedFile, require_features, with_rows_from
 from knn_desktop.data.table.picture_columns import picture_columns
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Floats
@@ -227,6 +229,25 @@ class Edits:
         self._change_table(
             lambda table: table.with_row(cells), lambda d: replace(d, added=d.added + 1)
         )
+
+    def add_rows_from(self, path: Path) -> None:
+        """Add a file's rows to the end of the table, as one step."""
+        notices = self._state.notices
+        attempts: list[AddedFile] = []  # The work starts again if the table changes meanwhile.
+
+        def append(table: Table) -> Table:
+            longer, added = with_rows_from(table, path)
+            require_features(longer, added)
+            attempts.append(added)
+            return longer
+
+        def report(error: Exception | None) -> None:
+            if error:
+                notices.report_error(error)
+            else:
+                notices.confirm(attempts[-1].summary)
+
+        self.rebuild_table(append, lambda document: document.with_added(attempts[-1]), report)
 
     def _change_table(
         self, edit: Callable[[Table], Table], finish: Finish = lambda document: document

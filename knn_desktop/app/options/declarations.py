@@ -74,6 +74,15 @@ class ColumnOptions:
 
 
 @dataclass(frozen=True)
+class AppendOptions:
+    """These files add their rows before any column option applies."""
+
+    append: tuple[Path, ...] = option(
+        (), Repeated("Add this file's rows to the table.", Path, metavar="FILE")
+    )
+
+
+@dataclass(frozen=True)
 class SecondFileOptions:
     """These options say how to read the file to classify or to test on."""
 
@@ -141,6 +150,6 @@ MODEL_OPTIONS = {
 INPUT_OPTIONS = (
     options_of(ReadOptions)
     | MODEL_OPTIONS
-    | options_of(ColumnOptions, SecondFileOptions, GroupingOptions)
+    | options_of(AppendOptions, ColumnOptions, SecondFileOptions, GroupingOptions)
 )
 ALL_OPTIONS = INPUT_OPTIONS | options_of(EvaluationOptions)

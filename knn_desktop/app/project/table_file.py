@@ -145,7 +145,7 @@ def _expect(condition: object, cause: str) -> None:
 def _load(archive: ZipFile, folder: str) -> Table:
     parts = [archive.getinfo(_member(folder, name)) for name in _PARTS]
     # Text can grow on its way to UTF-8; and a cell of two bytes becomes a value of eight.
-    for part, most in zip(parts, (0.1, 3, 3, 8), strict=True):
+    for part, most in zip(parts, (1, 3, 3, 8), strict=True):
         if part.file_size > most * MAX_BYTES:
             raise InputError("The project's table is too large: the limit is 1 GB of data.")
     table_part, levels_part, cells_part, values_part = parts

@@ -12,6 +12,7 @@ from knn_desktop.core.predict.stored import Learned
 from knn_desktop.core.predict.suitability import suited
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.expressions.shaping import refreshed
+from knn_desktop.data.second_file.appending import AddedFile
 from knn_desktop.data.table.table import Table
 
 Fields = Mapping[str, float | str | None]
@@ -125,7 +126,7 @@ class Document:
     plan: Plan = field(default_factory=Plan)
     excluded: frozenset[int] = frozenset()
     edited: frozenset[tuple[int, str]] = frozenset()  # (row, column name)
-    added: int = 0  # this many rows at the table's end came from queries
+    added: int = 0  # this many rows at the table's end came from queries or from other files
     second: SecondFile | None = None  # None answers the rows whose target is blank
     # These are the classes that rows had before they took suggestions, with "" for a blank.
     relabelled: Mapping[int, str] = field(default_factory=dict)
@@ -133,6 +134,7 @@ class Document:
     is_sketch: bool = False
     pixels: tuple[str, ...] = ()  # the columns that are shown as a picture, line by line
     kept_pairs: frozenset[tuple[int, int]] = frozenset()  # rows that are no duplicates, in order
+    appended: tuple[AddedFile, ...] = ()  # A project keeps only their rows.
     remembered: Remembered | None = field(default=None, compare=False)
 
     @property
@@ -160,7 +162,8 @@ class Document:
     @property
     def sources(self) -> tuple[Path | None, ...]:
         """Return the files that the tables came from, which no export should replace unasked."""
-        return self.source, self.plan.test_source, self.second.path if self.second else None
+        second = self.second.path if self.second else None
+        return self.source, self.plan.test_source, second, *(one.path for one in self.appended)
 
     @property
     def tables(self) -> list[Table]:
@@ -198,6 +201,10 @@ class Document:
             edited=edited,
             relabelled={},
         )
+
+    def with_added(self, added: AddedFile) -> "Document":
+        """Record that the table's last rows have just come from a file."""
+        return replace(self, added=self.added + added.rows, appended=(*self.appended, added))
 
     def with_query(self, query: Query, *, add: bool = False) -> "Document":
         """Replace the active query, or add one and make it active."""

@@ -208,6 +208,17 @@ def match_columns(
     )
 
 
+def own_pairs(training: Table, second: Table) -> tuple[Table, dict[str, Column], list[str]]:
+    """Pair all the columns that are not derived, whatever their roles, and return notes."""
+    found, notes = _pairs(training, second)
+    pairs = {name: one for name, one in found.items() if not training.column(name).expression}
+    if not pairs:
+        own = [column.name for column in training.columns if not column.expression]
+        _require(own, pairs, training, second)
+    second, pairs, conforming_notes = _conformed(training, second, pairs)
+    return second, pairs, notes + conforming_notes
+
+
 def _conformed(
     training: Table, second: Table, pairs: dict[str, Column]
 ) -> tuple[Table, dict[str, Column], list[str]]:

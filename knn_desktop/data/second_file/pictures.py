@@ -30,7 +30,9 @@ def album_like(training: Table, home: PictureHome | None, options: ReadOptions) 
     return Album(album.model, home=home, model_folder=album.model_folder)
 
 
-def second_of_pictures(training: Table, like: Album | None, options: ReadOptions) -> Table:
+def second_of_pictures(
+    training: Table, like: Album | None, options: ReadOptions, *, has_new_classes: bool = False
+) -> Table:
     """Read a folder or a zip file of pictures, under the names of the training table's columns."""
     if like is None:
         raise InputError(f"{training.name} has no pictures, so it cannot answer a folder of them.")
@@ -39,7 +41,7 @@ def second_of_pictures(training: Table, like: Album | None, options: ReadOptions
     columns = [replace(pictures, name=picture_columns(training)[0].name)]
     target = training.target
     # Subfolders that name none of the known classes, such as dates, are no truth.
-    if target and not set(classes.levels).isdisjoint(target.levels):
+    if target and (has_new_classes or not set(classes.levels).isdisjoint(target.levels)):
         columns.append(replace(classes, name=target.name, role=Role.IGNORED))
     return replace(table, columns=tuple(columns))
 

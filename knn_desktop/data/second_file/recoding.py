@@ -67,6 +67,13 @@ def true_classes(column: Column, target: Column) -> tuple[str | None, ...]:
     return tuple(np.array(labels, object)[spellings.codes])
 
 
+def labels_like(column: Column, like: Column) -> list[str]:
+    """Return each row's text as `like` would hold it, which is empty for a blank."""
+    spellings = _in_labels_of(column, like)
+    texts = ["" if _is_blank(text, column, like) else plain_label(text) for text in spellings.texts]
+    return [texts[code] for code in spellings.codes.tolist()]
+
+
 def _in_labels_of(column: Column, like: Column) -> Spellings:
     """Return the column's spellings, with training's label for each value that has a code."""
     spellings = column.cells.spellings()

@@ -83,6 +83,10 @@ class FileCommands:
         if path := self._prompts.to_read("Score a file"):
             self._controller.predictions.classify_file(path)
 
+    def choose_rows_to_add(self) -> None:
+        if self.editors.commit() and (path := self._prompts.to_read("Add rows from a file")):
+            self._controller.edits.add_rows_from(path)
+
     def open(self, source: Source, options: ReadOptions | None = None) -> None:
         self.replace_work(partial(self._controller.files.open, source, options))
 

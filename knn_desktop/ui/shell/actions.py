@@ -213,6 +213,9 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             "filter", "&Filter rows", lambda w: w.steps.focus_filter(), is_open, ("Ctrl+Shift+F",)
         ),
         Action("derive", "&New column…", lambda w: w.steps.new_column(), is_open),
+        Action(
+            "add-rows", "&Add rows from a file…", lambda w: w.files.choose_rows_to_add(), is_open
+        ),
         Action("drop-copies", "&Drop copies", lambda w: w.controller.steps.drop_copies(), is_open),
         Action("steps", "&Steps…", lambda w: w.steps.show_steps(), is_open),
         Action(

@@ -272,7 +272,7 @@ class DataTab(QWidget):
             if row in document.excluded:
                 return Cell(f"{row + 1:,}", mark, ink="faint", struck=True, tip="Excluded")
             if row >= table.rows - document.added:
-                return Cell(f"+{row + 1:,}", mark, ink="accent", tip="Added from a case")
+                return Cell(f"+{row + 1:,}", mark, ink="accent", tip="Added from a case or a file")
             return Cell(f"{row + 1:,}", mark, ink="muted")
 
         def rank(row: int) -> str:

@@ -1,0 +1,41 @@
+"""From the files that the options append to a longer document, and back."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from knn_desktop.app.options.declarations import AppendOptions
+from knn_desktop.app.options.request import OptionRequest
+from knn_desktop.app.state.document import Document
+from knn_desktop.data.second_file.appending import require_features, with_rows_from
+from knn_desktop.data.table.table import Table
+from knn_desktop.util.errors import InputError
+
+NO_FILE_HOLDS_IT = "Save the project first: no file holds this table as it now stands."
+
+
+def with_appended(request: OptionRequest, document: Document) -> Document:
+    """Return the document with the rows of each file that the request appends."""
+    given = request.given.get("append")
+    items = given if isinstance(given, list | tuple) else [given]
+    if any(isinstance(item, pd.DataFrame) for item in items):
+        raise InputError("append takes the paths of files. Join DataFrames with pandas.concat.")
+    for path in request.read(AppendOptions).append:
+        table, added = with_rows_from(document.table, path)
+        document = document.with_table(table).with_added(added)
+    return document
+
+
+def appended_alike(fresh: Table, document: Document) -> tuple[Table, AppendOptions]:
+    """Append the document's files to its freshly read table, if they still give the same cells."""
+    paths: tuple[Path, ...] = tuple(added.path for added in document.appended)
+    table = document.table
+    try:
+        for path in paths:
+            fresh, added = with_rows_from(fresh, path)
+            require_features(table, added)
+    except InputError as error:
+        raise InputError(NO_FILE_HOLDS_IT) from error
+    if paths and any(c.cells.edits != table.column(c.name).cells.edits for c in fresh.columns):
+        raise InputError(NO_FILE_HOLDS_IT)
+    return fresh, AppendOptions(paths)

@@ -1,0 +1,42 @@
+import pytest
+
+from knn_desktop.app.controller.command import command_for
+from knn_desktop.cli import main
+from knn_desktop.util.errors import InputError
+
+HEADER = "x,y,class\n"
+
+
+@pytest.fixture
+def longer(app, user, write):
+    app.open(write(HEADER + "1,1,a\n2,1,a\n8,9,b\n9,9,b\n", "may.csv"))
+    user.file = write(HEADER + "2,1,a\n5,20,c\n", "june.csv")
+    return app.do("Add rows from a file")
+
+
+def test_adding_rows_is_one_step(longer):
+    controller = longer.controller
+    said = "Added 2 rows from june.csv. 1 repeats an existing row. New in “class”: “c”."
+    assert said in str(longer.banners)
+    assert controller.model.dataset.classes == ("a", "b", "c")
+    longer.keys("Ctrl+Z")
+    assert (controller.document.table.rows, controller.document.added) == (4, 0)
+    assert "Added" not in str(longer.banners)
+
+
+def test_a_file_without_a_feature_changes_nothing(longer, user, write):
+    before = longer.controller.document
+    user.file = write("x,z,class\n1,2,a\n", "july.csv")
+    longer.do("Add rows from a file")
+    assert longer.controller.document is before
+    assert "july.csv has no column for “y”" in str(longer.banners)
+
+
+def test_the_copied_command_appends_the_file_while_it_is_unchanged(longer, user, capsys):
+    words = command_for(longer.controller)()
+    assert words[words.index("--append") + 1] == str(user.file)
+    assert not main(words[1:])
+    assert "Added 2 rows from june.csv." in capsys.readouterr().err
+    user.file.write_text(HEADER + "2,1,a\n6,20,c\n")
+    with pytest.raises(InputError, match="Save the project first"):
+        command_for(longer.controller)()
