@@ -51,7 +51,7 @@ def test_the_rows_keep_their_meaning_in_another_spelling(may, june, write, optio
     longer = load(may, append=june, **options)
     assert contents(longer) == contents(load(write(BOTH, "both.csv"), **options))
     assert "Added 3 rows from june.csv. 1 repeats an existing row." in longer.notes
-    assert any("no column for “agent”" in note for note in longer.notes)
+    assert any("left out: “agent”" in note for note in longer.notes)
     for column in table_of(longer).columns:
         again = column._reread(column.kind)
         assert np.array_equal(again.values, column.values, equal_nan=True)
@@ -71,7 +71,7 @@ def test_a_project_holds_the_rows_without_their_file(may, june, tmp_path, used_o
 
 def test_only_a_feature_must_be_in_the_file(may, write):
     other = write("cost,plan\n7,basic\n", "other.csv")
-    with pytest.raises(InputError, match="no column for “paid”. Its unmatched columns are “cost”"):
+    with pytest.raises(InputError, match=r"no column for “paid”. Its unmatched .* “cost”"):
         load(may, append=other, features=["paid", "plan"])
     cells, _ = contents(load(may, append=other, features=["plan"]))
     assert [texts[-1] for texts in cells.values()] == ["", "", "", "basic", ""]
@@ -93,12 +93,12 @@ def test_a_cell_that_cannot_be_read_keeps_its_text(may, write):
 def test_an_added_text_is_found_by_its_words(write):
     old = write("note,class\nthe parcel came late,bad\nlovely warm coat,good\n", "old.csv")
     new = write("note,class\nZips broke at once,broken\n", "new.csv")
-    assert load(old, append=new, text="note", k=1).classify({"note": "zips"}).label == "broken"
+    assert load(old, append=new, text="note", k=1).classify({"note": "zips"}).prediction == "broken"
 
 
 def test_pictures_of_the_same_name_stay_apart(tmp_path):
     rng = np.random.default_rng(0)
-    for name in ("old/cat/1", "old/dog/1", "new/cat/1", "more/fox/1"):
+    for name in ("old/cat/1", "old/dog/1", "new/cat/1", "more/fox/1", "more/owl/1"):
         path = tmp_path / f"{name}.png"
         path.parent.mkdir(parents=True)
         Image.fromarray(rng.integers(0, 255, (16, 16, 3), np.uint8)).save(path)
@@ -107,5 +107,5 @@ def test_pictures_of_the_same_name_stay_apart(tmp_path):
     assert "Added 2 rows from old. 2 repeat existing rows." in longer.notes
     longer.save(tmp_path / "work.knn")
     pictures, classes = table_of(load(tmp_path / "work.knn")).columns
-    assert classes.texts(0, 6) == ["cat", "dog", "cat", "fox", "cat", "dog"]
-    assert len({pictures.thumbnail(row) for row in range(6)}) == 4
+    assert classes.texts(0, 7) == ["cat", "dog", "cat", "fox", "owl", "cat", "dog"]
+    assert len({pictures.thumbnail(row) for row in range(7)}) == 5

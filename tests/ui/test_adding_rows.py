@@ -35,7 +35,8 @@ def test_a_file_without_a_feature_changes_nothing(longer, user, write):
 def test_the_copied_command_appends_the_file_while_it_is_unchanged(longer, user, capsys):
     words = command_for(longer.controller)()
     assert words[words.index("--append") + 1] == str(user.file)
-    assert not main(words[1:])
+    with pytest.raises(SystemExit, match="0"):
+        main(words[1:])
     assert "Added 2 rows from june.csv." in capsys.readouterr().err
     user.file.write_text(HEADER + "2,1,a\n6,20,c\n")
     with pytest.raises(InputError, match="Save the project first"):

@@ -1,16 +1,18 @@
 """Appending adds a second file's rows to the end of the table, in every column that both have."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
 
 from knn_desktop.data.expressions.shaping import refreshed
 from knn_desktop.data.limits import check_added_bytes, check_rows
-from knn_desktop.data.notes import quoted_list
-from knn_desktop.data.options import AUTOMATIC, Role
+from knn_desktop.data.notes import quoted, quoted_list
+from knn_desktop.data.options import AUTOMATIC, ColumnKind, Role
+from knn_desktop.data.parse.labels import index_labels
+from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.read.reading import pictures_at
 from knn_desktop.data.second_file.deriving import missing_sources
 from knn_desktop.data.second_file.extending import extended, new_cells
@@ -68,10 +70,13 @@ def with_rows_from(table: Table, path: Path) -> tuple[Table, AddedFile]:
     longer = refreshed(table.with_columns(columns))
     taken = {column.name for column in pairs.values()}
     spare = tuple(column.name for column in second.columns if column.name not in taken)
-    if lacking := [column.name for column in columns if column.name not in pairs]:
-        notes.append(f"The file has no {quoted_list(lacking, 5)}, so those cells are blank.")
+    if lacking := [c.name for c in columns if c.name not in pairs and c.role is not Role.TARGET]:
+        notes.append(f"Not in the file, and so left blank: {quoted_list(lacking, 5)}.")
+    target = longer.target
+    if target and (blank := int(np.count_nonzero(np.isnan(target.values[table.rows :])))):
+        notes.append(f"{quoted(target.name)} is blank in {blank:,} of the added rows.")
     if spare:
-        notes.append(f"The table has no column for {quoted_list(spare, 5)}, which was left out.")
+        notes.append(f"Not in the table, and so left out: {quoted_list(spare, 5)}.")
     if longer.kept is not None and (out := int(np.count_nonzero(~longer.kept[table.rows :]))):
         notes.append(f"The filters leave out {out:,} of the added rows.")
     repeats = _repeats([column for column in columns if column.name in pairs], table.rows)
@@ -97,6 +102,7 @@ def _read(path: Path, table: Table) -> tuple[Table, dict[str, Column], list[str]
     album = album_like(table, home, AUTOMATIC)
     if is_pictures:
         second = second_of_pictures(table, album, AUTOMATIC, has_new_classes=True)
+        second = _with_sole_class(second, table)
     else:
         second = read_second(path, table)
     second, pairs, notes = own_pairs(table, second)
@@ -109,6 +115,18 @@ def _read(path: Path, table: Table) -> tuple[Table, dict[str, Column], list[str]
         lines = counted(len(second.not_data), "line")
         notes.append(f"Left out {lines} without data. The first is row {row + 1}: {why}")
     return second, pairs, notes
+
+
+def _with_sole_class(second: Table, table: Table) -> Table:
+    """A folder that holds all the pictures names no class, unless the table has that class."""
+    target = table.target
+    if target is None or second.columns[-1].levels:
+        return second
+    pictures, classes = second.columns
+    folders = (PurePosixPath(pictures.text(row)).parent.name for row in range(second.rows))
+    labels = [folder if folder in target.levels else "" for folder in folders]
+    typed = TypedValues(ColumnKind.CATEGORY, *index_labels(labels))
+    return replace(second, columns=(pictures, Column.of_values(classes.name, typed)))
 
 
 def _repeats(columns: Sequence[Column], first: int) -> int:
