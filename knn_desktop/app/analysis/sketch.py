@@ -13,7 +13,7 @@ from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
-from knn_desktop.util.arrays import Floats
+from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.errors import InputError
 
 SKETCH_AXES = "x", "y"
@@ -33,32 +33,36 @@ def painted(document: Document, points: Floats, label: str) -> Document:
     if len(places) + len(points) > MOST_POINTS:
         raise InputError(f"A sketch holds up to {MOST_POINTS:,} points.")
     table = _table(np.vstack([places, points.round(2)]), labels + [label] * len(points))
-    return replace(document, table=_like(table, document.table))
+    return document.with_table(_like(table, document.table))
 
 
 def erased(document: Document, x: float, y: float, radius: float) -> Document:
-    """Remove the points near a place. Rows are numbered anew, so nothing may refer to them."""
+    """Remove the points near a place."""
     places, labels = _points(document.table)
     stays = ~(np.hypot(*(places - [x, y]).T) <= radius)
     if stays.all():
         return document
     table = _like(_table(places[stays], list(compress(labels, stays))), document.table)
-    is_excluded = np.isin(np.flatnonzero(stays), list(document.excluded))
-    excluded = frozenset(np.flatnonzero(is_excluded).tolist())
-    queries = tuple(query for query in document.queries if query.row is None)
-    k = document.settings.k and min(document.settings.k, max(1, table.rows - len(excluded)))
-    settings = replace(document.settings, k=k)
+    document = _renumbered(document, stays).with_table(table)
+    k = document.settings.k and min(
+        document.settings.k, max(1, table.rows - len(document.excluded))
+    )
+    return replace(document, settings=replace(document.settings, k=k))
+
+
+def _renumbered(document: Document, stays: Bools) -> Document:
+    """Move all that is marked on the rows that stay to their new numbers."""
+    new = {old: row for row, old in enumerate(np.flatnonzero(stays).tolist())}
+    pairs = (pair for pair in document.kept_pairs if new.keys() >= set(pair))
     return replace(
         document,
-        table=table,
-        settings=settings,
-        excluded=excluded,
-        queries=queries,
+        excluded=frozenset(new[row] for row in document.excluded if row in new),
+        edited=frozenset((new[row], name) for row, name in document.edited if row in new),
+        relabelled={new[row]: first for row, first in document.relabelled.items() if row in new},
+        kept_pairs=frozenset((new[one], new[other]) for one, other in pairs),
+        queries=tuple(query for query in document.queries if query.row is None),
         active=0,
-        edited=frozenset(),
         added=0,
-        relabelled={},
-        kept_pairs=frozenset(),
     )
 
 
@@ -72,8 +76,10 @@ def _table(places: Floats, labels: Sequence[str]) -> Table:
     columns = [
         Column.of_values(name, typed) for name, typed in zip(SKETCH_AXES, numbers, strict=True)
     ]
-    levels, codes = np.unique(np.array(labels, str), return_inverse=True)
-    classes = TypedValues(ColumnKind.CATEGORY, codes.astype(float), tuple(levels.tolist()))
+    levels = sorted(set(labels) - {""})
+    code_of = {level: code for code, level in enumerate(levels)}
+    codes = np.array([code_of.get(label, np.nan) for label in labels], float)
+    classes = TypedValues(ColumnKind.CATEGORY, codes, tuple(levels))
     target = replace(Column.of_values("class", classes), role=Role.TARGET)
     return Table("Sketch", (*columns, target), AUTOMATIC, ReadOptions(header=True))
 
