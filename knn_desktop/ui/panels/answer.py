@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
-from knn_desktop.app.analysis.case.answer import title_of
+from knn_desktop.app.analysis.case.sentences import title_of
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.state.tabs import AnswerPage
 from knn_desktop.ui.kit.widgets import (

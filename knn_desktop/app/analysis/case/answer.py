@@ -1,12 +1,13 @@
 """A query's answer, with the names and words that explain it."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
 
+from knn_desktop.app.analysis.case.basis import relations_left_out, values_used
+from knn_desktop.app.analysis.case.groups import Group, nearest_groups
 from knn_desktop.app.analysis.case.words import (
     NO_SHARED_WORD,
     TextMatch,
@@ -17,7 +18,7 @@ from knn_desktop.app.analysis.case.words import (
 from knn_desktop.app.analysis.colours import class_mark, number_mark
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.outside import Outside, outside_of
-from knn_desktop.app.analysis.wording import chance, percent, short_percent, tally
+from knn_desktop.app.analysis.wording import chance, percent, short_percent
 from knn_desktop.app.state.document import Query
 from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.learn import cache
@@ -26,13 +27,10 @@ from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.explanation import LEFT_OUT
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.results import Estimation, Explanation, NearestRows
-from knn_desktop.core.relations import HeldOutBy
 from knn_desktop.core.settings import Votes
 from knn_desktop.core.targets import NumberTarget
-from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.text import counted
-
-MAX_GROUPS = 25
 
 
 @dataclass(frozen=True)
@@ -48,14 +46,6 @@ class Neighbour:
     adjusted: float | None = None  # for how the row differs from the query
     values: dict[str, float | str | None] = field(default_factory=dict, compare=False)  # by column
     shared_words: list[str] = field(default_factory=list, compare=False)  # the most telling first
-
-
-@dataclass(frozen=True, eq=False)
-class Group:
-    """A group holds neighbours that are identical on every feature that counted."""
-
-    rows: Ints
-    distance: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -282,19 +272,8 @@ class Answer:
     def basis(self) -> str:
         """Say which values the answer rests on."""
         query = self.query
-        given = int(self.given.sum())
-        total = len(self.vector)
-        if given < total:
-            others = "the other is" if total - given == 1 else "the others are"
-            text = f"Uses {given} of {counted(total, 'feature')}; {others} blank."
-        else:
-            few = {1: "the one feature", 2: "both features"}
-            text = f"Uses {few.get(total, f'all {total:,} features')}."
+        text = values_used(self.model.dataset, self.vector, query.row)
         if query.row is not None:
-            kept = int((self.vector == self.model.dataset.record(query.row)).sum())
-            lead = "Uses" if kept == total else text
-            values = counted(kept, "value")
-            text = f"{lead} {values} from row {query.row + 1:,}, which does not vote."
             text = f"{text} {self.relations}".strip()
         if query.plan is not None:
             learned = "neighbours and cut-off" if self.vote and self.vote.rule else "neighbours"
@@ -317,22 +296,8 @@ class Answer:
         """Return the notes on the search and the vote."""
         notes = list(self.explanation.notes)
         if self.groups and len(self.groups[0].rows) > 1:
-            group = self.groups[0]
-            how = "match the case" if group.distance == 0 else "are identical and nearest"
-            counts = self.tally(group)
-            if len(counts) > 1:
-                how += f", of which {tally(counts)}"
-            elif counts:
-                how += f", all “{min(counts)}”"
-            notes.insert(0, f"{len(group.rows):,} rows {how}.")
+            notes.insert(0, self.groups[0].note(self.model.dataset))
         return notes
-
-    def tally(self, group: Group) -> dict[str, int]:
-        dataset = self.model.dataset
-        if not dataset.classes:
-            return {}
-        counts = Counter(dict(enumerate(np.bincount(dataset.labels[group.rows]).tolist())))
-        return {dataset.classes[label]: number for label, number in counts.most_common() if number}
 
 
 class ClassAnswer(Answer):
@@ -409,9 +374,9 @@ def answer(model: Model, query: Query) -> Answer:
     predictor, leave_out = model.predictor_for(query)
     vector = model.vector(query)
     explanation = predictor.explain(vector, leave_out=leave_out)
-    groups = _nearest_groups(model, explanation)
+    groups = nearest_groups(model.dataset, explanation)
     kind = _KINDS.get(type(explanation), Answer) if len(explanation.rows) else Answer
-    relations = _relations_left_out(predictor, leave_out)
+    relations = relations_left_out(predictor, leave_out)
     outside = outside_of(model, predictor, vector) if len(explanation.rows) else Outside()
     texts = text_matches(predictor, vector, explanation)
     if texts and model.target and is_wordless(predictor, vector, explanation.rows):
@@ -420,23 +385,6 @@ def answer(model: Model, query: Query) -> Answer:
     return kind(
         model, query, predictor, leave_out, vector, explanation, groups, relations, outside, texts
     )
-
-
-def _relations_left_out(predictor: Predictor, row: int | None) -> str:
-    """Say which other rows do not vote on a row, because they belong with it."""
-    if predictor.model.left_out(row) is None or predictor.data.relation().groups is None:
-        return ""
-    relation = predictor.data.relation()
-    others = len(predictor.training_rows) - len(predictor.training.without(row)) - 1
-    if not others:
-        return ""
-    verb = "does" if others == 1 else "do"
-    if relation.kind is HeldOutBy.COPIES:
-        return f"Nor {verb} its {'copy' if others == 1 else f'{others:,} copies'}."
-    tie = "in its block of time"
-    if relation.kind is HeldOutBy.GROUP:
-        tie = f"with the same {relation.column}"
-    return f"Nor {verb} the {counted(others, 'other row')} {tie}."
 
 
 def with_chances(found: Answer, *, if_ready: bool = False) -> Answer:
@@ -451,32 +399,3 @@ def with_chances(found: Answer, *, if_ready: bool = False) -> Answer:
     )
     calibrated = cache.if_ready(add) if if_ready else add()
     return replace(found, explanation=calibrated) if calibrated else found
-
-
-def _nearest_groups(model: Model, explanation: NearestRows) -> tuple[Group, ...]:
-    columns = [model.dataset.features[i].values for i in np.flatnonzero(explanation.used)]
-    rows, distances = explanation.rows, explanation.distances
-    free = np.ones(len(rows), bool)
-    groups: list[Group] = []
-    while free.any() and len(groups) < MAX_GROUPS:
-        first = int(free.argmax())
-        alike = np.flatnonzero(free & (distances == distances[first]))
-        for values in columns:
-            if len(alike) == 1:
-                break
-            own, others = values[rows[first]], values[rows[alike]]
-            alike = alike[np.isnan(others) if np.isnan(own) else others == own]
-        free[alike] = False
-        groups.append(Group(rows[alike], float(distances[first])))
-    return tuple(groups)
-
-
-def title_of(query: Query, index: int, model: Model | None = None) -> str:
-    """Return a query's title. With a `model`, a row is given its name or id too."""
-    if query.title:
-        return query.title
-    changed = ", changed" if query.changed else ""
-    if query.row is None:
-        return query.name + changed if query.name else f"Case {index + 1}"
-    name = model.row_id(query.row) if model else ""
-    return f"Row {query.row + 1:,}" + (f": {name}" if name else "") + changed

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.app.analysis.case.answer import Answer, title_of, with_chances
+from knn_desktop.app.analysis.case.answer import Answer, with_chances
 from knn_desktop.app.analysis.case.around import Around, around_of
 from knn_desktop.app.analysis.case.context import Context, context_of
 from knn_desktop.app.analysis.case.printed import PrintedNeighbours, printed_neighbours
 from knn_desktop.app.analysis.case.resemblance import Resemblance
+from knn_desktop.app.analysis.case.sentences import title_of
 from knn_desktop.app.analysis.case.what_if import (
     ABOUT_THE_MODEL,
     Suggestion,

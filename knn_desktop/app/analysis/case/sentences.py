@@ -1,11 +1,24 @@
-"""Which few things are said of an answer at first sight."""
+"""A case is shown at first sight by its title and a few sentences."""
 
 from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.case.context import Context
 from knn_desktop.app.analysis.case.why import Why
+from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.state.document import Query
 
 MOST_SENTENCES = 3
 _FAR = "This answer is a guess, since the case is unlike the training rows."
+
+
+def title_of(query: Query, index: int, model: Model | None = None) -> str:
+    """Return a query's title. With a `model`, a row is given its name or id too."""
+    if query.title:
+        return query.title
+    changed = ", changed" if query.changed else ""
+    if query.row is None:
+        return query.name + changed if query.name else f"Case {index + 1}"
+    name = model.row_id(query.row) if model else ""
+    return f"Row {query.row + 1:,}" + (f": {name}" if name else "") + changed
 
 
 def warning_of(answer: Answer, context: Context | None) -> str:

@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from knn_desktop.app.analysis.case.answer import Answer, Group
+from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.case.groups import Group
 from knn_desktop.app.analysis.plot.map_scene import MapScene
 from knn_desktop.app.analysis.plot.scene import FeatureScene, Scene
 from knn_desktop.app.analysis.wording import measure

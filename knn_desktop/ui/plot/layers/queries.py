@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from knn_desktop.app.analysis.case.answer import title_of
+from knn_desktop.app.analysis.case.sentences import title_of
 from knn_desktop.app.analysis.plot.map_scene import MapScene
 from knn_desktop.app.analysis.plot.scene import Scene
 from knn_desktop.app.controller.controller import Controller
