@@ -12,9 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from knn_desktop.data.table.table import Table
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.data.write.delimited import CsvStyle
-from knn_desktop.data.write.export import write_rows, write_table
+from knn_desktop.data.write.export import write_table
 from knn_desktop.util.errors import Cancelled, InputError
 from tests.data.helpers import table_of
 
@@ -31,18 +32,24 @@ def sheet_cells(path):
     return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
 
 
+def write_column(path, values, title="x", **options):
+    """Write values as a column beside a table's two."""
+    table = table_of("n,class", "1,a", "2,b")
+    write_table(path, table, extra={title: values}, rows=np.zeros(len(values), int), **options)
+
+
 def test_csv_guards_only_what_could_run(tmp_path):
     path = tmp_path / "out.csv"
-    write_rows(path, ["=h"], [RISKY, HARMLESS, [-1.5, 2, None, float("nan")]])
+    write_column(path, [*RISKY, *HARMLESS, -1.5, 2, None, float("nan")], "=h")
     guarded = [f"'{text}" for text in RISKY]
-    assert csv_cells(path) == [["'=h"], guarded, HARMLESS, ["-1.5", "2", "", ""]]
-    write_rows(path, ["=h"], [RISKY], guard=False)
-    assert csv_cells(path) == [["=h"], RISKY]
+    assert [row[2] for row in csv_cells(path)] == ["'=h", *guarded, *HARMLESS, "-1.5", "2", "", ""]
+    write_column(path, RISKY, "=h", guard=False)
+    assert [row[2] for row in csv_cells(path)] == ["=h", *RISKY]
 
 
 def test_text_stays_text_in_a_workbook(tmp_path):
-    write_rows(path := tmp_path / "out.XLSX", "abcd", [["=1+1", "007", 2.5, None]])
-    assert sheet_cells(path)[1] == ["=1+1", "007", 2.5, ""]
+    write_column(path := tmp_path / "out.XLSX", ["=1+1", "007", 2.5, None])
+    assert [row[2] for row in sheet_cells(path)[1:]] == ["=1+1", "007", 2.5, ""]
 
 
 def test_a_table_is_written_as_it_was_spelled():
@@ -62,18 +69,18 @@ def test_chosen_rows_in_a_workbook(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "arguments", "cause"),
+    ("name", "values", "cause"),
     [
-        ("out.xlsx", {"rows": [], "total": 1_048_576}, "1,048,576 rows"),
-        ("out.xlsx", {"rows": [["x" * 40_000]]}, "32,767 characters"),
-        ("out.xls", {"rows": []}, "Choose .xlsx or .csv"),
-        ("gone/out.csv", {"rows": []}, "folder does not exist"),
-        ("", {"rows": []}, "Cannot write"),
+        ("out.xlsx", range(1_048_576), "1,048,576 rows"),
+        ("out.xlsx", ["x" * 40_000], "32,767 characters"),
+        ("out.xls", [], "Choose .xlsx or .csv"),
+        ("gone/out.csv", [], "folder does not exist"),
+        ("", [], "Cannot write"),
     ],
 )
-def test_refusals_leave_nothing_behind(tmp_path, name, arguments, cause):
+def test_refusals_leave_nothing_behind(tmp_path, name, values, cause):
     with pytest.raises(InputError, match=cause):
-        write_rows(tmp_path / name, ["x"], **arguments)
+        write_column(tmp_path / name, values)
     assert not list(tmp_path.iterdir())
 
 
@@ -81,14 +88,15 @@ def test_refusals_leave_nothing_behind(tmp_path, name, arguments, cause):
 @pytest.mark.parametrize(
     ("fault", "raised"), [(Cancelled(), Cancelled), (OSError(28, "No space left"), InputError)]
 )
-def test_a_failed_write_leaves_the_old_file_whole(saved, name, fault, raised):
-    def rows():
-        yield [1]
+def test_a_failed_write_leaves_the_old_file_whole(saved, monkeypatch, name, fault, raised):
+    def spelled_rows(table, rows):
+        yield ["1", "a"]
         raise fault
 
+    monkeypatch.setattr(Table, "spelled_rows", spelled_rows)
     path = saved("old", name)
     with pytest.raises(raised):
-        write_rows(path, ["x"], rows())
+        write_column(path, [1, 2])
     assert (path.read_text(), list(path.parent.iterdir())) == ("old", [path])
 
 

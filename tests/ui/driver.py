@@ -188,6 +188,11 @@ def text_of(widget):
     return "\n".join(one.text() for one in widget.findChildren(QLabel) if one.isVisible())
 
 
+def case_text(grid, title):
+    """Return what the line that is pinned above the neighbours shows under a title."""
+    return grid.cell_of(-1, [field.title for field in grid.fields].index(title)).text
+
+
 def column(grid, title):
     place = [field.title for field in grid.fields].index(title)
     return [grid.model().index(line, place).data() for line in range(grid.model().rowCount())]

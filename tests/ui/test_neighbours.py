@@ -4,13 +4,13 @@ import pytest
 from PySide6.QtTest import QTest
 
 from knn_desktop.app.analysis.wording import percent
-from tests.ui.driver import column
+from tests.ui.driver import case_text, column
 
 
 def test_the_case_is_pinned_above_its_neighbours_and_their_values(foods):
     table = foods.neighbours
     assert table.isVisible() and not foods.tabs.data.grid.isVisible()
-    assert [table.case_text(name) for name in ("food_type", "sweetness")] == ["?", "6"]
+    assert [case_text(table, name) for name in ("food_type", "sweetness")] == ["?", "6"]
     assert column(table, "sweetness") == ["7", "8", "3"]
     sweetness, crunchiness = table.cell(2, 4), table.cell(2, 5)
     assert (sweetness.tint, crunchiness.tint) == pytest.approx((9 / 13, 4 / 13))
@@ -28,7 +28,7 @@ def test_a_neighbour_is_hovered_selected_and_asked_about(foods):
     assert foods.controller.view.hover == 11
     foods.click_cell(table, 0, double=True)
     assert foods.panel.title.text() == "Row 13: orange"
-    assert table.case_text("sweetness") == "7"
+    assert case_text(table, "sweetness") == "7"
 
 
 def test_many_voters_say_what_the_first_ten_hold(foods):

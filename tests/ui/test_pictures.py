@@ -14,7 +14,7 @@ from knn_desktop.data.pictures import model_files
 from knn_desktop.data.pictures.photos import PHOTO_LENGTH
 from knn_desktop.ui.dialogs.pictures import PhotoModelDialog, SkippedDialog
 from tests.app.test_pictures import NAMES, drawn, paths_table, put
-from tests.ui.driver import LEFT, PLAIN, column, text_of
+from tests.ui.driver import LEFT, PLAIN, case_text, column, text_of
 
 
 @pytest.fixture
@@ -103,8 +103,8 @@ def test_beside_other_features_the_neighbours_stay_a_table(app, folder):
     assert app.neighbours.isVisible() and app.neighbours.cell(0, 1).drawing
     assert list(app.panel.form.editors) == ["size"]
     drop(app, put(folder / "new.png", drawn("red", 99)))
-    assert app.neighbours.case_text("size") == "2"
-    assert app.neighbours.case_text("photo") == "new.png"
+    assert case_text(app.neighbours, "size") == "2"
+    assert case_text(app.neighbours, "photo") == "new.png"
 
 
 def test_the_model_is_fetched_only_when_confirmed_and_a_folder_serves(app, user, folder, hub):

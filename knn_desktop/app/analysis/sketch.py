@@ -44,9 +44,8 @@ def erased(document: Document, x: float, y: float, radius: float) -> Document:
         return document
     table = _like(_table(places[stays], list(compress(labels, stays))), document.table)
     document = _renumbered(document, stays).with_table(table)
-    k = document.settings.k and min(
-        document.settings.k, max(1, table.rows - len(document.excluded))
-    )
+    voters = max(1, table.rows - len(document.excluded))
+    k = document.settings.k and min(document.settings.k, voters)
     return replace(document, settings=replace(document.settings, k=k))
 
 

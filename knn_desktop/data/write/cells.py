@@ -1,4 +1,4 @@
-"""The writers take these values, for a table's extra columns and for loose rows."""
+"""The writers take these values, for the columns that an export adds to a table."""
 
 import re
 from collections.abc import Sequence

@@ -1,12 +1,12 @@
-"""This module exports rows. The file's name chooses between a workbook, Parquet and CSV."""
+"""This module exports tables. The file's name chooses between a workbook, Parquet and CSV."""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain, zip_longest
+from itertools import chain
 from pathlib import Path
 from types import MappingProxyType
-from typing import TextIO, TypeVar
+from typing import TextIO
 
 import numpy as np
 
@@ -26,7 +26,7 @@ _NOT_WRITTEN = (
 )
 _CELLS_AT_ONCE = 100_000
 
-_Row = TypeVar("_Row")
+_Row = Sequence[Cell | Formatted]
 
 
 def write_table(
@@ -73,36 +73,6 @@ def write_table(
                 _write_lines(stream, map(delimiter.join, zip(own, *added, strict=True)))
 
 
-def write_rows(
-    path: Path | TextIO,
-    header: Sequence[str],
-    rows: Iterable[Sequence[Cell]],
-    *,
-    guard: bool = True,
-    bom: bool = False,
-    delimiter: str = ",",
-    decimal: str = ".",
-    total: int = 0,
-) -> None:
-    """Write rows that belong to no table. `total` is their number, for progress."""
-    suffix = _suffix(path)
-    if isinstance(path, Path) and suffix == ".xlsx":
-        _to_workbook(path, header, rows, total)
-        return
-    rows = _tracked_rows(rows, total, len(header))
-    if isinstance(path, Path) and suffix == ".parquet":
-        from knn_desktop.data.write.parquet import values_array, write_parquet
-
-        arrays = [values_array(column[1:]) for column in zip_longest(header, *rows)]
-        with replacing(path) as file:
-            write_parquet(file, dict(zip(unique_names(header), arrays, strict=True)))
-        return
-    style = CsvStyle(guard, delimiter, decimal, _is_terminal(path))
-    with _text_stream(path, bom) as stream:
-        for row in chain([header], rows):
-            _write_lines(stream, [style.line(row)])
-
-
 def _suffix(path: Path | TextIO) -> str:
     suffix = path.suffix.lower() if isinstance(path, Path) else ""
     if suffix in _NOT_WRITTEN:
@@ -143,9 +113,7 @@ def _sheet_rows(
         yield [*cells, *(values[at] for values in added)]
 
 
-def _to_workbook(
-    path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell | Formatted]], total: int
-) -> None:
+def _to_workbook(path: Path, header: Sequence[str], rows: Iterable[_Row], total: int) -> None:
     check_fits(total + 1, len(header))
     with replacing(path) as file:
         write_workbook(file, chain([header], _tracked_rows(rows, total, len(header))))
@@ -155,5 +123,5 @@ def _tracked_rows(rows: Iterable[_Row], total: int, width: int) -> Iterator[_Row
     stride = 5_000 // (width + 1) + 1
     for done, row in enumerate(rows):
         if done % stride == 0:
-            report(done / total if total else 0)
+            report(done / total)
         yield row

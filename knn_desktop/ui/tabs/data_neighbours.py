@@ -85,10 +85,6 @@ class NeighbourTable(LinkedGrid):
     def _is_late(self) -> bool:
         return self.result.late or self._controller.results.answers.late
 
-    def case_text(self, title: str) -> str:
-        """Return what the pinned line shows under a title."""
-        return self.cell_of(_CASE, [field.title for field in self.fields].index(title)).text
-
     def _request(self) -> Request[Resemblance] | None:
         if (answer := self._answer) is None:
             return None
