@@ -44,6 +44,7 @@ from knn_desktop.app.options.pictures import open_requested
 from knn_desktop.app.options.plans import with_holdout
 from knn_desktop.app.options.request import OptionRequest
 from knn_desktop.app.project.opening import Opened
+from knn_desktop.app.project.reloading.fingerprints import change_notes
 from knn_desktop.app.project.saving import learn_for_saving, save_work
 from knn_desktop.app.state.document import Document, Pinned, Query
 from knn_desktop.core.evaluate.aims import aim_for
@@ -109,7 +110,7 @@ class Analysis:
 
     @property
     def notes(self) -> list[str]:
-        """The notes say what was assumed in reading, and which options have no effect.
+        """The notes tell of a changed source, assumptions in reading, and options with no effect.
 
         Examples
         --------
@@ -117,7 +118,7 @@ class Analysis:
         ['power has no effect without distance minkowski.']
         """
         reading = [note.text for note in self._document.table.notes]
-        return reading + notes_on(self._request, self._document)
+        return change_notes(self._document) + reading + notes_on(self._request, self._document)
 
     def classify(
         self,

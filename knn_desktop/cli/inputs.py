@@ -15,6 +15,7 @@ from knn_desktop.app.options.applying import answers_for_file, applied, notes_on
 from knn_desktop.app.options.pictures import open_requested
 from knn_desktop.app.options.request import OptionRequest
 from knn_desktop.app.project.opening import Opened
+from knn_desktop.app.project.reloading.fingerprints import change_notes
 from knn_desktop.app.state.document import Document
 from knn_desktop.cli.terminal import progress_bar, skipped_lines, warn
 from knn_desktop.data.options import ColumnKind
@@ -31,6 +32,8 @@ def open_input(source: OptionRequest) -> Opened:
     assert source.path is not None
     with progress_bar("Reading"):
         opened = open_requested(source, source.path)
+        changes = change_notes(opened.document) if opened.project else []
+    warn(*(f"Note: {note} The project's own rows are used." for note in changes))
     skipped_lines.set(opened.document.table.bad_lines)
     # These come first, since they may explain why an option is refused.
     warn(*(f"Note: {note.text}" for note in opened.document.table.notes))

@@ -107,8 +107,7 @@ def test_selected_rows_outlast_a_reload_of_an_edited_project(source, tmp_path):
     work.files.save(tmp_path / "p.knn")
     again = opened(tmp_path / "p.knn")
     again.files.reread()
-    again.notices.get("input").remedies[0].run()
-    assert (again.document.table.kept_count, again.document.edited) == (12, frozenset())
+    assert (again.document.table.kept_count, again.document.edited) == (12, {(3, "name")})
 
 
 def test_paths_move_with_the_folder(tmp_path):

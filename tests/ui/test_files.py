@@ -140,8 +140,11 @@ def test_reload_keeps_the_settings(app, write):
 
 def test_reload_asks_before_dropping_corrections(app, write):
     app.open(write(SMALL)).controller.edits.exclude([0])
-    assert "would discard" in app.do("Reload").banners
-    app.press("Discard them")
+    assert app.do("Reload").controller.document.excluded == {0}
+    header, _, *others = SMALL.splitlines(keepends=True)
+    write("".join([header, *others]))
+    assert "would drop work on 1 row" in app.do("Reload").banners
+    app.press("Reload anyway")
     assert not app.controller.document.excluded
 
 
@@ -274,12 +277,15 @@ def test_reload_keeps_a_row_as_a_query_while_it_is_unchanged(app, write):
     for row in 0, 3:
         app.controller.queries.open_row(row, add=True)
     write(SMALL.replace("8,7", "8,6"))
-    assert [query.row for query in app.do("Reload").controller.document.queries] == [0]
+    app.do("Reload").press("Reload anyway")
+    assert [query.row for query in app.controller.document.queries] == [0]
 
 
 def test_a_banners_button_does_what_was_last_asked(app, write):
     app.open(write(SMALL)).controller.edits.exclude([0])
-    for header in False, True:
-        app.controller.files.reread(ReadOptions(header=header))
-    app.settle().press("Discard them")
+    header, _, *others = SMALL.splitlines(keepends=True)
+    write("".join([header, *others]))
+    for has_header in False, True:
+        app.controller.files.reread(ReadOptions(header=has_header))
+    app.settle().press("Reload anyway")
     assert app.controller.document.table.options.header

@@ -18,20 +18,22 @@ from knn_desktop.app.project.opening import (
     open_sample,
     open_source,
     read_source,
-    reopened,
     with_model,
 )
+from knn_desktop.app.project.reloading.carrying import Carried, carried
+from knn_desktop.app.project.reloading.fingerprints import change_notes, fingerprint_of
 from knn_desktop.app.project.saving import save_work
 from knn_desktop.app.runtime.jobs import Lane
+from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.read.skipped import TooManyBadLines
 from knn_desktop.data.table.picture_columns import with_picture_options
-from knn_desktop.data.table.table import Table
 from knn_desktop.data.write.atomic import FileInUse, no_more_open_than
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.text import counted
 
 T = TypeVar("T")
 AskAgain = Callable[[], None] | None
@@ -39,6 +41,9 @@ AskAgain = Callable[[], None] | None
 
 UNUSED = "unused"
 """This is the topic of the notice on what a saved project holds without using it."""
+
+RELOAD = "reload"
+"""This is the topic of the notice that Reload would drop some work."""
 
 
 def is_among(path: Path, others: Iterable[Path | None]) -> bool:
@@ -54,6 +59,7 @@ class Files:
     def __init__(self, state: WindowState) -> None:
         self._state = state
         self._pasted: str | None = None
+        self._pending: Carried | None = None
         self.first_model = FirstModel.BY_SIZE
         self.refused: Source | None = None  # the last source that could not be read
         self.bad_lines: TooManyBadLines | None = None  # why, if its lines were broken
@@ -106,32 +112,47 @@ class Files:
 
         self._load("Recovering", partial(open_source, path, None), done)
 
+    def _check_source(self) -> None:
+        """Offer Reload if the source has changed since the project read it."""
+        state = self._state
+        document = state.document
+
+        def done(notes: list[str]) -> None:
+            if notes and state.document.fingerprint is document.fingerprint:
+                reload = Remedy("Reload", self.reread)
+                state.notices.tell(Notice("source", notes[0], "warning", (reload,)))
+
+        state.run(Lane.SOURCE, "Checking the file", partial(change_notes, document), done)
+
+    @property
+    def pending(self) -> Carried | None:
+        """Return the new reading that waits for the user's word, since it would drop work."""
+        return self._pending if RELOAD in self._state.notices else None
+
     def reread(self, options: ReadOptions | None = None) -> None:
-        """Read the source again, keeping the settings. Undo brings the earlier reading back."""
+        """Read the source again, and move the work to its rows. Undo takes that back."""
         state = self._state
         source = self.source
         if source is None:
             return
-        if state.document.is_corrected:
-            again = Remedy("Discard them and read again", lambda: self._reread(source, options))
-            text = "Reading the file again would discard your edited, excluded and added rows."
-            state.notices.tell(Notice("input", text, "warning", (again,)))
-        else:
-            self._reread(source, options)
+        document = state.document
+        history = state.history
+        asked = with_picture_options(options or document.table.options, document.table)
 
-    def _reread(self, source: Source, options: ReadOptions | None) -> None:
-        state = self._state
-        table = state.document.table
-        asked = with_picture_options(options or table.options, table)
+        def read() -> Carried:
+            fingerprint = fingerprint_of(source)
+            moved = carried(document, read_source(source, asked))
+            return replace(moved, document=replace(moved.document, fingerprint=fingerprint))
 
-        def done(table: Table) -> None:
-            saved = not state.is_modified and state.project is None
-            opened = reopened(state.document, state.view, table, state.project)
-            state.view = opened.view
-            if saved:
-                state.saved = opened.document
-            state.notices.reset()
-            state.change(opened.document)
+        def done(moved: Carried, *, may_drop: bool = False) -> None:
+            if state.history is not history:
+                return
+            if state.document != document:  # The work that was done meanwhile must move too.
+                self.reread(options)
+            elif moved.lost and not may_drop:
+                self._ask_to_drop(moved, partial(done, moved, may_drop=True))
+            else:
+                self._take(moved.document)
 
         def failed(error: Exception) -> None:
             if isinstance(error, TooManyBadLines):
@@ -139,8 +160,27 @@ class Files:
             else:
                 state.notices.report_error(error)
 
-        read = partial(read_source, source, asked)
-        self._load("Reading again", read, done, failed, only_rows=True)
+        state.notices.remove(RELOAD)
+        state.run(Lane.LOAD, "Reading again", read, done, failed)
+
+    def _ask_to_drop(self, moved: Carried, go_on: Callable[[], None]) -> None:
+        notices = self._state.notices
+        rows = counted(len({one.row for one in moved.lost}), "row")
+        text = f"Reload would drop work on {rows}. All other work carries over."
+        cancel = Remedy("Cancel", lambda: notices.dismiss(notice))
+        notice: Notice = Notice(RELOAD, text, "warning", (Remedy("Reload anyway", go_on), cancel))
+        self._pending = moved
+        notices.tell(notice)
+
+    def _take(self, document: Document) -> None:
+        state = self._state
+        if not state.is_modified and state.project is None:
+            state.saved = document
+        self._pending = None
+        state.view = replace(state.view, hover=None, selection=View().selection)
+        state.notices.reset()
+        state.change(document)
+        state.notices.confirm(f"Reloaded {counted(document.table.rows - document.added, 'row')}")
 
     def _load(
         self,
@@ -148,18 +188,11 @@ class Files:
         read: Callable[[], T],
         done: Callable[[T], None],
         failed: Callable[[Exception], None] | None = None,
-        *,
-        only_rows: bool = False,
     ) -> None:
-        """Read in the background, and ask before discarding work that was done meanwhile.
-
-        With `only_rows` the load keeps the settings and queries, so only changed rows matter.
-        """
+        """Read in the background, and ask before discarding work that was done meanwhile."""
         state = self._state
 
         def work() -> object:
-            if state.is_open and only_rows:
-                return state.document.table, state.document.excluded
             return state.history and state.history.work
 
         before = work()
@@ -181,6 +214,9 @@ class Files:
         self._state.open(
             opened.document, opened.view, opened.project, saved=saved, model=opened.model
         )
+        self._pending = None
+        if opened.document.fingerprint and (opened.project or not saved):
+            self._check_source()
 
     @property
     def conflict(self) -> str:

@@ -11,18 +11,16 @@ from knn_desktop.app.analysis.plot.scene import can_plot_features, first_axes, f
 from knn_desktop.app.analysis.start.example import example_row
 from knn_desktop.app.analysis.start.likely_targets import has_plain_target
 from knn_desktop.app.project.file import is_project, read_project, stamp_of
-from knn_desktop.app.project.privacy.redaction import without_overwritten
+from knn_desktop.app.project.reloading.fingerprints import fingerprint_of
 from knn_desktop.app.state.document import Document, Query
 from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.tabs import AnswerPage, PlotKind
 from knn_desktop.app.state.view import View
 from knn_desktop.core.settings import Settings
-from knn_desktop.data.expressions.shaping import steps_of, with_steps_like, without_steps
 from knn_desktop.data.options import ReadOptions, Role
 from knn_desktop.data.read.frames import read_frame
 from knn_desktop.data.read.reading import read_table, read_text
-from knn_desktop.data.table.steps import PickRows
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
 
@@ -63,7 +61,8 @@ def open_source(source: Source | pd.DataFrame, options: ReadOptions | None = Non
         stamp = stamp_of(source)
         return Opened(*read_project(source), source.absolute(), stamp=stamp)
     path = source.absolute() if isinstance(source, Path) else None
-    return Opened(Document(read_source(source, options), path))
+    fingerprint = fingerprint_of(path)  # It comes first, so that no change can slip in unseen.
+    return Opened(Document(read_source(source, options), path, fingerprint=fingerprint))
 
 
 def introduced(opened: Opened, first_model: FirstModel) -> Opened:
@@ -123,51 +122,3 @@ def open_sample(sample: Sample) -> Opened:
     plot = PlotKind.FEATURES if sample.axes else PlotKind.MAP
     page = AnswerPage.DRAW if pixels else AnswerPage.WHY
     return Opened(document.with_query(query), View(sample.axes, plot, answer_page=page))
-
-
-def reopened(document: Document, view: View, table: Table, project: Path | None) -> Opened:
-    """Move the work to a table that was read again. A row stays a query if it is unchanged."""
-
-    queries = tuple(
-        query
-        for query in document.queries
-        if query.row is None or _cells(document.table, query.row) == _cells(table, query.row)
-    )
-    fresh = Document(
-        with_steps_like(table, _as_in_file(document.table, table)),
-        document.source,
-        document.settings,
-        queries,
-        min(document.active, max(0, len(queries) - 1)),
-        document.plan,
-        second=document.second,
-        pinned=document.pinned,
-        pixels=document.pixels,
-    )
-    return Opened(fresh, replace(view, hover=None, selection=View().selection), project)
-
-
-def _as_in_file(old: Table, fresh: Table) -> Table:
-    """Give a project's table the cells that saving erased, if the file differs in no others.
-
-    Otherwise the file would seem to have changed, and selected rows would stop filtering it.
-    """
-    picks_rows = any(isinstance(step, PickRows) for step in steps_of(old))
-    if not (picks_rows and old.edited_rows()):
-        return old
-    columns = []
-    for column in without_steps(old).columns:
-        new = fresh.find(column.name)
-        if new is None or new.cells.source.rows != column.cells.source.rows:
-            return old
-        columns.append(replace(column, cells=replace(column.cells, source=new.cells.source)))
-    restored = old.with_columns(columns)
-    is_same = without_overwritten(restored).has_cells_of(without_overwritten(old))
-    return restored if is_same else old
-
-
-def _cells(table: Table, row: int) -> list[str] | None:
-    """Return a row's cells as the file has them, or None if there is no such row."""
-    if row >= table.rows:
-        return None
-    return [column.text(row) for column in table.columns if not column.expression]

@@ -9,9 +9,18 @@ from knn_desktop.app.analysis.pictures.pixels import SIDES
 from knn_desktop.app.project.learned_records import learned_from, learned_record
 from knn_desktop.app.project.privacy.paths import StoredPaths
 from knn_desktop.app.project.step_records import step_records, with_stored_steps
-from knn_desktop.app.project.v3 import PinnedV3, PlanV3, ProjectV3, QueryV3, SecondFileV3, WinnerV3
+from knn_desktop.app.project.v3 import (
+    FingerprintV3,
+    PinnedV3,
+    PlanV3,
+    ProjectV3,
+    QueryV3,
+    SecondFileV3,
+    WinnerV3,
+)
 from knn_desktop.app.state.document import (
     Document,
+    Fingerprint,
     Pinned,
     Plan,
     Query,
@@ -67,6 +76,8 @@ def to_record(
     record.pixels = document.pixels
     record.kept_pairs = sorted(document.kept_pairs)
     record.learned = learned_record(learned) if learned else None
+    if fingerprint := document.fingerprint:
+        record.fingerprint = FingerprintV3(fingerprint.digest, fingerprint.modified)
     if second:
         source = paths.text_of(second.path) or ""
         record.second = SecondFileV3(tables.index(second.table), source, dict(second.mapping))
@@ -104,6 +115,8 @@ def from_record(
         pixels=record.pixels,
         kept_pairs=frozenset(record.kept_pairs),
     )
+    if mark := record.fingerprint:
+        document = replace(document, fingerprint=Fingerprint(mark.digest, mark.modified))
     learned = learned_from(record.learned, document) if record.learned else None
     remembered = Remembered(document.rows_key, document.settings, learned, record.as_version_2)
     document = replace(document, remembered=remembered)

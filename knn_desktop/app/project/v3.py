@@ -95,6 +95,11 @@ class MapV3(Struct):
     amended: _Index = 0
 
 
+class FingerprintV3(Struct):
+    digest: str
+    modified: int | None = None
+
+
 class ProjectV3(Struct):
     tables: Annotated[int, Meta(ge=1, le=100)]
     source: str | None
@@ -116,3 +121,4 @@ class ProjectV3(Struct):
     learned: LearnedV3 | None = None
     map: MapV3 | None = None
     as_version_2: bool = False
+    fingerprint: FingerprintV3 | None = None

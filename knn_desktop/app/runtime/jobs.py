@@ -45,6 +45,7 @@ class Lane(StrEnum):
     """Each kind of one-off work has a lane."""
 
     LOAD = auto()
+    SOURCE = auto()
     SAVE = auto()
     EXPORT = auto()
     REPORT = auto()

@@ -117,6 +117,14 @@ class Remembered:
 
 
 @dataclass(frozen=True)
+class Fingerprint:
+    """A fingerprint stands for a source as it was read."""
+
+    digest: str  # empty in a project that has erased cells, which a digest would help to guess
+    modified: int | None = None  # in nanoseconds, for a file whose content was digested
+
+
+@dataclass(frozen=True)
 class Document:
     table: Table
     source: Path | None = None
@@ -136,6 +144,7 @@ class Document:
     kept_pairs: frozenset[tuple[int, int]] = frozenset()  # rows that are no duplicates, in order
     appended: tuple[AddedFile, ...] = ()  # A project keeps only their rows.
     remembered: Remembered | None = field(default=None, compare=False)
+    fingerprint: Fingerprint | None = None  # of the source
 
     @property
     def query(self) -> Query | None:

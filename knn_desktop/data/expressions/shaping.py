@@ -94,15 +94,25 @@ def reason_of(error: Exception) -> str:
 
 
 def with_steps_like(table: Table, old: Table) -> Table:
-    """Give a file that was read again the steps, kinds and roles of its earlier reading."""
-    table = table.with_columns_like(without_steps(old).with_columns(()))
-    if not old.steps:
-        return table
+    """Give a table that was made again the steps, kinds and roles that it had."""
+    table = with_own_columns_like(table, old)
     steps = steps_of(old)
     if any(isinstance(step, PickRows) for step in steps) and not table.has_cells_of(old):
         steps = [step for step in steps if not isinstance(step, PickRows)]
         note = Note("The rows have changed, so the selected ones no longer filter them.", True)
         table = replace(table, file_notes=(*table.file_notes, note))
+    return with_steps_from(table, old, steps)
+
+
+def with_own_columns_like(table: Table, old: Table) -> Table:
+    """Give the columns the kinds and roles that they would have in `old` without its steps."""
+    return table.with_columns_like(without_steps(old).with_columns(()))
+
+
+def with_steps_from(table: Table, old: Table, steps: Sequence[Step]) -> Table:
+    """Apply steps that come from `old`. One that no longer applies stays, with its problem."""
+    if not old.steps:
+        return table
     if old.target and old.target.expression and table.target:
         table = table.with_role(table.target.name, Role.IGNORED)
     # The old derived columns are there only to hand on their roles and kinds.

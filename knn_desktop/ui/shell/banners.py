@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from knn_desktop.app.controller.banners import notices_of
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.app.controller.files import RELOAD
 from knn_desktop.app.controller.notices import PICTURE_MODEL, Notice, Remedy
 from knn_desktop.ui.kit.widgets import (
     as_tooltip,
@@ -41,6 +42,7 @@ class Banners(QWidget):
             "reading": Remedy("Details…", dialogs.show_import),
             "refused": Remedy("Import options…", dialogs.show_import),
             "skipped": Remedy("List them…", dialogs.show_skipped),
+            RELOAD: Remedy("List it…", dialogs.show_lost_work),
             PICTURE_MODEL: Remedy("Get the model…", dialogs.show_photo_model),
             "bug": Remedy("Show the log", partial(_open_file, log)),
         }

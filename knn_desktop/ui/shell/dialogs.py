@@ -10,6 +10,7 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.commands.files import FileCommands
 from knn_desktop.ui.dialogs.help import HelpDialog
 from knn_desktop.ui.dialogs.importing import ImportDialog
+from knn_desktop.ui.dialogs.lost_work import LostWorkDialog
 from knn_desktop.ui.dialogs.pictures import PhotoModelDialog, SkippedDialog
 from knn_desktop.ui.dialogs.value_tables import ValueTablesDialog
 from knn_desktop.ui.kit.preferences import Preferences
@@ -60,6 +61,13 @@ class Dialogs:
     @cached_property
     def _skipped(self) -> SkippedDialog:
         return SkippedDialog(self._parent, self._controller)
+
+    @cached_property
+    def _lost_work(self) -> LostWorkDialog:
+        return LostWorkDialog(self._parent, self._controller)
+
+    def show_lost_work(self) -> None:
+        self._show(self._lost_work)
 
     def show_photo_model(self) -> None:
         self._show(self._photo_model)

@@ -73,6 +73,9 @@ def redacted(document: Document, view: View, learned: Learned | None) -> Work:
         plan=follow(document.plan),
         second=second and replace(second, table=twins.get(second.table, second.table)),
     )
+    if erased and (fingerprint := document.fingerprint) and fingerprint.modified is not None:
+        # With the file's digest, a guess at an erased cell could be checked.
+        clean = replace(clean, fingerprint=replace(fingerprint, digest=""))
     if _class_names(clean) != _class_names(document):
         learned = None  # It counts the classes by their places.
     view = replace(view, positive=None) if view.positive in gone else view
