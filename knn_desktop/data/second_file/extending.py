@@ -63,7 +63,7 @@ def extended(new: NewCells, numbers: list[int]) -> Column:
 
 def _measures(like: Column, other: Column, rows: Ints) -> NewCells:
     spellings = other.cells.spellings()
-    notes = []
+    notes: list[str] = []
     if like.kind is ColumnKind.DATE:
         other, notes = _in_own_order(other, spellings.texts)
     recoded = recode(other, like)
