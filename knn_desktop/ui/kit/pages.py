@@ -1,19 +1,36 @@
-"""These pages have their list at the side, which leaves a low panel its whole height."""
+"""The window has two kinds of page: one of buttons, and those that are listed at the side."""
 
 from collections.abc import Callable, Collection, Mapping
 from enum import StrEnum
 from functools import partial
 from typing import Generic, TypeVar
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from knn_desktop.ui.kit.widgets import STRETCH, column, row, toggle
 
 Page = TypeVar("Page", bound=StrEnum)
 
 
+class PageOfButtons(QWidget):
+    """Enter presses the focused button here, which Qt otherwise does only in a dialog."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        focused = self.focusWidget()
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and isinstance(focused, QPushButton):
+            focused.click()
+        else:
+            super().keyPressEvent(event)
+
+
 class SidePages(QWidget, Generic[Page]):
-    """`pick` is called with a page's id when the user chooses it."""
+    """The list stands at the side, which leaves a low panel its whole height.
+
+    `pick` is called with a page's id when the user chooses it.
+    """
 
     def __init__(
         self, pages: Mapping[Page, tuple[str, QWidget]], pick: Callable[[Page], object]

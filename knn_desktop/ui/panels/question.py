@@ -4,11 +4,11 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.question import LikelyTarget
+from knn_desktop.ui.kit.pages import PageOfButtons
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
@@ -51,7 +51,7 @@ def above_answer(question: "Question", answer: QWidget, controller: Controller) 
     return side
 
 
-class Question(QWidget):
+class Question(PageOfButtons):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
@@ -114,11 +114,3 @@ class Question(QWidget):
         layout.setContentsMargins(12, 5, 12, 5)
         card.setLayout(layout)
         return card
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        focused = self.focusWidget()
-        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if is_enter and isinstance(focused, QPushButton):
-            focused.click()
-        else:
-            super().keyPressEvent(event)

@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton
 
 from knn_desktop.app.state.samples import SAMPLES, Sample
+from knn_desktop.ui.kit.pages import PageOfButtons
 from knn_desktop.ui.kit.theme import icon
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
@@ -26,7 +27,7 @@ _SAMPLES_ACROSS = 5
 PICTURE_SIZE = QSize(200, 92)
 
 
-class Welcome(QWidget):
+class Welcome(PageOfButtons):
     def __init__(
         self,
         recent: Iterable[Path],
@@ -72,14 +73,6 @@ class Welcome(QWidget):
         self.setLayout(column(scrolling(centred)))
         self.setTabOrder(self.findChildren(QPushButton)[-1], sketch)
         opener.setFocus()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        focused = self.focusWidget()
-        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if is_enter and isinstance(focused, QPushButton):
-            focused.click()
-        else:
-            super().keyPressEvent(event)
 
 
 def _heading(text: str) -> QLabel:
