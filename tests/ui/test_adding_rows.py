@@ -41,3 +41,16 @@ def test_the_copied_command_appends_the_file_while_it_is_unchanged(longer, user,
     user.file.write_text(HEADER + "2,1,a\n6,20,c\n")
     with pytest.raises(InputError, match="Save the project first"):
         command_for(longer.controller)()
+
+
+def test_reload_keeps_the_rows_until_the_source_has_them(longer):
+    controller = longer.controller
+    source = controller.document.source
+    source.write_text(source.read_text() + "7,7,b\n")
+    longer.do("Reload")
+    assert controller.document.table.column("y").values.tolist() == [1, 1, 9, 9, 7, 1, 20]
+    assert "--append" in command_for(controller)()
+    source.write_text(source.read_text() + "2,1,a\n5,20,c\n")
+    longer.do("Reload")
+    assert (controller.document.table.rows, controller.document.added) == (7, 0)
+    assert "--append" not in command_for(controller)()

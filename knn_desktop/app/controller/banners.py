@@ -46,9 +46,9 @@ def _problem(controller: Controller) -> list[Notice]:
 
 def _added(controller: Controller) -> list[Notice]:
     """Tell what came of the last file that added rows. Undo takes the banner away with them."""
-    if not controller.document.appended:
+    if not controller.document.still_appended:
         return []
-    added = controller.document.appended[-1]
+    added = controller.document.still_appended[-1]
     text = " ".join([added.summary, *added.notes])
     return [Notice("added", text, "warning" if added.repeats or added.notes else "info")]
 

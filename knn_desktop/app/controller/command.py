@@ -38,7 +38,8 @@ def command_for(controller: Controller) -> Callable[[], list[str]]:
         return lambda: ["knn", analysis[0], str(project), *analysis[1:]]
     document = controller.document
     source = document.source
-    by_hand = replace(document, added=document.added - sum(one.rows for one in document.appended))
+    from_files = sum(one.rows for one in document.still_appended)
+    by_hand = replace(document, added=document.added - from_files)
     if source is None or by_hand.is_corrected or not source.exists():
         raise InputError(NO_FILE_HOLDS_IT)
 

@@ -28,7 +28,7 @@ def with_appended(request: OptionRequest, document: Document) -> Document:
 
 def appended_alike(fresh: Table, document: Document) -> tuple[Table, AppendOptions]:
     """Append the document's files to its freshly read table, if they still give the same cells."""
-    paths: tuple[Path, ...] = tuple(added.path for added in document.appended)
+    paths: tuple[Path, ...] = tuple(added.path for added in document.still_appended)
     table = document.table
     try:
         for path in paths:

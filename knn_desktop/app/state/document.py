@@ -180,6 +180,11 @@ class Document:
         return [table for table in tables if table is not None]
 
     @property
+    def still_appended(self) -> tuple[AddedFile, ...]:
+        """Return the appended files, unless Reload has since found their rows in the source."""
+        return self.appended if sum(one.rows for one in self.appended) <= self.added else ()
+
+    @property
     def is_corrected(self) -> bool:
         return bool(self.excluded or self.kept_pairs or self.edited or self.added)
 
