@@ -169,3 +169,13 @@ def test_no_row_is_taken_for_one_that_differed_from_it(seed):
         assert at < 0 or rows[order[at]] == rows[row]
         if not any(fits(row, other) or fits(other, row) for other in range(20) if other != row):
             assert at == (order.index(row) if row in order else -1)
+
+
+def test_an_id_that_counts_still_tells_twins_apart():
+    rows = [f"{at},{row}" for at, row in enumerate([*ROWS[:6], ROWS[2], *ROWS[6:]], 1)]
+    work = opened(put(rows, "id,x,y,class"))
+    work.edits.exclude([2, 6])
+    put([*rows[:2], *rows[3:], f"14,{ROWS[2]}"], "id,x,y,class")
+    work.files.reread()
+    assert [one.row for one in work.files.pending.lost] == [2]
+    assert work.files.pending.document.excluded == {5}

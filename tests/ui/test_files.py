@@ -18,6 +18,7 @@ from knn_desktop.data.options import ReadOptions
 from knn_desktop.ui.commands import recovery
 from knn_desktop.ui.dialogs.help import HelpDialog
 from knn_desktop.ui.dialogs.importing import ImportDialog
+from knn_desktop.ui.dialogs.lost_work import LostWorkDialog
 from knn_desktop.ui.shell.launch import catch_exceptions
 from knn_desktop.util.progress import checkpoint
 from tests.ui.driver import LEFT, PLAIN, SHIFT, column, text_of
@@ -144,7 +145,11 @@ def test_reload_asks_before_dropping_corrections(app, write):
     header, _, *others = SMALL.splitlines(keepends=True)
     write("".join([header, *others]))
     assert "would drop work on 1 row" in app.do("Reload").banners
-    app.press("Reload anyway")
+    app.press("List it")
+    assert app.window.findChild(LostWorkDialog).grid.count == 1
+    app.press("Cancel")
+    assert app.controller.document.excluded == {0}
+    app.do("Reload").press("Reload anyway")
     assert not app.controller.document.excluded
 
 

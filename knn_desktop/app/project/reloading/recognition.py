@@ -58,10 +58,11 @@ def recognise(document: Document, fresh: Table) -> Recognised:
     shared = _shared_columns(document, fresh)
     counters = [one for one in shared if one.names_rows and _counts_rows(one, count)]
     # A file may number its rows afresh each time, so such a number is no name for a row.
-    cells = [one for one in shared if one not in counters]
+    cells = [one for one in shared if not (one in counters and _may_be_renumbered(one))]
+    keys = [one for one in shared if one.names_rows and one not in counters]
     search = _Search(cells, rows, fresh.rows)
     own = np.arange(count)
-    if key := next((one for one in cells if one.names_rows and _is_unique(one)), None):
+    if key := next(filter(_is_unique, keys), None):
         search.by_id(key)
     if count <= fresh.rows and _fit(shared, own, own).all():
         search.take(*[own[_known(shared, own) > 0]] * 2)
@@ -121,11 +122,22 @@ def _counts_rows(key: _Shared, count: int) -> bool:
     """Tell whether the ids run on by one from row to row in both readings, as line numbers do."""
 
     def runs_on(column: Column, rows: int) -> bool:
-        found = map(_LAST_NUMBER.search, column.texts(0, min(rows, 1_000)))
-        numbers = np.array([int(one[1]) if one else -1 for one in found])
+        numbers = [_number_in(column, row) for row in range(min(rows, 1_000))]
         return len(numbers) > 1 and bool((np.diff(numbers) == 1).mean() > 0.5)
 
     return runs_on(key.column, count) and runs_on(key.other, len(key.new))
+
+
+def _may_be_renumbered(key: _Shared) -> bool:
+    """Tell whether the new numbers start where the old ones did, and leave no gap."""
+    first = _number_in(key.other, 0)
+    last = len(key.new) - 1
+    return first == _number_in(key.column, 0) and _number_in(key.other, last) == first + last
+
+
+def _number_in(column: Column, row: int) -> int:
+    found = _LAST_NUMBER.search(column.text(row))
+    return int(found[1]) if found else -1
 
 
 def _differences(columns: list[_Shared], old: Ints, new: Ints) -> Ints:
@@ -137,7 +149,7 @@ def _differences(columns: list[_Shared], old: Ints, new: Ints) -> Ints:
 
 
 def _fit(columns: list[_Shared], old: Ints, new: Ints) -> Bools:
-    return _differences(columns, old, new) == 0
+    return np.logical_not(_differences(columns, old, new))
 
 
 def _known(columns: list[_Shared], old: Ints) -> Ints:
@@ -226,18 +238,20 @@ class _Search:
         return fitting
 
     def by_counter(self, counter: _Shared, own: Ints) -> None:
-        """If most rows have kept their numbers and none has another, let a row change one cell."""
+        """If most rows have kept their numbers and none has another, find changed rows by them."""
         found = own[(self.places[own] != NOWHERE) & (counter.old[own] >= 0)]
         is_kept = 2 * len(found) >= len(own) and _fit([counter], found, self.places[found]).all()
         if is_kept and _is_unique(counter):
             old, new = _with_same_id(counter, own[self._sought[own]])
             differences = _differences(self._columns, old, new)
-            are_close = (differences <= 1) & (_known(self._columns, old) > 2 * differences)
+            are_close = _known(self._columns, old) > 2 * differences
+            # At the end, a new row may have taken over the number of one that was deleted.
+            are_close &= (old < found.max(initial=0)) | (differences <= 1)
             self.take(old[are_close], new[are_close])
 
     def absent(self, added: Ints, own: Ints) -> Ints:
         """Find the added rows among the file's new ones, and return those that are not there."""
-        is_held = self.places != NOWHERE
+        is_held: Bools = self.places != NOWHERE
         self._free &= ~self._fitting(own)
         for group, old_keys, new_keys in self._keys(added):
             twins: dict[int, list[int]] = {}
