@@ -18,7 +18,7 @@ class LostWorkDialog(QDialog):
         self.grid.setSelectionMode(Grid.SelectionMode.ExtendedSelection)
         closer = row(STRETCH, button("Close", self.close))
         self.setLayout(column(summary, (self.grid, 1), closer, margin=14, gap=10))
-        self.resize(820, 380)
+        self.resize(960, 380)
         controller.watch(lambda: self._files.pending, self._render)
 
     def _render(self) -> None:

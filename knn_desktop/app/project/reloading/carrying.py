@@ -19,7 +19,7 @@ from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import checkpoint
 
-_UNRECOGNISED = "The row has gone, has changed, or cannot be told from another."
+_UNRECOGNISED = "The row is not recognised."
 
 
 @dataclass(frozen=True, order=True)
