@@ -132,3 +132,26 @@ def test_a_text_with_no_shared_word_is_a_guess(samples):
     assert not found.outside.makes_a_guess
     words = {word for one in found.neighbours for word in one.shared_words} | set(found.words)
     assert "hasn't" in words and not words & {"hasn", "t"}
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_an_export_that_is_opened_again_keeps_the_models_labels_apart(partly, tmp_path, suffix):
+    analysis = load(partly)
+    first, *others = analysis.accept_above()
+    analysis.export_table(out := tmp_path / f"out{suffix}")
+    reopened = load(out)
+    assert reopened.evaluate().scores.total == 60
+    assert reopened.classify(row=70).chances == analysis.classify(row=70).chances
+
+    reopened.label({first["row"]: first["label"]})
+    for used_only in False, True:
+        reopened.save(tmp_path / f"{used_only}.knn", used_only=used_only)
+        assert load(tmp_path / f"{used_only}.knn").evaluate().scores.total == 61
+    reopened.export_table(tmp_path / "again.csv")
+    frame = pd.read_csv(tmp_path / "again.csv")
+    assert list(frame) == ["u", "v", "label", "labelled_by_model"]
+    assert (frame["labelled_by_model"] == "yes").sum() == len(others)
+
+    reopened.label({one["row"]: one["label"] for one in others})
+    reopened.export_table(tmp_path / "confirmed.csv")
+    assert list(pd.read_csv(tmp_path / "confirmed.csv")) == ["u", "v", "label"]

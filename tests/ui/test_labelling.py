@@ -84,7 +84,7 @@ def test_a_number_is_typed_and_an_estimate_is_never_taken(app, start):
 
 
 def test_the_models_labels_are_marked_and_taken_back(app, start):
-    page = start(["cat", "dog"] * 20, rows=60)
+    page = start(["cat", "dog"] * 20, rows=82)
     app.press(page.accept)
     marked = app.controller.document.by_model
     assert marked and all(cell(app, row) == ("cat", "dog")[row % 2] for row in marked)
@@ -102,3 +102,23 @@ def test_adding_an_unlabelled_row_labels_the_row_itself(app, start):
     menu.actions()[1].trigger()
     app.settle()
     assert (app.controller.document.table.rows, cell(app, row)) == (16, "dog")
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_one_column_of_messages_opens_and_gets_labels(app, user, tmp_path, quote):
+    words = ["call", "me", "when", "you", "are", "home", "and", "win", "a", "free", "prize", "now"]
+    texts = [" ".join(words[row % 5 : 7 + row % 6]) + f" x{row}" for row in range(20)]
+    texts[3] = "well, that is a prize"
+    lines = [f"{quote}{text}{quote}" if "," in text else text for text in texts]
+    (tmp_path / "bare.csv").write_text("\n".join(["text", *lines]) + "\n")
+    app.open(tmp_path / "bare.csv").choose(app.settings.target, "Labels that I will give")
+    page = app.page("review").labelling
+    given = {}
+    for name in "ham", "spam":
+        given[offered(app)] = name
+        app.keys("+")
+        app.type(page.field, name)
+    app.controller.files.save(tmp_path / "work.knn")
+    table = app.settle().open(tmp_path / "work.knn").controller.document.table
+    expected = [[text, given.get(row, "")] for row, text in enumerate(texts)]
+    assert len(given) == 2 and list(table.spelled_rows(range(20))) == expected

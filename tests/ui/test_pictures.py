@@ -137,3 +137,26 @@ def test_the_model_is_fetched_only_when_confirmed_and_a_folder_serves(app, user,
     app.press(dialog.own)
     assert app.controller.pictures.model is PictureModel.PHOTOS
     assert hub == ["download"]
+
+
+def test_a_project_uses_the_remembered_folder_until_it_goes(app, user, folder, hub, monkeypatch):
+    weights = put(folder.parent / "model/model.safetensors", b"")
+    user.file = weights.parent
+    app.open(folder).press("Model for photographs")
+    dialog = app.window.findChild(PhotoModelDialog)
+    simple_map = app.controller.view.layout.drawing
+    app.press(dialog.choose)
+    assert app.controller.view.layout.drawing is not simple_map
+    app.controller.files.save(folder.parent / "work.knn")
+    app.settle().open(folder.parent / "work.knn")
+    assert not app.controller.is_modified
+    red = put(folder.parent / "red.png", drawn("red", 99))
+    assert drop(app, red).fields and "model" not in app.banners
+
+    moved = weights.rename(folder.parent / "downloaded")
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: str(moved))
+    blue = put(folder.parent / "blue.png", drawn("blue", 99))
+    drop(app, blue).press("Get the model")
+    assert not dialog.own.isVisible()
+    app.press(dialog.download)
+    assert str(drop(app, blue).fields["picture"]) == "blue.png" and "model" not in app.banners

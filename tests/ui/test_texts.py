@@ -124,3 +124,14 @@ def test_a_long_text_is_scrolled_to_its_first_shared_word(qapp, filler):
     assert [part for part, is_bold in shown.pieces() if is_bold] == ["refund"]
     assert shown.text[0] == shown.text[-1] == "…"
     assert 200 < QFontMetrics(QFont()).horizontalAdvance(shown.text) <= 300
+
+
+def test_a_text_typed_over_a_row_is_a_new_case(messages):
+    controller = messages.controller
+    controller.queries.open_row(0)
+    messages.settle()
+    name = controller.model.dataset.features[0].name
+    controller.queries.type({name: controller.document.table.column(name).text(0) + " too"})
+    assert controller.document.query.row == 0
+    controller.queries.type({name: "Z"})
+    assert controller.document.query.row is None and messages.fields == {name: "Z"}

@@ -73,7 +73,7 @@ def _with_first_labels(dataset: Dataset, document: Document) -> Dataset:
     would hand a held-out row its own class back, in every score, calibration and search.
     """
     target = dataset.target
-    if not document.relabelled or not isinstance(target, ClassTarget):
+    if not (document.relabelled or document.by_model) or not isinstance(target, ClassTarget):
         return dataset
     # A class may have lost all of its rows to the suggestions.
     classes = tuple(sorted({*target.classes, *filter(None, document.relabelled.values())}))

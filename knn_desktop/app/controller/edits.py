@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from knn_desktop.app.analysis.labelling.labels import lacks_true_label
+from knn_desktop.app.analysis.labelling.labels import lacks_true_label, with_empty_target
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.pictures.describing import with_picture_column
 from knn_desktop.app.analysis.pictures.fields import picture_field
@@ -17,7 +17,8 @@ from knn_desktop.app.controller.question import TargetQuestion
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.document import Document, Pinned, Winner
-from knn_desktop.app.state.view import Selection
+from knn_desktop.app.state.tabs import ReviewPage, Tab
+from knn_desktop.app.state.view import Selection, View
 from knn_desktop.core.settings import CUT_OFF_FIELDS
 from knn_desktop.data.expressions.shaping import refreshed
 from knn_desktop.data.options import ColumnKind, Role
@@ -32,6 +33,11 @@ _LABELS_GONE = "The model's own labels went with the old target. Undo brings the
 
 
 Finish = Callable[[Document], Document]
+
+
+def _for_new_target(view: View) -> View:
+    """The axes and the selected misses were about the old classes."""
+    return replace(view, axes=None, zoom=None, selection=Selection(), positive=None, compare=False)
 
 
 class Edits:
@@ -133,19 +139,23 @@ class Edits:
             return table.with_target(name, as_number)
 
         def reset_view(document: Document) -> Document:
-            # The axes and the selected misses were about the old classes.
-            state = self._state
-            state.view = replace(
-                state.view,
-                axes=None,
-                zoom=None,
-                selection=Selection(),
-                positive=None,
-                compare=False,
-            )
+            self._state.view = _for_new_target(self._state.view)
             return document
 
         self._change_table(choose, reset_view)
+
+    def start_labelling(self) -> None:
+        """Add an empty class column, and offer the rows to be labelled."""
+
+        def show_page(document: Document) -> Document:
+            state = self._state
+            state.asks_target = False
+            state.view = replace(
+                _for_new_target(state.view), tab=Tab.REVIEW, review_page=ReviewPage.LABEL
+            )
+            return document
+
+        self._change_table(with_empty_target, show_page)
 
     def kind(self, name: str, kind: ColumnKind, levels: Sequence[str] | None = None) -> None:
         source = self._state.document.source
@@ -198,7 +208,7 @@ class Edits:
         if target := document.table.target:
             first = {row: name for row, name in document.relabelled.items() if name}
             marks = {(row, target.name) for row in first}
-            kept = dict.fromkeys(document.by_model, "")
+            kept = dict.fromkeys(document.accepted, "")
             self.cells(
                 target.name, first, lambda d: replace(d, relabelled=kept, edited=d.edited - marks)
             )
@@ -290,7 +300,7 @@ class Edits:
                 return
             if table is not before:
                 changed = state.document.with_table(table)
-                loses_labels = state.document.by_model and not changed.by_model
+                loses_labels = state.document.accepted and not changed.accepted
                 state.change(finish(changed), prepared=prepared)
                 if loses_labels:
                     state.notices.tell(Notice("input", _LABELS_GONE))

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from knn_desktop.app.analysis.pictures.describing import with_model_from
 from knn_desktop.app.analysis.sketch import SKETCH_AXES, SKETCH_CLASSES, new_sketch
 from knn_desktop.app.analysis.summary import bad_lines_text
 from knn_desktop.app.controller.notices import Notice, Remedy
@@ -61,6 +62,7 @@ class Files:
         self._pasted: str | None = None
         self._pending: Carried | None = None
         self.first_model = FirstModel.BY_SIZE
+        self.model_folder: Path | None = None  # where the model for photographs was last found
         self.refused: Source | None = None  # the last source that could not be read
         self.bad_lines: TooManyBadLines | None = None  # why, if its lines were broken
 
@@ -78,9 +80,13 @@ class Files:
             self._show(opened)
 
         def read() -> Opened:
-            return with_model(introduced(open_source(source, options), self.first_model))
+            return with_model(introduced(self._opened(source, options), self.first_model))
 
         self._load(f"Opening {_name_of(source)}", read, done, partial(self._refuse, source))
+
+    def _opened(self, source: Source, options: ReadOptions | None) -> Opened:
+        opened = open_source(source, options)
+        return replace(opened, document=with_model_from(opened.document, self.model_folder))
 
     def _refuse(self, source: Source, error: Exception) -> None:
         self.refused = source
@@ -110,7 +116,7 @@ class Files:
             self._show(replace(opened, project=project, stamp=stamp), saved=False)
             then()
 
-        self._load("Recovering", partial(open_source, path, None), done)
+        self._load("Recovering", partial(self._opened, path, None), done)
 
     def _check_source(self) -> None:
         """Offer Reload if the source has changed since the project read it."""

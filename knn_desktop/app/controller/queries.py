@@ -7,6 +7,7 @@ from dataclasses import replace
 from knn_desktop.app.analysis.case.filling import filled
 from knn_desktop.app.analysis.case.typed_fields import aimed, typed_fields
 from knn_desktop.app.analysis.conditions import unplotted
+from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.plot.map_scene import MapScene
 from knn_desktop.app.analysis.plot.scene import FeatureScene, Scene
 from knn_desktop.app.controller.plot.overlays import Overlays
@@ -15,8 +16,21 @@ from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Lane
 from knn_desktop.app.state.document import Fields, Plan, Query
 from knn_desktop.app.state.layout import ClickedSpot
+from knn_desktop.core.contents.texts import Texts
 
+_KEPT_END = 3  # characters; an edit leaves so many at one end of a text
 _SPOTS_KEPT = 50  # so that Undo finds its marker where it was
+
+
+def _replaces_row(model: Model, query: Query, typed: Mapping[str, str]) -> bool:
+    """Tell whether a row's only feature is a text, and is being written anew and not edited."""
+    first, *others = model.dataset.features
+    is_one_text = not others and isinstance(first.contents, Texts)
+    if query.row is None or not is_one_text or first.name not in typed:
+        return False
+    old = model.text(0, model.vector(query)[0])
+    new = typed[first.name]
+    return not (new.startswith(old[:_KEPT_END]) or new.endswith(old[-_KEPT_END:]))
 
 
 class QueryEdits:
@@ -86,7 +100,8 @@ class QueryEdits:
     def type(self, typed: Mapping[str, str], gesture: object = None) -> None:
         """Set typed values. Text that a feature cannot take raises InputError and sets nothing."""
         if model := self._state.model:
-            self.set(typed_fields(model, self._active, typed), gesture)
+            query = Query() if _replaces_row(model, self._active, typed) else self._active
+            self.show(query.with_fields(typed_fields(model, query, typed)), gesture)
 
     def open_row(self, row: int, plan: Plan | None = None, *, add: bool = False) -> None:
         selection = self._state.view.selection

@@ -76,7 +76,8 @@ def introduced(opened: Opened, first_model: FirstModel) -> Opened:
         document = opened.document.with_table(table.without_target())
     except InputError:  # One more feature would pass the limit.
         return ready_to_answer(opened, first_model)
-    return replace(opened, document=document, asks_target=len(table.columns) > 1)
+    asks = len(table.columns) > 1 or table.columns[0].holds_prose  # Texts may be there to label.
+    return replace(opened, document=document, asks_target=asks)
 
 
 def ready_to_answer(opened: Opened, first_model: FirstModel) -> Opened:
@@ -84,7 +85,8 @@ def ready_to_answer(opened: Opened, first_model: FirstModel) -> Opened:
     document = opened.document
     target = document.table.target
     is_untouched = document.settings == Settings()
-    if target and is_untouched and first_model.is_learned_for(document.table.rows - target.blanks):
+    labelled = document.table.rows - target.blanks - len(document.by_model) if target else 0
+    if target and is_untouched and first_model.is_learned_for(labelled):
         document = replace(document, settings=Settings(auto=True))
     try:
         model = Model.of(document)

@@ -13,6 +13,7 @@ from knn_desktop.core.predict.suitability import suited
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.expressions.shaping import refreshed
 from knn_desktop.data.second_file.appending import AddedFile
+from knn_desktop.data.table.model_labels import marked_rows
 from knn_desktop.data.table.table import Table
 
 Fields = Mapping[str, float | str | None]
@@ -152,7 +153,12 @@ class Document:
 
     @cached_property
     def by_model(self) -> frozenset[int]:
-        """The rows that were blank until the model labelled them."""
+        """The rows that the model labelled, here or before their file was exported."""
+        return self.accepted | marked_rows(self.table)
+
+    @cached_property
+    def accepted(self) -> frozenset[int]:
+        """The rows that were blank in this work until the model labelled them."""
         return frozenset(row for row, first in self.relabelled.items() if not first)
 
     @property
@@ -202,10 +208,10 @@ class Document:
         )
         plan = self.plan.without_winner
         edited = self.edited
-        if self.by_model and (old := self.table.target) and table.find(old.name):
+        if self.accepted and (old := self.table.target) and table.find(old.name):
             # Without their marks, the model's own labels would pass for true ones.
-            table = refreshed(table.with_cells(old.name, dict.fromkeys(self.by_model, "")))
-            edited -= {(row, old.name) for row in self.by_model}
+            table = refreshed(table.with_cells(old.name, dict.fromkeys(self.accepted, "")))
+            edited -= {(row, old.name) for row in self.accepted}
         return replace(
             self,
             table=table,

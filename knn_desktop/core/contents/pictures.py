@@ -28,6 +28,11 @@ class Descriptions(Contents[Floats]):
     def name_of_added(self, value: int) -> str:
         return self._names[value]
 
+    @property
+    def length(self) -> int:
+        """Return how many numbers describe a picture, which differs from model to model."""
+        return int(self._vectors.shape[-1])
+
     def space(self, counts: Ints) -> "PictureSpace":
         return PictureSpace(self, self._vectors)
 

@@ -31,6 +31,10 @@ class NotDownloaded(ModelMissing):
     """The model has not been downloaded, and no folder was named for it."""
 
 
+def holds_model(folder: Path) -> bool:
+    return os.access(folder / FILE_NAME, os.R_OK)
+
+
 def local_file(folder: Path | None = None) -> Path | None:
     """Return the weights' file in the user's folder, or else in the downloads, if it is there."""
     from huggingface_hub import try_to_load_from_cache

@@ -29,6 +29,7 @@ from knn_desktop.data.read.guess_ids import (
 )
 from knn_desktop.data.table.column import A_DATE, AN_ID, FREE_TEXT, UNREAD_NUMBERS, Column
 from knn_desktop.data.table.identities import is_repeating_id
+from knn_desktop.data.table.model_labels import MARKS
 from knn_desktop.data.table.text_features import prose_by_default
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
@@ -68,6 +69,8 @@ def with_roles(
         head = declared.get(column.name)
         if column.holds_pictures:
             reason = ""
+        elif column.name == MARKS:
+            reason = "a mark"
         elif head is None or head.role is Role.TARGET:
             reason = _reason(column, position == 0, has_header)
         elif head.role is Role.FEATURE:
@@ -83,7 +86,8 @@ def with_roles(
             reason = "" if is_class or is_named_as_class(column) else AN_ID
         judged.append(replace(column, reason=reason, role=Role.IGNORED) if reason else column)
     marked = [c for c in judged if c.name in declared and declared[c.name].role is Role.TARGET]
-    target = marked[0] if marked else guess_class([c for c in judged if c.name not in declared])
+    open_to_guess = [c for c in judged if c.name not in declared and c.name != MARKS]
+    target = marked[0] if marked else guess_class(open_to_guess)
     notes = [_unread_note(c) for c in judged if c.reason == UNREAD_NUMBERS and c is not target]
     if target and not target.is_quantity and (problem := target.class_problem()):
         notes.append(Note(problem, warning=True))

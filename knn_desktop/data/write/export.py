@@ -11,6 +11,7 @@ from typing import TextIO
 import numpy as np
 
 from knn_desktop.data.names import unique_names
+from knn_desktop.data.table.model_labels import MARKS, without_marks
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.data.write.cells import Cell, Values, as_list
@@ -44,6 +45,8 @@ def write_table(
     the byte-order mark by which Excel knows UTF-8.
     """
     suffix = _suffix(path)
+    if MARKS in extra:
+        table = without_marks(table)
     chosen = np.arange(table.rows) if rows is None else rows
     # Parquet needs names that are given and distinct.
     keeps_headings = table.has_header and suffix != ".parquet"

@@ -44,6 +44,7 @@ class FileCommands:
         controller.watch(lambda: (self._name, controller.is_modified), self._show_title)
         controller.watch(lambda: self._path, self._remember)
         controller.files.first_model = preferences.first_model
+        controller.files.model_folder = preferences.model_folder
 
     @property
     def _path(self) -> Path | None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.notices import PICTURE_MODEL
 from knn_desktop.data.options import PictureModel
-from knn_desktop.data.pictures.model_files import FILE_NAME, SIZE, SOURCE
+from knn_desktop.data.pictures.model_files import FILE_NAME, SIZE, SOURCE, holds_model
 from knn_desktop.data.table.picture_columns import first_album
 from knn_desktop.ui.kit.grid import Field, Grid
 from knn_desktop.ui.kit.preferences import Preferences
@@ -71,9 +71,12 @@ class PhotoModelDialog(QDialog):
         """Remember a folder once the model has been read from it."""
         if self._tried and self._tried == self._folder_in_use:
             self._preferences.model_folder = self._tried
+            self._controller.files.model_folder = self._tried
 
     def showEvent(self, event: QShowEvent) -> None:
         folder = self._preferences.model_folder
+        if folder and not holds_model(folder):
+            folder = None
         show_text(self._where, f"Last time it was read from {folder}." if folder else "")
         self.own.setVisible(folder is not None)
         set_flag(self.download, "role", "" if folder else "primary")

@@ -24,6 +24,7 @@ from knn_desktop.ui.kit.widgets import (
     row,
 )
 
+NEW_LABELS = "Labels that I will give"
 _PROVISIONAL = "Provisional, while the model learns."
 _HOW = "Answers come from the most similar rows."
 
@@ -63,9 +64,13 @@ class Question(PageOfButtons):
         self.nothing = link(
             "Nothing: just explore", partial(question.answer, None), "Only find similar rows."
         )
+        self.new_labels = link(
+            NEW_LABELS, controller.edits.start_labelling, "Add an empty column, and label the rows."
+        )
         title = label("What do you want to predict?", wrap=True, scale=1.25)
         heading = column(title, muted_label(_HOW), gap=2)
-        parts = heading, self._cards, self.other, row(self.nothing, STRETCH)
+        links = column(row(self.new_labels, STRETCH), row(self.nothing, STRETCH), gap=2)
+        parts = heading, self._cards, self.other, links
         self.setLayout(column(*parts, gap=10))
         self.setContentsMargins(12, 12, 12, 4)
         controller.watch(
@@ -92,13 +97,14 @@ class Question(PageOfButtons):
         for candidate in candidates[:1] if self._is_brief else candidates:
             self.buttons[candidate.name] = self._card(candidate, is_likeliest=not self.buttons)
             self._cards.addWidget(self.buttons[candidate.name])
-        order = [*self.buttons.values(), self.other, self.nothing]
+        order = [*self.buttons.values(), self.other, self.new_labels, self.nothing]
         for first, second in pairwise(order):
             self.setTabOrder(first, second)
         columns = controller.document.table.columns
         self.other.offer({one.name: one.name for one in columns if one.name not in self.buttons})
         self.other.show_value(None)
-        self.other.setVisible(self.other.count() > 0)
+        self.new_labels.setVisible(not self._is_brief)
+        self.other.setVisible(self.other.count() > 0 and len(columns) > 1)
 
     def _card(self, candidate: LikelyTarget, *, is_likeliest: bool) -> QPushButton:
         card = button("", partial(self._controller.question.answer, candidate.name), role="option")

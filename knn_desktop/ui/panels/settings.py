@@ -27,9 +27,11 @@ from knn_desktop.ui.kit.widgets import (
 )
 from knn_desktop.ui.panels.features import FeatureList
 from knn_desktop.ui.panels.k_control import KControl
+from knn_desktop.ui.panels.question import NEW_LABELS
 from knn_desktop.ui.panels.score import Score, SuggestionLine
 from knn_desktop.ui.pictures.model_line import PictureModelLine
 
+_NEW_LABELS = ""  # No column has this name.
 _MOST = 1e9  # for a number field whose setting has no upper limit
 
 
@@ -43,7 +45,7 @@ class SettingsPanel(QWidget):
     ) -> None:
         super().__init__()
         self._controller = controller
-        self.target = Choice("Predict", controller.edits.target, tip="The column to predict.")
+        self.target = Choice("Predict", self._choose_target, tip="The column to predict.")
         self.target_kind = Choice(
             "Predict it as",
             self._set_target_kind,
@@ -154,12 +156,18 @@ class SettingsPanel(QWidget):
         self.advanced.setVisible(self.advanced.isHidden())
         self.expander.setIcon(icon("right" if self.advanced.isHidden() else "down"))
 
+    def _choose_target(self, name: str | None) -> None:
+        if name == _NEW_LABELS:
+            self._controller.edits.start_labelling()
+        else:
+            self._controller.edits.target(name)
+
     def _show_target(self) -> None:
         if self._controller.is_open:
             table = self._controller.document.table
             target = table.target
             names = {one.name: one.name for one in table.columns}
-            self.target.offer({None: "Nothing: just explore", **names})
+            self.target.offer({None: "Nothing: just explore", **names, _NEW_LABELS: NEW_LABELS})
             self.target.show_value(target and target.name)
             if self._controller.is_asking:
                 self.target.setCurrentIndex(-1)

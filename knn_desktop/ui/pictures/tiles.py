@@ -7,8 +7,11 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from knn_desktop.data.table.picture_columns import picture_columns
+from knn_desktop.data.table.table import Table
 from knn_desktop.ui.kit.grid import Cell, Field
 from knn_desktop.ui.kit.theme import theme
+from knn_desktop.util.arrays import Ints
 
 _IN_A_LIST = 30  # pixels a side
 _TILES_KEPT = 600
@@ -75,3 +78,12 @@ def picture_field(picture_of: Callable[[int], bytes | None]) -> Field:
         return Cell("", drawing=partial(paint, item))
 
     return Field("", cell, " ", least=_IN_A_LIST, height=_IN_A_LIST + 4)
+
+
+def file_fields(table: Table, rows: Ints) -> list[Field]:
+    """Return a field that names the picture's file for each of `rows`, if the table has any."""
+    pictures = next(iter(picture_columns(table)), None)
+    if pictures is None:
+        return []
+
+    return [Field("File", lambda line: pictures.text(int(rows[line])))]

@@ -14,6 +14,7 @@ from knn_desktop.data.read.guess_class import is_named_as_class
 from knn_desktop.data.read.guess_ids import id_words, names_a_record
 from knn_desktop.data.read.guess_roles import A_CODE, ID_NAMES, ID_WORDS, ROW_NAMES, ROW_NUMBER
 from knn_desktop.data.table.column import AN_ID, UNREAD_NUMBERS, Column
+from knn_desktop.data.table.model_labels import MARKS
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Ints
 
@@ -36,6 +37,8 @@ def is_only_for_duplicates(table: Table) -> bool:
 def _counts(column: Column) -> bool:
     if column.role in (Role.FEATURE, Role.TARGET):
         return True
+    if column.name == MARKS:
+        return False
     is_switched_off = column.role is Role.IGNORED and not column.reason
     return not (
         is_switched_off or column.role is Role.WEIGHT or column.expression or _is_id(column)

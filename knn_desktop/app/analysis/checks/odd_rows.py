@@ -81,7 +81,7 @@ def _reason(codec: QueryCodec, at: int, row: int, apart: Apartness) -> str:
     feature = codec.dataset.features[at]
     value = feature.values[row]
     if codec.column(at).holds_pictures:
-        return f"{feature.name} looks like no other"
+        return f"{shortened(codec.text(at, value), 60)} looks like no other"
     own = shortened(codec.text(at, value), 60 if feature.contents else 30)
     if feature.contents:
         return f"{feature.name} reads like no other: {own}"

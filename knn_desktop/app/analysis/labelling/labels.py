@@ -11,7 +11,12 @@ import pandas as pd
 
 from knn_desktop.app.state.document import Document
 from knn_desktop.data.expressions.shaping import refreshed
+from knn_desktop.data.limits import check_columns
+from knn_desktop.data.names import unique_names
+from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.model_labels import MARK, MARKS, without_marks
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.write.cells import Values
 from knn_desktop.data.write.export import write_table
@@ -23,6 +28,15 @@ def target_to_label(table: Table) -> Column:
     if table.target is None:
         raise InputError(f"{table.name} has no class column. Choose the column to label.")
     return table.target
+
+
+def with_empty_target(table: Table) -> Table:
+    """Add a class column that has no labels yet, and make it the target."""
+    check_columns(len(table.columns) + 1)
+    (name,) = unique_names(["label"], [column.name for column in table.columns])
+    empty = Column.of_values(name, TypedValues(ColumnKind.CATEGORY, np.full(table.rows, np.nan)))
+    empty = replace(empty, role=Role.IGNORED, reason="empty")
+    return replace(table, columns=(*table.columns, empty)).with_target(name, is_number=False)
 
 
 def unlabelled_rows(document: Document) -> Ints:
@@ -77,18 +91,21 @@ def without_model_labels(document: Document) -> Document:
     """Make the rows that the model labelled blank again."""
     blanked = with_labels(document, dict.fromkeys(document.by_model, ""))
     name = target_to_label(document.table).name
-    return replace(blanked, edited=blanked.edited - {(row, name) for row in document.by_model})
+    return replace(blanked, edited=blanked.edited - {(row, name) for row in document.accepted})
 
 
 def origin_column(by_model: Collection[int], rows: Ints) -> dict[str, Values]:
     """Return the column by which an export of some `rows` marks the model's labels, if any."""
     if not by_model:
         return {}
-    return {"labelled_by_model": ["yes" if row in by_model else "no" for row in rows.tolist()]}
+    return {MARKS: [MARK if row in by_model else "no" for row in rows.tolist()]}
 
 
 def write_corrected(path: Path, document: Document, *, guard: bool = True, bom: bool) -> None:
     """Write the table with its edits and labels, and without its filtered and excluded rows."""
     rows = np.setdiff1d(document.table.kept_rows(), list(document.excluded), True)
     extra = origin_column(document.by_model, rows)
-    write_table(path, document.table, extra=extra, rows=rows, guard=guard, bom=bom)
+    table = document.table
+    if (target := table.target) and target.name != MARKS and not table.estimates:
+        table = without_marks(table)  # The user may have confirmed every marked label.
+    write_table(path, table, extra=extra, rows=rows, guard=guard, bom=bom)

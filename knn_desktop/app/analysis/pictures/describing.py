@@ -15,6 +15,7 @@ from knn_desktop.data.pictures.album import (
 from knn_desktop.data.pictures.cases import NamedPicture
 from knn_desktop.data.pictures.coding import reasons
 from knn_desktop.data.pictures.home import PictureHome
+from knn_desktop.data.pictures.model_files import holds_model
 from knn_desktop.data.read.reading import pictures_at
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.picture_columns import (
@@ -41,10 +42,22 @@ def with_picture_column(table: Table, name: str, source: Path | None) -> Table:
     return table.with_columns([as_chosen_pictures(column, like)])
 
 
+def with_model_from(document: Document, folder: Path | None) -> Document:
+    """Supply the model for photographs from a folder, if the work needs it and it is there."""
+    album = first_album(document.table)
+    if not (album and album.model is PictureModel.PHOTOS and folder and holds_model(folder)):
+        return document
+    return Redescriber(album.model, album.model_folder or folder).document(document)
+
+
 class Redescriber:
     """It remembers its work, so a document that was changed meanwhile takes it little time."""
 
-    def __init__(self, model: PictureModel, model_folder: Path | None = None) -> None:
+    def __init__(
+        self, model: PictureModel, model_folder: Path | None = None, *, keeps_folder: bool = True
+    ) -> None:
+        """Without a `model_folder`, the pictures keep their own if `keeps_folder` is set."""
+        self._keeps_folder = keeps_folder
         self._model = model
         self._model_folder = model_folder and model_folder.absolute()
         self._pictures: dict[DescribedPicture, DescribedPicture] = {}
@@ -90,7 +103,9 @@ class Redescriber:
     def _column(self, column: Column) -> Column:
         album = column.album
         assert album is not None
-        self._model_folder = folder = self._model_folder or album.model_folder
+        if self._keeps_folder:
+            self._model_folder = self._model_folder or album.model_folder
+        folder = self._model_folder
         if album.model is self._model and album.model_folder == folder:
             return column
         if album.model is not self._model:

@@ -8,6 +8,7 @@ import numpy as np
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.layout import MapBasis, MapLayout
+from knn_desktop.core.contents.pictures import Descriptions
 from knn_desktop.core.dataset import Dataset, Feature
 from knn_desktop.core.plane.row_map import Mapper, RowMap
 from knn_desktop.core.predict.suitability import suited
@@ -77,11 +78,16 @@ def layout_of(
 
 def _has_same_distance(previous: MapLayout, basis: MapBasis, dataset: Dataset) -> bool:
     old, new = (
-        [(feature.name, feature.kind, type(feature.contents)) for feature in one.features]
-        for one in (previous.dataset, dataset)
+        [_compared_as(feature) for feature in one.features] for one in (previous.dataset, dataset)
     )
     has_same_target = previous.basis.target == basis.target or not _heeds_target(basis)
     return old == new and previous.basis.settings == basis.settings and has_same_target
+
+
+def _compared_as(feature: Feature) -> object:
+    contents = feature.contents
+    length = contents.length if isinstance(contents, Descriptions) else None
+    return feature.name, feature.kind, type(contents), length
 
 
 def _heeds_target(basis: MapBasis) -> bool:

@@ -12,6 +12,7 @@ from knn_desktop.data.read.guess_class import (
     name_score,
 )
 from knn_desktop.data.table.column import LABELLED, Column
+from knn_desktop.data.table.model_labels import MARKS
 from knn_desktop.data.table.table import Table
 
 _PLAIN_WORDS = CLASS_NAMES | {"outcome", "classification"}
@@ -45,6 +46,7 @@ def has_plain_target(table: Table) -> bool:
 
 def likely_targets(columns: Sequence[Column]) -> list[Column]:
     """Return the few columns that are likeliest to be predicted, the likeliest first."""
+    columns = [column for column in columns if column.name != MARKS]
     guess = guess_class(columns)
     usable = [column for column in columns if _can_be_target(column, column is guess)]
 

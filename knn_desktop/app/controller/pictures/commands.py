@@ -108,9 +108,10 @@ class PictureCommands:
         """
         state = self._state
         history = state.history
-        redescriber = Redescriber(model, folder)
+        redescriber = Redescriber(model, folder, keeps_folder=not download)
         album = first_album(state.document.table)
-        folder = folder or (album.model_folder if album else None)
+        if album and not download:  # A download is the way out when that folder has gone.
+            folder = folder or album.model_folder
 
         def work(before: Document) -> Document:
             if download and model is PictureModel.PHOTOS:

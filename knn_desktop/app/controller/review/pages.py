@@ -16,7 +16,8 @@ class ReviewPages:
         if model is None:  # Names alone make no model, but they can still be duplicates.
             return (ReviewPage.DUPLICATES,)
         checks = ReviewPage.ODD, ReviewPage.DUPLICATES
-        return self._with_labelling((ReviewPage.SUSPECTS, *checks)) if model.target else checks
+        # Until there are enough labels, the model has no target although the table has one.
+        return self._with_labelling((ReviewPage.SUSPECTS, *checks) if model.target else checks)
 
     def _with_labelling(self, others: tuple[ReviewPage, ...]) -> tuple[ReviewPage, ...]:
         """Add the page for labelling where there are blanks. It leads where most rows have one."""

@@ -138,7 +138,8 @@ class _Cut:
             edited=frozenset((row, name) for row, name in edited if row is not None),
             added=self._among_last(old.added),
             second=self._second(),
-            relabelled=self._by_place(old.relabelled),
+            # The column in which the file marks the model's labels does not stay.
+            relabelled=self._by_place({**old.relabelled, **dict.fromkeys(old.by_model, "")}),
             pinned=tuple(pins),
             kept_pairs=frozenset((a, b) for a, b in pairs if a is not None and b is not None),
             pixels=tuple(name if name in self._names else "" for name in old.pixels),

@@ -78,6 +78,10 @@ def _dialect(content: FileContent) -> Dialect:
         candidates = [_named(hint[1])]
     else:
         candidates = _likely_delimiters(sample)
+        if candidates == [" "] and _are_sentences(lines):
+            # They are one column, so a mark that would split none of them stands as the delimiter.
+            bare = _QUOTED.sub("_", "\n".join(lines))
+            candidates = [mark for mark in ",\t" if mark not in bare][:1] or candidates
     dialects = [_with_quoting(delimiter, lines) for delimiter in candidates]
     return dialects[0] if len(dialects) == 1 else max(dialects, key=lambda d: _fit(d, lines))
 
@@ -134,6 +138,15 @@ def _likely_delimiters(lines: list[str]) -> list[str]:
     if spaces > len(bare) / 2 and (spaces > 2 * most or _spaces_part_cells(bare, likely)):
         return [" "]
     return likely or [","]
+
+
+def _are_sentences(lines: list[str]) -> bool:
+    """Return whether the lines hold words, and agree on no number of them."""
+    rows = [_QUOTED.sub("_", line[:_SAMPLE_CHARACTERS]).split() for line in lines[:500]]
+    rows = [row for row in rows if len(row) > 1 and not row[0].startswith("#")]
+    words = [word for row in rows for word in row[:50]]
+    usual = max(Counter(map(len, rows)).values(), default=0)
+    return usual < len(rows) / 2 and sum(map(is_numeral, words)) < len(words) / 5
 
 
 def _spaces_part_cells(lines: list[str], rivals: list[str]) -> bool:

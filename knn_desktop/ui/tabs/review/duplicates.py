@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from knn_desktop.app.analysis.checks.duplicates import ClosePair, ClosePairs, marked_slips
 from knn_desktop.app.analysis.wording import cell_text
 from knn_desktop.app.controller.controller import Controller
+from knn_desktop.data.options import Role
 from knn_desktop.data.table.column import Column
 from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.kit.grid import Cell, Field
@@ -16,7 +17,7 @@ from knn_desktop.ui.kit.grid_fields import column_field, longest, row_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
 from knn_desktop.ui.kit.theme import theme
 from knn_desktop.ui.kit.widgets import OneLine, button, column, link, row, switch
-from knn_desktop.ui.pictures.tiles import picture_field
+from knn_desktop.ui.pictures.tiles import file_fields, picture_field
 from knn_desktop.ui.tabs.data_texts import draw_marked
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.text import counted, listed, shortened
@@ -134,15 +135,20 @@ class DuplicatesPage(QWidget):
         )
         if table.id_column and table.id_column not in columns:
             columns.append(table.id_column)
-        return fields + [self._column_field(found, one, rows) for one in columns]
+        fields += [self._column_field(found, one, rows) for one in columns]
+        return fields + file_fields(table, rows)
 
     def _column_field(self, found: ClosePairs, shown: Column, rows: Ints) -> Field:
         if shown.holds_pictures:
             return picture_field(lambda line: shown.thumbnail(int(rows[line])))
 
+        by_model = self._controller.document.by_model if shown.role is Role.TARGET else ()
+
         @cache
         def cell(line: int) -> Cell:
             text = cell_text(shown, int(rows[line]))
+            if int(rows[line]) in by_model:
+                return Cell(f"{text} ?", ink="muted", tip="The model gave this label.")
             both = found.pairs[line // 2].differences.get(shown.name)
             if both is None or not shown.levels:
                 return Cell(text, tint=_TINT if both else 0)

@@ -17,7 +17,7 @@ from knn_desktop.ui.kit.grid_fields import class_field, row_field, target_field
 from knn_desktop.ui.kit.linked_grid import NOTHING, Content, LinkedGrid
 from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.kit.widgets import STRETCH, OneLine, button, column, link, row
-from knn_desktop.ui.pictures.tiles import picture_field
+from knn_desktop.ui.pictures.tiles import file_fields, picture_field
 from knn_desktop.util.arrays import Ints
 from knn_desktop.util.text import counted
 
@@ -95,7 +95,7 @@ class SuspectsPage(QWidget):
         if isinstance(found, Suspects):
             what = "Outvoted by their own neighbours"
         text = f"{what}: {len(rows):,} of {counted(training, 'row')}"
-        text += ", most suspect first. Double-click one to see why." if len(rows) else "."
+        text += ". Double-click one to see why." if len(rows) else "."
         if model.predictor.settings.auto:
             text += " The weights were learned with them."
         self.summary.setText(text)
@@ -104,6 +104,7 @@ class SuspectsPage(QWidget):
             replace(row_field(model.table.rows, lambda at: int(rows[at])), sort_key=lambda: rows),
             target_field(model, "Value" if model.estimates else "Class", lambda at: int(rows[at])),
             *_suggestion_fields(model, found),
+            *file_fields(model.table, rows),
         ]
         if thumbnails := model.thumbnails:
             fields.insert(1, picture_field(lambda at: thumbnails.of_row(int(rows[at]))))
