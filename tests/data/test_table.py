@@ -111,6 +111,13 @@ def test_adding_a_row(table):
         table.with_cells("size", {6: "1"})
 
 
+def test_a_typed_separator_marks_thousands_only_among_large_whole_numbers():
+    assert column_of_cells("4867", "151479").parse("45,000") == 45000
+    for cells in ("4", "15"), ("4867.5", "1514"):
+        with pytest.raises(InputError, match="reads two ways"):
+            column_of_cells(*cells).parse("45,000")
+
+
 def test_typed_values():
     price = column_of_cells("$1,200.50", "$3.25")
     typed = ["4.5", "4,5", " $1,200.5 ", "1.234", "0,435"]

@@ -218,6 +218,8 @@ class Column:
             return style.read(text)
         mark, ambiguous, unit = weigh({text: 1})
         if ambiguous and (other := OTHER_MARK[style.decimal]) in text:
+            if self.step == 1 and (np.abs(self.values) >= 1000).any():
+                return style.read(text.replace(other, ""))  # Such a column has no use for decimals.
             raise InputError(
                 f"For {quoted(self.name)}, {quoted(text)} reads two ways. "
                 f"Type {text.replace(other, '')} or {text.replace(other, style.decimal)}."

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -34,6 +35,7 @@ class TextEditor(QLineEdit):
         self._typing = object()
         self._applying = False
         self._shown: str | None = None
+        self._before_typing: str | None = None  # None until a keystroke has changed the case
         self.installEventFilter(SharedUndo(self))
         self.textEdited.connect(lambda: self._apply(finished=False))
         self.editingFinished.connect(self._finish)
@@ -44,18 +46,30 @@ class TextEditor(QLineEdit):
 
     def _apply(self, finished: bool) -> None:
         problem = ""
+        before = self._shown or ""
         self._applying = True
         try:
             self._controller.queries.type({self._name: self.text()}, self._typing)
+            if self._before_typing is None:
+                self._before_typing = before
         except InputError as error:
-            problem = str(error) if finished else ""
+            if finished:
+                problem = str(error)
+                self._take_back()
         finally:
             self._applying = False
         set_flag(self, "invalid", bool(problem))
         self._show_problem(problem)
         if finished:
             self._typing = object()
+            self._before_typing = None
             self.setModified(bool(problem))
+
+    def _take_back(self) -> None:
+        """Restore the earlier value, so that a refused “45k” is not answered as its start, 45."""
+        if self._before_typing is not None:
+            with suppress(InputError):  # A row may hold a value that cannot be typed.
+                self._controller.queries.type({self._name: self._before_typing}, self._typing)
 
     def present(self, model: Model, vector: Floats) -> None:
         texts = [model.brief(place, vector[place]) for place in self._places]
@@ -63,6 +77,7 @@ class TextEditor(QLineEdit):
         if text != self._shown and not self._applying:
             self.setText(text)
             self.setCursorPosition(0)
+            self._before_typing = None
             if self.property("invalid"):
                 set_flag(self, "invalid", False)
                 self._show_problem("")
