@@ -4,8 +4,9 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
+from knn_desktop.app.state.tabs import EvaluationPage, Tab
 from tests.cli.test_true_scores import PERSONS
-from tests.ui.driver import LEFT, PLAIN, PlanDialog, text_of
+from tests.ui.driver import LEFT, PLAIN, PlanDialog, column, text_of
 from tests.ui.test_learning import repeated
 
 
@@ -66,3 +67,21 @@ def test_a_label_given_by_hand_replaces_the_first_one(foods):
     controller.edits.relabel({0: "protein"})
     assert foods.settle().controller.model.scored_class(0) == "protein"
     assert not controller.document.relabelled
+
+
+def test_scores_by_group_name_the_levels_that_were_not_tested(app, write):
+    rows = "".join(f"{n % 9},{'Winter' if n < 30 else 'Summer'},{'ab'[n % 2]}\n" for n in range(60))
+    app.open(write(f"x,season,class\n{rows}"))
+    app.controller.show(tab=Tab.EVALUATION)
+    app.choose(app.settle().show_plan().method, "The last rows")
+    app.press("By group")
+    assert "The test has no rows of “Winter”." in text_of(app.page("evaluation"))
+
+
+def test_numbered_subjects_are_scored_one_by_one_and_not_in_ranges(app, write):
+    rows = "".join(f"{n // 6},{n * 7 % 11},{n * 0.37:.2f}\n" for n in range(120))
+    app.open(write(f"subject,x,target\n{rows}")).controller.edits.plan(group="subject")
+    app.controller.show(tab=Tab.EVALUATION, evaluation_page=EvaluationPage.GROUPS, by="subject")
+    grid = app.settle().page("evaluation").groups.grid
+    assert column(grid, "Group") == [str(n) for n in range(20)]
+    assert set(column(grid, "Interval")) == {"–"}

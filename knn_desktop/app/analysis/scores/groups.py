@@ -12,12 +12,14 @@ from knn_desktop.app.analysis.scores.measuring import Measurement, NumberMeasure
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation, NumberEvaluation
 from knn_desktop.core.evaluate.uncertainty import Z_95, mean_margin, share_interval
+from knn_desktop.core.relations import HeldOutBy
 from knn_desktop.core.strata import quantile_bins
+from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.second_file.matching import match_columns
 from knn_desktop.data.table.column import Column
 from knn_desktop.util.arrays import Bools, Ints
-from knn_desktop.util.text import shortened
+from knn_desktop.util.text import listed, shortened
 
 _MOST_LEVELS = 30
 
@@ -29,9 +31,14 @@ def group_scores(measured: Measurement, name: str, positive: str | None = None) 
     test = measured.plan.test
     table = match_columns(model.table, test).table if test else model.table
     column = table.column(name)
-    labels, own = _groups_of(column, found.rows - (model.table.rows if test else 0))
+    tested = found.rows - (model.table.rows if test else 0)
+    relation = found.relation
+    names_members = relation.kind is HeldOutBy.GROUP and relation.column == column.name
+    labels, own = _groups_of(column, tested, are_ids=names_members)
     members = [(label, own == at) for at, label in enumerate(labels) if (own == at).any()]
     summary = f"The held-out scores by {column.name}, with 95% intervals."
+    if untested := _untested_levels(column, tested):
+        summary += f" The test has no rows of {listed(map(quoted, untested), most=3)}."
     formats: dict[str, Callable[[Any], str]] = {"total": "{:,}".format}
     if isinstance(measured, NumberMeasurement):
         rows = [(label, *_errors(measured.evaluation, among)) for label, among in members]
@@ -73,6 +80,14 @@ def group_scores(measured: Measurement, name: str, positive: str | None = None) 
     return Listing(summary, header, rows, formats)
 
 
+def _untested_levels(column: Column, tested: Ints) -> list[str]:
+    """Return the levels that the scores say nothing about, as a test on later days may leave."""
+    if not 0 < len(column.levels) <= _MOST_LEVELS:
+        return []
+    absent = np.setdiff1d(column.known_values(), column.values[tested])
+    return [column.format(value) for value in absent.tolist()]
+
+
 def _between(write: Callable[[float], str]) -> Callable[[tuple[float, float]], str]:
     return lambda ends: "–" if math.isnan(ends[0]) else f"{write(ends[0])} to {write(ends[1])}"
 
@@ -102,12 +117,12 @@ def _errors(found: NumberEvaluation, among: Bools) -> tuple[Any, ...]:
     return len(errors), mae, interval, float(errors.mean()), _share(within)
 
 
-def _groups_of(column: Column, rows: Ints) -> tuple[list[str], Ints]:
-    """Return the groups' names, and each row's group. Many numbers are cut into five ranges."""
+def _groups_of(column: Column, rows: Ints, *, are_ids: bool) -> tuple[list[str], Ints]:
+    """Return the groups' names, and each row's group. Many amounts are cut into five ranges."""
     values = column.values[rows]
     known = ~np.isnan(values)
     distinct, places, counts = np.unique(values[known], return_inverse=True, return_counts=True)
-    if not column.levels and len(distinct) > 12:
+    if not (column.levels or are_ids) and len(distinct) > 12:
         places = np.unique(quantile_bins(values[known], 5), return_inverse=True)[1]
         parts = (values[known][places == at] for at in range(places.max() + 1))
         labels = [" to ".join(dict.fromkeys(map(column.format, (p.min(), p.max())))) for p in parts]
