@@ -132,7 +132,7 @@ class Settings:
         True, bool, "Exemplar weights", "Under PEBLS, move rows that often mislead farther away."
     )
     rote: bool = setting(
-        False, bool, "Rote learner", "Answer only when a stored row matches the query exactly."
+        False, bool, "Rote learner", "Answer only when a stored row matches the case exactly."
     )
     weights: Mapping[str, float] | tuple[tuple[str, float], ...] = setting(
         (), dict, "Weights", "How much each feature counts in the distance.", place=Place.OWN

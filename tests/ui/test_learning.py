@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
+from knn_desktop.app.controller import quality
 from knn_desktop.app.state.tabs import AnswerPage, PlotKind
 from knn_desktop.app.state.view import View
 from knn_desktop.cli import main
@@ -49,6 +50,14 @@ def test_the_learned_model_is_offered_and_changes_nothing_until_it_is_taken(app,
     app.type(features.findChild(QLineEdit), "0")
     assert app.controller.document.settings.weights == (("a", 0),)
     assert features.item(0).text() == "b"
+
+
+def test_the_learned_model_is_not_tried_where_the_textbook_hardly_errs(app, write, monkeypatch):
+    tried = []
+    monkeypatch.setattr(quality, "learned_score", lambda *given: tried.append(given))
+    app.open(write("x,class\n" + "".join(f"{n % 2 * 500 + n},{'ab'[n % 2]}\n" for n in range(120))))
+    assert "Right 100% of the time" in text_of(app.settings)
+    assert not tried
 
 
 def test_foods_offers_nothing_more(foods):

@@ -153,6 +153,20 @@ def test_typing_moves_the_query_and_text_is_refused(foods):
     assert (field.text(), foods.panel.form.problem.text()) == ("6", "")
 
 
+def test_the_start_of_a_refused_value_is_not_answered(foods):
+    field = foods.panel.form.editors["sweetness"].field
+    foods.type(field, "1,234")
+    assert "reads two ways" in foods.panel.form.problem.text()
+    assert (field.text(), foods.fields["sweetness"]) == ("1,234", 6)
+
+
+def test_a_row_with_a_numbered_id_is_titled_with_the_ids_name(app, write):
+    rows = "".join(f"{n + 70},{n % 7},{'ab'[n % 2]}\n" for n in range(30))
+    app.open(write(f"patient_id,x,class\n{rows}"))
+    app.click_cell(app.tabs.data.grid, 0, double=True)
+    assert app.panel.title.text() == "Row 1: patient_id 70"
+
+
 def test_a_slider_stops_looking_blank_even_if_its_handle_stays_put(app, write):
     app.open(write("x,y,class\n0,1,a\n2,2,a\n10,9,b\n8,7,b\n")).click(5, 5)
     app.show_page("Values")

@@ -9,6 +9,7 @@ from knn_desktop.app.analysis.scores.headline import (
     headline_of,
     learned_offer,
     learned_score,
+    leaves_room,
     provisional_headline,
 )
 from knn_desktop.app.analysis.scores.text_offer import TextOffer, text_candidates, text_offer
@@ -77,6 +78,8 @@ class Quality:
         def request(model: Model) -> Request[AnyEvaluation | None] | None:
             settings = model.predictor.settings
             if settings.auto or not model.target or self.score.value is None or self.score.draft:
+                return None
+            if not leaves_room(model, self.score.value):
                 return None
             plan = self._state.document.plan.without_winner
             key = model.dataset, plan, settings.weights

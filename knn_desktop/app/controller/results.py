@@ -339,7 +339,7 @@ class Results:
                 return None
             return self.low_priority(model, active, partial(context_of, active), QUICK_WAIT)
 
-        return derive_from_model(self._state, "Looking around the query", request)
+        return derive_from_model(self._state, "Looking around the case", request)
 
     def low_priority(
         self, model: Model, key: object, work: Callable[[], T], wait: float = 0

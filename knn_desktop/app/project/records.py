@@ -92,7 +92,7 @@ def from_record(
     rows += [row for pair in record.kept_pairs for row in pair]
     rows += [query.row for query in record.queries if query.row is not None]
     if max(rows) >= tables[0].rows or record.active >= max(1, len(record.queries)):
-        raise IndexError("it names a row or a query that it does not hold")
+        raise IndexError("it names a row or a case that it does not hold")
     if len(record.pixels) not in (0, *(side**2 for side in SIDES)):
         raise IndexError("its pixels make no square")
     second = None

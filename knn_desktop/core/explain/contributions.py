@@ -153,7 +153,7 @@ class _Game:
         if predictor.settings.rote:
             raise InputError("The rote learner only looks for exact matches, so it has no reasons.")
         if not self.size:
-            raise InputError("The query has no value to compare, so there is nothing to explain.")
+            raise InputError("The case has no value to compare, so there is nothing to explain.")
         rows = predictor.training.without(self._left_out)
         with np.errstate(all="ignore"):
             distances = metric.distances(probe, rows[None])[0]

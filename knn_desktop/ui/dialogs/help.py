@@ -14,11 +14,11 @@ from knn_desktop.ui.kit.widgets import STRETCH, button, column, row
 
 _NATIVE = QKeySequence.SequenceFormat.NativeText
 _GESTURES = {
-    "Click, or drag the marker": "Place the query",
+    "Click, or drag the marker": "Place the case",
     "Alt+click": "Place it without snapping",
-    "Shift+click": "Add another query",
-    "Double-click, or Enter in a table": "Make a row the query",
-    "Arrow keys on the plot": "Nudge the query (further with Shift)",
+    "Shift+click": "Add another case",
+    "Double-click, or Enter in a table": "Make a row the case",
+    "Arrow keys on the plot": "Nudge the case (further with Shift)",
     "Drag the background; wheel": "Pan; zoom",
     "Ctrl+click, Ctrl+drag": "Select points",
     "Ctrl+Shift+drag": "Select with a lasso",

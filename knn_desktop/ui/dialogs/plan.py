@@ -33,13 +33,13 @@ from knn_desktop.ui.kit.widgets import (
 )
 
 _METHODS = {
-    Folds: "Stratified folds",
+    Folds: "Each part in turn",
     LeaveOneOut: "Leave-one-out",
     RandomShare: "A random share",
     LastRows: "The last rows",
     None: "A test file…",
 }
-_UNITS = {Folds: "folds", RandomShare: "% of the rows", LastRows: "rows"}
+_UNITS = {Folds: "parts", RandomShare: "% of the rows", LastRows: "rows"}
 
 
 def _groupings(table: Table, plan: Plan) -> dict[GroupingOptions, str]:
@@ -62,7 +62,8 @@ class PlanDialog(QDialog):
         self.setWindowTitle("How the model is tested")
         self._controller = controller
         self._prompts = prompts
-        self.method = Choice("Test on", self._pick, _METHODS, "Which rows are held out and scored.")
+        tip = "Which rows are held out and scored. The parts are stratified folds."
+        self.method = Choice("Test on", self._pick, _METHODS, tip)
         self.amount = NumberBox(
             "Amount held out", self._set_amount, (1, 1), tip="How much is held out."
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from knn_desktop.app.analysis.case.sentences import title_of
@@ -135,6 +135,10 @@ class AnswerPanel(QWidget):
             AnswerPage.DRAW: self._controller.pixels.can_draw,
         }
         return tuple(name for name in self._by_id if applies[name])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.brief.fit()
 
     def go_to(self, page: AnswerPage) -> None:
         if page in self._offered:

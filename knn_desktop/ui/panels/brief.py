@@ -49,7 +49,7 @@ class Brief(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._tallest = 0
         controller.watch(self._subject, self._start_afresh)
-        controller.watch(lambda: results.shown_answer, self._show_picture)
+        controller.watch(lambda: results.shown_answer, self._show_top)
         controller.watch(
             lambda: (results.shown_answer, results.answers.late, results.answers.error),
             lambda: self.verdict.present(results.shown_answer, results.answers.late),
@@ -75,27 +75,29 @@ class Brief(QScrollArea):
         has_reasons = bool(answer and gives_reasons(answer))
         return model and (self._controller.history, model.target, has_reasons)
 
-    def _show_picture(self) -> None:
+    def _show_top(self) -> None:
         answer = self._controller.results.shown_answer
         self.picture.setVisible(bool(answer and answer.model.thumbnails))
         self.picture.present(answer.picture if answer else None)
+        self.verticalScrollBar().setValue(0)  # A new answer is read from its heading.
 
     def _start_afresh(self) -> None:
         self._tallest = 0
 
-    def _fit(self) -> None:
+    def fit(self) -> None:
+        """Take the height that the text needs and the panel allows, and at least the heading's."""
         panel = self.parentWidget()
         room = int(_MOST_OF_THE_PANEL * panel.height()) if panel else 0
-        self._tallest = max(
-            self._tallest, self._content.heightForWidth(self.width()), self.verdict.height()
-        )
-        self.setFixedHeight(min(self._tallest, max(room, self.verdict.height())))
+        picture = 0 if self.picture.isHidden() else self.picture.height()
+        heading = max(self.verdict.height(), picture)
+        self._tallest = max(self._tallest, self._content.heightForWidth(self.width()), heading)
+        self.setFixedHeight(min(self._tallest, max(room, heading)) + 2 * self.frameWidth())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() > event.oldSize().width() + 20:  # more than a scroll bar makes
             self._start_afresh()
-        self._fit()
+        self.fit()
 
     def _show_sentences(self) -> None:
         results = self._controller.results
@@ -117,4 +119,4 @@ class Brief(QScrollArea):
             show_text(line, shown[at] if at < len(shown) else "")
             line.setToolTip(others)
             line.setEnabled(not (answer and results.answers.late) and line.text() != late_reason)
-        self._fit()
+        self.fit()

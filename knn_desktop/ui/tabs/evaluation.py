@@ -58,7 +58,7 @@ class EvaluationTab(QWidget):
         parts = self.title, self._headline, self._warnings, self._figures, self._notes
         self._summary = inset(holder(column(*parts, STRETCH, gap=3)), 0, 0, 6, 0)
         summary = scrolling(self._summary)
-        summary.setFixedWidth(20 * self.fontMetrics().horizontalAdvance("m"))
+        summary.setFixedWidth(22 * self.fontMetrics().horizontalAdvance("m"))
         self.confusion = Confusion(controller)
         self.fit = FitChart(self._open)
         self.classes = Grid("Scores per class")
@@ -72,12 +72,11 @@ class EvaluationTab(QWidget):
         self.by.setPlaceholderText("Choose a column")
         self.by.setMinimumContentsLength(14)
         self.groups = ListingPage(controller, studies.groups, "Scores by group", self.by)
+        scores = row(summary, (self.confusion, 1), (self.fit, 1), gap=8)
+        scores.addStretch(0)  # It keeps the summary at the left while that stands alone.
         self.pages = SidePages(
             {
-                EvaluationPage.SCORES: (
-                    "Scores",
-                    holder(row(summary, (self.confusion, 1), (self.fit, 1), gap=8)),
-                ),
+                EvaluationPage.SCORES: ("Scores", holder(scores)),
                 EvaluationPage.CLASSES: ("Per class", self.classes),
                 EvaluationPage.DECIDE: ("Decide", self.decide),
                 EvaluationPage.GROUPS: ("By group", self.groups),

@@ -97,7 +97,7 @@ def printed_neighbours(answer: Answer, most: int) -> PrintedNeighbours:
     if found.is_adjusted:
         key.append(
             f"“Adjusted” is a row's {answer.model.target} plus what each difference from this case "
-            "is worth, which is the small figure beside the value."
+            "is worth, which is the small figure beside the value. All figures are rounded."
         )
     if numbers := answer.estimation:
         averaged = "Adjusted" if found.is_adjusted else answer.model.target

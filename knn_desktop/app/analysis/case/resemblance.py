@@ -113,9 +113,9 @@ class Resemblance:
     def _tally(self) -> str:
         voted = [(name, share) for name, share in self.answer.shares.items() if share]
         parts = [
-            f"{percent(share, 0)} “{name}”"
+            f"{percent(share, 0)} for “{name}”"
             if self.has_unequal_votes
-            else f"{round(share * self.answer.voters):,} “{name}”"
+            else f"{round(share * self.answer.voters):,} for “{name}”"
             for name, share in voted[:_MOST_CLASSES_NAMED]
         ]
         return ", ".join(parts) + (" and others" if len(voted) > len(parts) else "")

@@ -18,6 +18,8 @@ def title_of(query: Query, index: int, model: Model | None = None) -> str:
     if query.row is None:
         return query.name + changed if query.name else f"Case {index + 1}"
     name = model.row_id(query.row) if model else ""
+    if model and name.isdigit() and (ids := model.table.id_column):
+        name = f"{ids.name} {name}"  # A bare number would read as the answer.
     return f"Row {query.row + 1:,}" + (f": {name}" if name else "") + changed
 
 

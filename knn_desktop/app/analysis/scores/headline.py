@@ -33,7 +33,7 @@ class Headline:
 def headline_of(model: Model, plan: Plan, found: AnyEvaluation) -> Headline:
     """Where classes are very unequal, it goes by how well the rare class is ranked."""
     rows = tested_on(model, plan, found)
-    method = f"Tested on {describe_test(model, plan, found)}."
+    method = f"Tested on {describe_test(model, plan, found, plainly=True)}."
     if isinstance(found, NumberEvaluation):
         title = f"Off by {model.amount.error(found.scores.mae)} on average"
         baseline = f"Guessing the average misses by {model.amount.error(found.mean_mae)}."
@@ -79,6 +79,13 @@ def provisional_headline(model: Model, plan: Plan, found: AnyEvaluation) -> Head
     return replace(headline, method=method, warnings=(), is_provisional=True)
 
 
+def leaves_room(model: Model, found: AnyEvaluation) -> bool:
+    """Return whether a model errs often enough for the learned one to be worth a long test."""
+    if isinstance(found, NumberEvaluation) or rare_class(model.dataset) is not None:
+        return True
+    return 1 - found.scores.accuracy >= 2 * _LEAST_GAIN
+
+
 def learned_score(model: Model, plan: Plan) -> AnyEvaluation | None:
     """Test the learned model, unless there are too few rows to show that any model is better."""
     if len(model.predictor.training_rows) < _FEWEST_FOR_AN_OFFER:
@@ -98,7 +105,7 @@ def learned_offer(model: Model, ours: AnyEvaluation, theirs: AnyEvaluation) -> s
         return ""
     if isinstance(theirs, NumberEvaluation) and isinstance(ours, NumberEvaluation):
         less = 1 - theirs.scores.mae / ours.scores.mae
-        return f"Learned is off by {percent(less, 0)} less." if less >= _LEAST_GAIN else ""
+        return f"Learned misses by {percent(less, 0)} less." if less >= _LEAST_GAIN else ""
     return f"Learned is {100 * gain.amount:.1f} points better."
 
 

@@ -131,7 +131,7 @@ class NumberMeasurement(_Measurement[NumberEvaluation]):
             Figure(
                 "Always the mean is off by", "Guessing the average misses by", error(found.mean_mae)
             ),
-            Figure("R² of a linear fit", "A straight line explains", linear),
+            Figure("R² of a linear fit", "R² of a straight line", linear),
             Figure(
                 "Root mean squared error", "Off by, stressing big misses", error(found.scores.rmse)
             ),

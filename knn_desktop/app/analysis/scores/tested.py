@@ -38,10 +38,13 @@ def tested_on(model: Model, plan: Plan, found: AnyEvaluation) -> str:
     return text + sample_note(found)
 
 
-def describe_test(model: Model, plan: Plan, found: AnyEvaluation) -> str:
-    """Name those rows, and say how they were held out. The words follow “Tested on”."""
+def describe_test(model: Model, plan: Plan, found: AnyEvaluation, *, plainly: bool = False) -> str:
+    """Name those rows, and say how they were held out. The words follow “Tested on”.
+
+    `plainly` avoids the technical term, for a reader such as a buyer.
+    """
     plan = model.plan_in_effect(plan)
-    text = _holdout(plan, found.relation)
+    text = _holdout(plan, found.relation, plainly)
     if found.held_out_by is HeldOutBy.COPIES:
         text += ", with copies kept together"
     elif found.held_out_by is not HeldOutBy.ROWS:
@@ -86,7 +89,7 @@ def _members(column: str) -> str:
     return "people" if named[1] == "person" else f"{named[1]}s"
 
 
-def _holdout(plan: Plan, relation: Relation) -> str:
+def _holdout(plan: Plan, relation: Relation, plainly: bool) -> str:
     is_forward = relation.times is not None
     match plan.holdout:
         case _ if plan.test:
@@ -98,7 +101,7 @@ def _holdout(plan: Plan, relation: Relation) -> str:
         case _ if is_forward:
             return "periods that are each answered from the earlier rows"
         case Folds(count=folds):
-            return f"{folds} stratified folds"
+            return f"{folds} parts held out in turn" if plainly else f"{folds} stratified folds"
         case _:
             return "leave-one-out"
 
