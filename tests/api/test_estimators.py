@@ -68,7 +68,7 @@ def test_the_example_runs(estimator):
 
 def test_the_parameters_are_the_settings():
     defaults = {name: one.default for name, one in DECLARATIONS.items()}
-    expected = defaults | {"auto": True, "weights": None, "independent_rows": False}
+    expected = defaults | {"auto": True, "weights": None, "independent_rows": False, "text": None}
     assert NeighboursClassifier().get_params() == expected
     assert NeighboursRegressor().get_params().items() <= expected.items()
 

@@ -82,7 +82,9 @@ def test_typed_and_derived_columns_come_back(from_file):
 
 
 def test_every_reading_option_has_a_place_in_the_record():
-    assert {one.name for one in fields(ReadOptions)} <= set(OptionsRecord.__struct_fields__)
+    kept_with_the_albums = {"pictures", "picture_folder", "picture_model", "picture_model_folder"}
+    stored = {*OptionsRecord.__struct_fields__, *kept_with_the_albums}
+    assert {one.name for one in fields(ReadOptions)} <= stored
 
 
 def test_a_table_of_many_blocks(monkeypatch):

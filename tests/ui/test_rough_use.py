@@ -5,10 +5,12 @@ import random
 import time
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QMessageBox, QPlainTextEdit, QPushButton
 
 from knn_desktop.app.analysis.case.answer import answer
 from knn_desktop.app.analysis.labelling.offers import working_model
@@ -21,13 +23,18 @@ from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.table.steps import Derive
 from knn_desktop.ui.kit.grid import Grid
 from knn_desktop.ui.kit.widgets import Choice
+from knn_desktop.ui.pictures.pad import Pad
 from knn_desktop.ui.plot.around.view import AroundView
 from knn_desktop.ui.plot.charts.chart import Chart
+from knn_desktop.ui.tabs.review.labelling import LabellingPage
 from knn_desktop.util.errors import InputError
+from tests.app.test_pictures import NAMES, drawn, put
 from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, column
 
-SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "3")))
+SMALL_SAMPLES = [sample for sample in SAMPLES if sample.path.stat().st_size < 50_000]
+SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "6")))
 _SKIPPED = "quit", "open", "save", "export", "search-settings", "tour", "shortcuts", "about"
+_AVOIDED = "Export", "Download"
 
 
 class Monkey:
@@ -40,6 +47,7 @@ class Monkey:
         common = [self.click, self.drag, self.menu, self.menu, self.choose, self.cell, self.undo]
         rare = [self.open, self.k, self.edit, self.columns, self.cancel, self.zoom, self.sort]
         rare += [self.step, self.aim, self.chart, self.target, self.paste]
+        rare += [self.write, self.draw, self.paste_picture, self.label, self.label, self.reopen]
         self.pick([*common, self.press] * 2 + rare)()
         if self.random.random() < 0.4:
             time.sleep(self.random.random() / 50)
@@ -50,7 +58,7 @@ class Monkey:
 
     def open(self):
         if self.random.random() < 0.6:
-            self.controller.files.open_sample(self.pick(SAMPLES))
+            self.controller.files.open_sample(self.pick(SMALL_SAMPLES))
         else:
             self.controller.files.open(self.pick(self.files))
 
@@ -89,7 +97,7 @@ class Monkey:
             choice.activated.emit(index)
 
     def press(self):
-        if one := self._any(QPushButton, lambda b: not (b.menu() or b.text().startswith("Export"))):
+        if one := self._any(QPushButton, lambda b: not (b.menu() or b.text().startswith(_AVOIDED))):
             one.click()
 
     def chart(self):
@@ -123,6 +131,34 @@ class Monkey:
         if (table := self.controller.document.table).rows:
             line = "\t".join(column.text(0) for column in table.columns)
             self.controller.predictions.paste_rows("\n".join([line] * self.pick([1, 2, 30])))
+
+    def write(self):
+        if box := self._any(QPlainTextEdit, bool):
+            QTest.keyClicks(box, self.pick(["refund ", "<b>", "zzz", " "]))
+
+    def draw(self):
+        if pad := self._any(Pad, bool):
+            start, end = (QPoint(*map(self.random.randrange, pad.size().toTuple())) for _ in "ab")
+            QTest.mousePress(pad, LEFT, PLAIN, start)
+            QTest.mouseMove(pad, end)
+            QTest.mouseRelease(pad, LEFT, PLAIN, end)
+
+    def paste_picture(self):
+        picture = QImage(20, 20, QImage.Format.Format_RGB32)
+        picture.fill(self.pick(["red", "blue"]))
+        QApplication.clipboard().setImage(picture)
+        self.app.window.menus.actions["paste"].trigger()
+
+    def label(self):
+        self.controller.show(tab=Tab.REVIEW)
+        QApplication.processEvents()
+        if page := self._any(LabellingPage, bool):
+            QTest.keyClicks(page, self.pick("\r 1pr+"))
+
+    def reopen(self):
+        files = self.controller.files
+        project = self.files[0].with_name("work.knn")
+        files.save(project, then=lambda: files.open(project))
 
     def cell(self):
         if grid := self._any(Grid, lambda grid: grid.count):
@@ -186,7 +222,7 @@ def assert_shown_is_fresh(app):
     if document.query and not controller.results.answers.error:
         fresh = answer(model, document.query)
         assert app.headline == fresh.headline
-        if fresh.voters:
+        if fresh.voters and not app.tabs.data.gallery.isVisible():
             shown = zip(
                 *(column(app.neighbours, title) for title in ("Row", "Distance")),
                 strict=True,
@@ -198,18 +234,35 @@ def assert_shown_is_fresh(app):
             assert list(shown) == expected
 
 
+def files_of_each_kind(write, samples):
+    """Return messages that are mostly unlabelled, a table of pixels, and a folder of pictures."""
+    messages = pd.read_csv(samples / "messages.csv").iloc[::3]
+    messages.iloc[30:, -1] = None
+    texts = write(messages.to_csv(index=False), "texts.csv")
+    pixels = write(pd.read_csv(samples / "digits.csv").head(80).to_csv(index=False), "pixels.csv")
+    for seed, name in enumerate(NAMES):
+        put(texts.with_name("shots") / name, drawn(name.partition("/")[0], seed))
+    return [texts, pixels, texts.with_name("shots")]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_nothing_breaks_and_what_is_shown_is_true(launch, user, write, seed):
+def test_nothing_breaks_and_what_is_shown_is_true(launch, user, write, samples, seed):
     user.button = QMessageBox.Discard
     user.file = write(
         "sweetness,crunchiness,x,y,food_type\n6,4,1,1,fruit\n,2,0,,other\n", "second.csv"
     )
     files = [write("", "empty.csv"), write("a,b,c\n1,,p\n2,x,q\n2,y,\n7,x,p\n3,y,q\n"), user.file]
-    app = launch(threads=True).sample("Cars" if seed % 3 == 1 else "Penguins")
-    if seed % 3 == 2:
+    files += files_of_each_kind(write, samples)
+    start = [samples / "penguins.csv", samples / "cars.csv", samples / "penguins.csv", *files[-3:]]
+    app = launch(threads=True).open(start[seed % 6])
+    if seed % 6 == 1:
+        app.choose(app.settings.target, "mpg")
+    if app.action("Rows as pictures").isEnabled():
+        app.do("Rows as pictures")
+    if seed % 6 == 2:
         app.choose(app.settings.target, "Nothing: just explore")
     monkey = Monkey(app, seed, files)
-    for _ in range(5):
+    for _ in range(4):
         for _ in range(30):
             monkey.act()
         assert_shown_is_fresh(app)
