@@ -62,8 +62,9 @@ def check_size(folder: Path) -> None:
 
 
 def linux() -> None:
-    # A Python compiled locally has debug symbols. Stripping anything else can break it.
-    for path in *BUNDLE.glob("_internal/libpython*"), *BUNDLE.rglob("lib-dynload/*.so"):
+    # These have debug symbols. Stripping a library whose wheel was patched can break it.
+    patterns = "libpython*", "lib-dynload/*.so", "pyreadstat/*.so", "chardet/*.so"
+    for path in (path for pattern in patterns for path in BUNDLE.rglob(pattern)):
         if b".debug_info" in path.read_bytes():
             run("strip", "--strip-debug", path)
     check_size(BUNDLE)

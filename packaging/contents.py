@@ -18,6 +18,8 @@ _UNUSED_QT = re.compile(
     r"|qjpeg|(compose|ibus)platforminputcontextplugin)\.)"
 )
 _UNUSED_HUB = re.compile(r"huggingface_hub\.(cli|inference|serialization|_webhooks|_oauth)")
+# The hub takes a library's metadata for a sign that it can be imported.
+_UNUSED_METADATA = re.compile(r"(hf_xet|pydantic)-")
 # Windows 10 has these, and always uses its own.
 _WINDOWS_RUNTIME = re.compile(r"(?i)ucrtbase\.dll|api-ms-win-")
 # Small libraries that many Linux desktops lack, or have in another version.
@@ -36,7 +38,7 @@ def unused_modules() -> list[str]:
         *("pygments", "rich", "setuptools", "_distutils_hack"),
         *("curses", "readline", "tkinter", "PIL.ImageQt", "PIL.ImageTk"),
         *("PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk"),  # fonts and colour profiles
-        "hf_xet",  # Without it, the model comes by plain HTTPS.
+        *("hf_xet", "pydantic", "pydantic_core", "yaml._yaml"),  # One file comes without them.
         *("sklearn", "knn_desktop.estimators"),
     ]
 
@@ -63,6 +65,7 @@ def trimmed(entries: Iterable[Entry]) -> list[Entry]:
         (name, source, kind)
         for name, source, kind in entries
         if not _UNUSED_QT.search(Path(name).as_posix())
+        and not _UNUSED_METADATA.match(name)
         and not _WINDOWS_RUNTIME.match(Path(name).name)
         and (not _is_system_library(name, source) or _CARRIED.match(name))
     ]
