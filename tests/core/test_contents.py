@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter
-from copy import deepcopy
 from itertools import pairwise
 
 import numpy as np
@@ -163,7 +162,7 @@ def test_the_same_text_in_another_case_or_spacing_is_at_a_distance_of_0(auto):
     texts, labels = messages(60)
     data = dataset(texts, labels)
     query = data.features[0].contents.add(texts[9].upper().replace(" ", "  "))
-    found = deepcopy(Classifier(data, Settings(auto=auto))).explain([query])
+    found = Classifier(data, Settings(auto=auto)).explain([query])
     assert (found.rows[0], found.distances[0]) == (9, 0)
 
 
