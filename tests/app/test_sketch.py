@@ -4,6 +4,7 @@ import numpy as np
 
 from knn_desktop.app.analysis.labelling.labels import with_labels
 from knn_desktop.app.analysis.sketch import erased, new_sketch, painted
+from knn_desktop.data.options import ColumnKind
 
 
 def partly_labelled():
@@ -26,3 +27,9 @@ def test_the_mark_of_a_models_label_follows_its_point_when_another_is_erased():
     assert [document.table.column("x").values[row] for row in document.by_model] == [3]
     assert document.edited == {(2, "class"), (3, "class")}
     assert erased(document, 3, 0, 0.1).by_model == set()
+
+
+def test_a_column_with_no_rows_can_take_any_kind_of_label():
+    table = new_sketch().table
+    for kind in ColumnKind.LETTERS, ColumnKind.CATEGORY, ColumnKind.TEXT:
+        assert table.with_kind("x", kind).column("x").levels == ()

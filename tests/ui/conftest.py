@@ -11,6 +11,12 @@ from knn_desktop.ui.kit.preferences import Preferences
 from tests.ui.driver import Driver
 
 
+@pytest.fixture
+def no_offer(monkeypatch):
+    """A test on a larger table may skip the trial of the learned model, which takes seconds."""
+    monkeypatch.setattr("knn_desktop.app.controller.quality.learned_score", lambda *_: None)
+
+
 @pytest.fixture(autouse=True)
 def coarse_regions(request, monkeypatch):
     """Painting every pixel would take half of all the time, so only tests of pixels do."""

@@ -9,7 +9,7 @@ from tests.ui.driver import LEFT, PLAIN, column, text_of
 
 
 @pytest.fixture
-def patient(app):
+def patient(app, no_offer):
     app.sample("Breast cancer").click_cell(app.tabs.data.grid, 40, double=True)
     return app
 
@@ -75,6 +75,7 @@ def test_long_changes_are_shown_whole(patient):
     assert all(one.height() >= one.heightForWidth(one.width()) for one in labels)
 
 
+@pytest.mark.usefixtures("no_offer")
 def test_a_patient_is_pasted_flagged_and_handed_over_with_the_keyboard(
     app, samples, user, tmp_path
 ):

@@ -45,6 +45,7 @@ def test_a_fault_is_shown_at_its_place_and_changes_nothing(foods):
     assert "ends where" in text_of(derive(foods, "new", "log(")) and not foods.controller.can_undo
 
 
+@pytest.mark.usefixtures("no_offer")
 def test_bin_classify_save_reopen_and_score_a_second_file(app, write, user, tmp_path):
     lines = [f"2024-{n % 12 + 1:02}-{n % 28 + 1},{n % 5}.5,{n % 12 * 100 + n}\n" for n in range(90)]
     app.open(write("day,wind,count\n" + "".join(lines)))
@@ -57,6 +58,7 @@ def test_bin_classify_save_reopen_and_score_a_second_file(app, write, user, tmp_
     assert column(app.do("Score a file").page("predictions").grid, "Predicted") == ["low", "high"]
 
 
+@pytest.mark.usefixtures("no_offer")
 def test_a_lasso_says_what_sets_its_rows_apart_and_becomes_a_filter(app):
     trace(app.sample("Iris"), [(0.9, 0.0), (2.6, 0.0), (2.4, 0.8), (0.9, 0.8)], CTRL | SHIFT)
     pane = app.tabs.data.selection

@@ -27,6 +27,7 @@ def class_at(image, x, y, classes):
 @pytest.mark.parametrize(
     "view", [{"axes": ("bill_depth_mm", "sex")}, {"axes": ("body_mass_g", "bill_depth_mm")}]
 )
+@pytest.mark.usefixtures("no_offer")
 def test_the_colour_under_a_pixel_is_the_answer_there(app, distance, view):
     controller = app.sample("Penguins").controller
     app.window.resize(1000, 520)
@@ -107,6 +108,7 @@ def test_best_axes(app):
 
 
 @pytest.mark.every_pixel
+@pytest.mark.usefixtures("no_offer")
 def test_a_rare_class_stays_visible_in_a_dense_plot(app, write):
     points = np.random.default_rng(0).normal(size=(40_000, 2)).round(4)
     app.open(write("x,y,class\n0,0,rare\n" + "".join(f"{x},{y},common\n" for x, y in points)))

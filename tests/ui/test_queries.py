@@ -241,6 +241,7 @@ def test_one_feature_is_enough(app, write):
 
 
 @pytest.mark.parametrize("name", ["wisc_bc_data.csv", "penguins.csv", "titanic_train.csv"])
+@pytest.mark.usefixtures("no_offer")
 def test_from_open_to_an_explained_answer_in_one_click(launch, user, reference, name):
     app, user.file = launch(threads=True), reference / name
     app.press("Open a file")

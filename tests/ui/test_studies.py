@@ -15,6 +15,7 @@ def rows_of(path):
     return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
 
 
+@pytest.mark.usefixtures("no_offer")
 def test_the_panel_and_the_tab_agree_on_accuracy(app):
     app.sample("Breast cancer").do("Evaluation")
     assert (
@@ -40,6 +41,7 @@ def test_a_miss_opens_against_the_part_that_scored_it(app):
     assert len(app.answer.predictor.training_rows) == 216
 
 
+@pytest.mark.usefixtures("no_offer")
 def test_screening_for_cancer(app, reference, user, tmp_path):
     tab = app.open(reference / "wisc_bc_data.csv").do("Evaluation").page("evaluation")
     app.choose((plan := app.show_plan()).method, "The last rows")
@@ -85,6 +87,7 @@ def test_clicking_the_curve_sets_k(app):
     assert app.answer.predictor.k == app.controller.studies.curve.current.best_k
 
 
+@pytest.mark.usefixtures("no_offer")
 def test_the_winner_of_the_search_is_applied(app):
     tab = app.sample("Iris").do("Search all settings").page("best-k").best_k
     scores = [float(text.rstrip("%")) for text in column(tab.candidates, "Score")]

@@ -111,8 +111,8 @@ def code_measures(
 
 def _one_length(name: str, labels: list[str], spellings: Spellings) -> tuple[list[str], list[Note]]:
     """Strings of another length cannot be lined up with the rest, so they become blank."""
-    lengths = np.array([len(label) for label in labels])
-    usual = np.bincount(lengths, spellings.counts * (lengths > 0)).argmax()
+    lengths = np.array([len(label) for label in labels], np.intp)
+    usual = np.bincount(lengths, spellings.counts * (lengths > 0), minlength=1).argmax()
     bad = (lengths != usual) & (lengths > 0)
     kept = [label if len(label) == usual else "" for label in labels]
     return kept, _lost_cells(name, f"{usual} letters long", bad, spellings)
