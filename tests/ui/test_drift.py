@@ -58,6 +58,7 @@ def test_a_count_of_rows_is_the_files_own_top(scored, tmp_path, monkeypatch):
     tab = scored.page("predictions")
     assert tab.summary.text().startswith(promised) and "A tie at the end" in tab.summary.text()
     assert scored.tabs.tabText(scored.tabs.currentIndex()) == "Predictions: march.csv"
+    assert tab.grid.viewport().height() > 3 * tab.grid.line_height
     scored.press("Export…")
     chances = [float(row["chance"]) for row in rows_of(tmp_path / "out.csv")]
     assert len(chances) == 15

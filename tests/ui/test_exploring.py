@@ -70,7 +70,8 @@ def test_a_lasso_says_what_sets_its_rows_apart_and_becomes_a_filter(app):
 
 def test_a_header_chart_opens_a_profile_where_a_drag_selects(app):
     tab = app.sample("Iris").tabs.data
-    at = QPoint(tab.header.sectionViewportPosition(3) + 20, tab.header.height() - 8)
+    first = [field.title for field in tab.grid.fields].index("sepal length (cm)")
+    at = QPoint(tab.header.sectionViewportPosition(first) + 20, tab.header.height() - 8)
     QTest.mouseClick(tab.header.viewport(), LEFT, PLAIN, at)
     chart = app.settle().tabs.data.profile.chart
     assert "median 5.8" in tab.profile.figures.text()

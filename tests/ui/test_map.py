@@ -19,7 +19,7 @@ def marker(app):
 def test_a_click_asks_about_a_typical_case_and_the_marker_follows_a_drag(wine):
     points = wine.canvas.shown.drawn.points
     labels = wine.controller.model.dataset.labels
-    assert "Gaps between islands" in text_of(wine.workspace.plot)
+    assert "neighbours stay close. Gaps between islands" in text_of(wine.workspace.plot)
     wine.controller.queries.remove()
     wine.click(*points[0])
     assert wine.answer.query.assumed == set(wine.controller.model.positions)
@@ -91,3 +91,9 @@ def test_neighbours_are_placed_before_the_other_rows(app, samples, monkeypatch):
 def test_foods_shows_little_beyond_its_scores(foods):
     left, right, _, _ = foods.canvas.frame.zoom
     assert -1 < left < 1 and 10 < right < 12
+
+
+def test_the_map_of_a_few_rows_does_not_boast_of_its_neighbours(foods):
+    foods.press("Map")
+    caption = foods.canvas.shown.caption
+    assert caption == "Similar rows lie together. Gaps between islands mean nothing."

@@ -47,3 +47,14 @@ def test_a_case_is_named_and_saved_as_a_pdf(foods, user, tmp_path):
     assert user.file.read_bytes().startswith(b"%PDF")
     foods.controller.files.save(tmp_path / "saved.knn")
     assert foods.sample("Iris").open(tmp_path / "saved.knn").panel.title.text() == "<b>Lunch"
+
+
+def test_rank_and_distance_are_columns_only_while_there_is_a_case(foods):
+    def titles():
+        return [field.title for field in foods.tabs.data.grid.fields]
+
+    assert titles()[:4] == ["Row", "Rank", "Distance", "ingredient"]
+    foods.do("Remove")
+    assert titles()[:2] == ["Row", "ingredient"]
+    foods.do("Undo")
+    assert column(foods.tabs.data.grid, "Rank")[12] == "1"

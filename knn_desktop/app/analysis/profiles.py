@@ -205,5 +205,5 @@ def _contrast(column: Column, rows: Ints, rest: Ints) -> Contrast | None:
     pooled = (here + there) / 2
     sizes = (here - there) / np.sqrt(np.maximum(pooled * (1 - pooled), 1e-9))
     level = int(sizes.argmax())
-    text = f"{percent(here[level], 0)} {column.levels[level]} against {percent(there[level], 0)}"
+    text = f"{column.levels[level]}: {percent(here[level], 0)} against {percent(there[level], 0)}"
     return Contrast(column.name, text, float(sizes[level]))

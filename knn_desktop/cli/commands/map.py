@@ -57,7 +57,7 @@ def draw_map(
     if json:
         say_json(vars(MapOfRows.of(layout)))
         return
-    warn(f"Note: On the map, {kept_text(layout.drawn.kept)}")
+    warn(f"Note: {kept_text(layout.drawn.kept, len(model.dataset.shown_rows()))}")
     if output:
         warn(f"Wrote {output}")
 

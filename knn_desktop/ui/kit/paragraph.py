@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QScrollArea
 
 from knn_desktop.ui.kit.widgets import muted_label
 
-_MOST_OF_THE_PARENT = 0.36
+_MOST_OF_THE_PARENT = 0.2
 
 
 class Paragraph(QScrollArea):
@@ -30,7 +30,7 @@ class Paragraph(QScrollArea):
         parent = self.parentWidget()
         lines = int(_MOST_OF_THE_PARENT * parent.height() / line) if parent else 1
         needed = max(line, self._label.heightForWidth(self.width()))
-        self.setFixedHeight(min(needed, max(1, lines) * line + 2) + 2 * self.frameWidth())
+        self.setFixedHeight(min(needed, max(1, lines) * line) + 2 * self.frameWidth())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

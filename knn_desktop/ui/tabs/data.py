@@ -66,8 +66,9 @@ class DataTab(QWidget):
         self.header = ChartHeader(controller, self._column_at)
         self.header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.header.customContextMenuRequested.connect(self._show_column_menu)
-        self._fields: list[Field] = []
-        self._own_fields = 0  # how many come before the table's columns
+        self._row_fields: list[Field] = []
+        self._rank_fields: list[Field] = []
+        self._column_fields: list[Field] = []
         self._every_row = np.empty(0, np.intp)
         self._ranked: Answer | None = None
         self._ranks: dict[int, int] = {}
@@ -110,7 +111,7 @@ class DataTab(QWidget):
         heading = row(self._switch, (self.summary, 1), gap=10)
         heading.addStretch()
         table = column(heading, (self.neighbours, 1), (self.gallery, 1), (self._all_rows, 1), gap=4)
-        self.setLayout(row((table, 1), (self.profile, 1), (self.selection, 1), margin=6, gap=8))
+        self.setLayout(row((table, 2), (self.profile, 2), (self.selection, 3), margin=6, gap=8))
         controller.watch(lambda: self._side, self._show_side)
         self._soon = QTimer(self, singleShot=True, interval=_FOLLOW_MS)
         self._soon.timeout.connect(self._show_neighbours)
@@ -124,6 +125,7 @@ class DataTab(QWidget):
         controller.watch(
             lambda: (
                 self._lists_neighbours,
+                self._side,
                 self.neighbours.resemblance,
                 controller.results.context.current,
             ),
@@ -171,7 +173,9 @@ class DataTab(QWidget):
     def _show_summary(self) -> None:
         text = self._count
         notes = []
-        if self._lists_neighbours:
+        if self._lists_neighbours and self._side:
+            text = ""  # Beside a pane, it would wrap into the room that the rows need.
+        elif self._lists_neighbours:
             found = self.neighbours.resemblance
             context = self._controller.results.context.current
             text = found.summary if found else "Finding the neighbours…"
@@ -194,8 +198,9 @@ class DataTab(QWidget):
             pane.setVisible(pane is self._side)
 
     def _column_at(self, place: int) -> str | None:
-        is_column = self._own_fields <= place < len(self._fields)
-        return self._fields[place].title if is_column else None
+        fields = self.grid.fields
+        is_column = max(0, len(fields) - len(self._column_fields)) <= place < len(fields)
+        return fields[place].title if is_column else None
 
     def _show_column_menu(self, at: QPoint) -> None:
         if name := self._column_at(self.header.logicalIndexAt(at)):
@@ -217,6 +222,7 @@ class DataTab(QWidget):
         follows = self.grid.sorted_by in ("Rank", "Distance")
         return (
             self._table_state(),
+            self._has_case,
             self._found.current,
             follows and self._controller.results.answer_if_model,
         )
@@ -287,14 +293,15 @@ class DataTab(QWidget):
             return measure(answer.explanation.distances[place])
 
         by_distance = partial(self._distances, table.rows)
-        self._fields = [
+        self._row_fields = [
             Field("Row", number, f"+{table.rows:,}", True, True, lambda: every_row),
             *([picture_field(model.thumbnails.of_row)] if model and model.thumbnails else []),
+        ]
+        self._rank_fields = [
             Field("Rank", rank, "000", True, sort_key=by_distance),
             Field("Distance", distance, "0.000000", True, sort_key=by_distance),
         ]
-        self._own_fields = len(self._fields)
-        self._fields += [self._column_field(document, column) for column in table.columns]
+        self._column_fields = [self._column_field(document, column) for column in table.columns]
 
     def _column_field(self, document: Document, column: Column) -> Field:
         def cell(row: int) -> Cell:
@@ -328,7 +335,9 @@ class DataTab(QWidget):
             "" if rows is kept else f"Showing {len(rows):,} of {counted(len(kept), 'row')}"
         )
         self._show_summary()
-        self.grid.present(Content(self._fields, rows, self._every_row))
+        ranking = self._rank_fields if self._has_case else []
+        fields = self._row_fields + ranking + self._column_fields
+        self.grid.present(Content(fields, rows, self._every_row))
 
     def _show_menu(self, at: QPoint) -> None:
         controller = self._controller

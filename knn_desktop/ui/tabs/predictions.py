@@ -28,6 +28,7 @@ from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
     NumberBox,
+    as_tooltip,
     button,
     column,
     empty,
@@ -209,10 +210,8 @@ class PredictionsTab(QWidget):
         second = self._results.second
         self.sheet.present(*(second.path, second.table) if second else (None, None))
         self.grid.present(_content(batch, partial(self._reasons, batch)) if batch else NOTHING)
-        texts = [str(error or "Answering the rows…")]
-        if batch:
-            texts = [*batch.notes, *(one.text for one in batch.warnings)]
-        self.summary.show_text(" ".join(texts))
+        self.summary.show_text(_summary(batch) if batch else str(error or "Answering the rows…"))
+        self.summary.setToolTip(as_tooltip(" ".join(batch.notes) if batch else ""))
         if isinstance(error, MissingFeatures):
             self._ask_for(error)
 
@@ -246,6 +245,14 @@ class PredictionsTab(QWidget):
             self._controller.queries.show(batch.query_for(index), is_click=True)
 
 
+def _summary(batch: Batch) -> str:
+    """Put the warnings straight after the first note, as only two lines may be in sight."""
+    notes = batch.notes
+    if batch.plan and batch.is_shortlist:
+        notes = notes[:-1]  # The first note says whose rows they are, and the tooltip has the test.
+    return " ".join([*notes[:1], *(one.text for one in batch.warnings), *notes[1:]])
+
+
 def _content(batch: Batch, reasons: Callable[[int], Cell]) -> Content:
     model = batch.model
     table = batch.table
@@ -267,7 +274,7 @@ def _content(batch: Batch, reasons: Callable[[int], Cell]) -> Content:
     if model.thumbnails:
         fields.append(picture_field(batch.picture))
     if names:
-        fields.append(own(names))
+        fields.append(replace(own(names), least=0))  # A second file may take ids for prose.
     fields += _answer_fields(batch)
     if batch.has_truth:
         title = "True value" if model.estimates else "True class"

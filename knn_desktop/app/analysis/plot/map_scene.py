@@ -20,6 +20,7 @@ from knn_desktop.util.sampling import sample
 
 _MARGIN = 0.03
 _ROWS_FOR_SETS = 20_000
+_FEWEST_TO_JUDGE = 100  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +78,16 @@ def _axis(values: Floats) -> Axis:
 
 def _caption(kept: float, placed: int, rows: int) -> str:
     lead = "Similar rows lie together" if placed == rows else f"{placed:,} of {rows:,} rows"
-    return f"{lead}: {kept_text(kept)}"
+    stop = "." if rows < _FEWEST_TO_JUDGE else ":"
+    return f"{lead}{stop} {kept_text(kept, rows)}"
 
 
-def kept_text(kept: float) -> str:
-    return f"{percent(kept, 0)} of neighbours stay close. Gaps between islands mean nothing."
+def kept_text(kept: float, rows: int) -> str:
+    """Say how to read a map. Any map of a few rows keeps its neighbours, so that goes unsaid."""
+    gaps = "Gaps between islands mean nothing."
+    if rows < _FEWEST_TO_JUDGE:
+        return gaps
+    return f"{percent(kept, 0)} of neighbours stay close. {gaps}"
 
 
 @structure(1)
