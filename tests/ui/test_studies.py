@@ -2,6 +2,7 @@
 
 import csv
 
+import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
