@@ -1,6 +1,7 @@
 """These tests cover filters, derived columns, profiles, selections and sketches in the window."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
