@@ -18,21 +18,9 @@ def telco() -> knn.Dataset:
     return knn.load(reference_file("Telco-Customer-Churn.csv")).classifier.dataset
 
 
-def against_a_forest(name: str, dataset: knn.Dataset) -> Comparison:
-    from sklearn.ensemble import RandomForestClassifier
-
-    table = np.nan_to_num(dataset.records(range(len(dataset))))
-    seconds, _ = timed(lambda: prepared(dataset, auto=True))
-    peer, _ = timed(lambda: RandomForestClassifier(200, n_jobs=-1).fit(table, dataset.labels))
-    return Comparison(f"Learn the model, {name}", seconds, "a forest of 200 trees", peer)
-
-
 @case
 def learn() -> Iterator[Comparison]:
-    yield against_a_forest("Telco", telco())
-    adult = knn.load(reference_file("adult_full.csv")).classifier.dataset
-    yield against_a_forest("Adult's 32,561 rows", adult)
-    yield against_a_forest("100k rows x 30", knn.Dataset.from_arrays(*gaussians(100_000, 30)))
+    """The quality benchmark times smaller tables, beside boosting."""
     dataset = knn.Dataset.from_arrays(*gaussians(1_000_000, 30))
     seconds, _ = timed(lambda: prepared(dataset, auto=True), 1)
     tracemalloc.start()
