@@ -63,7 +63,7 @@ def check_size(folder: Path) -> None:
 
 def linux() -> None:
     # These have debug symbols. Stripping a library whose wheel was patched can break it.
-    patterns = "libpython*", "lib-dynload/*.so", "pyreadstat/*.so", "chardet/*.so"
+    patterns = "libpython*.so*", "lib-dynload/*.so", "pyreadstat/*.so", "chardet/*.so"
     for path in (path for pattern in patterns for path in BUNDLE.rglob(pattern)):
         if b".debug_info" in path.read_bytes():
             run("strip", "--strip-debug", path)
