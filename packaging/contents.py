@@ -19,7 +19,7 @@ _UNUSED_QT = re.compile(
 )
 _UNUSED_HUB = re.compile(r"huggingface_hub\.(cli|inference|serialization|_webhooks|_oauth)")
 # The hub takes a library's metadata for a sign that it can be imported.
-_UNUSED_METADATA = re.compile(r"(hf_xet|pydantic)-")
+_UNUSED_METADATA = re.compile("hf_xet-")
 # Windows 10 has these, and always uses its own.
 _WINDOWS_RUNTIME = re.compile(r"(?i)ucrtbase\.dll|api-ms-win-")
 # Small libraries that many Linux desktops lack, or have in another version.
@@ -38,7 +38,7 @@ def unused_modules() -> list[str]:
         *("pygments", "rich", "setuptools", "_distutils_hack"),
         *("curses", "readline", "tkinter", "PIL.ImageQt", "PIL.ImageTk"),
         *("PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk"),  # fonts and colour profiles
-        *("hf_xet", "pydantic", "pydantic_core", "yaml._yaml"),  # One file comes without them.
+        *("hf_xet", "yaml._yaml"),  # The hub can fetch one file without them.
         *("sklearn", "knn_desktop.estimators"),
     ]
 
