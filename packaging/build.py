@@ -51,7 +51,16 @@ def draw_icons() -> None:
 
 
 def installed_bytes(folder: Path) -> int:
-    return sum(path.lstat().st_size for path in folder.rglob("*"))
+    """Add up the files' sizes, counting one that has two names only once."""
+    found = {path: path.lstat() for path in folder.rglob("*")}
+    sizes = {one.st_ino if one.st_nlink > 1 else path: one.st_size for path, one in found.items()}
+    return sum(sizes.values())
+
+
+def share_the_program(folder: Path) -> None:
+    """On Linux the two programs differ only in name, so one file of 20 MB serves as both."""
+    (folder / "knn").unlink()
+    (folder / "knn").hardlink_to(folder / "knn-desktop")
 
 
 def check_size(folder: Path) -> None:
@@ -67,11 +76,13 @@ def linux() -> None:
     for path in (path for pattern in patterns for path in BUNDLE.rglob(pattern)):
         if b".debug_info" in path.read_bytes():
             run("strip", "--strip-debug", path)
+    share_the_program(BUNDLE)
     check_size(BUNDLE)
     archive = DIST / f"{RELEASE}.tar.gz"
     run("tar", "--owner=0", "--group=0", "-czf", archive, BUNDLE.name, cwd=DIST)
 
     home = shutil.copytree(BUNDLE, STAGE / "opt/knn-desktop", symlinks=True)
+    share_the_program(home)
     for source, target in (
         (HERE / "linux/knn-desktop.desktop", "applications/knn-desktop.desktop"),
         (HERE / "linux/knn-desktop.xml", "mime/packages/knn-desktop.xml"),
