@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+
+from knn_desktop.app.state.view import Selection
 
 
 @pytest.fixture
@@ -122,3 +125,10 @@ def test_one_column_of_messages_opens_and_gets_labels(app, user, tmp_path, quote
     table = app.settle().open(tmp_path / "work.knn").controller.document.table
     expected = [[text, given.get(row, "")] for row, text in enumerate(texts)]
     assert len(given) == 2 and list(table.spelled_rows(range(20))) == expected
+
+
+def test_rows_can_be_selected_and_compared_before_any_label_is_given(app, start):
+    start([])
+    app.controller.show(compare=True, selection=Selection(np.arange(3)))
+    found = app.settle().controller.exploring.selection.current
+    assert (found.count, found.mix) == ("3 rows", "")

@@ -178,7 +178,7 @@ def summarise_selection(table: Table, rows: Ints) -> SelectionSummary:
     if target and target.levels:
         commonest = list(_figures(target, rows)["levels"].items())[:3]
         mix = ", ".join(f"{percent(size / len(rows), 0)} {name}" for name, size in commonest)
-    elif target and (mean := _figures(target, rows)["mean"]) is not None:
+    elif target and table.estimates and (mean := _figures(target, rows)["mean"]) is not None:
         mix = f"mean {target.name} {value_text(target, mean)}"
     features = [
         c for c in table.columns if c.role is Role.FEATURE and c.kind in (*MEASURED, *LABELLED)

@@ -59,7 +59,9 @@ class PaneMarkers(MarkersLayer):
         model = self.controller.model
         assert isinstance(background, RegionsLayer)
         at = background.plane_context() if self.canvas.isVisible() else None
-        if not (at and model and (query := self.controller.document.query)):
+        if not (
+            at and model and model.dataset.classes and (query := self.controller.document.query)
+        ):
             return None
         place = at.scene.plane.project(model.vector(query))
         if np.isnan(place).any():
