@@ -3,6 +3,7 @@
 import ast
 import doctest
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -29,6 +30,12 @@ def test_a_class_name_has_one_meaning():
     bodies = (ast.parse(path.read_text(encoding="utf-8")).body for path in MODULES)
     names = Counter(n.name for body in bodies for n in body if isinstance(n, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1 and name[0] != "_"] == []
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, which Debian 12 has, matches those wrongly. Atomic groups are safe."""
+    possessive = re.compile(r"\)[*+?]\+")
+    assert [one.name for one in MODULES if possessive.search(one.read_text(encoding="utf-8"))] == []
 
 
 def test_no_import_circle_passes_five_files():

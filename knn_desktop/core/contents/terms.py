@@ -53,7 +53,7 @@ def token_pattern() -> re.Pattern[str]:
     characters = map(chr, range(0x300, 0x10000))
     marks = "".join(one for one in characters if unicodedata.category(one).startswith("M"))
     letters = rf"[^\W{UNSPACED}]++"
-    return re.compile(rf"{letters}(?:[{marks}]++(?:{letters})?)*+|\S[{marks}]*+")
+    return re.compile(rf"{letters}(?>(?:[{marks}]++(?:{letters})?)*)|\S[{marks}]*+")
 
 
 @cache
@@ -61,7 +61,7 @@ def word_pattern() -> re.Pattern[str]:
     """Return the pattern of a word as people read it, which may be several tokens: "hasn't"."""
     token = token_pattern().pattern
     letter = rf"[^\W{UNSPACED}]"
-    return re.compile(rf"(?:{token})(?:(?<={letter})['’](?={letter})(?:{token}))*+")
+    return re.compile(rf"(?:{token})(?>(?:(?<={letter})['’](?={letter})(?:{token}))*)")
 
 
 def as_word(text: str) -> str:

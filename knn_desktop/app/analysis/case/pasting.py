@@ -17,7 +17,7 @@ from knn_desktop.util.errors import InputError
 MOST_QUERIES = 5
 """More pasted rows than this fill the Predictions tab instead."""
 
-_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"').fullmatch
+_QUOTED_CELL = re.compile(r'"((?>(?:[^"]|"")*))"').fullmatch
 
 
 def pasted_rows(model: Model, text: str) -> tuple[SecondFile, list[Query]]:

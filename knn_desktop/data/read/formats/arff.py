@@ -30,9 +30,9 @@ _KINDS = {
     "string": ColumnKind.TEXT,
     "date": ColumnKind.DATE,
 }
-_QUOTED = r"""'(?:\\.|[^'\\\r\n])*+'|"(?:\\.|[^"\\\r\n])*+\""""
+_QUOTED = r"""'(?>(?:\\.|[^'\\\r\n])*)'|"(?>(?:\\.|[^"\\\r\n])*)\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|\w+)(.*)", re.IGNORECASE)
-_COMMENT = re.compile(rb"""(?<![^\r\n])((?:%b|[^%%\r\n])*+)%%[^\r\n]*""" % _QUOTED.encode())
+_COMMENT = re.compile(rb"""(?<![^\r\n])((?>(?:%b|[^%%\r\n])*))%%[^\r\n]*""" % _QUOTED.encode())
 _TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")  # to Weka, commas and spaces are alike
 _BETWEEN_COMMAS = re.compile(rf"(?:^|,)\s*+({_QUOTED}(?=\s*(?:,|$))|[^,]*)")
 _WEIGHT = re.compile(r"\{\s*+([-+.\deE]++)\s*+\}$")

@@ -84,7 +84,7 @@ class Dialect:
             opening = f"{q}(?:(?<![^{edge}]{q})|(?<=[ ]{q})(?:{'|'.join(pads)}))"
             inside = rf"[^{q}\\]++|\\.|{q}{q}" if self.backslashes else f"[^{q}]++|{q}{q}"
             closing = f"{q}(?=[ \t]*[{edge}])" + (r"|\Z" if may_be_open else "")
-            forms.append(f"{opening}(?:{inside})*+(?:{closing})")
+            forms.append(f"{opening}(?>(?:{inside})*)(?:{closing})")
         return re.compile(f"({'|'.join(forms)})".encode(), re.DOTALL)
 
     def _join(self, parts: list[bytes]) -> bytes:
