@@ -218,9 +218,10 @@ EUROPEAN = "x;y;class\n1.200;1,5;a\n1.300;2,5;a\n8.000;8,5;b\n9.000;9,5;b\n"
 
 
 def test_a_typed_number_that_reads_two_ways_is_refused(knn, write):
-    run = knn("classify", path := write(EUROPEAN), "--set", "x=8.000")
-    assert run.status == 2 and "Type 8000 or 8,000" in run.err
-    for typed in "x=8000", "y=8.5", "y=8,500":
+    run = knn("classify", path := write(EUROPEAN), "--set", "y=8.500")
+    assert run.status == 2 and "Type 8500 or 8,500" in run.err
+    # The column x has only large whole numbers, so there it reads one way.
+    for typed in "x=8000", "x=8.000", "y=8.5", "y=8,500":
         assert (
             knn("classify", path, "--set", typed, "--json").json["neighbours"][0]["distance"] == 0
         )

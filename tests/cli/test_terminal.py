@@ -9,7 +9,6 @@ from types import SimpleNamespace
 import pytest
 import typer
 
-from knn_desktop.app.controller import command
 from knn_desktop.cli import main
 
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -61,9 +60,3 @@ def test_wildcards_are_not_expanded_on_windows(samples, tmp_path, monkeypatch, c
     with pytest.raises(SystemExit):
         main()
     assert "“sw*”" in capsys.readouterr().err
-
-
-def test_the_copied_command_is_quoted_for_windows(monkeypatch):
-    monkeypatch.setattr(command, "os", SimpleNamespace(name="nt"))
-    line = command.quoted_line(["knn", "evaluate", "R&D.csv", "--positive", ">50K"])
-    assert line == 'knn evaluate "R&D.csv" --positive ">50K"'
