@@ -43,6 +43,7 @@ def click() -> Iterator[Comparison]:
     window = Window()
     window.open(csv_file())
     controller = window.controller
+    controller.queries.remove()  # The opening example is a row, which the peer would find too.
     controller.edits.settings(k=K)
     rows = controller.model.dataset.records(np.arange(ROWS))
     low, extent = rows.min(axis=0), np.ptp(rows, axis=0)
