@@ -1,4 +1,6 @@
+import ctypes
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,10 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The tests themselves fill the cores.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+if sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+    # Wine 8 has no CopyFile2. Without it, shutil copies the tests' folders by itself.
+    vars(sys.modules["_winapi"]).pop("CopyFile2", None)
 
 
 def pytest_collection_modifyitems(items):

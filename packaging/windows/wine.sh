@@ -3,8 +3,9 @@
 
 python=$scratch/python
 export WINEPREFIX=$scratch/prefix WINEARCH=win64 WINEDEBUG=-all LC_ALL=C.UTF-8
-# Without these, Wine would ask to download .NET and a browser, and add to the desktop's menus.
-export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=;ucrtbase,mscms=n,b'
+# Without these, Wine would ask to download .NET and a browser, add to the desktop's menus, and
+# wait for a click after a crash.
+export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;ucrtbase,mscms=n,b'
 system32=$WINEPREFIX/drive_c/windows/system32
 # The parts of Windows that Wine 8 lacks, in whole or in part. They must never reach the bundle.
 stand_ins=(ucrtbase bcryptprimitives icuuc mscms)
