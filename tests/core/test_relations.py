@@ -215,6 +215,21 @@ def test_a_range_outside_the_training_rows_does_not_stop_at_their_lowest_value(s
     assert regressor.predict([[220]]).low[0] == pytest.approx(far.low)
 
 
+@pytest.mark.parametrize("settings", [Settings(), AUTO])
+def test_a_range_on_later_days_is_as_wide_as_the_hardest_earlier_period_needed(settings):
+    rng = np.random.default_rng(0)
+    values = rng.uniform(size=(2_400, 2))
+    days = np.arange(2_000, dtype=float)
+    offsets = np.zeros(len(values))
+    offsets[1_500:1_600] = 1.0
+    offsets[2_000:] = -0.9
+    targets = 10 * values[:, 0] + offsets + rng.normal(0, 0.1, len(values))
+    dataset = Dataset.from_arrays(values[:2_000], targets[:2_000], numeric=True)
+    clues = Clues(times=(("day", days),), is_certain=True)
+    found = Regressor(replace(dataset, relation=clues), settings).predict(values[2_000:])
+    assert np.mean((found.low <= targets[2_000:]) & (targets[2_000:] <= found.high)) > 0.8
+
+
 @pytest.mark.parametrize("votes", ["equal", "inverse", "tapered"])
 def test_a_rows_weight_multiplies_its_vote(votes):
     dataset = blobs(60, apart=0.3)

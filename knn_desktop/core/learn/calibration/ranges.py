@@ -10,7 +10,7 @@ from knn_desktop.core.learn.calibration.adjustment import Adjustment, Gaps
 from knn_desktop.core.learn.calibration.held_out import FEWEST_TO_CALIBRATE, HeldOutSample
 from knn_desktop.core.learn.calibration.ridge import ridge_path
 from knn_desktop.core.learn.calibration.survey import Survey, VoteChoice
-from knn_desktop.util.arrays import Floats
+from knn_desktop.util.arrays import Floats, Ints
 
 _PENALTIES = 1.0, 0.3, 0.1, 0.03, 0.01  # for each row
 _CURVE_PENALTIES = *_PENALTIES, 0.003, 0.001, 0.0003
@@ -50,9 +50,25 @@ def calibrate_ranges(
         errors = plain_errors[best]  # The features were picked on these rows, which flatters rates.
     spreads = survey.spreads
     floor = (float(spreads.mean()) / 2 if len(spreads) else 0) or unit * 1e-9
-    ratios = np.sort(np.abs(errors) * unit / (spreads + floor))
+    ratios = np.abs(errors) * unit / (spreads + floor)
+    if sample.queries.forward and survey.groups is not None:
+        ratios = _of_hardest_period(ratios, survey.groups)
     adjustment = Adjustment(gaps.curves, rates[:, None] * unit) if gaps and rates.any() else None
-    return RangeCalibration(choices[best], adjustment, floor, ratios)
+    return RangeCalibration(choices[best], adjustment, floor, np.sort(ratios))
+
+
+def _of_hardest_period(ratios: Floats, blocks: Ints) -> Floats:
+    """Return as many ratios, each quantile of which is the highest that any period had.
+
+    The errors of one period rise and fall together, so the next period is one new case among
+    about ten. Only a range that was wide enough for all ten can promise 90%.
+    """
+    count = min(len(np.unique(blocks)), len(ratios) // FEWEST_TO_CALIBRATE)
+    if count < 2:
+        return ratios
+    periods = np.array_split(ratios[blocks.argsort(kind="stable")], count)
+    levels = np.linspace(0, 1, len(ratios))
+    return np.asarray(np.max([np.quantile(period, levels) for period in periods], axis=0))
 
 
 def _fits(
