@@ -24,6 +24,7 @@ def _ignore(share: float) -> None:
 class _Job:
     report: Callable[[float], None] = _ignore
     stops: tuple[Event, ...] = ()  # Any one of them cancels the work.
+    pause: Callable[[], None] | None = None  # It holds the work up while it runs.
 
 
 _UNWATCHED = _Job()
@@ -32,7 +33,10 @@ _current: ContextVar[_Job] = ContextVar("job", default=_UNWATCHED)
 
 def checkpoint() -> None:
     """Raise `Cancelled` if the current job has been told to stop."""
-    for stop in _current.get().stops:
+    job = _current.get()
+    if job.pause:
+        job.pause()
+    for stop in job.stops:
         if stop.is_set():
             raise Cancelled
 
@@ -71,6 +75,11 @@ def cancelled_by(stop: Event) -> AbstractContextManager[None]:
     """Cancel the enclosed work at its next checkpoint once `stop` is set."""
     job = _current.get()
     return _running(replace(job, stops=(*job.stops, stop)))
+
+
+def paused_by(pause: Callable[[], None]) -> AbstractContextManager[None]:
+    """Have the enclosed work call `pause` at every checkpoint, so that it gives way to others."""
+    return _running(replace(_current.get(), pause=pause))
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from functools import partial
 from typing import Any
 
 from knn_desktop.app.runtime.pace import Pace
-from knn_desktop.util.progress import cancelled_by, checkpoint, reporting_to
+from knn_desktop.util.progress import cancelled_by, checkpoint, paused_by, reporting_to
 
 Post = Callable[[Callable[[], None]], None]
 """Called on any thread, it has a function run on the thread that owns the jobs."""
@@ -79,18 +79,6 @@ def _lower_thread_priority() -> None:
     if sys.platform == "linux":
         with suppress(OSError):
             os.nice(5)
-
-
-class _Pause(threading.Event):
-    """This stop is never set. Every checkpoint asks it, so it is where work can be held up."""
-
-    def __init__(self, pause: Callable[[], None]) -> None:
-        super().__init__()
-        self._pause = pause
-
-    def is_set(self) -> bool:
-        self._pause()
-        return False
 
 
 class Job:
@@ -216,7 +204,7 @@ class Jobs:
         while delay and not turn.acquire(timeout=0.02):
             checkpoint()
         try:
-            with cancelled_by(_Pause(self._give_way)) if priority.pauses else nullcontext():
+            with paused_by(self._give_way) if priority.pauses else nullcontext():
                 yield
         finally:
             if delay:
