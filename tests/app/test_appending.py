@@ -53,7 +53,7 @@ def test_the_rows_keep_their_meaning_in_another_spelling(may, june, write, optio
     assert "Added 3 rows from june.csv. 1 repeats an existing row." in longer.notes
     assert any("left out: “agent”" in note for note in longer.notes)
     for column in table_of(longer).columns:
-        again = column._reread(column.kind)
+        again = column.reread(column.kind)
         assert np.array_equal(again.values, column.values, equal_nan=True)
 
 

@@ -20,6 +20,7 @@ from knn_desktop.app.state.view import View
 from knn_desktop.cli import main
 from knn_desktop.core.settings import Settings
 from knn_desktop.data.options import Role
+from knn_desktop.data.table.cell_edits import with_text
 from tests.app.test_project import VERSION_1
 
 
@@ -29,7 +30,7 @@ def drawn(document, previous=None):
 
 def edited(document, name, row, text):
     table = document.table
-    return document.with_table(table.with_columns([table.column(name).with_text(row, text)]))
+    return document.with_table(table.with_columns([with_text(table.column(name), row, text)]))
 
 
 def test_the_command_and_the_api_give_every_row_the_same_place(samples, tmp_path, capsys):

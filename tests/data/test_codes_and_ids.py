@@ -15,6 +15,7 @@ from knn_desktop.data.parse.centuries import full_year, last_year_of
 from knn_desktop.data.parse.dates import read_date, write_date
 from knn_desktop.data.read.reading import read_table
 from knn_desktop.data.second_file.matching import match_columns, read_second
+from knn_desktop.data.table.cell_edits import typed_value
 from knn_desktop.util.errors import InputError
 from tests.data.helpers import column_of_cells, said, table_of, values
 
@@ -33,7 +34,7 @@ def test_a_time_keeps_its_clock(zone):
     assert values(column_of_cells(f"07:15{zone}", f"21:00{zone}")) == [26_100, 75_600]
     column = column_of_cells(f"2024-03-01T21:00:00{zone}", f"13/03/2024 7:15{zone}")
     assert [*map(column.format, column.values)] == ["2024-03-01 21:00:00", "2024-03-13 07:15:00"]
-    assert column.parse(f"2024-03-01 21:00{zone}") == column.values[0]
+    assert typed_value(column, f"2024-03-01 21:00{zone}") == column.values[0]
 
 
 def test_a_span_of_hours_is_no_time():
@@ -70,7 +71,7 @@ def test_the_century_holds_in_a_project_and_a_second_file(tmp_path):
         table = load_table(archive, "").with_role("born", Role.FEATURE)
     born = table.column("born")
     assert "1940 to 1999" in said(table)
-    assert born.parse("13/1/40") == born.values[0] == read_date("1940-01-13")
+    assert typed_value(born, "13/1/40") == born.values[0] == read_date("1940-01-13")
     second = read_second("day,score\n13/1/35,4", table)
     assert match_columns(table, second, {"born": "day"}).values[0, 0] == read_date("1935-01-13")
 
@@ -79,7 +80,8 @@ def test_a_repeated_code_is_blank_and_offered_back():
     table = read_table(INPUTS / "code999.csv")
     age = table.column("age")
     assert (age.blanks, age.text(0)) == (12, "999")
-    assert np.isnan([age.parse("999.0"), matched(table, "age,x,y\n999,1,1").values[0, 0]]).all()
+    assert np.isnan(typed_value(age, "999.0"))
+    assert np.isnan(matched(table, "age,x,y\n999,1,1").values[0, 0])
     (note,) = table.notes
     kept = read_table(INPUTS / "code999.csv", note.fix.options)
     assert (kept.column("age").blanks, kept.notes) == (0, ())

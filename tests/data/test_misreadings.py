@@ -11,6 +11,7 @@ from knn_desktop.app.state.document import Document
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.read.reading import read_table, read_text
 from knn_desktop.data.second_file.matching import match_columns, read_second
+from knn_desktop.data.table.cell_edits import typed_value
 from knn_desktop.util.errors import InputError
 from tests.data.helpers import column_of_cells, contents, roles, said, table_of, values
 
@@ -73,7 +74,7 @@ def test_a_percentage_is_one_value_in_a_workbook_and_as_text():
     for training, other in (book, "percent-new.csv"), (text, "percent-train.xlsx"):
         match = match_columns(training, read_second(INPUTS / other, training))
         assert match.values[:3, 0].tolist() == training.columns[0].values[:3].tolist()
-        assert training.columns[0].parse("17%") == training.columns[0].values[0]
+        assert typed_value(training.columns[0], "17%") == training.columns[0].values[0]
 
 
 @pytest.mark.parametrize(

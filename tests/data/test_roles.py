@@ -6,6 +6,7 @@ from knn_desktop.core.dataset import FeatureKind
 from knn_desktop.core.evaluate.leaks import giveaway_features
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.read.reading import read_table
+from knn_desktop.data.table.roles import as_target
 from knn_desktop.data.table.to_dataset import dataset_of, features_by_column, features_of
 from knn_desktop.util.errors import InputError
 from tests.data.helpers import column_of_cells, roles, said, table_of, values
@@ -174,7 +175,7 @@ def test_numbers_are_a_quantity_or_not_even_while_they_are_classes(cells, is_qua
     column = column_of_cells(*list(cells) * 4)
     assert column.kind is ColumnKind.NUMBER
     assert column.is_quantity is is_quantity
-    assert column.as_target(is_number=False).is_quantity is is_quantity
+    assert as_target(column, is_number=False).is_quantity is is_quantity
 
 
 @pytest.mark.parametrize(("others", "role"), [(["size"], Role.IGNORED), ([], Role.FEATURE)])

@@ -5,6 +5,7 @@ import math
 import pytest
 
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table.cell_edits import typed_value
 from knn_desktop.data.table.find import find_rows
 from knn_desktop.util.errors import InputError
 from tests.data.helpers import column_of_cells, contents, roles, said, table_of, values
@@ -112,20 +113,20 @@ def test_adding_a_row(table):
 
 
 def test_a_typed_separator_marks_thousands_only_among_large_whole_numbers():
-    assert column_of_cells("4867", "151479").parse("45,000") == 45000
+    assert typed_value(column_of_cells("4867", "151479"), "45,000") == 45000
     for cells in ("4", "15"), ("4867.5", "1514"):
         with pytest.raises(InputError, match="reads two ways"):
-            column_of_cells(*cells).parse("45,000")
+            typed_value(column_of_cells(*cells), "45,000")
 
 
 def test_typed_values():
     price = column_of_cells("$1,200.50", "$3.25")
     typed = ["4.5", "4,5", " $1,200.5 ", "1.234", "0,435"]
-    assert list(map(price.parse, typed)) == [4.5, 4.5, 1200.5, 1.234, 0.435]
-    assert math.isnan(price.parse(" "))
+    assert [typed_value(price, text) for text in typed] == [4.5, 4.5, 1200.5, 1.234, 0.435]
+    assert math.isnan(typed_value(price, " "))
     for text in ("1,234", "€5", "inf", "1_0"):
         with pytest.raises(InputError, match=f"“value”.*“{text}”"):
-            price.parse(text)
+            typed_value(price, text)
     assert (price.format(0.1 + 0.2), price.format(3.0), price.step) == ("0.3", "3", 0.01)
     assert column_of_cells("0.12345678912", "1").step == 0
 
@@ -133,7 +134,7 @@ def test_typed_values():
 def test_typed_dates():
     when = column_of_cells("31/01/2024", "01/02/2024")
     for text in ("2024-02-29", "2024-02-29 13:45:10"):
-        assert when.format(when.parse(text)) == text
+        assert when.format(typed_value(when, text)) == text
 
 
 def test_reloading_keeps_the_settings_that_still_fit(table):

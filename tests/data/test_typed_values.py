@@ -24,6 +24,7 @@ from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.read.frames import read_frame
 from knn_desktop.data.read.reading import read_table
 from knn_desktop.data.second_file.recoding import recode, true_classes
+from knn_desktop.data.table.roles import as_target
 from knn_desktop.data.write.export import write_table
 from knn_desktop.data.write.parquet import write_parquet
 
@@ -129,7 +130,7 @@ def test_surveys_numbers(survey):
     assert skipped.values.tolist() == [0, 1, 3]
     uneven = survey([1, 2, 10], {1: "x", 2: "y", 10: "z"}, "scale").column("q")
     assert uneven.values.tolist() == [1, 2, 10]
-    assert uneven.as_target(is_number=False).levels == ("x", "y", "z")
+    assert as_target(uneven, is_number=False).levels == ("x", "y", "z")
 
 
 def test_no_answer_is_blank_and_is_offered_back():

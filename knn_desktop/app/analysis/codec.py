@@ -11,6 +11,7 @@ from knn_desktop.core.contents.pictures import Descriptions
 from knn_desktop.core.contents.texts import Texts
 from knn_desktop.core.dataset import Dataset, Feature, FeatureKind
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table.cell_edits import typed_value
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.data.table.text_features import typed_text
@@ -91,7 +92,7 @@ class QueryCodec:
                 level = codebook.label_of(f"{value:.15g}") or f"{value:.15g}"
             return feature.levels.index(level) if level in feature.levels else len(feature.levels)
         try:
-            return self.column(index).parse(value) if isinstance(value, str) else value
+            return typed_value(self.column(index), value) if isinstance(value, str) else value
         except InputError:
             return math.nan
 
@@ -146,7 +147,9 @@ class QueryCodec:
         if value is None:
             return None
         if feature.kind is FeatureKind.NUMBER:
-            number = self.column(index).parse(value) if isinstance(value, str) else float(value)
+            number = (
+                typed_value(self.column(index), value) if isinstance(value, str) else float(value)
+            )
             if math.isinf(number):
                 raise InputError(f"“{feature.name}” takes a finite number, not {value}.")
             return None if math.isnan(number) else number

@@ -17,6 +17,7 @@ from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.roles import as_role
 from knn_desktop.data.table.steps import (
     AppliedStep,
     Derive,
@@ -176,7 +177,7 @@ def _set_up_like(column: Column, old: Column) -> Column:
     source = old.cells.source
     assert isinstance(source, TypedValues)
     if column.kind is not source.kind:  # what was chosen for the old kind no longer applies
-        return replace(column.as_role(old.role), reason=old.reason)
+        return replace(as_role(column, old.role), reason=old.reason)
     column = column.as_kind(old.kind)
     if old.is_kind_chosen and old.kind is ColumnKind.ORDINAL and {*column.levels} <= {*old.levels}:
         column = column.in_order(old.levels)

@@ -30,6 +30,7 @@ from knn_desktop.data.read.guess_ids import (
 from knn_desktop.data.table.column import A_DATE, AN_ID, FREE_TEXT, UNREAD_NUMBERS, Column
 from knn_desktop.data.table.identities import is_repeating_id
 from knn_desktop.data.table.model_labels import MARKS
+from knn_desktop.data.table.roles import as_role
 from knn_desktop.data.table.text_features import prose_by_default
 from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
@@ -92,7 +93,7 @@ def with_roles(
     if target and not target.is_quantity and (problem := target.class_problem()):
         notes.append(Note(problem, warning=True))
     elif target:
-        chosen = replace(target.as_role(Role.TARGET), is_declared_target=bool(marked))
+        chosen = replace(as_role(target, Role.TARGET), is_declared_target=bool(marked))
         judged[judged.index(target)] = chosen
     if not target:
         notes += [_constant_note(c) for c in judged if is_named_as_class(c) and c.distinct == 1]
@@ -115,7 +116,7 @@ def with_roles(
 def _as_weight(column: Column) -> tuple[Column, Note]:
     text = f"The file gives its rows weights, {quoted(column.name)}, which multiply their votes."
     try:
-        return column.as_role(Role.WEIGHT), Note(text)
+        return as_role(column, Role.WEIGHT), Note(text)
     except InputError as error:
         return column, Note(str(error), warning=True)
 

@@ -104,13 +104,12 @@ def _labels(like: Column, other: Column, rows: Ints) -> NewCells:
     else:
         every = np.array(labels_like(other, like), object)
     codes, distinct = pd.factorize(every[rows])
-    labels = texts = distinct.tolist()
+    labels = distinct.tolist()
+    texts = [like.spelling_of(label) for label in labels]
     notes = []
     if like.kind is ColumnKind.LETTERS:
         labels = [label if len(label) == like.feature_count else "" for label in labels]
         notes = recode(other, like).notes
-    if like.spells_codes:
-        texts = [like.codebook.codes.get(text, text) for text in texts]
     if new := sorted(set(labels).difference(like.levels, [""])):
         notes += _on_new_levels(like, new)
         like = _with_levels(like, new)

@@ -1,8 +1,10 @@
-"""A column holds its cells as they were spelled, and the values that they were read as."""
+"""A column holds its cells as they were spelled, and the values that they were read as.
+
+`roles.py` gives a column another role, and `cell_edits.py` changes its cells.
+"""
 
 import math
-from bisect import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,11 +24,10 @@ from knn_desktop.data.parse.codebook import Codebook
 from knn_desktop.data.parse.coding import MEASURED, Rules, code
 from knn_desktop.data.parse.dates import write_date
 from knn_desktop.data.parse.labels import natural_order, plain_label
-from knn_desktop.data.parse.numerals import OTHER_MARK, NumberStyle, is_plain, short_number, weigh
+from knn_desktop.data.parse.numerals import NumberStyle, short_number
 from knn_desktop.data.parse.prose import is_prose
 from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.pictures.album import Album
-from knn_desktop.data.pictures.cases import including
 from knn_desktop.data.pictures.coding import code_pictures
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
@@ -81,12 +82,12 @@ class Column:
         column = cls(name, typed.kind, typed.values, (), Cells(typed), rules, name)
         if typed.kind in MEASURED:
             if (np.abs(typed.values) > MAX_MAGNITUDE).any():
-                return column._reread(typed.kind)
+                return column.reread(typed.kind)
             if not markers:
                 return column
             is_blank = np.isin(typed.values, [*map(rules.measure(typed.kind), markers)])
             return replace(column, values=np.where(is_blank, np.nan, typed.values))
-        column = column._reread(typed.kind)
+        column = column.reread(typed.kind)
         if typed.kind is not ColumnKind.ORDINAL:
             return column
         return column.in_order([level for level in typed.levels if level not in markers])
@@ -190,43 +191,6 @@ class Column:
     def texts(self, start: int, stop: int) -> list[str]:
         return [self.text(row) for row in range(start, min(stop, len(self.values)))]
 
-    def parse(self, text: str) -> float:
-        """Read a number or date that the user typed. A blank gives NaN."""
-        text = trim(text)
-        if self.rules.is_blank(text):
-            return math.nan
-        if self.kind is ColumnKind.DATE:
-            value = self.rules.measure(self.kind)(text)
-            wanted = "a date such as 2024-12-31"
-        else:
-            text = self.codebook.as_code(text)
-            if self.rules.is_blank(text):
-                return math.nan
-            value = self._typed_number(text)
-            wanted = "a number"
-            if self.rules.number.is_clock:
-                wanted = f"a time in {self.rules.number.unit}"
-            elif is_plain(text, "."):
-                wanted += f" within ±{MAX_MAGNITUDE:g}"
-        if math.isnan(value):
-            raise InputError(f"{quoted(self.name)} needs {wanted}, not {quoted(text)}.")
-        return value
-
-    def _typed_number(self, text: str) -> float:
-        style = self.rules.number
-        if style.is_clock and not is_plain(text, style.decimal):
-            return style.read(text)
-        mark, ambiguous, unit = weigh({text: 1})
-        if ambiguous and (other := OTHER_MARK[style.decimal]) in text:
-            if self.step == 1 and (np.abs(self.values) >= 1000).any():
-                return style.read(text.replace(other, ""))  # Such a column has no use for decimals.
-            raise InputError(
-                f"For {quoted(self.name)}, {quoted(text)} reads two ways. "
-                f"Type {text.replace(other, '')} or {text.replace(other, style.decimal)}."
-            )
-        typed = replace(style, decimal=mark or style.decimal, unit=style.unit if unit else "")
-        return typed.read(text)
-
     def format(self, value: float) -> str:
         if math.isnan(value):
             return ""
@@ -240,7 +204,7 @@ class Column:
         """Read the same cells as another kind."""
         if kind is self.kind:
             return self
-        column = self._reread(kind)
+        column = self.reread(kind)
         if kind is not ColumnKind.ORDINAL:
             return column
         if not self.codebook.is_numbered:
@@ -256,10 +220,12 @@ class Column:
         other = book.labels if self.spells_codes else book.codes
         return replace(spellings, texts=[other.get(text, text) for text in spellings.texts])
 
-    def _spelling_of(self, level: str) -> str:
+    def spelling_of(self, level: str) -> str:
+        """Return what a cell of this level holds: the label itself, or its code."""
         return self.codebook.codes.get(level, level) if self.spells_codes else level
 
-    def _reread(self, kind: ColumnKind) -> "Column":
+    def reread(self, kind: ColumnKind) -> "Column":
+        """Work out the values, the levels and the notes from the cells again."""
         spellings = self.spellings_as(kind)
         if kind is ColumnKind.PICTURE:
             values, levels, notes = code_pictures(self.name, spellings, self.rules, self.album)
@@ -342,117 +308,3 @@ class Column:
         if self.own_kind is not ColumnKind.NUMBER:
             return False
         return 2 < len(pd.unique(self.known_values()[:100_000])) <= 100 and not self.class_problem()
-
-    def as_role(self, role: Role) -> "Column":
-        """Take a role, and another kind for as long as the role needs one."""
-        if role is self.role:
-            return self
-        if role is Role.TARGET:
-            return self.as_target(self.is_quantity)
-        if role is Role.WEIGHT:
-            return self._as_number(role, "weigh the rows")
-        return self._taking(role, self._feature_kind if role is Role.FEATURE else self.own_kind)
-
-    @property
-    def _feature_kind(self) -> ColumnKind:
-        """Unless the user chose, unused prose counts by its words, and other texts as wholes."""
-        if self.is_kind_chosen or self.holds_pictures:
-            return self.own_kind
-        if (self.reason or self.own_kind is ColumnKind.TEXT) and self.holds_prose:
-            return ColumnKind.TEXT
-        return ColumnKind.CATEGORY if self.own_kind is ColumnKind.TEXT else self.own_kind
-
-    def as_target(self, is_number: bool) -> "Column":
-        """Make this the column to predict: a number to estimate, or else classes."""
-        if is_number:
-            return self._as_number(Role.TARGET, "be estimated")
-        if problem := self.class_problem():
-            raise InputError(problem)
-        kind = self.own_kind if self.own_kind in LABELLED else ColumnKind.CATEGORY
-        return self._taking(Role.TARGET, kind)
-
-    def _as_number(self, role: Role, purpose: str) -> "Column":
-        column = self._taking(role, ColumnKind.NUMBER)
-        is_mostly_lost = 2 * column.blanks > len(self.values) + self.blanks
-        if self.own_kind is ColumnKind.DATE or is_mostly_lost:
-            raise InputError(f"{quoted(self.name)} does not hold numbers, so it cannot {purpose}.")
-        return column
-
-    def _taking(self, role: Role, kind: ColumnKind) -> "Column":
-        own = self.own_kind
-        return replace(self.as_kind(kind), role=role, former_kind=None if kind is own else own)
-
-    def with_text(self, row: int, text: str) -> "Column":
-        """Change a cell, or add one just past the end."""
-        column = self
-        if self.holds_pictures and self.album and not self.rules.is_blank(trim(text)):
-            album, text = including(self.album, text)
-            column = replace(self, album=album)
-        else:
-            text = trim(text)
-        if self.kind in MEASURED:
-            value = self.parse(text)
-            if not math.isnan(value) and self.rules.measure(self.kind)(text) != value:
-                text = self.rules.number.write(value)  # so that the cell reads back as typed
-            if not self.spells_codes:
-                text = self.codebook.label_of(text) or text
-        elif self.rules.is_blank(text):
-            value = math.nan
-        else:
-            level = self.codebook.as_label(plain_label(text))
-            column = column._with_level(level)
-            value = column.levels.index(level)
-            text = self._spelling_of(level) if self.codebook else text
-        values = np.concatenate([column.values[:row], [value], column.values[row + 1 :]])
-        column = replace(column, values=values, cells=self.cells.with_text(row, text))
-        is_repair = row < len(self.values) and np.isnan(self.values[row]) and self.text(row)
-        if is_repair and self.notes and self.kind not in LABELLED:
-            return column._reread(self.kind)  # so that its warning no longer lists the cell
-        return column if self.kind in (*MEASURED, ColumnKind.ORDINAL) else column._pruned()
-
-    def with_texts(self, texts: Mapping[int, str]) -> "Column":
-        """Change many cells. Blanks and labels that exist already are set in one go."""
-        index: dict[str, float] = {level: at for at, level in enumerate(self.levels)}
-        if self.kind in LABELLED:
-            index[""] = math.nan
-        known = {row: text for row, text in texts.items() if text in index}
-        column = self
-        if known:
-            values = self.values.copy()
-            values[list(known)] = [index[text] for text in known.values()]
-            spelled = {row: self._spelling_of(level) for row, level in known.items()}
-            cells = replace(self.cells, edits={**self.cells.edits, **spelled})
-            column = replace(self, values=values, cells=cells)
-            while self.kind is not ColumnKind.ORDINAL:
-                pruned = column._pruned()
-                if pruned is column:
-                    break
-                column = pruned
-        for row in texts.keys() - known.keys():
-            column = column.with_text(row, texts[row])
-        return column
-
-    def _with_level(self, label: str) -> "Column":
-        if label in self.levels:
-            return self
-        if self.kind is ColumnKind.ORDINAL:
-            levels = quoted_list(self.levels)
-            raise InputError(f"{quoted(self.name)} needs one of {levels}, not {quoted(label)}.")
-        if self.kind is ColumnKind.LETTERS and len(label) != self.feature_count:
-            raise InputError(
-                f"{quoted(self.name)} needs {self.feature_count} letters, not {len(label)}."
-            )
-        if self.role is Role.TARGET and len(self.levels) >= MAX_CLASSES:
-            raise InputError(f"{quoted(label)} would pass the limit of {MAX_CLASSES:,} classes.")
-        at = bisect(self.levels, label)
-        levels_with = (*self.levels[:at], label, *self.levels[at:])
-        return replace(self, values=self.values + (self.values >= at), levels=levels_with)
-
-    def _pruned(self) -> "Column":
-        """Drop a level whose last cell was changed, so that a corrected typo leaves no class."""
-        used = np.bincount(self.level_indices() + 1, minlength=len(self.levels) + 1)[1:]
-        if used.all():
-            return self
-        at = int(used.argmin())
-        levels = self.levels[:at] + self.levels[at + 1 :]
-        return replace(self, values=self.values - (self.values > at), levels=levels)

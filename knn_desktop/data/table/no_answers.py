@@ -9,7 +9,6 @@ from knn_desktop.data.notes import Note
 from knn_desktop.data.options import ColumnKind, ReadOptions
 from knn_desktop.data.parse.missing_codes import Codes, blank_note, doubt_note, find_codes
 from knn_desktop.data.parse.numerals import short_number
-from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.table.column import Column
 
 
@@ -19,8 +18,7 @@ def without_codes(column: Column, options: ReadOptions) -> tuple[Column, list[No
         return column, []
     style = column.rules.number
     codes = find_codes(column.name, column.values, style, options)
-    source = column.cells.source
-    labelled = dict(source.value_labels) if isinstance(source, TypedValues) else {}
+    labelled = column.codebook.labels
     # A code's own label says whether it is an answer.
     codes = Codes(*(tuple(c for c in some if short_number(c) not in labelled) for some in codes))
     if codes.doubtful:

@@ -7,6 +7,7 @@ import numpy as np
 
 from knn_desktop.data.options import Role
 from knn_desktop.data.table.column import Column
+from knn_desktop.data.table.roles import as_role
 from knn_desktop.util.arrays import Bools, Ints
 
 FROM_TARGET = "derived from the target"
@@ -91,9 +92,9 @@ def without_leaks(columns: Sequence[Column], steps: Sequence[AppliedStep]) -> tu
     def settled(column: Column) -> Column:
         reason = reasons.get(column.name)
         if reason and column.role is Role.FEATURE:
-            return replace(column.as_role(Role.IGNORED), reason=reason)
+            return replace(as_role(column, Role.IGNORED), reason=reason)
         if column.reason in LEAKS and not reason:
-            freed = column.as_role(Role.FEATURE) if column.role is Role.IGNORED else column
+            freed = as_role(column, Role.FEATURE) if column.role is Role.IGNORED else column
             return replace(freed, reason="")
         return column
 

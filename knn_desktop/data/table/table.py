@@ -15,7 +15,9 @@ from knn_desktop.data.notes import Note, quoted, quoted_list
 from knn_desktop.data.options import SINGLE_ROLES, ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.table.cell_edits import with_text, with_texts
 from knn_desktop.data.table.column import AN_ID, LABELLED, Column
+from knn_desktop.data.table.roles import as_role, as_target
 from knn_desktop.data.table.steps import LEAKS, AppliedStep, without_leaks
 from knn_desktop.data.table.text_features import prose_by_default
 from knn_desktop.util.arrays import Bools, Ints
@@ -155,7 +157,7 @@ class Table:
                 f"{quoted(column.name)} is {column.reason}, so as a feature it would give the "
                 "answer away."
             )
-        changed = [column.as_role(role)]
+        changed = [as_role(column, role)]
         old = self._holder(role) if role in SINGLE_ROLES else None
         if old and old is not column:
             old = _demoted(old)
@@ -169,7 +171,7 @@ class Table:
         old = self.target and table.column(self.target.name)
         if old and old is not column and not self.name_column and old.can_name_rows:
             table = table.with_role(old.name, Role.NAME)
-        table = table.with_columns([table.column(name).as_target(is_number)])
+        table = table.with_columns([as_target(table.column(name), is_number)])
         prose = prose_by_default(table.columns)
         return table.with_columns(prose) if prose else table
 
@@ -209,7 +211,7 @@ class Table:
                 )
         column = self.column(name)
         _refuse_if_derived(column)
-        return self.with_columns([column.with_texts(texts)]) if texts else self
+        return self.with_columns([with_texts(column, texts)]) if texts else self
 
     def with_row(self, cells: Mapping[str, str]) -> "Table":
         """Add a row at the end. Columns that are not named get a blank."""
@@ -218,7 +220,7 @@ class Table:
         if self.target and texts.get(self.target.name):
             _refuse_if_derived(self.target)
         return self.with_columns(
-            column.with_text(self.rows, texts.get(column.name, "")) for column in self.columns
+            with_text(column, self.rows, texts.get(column.name, "")) for column in self.columns
         )
 
     def with_columns_like(self, other: "Table") -> "Table":
@@ -261,7 +263,7 @@ def _refuse_if_derived(column: Column) -> None:
 
 def _demoted(column: Column) -> Column:
     is_text = column.own_kind is ColumnKind.TEXT
-    return column.as_role(Role.IGNORED if column.reason or is_text else Role.FEATURE)
+    return as_role(column, Role.IGNORED if column.reason or is_text else Role.FEATURE)
 
 
 def _is_new_guess(column: Column, old: Column) -> bool:

@@ -14,6 +14,7 @@ from knn_desktop.data.expressions.new_rows import derive_for, operand_like
 from knn_desktop.data.expressions.operands import Operand
 from knn_desktop.data.options import Role
 from knn_desktop.data.parse.coding import MEASURED
+from knn_desktop.data.table.cell_edits import typed_value
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.steps import derivations, origins
 from knn_desktop.util.errors import InputError
@@ -54,7 +55,7 @@ def _read(column: Column, typed: Value) -> Value:
     if not isinstance(typed, str):
         return typed
     if column.kind in MEASURED:
-        value = column.parse(typed)
+        value = typed_value(column, typed)
         return None if math.isnan(value) else value
     return typed.strip() or None
 
@@ -91,7 +92,7 @@ def aimed(model: Model, query: Query, toward: str | float | None, lock: Sequence
     """Give a query the answer that changes should reach, and the features that they must leave."""
     target = model.table.target
     if toward is not None and target and model.estimates:
-        toward = target.parse(toward) if isinstance(toward, str) else float(toward)
+        toward = typed_value(target, toward) if isinstance(toward, str) else float(toward)
         toward = None if math.isnan(toward) else toward
     elif toward is not None:
         toward = str(toward)

@@ -28,6 +28,7 @@ from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.labels import label_key
 from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.table.cell_edits import with_texts
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.steps import Derive, Filter, origins
 from knn_desktop.data.table.table import Table
@@ -149,9 +150,9 @@ def _edited_alike(twin: Table, table: Table, suggested: Collection[int]) -> Tabl
             if not (column is table.target and row in suggested)
         }
         try:
-            other = other.with_texts(texts)
+            other = with_texts(other, texts)
         except InputError:  # The twin's column is of a kind that cannot hold the new text.
-            other = other.with_texts(dict.fromkeys(texts, ""))
+            other = with_texts(other, dict.fromkeys(texts, ""))
         twin = twin.with_columns([other])
     return without_overwritten(twin)
 

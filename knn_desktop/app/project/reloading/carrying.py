@@ -13,6 +13,7 @@ from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.pictures.cases import NamedPicture, including
+from knn_desktop.data.table.cell_edits import with_text, with_texts
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.steps import PickRows, Step
 from knn_desktop.data.table.table import Table
@@ -183,12 +184,12 @@ class _Move:
         """Return the column with the texts that it can hold, and the old rows of those."""
         try:
             by_place = {int(self._places[row]): text for row, text in texts.items()}
-            return new.with_texts(by_place), list(texts)
+            return with_texts(new, by_place), list(texts)
         except InputError:
             done = []
         for row, text in texts.items():
             try:
-                new = new.with_text(int(self._places[row]), text)
+                new = with_text(new, int(self._places[row]), text)
                 done.append(row)
             except InputError as error:
                 self._lose_cell(old, row, str(error))
