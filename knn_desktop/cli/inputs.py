@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from knn_desktop.app.state.document import Document
 from knn_desktop.cli.terminal import progress_bar, skipped_lines, warn
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.second_file.matching import MissingFeatures
+from knn_desktop.data.write.atomic import no_more_open_than
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.options import Pairs
 from knn_desktop.util.text import listed
@@ -110,9 +112,15 @@ def complete_input(
     return replace(opened, document=document, model=model)
 
 
-def protect_inputs(output: Path, overwrite: bool, *inputs: Path | None) -> None:
-    """Refuse an output that would replace an input, unless the user allows it."""
-    if overwrite or not is_among(output, inputs):
-        return
-    if not (sys.stdin.isatty() and typer.confirm(f"{output} is an input. Replace it?", err=True)):
-        raise InputError(f"{output} is an input. Choose another name, or add --overwrite.")
+def protect_inputs(
+    output: Path | None, overwrite: bool, *inputs: Path | None
+) -> AbstractContextManager[None]:
+    """Refuse an output that would replace an input, unless the user allows it.
+
+    What is written within the returned context is no more open to other users than the inputs.
+    """
+    if output and not overwrite and is_among(output, inputs):
+        question = f"{output} is an input. Replace it?"
+        if not (sys.stdin.isatty() and typer.confirm(question, err=True)):
+            raise InputError(f"{output} is an input. Choose another name, or add --overwrite.")
+    return no_more_open_than(*inputs)

@@ -9,6 +9,7 @@ MAX_FEATURES = 5_000
 MAX_COLUMNS = MAX_FEATURES + 100  # room for the class, ids and notes
 MAX_CLASSES = 1_000
 MAX_MAGNITUDE = 1e100  # so that squares, and sums of them, stay finite
+FIRST_INEXACT = 2**53  # whole numbers from here on lose digits as floats
 
 
 def check_bytes(size: int) -> None:

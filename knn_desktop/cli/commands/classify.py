@@ -78,14 +78,11 @@ def classify(
         require_cut_off,
         with_query,
     )
-    from knn_desktop.data.write.atomic import no_more_open_than
 
     values = [*(pairs or ()), *(values or ())]
     document = open_input(source).document
     require_cut_off(source, document)
-    inputs = source.path, *document.sources
-    if explaining.report:
-        protect_inputs(explaining.report, overwrite, *inputs)
+    writing = protect_inputs(explaining.report, overwrite, source.path, *document.sources)
     if paste is not None and (values or row):
         raise InputError("Give the query either with --paste, or with --set and --row.")
     model = model_of(document)
@@ -109,7 +106,7 @@ def classify(
         notes.append(context.guess)
     if query.assumed:
         notes.append(assumed_note(model, query))
-    with no_more_open_than(*inputs):
+    with writing:
         content, lines = _explained(context, explaining, document.plan)
     warn(*(f"Note: {note}" for note in notes))
     if json:

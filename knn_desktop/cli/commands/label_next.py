@@ -30,7 +30,6 @@ def label_next(
     from knn_desktop.app.analysis.labelling.offers import next_listing, sure_labels, working_model
     from knn_desktop.cli.inputs import open_input, protect_inputs
     from knn_desktop.cli.wording import say_listing
-    from knn_desktop.data.write.atomic import no_more_open_than
     from knn_desktop.util.text import counted
 
     if (accept_above is None) != (output is None):
@@ -46,9 +45,8 @@ def label_next(
         warn(f"Note: There are no suggestions yet. {model.lack_of_labels}")
     record: dict[str, Any] = {"target": document.table.target.name}
     if output and accept_above is not None:
-        inputs = source.path, *document.sources
-        protect_inputs(output, overwrite, *inputs)
-        with progress_bar("Labelling"), no_more_open_than(*inputs):
+        writing = protect_inputs(output, overwrite, source.path, *document.sources)
+        with progress_bar("Labelling"), writing:
             labels = sure_labels(document, model, accept_above)
             document = with_labels(document, labels, by_model=True)
             write_corrected(output, document, guard=formula_guard, bom=bom)

@@ -28,21 +28,18 @@ def draw_map(
     from knn_desktop.app.analysis.plot.layouts import MapOfRows, final_layout, with_all_rows
     from knn_desktop.app.analysis.plot.map_scene import kept_text
     from knn_desktop.cli.inputs import model_of, open_input, protect_inputs
-    from knn_desktop.data.write.atomic import no_more_open_than
     from knn_desktop.data.write.cells import Values
     from knn_desktop.data.write.export import write_table
 
     opened = open_input(source)
     document = opened.document
-    inputs = source.path, *document.sources
-    if output:
-        protect_inputs(output, overwrite, *inputs)
+    writing = protect_inputs(output, overwrite, source.path, *document.sources)
     model = model_of(document, needs_target=False)
     with progress_bar("Drawing the map"):
         layout = final_layout(document, model, opened.view.layout)
     with progress_bar("Placing the rows"):
         layout = with_all_rows(model, layout)
-    with progress_bar("Writing"), no_more_open_than(*inputs):
+    with progress_bar("Writing"), writing:
         if output and output.suffix.lower() in _PICTURES:
             from knn_desktop.ui.plot.figures import write_map_offscreen
 

@@ -46,19 +46,16 @@ def predict(
         protect_inputs,
         require_cut_off,
     )
-    from knn_desktop.data.write.atomic import no_more_open_than
 
     document = open_input(source).document
     require_cut_off(source, document)
-    inputs = source.path, new_file, *document.sources
-    if output:
-        protect_inputs(output, overwrite, *inputs)
+    writing = protect_inputs(output, overwrite, source.path, new_file, *document.sources)
     model = model_of(document)
     with progress_bar("Predicting"):
         batch = (
             batch_of(source, model, new_file, mapping) if new_file else classify_blank_rows(model)
         )
-    with no_more_open_than(*inputs):
+    with writing:
         finish(batch, output, why=why, guard=formula_guard, bom=bom, json=json)
 
 
@@ -84,14 +81,11 @@ def rank(
     from knn_desktop.app.analysis.scores.predicting import held_out_rows, ranked_list
     from knn_desktop.cli.batches import finish
     from knn_desktop.cli.inputs import batch_of, model_of, open_input, protect_inputs
-    from knn_desktop.data.write.atomic import no_more_open_than
 
     _check_ranking(source, new_file)
     opened = open_input(source)
     document = opened.document
-    inputs = source.path, new_file, *document.sources
-    if output:
-        protect_inputs(output, overwrite, *inputs)
+    writing = protect_inputs(output, overwrite, source.path, new_file, *document.sources)
     model = with_chances_on(document, model_of(document))
     if (positive := document.settings.positive or opened.view.positive) is None:
         raise InputError("Name the class to rank by, with --positive.")
@@ -101,7 +95,7 @@ def rank(
         else:
             batch = held_out_rows(model, document.plan)
     ranked = ranked_list(batch, positive, top, flagged)
-    with no_more_open_than(*inputs):
+    with writing:
         finish(ranked, output, why=why, guard=formula_guard, bom=bom, json=json)
 
 

@@ -15,12 +15,10 @@ def report(
 ) -> None:
     """Write a self-contained HTML report."""
     from knn_desktop.cli.inputs import complete_input, protect_inputs
-    from knn_desktop.data.write.atomic import no_more_open_than
     from knn_desktop.ui.plot.figures import write_report_offscreen
 
     opened = complete_input(source, values, row, name)
-    inputs = source.path, *opened.document.sources
-    protect_inputs(output, overwrite, *inputs)
-    with progress_bar("Reporting"), no_more_open_than(*inputs):
+    writing = protect_inputs(output, overwrite, source.path, *opened.document.sources)
+    with progress_bar("Reporting"), writing:
         write_report_offscreen(output, opened)
     say_written(output, json)

@@ -45,6 +45,18 @@ def join_row(cells: Iterable[str]) -> bytes:
     return CELL_END.decode().join(plain).encode(errors="replace") + ROW_END
 
 
+def in_blocks(rows: Iterable[bytes]) -> Iterator[bytes]:
+    """Gather rows, each with its ROW_END, into blocks of about BLOCK_BYTES."""
+    block = bytearray()
+    for row in rows:
+        block += row
+        if len(block) >= BLOCK_BYTES:
+            yield bytes(block)
+            block.clear()
+    if block:
+        yield bytes(block)
+
+
 def streamed(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield the results in order, working a few items ahead. NumPy and pandas release the GIL."""
     pool = ThreadPoolExecutor(_WORKERS)

@@ -15,6 +15,7 @@ _DAY = timedelta(days=1)
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )
+SHORT_MONTHS = tuple(name[:3] for name in _MONTH_NAMES.split())
 _MONTHS = {
     name[:length]: number
     for number, name in enumerate(_MONTH_NAMES.split(), 1)

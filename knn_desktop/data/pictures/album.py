@@ -1,8 +1,9 @@
 """What is kept of some pictures: a description and a thumbnail of each, and nothing else."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from itertools import count
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +45,13 @@ class Album:
     def descriptions(self, names: Sequence[str]) -> Descriptions:
         vectors = [self.pictures[name].description for name in names]
         return Descriptions(np.reshape(vectors, (len(names), DESCRIPTION_LENGTHS[self.model])))
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """Return the name, or else the first of `cat (2).png`, `cat (3).png`, … that is not taken."""
+    suffix = PurePosixPath(name).suffix
+    numbered = (f"{name.removesuffix(suffix)} ({number}){suffix}" for number in count(2))
+    return name if name not in taken else next(one for one in numbered if one not in taken)
 
 
 def describer(model: PictureModel, model_folder: Path | None = None) -> Describe:

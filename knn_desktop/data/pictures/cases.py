@@ -2,12 +2,18 @@
 
 from dataclasses import replace
 from os import PathLike, fspath
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Self
 
 from knn_desktop.data.options import PictureModel
 from knn_desktop.data.parse.labels import plain_label
-from knn_desktop.data.pictures.album import Album, DescribedPicture, describer, picture_from
+from knn_desktop.data.pictures.album import (
+    Album,
+    DescribedPicture,
+    describer,
+    free_name,
+    picture_from,
+)
 from knn_desktop.data.pictures.decoding import UnusablePicture
 from knn_desktop.data.pictures.stores import check_size, is_on_network, read_file, shown_name
 from knn_desktop.util.errors import InputError
@@ -90,7 +96,7 @@ def names_a_file(text: str) -> bool:
 def including(album: Album, text: str) -> tuple[Album, str]:
     """Return an album that has the picture for a cell, and the name that it has there."""
     if isinstance(text, NamedPicture):
-        name = _free_name(album, text)
+        name = free_name(text.strip(), {*album.pictures, *album.skipped})
         picture = replace(text.picture, original=text.picture.original or text.picture.thumbnail)
     elif text in album.pictures:
         return album, text
@@ -104,16 +110,6 @@ def including(album: Album, text: str) -> tuple[Album, str]:
                 raise
             return including(album, picture_of_file(album, text))
     return replace(album, pictures={**album.pictures, name: picture}), name
-
-
-def _free_name(album: Album, wanted: str) -> str:
-    name = wanted.strip()
-    path = PurePosixPath(name)
-    number = 1
-    while name in album.pictures or name in album.skipped:
-        number += 1
-        name = f"{path.stem} ({number}){path.suffix}"
-    return name
 
 
 def _refusal(name: str, problem: UnusablePicture) -> InputError:

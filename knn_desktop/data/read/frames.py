@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_integer_dtype, is_scalar
 
+from knn_desktop.data.limits import FIRST_INEXACT
 from knn_desktop.data.options import ReadOptions, Role
 from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.data.pictures.home import PictureHome
 from knn_desktop.data.read.formats.source import Declared
 from knn_desktop.data.read.formats.typed import columns
-from knn_desktop.data.read.formats.typed.columns import EXACT, CodedTexts, Stored
+from knn_desktop.data.read.formats.typed.columns import CodedTexts, Stored
 from knn_desktop.data.read.reading import build_table, check_options
 from knn_desktop.data.read.sifting import sift
 from knn_desktop.data.table.picture_columns import empty_album
@@ -86,12 +87,11 @@ def _stored(series: pd.Series) -> Stored | None:
 
 
 def _numbers(series: pd.Series) -> Stored:
-    if str(series.dtype).lower() == "float32":  # Through text, 5.1 does not become 5.0999999.
-        codes, distinct = pd.factorize(series.to_numpy(np.float32, na_value=np.nan))
-        values = np.append(distinct.astype(str).astype(float), np.nan)[codes]
+    if str(series.dtype).lower() == "float32":
+        values = columns.widened(series.to_numpy(np.float32, na_value=np.nan))
     else:
         values = series.to_numpy(float, copy=True, na_value=np.nan)
-    if infer_dtype(series) == "integer" and (np.abs(values) >= EXACT).any():
+    if infer_dtype(series) == "integer" and (np.abs(values) >= FIRST_INEXACT).any():
         return _texts(series, are_strings=False)
     return columns.numbers(values)
 

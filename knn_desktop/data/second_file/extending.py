@@ -4,10 +4,8 @@ The new cells are edits past the end of its source. The values of its own rows n
 """
 
 import math
-from collections.abc import Collection
 from dataclasses import replace
-from itertools import count
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +19,7 @@ from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.dates import weigh_order, write_date
 from knn_desktop.data.parse.labels import index_labels, natural_order, plain_label
 from knn_desktop.data.parse.typed import TypedValues
+from knn_desktop.data.pictures.album import free_name
 from knn_desktop.data.pictures.home import PictureHome
 from knn_desktop.data.second_file.recoding import labels_like, recode, true_classes
 from knn_desktop.data.table.column import LABELLED, Column
@@ -167,7 +166,7 @@ def _pictures(like: Column, other: Column, rows: Ints) -> NewCells:
         is_known = own and picture and np.array_equal(own.description, picture.description)
         if name and not is_known:
             why = theirs.skipped.get(name, "was not read")
-            name = _free_name(name, taken)
+            name = free_name(name, taken)
             taken.add(name)
             if picture is None:
                 skipped[name] = why
@@ -188,9 +187,3 @@ def _start(home: PictureHome) -> tuple[Path | None, str | None, Path | None]:
     if source and home.within is None and not source.is_dir():
         source = source.parent
     return source, home.within, home.folder
-
-
-def _free_name(name: str, taken: Collection[str]) -> str:
-    suffix = PurePosixPath(name).suffix
-    numbered = (f"{name.removesuffix(suffix)} ({number}){suffix}" for number in count(2))
-    return name if name not in taken else next(one for one in numbered if one not in taken)

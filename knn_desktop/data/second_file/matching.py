@@ -31,6 +31,7 @@ from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import step
 from knn_desktop.util.text import counted, listed
 
+_PASTED = "Pasted rows"
 _INHERITED = "encoding", "delimiter", "header", "header_rows", "skip_rows"
 
 
@@ -98,19 +99,16 @@ def _read_rows(source: Path | str, training: Table, options: ReadOptions) -> Tab
     )
     # What the training file needed is tried too, but a file that reads well without it is left so.
     inherited = replace(options, **{name: getattr(asked, name) for name in _INHERITED})
-    name = source.name if isinstance(source, Path) else "Pasted rows"
+    name = source.name if isinstance(source, Path) else _PASTED
     readings: list[Table] = []
     attempts = dict.fromkeys([options, inherited])
     for at, attempt in enumerate(attempts):
         try:
             with step(at, len(attempts)):
-                if isinstance(source, Path):
-                    readings.append(read_table(source, attempt, hints))
-                else:
-                    readings.append(read_text(source, name, attempt, hints))
+                readings.append(_read(source, attempt, hints))
         except InputError as error:
             if attempt == inherited and not readings:
-                if texts := _list_of_texts(source, name, options, training, hints):
+                if texts := _list_of_texts(source, options, training, hints):
                     return texts
                 raise InputError(f"{name}: {error}") from error
 
@@ -122,11 +120,17 @@ def _read_rows(source: Path | str, training: Table, options: ReadOptions) -> Tab
     has_names = best.has_header and len(_by_name(training, best)) > 1
     if has_names or best.reading.delimiter in (None, "\t"):
         return best
-    return _list_of_texts(source, name, best.options, training, hints) or best
+    return _list_of_texts(source, best.options, training, hints) or best
+
+
+def _read(source: Path | str, options: ReadOptions, hints: TrainingHints) -> Table:
+    if isinstance(source, Path):
+        return read_table(source, options, hints)
+    return read_text(source, _PASTED, options, hints)
 
 
 def _list_of_texts(
-    source: Path | str, name: str, options: ReadOptions, training: Table, hints: TrainingHints
+    source: Path | str, options: ReadOptions, training: Table, hints: TrainingHints
 ) -> Table | None:
     """Read the lines whole if the first only names a text feature. Commas then part nothing."""
     used = (column for column in training.columns if column.role is Role.FEATURE)
@@ -135,10 +139,7 @@ def _list_of_texts(
         return None
     options = replace(options, delimiter="\t", header=True, skip_rows=0)
     try:
-        if isinstance(source, Path):
-            whole = read_table(source, options, hints)
-        else:
-            whole = read_text(source, name, options, hints)
+        whole = _read(source, options, hints)
     except InputError:
         return None
     is_list = len(whole.columns) == 1 and not texts.isdisjoint(_by_name(training, whole))

@@ -9,6 +9,7 @@ import numpy as np
 
 from knn_desktop.data.names import words_of
 from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.parse.dates import SHORT_MONTHS
 from knn_desktop.data.table.column import A_DATE, AN_ID, Column
 from knn_desktop.data.table.identities import is_repeating_id, names_a_category, repeats
 from knn_desktop.data.table.table import Table
@@ -16,7 +17,6 @@ from knn_desktop.util.arrays import Floats
 from knn_desktop.util.text import listed
 
 _BIRTH_WORDS = {"birth", "born", "dob", "birthday", "birthdate", "dateofbirth", "bday", "yob"}
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _PART_NAMED = {
     word: part
     for part, words in {
@@ -112,6 +112,6 @@ def _numbers(column: Column, part: str) -> Floats | None:
 
 
 def _level_number(level: str, part: str) -> float:
-    if part == "month" and level[:3].lower() in _MONTHS:
-        return _MONTHS.index(level[:3].lower()) + 1
+    if part == "month" and level[:3].lower() in SHORT_MONTHS:
+        return SHORT_MONTHS.index(level[:3].lower()) + 1
     return float(level) if level.isdecimal() else np.nan

@@ -11,6 +11,7 @@ from arro3.core import Table as ArrowTable
 from arro3.io import write_parquet as write_arrow
 from numpy.typing import NDArray
 
+from knn_desktop.data.limits import FIRST_INEXACT
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.parse.listed_order import order_metadata
@@ -18,7 +19,6 @@ from knn_desktop.data.table.column import Column
 from knn_desktop.data.write.cells import Values, as_list, is_code
 from knn_desktop.util.arrays import Bools, Floats, Ints
 
-_EXACT = 2**53  # whole numbers from here on lose digits as floats
 _BOOLEANS = {"True": True, "False": False, None: None}
 
 
@@ -87,7 +87,7 @@ def _strings(texts: Sequence[str | None]) -> Array:
 
 def _numbers(values: Floats) -> Array:
     known = np.nan_to_num(values)
-    if (known % 1).any() or (np.abs(known) >= _EXACT).any():
+    if (known % 1).any() or (np.abs(known) >= FIRST_INEXACT).any():
         return _floats(values)
     return _with_nulls(known.astype(np.int64), np.isnan(values))
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from knn_desktop.data.expressions.calls import Call, Function
 from knn_desktop.data.expressions.operands import Misuse, Operand, Type, as_type, read_as
+from knn_desktop.data.parse.dates import SHORT_MONTHS
 from knn_desktop.util.arrays import Floats, Ints
 
 _MINUTES_A_DAY = 1_440
 _NO_DATE = "a value that is no date"
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MONTHS = tuple(map(str.title, SHORT_MONTHS))
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 

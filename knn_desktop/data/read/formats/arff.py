@@ -8,7 +8,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END, Block, join_row, split_row
+from knn_desktop.data.cells.grid import (
+    CELL_END,
+    ROW_END,
+    Block,
+    in_blocks,
+    join_row,
+    split_row,
+)
 from knn_desktop.data.limits import check_columns
 from knn_desktop.data.names import unique_names
 from knn_desktop.data.notes import quoted
@@ -174,7 +181,7 @@ class _Rows:
             if block := self._plain_block(piece):
                 yield block
             else:
-                yield from self._line_by_line(piece)
+                yield from in_blocks(map(self._row, piece.splitlines()))
 
     def _plain_block(self, piece: bytes) -> bytes | None:
         """Split dense rows with commas all at once, or return None if the rows are not such."""
@@ -186,16 +193,9 @@ class _Rows:
         odd = (block.widths() != len(self.attributes)).nonzero()[0]
         return None if any(any(split_row(block.row(at))) for at in odd) else block.data
 
-    def _line_by_line(self, piece: bytes) -> Iterator[bytes]:
-        block = bytearray()
-        for line in piece.splitlines():
-            cells = self._cells(line.decode().strip())
-            block += _SEPARATOR.join(cells).encode() + ROW_END if cells != [""] else join_row(" ")
-            if len(block) >= BLOCK_BYTES:
-                yield bytes(block)
-                block.clear()
-        if block:
-            yield bytes(block)
+    def _row(self, line: bytes) -> bytes:
+        cells = self._cells(line.decode().strip())
+        return _SEPARATOR.join(cells).encode() + ROW_END if cells != [""] else join_row(" ")
 
     def _cells(self, line: str) -> list[str]:
         """A line that fits no form comes back at another width, so that it is reported."""

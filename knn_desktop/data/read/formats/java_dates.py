@@ -6,11 +6,11 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 from knn_desktop.data.notes import quoted
+from knn_desktop.data.parse.dates import SHORT_MONTHS
 from knn_desktop.util.errors import InputError
 
 _ISO = re.compile(r"|yyyy-MM-dd(?:(?: |'T')HH:mm(?::ss(?:\.SSS)?)?)?")
 _PART = re.compile(r"'((?:[^']|'')*)'|([A-Za-z])\2*|.")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NUMBERS = "yYMLdDHkhKmsSu"
 _ZONE = r"(?:GMT|UTC|Z)?(?:[-+]\d\d?(?::?\d\d)?)?|[A-Z]{3,4}"
 _WORDS = {"E": r"[a-z]+", "G": r"AD", "a": r"[AP]M", "z": _ZONE, "Z": _ZONE, "X": _ZONE}
@@ -69,7 +69,7 @@ def _moment(fields: dict[str, str], has_short_year: bool) -> datetime:
     hour = number("H") + number("k") % 24
     if "h" in fields or "K" in fields:
         hour = number("hK") % 12 + (12 if fields.get("a", "").upper() == "PM" else 0)
-    month_number = int(month) if month.isdecimal() else _MONTHS.index(month[:3].lower()) + 1
+    month_number = int(month) if month.isdecimal() else SHORT_MONTHS.index(month[:3].lower()) + 1
     when = datetime(year, month_number, number("d", 1), hour, number("m"), number("s"))
     when += timedelta(days=number("D", 1) - 1, milliseconds=number("S"))
     if zone := _OFFSET.search(fields.get("z") or fields.get("Z") or fields.get("X") or ""):

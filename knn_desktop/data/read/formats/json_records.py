@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END, join_row, split_row
+from knn_desktop.data.cells.grid import (
+    CELL_END,
+    ROW_END,
+    in_blocks,
+    join_row,
+    split_row,
+)
 from knn_desktop.data.limits import check_columns, check_rows
 from knn_desktop.data.notes import Note, quoted, quoted_list
 from knn_desktop.data.options import ReadOptions
@@ -69,7 +75,7 @@ def read(content: FileContent) -> Source:
         raise InputError(_NOT_RECORDS)
     text = f"Left out the columns that hold lists or records: {quoted_list(nested)}."
     return Source(
-        _blocks(rows, list(flat.values()), len(positions)),
+        in_blocks(_kept_cells(rows, list(flat.values()), len(positions))),
         ReadOptions(encoding=content.encoding, decimal="."),
         tuple(map(Declared, split_row(join_row(flat).removesuffix(ROW_END)))),
         line_word="record",
@@ -82,9 +88,8 @@ def _repeated_key(pairs: tuple[tuple[str, Any], ...]) -> str:
     return quoted(next(key for key, after in pairwise(keys) if key == after))
 
 
-def _blocks(rows: list[bytes], kept: list[int], width: int) -> Iterator[bytes]:
+def _kept_cells(rows: list[bytes], kept: list[int], width: int) -> Iterator[bytes]:
     """Yield the kept cells of each row. Early rows lack the keys that only later records have."""
-    block = bytearray()
     rows.reverse()
     while rows:
         row = rows.pop().removesuffix(ROW_END)
@@ -92,10 +97,7 @@ def _blocks(rows: list[bytes], kept: list[int], width: int) -> Iterator[bytes]:
         if len(kept) < width:
             cells = row.split(CELL_END)
             row = CELL_END.join(cells[at] for at in kept)
-        block += (row or b" ") + ROW_END  # An empty line would be no row.
-        if len(block) >= BLOCK_BYTES or not rows:
-            yield bytes(block)
-            block.clear()
+        yield (row or b" ") + ROW_END  # An empty line would be no row.
 
 
 def _values(content: FileContent) -> Iterator[Any]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Protocol
 from zipfile import ZipFile
 
+from knn_desktop.data.cells.grid import in_blocks
 from knn_desktop.data.limits import check_bytes
 from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.read.formats import orange
@@ -36,7 +37,7 @@ def recognises(content: FileContent) -> bool:
 
 def read(content: FileContent) -> Source:
     options = content.options
-    mark = content.options.decimal or "."
+    mark = options.decimal or "."
     with reporting_damage(_UNREADABLE):
         book = _open(content, mark)
         if options.sheet is None:
@@ -47,7 +48,7 @@ def read(content: FileContent) -> Source:
     notes = [other_parts_note(sheet.name, others, "sheet", options)] if others else []
     notes += sheet.finish()
     source = Source(
-        sheet.blocks(),
+        in_blocks(sheet.lines()),
         ReadOptions(sheet=sheet.name, decimal=mark),
         line_word="sheet row",
         sheets=tuple(book.names),

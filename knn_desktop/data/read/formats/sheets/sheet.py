@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from heapq import nlargest
 from itertools import islice, pairwise
 
-from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END, join_row
+from knn_desktop.data.cells.grid import CELL_END, ROW_END, join_row
 from knn_desktop.data.limits import MAX_COLUMNS, MAX_FEATURES, MAX_ROWS, check_bytes, check_rows
 from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.parse.clocks import HOURS_FIRST, clock_unit
@@ -201,7 +201,7 @@ class Sheet:
         left = self._left() if self.percent_columns else 0
         return {column - left for column in self.percent_columns}
 
-    def blocks(self) -> Iterator[bytes]:
+    def lines(self) -> Iterator[bytes]:
         """Yield every row from the sheet's first, so that messages give its own row numbers."""
         rows = {row: text for row, text in self.rows.items() if text}
         left = self._left()
@@ -213,18 +213,12 @@ class Sheet:
                 f"are {MAX_FEATURES:,} features and {MAX_CELLS // 10**6} million cells. "
                 "Look for a stray cell far from the table, or save the table as CSV."
             )
-        block = bytearray()
         done = 0
         for row in list(rows):
             text = rows.pop(row)
-            block += ROW_END * (row - done) + text[left:]
-            block += CELL_END * (gaps - text.count(CELL_END)) + ROW_END
+            padding = CELL_END * (gaps - text.count(CELL_END))
+            yield ROW_END * (row - done) + text[left:] + padding + ROW_END
             done = row + 1
-            if len(block) >= BLOCK_BYTES:
-                yield bytes(block)
-                block.clear()
-        if block:
-            yield bytes(block)
 
 
 def _joined(cells: list[str]) -> bytes:

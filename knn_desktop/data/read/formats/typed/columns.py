@@ -6,6 +6,7 @@ from itertools import islice, repeat
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from knn_desktop.data.cells.grid import BLOCK_BYTES, CELL_END, ROW_END, join_row, trim
 from knn_desktop.data.limits import MAX_CLASSES, check_bytes, check_columns, check_rows
@@ -22,7 +23,6 @@ from knn_desktop.data.read.formats.source import Declared, Source
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
 
-EXACT = 2**53  # whole numbers from here on lose digits as floats
 _SAMPLE_TEXTS = 50
 
 
@@ -55,6 +55,12 @@ def check_shape(rows: int, columns: int, stored_bytes: int) -> None:
 
 def numbers(values: Floats) -> TypedValues:
     return TypedValues(ColumnKind.NUMBER, values)
+
+
+def widened(singles: NDArray[np.float32]) -> Floats:
+    """Return 32-bit floats as they are spelled, so that 5.1 does not become 5.0999999."""
+    codes, distinct = pd.factorize(singles, use_na_sentinel=False)
+    return np.asarray(distinct.astype(str).astype(float)[codes])
 
 
 def dates(days: Floats) -> TypedValues:

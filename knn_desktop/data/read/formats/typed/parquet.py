@@ -23,7 +23,7 @@ from arro3.core import (
 )
 from arro3.io import read_parquet
 
-from knn_desktop.data.limits import check_bytes
+from knn_desktop.data.limits import FIRST_INEXACT, check_bytes
 from knn_desktop.data.notes import Note, quoted, quoted_list
 from knn_desktop.data.options import Role
 from knn_desktop.data.parse.listed_order import listed_order
@@ -31,7 +31,7 @@ from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.data.read.formats.expansion import check_cells
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.typed import columns
-from knn_desktop.data.read.formats.typed.columns import EXACT, CodedTexts, Stored
+from knn_desktop.data.read.formats.typed.columns import CodedTexts, Stored
 from knn_desktop.data.read.formats.typed.parquet_footer import (
     INT96_BYTES,
     Footer,
@@ -207,7 +207,7 @@ class _Measures:
             array = array.cast(DataType.string())  # so that 5.1 does not become 5.0999999
         floats = array.cast(DataType.float64())
         values[:] = floats.to_pylist() if floats.null_count else floats.to_numpy()
-        long = np.flatnonzero(np.abs(values) >= EXACT).tolist()
+        long = np.flatnonzero(np.abs(values) >= FIRST_INEXACT).tolist()
         if long and DataType.is_integer(kind):
             exact = array.to_pylist()
             self._long.update((rows.start + at, str(exact[at])) for at in long)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.data.limits import check_bytes
+from knn_desktop.data.limits import FIRST_INEXACT, check_bytes
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.data.parse.typed import TypedValues
@@ -19,7 +19,7 @@ from knn_desktop.data.read.formats.binary import named_part, other_parts_note
 from knn_desktop.data.read.formats.expansion import check_expansion
 from knn_desktop.data.read.formats.source import Declared, FileContent, Source
 from knn_desktop.data.read.formats.typed import columns
-from knn_desktop.data.read.formats.typed.columns import EXACT, CodedTexts, Stored
+from knn_desktop.data.read.formats.typed.columns import CodedTexts, Stored
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.progress import checkpoint, report
 
@@ -229,7 +229,7 @@ def _column(values: list[Any]) -> Stored | None:
         return None
     if str not in types:
         floats = np.array(values, float)
-        if float in types or not (np.abs(floats) >= EXACT).any():
+        if float in types or not (np.abs(floats) >= FIRST_INEXACT).any():
             return columns.numbers(floats)
     if types == {str}:
         return CodedTexts.of(values)

@@ -9,7 +9,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyreadstat
 
 from knn_desktop.data.limits import MAX_ROWS, check_bytes
@@ -159,9 +158,8 @@ class _Variables:
                 return head, survey_codes.coded_texts(texts, named, measure)
             return columns.text_head(head, texts, self.options), texts
         values = np.array(cells, float)
-        if storage == "float":  # so that 5.1 does not become 5.0999999
-            codes, distinct = pd.factorize(values.astype(np.float32), use_na_sentinel=False)
-            values = distinct.astype(str).astype(float)[codes]
+        if storage == "float":
+            values = columns.widened(values.astype(np.float32))
         if times := timed(values, header.original_variable_types.get(name) or "", self.form):
             return head, times
         # Stata also labels its missing values, .a to .z.
