@@ -4,7 +4,7 @@ The job in hand belongs to the context, so no function passes it on. Inner code 
 `checkpoint()`. An outer loop that runs through `tracked()` also moves the progress bar.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -52,6 +52,13 @@ def tracked(items: Collection[Item]) -> Iterator[Item]:
     for done, item in enumerate(items):
         report(done / len(items))
         yield item
+
+
+def watched(items: Sequence[Item], every: int = 20_000) -> Iterator[Item]:
+    """Yield the items of a long list, with a checkpoint now and then."""
+    for start in range(0, len(items), every):
+        checkpoint()
+        yield from items[start : start + every]
 
 
 def reporting_to(listener: Callable[[float], None]) -> AbstractContextManager[None]:

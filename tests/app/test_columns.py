@@ -19,7 +19,8 @@ from knn_desktop.core.learn.copies import unexplained_copies
 from knn_desktop.data.expressions.shaping import steps_of
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.read.reading import read_table
-from knn_desktop.data.second_file.matching import match_columns, read_second, with_test_rows
+from knn_desktop.data.second_file.matching import match_columns, read_second
+from knn_desktop.data.second_file.scored_rows import with_test_rows
 from knn_desktop.data.table.steps import DropCopies
 from knn_desktop.data.table.to_dataset import dataset_of
 from knn_desktop.util.errors import InputError

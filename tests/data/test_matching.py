@@ -7,8 +7,8 @@ from knn_desktop.data.second_file.matching import (
     MissingFeatures,
     match_columns,
     read_second,
-    with_test_rows,
 )
+from knn_desktop.data.second_file.scored_rows import with_test_rows
 from knn_desktop.data.table.to_dataset import dataset_of
 from knn_desktop.util.errors import InputError
 from tests.data.helpers import table_of

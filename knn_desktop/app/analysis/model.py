@@ -33,7 +33,8 @@ from knn_desktop.core.predict.suitability import suited
 from knn_desktop.core.relations import Relation
 from knn_desktop.core.settings import Settings, square_root_k
 from knn_desktop.data.options import Role
-from knn_desktop.data.second_file.matching import match_columns, with_test_rows
+from knn_desktop.data.second_file.matching import match_columns
+from knn_desktop.data.second_file.scored_rows import with_test_rows
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError

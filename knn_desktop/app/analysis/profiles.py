@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from knn_desktop.app.analysis.wording import amount, percent, tally
-from knn_desktop.data.cells.scan import watched
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.coding import MEASURED
 from knn_desktop.data.table.column import LABELLED, Column
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.progress import watched
 from knn_desktop.util.sampling import sample
 from knn_desktop.util.text import counted, shortened
 

@@ -13,10 +13,10 @@ from knn_desktop.app.analysis.profiles import (
 from knn_desktop.app.controller.results import QUICK_WAIT
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.reactive import Request, Result
-from knn_desktop.data.cells.scan import watched
 from knn_desktop.data.options import Role
 from knn_desktop.data.table.column import AN_ID, Column
 from knn_desktop.data.table.table import Table
+from knn_desktop.util.progress import watched
 from knn_desktop.util.sampling import sample
 
 _HEADER_ROWS = 20_000  # The small charts are drawn from a sample of this size.

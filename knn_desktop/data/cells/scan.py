@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,22 +11,15 @@ import numpy as np
 import pandas as pd
 
 from knn_desktop.data.cells.cutting import Cutter
-from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, CellGrid, Item, streamed, trim
+from knn_desktop.data.cells.grid import CELL_END, ROW_END, Block, CellGrid, streamed, trim
 from knn_desktop.data.limits import MAX_MAGNITUDE
 from knn_desktop.util.arrays import Floats, Ints
-from knn_desktop.util.progress import checkpoint, tracked
+from knn_desktop.util.progress import tracked, watched
 
 _Part = tuple[Ints, Ints, list[str]]  # rows, and each one's index into the texts
 
 _MOST_JUDGED = 5_000
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
-
-
-def watched(items: Sequence[Item], every: int = 20_000) -> Iterator[Item]:
-    """Yield the items of a long list, with a checkpoint now and then."""
-    for start in range(0, len(items), every):
-        checkpoint()
-        yield from items[start : start + every]
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.data.cells.scan import Spellings, watched
+from knn_desktop.data.cells.scan import Spellings
 from knn_desktop.data.limits import MAX_MAGNITUDE
 from knn_desktop.data.notes import Note, quoted
 from knn_desktop.data.options import ColumnKind, ReadOptions
@@ -19,6 +19,7 @@ from knn_desktop.data.parse.dates import read_date
 from knn_desktop.data.parse.labels import index_labels, join_spellings, plain_label
 from knn_desktop.data.parse.numerals import NumberStyle, is_plain
 from knn_desktop.util.arrays import Bools, Floats
+from knn_desktop.util.progress import watched
 from knn_desktop.util.text import counted, listed
 
 MEASURED = (ColumnKind.NUMBER, ColumnKind.DATE)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from knn_desktop.data.cells.scan import Spellings, watched
+from knn_desktop.data.cells.scan import Spellings
 from knn_desktop.data.options import ColumnKind
 from knn_desktop.data.parse.codebook import ValueLabels
 from knn_desktop.data.parse.dates import write_date
 from knn_desktop.data.parse.numerals import short_number
 from knn_desktop.util.arrays import Floats
+from knn_desktop.util.progress import watched
 
 
 @dataclass(frozen=True, eq=False)

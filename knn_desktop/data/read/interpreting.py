@@ -12,7 +12,7 @@ import numpy as np
 
 from knn_desktop.data.cells.column_cells import Cells, FileCells
 from knn_desktop.data.cells.grid import CellGrid
-from knn_desktop.data.cells.scan import Spellings, scan, watched
+from knn_desktop.data.cells.scan import Spellings, scan
 from knn_desktop.data.notes import Note, quoted_list
 from knn_desktop.data.options import ColumnKind, ReadOptions, Role
 from knn_desktop.data.parse.assumptions import assumptions
@@ -26,7 +26,7 @@ from knn_desktop.data.read.header import TrainingHints
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.no_answers import without_codes
 from knn_desktop.util.arrays import Floats
-from knn_desktop.util.progress import step, tracked
+from knn_desktop.util.progress import step, tracked, watched
 
 _SAMPLE_CELLS = 10_000
 

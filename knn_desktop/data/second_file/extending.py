@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 from knn_desktop.data.cells.column_cells import Cells
-from knn_desktop.data.cells.scan import watched
 from knn_desktop.data.notes import quoted, quoted_list
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.coding import MEASURED
@@ -25,6 +24,7 @@ from knn_desktop.data.second_file.recoding import labels_like, recode, true_clas
 from knn_desktop.data.table.column import LABELLED, Column
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
+from knn_desktop.util.progress import watched
 
 
 class NewCells(NamedTuple):

@@ -8,8 +8,7 @@ from types import MappingProxyType
 
 import numpy as np
 
-from knn_desktop.core.dataset import Dataset, Feature
-from knn_desktop.core.targets import NO_CLASS, ClassTarget, NumberTarget
+from knn_desktop.core.dataset import Feature
 from knn_desktop.data.names import name_key
 from knn_desktop.data.notes import quoted, quoted_list
 from knn_desktop.data.options import AUTOMATIC, ColumnKind, ReadOptions, Role
@@ -298,33 +297,3 @@ def _require(absent: list[str], pairs: dict[str, Column], training: Table, secon
             f"{len(training.columns)}."
         )
     raise MissingFeatures(message, absent, spare)
-
-
-def with_test_rows(dataset: Dataset, match: Match) -> Dataset:
-    """Return the dataset with the matched rows, and their true classes, added at the end."""
-    features = tuple(map(_extended, dataset.features, match.values.T))
-    in_use = np.concatenate([dataset.trains, np.ones(len(match.values), bool)])
-    weights = dataset.row_weights
-    if weights is not None:  # The added rows are only tested, so they never vote.
-        weights = np.concatenate([weights, np.ones(len(match.values))])
-    if isinstance(dataset.target, NumberTarget) and match.numbers is not None:
-        numbers = np.concatenate([dataset.target.values, match.numbers])
-        return Dataset(features, NumberTarget(numbers), in_use, row_weights=weights)
-    if match.truth is None:
-        raise InputError(
-            "The test file has no class column or target, so its rows cannot be scored."
-        )
-    classes = tuple(sorted({*dataset.classes, *filter(None, match.truth)}))
-    index: dict[str | None, int] = {label: at for at, label in enumerate(classes)}
-    moved = np.array([*(index[label] for label in dataset.classes), NO_CLASS], np.intp)
-    added = np.array([index.get(label, NO_CLASS) for label in match.truth], np.intp)
-    labels = np.concatenate([moved[dataset.labels], added])
-    return Dataset(features, ClassTarget(labels, classes), in_use, row_weights=weights)
-
-
-def _extended(feature: Feature, values: Floats) -> Feature:
-    if feature.contents:
-        values = np.where(feature.contents.holds(values), values, np.nan)
-    elif feature.levels:  # a level that training never saw counts as blank in a query
-        values = np.where(values < len(feature.levels), values, np.nan)
-    return replace(feature, values=np.concatenate([feature.values, values]))
