@@ -132,10 +132,8 @@ class Dataset:
             Feature(name, FeatureKind.NUMBER, column)
             for name, column in zip(names, table.T.copy(), strict=True)
         )
-        if (groups is not None) + (time is not None) + independent_rows > 1:
-            raise InputError("Give only one of groups, time and independent_rows.")
-        clues = clues_from(len(table), groups, time)
-        return cls(features, target, relation=INDEPENDENT if independent_rows else clues)
+        relation = given_relation(len(table), groups, time, independent_rows)
+        return cls(features, target, relation=relation)
 
     def __len__(self) -> int:
         return len(self.features[0].values)
@@ -234,17 +232,26 @@ class Dataset:
         return np.array([feature.values[row] for feature in self.features])
 
 
-def clues_from(rows: int, groups: ArrayLike | None, time: ArrayLike | None = None) -> Clues:
+def given_relation(
+    rows: int,
+    groups: ArrayLike | None,
+    time: ArrayLike | None = None,
+    independent_rows: bool = False,
+) -> Relation | Clues:
     """Return a caller's word on which of a dataset's `rows` belong together."""
+    if (groups is not None) + (time is not None) + bool(independent_rows) > 1:
+        raise InputError("Give only one of groups, time and independent_rows.")
     for name, values in ("groups", groups), ("time", time):
         if values is not None and np.shape(values) != (rows,):
             raise InputError(f"{name} needs one value for each of the {rows:,} rows.")
     if groups is not None:
-        numbers = np.unique(np.asarray(groups), return_inverse=True, equal_nan=False)[1]
-        return Clues(groups=((None, numbers.astype(np.float64)),), is_certain=True)
+        known = _are_known(groups)
+        numbers = np.full(rows, np.nan)
+        numbers[known] = np.unique(np.asarray(groups)[known], return_inverse=True)[1]
+        return Clues(groups=((None, numbers),), is_certain=True)
     if time is not None:
         return Clues(times=((None, as_numbers(time, "time").copy()),), is_certain=True)
-    return NO_CLUES
+    return INDEPENDENT if independent_rows else NO_CLUES
 
 
 def as_numbers(values: ArrayLike, name: str) -> Floats:
@@ -260,14 +267,19 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
 
 def _class_target(y: ArrayLike) -> ClassTarget:
     given = np.asarray(y)
-    if given.dtype.kind in "biu":
-        known = np.ones(given.shape, np.bool_)
-    else:  # Beside text, numpy would spell a NaN as the label "nan".
-        known = np.vectorize(_is_label, otypes=[bool])(np.asarray(y, dtype=object))
+    known = _are_known(y)
     classes, indices = np.unique(given[known].astype(str), return_inverse=True)
     labels = np.full(given.shape, NO_CLASS)
     labels[known] = indices
     return ClassTarget(labels, tuple(classes.tolist()))
+
+
+def _are_known(labels: ArrayLike) -> Bools:
+    """Tell which of a caller's labels are not blank."""
+    if np.asarray(labels).dtype.kind in "biu":
+        return np.ones(np.shape(labels), np.bool_)
+    # Beside text, numpy would spell a NaN as the label "nan".
+    return np.asarray(np.vectorize(_is_label, otypes=[bool])(np.asarray(labels, dtype=object)))
 
 
 def _is_label(value: object) -> bool:

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from knn_desktop.core.dataset import Dataset, clues_from
+from knn_desktop.core.dataset import Dataset, given_relation
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.stored import learned_by, restore
-from knn_desktop.core.relations import INDEPENDENT, Clues, Relation
 from knn_desktop.core.settings import DECLARATIONS, Settings, applies
 from knn_desktop.core.targets import Target
 from knn_desktop.estimators.columns import ColumnCoding, frame_of, group_numbers, time_numbers
@@ -63,7 +62,12 @@ class NeighboursEstimator(BaseEstimator, ABC, Generic[Fitted]):  # type: ignore[
             coding = (ColumnCoding.of_texts if name in texts else ColumnCoding.of)(name, cells)
             self._codings.append(coding)
             features.append(coding.feature(cells))
-        relation = self._relation(len(frame), groups, time)
+        relation = given_relation(
+            len(frame),
+            None if groups is None else group_numbers(groups),
+            None if time is None else time_numbers(time),
+            self.independent_rows,
+        )
         settings = self._settings()
         _warn_of_idle(settings)
         predictor = self._new_predictor(Dataset(tuple(features), target, None, relation), settings)
@@ -127,17 +131,6 @@ class NeighboursEstimator(BaseEstimator, ABC, Generic[Fitted]):  # type: ignore[
         if unknown := texts.difference(names):
             raise InputError(f"text names “{min(unknown)}”, but there is no such column.")
         return texts
-
-    def _relation(self, rows: int, groups: Any, time: Any) -> Relation | Clues:
-        if (groups is not None) + (time is not None) + bool(self.independent_rows) > 1:
-            raise InputError("Give only one of groups, time and independent_rows.")
-        if self.independent_rows:
-            return INDEPENDENT
-        return clues_from(
-            rows,
-            None if groups is None else group_numbers(groups),
-            None if time is None else time_numbers(time),
-        )
 
     def _queries(self, X: Any) -> Floats:
         """Return the rows of a table as queries: (queries, features)."""

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
+from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.evaluate.cross_validation import evaluate
 from knn_desktop.core.evaluate.quick import compare_errors
 from knn_desktop.core.evaluate.scores import roc_curve, score
@@ -205,6 +206,23 @@ def test_errors_to_compare_come_in_the_order_asked():
     assert linear[1] == pytest.approx(1 - at_15.linear_accuracy)
     assert smooth[1] == pytest.approx(1 - at_15.scores.accuracy)
     assert rough == pytest.approx((0, 1 - at_1.scores.accuracy))
+
+
+def test_errors_to_compare_are_shares_of_the_rows_that_were_tested():
+    dataset = blobs(90, apart=0.7)
+    most = np.arange(90) >= 30
+    excluded = replace(dataset, in_use=~most, excluded=most)
+    first_labels = replace(dataset.target, labels=np.where(most, -1, dataset.labels))
+    for rows in excluded, replace(dataset, first_target=first_labels):
+        classifier = Classifier(rows, Settings(k=1))
+        error = 1 - evaluate(classifier, Folds()).scores.accuracy
+        assert compare_errors(classifier, [1])[1] == pytest.approx((0, error))
+
+
+@pytest.mark.parametrize("groups", [["a", None], ["a", np.nan], [7, None], [7, np.nan]])
+def test_each_row_with_a_blank_group_stands_alone(groups):
+    rows = Dataset.from_arrays([[0], [1], [2], [3]], list("xxyy"), groups=groups * 2)
+    assert Classifier(rows).data.relation().groups.tolist() in ([0, 1, 0, 2], [0, 2, 0, 1])
 
 
 def test_review_finds_flipped_labels_and_lists_the_worst_first():

@@ -8,7 +8,7 @@ from typing import TypeVar, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_desktop.core.dataset import clues_from
+from knn_desktop.core.dataset import given_relation
 from knn_desktop.core.evaluate.evaluations import (
     AnyEvaluation,
     Evaluation,
@@ -101,11 +101,9 @@ def evaluate(
 
 def grouped(predictor: Predictor, groups: ArrayLike | None) -> Predictor:
     """Return the predictor with a caller's `groups` (rows,), if there are any."""
-    return (
-        predictor
-        if groups is None
-        else predictor.with_relation(clues_from(len(predictor.dataset), groups))
-    )
+    if groups is None:
+        return predictor
+    return predictor.with_relation(given_relation(len(predictor.dataset), groups))
 
 
 def split_for(predictor: Predictor, test: Procedure) -> Split:

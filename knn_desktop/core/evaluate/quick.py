@@ -34,10 +34,11 @@ def compare_errors(
         labels = np.vstack([linear.answer(queries), by_k[order]])
         return np.asarray(np.count_nonzero(labels != truth[trial.rows], axis=1))
 
-    held_out = np.sum(split.each_trial(mistakes), axis=0)
-    rows = sample(classifier.training_rows, len(split.rows))
-    training = mistakes(Trial(classifier, rows, rows))
-    return list(zip((training / len(rows)).tolist(), (held_out / len(rows)).tolist(), strict=True))
+    held_out = np.sum(split.each_trial(mistakes), axis=0) / len(split.rows)
+    known = classifier.training_rows[classifier.dataset.tested[classifier.training_rows]]
+    rows = sample(known, len(split.rows))
+    training = mistakes(Trial(classifier, rows, rows)) / len(rows)
+    return list(zip(training.tolist(), held_out.tolist(), strict=True))
 
 
 def _labels_for_each_k(trial: Trial, queries: Queries, ks: Ints) -> Ints:
