@@ -4,7 +4,7 @@ import numpy as np
 
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.targets import NumberTarget
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import Floats, Ints, Keys
 
 
 def quantile_bins(values: Floats, count: int) -> Ints:
@@ -19,6 +19,11 @@ def strata(dataset: Dataset, rows: Ints, bins: int = 10) -> Ints:
     if isinstance(dataset.target, NumberTarget):
         return quantile_bins(dataset.target.values[rows], bins)
     return dataset.labels[rows]
+
+
+def places_among_equals(ordered: Ints | Keys) -> Ints:
+    """Return how many equal values come before each of the ascending `ordered` ones."""
+    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
 
 
 def stratified_places(labels: Ints, seed: int) -> Ints:

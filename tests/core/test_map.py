@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 from knn_desktop import Classifier, Dataset, Settings
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.plane import row_map
-from knn_desktop.core.plane.row_map import Mapper, among, typical_case
+from knn_desktop.core.plane.row_map import Mapper, among
+from knn_desktop.core.plane.typical import typical_case
 from knn_desktop.core.predict.choice import predictor_of
 from knn_desktop.core.settings import Distance
 from tests.core.tables import blobs, mixed, table

@@ -315,5 +315,5 @@ def test_the_weights_decide_whether_a_tree_pays(minor, by_tree):
 def test_rows_that_only_hash_alike_are_not_merged(monkeypatch):
     columns = [np.arange(60) % 3, np.arange(60) % 2]
     assert duplicates.fold(lambda: columns, 60).sizes.tolist() == [10] * 6
-    monkeypatch.setattr(duplicates, "_MIXER", np.uint64(0))
+    monkeypatch.setattr(duplicates, "MIXER", np.uint64(0))
     assert duplicates.fold(lambda: columns, 60) is None

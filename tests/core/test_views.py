@@ -44,7 +44,7 @@ def test_one_feature_can_be_both_axes():
 def test_the_best_axes_are_found_among_many_features():
     values = np.random.default_rng(0).normal(size=(900, 300))
     dataset = Dataset.from_arrays(values, (values[:, 40] > 0) + 2 * (values[:, 222] > 0))
-    ranked = rank_axes(dataset, limit=5)
+    ranked = rank_axes(dataset)[:5]
     assert len(ranked) == 5
     assert (ranked[0].x, ranked[0].y) == default_axes(dataset) == (40, 222)
     assert ranked[0].score > 0.9 > ranked[1].score

@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 
 from knn_desktop.core.checks.gaps import ColumnGaps, NameGaps, SpellingGaps
-from knn_desktop.core.contents.items import Keys
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.queries import Queries
@@ -17,7 +16,7 @@ from knn_desktop.core.metric.training import Training
 from knn_desktop.core.search.index import NeighbourIndex
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.settings import Scaling, Settings
-from knn_desktop.util.arrays import Ints
+from knn_desktop.util.arrays import Ints, Keys
 from knn_desktop.util.progress import checkpoint
 
 _NEAREST = 5  # with the row itself

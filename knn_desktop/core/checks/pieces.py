@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knn_desktop.core.contents.terms import folded
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import MIXER, Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint
 
@@ -16,7 +16,6 @@ _MOST_CHARACTERS = 2_000
 _SIZES = range(2, 9)
 _ROOM = 8  # There should be this many likely pieces for each one that a text has.
 _BITS = 30  # of a piece's hash
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _BREAKS = re.compile(r"[\s.,;:()/_-]+")
 
 
@@ -43,7 +42,7 @@ class Pieces:
         starts = np.flatnonzero(np.arange(len(letters)) + size <= lengths.cumsum()[owners])
         hashes = np.zeros(len(starts), np.uint64)
         for offset in range(size):
-            hashes = (hashes + letters[starts + offset]) * _MIXER
+            hashes = (hashes + letters[starts + offset]) * MIXER
         places = owners[starts], (hashes >> np.uint64(64 - _BITS)).astype(np.int32)
         return csr_array((np.ones(len(starts), np.bool_), places), (len(texts), 2**_BITS))
 

@@ -12,13 +12,10 @@ from functools import cached_property
 from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.arrays import Bools, Floats, Ints, Keys, Singles
 
 Item = TypeVar("Item")
-Keys = NDArray[np.uint64]
-Singles = NDArray[np.float32]
 
 _adding = threading.Lock()
 

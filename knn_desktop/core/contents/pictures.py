@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_desktop.core.contents.items import Contents, Keys, Singles
+from knn_desktop.core.contents.items import Contents
 from knn_desktop.core.contents.terms import hashes_of
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import Floats, Ints, Keys, Singles
 
 
 class Descriptions(Contents[Floats]):

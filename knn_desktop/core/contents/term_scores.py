@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.core.contents.items import Contents, Singles, Space
+from knn_desktop.core.contents.items import Contents, Space
 from knn_desktop.core.targets import NumberTarget, Target
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import Floats, Ints, Singles
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import in_parallel, spans
 from knn_desktop.util.progress import checkpoint

@@ -15,15 +15,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from knn_desktop.core.contents.items import Keys
-from knn_desktop.util.arrays import Ints
+from knn_desktop.util.arrays import MIXER, Ints, Keys
 from knn_desktop.util.progress import checkpoint
 
 MOST_CHARACTERS = 10_000
 """Only so many of a text's first characters are compared."""
 
 _PIECE_LENGTHS = 3, 4
-_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well spread
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Chinese characters. Each is a token of its own.
 UNSPACED = (
     "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
@@ -125,7 +123,7 @@ def occurrences_in(tokens: Sequence[str]) -> list[Occurrences]:
 
 
 def _pair_keys(words: Keys) -> Keys:
-    return words[:-1] * _MIXER + words[1:]
+    return words[:-1] * MIXER + words[1:]
 
 
 def _pieces(tokens: Sequence[str]) -> Occurrences:

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from knn_desktop.core.contents.items import Contents, Keys, Singles
+from knn_desktop.core.contents.items import Contents
 from knn_desktop.core.contents.terms import (
     MOST_CHARACTERS,
     TermBlock,
@@ -16,7 +16,7 @@ from knn_desktop.core.contents.terms import (
     folded,
     hashes_of,
 )
-from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.arrays import Bools, Floats, Ints, Keys, Singles
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, spans

@@ -66,7 +66,8 @@ class Evaluation(_Tested):
 
     def with_rule_of(self, settings: Settings) -> Self:
         """The same answers under the rule of `settings`. Each part picks its own cut-off."""
-        predicted, rules = self.answers.labels.copy(), []
+        predicted = self.answers.labels.copy()
+        rules = []
         for positions, rule_for in self.parts:
             if rule := rule_for(settings):
                 predicted[positions] = rule.labels(
@@ -121,16 +122,13 @@ class Evaluation(_Tested):
         self, aim: Aim, positive: int | None = None, among: Bools | slice = slice(None)
     ) -> float:
         """The score of some of the tested rows. For a Brier score, lower is better."""
-        truth, predicted, probabilities = (
-            self.truth[among],
-            self.predicted[among],
-            self.answers.probabilities[among],
-        )
+        truth = self.truth[among]
+        probabilities = self.answers.probabilities[among]
         if aim is Aim.AUC:
             return area_under_roc(truth, probabilities, positive)
         if aim is Aim.BRIER:
             return float(brier_scores(truth, probabilities).mean())
-        scores = score(truth, predicted, len(self.classes))
+        scores = score(truth, self.predicted[among], len(self.classes))
         return scores.balanced_accuracy if aim is Aim.BALANCED else scores.accuracy
 
 
@@ -151,7 +149,8 @@ class NumberEvaluation(_Tested):
 
     @cached_property
     def scores(self) -> NumberScores:
-        errors, found = self.truth - self.estimates, self.answers
+        found = self.answers
+        errors = self.truth - self.estimates
         ranged = ~np.isnan(found.low)
         within = (found.low <= self.truth) & (self.truth <= found.high)
         return NumberScores(

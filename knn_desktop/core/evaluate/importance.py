@@ -80,7 +80,7 @@ def _outputs(predictor: Predictor, queries: Queries) -> Floats:
 
 
 def _places(regressor: Regressor, values: Floats) -> Floats:
-    """On a scale on which float32 is exact enough."""
+    """Return places in the target's range from 0 to 1, for which float32 is exact enough."""
     known = regressor.targets[regressor.dataset.trains]
     return np.asarray((values - known.min()) / np.ptp(known))
 

@@ -57,7 +57,8 @@ def leaking_together(dataset: Dataset) -> list[str]:
 
 def _markers(features: Sequence[Feature], rows: Ints, labels: Ints) -> list[str]:
     """Two-valued features that each mark one class, if they leave hardly a row in doubt."""
-    sizes, marked = np.bincount(labels), dict[int, str]()
+    sizes = np.bincount(labels)
+    marked: dict[int, str] = {}
     for feature in features:
         values = np.nan_to_num(feature.values[rows], nan=np.inf)
         is_first = values == values[0]
@@ -68,9 +69,9 @@ def _markers(features: Sequence[Feature], rows: Ints, labels: Ints) -> list[str]
                     marked.setdefault(label, feature.name)
     unmarked = np.delete(sizes, list(marked))
     doubtful = unmarked.sum() - unmarked.max(initial=0)
-    return (
-        list(dict.fromkeys(marked.values())) if doubtful < 0.02 * (len(rows) - sizes.max()) else []
-    )
+    if doubtful >= 0.02 * (len(rows) - sizes.max()):
+        return []
+    return list(dict.fromkeys(marked.values()))
 
 
 def _terms_of_a_sum(features: Sequence[Feature], rows: Ints, targets: Floats) -> list[str]:

@@ -43,7 +43,8 @@ def compare_errors(
 
 def _labels_for_each_k(trial: Trial, queries: Queries, ks: Ints) -> Ints:
     """The answers (ks, Q) at each of the ascending `ks`."""
-    classifier, labels = trial.predictor, np.full((len(ks), len(queries)), UNANSWERED)
+    classifier = trial.predictor
+    labels = np.full((len(ks), len(queries)), UNANSWERED)
     assert isinstance(classifier, Classifier)
     if classifier.settings.auto or classifier.settings.has_rule:  # Each k has its own chances.
         each = (
@@ -62,7 +63,8 @@ def _labels_for_each_k(trial: Trial, queries: Queries, ks: Ints) -> Ints:
 
 def query_cost(predictor: Predictor, k: int) -> float:
     """Roughly the nanoseconds that one query of many takes. Samples are sized by this."""
-    rows, features = len(predictor.training_rows), predictor.dataset.features
+    rows = len(predictor.training_rows)
+    features = predictor.dataset.features
     distance = in_effect(predictor.settings).distance
     per_number: dict[str, float] = {
         Distance.EUCLIDEAN: 0.015,

@@ -45,9 +45,12 @@ def score(truth: Ints, predicted: Ints, class_count: int, groups: Ints | None = 
         truth * (class_count + 1) + columns, minlength=class_count * (class_count + 1)
     )
     confusion = cells.reshape(class_count, class_count + 1)
-    hits, support, answers = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)[:-1]
+    hits = confusion.diagonal()
+    support = confusion.sum(axis=1)
+    answers = confusion.sum(axis=0)[:-1]
     total = support.sum()
-    accuracy, by_chance = hits.sum() / total, (support / total) @ (answers / total)
+    accuracy = hits.sum() / total
+    by_chance = (support / total) @ (answers / total)
     recall = hits / support
     return Scores(
         confusion=confusion,
@@ -56,9 +59,7 @@ def score(truth: Ints, predicted: Ints, class_count: int, groups: Ints | None = 
         answered=int(answers.sum()),
         accuracy=float(accuracy),
         interval=share_interval(truth == predicted, groups),
-        balanced_accuracy=float(np.nansum(recall) / np.count_nonzero(support))
-        if total
-        else math.nan,
+        balanced_accuracy=float(np.nansum(recall) / np.count_nonzero(support)),
         kappa=float((accuracy - by_chance) / (1 - by_chance)),
         precision=hits / answers,
         recall=recall,

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_desktop.core.dataset import FeatureKind
-from knn_desktop.core.evaluate.aims import Tally, aim_for, ranked_classes
+from knn_desktop.core.evaluate.aims import aim_for
 from knn_desktop.core.evaluate.cross_validation import grouped
 from knn_desktop.core.evaluate.quick import query_cost
 from knn_desktop.core.evaluate.splits import Procedure, Split, Trial
+from knn_desktop.core.evaluate.tally import Tally, ranked_classes
 from knn_desktop.core.holdout import DEFAULT_FOLDS, Holdout, LeaveOneOut
 from knn_desktop.core.learn.calibration.held_out import HeldOutSample
 from knn_desktop.core.learn.learned import K_CHOICES
@@ -237,10 +238,8 @@ def _models(predictor: Predictor, holdout: Holdout) -> Iterator[Settings]:
             # Each of its fits is a search of all rows, which could dwarf all the rest.
             rows = len(predictor.training_rows)
             fits = rows if isinstance(holdout, LeaveOneOut) else 1
-            if (
-                fits * rows * query_cost(predictor.with_settings(settings), 1)
-                > _AFFORDABLE_NANOSECONDS
-            ):
+            cost = fits * rows * query_cost(predictor.with_settings(settings), 1)
+            if cost > _AFFORDABLE_NANOSECONDS:
                 continue
         if has_numbers and applies(settings, "scaling"):
             yield from (replace(settings, scaling=scaling) for scaling in _SCALINGS)

@@ -7,6 +7,7 @@ import numpy as np
 from knn_desktop.util.arrays import Bools, Floats, Ints
 
 Z_95 = 1.959963984540054
+_MOST_BLOCKS = 30
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:
@@ -47,10 +48,10 @@ def effective_count(values: Floats, groups: Ints | None) -> float:
     return min(len(values), float(values.var()) * (Z_95 / margin) ** 2)
 
 
-def blocks_of(count: int, groups: Ints | None, most: int = 30) -> Ints:
-    """Deal `count` rows at random into up to `most` blocks that keep their `groups` whole."""
-    units = np.arange(count) if groups is None else np.unique(groups, return_inverse=True)[1]
-    return np.asarray(np.random.default_rng(0).permutation(units.max() + 1)[units] % most)
+def blocks_of(count: int, groups: Ints | None) -> Ints:
+    """Deal `count` rows at random into up to 30 blocks that keep their `groups` whole."""
+    units = _units(count, groups)
+    return np.asarray(np.random.default_rng(0).permutation(units.max() + 1)[units] % _MOST_BLOCKS)
 
 
 def paired(groups: Ints, nearest: Ints) -> Ints:
@@ -68,9 +69,14 @@ def paired(groups: Ints, nearest: Ints) -> Ints:
     return np.asarray(np.where(is_mutual, np.minimum(partners, everyone), everyone)[groups])
 
 
+def _units(count: int, groups: Ints | None) -> Ints:
+    """Number the `groups` of `count` rows from 0. With no groups, each row is its own."""
+    return np.arange(count) if groups is None else np.unique(groups, return_inverse=True)[1]
+
+
 def _standard_error(values: Floats, groups: Ints | None) -> tuple[float, int]:
     """Return the jackknife's standard error of the mean, and how many groups it leaves out."""
-    units = np.arange(len(values)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    units = _units(len(values), groups)
     sizes = np.bincount(units)
     if len(sizes) < 2:
         return math.nan, len(sizes)

@@ -3,7 +3,7 @@
 Identical rows make one spot. S is the number of spots.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,8 +14,7 @@ from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.search.index import NeighbourIndex
 from knn_desktop.core.search.neighbours import TIE
-from knn_desktop.core.settings import in_effect
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import MIXER, Floats, Ints
 
 FEWEST_ROWS, MOST_SPOTS = 40, 300
 _FEWEST_OUTSIDE = 20  # rows that do not vote, so that there is something to drag the circle over
@@ -66,8 +65,7 @@ def neighbourhood_of(
 
     Rows that are also in `previous` keep their angles, so that a drag does not shuffle them.
     """
-    if predictor.settings.rote:  # Its search would stop at the exact matches.
-        predictor = predictor.with_settings(replace(in_effect(predictor.settings), rote=False))
+    predictor = predictor.without_rote()
     metric, probe = predictor.model.probe(query, leave_out)
     index = predictor.model.index()
     left_out = predictor.model.left_out(leave_out)
@@ -111,7 +109,7 @@ def _identical(
     if (distances[1:] == distances[:-1]).any():
         for feature in metric.features_in(probe).tolist():
             values = np.nan_to_num(metric.dataset.features[feature].values[rows], nan=np.inf) + 0.0
-            keys = (keys ^ (keys >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+            keys = (keys ^ (keys >> np.uint64(29))) * MIXER
             keys += values.view(np.uint64)
         keys[distances == 0] = 0  # The centre has room for only one spot.
     _, firsts, spot_of = np.unique(keys, return_index=True, return_inverse=True)

@@ -1,6 +1,6 @@
 """The training rows whose class or number may be wrong."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,9 +21,8 @@ class Suspects:
 def find_suspects(classifier: Classifier) -> Suspects:
     """Find the rows that their own neighbours outvote: by the widest margin, then nearest first."""
     rows = classifier.training_rows
-    plain_vote = replace(classifier.settings.with_rule(None), chances=False)
-    without_rule = classifier.with_settings(plain_vote)
-    answers = without_rule.answer(Queries.from_rows(classifier.dataset, rows, left_out=True))
+    queries = Queries.from_rows(classifier.dataset, rows, left_out=True)
+    answers = classifier.without_rule(chances=False).answer(queries)
     own = classifier.dataset.labels[rows]
     outvoted = np.flatnonzero((answers.labels != own) & (answers.labels != UNANSWERED))
     suggested = answers.labels[outvoted]

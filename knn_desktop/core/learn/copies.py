@@ -44,7 +44,8 @@ def unexplained_copies(dataset: Dataset) -> int:
         return count  # Luck does not write the same text twice, or take the same picture.
     # Shuffling each column within the rows of one target shows how many copies, and how many
     # distinct rows, luck makes.
-    generator, order = np.random.default_rng(0), np.argsort(targets, kind="stable")
+    generator = np.random.default_rng(0)
+    order = np.argsort(targets, kind="stable")
 
     def shuffled(values: Floats) -> Floats:
         values[order] = values[np.lexsort((generator.random(len(rows)), targets))]
@@ -73,8 +74,9 @@ def rows_seen(dataset: Dataset, values: Floats) -> Ints | None:
         return np.where(dataset.trains, np.arange(len(dataset)), -1)
     distinct, firsts, counts = np.unique(own, return_index=True, return_counts=True)
     places = np.searchsorted(distinct, theirs).clip(max=len(distinct) - 1)
-    seen, usual = distinct[places] == theirs, (counts[counts > 1].sum() + 1) / (len(rows) + 1)
+    seen = distinct[places] == theirs
+    usual = (counts[counts > 1].sum() + 1) / (len(rows) + 1)
     luck = 3 * math.sqrt(usual * (1 - usual) / len(values))
-    return (
-        np.where(seen, rows[firsts[places]], -1) if seen.mean() > usual + _FEWEST + luck else None
-    )
+    if seen.mean() <= usual + _FEWEST + luck:
+        return None
+    return np.where(seen, rows[firsts[places]], -1)

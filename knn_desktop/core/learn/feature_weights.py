@@ -10,13 +10,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Dataset
 from knn_desktop.core.learn import information
 from knn_desktop.core.metric.content_part import ContentPart
 from knn_desktop.core.metric.fitted import FittedMetric
-from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.arrays import Bools, Floats, Ints, Singles
 from knn_desktop.util.parallel import CHUNK, spans
 from knn_desktop.util.progress import checkpoint
 
@@ -27,7 +26,6 @@ _FEATURE_PENALTY = 5.0
 _SCALE_PENALTY = 0.1
 _LARGEST_LOGARITHM = 10
 
-Singles = NDArray[np.float32]
 Loss = Callable[[Singles], tuple[float, Singles]]
 """From how likely each row is to pick each candidate (m, K), to the loss and its slopes (m, K)."""
 

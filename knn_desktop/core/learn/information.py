@@ -50,6 +50,6 @@ def _mutual_information(first: Ints, second: Ints) -> float:
 
 
 def _entropy(cells: Ints) -> tuple[float, int]:
-    """In nats, with the number of cells in use."""
+    """Return the entropy in nats, and the number of cells in use."""
     shares = np.sort(np.unique(cells, return_counts=True)[1]) / len(cells)
     return float(-shares @ np.log(shares)), len(shares)

@@ -89,11 +89,8 @@ def feature_weights(data: TrainingSet) -> Floats:
 @finding(8)
 def main_calibration(data: TrainingSet, learner: MetricLearner) -> Calibration:
     """Choose k and the adjustments, and calibrate the answers to queries with every feature."""
-    ks = (
-        [learner.fixed_k]
-        if learner.fixed_k
-        else [k for k in K_CHOICES if k <= max(1, len(data.rows) - 2)]
-    )
+    possible = [k for k in K_CHOICES if k <= max(1, len(data.rows) - 2)]
+    ks = [learner.fixed_k] if learner.fixed_k else possible
     choices = [VoteChoice(k) for k in ks]
     if data.dataset.learns_as_version_2:
         return _calibrate(data, learner, choices, (), USUAL_SIZES)
@@ -173,7 +170,9 @@ def _fold_of_each_row(data: TrainingSet) -> Ints:
     """Deal the groups into folds in the order in which the shuffled rows meet them."""
     rows = shuffled_labelled_rows(data)
     groups = data.training.relation().groups_of(rows)
-    _, firsts, own = np.unique(rows if groups is None else groups, True, True)
+    _, firsts, own = np.unique(
+        rows if groups is None else groups, return_index=True, return_inverse=True
+    )
     folds = np.zeros(len(data.dataset), np.intp)
     folds[rows] = firsts.argsort().argsort()[own] % _WEIGHT_FOLDS
     return folds

@@ -5,7 +5,6 @@ close rows from each other may be another thing.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knn_desktop.core.learn.feature_weights import (
     loss_for,
@@ -17,7 +16,7 @@ from knn_desktop.core.metric.distances import Norm
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.search.index import NeighbourIndex
 from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import Floats, Ints, Singles
 
 CANDIDATES = 150
 _STEPS = 15
@@ -41,16 +40,14 @@ def refined(index: NeighbourIndex, rows: Ints) -> Floats:
         head_starts = np.log(counts[usable]).astype(np.float32)  # A merged row stands for several.
     loss = loss_for(index.metric.dataset, rows[usable], candidates[usable])
 
-    def objective(factors: NDArray[np.float32]) -> tuple[float, Floats]:
+    def objective(factors: Singles) -> tuple[float, Floats]:
         value, slopes = loss(picks_from((factors @ parts).reshape(shape) - head_starts))
         return value, np.asarray(parts @ slopes.ravel(), np.float64)
 
     return np.asarray(weights * minimised(objective, len(parts), _STEPS, _LARGEST_MOVE)[slots])
 
 
-def _neighbourhoods(
-    index: NeighbourIndex, rows: Ints, slots: Ints
-) -> tuple[Ints, Ints, NDArray[np.float32]]:
+def _neighbourhoods(index: NeighbourIndex, rows: Ints, slots: Ints) -> tuple[Ints, Ints, Singles]:
     """Return the candidates (m, K), their counts, and each slot's part of their distances."""
     metric = index.metric
     queries = Queries.from_rows(metric.source.dataset, rows, left_out=True, unlearned=False)

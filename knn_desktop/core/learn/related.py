@@ -61,18 +61,14 @@ def _candidates(dataset: Dataset, clues: Clues, copies: Ints | None) -> list[Rel
     for name, values in clues.groups:
         relation = Relation.of_groups(values, name)
         assert relation.groups is not None
-        found.append(
-            relation
-            if copies is None
-            else replace(relation, groups=_joined(relation.groups, copies))
-        )
+        if copies is not None:
+            relation = replace(relation, groups=_joined(relation.groups, copies))
+        found.append(relation)
+    enough = max(_FEWEST_IN_TIME, len(rows) / 2)
     for name, times in clues.times:
-        if clues.is_certain or np.count_nonzero(~np.isnan(times[rows])) >= max(
-            _FEWEST_IN_TIME, len(rows) / 2
-        ):
-            found.append(
-                Relation.of_times(times if copies is None else _earliest(times, copies), rows, name)
-            )
+        if clues.is_certain or np.count_nonzero(~np.isnan(times[rows])) >= enough:
+            shared = times if copies is None else _earliest(times, copies)
+            found.append(Relation.of_times(shared, rows, name))
     return found
 
 
@@ -105,16 +101,16 @@ def _borne_out(dataset: Dataset, candidates: list[Relation]) -> list[Relation]:
     shares = np.zeros(len(luck))
     for settings in _distances(dataset, rows):
         shares = np.maximum(shares, _shares_at_home(FittedMetric(training, settings), list(luck)))
-    kept = [
-        one
-        for (one, by_luck), share in zip(luck.items(), shares, strict=True)
-        if share
-        >= max(_LEAST_SHARE, min(_TIMES_LUCK * by_luck, by_luck + _SURE_SHARE * (1 - by_luck)))
-    ]
-    return sorted(
-        kept,
-        key=lambda one: (one.kind is HeldOutBy.TIME, -luck[one] * (one.kind is HeldOutBy.GROUP)),
-    )
+    kept = [one for one, share in zip(luck, shares, strict=True) if share >= _needed(luck[one])]
+    groups = [one for one in kept if one.kind is HeldOutBy.GROUP]
+    times = [one for one in kept if one.kind is HeldOutBy.TIME]
+    return sorted(groups, key=lambda one: -luck[one]) + times
+
+
+def _needed(by_luck: float) -> float:
+    """Return the share of rows whose nearest neighbour must be in their own group."""
+    beyond_luck = min(_TIMES_LUCK * by_luck, by_luck + _SURE_SHARE * (1 - by_luck))
+    return max(_LEAST_SHARE, beyond_luck)
 
 
 def _share_by_luck(relation: Relation, rows: Ints) -> float:

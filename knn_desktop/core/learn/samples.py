@@ -9,6 +9,7 @@ from knn_desktop.core.dataset import Dataset, FeatureKind
 from knn_desktop.core.learn.cache import TrainingSet, structure
 from knn_desktop.core.relations import HeldOutBy
 from knn_desktop.core.search.duplicates import row_hashes
+from knn_desktop.core.strata import places_among_equals
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.progress import checkpoint
 
@@ -43,7 +44,7 @@ def shuffled_labelled_rows(data: TrainingSet) -> Ints:
     hashes = row_hashes(columns(), len(rows))
     order = np.argsort(hashes)
     hashes = hashes[order]
-    copy_numbers = np.arange(len(rows)) - np.searchsorted(hashes, hashes)
+    copy_numbers = places_among_equals(hashes)
     keys = hashes ^ row_hashes([copy_numbers.astype(np.float64)], len(rows))
     shuffled = np.argsort(keys, kind="stable")
     if data.training.relation().kind is HeldOutBy.COPIES:
@@ -64,7 +65,7 @@ def balanced_sample(dataset: Dataset, shuffled: Ints, count: int) -> tuple[Ints,
     floor = count // (4 * np.count_nonzero(sizes))
     quotas = np.minimum(sizes, np.maximum(np.ceil(count * sizes / len(labels)), floor))
     order = np.argsort(labels, kind="stable")
-    places = np.arange(len(labels)) - (sizes.cumsum() - sizes)[labels[order]]
+    places = places_among_equals(labels[order])
     chosen = order[places < quotas[labels[order]]]
     weights = sizes[labels[chosen]] / quotas[labels[chosen]]
     return shuffled[chosen], weights / weights.mean()

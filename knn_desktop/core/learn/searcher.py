@@ -77,11 +77,8 @@ class Searcher:
         """Tell which rows a probe cannot take out of PEBLS's bins and exemplar weights."""
         binned = self.settings.distance is Distance.PEBLS
         needs = np.full(len(left_out), binned)
-        if (
-            binned
-            and not self.settings.exemplar_weights
-            and self._training.relation().groups is None
-        ):
+        is_plain = binned and not self.settings.exemplar_weights
+        if is_plain and self._training.relation().groups is None:
             for span in spans(len(left_out), CHUNK // len(self._training.dataset.features)):
                 checkpoint()
                 needs[span] = ~self._training.keeps_its_bins(left_out[span])

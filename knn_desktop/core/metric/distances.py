@@ -36,7 +36,7 @@ class Norm:
         return weights if self.power == math.inf else weights ** (1 / self.power)
 
     def distances(self, probe: Probe, numbers: Floats, categories: Floats) -> Floats:
-        """(Q, K)."""
+        """Return the distance from each query to each of its rows: (Q, K)."""
         return self.length(self.differences(probe, numbers, categories))
 
     def contributions(self, probe: Probe, numbers: Floats, categories: Floats) -> Floats:

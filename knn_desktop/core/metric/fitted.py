@@ -48,7 +48,6 @@ class FittedMetric:
             for feature in (features[index] for index in training.numbers)
         ]
         self._ordinal_steps = np.array(steps, dtype=np.float64)[:, None]
-        training.statistics()
         self._scaled_on = training.scale_statistics()
         self.levels = training.levels(self.binned)
         self.parts = training.parts(self.binned, settings.categories, self.formula.power)  # (B,)
@@ -144,9 +143,9 @@ class FittedMetric:
         """From each query to its own `rows` (Q, K)."""
         distances = np.empty(rows.shape)
         features = len(probe.numbers) + len(probe.categories)
-        pairs = (
-            CHUNK // max(1, features) * (8 if features > 100 else 1)
-        )  # Each column costs a call.
+        pairs = CHUNK // max(1, features)
+        if features > 100:  # Each column costs a call, so a wide table takes more rows at once.
+            pairs *= 8
         for queries in spans(len(rows), pairs // rows.shape[1]):
             part = probe.take(queries)
             for columns in spans(rows.shape[1], pairs):

@@ -108,7 +108,7 @@ class Levels:
         return np.asarray(self.stored[index].take(rows).astype(np.intp) - self.starts[index])
 
     def value_table(self, feature: int) -> ValueTable | None:
-        """Of the commonest cells; None for a feature that is not one of these."""
+        """Return the table of a feature's commonest cells, or None if it has no cells."""
         if feature not in self.features or self._dataset.has_contents[feature]:
             return None
         index = self.features.tolist().index(feature)

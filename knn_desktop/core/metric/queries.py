@@ -22,7 +22,7 @@ class Queries:
 
     @classmethod
     def from_table(cls, dataset: Dataset, table: ArrayLike, leave_out: int | None = None) -> Self:
-        """From values (Q, F)."""
+        """Make queries from a `table` of values (Q, F)."""
         values = as_numbers(table, "A query")
         if values.ndim != 2 or values.shape[1] != len(dataset.features):
             raise InputError(f"A query needs {len(dataset.features)} values, one per feature.")
@@ -55,7 +55,7 @@ class Queries:
         return replace(self, rows=self.rows[positions], excluded=excluded)
 
     def values(self) -> Floats:
-        """(F, Q)."""
+        """Return the queries' values: (F, Q)."""
         if isinstance(self.columns, np.ndarray):
             return np.ascontiguousarray(self.columns[:, self.rows])
         return np.array([column[self.rows] for column in self.columns])

@@ -85,6 +85,7 @@ class NumberSummary:
         removed = np.where(blank | is_lowest | is_highest, 0, without - self.median)
         first, second = np.where(self.middle[:2] < without, self.middle[:2], self.middle[1:])
         median = np.where(self.count % 2, (first + second) / 2, first)
+        squares = self.inner[1] + (below / unit) ** 2 + (above / unit) ** 2 - (removed / unit) ** 2
         return Statistics(
             count=self.count - ~blank,
             low=np.where(is_lowest, next_lowest, lowest),
@@ -92,10 +93,7 @@ class NumberSummary:
             median=np.where(blank, self.median, median),
             pivot=self.median,
             total=self.inner[0] + below + above - removed,
-            squares=self.inner[1]
-            + (below / unit) ** 2
-            + (above / unit) ** 2
-            - (removed / unit) ** 2,
+            squares=squares,
             unit=unit,
         )
 

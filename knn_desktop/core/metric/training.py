@@ -91,12 +91,12 @@ class Training:
         return np.asarray((same | (before.count == 0)).all(axis=0))
 
     def statistics(self, left_out: Ints | None = None) -> Statistics:
-        """Of the numbers and ordinals, without one training row per query if `left_out` (Q,)."""
+        """Summarise the numbers and ordinals, less each query's row in `left_out` (Q,)."""
         without = None if left_out is None else self.dataset.gather(self.numbers, left_out)
         return self._summary("training", self.rows).statistics(without)
 
     def scale_statistics(self) -> Statistics | None:
-        """Of the rows that set the scales, where those are not simply the training rows."""
+        """Summarise the rows that set the scales, or return None if the training rows do."""
         if self.scale_rows is None:
             return None
         return self._summary("scale", self.scale_rows).statistics()

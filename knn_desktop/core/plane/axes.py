@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knn_desktop.core.dataset import Dataset, FeatureKind
-from knn_desktop.core.strata import strata
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.core.strata import places_among_equals, strata
+from knn_desktop.util.arrays import Floats, Ints, Singles
 from knn_desktop.util.progress import checkpoint
 from knn_desktop.util.sampling import sample
 
 _QUICK_ROWS, _THOROUGH_ROWS = 400, 1000
 _SHORTLIST = 12  # features, of which every pair is tried
+_MOST_PAIRS = 20
 _NEIGHBOURS = 5
 _BINS = 8
 _ENOUGH_VALUES = 10
@@ -26,13 +26,13 @@ class AxisPair:
     score: float  # the estimated accuracy with these two features alone
 
 
-def rank_axes(dataset: Dataset, *, limit: int = 20, balanced: bool = False) -> list[AxisPair]:
+def rank_axes(dataset: Dataset, *, balanced: bool = False) -> list[AxisPair]:
     """Rank pairs by how well they separate the classes, or a number's low, middle and high thirds.
 
     If `balanced`, every class has as many rows in the sample, so that a rare one counts.
     """
     rows = _Sample(dataset, _THOROUGH_ROWS, balanced)
-    return _rank(rows, np.flatnonzero(~dataset.has_contents))[:limit]
+    return _rank(rows, np.flatnonzero(~dataset.has_contents))[:_MOST_PAIRS]
 
 
 def default_axes(dataset: Dataset, balanced: bool = False) -> tuple[int, int]:
@@ -60,7 +60,7 @@ class _Sample:
         order = np.argsort(labels, kind="stable")
         if balanced:
             sizes = np.bincount(labels)
-            places = np.arange(len(rows)) - (sizes.cumsum() - sizes)[labels[order]]
+            places = places_among_equals(labels[order])
             order = order[places < np.sort(sizes)[-2:].min()]
         order = order[np.linspace(0, len(order) - 1, min(size, len(order))).round().astype(np.intp)]
         self.labels = np.unique(labels[order], return_inverse=True)[1]  # (n,)
@@ -119,7 +119,7 @@ def _purity(rows: _Sample) -> Floats:
     return np.asarray(agreeing.sum(axis=1))
 
 
-def _squared_gaps(values: Floats, is_category: bool) -> NDArray[np.float32]:
+def _squared_gaps(values: Floats, is_category: bool) -> Singles:
     """Return the squared gaps among `values` (n,), scaled by range; infinite on the diagonal."""
     blank = np.isnan(values)
     if is_category or blank.all():

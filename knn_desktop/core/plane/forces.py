@@ -2,9 +2,8 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import Floats, Ints, Singles
 from knn_desktop.util.progress import tracked
 
 _ROUNDS = 200
@@ -14,8 +13,6 @@ _PUSHERS = 20
 _PUSH = 8
 _FIRST_STEP, _LAST_STEP = 0.8, 0.01
 _MOMENTUM, _MEMORY = 0.8, 0.95  # Adam's two rates of decay
-
-Points = NDArray[np.float32]
 
 
 def laid_out(start: Floats, neighbours: Ints, *, is_settled: bool = False) -> Floats:
@@ -40,7 +37,7 @@ def laid_out(start: Floats, neighbours: Ints, *, is_settled: bool = False) -> Fl
     return points.T.astype(np.float64)
 
 
-def _pull(points: Points, edges: Ints) -> Points:
+def _pull(points: Singles, edges: Ints) -> Singles:
     """Every edge pulls both of its ends by d / (1 + q), for a gap d of squared length q."""
     gaps = points.take(edges, axis=1) - points[:, None]
     gaps /= 1 + np.square(gaps[0]) + np.square(gaps[1])
@@ -48,7 +45,7 @@ def _pull(points: Points, edges: Ints) -> Points:
     return np.asarray(gaps.sum(axis=1) - np.array(at_far_ends, np.float32))
 
 
-def _push(points: Points, order: Ints) -> Points:
+def _push(points: Singles, order: Ints) -> Singles:
     """Each row is pushed from the rows that follow it in a random `order`."""
     count = len(order)
     ring = points.take(order.take(np.arange(count + _PUSHERS), mode="wrap"), axis=1)

@@ -58,7 +58,6 @@ def voronoi_edges(
     if plane.directions is None:
         raise InputError("A Voronoi diagram needs two number features as its axes.")
     rows = predictor.training.without(leave_out)
-    predictor.model.metric()
     query = plane.place(np.full(len(predictor.dataset.features), np.nan), np.zeros(1), np.zeros(1))
     units = _units(predictor, plane, query[0], leave_out)
     values = predictor.dataset.gather(np.array([plane.x, plane.y]), rows)

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knn_desktop.core.metric.fitted import FittedMetric
+from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.metric.queries import Queries
 from knn_desktop.core.plane.number_scale import NumberScale
 from knn_desktop.core.plane.planes import FeaturePlane
@@ -21,7 +21,7 @@ from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.search.dispatch import renumbered
 from knn_desktop.core.search.neighbours import Neighbours
 from knn_desktop.core.voting import UNANSWERED, Voters, vote
-from knn_desktop.util.arrays import Bools, Floats, Ints
+from knn_desktop.util.arrays import Bools, Floats, Ints, Singles
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, even_count, in_parallel, spans
 from knn_desktop.util.sampling import sample
@@ -30,7 +30,7 @@ from knn_desktop.util.sampling import sample
 @dataclass(frozen=True, eq=False)
 class RegionGrid:
     labels: Ints  # (H, W) UNANSWERED for no answer; 0 for any estimate of a number
-    margins: NDArray[np.float32]  # (H, W) the winner's lead, or an estimate's place from 0 to 1
+    margins: Singles  # (H, W) the winner's lead, or an estimate's place from 0 to 1
 
     @classmethod
     def blank(cls, height: int, width: int) -> Self:
@@ -123,11 +123,7 @@ class Regions:
         predictor = self._predictor
         plane = self._plane
         query = self._query
-        middle = [
-            np.median(axis[sample(predictor.training_rows, 101)], keepdims=True)
-            for axis in plane.coordinates
-        ]
-        used = predictor.model.probe(plane.place(query, *middle)[0], self._leave_out)[1].used[:, 0]
+        used = self._probe_at(self._middle())[1].used[:, 0]
         if isinstance(predictor, Classifier):
             return _class_painter(predictor, partial(plane.place, query), used, self._leave_out)
         adjustment = predictor.model.adjustment(used)
@@ -139,6 +135,16 @@ class Regions:
             return np.where(np.isnan(means), UNANSWERED, 0), np.nan_to_num(scale.place(means))
 
         return paint
+
+    def _middle(self) -> Floats:
+        """Return the point (2,) of the plane around which the training rows lie."""
+        some = sample(self._predictor.training_rows, 101)
+        return np.asarray(np.median([axis[some] for axis in self._plane.coordinates], axis=1))
+
+    def _probe_at(self, point: Floats) -> tuple[FittedMetric, Probe]:
+        """Prepare the query as it is when dragged to a `point` (2,)."""
+        placed = self._plane.place(self._query, point[:1], point[1:])[0]
+        return self._predictor.model.probe(placed, self._leave_out)
 
     def _distinct(self, metric: FittedMetric, axis: int, coordinates: Floats) -> tuple[Ints, Ints]:
         """Return the pixels along an axis that give distinct queries, and each pixel's own."""
@@ -155,10 +161,8 @@ class Regions:
 
     def _paint_by_slice(self, canvas: "_Canvas", directions: Floats) -> None:
         predictor = self._predictor
-        some = sample(predictor.training_rows, 101)
-        origin = np.median([axis[some] for axis in self._plane.coordinates], axis=1)
-        start = self._plane.place(self._query, origin[:1], origin[1:])[0]
-        metric, probe = predictor.model.probe(start, self._leave_out)
+        origin = self._middle()
+        metric, probe = self._probe_at(origin)
         if not (probe.used[:, 0] & directions.any(axis=0)).any():
             return
 

@@ -4,14 +4,11 @@ Up to 20,000 distinct rows are laid out. Every other row, like any query, is pla
 nearest of those anchors.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.core.dataset import Dataset, FeatureKind
-from knn_desktop.core.explain.indicators import IndicatorSet
 from knn_desktop.core.learn.cache import TrainingSet, structure
 from knn_desktop.core.learn.learned import MetricLearner, first_weights
 from knn_desktop.core.metric.fitted import FittedMetric
@@ -21,7 +18,7 @@ from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.search.duplicates import row_hashes
 from knn_desktop.core.search.index import NeighbourIndex
 from knn_desktop.core.search.neighbours import Neighbours
-from knn_desktop.core.settings import in_effect
+from knn_desktop.core.strata import places_among_equals
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, spans
@@ -32,8 +29,6 @@ MOST_ANCHORS = 20_000
 NEIGHBOURS = 10
 _KEPT_AMONG = 50  # nearest on the map
 _PIVOTS = 64
-_TYPICAL_ROWS = 7
-_MANY_LEVELS = 50  # A few rows then have no commonest level.
 _START_DEVIATION = 0.5
 _SETTLED_FROM = 0.5  # of the neighbours, which an earlier layout must still keep
 _PILE_ROOM = 0.45  # of the way to the next point, which the largest pile fills
@@ -61,9 +56,7 @@ class Mapper:
         data = predictor.data
         if is_quick and isinstance(predictor.learner, MetricLearner):
             return _quick_mapper(data, predictor.learner)
-        if predictor.settings.rote:  # Its search would stop at the exact matches.
-            predictor = predictor.with_settings(replace(in_effect(predictor.settings), rote=False))
-        return _mapper(data, predictor.model.metric())
+        return _mapper(data, predictor.without_rote().model.metric())
 
     def draw(self, previous: Floats | None = None) -> RowMap:
         """Lay out the anchors, and put their copies beside them.
@@ -193,41 +186,6 @@ def among(points: Floats, distances: Floats) -> Floats:
     return placed
 
 
-def typical_case(
-    dataset: Dataset, drawn: RowMap, x: float, y: float, sets: Sequence[IndicatorSet] = ()
-) -> Floats:
-    """Return a typical case (F,) of a spot on the map, made from the rows that lie there.
-
-    A number is their median and a category their commonest level, but with very many levels it is
-    the nearest row's. Each of the `sets` of 0/1 features takes its commonest values as a whole.
-    """
-    values = dataset.records(_rows_at(drawn, x, y))
-    is_known = ~np.isnan(values)
-    features = np.arange(len(dataset.features))
-    # The lower median is a value that a row really has, so that a count stays whole.
-    medians = np.sort(values, axis=0)[np.maximum(is_known.sum(axis=0) - 1, 0) // 2, features]
-    agree = values[:, None] == values
-    commonest = values[agree.sum(axis=1).argmax(axis=0), features]
-    nearest = values[is_known.argmax(axis=0), features]
-    is_category = np.array([one.kind is FeatureKind.CATEGORY for one in dataset.features])
-    has_many = np.array([len(one.levels) > _MANY_LEVELS for one in dataset.features])
-    case = np.select([is_category & has_many, is_category], [nearest, commonest], medians)
-    for one in sets:
-        alike = agree[:, :, one.features].all(axis=2).sum(axis=1)
-        case[one.features] = values[alike.argmax(), one.features]
-    return np.asarray(case)
-
-
-def _rows_at(drawn: RowMap, x: float, y: float) -> Ints:
-    """Return the few anchors that lie at a spot, the nearest first."""
-    gaps = np.square(drawn.points.take(drawn.anchors, axis=0) - [x, y]) @ np.ones(2)
-    near = np.argpartition(gaps, min(_TYPICAL_ROWS, len(gaps)) - 1)[:_TYPICAL_ROWS]
-    rows = drawn.anchors[near[np.lexsort((near, gaps[near]))]]
-    # Rows on another island than the nearest one's would make a case that fits neither.
-    apart = np.hypot(*(drawn.points[rows] - drawn.points[rows[0]]).T)
-    return np.asarray(rows[apart <= max(1, np.median(apart))])
-
-
 def _continued(points: Floats, neighbours: Ints) -> Floats | None:
     """Return earlier `points` with the missing ones filled in, or None if most are missing."""
     is_missing = np.isnan(points[:, 0])
@@ -244,7 +202,7 @@ def _piled(centres: Floats, piles: Ints, anchor_points: Floats) -> Floats:
 
     order = np.argsort(piles, kind="stable")
     places = np.empty(len(piles))
-    places[order] = np.arange(len(piles)) - np.searchsorted(piles[order], piles[order])
+    places[order] = places_among_equals(piles[order])
     spread = (places > 0) & ~np.isnan(centres[:, 0])
     if not spread.any():
         return centres

@@ -42,9 +42,8 @@ def estimate_one(
         )[0]
         estimate = float(np.clip(np.average(adjusted, weights=nearest.weights), *limits))
         margins = calibration.margins(spreads_of(found.neighbours, targets), coverage)
-        low, high = _ranges(model, found.query[:, None], np.array([estimate]), margins)[
-            :, 0
-        ].tolist()
+        ends = _ranges(model, found.query[:, None], np.array([estimate]), margins)
+        low, high = ends[:, 0].tolist()
         if math.isnan(low):
             nearest = replace(nearest, notes=(*nearest.notes, NO_RANGE))
     return Estimation(

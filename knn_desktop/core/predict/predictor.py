@@ -81,6 +81,12 @@ class Predictor:
             other._model = self._model
         return other
 
+    def without_rote(self) -> Self:
+        """Return a predictor with this distance, whose search goes on past the exact matches."""
+        if not self.settings.rote:
+            return self
+        return self.with_settings(replace(in_effect(self.settings), rote=False))
+
     def with_relation(self, relation: Relation | Clues) -> Self:
         """Return a predictor whose rows belong together in another way."""
         return type(self)(replace(self.dataset, relation=relation), self.settings)

@@ -99,11 +99,6 @@ class Outcomes:
     def take(self, positions: Ints) -> Self:
         return replace(self, **{name: values[positions] for name, values in self._arrays.items()})
 
-    def followed_by(self, others: Sequence[Self]) -> Self:
-        parts = [part._arrays for part in (self, *others)]
-        joined: dict[str, Any] = {n: np.concatenate([p[n] for p in parts]) for n in parts[0]}
-        return replace(self, **joined)
-
     @property
     def _arrays(self) -> dict[str, Any]:
         return {name: one for name, one in vars(self).items() if isinstance(one, np.ndarray)}
@@ -135,6 +130,10 @@ Answers = TypeVar("Answers", bound=Outcomes)
 
 
 def gathered(parts: Sequence[tuple[Ints, Answers]]) -> Answers:
-    """The answers to all queries, from parts that each give their queries' positions."""
-    positions, (first, *rest) = np.concatenate([at for at, _ in parts]), [one for _, one in parts]
-    return first.followed_by(rest).take(np.argsort(positions))
+    """Return the answers to all queries, from parts that each give their queries' positions."""
+    positions = np.concatenate([own for own, _ in parts])
+    arrays = [answers._arrays for _, answers in parts]
+    joined: dict[str, Any] = {
+        name: np.concatenate([part[name] for part in arrays]) for name in arrays[0]
+    }
+    return replace(parts[0][1], **joined).take(np.argsort(positions))

@@ -86,8 +86,7 @@ def plan_searches(
     wanted = k + (queries.excluded is not None)
     groups = None if queries.excluded is None else metric.training.relation().groups
     for positions, present, alike in _groups(queries, options.group_from):
-        present &= metric.weights > 0
-        present[metric.numbers] &= np.isfinite(metric.scales.spread[: len(metric.numbers), 0])
+        present &= metric.usable
         packed = rows_for(present, len(positions), groups)
 
         scan = partial(Scan, metric, packed, wanted, options)

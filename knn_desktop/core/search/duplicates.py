@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import MIXER, Floats, Ints, Keys
 from knn_desktop.util.progress import checkpoint
 
 _SMALL_GROUP = 3  # items
-_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well spread
 
 
 @dataclass(frozen=True)
@@ -44,25 +43,25 @@ def fold(columns: Callable[[], Iterable[NDArray[Any]]], count: int) -> Groups | 
     return Groups(keys, first, sizes)
 
 
-def add_to_hashes(hashes: NDArray[np.uint64], column: NDArray[Any]) -> None:
+def add_to_hashes(hashes: Keys, column: NDArray[Any]) -> None:
     """Mix each item's value in `column` into its hash, in place."""
     hashes ^= _bits(column)
     hashes ^= hashes >> np.uint64(32)
-    hashes *= _MIXER
+    hashes *= MIXER
 
 
-def _bits(column: NDArray[Any]) -> NDArray[np.uint64]:
+def _bits(column: NDArray[Any]) -> Keys:
     return np.asarray(column + 0.0).view(np.uint64)  # Adding makes -0 into 0.
 
 
-def _nearly_distinct(hashes: NDArray[np.uint64]) -> bool:
+def _nearly_distinct(hashes: Keys) -> bool:
     """Return whether the group of an item picked at random is small."""
     ordered = np.sort(hashes)
     sizes = np.diff(np.flatnonzero(ordered[1:] != ordered[:-1]), prepend=-1, append=len(hashes) - 1)
     return bool(sizes @ sizes <= _SMALL_GROUP * len(hashes))
 
 
-def row_hashes(columns: Iterable[Floats], count: int) -> NDArray[np.uint64]:
+def row_hashes(columns: Iterable[Floats], count: int) -> Keys:
     """Return a hash for each of `count` rows, which is equal for rows with equal values."""
     hashes = np.zeros(count, dtype=np.uint64)
     for column in columns:

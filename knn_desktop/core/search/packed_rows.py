@@ -12,12 +12,11 @@ from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.metric.scaling import Statistics
 from knn_desktop.core.search.duplicates import Groups
 from knn_desktop.core.search.trees.point_tree import PointTree
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import Floats, Ints, Singles
 from knn_desktop.util.memo import Memo
 from knn_desktop.util.parallel import CHUNK, even_spans, in_parallel, spans
 from knn_desktop.util.progress import checkpoint
 
-Singles = NDArray[np.float32]
 Rounded = NDArray[np.integer[Any]]  # 16 bits
 
 FIRST_STAGE = 1024

@@ -14,7 +14,8 @@ from knn_desktop.app.state.layout import MapLayout
 from knn_desktop.core.explain.indicators import IndicatorSet, indicator_sets
 from knn_desktop.core.learn.cache import TrainingSet, structure
 from knn_desktop.core.metric.queries import Queries
-from knn_desktop.core.plane.row_map import RowMap, typical_case
+from knn_desktop.core.plane.row_map import RowMap
+from knn_desktop.core.plane.typical import typical_case
 from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.sampling import sample
 

@@ -25,7 +25,9 @@ def blank_patterns(
         return usable[None], np.zeros(len(queries), np.intp)
     keys = np.packbits(used, axis=1)
     whole_rows = np.ascontiguousarray(keys).view(f"V{keys.shape[1]}").ravel()
-    _, firsts, own, counts = np.unique(whole_rows, True, True, True)
+    _, firsts, own, counts = np.unique(
+        whole_rows, return_index=True, return_inverse=True, return_counts=True
+    )
     patterns = used[firsts]
     most = int(np.clip(_AFFORDABLE / work, _FEWEST, _MOST))
     commonest = patterns[np.argsort(-counts, kind="stable")]

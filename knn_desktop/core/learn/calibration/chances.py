@@ -7,7 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_desktop.core.learn.calibration.adjustment import Adjustment, Gaps
-from knn_desktop.core.learn.calibration.held_out import FEWEST_TO_CALIBRATE, HeldOutSample
+from knn_desktop.core.learn.calibration.held_out import (
+    FEWEST_TO_CALIBRATE,
+    HeldOutSample,
+    conformal_rank,
+)
 from knn_desktop.core.learn.calibration.ridge import ridge_path
 from knn_desktop.core.learn.calibration.survey import Survey, VoteChoice
 from knn_desktop.core.search.neighbours import TIE
@@ -177,7 +181,7 @@ def brier_scores(labels: Ints, chances: Floats) -> Floats:
 
 def _lowest_chance(own_chances: Floats, coverage: float) -> float:
     """Return the conformal threshold. It is 0 where there are too few rows to set one."""
-    below = len(own_chances) - math.ceil(coverage * (len(own_chances) + 1) - 1e-9)
+    below = len(own_chances) - conformal_rank(len(own_chances), coverage)
     return float(np.partition(own_chances, below)[below]) if below >= 0 else 0.0
 
 
@@ -194,7 +198,8 @@ def _fit(
     """Return the least log loss, with its slope and offsets, which are drawn towards 1 and 0."""
     from scipy.optimize import minimize
 
-    start, own = np.r_[1.0, np.zeros(len(sizes))], (np.arange(len(labels)), labels)
+    start = np.r_[1.0, np.zeros(len(sizes))]
+    own = np.arange(len(labels)), labels
 
     def objective(terms: Floats) -> tuple[float, Floats]:
         checkpoint()

@@ -1,5 +1,6 @@
 """A sample of training rows, each answered by unrelated others. All calibration rests on it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -24,6 +25,11 @@ _COST_OF_CONTENTS = 150  # A text or picture takes as long to compare as this ma
 
 Blanks = tuple[int, ...]
 """The positions of the features that some queries lack."""
+
+
+def conformal_rank(count: int, coverage: float) -> int:
+    """Return which of `count` errors, from the smallest up, a new one stays within that often."""
+    return math.ceil(coverage * (count + 1) - 1e-9)
 
 
 def sample_size(dataset: Dataset, training_rows: int, sizes: tuple[int, int] = USUAL_SIZES) -> int:

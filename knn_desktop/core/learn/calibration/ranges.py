@@ -1,13 +1,16 @@
 """How far off an estimate may be. The range is wider where the nearest rows disagree more."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from knn_desktop.core.learn.calibration.adjustment import Adjustment, Gaps
-from knn_desktop.core.learn.calibration.held_out import FEWEST_TO_CALIBRATE, HeldOutSample
+from knn_desktop.core.learn.calibration.held_out import (
+    FEWEST_TO_CALIBRATE,
+    HeldOutSample,
+    conformal_rank,
+)
 from knn_desktop.core.learn.calibration.ridge import ridge_path
 from knn_desktop.core.learn.calibration.survey import Survey, VoteChoice
 from knn_desktop.util.arrays import Floats, Ints
@@ -29,7 +32,7 @@ class RangeCalibration:
 
     def margins(self, spreads: Floats, coverage: float) -> Floats:
         """Return half the width of each range, or NaN if there were too few rows to calibrate."""
-        rank = math.ceil(coverage * (len(self.ratios) + 1) - 1e-9)
+        rank = conformal_rank(len(self.ratios), coverage)
         if not self.is_reliable or rank > len(self.ratios):
             return np.full(len(spreads), np.nan)
         return np.asarray(self.ratios[rank - 1] * (spreads + self.floor))
@@ -43,9 +46,7 @@ def calibrate_ranges(
     lowest, highest = sample.metric.source.target_limits
     unit = highest - lowest or 1.0  # It keeps the squares within range.
     plain_errors = (survey.truth - survey.outputs[..., 0]) / unit
-    best, rates, errors = min(
-        _fits(survey, plain_errors, gaps), key=lambda fit: (float(f"{fit[2] @ fit[2]:.9g}"), fit[0])
-    )
+    best, rates, errors = min(_fits(survey, plain_errors, gaps), key=_badness)
     if len(sample.parts) > 1 and gaps and gaps.is_selection:
         errors = plain_errors[best]  # The features were picked on these rows, which flatters rates.
     spreads = survey.spreads
@@ -55,6 +56,12 @@ def calibrate_ranges(
         ratios = _of_hardest_period(ratios, survey.groups)
     adjustment = Adjustment(gaps.curves, rates[:, None] * unit) if gaps and rates.any() else None
     return RangeCalibration(choices[best], adjustment, floor, np.sort(ratios))
+
+
+def _badness(fit: tuple[int, Floats, Floats]) -> tuple[float, int]:
+    """Order fits by their squared error. Where only rounding parts two, the earlier choice wins."""
+    choice, _, errors = fit
+    return float(f"{errors @ errors:.9g}"), choice
 
 
 def _of_hardest_period(ratios: Floats, blocks: Ints) -> Floats:

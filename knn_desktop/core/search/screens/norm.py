@@ -14,9 +14,9 @@ from knn_desktop.core.metric.distances import raise_in_place
 from knn_desktop.core.metric.fitted import FittedMetric
 from knn_desktop.core.metric.probe import Probe
 from knn_desktop.core.search.neighbours import TIE
-from knn_desktop.core.search.packed_rows import PackedRows, Singles
+from knn_desktop.core.search.packed_rows import PackedRows
 from knn_desktop.core.search.screens.base import CategoryTerms, Precision, RoughScores, tile_length
-from knn_desktop.util.arrays import Floats
+from knn_desktop.util.arrays import Floats, Singles
 from knn_desktop.util.parallel import CHUNK, spans
 
 _LONG_RUN = 2112  # entries: numpy subtracts a number from a shorter run several times more slowly

@@ -41,8 +41,7 @@ class Rounding:
         """Return None unless the distance sums absolute differences and some number varies."""
         if metric.formula.power != 1 or metric.exemplar_weights is not None:
             return None
-        varies = np.isfinite(metric.scales.spread[: len(metric.numbers), 0])
-        numbers = np.flatnonzero(varies & (metric.weights[metric.numbers] > 0))
+        numbers = np.flatnonzero(metric.usable[metric.numbers])
         units = metric.units(numbers)
         ranges = np.sort((packed.highs[numbers] - packed.lows[numbers]) / units, axis=None)
         # A difference must fit in int16, and a sum of them in uint16.
