@@ -81,6 +81,56 @@ def test_an_overwritten_cell_is_in_no_byte(source, tmp_path, suffix, kind):
     assert work.document.table.column("ssn").cells.source.text(3) == "SSN-00003"  # for Undo
 
 
+@pytest.mark.parametrize(
+    ("name", "is_reopened"),
+    [
+        ("private.csv", True),
+        ("sorted.csv", False),
+        ("sorted.csv", True),
+        ("part.parquet", False),
+        ("part.parquet", True),
+        ("mixed.csv", False),
+    ],
+)
+def test_an_overwritten_cell_is_in_no_file_that_repeats_its_row(
+    source, tmp_path, name, is_reopened
+):
+    frame = pd.read_csv(source)
+    frame[::-1].to_csv(tmp_path / "sorted.csv", index=False)
+    pd.concat([frame[5:].assign(b=7.5), frame[3:4]]).to_csv(tmp_path / "mixed.csv", index=False)
+    work = opened(source)
+    write_table(tmp_path / "part.parquet", work.document.table, rows=np.arange(2, 9), guard=False)
+    work.edits.cells("name", {3: "REDACTED"})
+    work.edits.cells("ssn", {3: ""})
+    if is_reopened:
+        work.files.save(tmp_path / "p.knn")
+        work = opened(tmp_path / "p.knn")
+    work.predictions.classify_file(tmp_path / name)
+    work.predictions.test_on_file(tmp_path / name)
+    work.files.save(tmp_path / "p.knn")
+    content = unzipped(tmp_path / "p.knn")
+    assert [
+        one for one in (b"SECRETNAME3\x1f", b'SECRETNAME3"', b"SSN-00003") if one in content
+    ] == []
+    before = work.document.second.table.column("ssn").texts(0, 99)
+    after = read_project(tmp_path / "p.knn")[0].second.table.column("ssn").texts(0, 99)
+    assert after == ["" if text == "SSN-00003" else text for text in before]
+
+
+@pytest.mark.parametrize("is_varied", [True, False])
+def test_an_edit_leaves_the_other_rows_of_a_test_sheet_alone(tmp_path, is_varied):
+    frame = pd.DataFrame({"a": np.arange(12) % (12 if is_varied else 2), "class": ["x", "y"] * 6})
+    frame.loc[3, "a"] = 50
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        frame.to_excel(book, sheet_name="train", index=False)
+        frame.assign(a=frame.a + 100 * is_varied)[:8].to_excel(book, sheet_name="test", index=False)
+    work = opened(path)
+    work.predictions.test_on_file(path, "test")
+    work.edits.cells("class", {3: "x"})
+    work.files.save(tmp_path / "p.knn")
+    assert read_project(tmp_path / "p.knn")[0].plan.test.column("class").text(3) == "y"
+
+
 def test_an_old_project_loses_its_overwritten_cells_when_saved_again(tmp_path):
     document, view = read_project(PRIVATE.with_name("version-1.knn"))
     assert b"2,25" in unzipped(PRIVATE.with_name("version-1.knn"))

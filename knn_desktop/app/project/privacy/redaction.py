@@ -6,12 +6,15 @@ itself goes, and so do the levels and notes that repeat it.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
+from knn_desktop.app.project.privacy.repeated_cells import repeated_cells
 from knn_desktop.app.project.privacy.stored_columns import (
+    overwritten_cells,
     stored_row,
     used_levels,
     with_levels_kept,
@@ -44,16 +47,19 @@ _QUOTATION = re.compile("“([^”]+)”")
 def redacted(document: Document, view: View, learned: Learned | None) -> Work:
     """Return the same work, without anything that an edited cell held before."""
     old = document.table
-    if not any(column.cells.edits for column in old.columns):
+    if not (document.edited or old.edited_rows()):
         return document, view, learned
     first = _first_classes(document)
-    table = without_overwritten(old, _level_is_named(document, first.values()))
-    erased = {text for column in old.columns for text in _overwritten(column).values()}
+    others = {
+        other: _edited_alike(other, path, document, first)
+        for other, path in _other_files(document).items()
+    }
+    table = without_overwritten(old, _level_is_named(document, first.values(), others.values()))
+    erased = {text for column in old.columns for text in overwritten_cells(column).values()}
     gone = erased - {*(table.target.levels if table.target else ()), *first.values()}
-    twins = {other: _edited_alike(other, old, first) for other in _twins(document)}
 
     def follow(plan: Plan) -> Plan:
-        return replace(plan, test=twins.get(plan.test, plan.test)) if plan.test else plan
+        return replace(plan, test=others[plan.test]) if plan.test else plan
 
     queries = tuple(
         replace(
@@ -72,7 +78,7 @@ def redacted(document: Document, view: View, learned: Learned | None) -> Work:
         relabelled=first,
         queries=queries,
         plan=follow(document.plan),
-        second=second and replace(second, table=twins.get(second.table, second.table)),
+        second=second and replace(second, table=others[second.table]),
     )
     if erased and (fingerprint := document.fingerprint) and fingerprint.modified is not None:
         # With the file's digest, a guess at an erased cell could be checked.
@@ -110,12 +116,13 @@ def _first_classes(document: Document) -> Mapping[int, str]:
     return {row: document.relabelled[row] for row, so in zip(rows, is_suggested, strict=True) if so}
 
 
-def _level_is_named(document: Document, classes: Collection[str]) -> Callable[[str], bool]:
+def _level_is_named(
+    document: Document, classes: Collection[str], others: Iterable[Table]
+) -> Callable[[str], bool]:
     """Return a test for the levels that the rest of the work spells out, and so still needs."""
     named = {*classes, *(value for query in document.queries for value in query.fields.values())}
     steps = (step for step in steps_of(document.table) if isinstance(step, Derive | Filter))
     expressions = " ".join(step.expression for step in steps)
-    others = [table for table in document.tables[1:] if table not in _twins(document)]
     columns = [column for table in others for column in table.columns]
     return lambda level: (
         level in named
@@ -124,44 +131,49 @@ def _level_is_named(document: Document, classes: Collection[str]) -> Callable[[s
     )
 
 
-def _twins(document: Document) -> list[Table]:
-    """Return the test and second files that are the table's own file, opened again."""
+def _other_files(document: Document) -> dict[Table, Path | None]:
+    """Return the test files and the second file, each with its path."""
     plans = [document.plan, *(query.plan for query in document.queries if query.plan)]
     files = {plan.test: plan.test_source for plan in plans if plan.test}
     if second := document.second:
         files[second.table] = second.path
-    return [
-        table
-        for table, path in files.items()
-        if (path and path == document.source) or table.has_cells_of(document.table)
-    ]
+    return files
 
 
-def _edited_alike(twin: Table, table: Table, suggested: Collection[int]) -> Table:
-    """Make the table's edits in its twin too. A suggested class is no correction of the file."""
-    rows = np.delete(np.arange(twin.rows), list(twin.not_data)).tolist()
-    for column in table.columns:
-        if (other := twin.find(column.name)) is None:
-            continue
-        texts = {
-            rows[row]: column.text(row)
-            for row, text in _overwritten(column).items()
-            if row < len(rows) and other.text(rows[row]) == text
-            if not (column is table.target and row in suggested)
-        }
+def _edited_alike(
+    other: Table, path: Path | None, document: Document, suggested: Collection[int]
+) -> Table:
+    """Make the table's edits in the rows of another file that repeat its own.
+
+    A suggested class is no correction of the file.
+    """
+    table = document.table
+    second = document.second
+    mapping = second.mapping if second and second.table is other else {}
+    is_same_sheet = other.reading.sheet == table.reading.sheet
+    is_own_file = bool(path and path == document.source and is_same_sheet)
+    repeated = repeated_cells(
+        document, other, mapping, is_own_file=is_own_file or other.has_cells_of(table)
+    )
+    texts: dict[str, dict[int, str]] = defaultdict(dict)
+    for (at, other_name), (row, name) in repeated.items():
+        column = table.column(name)
+        if not (column is table.target and row in suggested):
+            texts[other_name][at] = column.text(row)
+    for name, by_row in texts.items():
         try:
-            other = with_texts(other, texts)
-        except InputError:  # The twin's column is of a kind that cannot hold the new text.
-            other = with_texts(other, dict.fromkeys(texts, ""))
-        twin = twin.with_columns([other])
-    return without_overwritten(twin)
+            column = with_texts(other.column(name), by_row)
+        except InputError:  # That file's column is of a kind that cannot hold the new text.
+            column = with_texts(other.column(name), dict.fromkeys(by_row, ""))
+        other = other.with_columns([column])
+    return without_overwritten(other) if texts else other
 
 
 def without_overwritten(
     table: Table, is_named: Callable[[str], bool] = lambda level: False
 ) -> Table:
     """Return the table without the former content of its edited cells."""
-    overwritten = {column.name: _overwritten(column) for column in table.columns}
+    overwritten = {column.name: overwritten_cells(column) for column in table.columns}
     grid = table.grid and _rewritten_grid(table, overwritten)
     columns = []
     notes = table.file_notes
@@ -175,13 +187,6 @@ def without_overwritten(
         columns.append(column)
     clean = replace(table, columns=tuple(columns), file_notes=notes)
     return _derived_anew(clean, table, is_named)
-
-
-def _overwritten(column: Column) -> dict[int, str]:
-    """Return what each edited cell held in the file, by row."""
-    source = column.cells.source
-    old = {row: source.text(row) for row in column.cells.edits if row < source.rows}
-    return {row: text for row, text in old.items() if text and text != column.text(row)}
 
 
 def _rewritten_grid(table: Table, overwritten: Mapping[str, Collection[int]]) -> CellGrid:
@@ -220,8 +225,7 @@ def _erased(column: Column, old: Mapping[int, str], is_named: Callable[[str], bo
     column = _without_levels(column, {level for level in gone if not is_named(level)})
     column = without_idle_labels(column, lambda _, label: label_key(label) in keys)
     if any(_quotes(note, old.values()) for note in column.notes):
-        other = ColumnKind.CATEGORY if column.kind is ColumnKind.TEXT else ColumnKind.TEXT
-        column = replace(column, notes=replace(column, kind=other).as_kind(column.kind).notes)
+        column = replace(column, notes=column.reread(column.kind).notes)
     return _without_declared(column, keys)
 
 

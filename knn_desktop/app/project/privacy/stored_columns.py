@@ -24,6 +24,13 @@ def stored_row(cells: Sequence[str]) -> bytes:
     return b" " + row if row == ROW_END else row  # An empty line would be no row.
 
 
+def overwritten_cells(column: Column) -> dict[int, str]:
+    """Return what each edited cell held in the file, by row."""
+    source = column.cells.source
+    old = {row: source.text(row) for row in column.cells.edits if row < source.rows}
+    return {row: text for row, text in old.items() if text and text != column.text(row)}
+
+
 def used_levels(column: Column | TypedValues) -> Bools:
     """Return which of the levels some cell has."""
     used = np.zeros(len(column.levels), np.bool_)

@@ -1,7 +1,7 @@
-"""This module finds a table's rows in a new reading of its file. In doubt, it finds nothing."""
+"""This module finds a table's rows in a new reading or another file. In doubt, it finds none."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from knn_desktop.util.progress import checkpoint
 NOWHERE = -1
 _BLANK = -1
 _UNKNOWN = -2  # A project erases what an edited cell held.
+_MOST_SHARING = 0.05  # Where more rows than this have an equal, another file may have one by luck.
 _LAST_NUMBER = re.compile(r"(\d{1,18})\D*$")
 
 
@@ -44,7 +45,7 @@ class _Shared:
 
 def has_same_rows(document: Document, fresh: Table) -> bool:
     """Tell whether a new reading differs from the table only in what the user has changed."""
-    shared = _shared_columns(document, fresh)
+    shared = _shared_columns(document, fresh, by_value=document.table.options == fresh.options)
     own = [column for column in document.table.columns if not column.expression]
     count = document.table.rows - document.added
     is_same_shape = len(own) == len(shared) == len(fresh.columns) and count == fresh.rows
@@ -55,7 +56,7 @@ def recognise(document: Document, fresh: Table) -> Recognised:
     """Find each row by its id, or else by its unedited cells."""
     rows = document.table.rows
     count = rows - document.added
-    shared = _shared_columns(document, fresh)
+    shared = _shared_columns(document, fresh, by_value=document.table.options == fresh.options)
     counters = [one for one in shared if one.names_rows and _counts_rows(one, count)]
     # A file may number its rows afresh each time, so such a number is no name for a row.
     cells = [one for one in shared if not (one in counters and _may_be_renumbered(one))]
@@ -73,7 +74,54 @@ def recognise(document: Document, fresh: Table) -> Recognised:
     return Recognised(search.places, staying)
 
 
-def _shared_columns(document: Document, fresh: Table) -> list[_Shared]:
+class RepeatedRows:
+    """This finds the rows of another file that equal the table's in all their unedited cells."""
+
+    def __init__(self, document: Document, other: Table, is_own_file: bool) -> None:
+        table = document.table
+        # The table's own file spells every cell alike. Any other is compared by its values.
+        self._columns = _shared_columns(document, other, by_value=not is_own_file)
+        self._data = np.delete(np.arange(other.rows), list(other.not_data))
+        self._has_same_order = is_own_file and len(self._data) == table.rows - document.added
+        self._keys = _Search(self._columns, table.rows, other.rows).keys
+        self.is_copy = is_own_file or self._is_part_or_whole(table.rows)
+
+    def _is_part_or_whole(self, rows: int) -> bool:
+        """Tell whether either has all the other's rows, of which at least one is unedited."""
+        own = np.arange(rows)
+        is_found = np.zeros(rows, np.bool_)
+        is_repeat = np.zeros(len(self._data), np.bool_)
+        for group, old_keys, new_keys in self._keys(own):
+            is_found[group] = np.isin(old_keys[group], new_keys[self._data])
+            is_repeat |= np.isin(new_keys[self._data], old_keys[group])
+            if len(group) > 1 and _shares_key(old_keys)[group].mean() > 0.5:
+                return False  # Any two files of such rows have them in common.
+        is_unedited = _known(self._columns, own) == len(self._columns)
+        return bool((is_found & is_unedited).any() and (is_found.all() or is_repeat.all()))
+
+    def places(self, rows: Collection[int]) -> dict[int, list[int]]:
+        """Return the repeats of each of these rows, unless they may be another row's."""
+        sought = np.array(sorted(rows), np.intp)
+        found: dict[int, list[int]] = {}
+        for group, old_keys, new_keys in self._keys(sought):
+            shares_key = _shares_key(old_keys)
+            if self.is_copy or shares_key.mean() <= _MOST_SHARING:
+                owners = {old_keys[row]: row for row in group[~shares_key[group]].tolist()}
+                for at in self._data[np.isin(new_keys[self._data], old_keys[group])].tolist():
+                    if new_keys[at] in owners:
+                        found.setdefault(owners[new_keys[at]], []).append(at)
+        if self._has_same_order:
+            own = sought[sought < len(self._data)]
+            for row in own[_fit(self._columns, own, self._data[own])].tolist():
+                found[row] = [int(self._data[row])]
+        return found
+
+
+def _shares_key(keys: np.ndarray) -> Bools:
+    return np.asarray(pd.Index(keys).duplicated(keep=False))
+
+
+def _shared_columns(document: Document, fresh: Table, *, by_value: bool) -> list[_Shared]:
     table = document.table
     edited: dict[str, list[int]] = {}
     for row, name in document.edited:
@@ -83,7 +131,7 @@ def _shared_columns(document: Document, fresh: Table) -> list[_Shared]:
         checkpoint()
         if column.expression or (other := fresh.find(column.name)) is None:
             continue
-        codes = _codes(column, other, is_read_alike=table.options == fresh.options)
+        codes = _codes(column, other, by_value=by_value)
         old = codes[: table.rows]
         old[edited.get(column.name, [])] = _UNKNOWN
         if column.role is not Role.FEATURE:  # The file may know more of an added row.
@@ -93,9 +141,9 @@ def _shared_columns(document: Document, fresh: Table) -> list[_Shared]:
     return shared
 
 
-def _codes(old: Column, new: Column, *, is_read_alike: bool) -> Ints:
+def _codes(old: Column, new: Column, *, by_value: bool) -> Ints:
     """Code the cells of both. Values are compared where they can be, so that 1.0 equals 1."""
-    is_alike = is_read_alike and old.kind is new.kind
+    is_alike = by_value and old.kind is new.kind
     if is_alike and old.kind in MEASURED:
         values = np.concatenate([old.values, new.values])
         if not (np.abs(values) >= 2**53).any():  # Longer ids lose digits as numbers.
@@ -194,7 +242,7 @@ class _Search:
         self.take(*_with_same_id(key, np.arange(len(key.old))))
         self._sought[key.old >= 0] = False
 
-    def _keys(self, rows: Ints) -> Iterator[tuple[Ints, np.ndarray, np.ndarray]]:
+    def keys(self, rows: Ints) -> Iterator[tuple[Ints, np.ndarray, np.ndarray]]:
         """Group the sought rows by their unknown cells, and hash all rows without those."""
         rows = rows[self._sought[rows] & (_known(self._columns, rows) > 0)]
         is_whole = _known(self._columns, rows) == len(self._columns)
@@ -210,7 +258,7 @@ class _Search:
     def by_cells(self, own: Ints) -> None:
         """Pair equal rows in order, if there are as many as before and nothing tells them apart."""
         was_free = self._free.copy()
-        for group, old_keys, new_keys in self._keys(own):
+        for group, old_keys, new_keys in self.keys(own):
             old = own[self._sought[own] & np.isin(old_keys[own], old_keys[group])]
             new = np.flatnonzero(self._free & np.isin(new_keys, old_keys[group]))
             codes, classes = pd.factorize(np.concatenate([old_keys[old], new_keys[new]]))
@@ -233,7 +281,7 @@ class _Search:
     def _fitting(self, rows: Ints) -> Bools:
         """Return which new rows fit one of these rows that is still sought."""
         fitting = np.zeros(len(self._free), np.bool_)
-        for group, old_keys, new_keys in self._keys(rows):
+        for group, old_keys, new_keys in self.keys(rows):
             fitting |= np.isin(new_keys, old_keys[group])
         return fitting
 
@@ -253,7 +301,7 @@ class _Search:
         """Find the added rows among the file's new ones, and return those that are not there."""
         is_held: Bools = self.places != NOWHERE
         self._free &= ~self._fitting(own)
-        for group, old_keys, new_keys in self._keys(added):
+        for group, old_keys, new_keys in self.keys(added):
             twins: dict[int, list[int]] = {}
             for new in np.flatnonzero(self._free & np.isin(new_keys, old_keys[group])).tolist():
                 twins.setdefault(int(new_keys[new]), []).append(new)
