@@ -166,7 +166,7 @@ class Driver:
         return self.panel.brief.verdict.headline
 
     def show_plan(self):
-        self.press(self.tabs.plan)
+        self.do("How it is tested")
         return self.window.findChild(PlanDialog)
 
     def show_page(self, page):

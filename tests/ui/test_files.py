@@ -77,8 +77,8 @@ def test_an_unexpected_exception_is_logged_and_the_app_lives_on(foods, monkeypat
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     catch_exceptions(foods.window)
     with monkeypatch.context() as broken:
-        broken.setattr(foods.controller.queries, "clear", lambda: 1 / 0)
-        foods.action("Clear").trigger()
+        broken.setattr(foods.controller.queries, "remove", lambda: 1 / 0)
+        foods.action("Remove").trigger()
     assert "ZeroDivisionError" in foods.settle().banners
     assert "division by zero" in caplog.text
     caplog.clear()

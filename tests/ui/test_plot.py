@@ -78,7 +78,7 @@ def test_an_overlay_comes_and_goes(foods, overlay):
 def test_voronoi_is_offered_only_where_it_applies(app):
     action = app.sample("Iris").action("Voronoi diagram")
     assert action.isEnabled()
-    app.do("Fill with typical values")
+    app.show_page("Values").press("Fill with typical values")
     assert not action.isEnabled()
     app.do("Undo").choose(app.settings.controls["distance"], "Manhattan")
     assert not action.isEnabled()

@@ -114,7 +114,9 @@ def test_the_rote_learner_says_when_nothing_matches(foods):
 
 
 def test_value_differences_are_shown(app):
-    dialog = app.sample("Tax").do("Value differences").window.findChild(ValueTablesDialog)
+    app.sample("Tax").press("Advanced")
+    app.press("Value differences")
+    dialog = app.window.findChild(ValueTablesDialog)
     app.choose(dialog.feature, "marital_status")
     assert column(dialog.counts, "Value") == ["Divorced", "Married", "Single"]
     assert column(dialog.counts, "Yes") == ["1", "0", "2"]

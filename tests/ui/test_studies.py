@@ -90,7 +90,8 @@ def test_clicking_the_curve_sets_k(app):
 
 @pytest.mark.usefixtures("no_offer")
 def test_the_winner_of_the_search_is_applied(app):
-    tab = app.sample("Iris").do("Search all settings").page("best-k").best_k
+    tab = app.sample("Iris").do("Tune").page("best-k").best_k
+    app.press("Search all")
     scores = [float(text.rstrip("%")) for text in column(tab.candidates, "Score")]
     assert max(scores) == scores[0] < float(column(tab.candidates, "In search")[0].rstrip("%"))
     app.click_cell(tab.candidates, 3)

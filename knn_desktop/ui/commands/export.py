@@ -23,7 +23,7 @@ from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.offscreen import as_pdf
 from knn_desktop.ui.kit.prompts import TABLES, Prompts
 from knn_desktop.ui.plot.figures import Figures
-from knn_desktop.ui.plot.images import as_image, as_png, as_svg
+from knn_desktop.ui.plot.images import as_file_for, as_image
 from knn_desktop.ui.plot.plot import Plot
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.shells import quoted_line
@@ -107,7 +107,7 @@ class ExportCommands:
     @_after_editing
     def export_plot(self) -> None:
         if path := self._prompts.to_write("Export plot", "", _PICTURES):
-            content = (as_svg if path.suffix.lower() == ".svg" else as_png)(*self._plot.figure())
+            content = as_file_for(path, *self._plot.figure())
             self._write(path, content, self.export_plot)
 
     @_after_editing

@@ -21,6 +21,7 @@ from knn_desktop.ui.commands.pictures import PictureInput, is_picture_file
 from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.prompts import Button, Prompts
+from knn_desktop.ui.kit.widgets import local_files
 
 _PROJECTS = {SUFFIX: "kNN Desktop project"}
 
@@ -104,8 +105,7 @@ class FileCommands:
     def paste(self) -> None:
         """Paste rows or a picture as queries. Where no table is open, rows become one."""
         data = QGuiApplication.clipboard().mimeData()
-        urls = data.urls() if data else []
-        if files := [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]:
+        if data and (files := local_files(data)):
             self.take(files)
         elif data and self.pictures.takes_image(data):
             self.pictures.ask_about_image(QGuiApplication.clipboard().image())

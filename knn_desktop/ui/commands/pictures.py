@@ -23,7 +23,7 @@ class PictureInput:
         self._controller = controller
         self._prompts = prompts
 
-    def choose(self, feature: str | None = None) -> None:
+    def choose(self, feature: str) -> None:
         if path := self._prompts.to_read_picture():
             self._controller.pictures.ask(path, name=feature)
 

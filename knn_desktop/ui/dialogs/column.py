@@ -11,6 +11,7 @@ from knn_desktop.ui.kit.widgets import (
     Choice,
     NumberBox,
     button,
+    close_row,
     column,
     holder,
     label,
@@ -67,8 +68,7 @@ class ColumnDialog(QDialog):
         form = QFormLayout()
         for control in self.name, self.kind, self.role, self.weight:
             form.addRow(control.accessibleName(), control)
-        closer = row(STRETCH, button("Close", self.close))
-        parts = form, self._about, self._problem, (self._order, 100), STRETCH, closer
+        parts = form, self._about, self._problem, (self._order, 100), STRETCH, close_row(self)
         self.setLayout(column(*parts, margin=14, gap=10))
         self.setMinimumWidth(420)
         controller.watch(

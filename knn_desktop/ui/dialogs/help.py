@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QTabWidget, QTextBrowser, QWidget
 
 from knn_desktop import __version__
 from knn_desktop.app.state.samples import RESOURCES
-from knn_desktop.ui.kit.widgets import STRETCH, button, column, row
+from knn_desktop.ui.kit.widgets import close_row, column
 
 _NATIVE = QKeySequence.SequenceFormat.NativeText
 _GESTURES = {
@@ -50,9 +50,7 @@ class HelpDialog(QDialog):
         for name, page in self._by_id.items():
             page.document().setDocumentMargin(14)
             self.pages.addTab(page, name.title())
-        self.setLayout(
-            column((self.pages, 1), row(STRETCH, button("Close", self.close)), margin=10)
-        )
+        self.setLayout(column((self.pages, 1), close_row(self), margin=10))
         self.resize(640, 620)
 
     def show_page(self, name: str) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.ui.kit.grid import Field, Grid
-from knn_desktop.ui.kit.widgets import STRETCH, button, column, muted_label, row
+from knn_desktop.ui.kit.widgets import close_row, column, muted_label
 
 
 class LostWorkDialog(QDialog):
@@ -12,12 +12,12 @@ class LostWorkDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("What Reload would drop")
         self._files = controller.files
-        summary = muted_label()
-        summary.setText("Nothing has been dropped yet. Rows are numbered as in the open table.")
+        summary = muted_label(
+            "Nothing has been dropped yet. Rows are numbered as in the open table."
+        )
         self.grid = Grid("Work that would be dropped")
         self.grid.setSelectionMode(Grid.SelectionMode.ExtendedSelection)
-        closer = row(STRETCH, button("Close", self.close))
-        self.setLayout(column(summary, (self.grid, 1), closer, margin=14, gap=10))
+        self.setLayout(column(summary, (self.grid, 1), close_row(self), margin=14, gap=10))
         self.resize(960, 380)
         controller.watch(lambda: self._files.pending, self._render)
 

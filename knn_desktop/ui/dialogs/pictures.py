@@ -16,6 +16,7 @@ from knn_desktop.ui.kit.prompts import Prompts
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     button,
+    close_row,
     column,
     label,
     muted_label,
@@ -102,8 +103,7 @@ class SkippedDialog(QDialog):
         self._summary = muted_label()
         self.grid = Grid("Skipped pictures")
         self.grid.setSelectionMode(Grid.SelectionMode.ExtendedSelection)
-        closer = row(STRETCH, button("Close", self.close))
-        self.setLayout(column(self._summary, (self.grid, 1), closer, margin=14, gap=10))
+        self.setLayout(column(self._summary, (self.grid, 1), close_row(self), margin=14, gap=10))
         self.resize(820, 380)
         controller.watch(lambda: controller.is_open and controller.document.tables, self._render)
 

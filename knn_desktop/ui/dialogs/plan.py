@@ -24,7 +24,7 @@ from knn_desktop.ui.kit.widgets import (
     Choice,
     NumberBox,
     as_caption,
-    button,
+    close_row,
     column,
     label,
     link,
@@ -96,7 +96,7 @@ class PlanDialog(QDialog):
         form.addRow("Related rows", self.group)
         form.addRow("", self.all_rows)
         form.addRow("", self.scale)
-        self.setLayout(column(form, row(STRETCH, button("Close", self.close)), margin=14, gap=10))
+        self.setLayout(column(form, close_row(self), margin=14, gap=10))
         self.setMinimumWidth(440)
         self.setFocusProxy(self.method)
         controller.watch(

@@ -16,6 +16,7 @@ from knn_desktop.ui.kit.grid import Field, Grid
 from knn_desktop.ui.kit.widgets import (
     STRETCH,
     button,
+    close_row,
     column,
     describe,
     label,
@@ -97,7 +98,7 @@ class StepsDialog(QDialog):
         self.change = button("Change…", partial(self._on_step, change))
         self.remove = button("Remove", partial(self._on_step, controller.steps.remove))
         about = muted_label(_ABOUT_STEPS)
-        buttons = row(self.change, self.remove, STRETCH, button("Close", self.close))
+        buttons = close_row(self, self.change, self.remove)
         self.setLayout(column(about, (self.grid, 1), buttons, margin=14, gap=8))
         self.resize(640, 280)
         controller.watch(lambda: controller.document.table, self._render)

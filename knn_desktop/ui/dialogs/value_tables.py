@@ -12,7 +12,15 @@ from knn_desktop.core.settings import Distance
 from knn_desktop.ui.kit.grid import Cell, Field, Grid
 from knn_desktop.ui.kit.grid_fields import longest
 from knn_desktop.ui.kit.theme import theme, translucent
-from knn_desktop.ui.kit.widgets import STRETCH, Choice, button, column, label, muted_label, row
+from knn_desktop.ui.kit.widgets import (
+    STRETCH,
+    Choice,
+    close_row,
+    column,
+    label,
+    muted_label,
+    row,
+)
 from knn_desktop.util.errors import InputError
 
 _ABOUT = (
@@ -30,7 +38,7 @@ class ValueTablesDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Value differences")
         self._controller = controller
-        self.feature = Choice("Feature", lambda name: controller.refresh())
+        self.feature = Choice("Feature", lambda _: controller.refresh())
         self.feature.setMinimumWidth(240)
         self._about = muted_label()
         self.counts = Grid("Class counts")
@@ -39,8 +47,9 @@ class ValueTablesDialog(QDialog):
         right = column(label("Differences", "heading"), self.differences)
         heading = row(label("Feature"), self.feature, STRETCH)
         tables = row((left, 2), (right, 3), gap=12)
-        closer = row(STRETCH, button("Close", self.close))
-        self.setLayout(column(heading, self._about, (tables, 1), closer, margin=14, gap=10))
+        self.setLayout(
+            column(heading, self._about, (tables, 1), close_row(self), margin=14, gap=10)
+        )
         self.resize(760, 420)
         self._table = derive_from_model(controller, "Counting", self._request)
         controller.watch(lambda: controller.model, self._offer)

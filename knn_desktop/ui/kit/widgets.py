@@ -2,10 +2,19 @@
 
 import html
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QMimeData, QObject, QSize, Qt
+from PySide6.QtGui import (
+    QAction,
+    QFont,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -53,6 +62,13 @@ def set_flag(widget: QWidget, name: str, value: object) -> None:
         widget.update()
 
 
+def bold(font: QFont, scale: float) -> QFont:
+    made = QFont(font)
+    made.setPointSizeF(font.pointSizeF() * scale)
+    made.setWeight(QFont.Weight.DemiBold)
+    return made
+
+
 def label(text: str = "", role: str = "", *, wrap: bool = False, scale: float = 1) -> QLabel:
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
@@ -61,10 +77,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False, scale: float = 
         policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
         made.setSizePolicy(policy)
     if scale != 1:
-        font = made.font()
-        font.setPointSizeF(font.pointSizeF() * scale)
-        font.setWeight(font.Weight.DemiBold)
-        made.setFont(font)
+        made.setFont(bold(made.font(), scale))
     return made
 
 
@@ -104,6 +117,12 @@ def add_entry(menu: QMenu, text: str, run: Callable[[], object]) -> QAction:
     entry = menu.addAction(as_caption(text))
     entry.triggered.connect(lambda: run())
     return entry
+
+
+def add_ticked_entry(menu: QMenu, text: str, run: Callable[[], object], is_ticked: bool) -> None:
+    entry = add_entry(menu, text, run)
+    entry.setCheckable(True)
+    entry.setChecked(is_ticked)
 
 
 def switch(text: str, run: Callable[[bool], object], tip: str = "") -> QCheckBox:
@@ -232,6 +251,12 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
+def keep_room_when_hidden(widget: QWidget) -> None:
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
+
+
 def empty(layout: QLayout) -> None:
     """Remove a layout's widgets."""
     while layout.count() and (item := layout.takeAt(0)):
@@ -274,6 +299,16 @@ def menu_button(text: str, menu: QMenu, tip: str) -> QPushButton:
 def inset(widget: QWidget, left: int, top: int, right: int, bottom: int) -> QWidget:
     widget.setContentsMargins(left, top, right, bottom)
     return widget
+
+
+def close_row(dialog: QDialog, *others: QWidget) -> QBoxLayout:
+    """Make a dialog's last row, with Close on the right of any other buttons."""
+    return row(*others, STRETCH, button("Close", dialog.close))
+
+
+def local_files(data: QMimeData) -> list[Path]:
+    """Return the files that were dropped or pasted."""
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
 def raise_dialog(dialog: QDialog) -> None:

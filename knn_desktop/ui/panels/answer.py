@@ -16,6 +16,7 @@ from knn_desktop.ui.kit.widgets import (
     holder,
     icon_button,
     inset,
+    keep_room_when_hidden,
     muted_label,
     row,
 )
@@ -104,9 +105,7 @@ class AnswerPanel(QWidget):
             column(heading, self.text_box, self._invitation, self.brief, (self.pages, 1), gap=4)
         )
         self.setContentsMargins(10, 4, 10, 6)
-        spare = self.pages.sizePolicy()
-        spare.setRetainSizeWhenHidden(True)  # so that the rest stays at the top
-        self.pages.setSizePolicy(spare)
+        keep_room_when_hidden(self.pages)  # so that the rest stays at the top
         self.setMinimumWidth(25 * self.fontMetrics().horizontalAdvance("m"))
         controller.watch(
             lambda: (self._titles, controller.is_open and controller.document.active),

@@ -33,7 +33,7 @@ class StepCommands(QWidget):
         self.field.returnPressed.connect(self._filter)
         self.field.textEdited.connect(lambda text: None if text else self._filter())
         self.link = link(
-            "", self.show_steps, "See, change or remove the filters and the derived columns."
+            "", self._show_steps, "See, change or remove the filters and the derived columns."
         )
         self.setLayout(row((self.field, 1), self.link))
         self.setContentsMargins(4, 0, 0, 0)
@@ -61,7 +61,7 @@ class StepCommands(QWidget):
     def new_column(self) -> None:
         self.derive.start(Derive("", ""))
 
-    def show_steps(self) -> None:
+    def _show_steps(self) -> None:
         raise_dialog(self.steps)
         self._controller.refresh()
 

@@ -12,6 +12,7 @@ from knn_desktop.ui.kit.widgets import (
     as_tooltip,
     column,
     describe,
+    keep_room_when_hidden,
     label,
     link,
     row,
@@ -43,9 +44,7 @@ class KControl(QWidget):
             column(row(name, STRETCH, self.field), row((self.slider, 1), self.root), gap=2)
         )
         # The link keeps its room, so the slider does not change its length in mid-drag.
-        policy = self.root.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.root.setSizePolicy(policy)
+        keep_room_when_hidden(self.root)
         self.setFocusProxy(self.field)
         controller.watch(
             lambda: (controller.model, controller.model and controller.model.is_learned),

@@ -15,7 +15,7 @@ from knn_desktop.ui.kit.grid_fields import longest
 from knn_desktop.ui.kit.widgets import (
     Choice,
     OneLine,
-    add_entry,
+    add_ticked_entry,
     as_tooltip,
     button,
     column,
@@ -190,9 +190,7 @@ class Changes(QWidget):
             names += [trait.column.name for trait in traits if trait.counts][:_MOST_IN_MENU]
         for name in dict.fromkeys(names):
             switch = partial(self._controller.queries.lock, name, name not in locked)
-            entry = add_entry(self.fixed, name, switch)
-            entry.setCheckable(True)
-            entry.setChecked(name in locked)
+            add_ticked_entry(self.fixed, name, switch, name in locked)
 
     def _show_before(self) -> None:
         context = self._controller.results.context.value

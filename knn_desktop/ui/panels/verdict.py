@@ -12,7 +12,7 @@ from knn_desktop.app.analysis.wording import chance, short_percent
 from knn_desktop.core.learn.calibration.chances import TOO_FEW_FOR_CHANCES
 from knn_desktop.ui.kit.marks import class_colour, draw_mark
 from knn_desktop.ui.kit.theme import theme
-from knn_desktop.ui.kit.widgets import as_tooltip
+from knn_desktop.ui.kit.widgets import as_tooltip, bold
 
 _BAR = 6  # pixels
 _BAR_MARGIN = 3
@@ -26,7 +26,7 @@ class Verdict(QWidget):
         self._mark: int | None = None
         self._shares: list[tuple[int, float]] = []
         self._outdated = False
-        self._large, self._medium = (_bold(self.font(), scale) for scale in (1.7, 1.15))
+        self._large, self._medium = (bold(self.font(), scale) for scale in (1.7, 1.15))
         self._line = QFontMetrics(self._large).height() + 2
         self._small = self.fontMetrics().height() + 5
         self.present(None, False)
@@ -96,13 +96,6 @@ class Verdict(QWidget):
 def _listed(title: str, shares: dict[str, float], write: Callable[[float], str]) -> str:
     parts = [f"{name} {write(share)}" for name, share in shares.items() if share]
     return f"{title}: {', '.join(parts[:30])}."
-
-
-def _bold(font: QFont, scale: float) -> QFont:
-    made = QFont(font)
-    made.setPointSizeF(font.pointSizeF() * scale)
-    made.setWeight(QFont.Weight.DemiBold)
-    return made
 
 
 def _write(painter: QPainter, box: QRectF, text: str, font: QFont, ink: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -49,13 +49,11 @@ def paint_tile(
 
 
 class PictureTile(QWidget):
-    def __init__(self, name: str, side: int | None = None) -> None:
-        """Without a `side`, the tile takes all the room that it is given."""
+    def __init__(self, name: str, side: int) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.picture: bytes | None = None
-        if side:
-            self.setFixedSize(QSize(side, side))
+        self.setFixedSize(side, side)
 
     def present(self, picture: bytes | None) -> None:
         self.picture = picture

@@ -53,7 +53,7 @@ class PlotBar(QWidget):
         self.lasso = icon_button(
             "lasso",
             "Select rows by drawing around them (or Ctrl+Shift+drag)",
-            actions["lasso"].trigger,
+            lambda: controller.show(lasso=not controller.view.lasso),
         )
         self.lasso.setCheckable(True)
         self._fit = icon_button("fit", "Fit the data", actions["fit"].trigger)

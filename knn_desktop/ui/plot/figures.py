@@ -17,7 +17,6 @@ from knn_desktop.app.runtime.jobs import Jobs, Post
 from knn_desktop.app.state.document import Document
 from knn_desktop.app.state.tabs import PlotKind, Tab
 from knn_desktop.app.state.view import Selection, View
-from knn_desktop.core.settings import square_root_k
 from knn_desktop.data.write.atomic import replacing
 from knn_desktop.ui.kit.offscreen import ensure_application
 from knn_desktop.ui.kit.theme import LIGHT
@@ -26,7 +25,7 @@ from knn_desktop.ui.plot.canvas import Canvas
 from knn_desktop.ui.plot.charts.scores import FitChart, KChart, RocChart
 from knn_desktop.ui.plot.charts.shift import ShiftChart
 from knn_desktop.ui.plot.exported import conditions_of, panes_of
-from knn_desktop.ui.plot.images import Panes, as_png, as_svg
+from knn_desktop.ui.plot.images import Panes, as_file_for, as_png
 from knn_desktop.ui.plot.plot import LAYERS
 
 _MOST_SHIFTS_DRAWN = 6
@@ -81,11 +80,9 @@ class Figures(PlotFigure):
         findings = self._findings
         charts: dict[str, AxesView] = {}
         if findings.curve:
-            predictor = findings.model.predictor
             charts["curve"] = chart = KChart(fixed_theme=LIGHT)
             _off_screen(chart, 820, 300)
-            root = square_root_k(len(predictor.training_rows), len(predictor.dataset.classes))
-            chart.plot(findings.curve, predictor.k, root)
+            chart.plot(findings.curve, findings.model.predictor.k, findings.model.root_k)
         if findings.screening:
             charts["roc"] = roc = RocChart(LIGHT)
             _off_screen(roc, 340, 300)
@@ -125,7 +122,7 @@ def write_map_offscreen(path: Path, document: Document, model: Model, view: View
     whole = replace(view, plot=PlotKind.MAP, zoom=None, compare=False)
     figure = PlotFigure(document, model, whole, None)
     try:
-        content = (as_svg if path.suffix.lower() == ".svg" else as_png)(*figure.figure())
+        content = as_file_for(path, *figure.figure())
     finally:
         figure.close()
     with replacing(path) as file:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Protocol
 
 from PySide6.QtCore import QBuffer, QRect, QSize, Qt
@@ -97,3 +98,8 @@ def as_svg(panes: Panes, conditions: str = "") -> bytes:
     svg = _NOT_IN_XML.sub(b" ", bytes(buffer.data().data()))
     # Another machine may lack the font, and browsers fall back to a serif.
     return re.sub(rb'(font-family="[^"]*)"', rb'\1, sans-serif"', svg)
+
+
+def as_file_for(path: Path, panes: Panes, conditions: str) -> bytes:
+    """Return an SVG drawing if the path's name asks for one, and otherwise a PNG image."""
+    return (as_svg if path.suffix.lower() == ".svg" else as_png)(panes, conditions)

@@ -14,7 +14,7 @@ Condition = Callable[["Workspace"], object]
 
 
 KEYBOARD = "keyboard"
-"""An action in this place is in no menu, but has its keys and is in the list of shortcuts."""
+"""An action in this place is not in the menu bar, but has its keys and is listed in Shortcuts."""
 
 
 @dataclass(frozen=True)

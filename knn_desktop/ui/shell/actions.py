@@ -1,4 +1,7 @@
-"""The menus and the toolbar are declared here as data."""
+"""The menus and the toolbar are declared here as data.
+
+An action whose control is in sight in the window keeps only its keys, and stands in no menu.
+"""
 
 from knn_desktop.app.state.tabs import AnswerPage, EvaluationPage, Tab
 from knn_desktop.ui.shell.action_types import (
@@ -157,7 +160,6 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         ),
         Action("copy-plot", "Copy &plot", lambda w: w.exports.copy_plot(), has_model),
         Action("copy-command", "Copy as &command", lambda w: w.exports.copy_command(), has_model),
-        None,
         Action(
             "select-nothing",
             "Select &nothing",
@@ -166,18 +168,29 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             ("Esc",),
             place=KEYBOARD,
         ),
-        Action("find", "&Find in the table", lambda w: w.tabs.find_row(), is_open, (Key.Find,)),
+        Action(
+            "find",
+            "&Find in the table",
+            lambda w: w.tabs.find_row(),
+            is_open,
+            (Key.Find,),
+            place=KEYBOARD,
+        ),
     ],
     "&Table": [
         Action(
-            "filter", "&Filter rows", lambda w: w.steps.focus_filter(), is_open, ("Ctrl+Shift+F",)
+            "filter",
+            "&Filter rows",
+            lambda w: w.steps.focus_filter(),
+            is_open,
+            ("Ctrl+Shift+F",),
+            place=KEYBOARD,
         ),
         Action("derive", "&New column…", lambda w: w.steps.new_column(), is_open),
         Action(
             "add-rows", "&Add rows from a file…", lambda w: w.files.choose_rows_to_add(), is_open
         ),
         Action("drop-copies", "&Drop copies", lambda w: w.controller.steps.drop_copies(), is_open),
-        Action("steps", "&Steps…", lambda w: w.steps.show_steps(), is_open),
         Action(
             "skipped-pictures",
             "S&kipped pictures…",
@@ -186,13 +199,6 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
         ),
         None,
         Action("profile", "&Profile a column", lambda w: w.tabs.profile_column(), is_open),
-        Action(
-            "lasso",
-            "&Lasso",
-            lambda w: w.controller.show(lasso=not w.controller.view.lasso),
-            has_model,
-            checked=lambda w: w.controller.view.lasso,
-        ),
     ],
     "&Case": [
         Action(
@@ -201,6 +207,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             lambda w: w.controller.queries.add(),
             has_model,
             ("Ctrl+N",),
+            place=KEYBOARD,
         ),
         Action(
             "next-query",
@@ -208,6 +215,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             lambda w: w.controller.queries.activate(w.controller.document.active + 1),
             has_query,
             ("Ctrl+J",),
+            place=KEYBOARD,
         ),
         Action(
             "type-query",
@@ -215,12 +223,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             lambda w: w.answer.go_to(AnswerPage.VALUES),
             has_model,
             ("Ctrl+T",),
-        ),
-        Action(
-            "choose-picture",
-            "Choose a &picture…",
-            lambda w: w.files.pictures.choose(),
-            has_pictures,
+            place=KEYBOARD,
         ),
         Action(
             "why",
@@ -228,6 +231,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             lambda w: w.answer.go_to(AnswerPage.WHY),
             lambda w: has_target(w) and has_query(w),
             ("Ctrl+Shift+W",),
+            place=KEYBOARD,
         ),
         Action(
             "neighbours",
@@ -235,19 +239,17 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             lambda w: w.tabs.go_to(Tab.DATA, all_rows=False),
             has_query,
             ("Ctrl+Shift+B",),
+            place=KEYBOARD,
         ),
         Action("name-query", "Na&me it…", lambda w: w.answer.rename(), has_query),
         Action(
-            "fill-query",
-            "&Fill with typical values",
-            lambda w: w.controller.queries.fill(),
-            has_model,
+            "remove-query",
+            "&Remove",
+            lambda w: w.controller.queries.remove(),
+            has_query,
+            ("Del",),
+            place=KEYBOARD,
         ),
-        Action("clear-query", "&Clear", lambda w: w.controller.queries.clear(), has_query),
-        Action(
-            "remove-query", "&Remove", lambda w: w.controller.queries.remove(), has_query, ("Del",)
-        ),
-        None,
         Submenu(
             "add-as-row", "Add to the training rows a&s", lambda w: has_classes(w) and has_query(w)
         ),
@@ -261,9 +263,9 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             can_learn,
             ("Ctrl+Shift+L",),
             lambda w: is_open(w) and w.controller.document.settings.auto,
+            place=KEYBOARD,
         ),
         Submenu("first-model", "&Open tables with"),
-        None,
         Action(
             "set-k",
             "&Set k",
@@ -288,20 +290,8 @@ MENUS: dict[str, list[Action | Submenu | None]] = {  # None is a separator
             ("Ctrl+Down",),
             place=KEYBOARD,
         ),
-        Action(
-            "value-tables",
-            "&Value differences…",
-            lambda w: w.dialogs.show_value_tables(),
-            has_classes,
-        ),
         None,
-        Action(
-            "search-settings",
-            "Search &all settings",
-            lambda w: w.controller.studies.search_settings(),
-            has_target,
-        ),
-        Action("plan", "How it is &tested…", lambda w: w.tabs.show_plan(), has_target),
+        Action("plan", "How it is &tested…", lambda w: w.dialogs.show_plan(), has_target),
         Action("pin", "&Pin it, to compare", lambda w: w.tabs.pin_model(), has_target, ("Ctrl+P",)),
         Action(
             "decide",

@@ -12,6 +12,7 @@ from knn_desktop.ui.dialogs.help import HelpDialog
 from knn_desktop.ui.dialogs.importing import ImportDialog
 from knn_desktop.ui.dialogs.lost_work import LostWorkDialog
 from knn_desktop.ui.dialogs.pictures import PhotoModelDialog, SkippedDialog
+from knn_desktop.ui.dialogs.plan import PlanDialog
 from knn_desktop.ui.dialogs.value_tables import ValueTablesDialog
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.prompts import Prompts
@@ -65,6 +66,13 @@ class Dialogs:
     @cached_property
     def _lost_work(self) -> LostWorkDialog:
         return LostWorkDialog(self._parent, self._controller)
+
+    @cached_property
+    def _plan(self) -> PlanDialog:
+        return PlanDialog(self._parent, self._controller, self._prompts)
+
+    def show_plan(self) -> None:
+        self._show(self._plan)
 
     def show_lost_work(self) -> None:
         self._show(self._lost_work)

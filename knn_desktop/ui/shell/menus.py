@@ -12,7 +12,7 @@ from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import SAMPLES
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.theme import CHOICES, icon
-from knn_desktop.ui.kit.widgets import add_entry
+from knn_desktop.ui.kit.widgets import add_entry, add_ticked_entry
 from knn_desktop.ui.shell.action_types import KEYBOARD, Action, Submenu
 from knn_desktop.ui.shell.actions import MENUS, TOOLBAR
 
@@ -171,9 +171,12 @@ class Menus:
 
     def _fill_first_models(self, menu: QMenu) -> None:
         for choice in FirstModel:
-            entry = add_entry(menu, choice.value, partial(self._workspace().files.prefer, choice))
-            entry.setCheckable(True)
-            entry.setChecked(choice is self._preferences.first_model)
+            add_ticked_entry(
+                menu,
+                choice.value,
+                partial(self._workspace().files.prefer, choice),
+                choice is self._preferences.first_model,
+            )
 
     def _fill_panels(self, menu: QMenu) -> None:
         for dock in self._window.findChildren(QDockWidget):
@@ -181,6 +184,6 @@ class Menus:
 
     def _fill_themes(self, menu: QMenu) -> None:
         for choice, text in CHOICES.items():
-            entry = add_entry(menu, text, partial(self._choose_theme, choice))
-            entry.setCheckable(True)
-            entry.setChecked(choice == self._preferences.theme)
+            add_ticked_entry(
+                menu, text, partial(self._choose_theme, choice), choice == self._preferences.theme
+            )

@@ -1,4 +1,4 @@
-"""The View menu has an action for each plot, overlay and tab."""
+"""Each plot, overlay and tab has an action. The Overlays button lists those of the overlays."""
 
 import sys
 from typing import TYPE_CHECKING
@@ -29,7 +29,7 @@ def _overlay(text: str, field: str, key: str, tip: str, enabled: Condition = has
     def toggle(w: "Workspace") -> None:
         w.controller.show(**{field: not shown(w)})
 
-    return Action(field, text, toggle, enabled, (key,), shown, tip=tip)
+    return Action(field, text, toggle, enabled, (key,), shown, tip=tip, place=KEYBOARD)
 
 
 def _plot(kind: PlotKind, text: str, key: str, tip: str) -> Action:
@@ -84,12 +84,13 @@ VIEW_MENU: list[Action | Submenu | None] = [
         ("Ctrl+R",),
         lambda w: w.controller.overlays.shows_regions,
         tip="Colour each spot by the answer that the case would get there.",
+        place=KEYBOARD,
     ),
     _overlay(
         "&Voronoi diagram",
         "voronoi",
         "Ctrl+D",
-        "Needs Euclidean distance, and a query with only the two plotted numbers.",
+        "Needs Euclidean distance, and a case with only the two plotted numbers.",
         lambda w: w.controller.overlays.voronoi_applies,
     ),
     _overlay(
@@ -127,7 +128,7 @@ VIEW_MENU: list[Action | Submenu | None] = [
         lambda w: w.controller.show(zoom=None),
         has_model,
         ("Ctrl+0",),
-        icon="fit",
+        place=KEYBOARD,
     ),
     None,
     Action(

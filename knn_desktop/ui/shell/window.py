@@ -16,7 +16,7 @@ from knn_desktop.app.state.samples import Sample
 from knn_desktop.ui.kit.bridge import Bridge
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.theme import apply_theme
-from knn_desktop.ui.kit.widgets import column, holder
+from knn_desktop.ui.kit.widgets import column, holder, local_files
 from knn_desktop.ui.shell.menus import Menus
 from knn_desktop.ui.shell.welcome import Welcome
 
@@ -141,12 +141,12 @@ class MainWindow(QMainWindow):
         return self.has_workspace and self.workspace.files.pictures.takes_image(data)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_files(event.mimeData()) or self._takes_image(event.mimeData()):
+        if local_files(event.mimeData()) or self._takes_image(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         data = event.mimeData()
-        if paths := _dropped_files(data):
+        if paths := local_files(data):
             event.acceptProposedAction()
             # Later, so that a question about unsaved work does not hold up the file manager.
             QTimer.singleShot(0, self, lambda: self.workspace.files.take(paths))
@@ -160,7 +160,3 @@ class MainWindow(QMainWindow):
             return
         self.preferences.settings.setValue("geometry", self.saveGeometry())
         self.preferences.settings.sync()
-
-
-def _dropped_files(data: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

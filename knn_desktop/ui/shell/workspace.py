@@ -61,7 +61,7 @@ class Workspace:
         self.settings = SettingsPanel(
             controller,
             self.dialogs.show_value_tables,
-            self.tabs.show_plan,
+            self.dialogs.show_plan,
             self.dialogs.show_photo_model,
         )
         self.answer = AnswerPanel(controller, self.files.pictures.choose)
@@ -90,8 +90,7 @@ class Workspace:
             self._layout.restore()
         if self.controller.view.compare:
             self._hide_answer_while_comparing()
-        self.plot.setFocus()
-        self.plot.canvas.pointer.by_keyboard = False  # Qt passes focus on as if by Tab.
+        self._focus_plot()
         QTimer.singleShot(500, self.window, gc.collect)  # frees the previous table without delay
 
     def _hide_answer_while_comparing(self) -> None:

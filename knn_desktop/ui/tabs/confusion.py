@@ -57,8 +57,6 @@ class Confusion(QWidget):
 
             return Field(header[predicted], cell, widest + " " * (10 if roomy else 0), right=True)
 
-        line_height = round(self.matrix.line_height * (1.6 if roomy else 1))
-        self.matrix.verticalHeader().setDefaultSectionSize(line_height)
         truths = class_field("True class", measured.model, header.__getitem__)
         self.matrix.fill([truths, *map(field, range(len(header)))], len(counts))
 

@@ -220,7 +220,7 @@ class PredictionsTab(QWidget):
         if explained is batch and index < len(found):
             text = "; ".join(reason.text(batch.model) for reason in found[index])
             return Cell(text, tip=text)
-        tip = "Double-click the row to see why. An export has the reasons of every row."
+        tip = "Double-click the row to see why. An export explains a shortlist in full."
         return Cell("…", ink="faint", tip=tip)
 
     def _ask_for(self, missing: MissingFeatures) -> None:

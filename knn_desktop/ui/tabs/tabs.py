@@ -1,6 +1,5 @@
 """The tabs stand under the plot. The one showing is part of the view, as it decides what runs."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from knn_desktop.app.controller.controller import Controller
@@ -8,10 +7,9 @@ from knn_desktop.app.state.tabs import Tab, TunePage
 from knn_desktop.data.options import Role
 from knn_desktop.ui.commands.export import ExportCommands
 from knn_desktop.ui.commands.files import FileCommands
-from knn_desktop.ui.dialogs.plan import PlanDialog
 from knn_desktop.ui.kit.preferences import Preferences
 from knn_desktop.ui.kit.prompts import Prompts
-from knn_desktop.ui.kit.widgets import as_caption, column, holder, inset, link, raise_dialog, row
+from knn_desktop.ui.kit.widgets import as_caption, column, holder, inset, row
 from knn_desktop.ui.panels.filter_bar import StepCommands
 from knn_desktop.ui.tabs.data import DataTab
 from knn_desktop.ui.tabs.evaluation import EvaluationTab
@@ -47,32 +45,11 @@ class Tabs(QTabWidget):
             page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             self.addTab(page, as_caption(tab.caption))
         self.data = DataTab(controller, steps, preferences)
-        self.plan = link("", self.show_plan, "Choose which rows are held out and scored.")
-        self._plan_dialog: PlanDialog | None = None
         self.setMinimumHeight(200)
-        self.setCornerWidget(holder(row(self.data.filters, self.plan, gap=0)))
+        self.setCornerWidget(holder(row(self.data.filters)))
         self.currentChanged.connect(lambda index: controller.show(tab=list(Tab)[index]))
         controller.watch(lambda: (controller.view.tab, self._offered), self._render)
-        controller.watch(lambda: self._plan_text, self._show_plan_text)
         controller.watch(lambda: self._predictions_caption, self._name_predictions)
-
-    def show_plan(self) -> None:
-        self._plan_dialog = self._plan_dialog or PlanDialog(
-            self.window(), self._controller, self._prompts
-        )
-        raise_dialog(self._plan_dialog)
-        self._controller.refresh()
-
-    @property
-    def _plan_text(self) -> str:
-        quality = self._controller.quality
-        found = None if quality.score.error else quality.headline.value
-        return f"Tested on {found.tested_on}…" if found else "Change the test…"
-
-    def _show_plan_text(self) -> None:
-        width = 23 * self.fontMetrics().horizontalAdvance("m")
-        text = self.fontMetrics().elidedText(self._plan_text, Qt.TextElideMode.ElideRight, width)
-        self.plan.setText(as_caption(text))
 
     @property
     def _predictions_caption(self) -> str:
@@ -135,7 +112,6 @@ class Tabs(QTabWidget):
         self.setCurrentIndex(list(Tab).index(tab))
         self.blockSignals(False)
         self.data.filters.setVisible(tab is Tab.DATA)
-        self.plan.setVisible(tab in (Tab.EVALUATION, Tab.BEST_K))
 
     def go_to(self, tab: Tab, **view: object) -> None:
         self._controller.show(tab=tab, **view)

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QPainter
 from knn_desktop.app.analysis.case.around import Around
 from knn_desktop.app.analysis.plot.colourings import target_key
 from knn_desktop.ui.kit.theme import LIGHT, Theme
+from knn_desktop.ui.kit.widgets import bold
 from knn_desktop.ui.plot.around.drawing import AroundDrawing
 from knn_desktop.ui.plot.legend import Legend
 
@@ -43,12 +44,11 @@ class AroundFigure:
         return QGuiApplication.font()
 
     def export(self, painter: QPainter) -> None:
-        bold = self.font()
-        bold.setWeight(QFont.Weight.DemiBold)
-        line = QFontMetrics(bold).height() + 6
+        title_font = bold(self.font(), 1)
+        line = QFontMetrics(title_font).height() + 6
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(bold)
+        painter.setFont(title_font)
         painter.setPen(QColor(self.theme.text))
         heading = QRectF(_INSET, 0, self.width() - 2 * _INSET, line)
         painter.drawText(heading, Qt.AlignmentFlag.AlignBottom, around_title(self._around))

@@ -131,11 +131,10 @@ class Chart(AxesView):
             pg.ScatterPlotItem(_floats(xs), _floats(ys), size=size, brush=brush, pen=None)
         )
 
-    def rule(self, x: float, text: str = "", colour: Colour = None, *, dashed: bool = True) -> None:
-        """Add an upright line, with `text` near its foot."""
-        self.item.addItem(pg.InfiniteLine(x, pen=self._pen(colour, 1, dashed)))
-        if text:
-            self._captions.append((x, text))
+    def rule(self, x: float, text: str, colour: Colour) -> None:
+        """Add a dashed upright line, with `text` near its foot."""
+        self.item.addItem(pg.InfiniteLine(x, pen=self._pen(colour, 1, dashed=True)))
+        self._captions.append((x, text))
 
     def drag_line(self, x: float, text: str = "") -> None:
         """Show the upright line that the user moves, or move it. A drag anywhere takes it."""
