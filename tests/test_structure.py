@@ -52,8 +52,10 @@ def test_a_public_name_has_an_example_that_runs(name, samples, monkeypatch):
     monkeypatch.chdir(samples)
     public = {one: getattr(knn_desktop, one) for one in knn_desktop.__all__}
     runner = doctest.DocTestRunner()
-    for example in doctest.DocTestFinder().find(public[name], name, globs=public):
-        runner.run(example)
+    # `Analysis` inherits most of its methods, and doctest looks only at a class's own.
+    for part in knn_desktop.Analysis.__mro__[:-1] if name == "Analysis" else [public[name]]:
+        for example in doctest.DocTestFinder().find(part, name, globs=public):
+            runner.run(example)
     assert runner.tries and not runner.failures
 
 

@@ -16,7 +16,7 @@ import pytest
 from PIL import Image
 
 from knn_desktop import InputError, load
-from knn_desktop.app.analysis.case.answer import answer
+from knn_desktop.app.analysis.case.answering import answer
 from knn_desktop.app.controller.command import command_for
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project.file import read_project

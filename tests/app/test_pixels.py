@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from knn_desktop.app.analysis.case.answer import answer
+from knn_desktop.app.analysis.case.answering import answer
 from knn_desktop.app.analysis.case.report import case_page
 from knn_desktop.app.analysis.case.why import why_of
 from knn_desktop.app.analysis.model import Model

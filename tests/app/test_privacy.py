@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import knn_desktop as knn
-from knn_desktop.app.analysis.case.answer import answer
+from knn_desktop.app.analysis.case.answering import answer
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.predicting import classify_table
 from knn_desktop.app.controller.controller import Controller

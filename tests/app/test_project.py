@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from knn_desktop.app.analysis.case.answer import answer
+from knn_desktop.app.analysis.case.answering import answer
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.measuring import measure_model
 from knn_desktop.app.controller.controller import Controller

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from knn_desktop import InputError, load
-from knn_desktop.app.analysis.case.answer import answer
+from knn_desktop.app.analysis.case.answering import answer
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.deciding import Decision
 from knn_desktop.app.analysis.scores.headline import headline_of

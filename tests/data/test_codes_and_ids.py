@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
-from knn_desktop.app.api import _field
+from knn_desktop.app.api.cases import _field
 from knn_desktop.app.project.table_file import load_table, store_table
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.parse.centuries import full_year, last_year_of

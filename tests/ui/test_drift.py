@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from knn_desktop import load
-from knn_desktop.app.analysis.case.answer import with_chances
+from knn_desktop.app.analysis.case.answering import with_chances
 from knn_desktop.app.analysis.case.sentences import sentences_of
 from tests.ui.driver import column, text_of
 from tests.ui.test_studies import rows_of

@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QPlainTextEdit, QPushButton
 
-from knn_desktop.app.analysis.case.answer import answer
+from knn_desktop.app.analysis.case.answering import answer
 from knn_desktop.app.analysis.labelling.offers import working_model
 from knn_desktop.app.analysis.scores.headline import headline_of
 from knn_desktop.app.analysis.scores.measuring import measure_model

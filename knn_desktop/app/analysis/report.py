@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from knn_desktop.app.analysis import wording
-from knn_desktop.app.analysis.case.answer import answer
+from knn_desktop.app.analysis.case.answering import answer
 from knn_desktop.app.analysis.case.report import Case, case_of
 from knn_desktop.app.analysis.drift.columns import Drift, drift_of
 from knn_desktop.app.analysis.listings import Listing

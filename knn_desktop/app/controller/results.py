@@ -10,7 +10,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from knn_desktop.app.analysis.case.answer import Answer, answer, with_chances
+from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.case.answering import answer, with_chances
 from knn_desktop.app.analysis.case.context import Context, context_of
 from knn_desktop.app.analysis.case.what_if import Suggestion, suggestions_for
 from knn_desktop.app.analysis.case.why import Why, why_of

@@ -65,7 +65,7 @@ def classify(
     json: Json = False,
 ) -> None:
     """Answer one query, and explain the answer."""
-    from knn_desktop.app.analysis.case.answer import answer
+    from knn_desktop.app.analysis.case.answering import answer
     from knn_desktop.app.analysis.case.context import context_of, explanation_text
     from knn_desktop.app.analysis.case.filling import assumed_note, filled
     from knn_desktop.app.analysis.case.pasting import pasted_queries
@@ -203,10 +203,9 @@ def similar(
     source: Input, pairs: Case = None, values: Values = None, row: Row = None, json: Json = False
 ) -> None:
     """List the rows most like a row or a query. It needs no target."""
-    from knn_desktop.app.analysis.case.answer import answer
+    from knn_desktop.app.analysis.case.answering import answer, labelled_neighbours
     from knn_desktop.app.analysis.case.context import explanation_text
     from knn_desktop.app.analysis.model import without_prediction
-    from knn_desktop.app.api import labelled_neighbours
     from knn_desktop.cli.inputs import model_of, open_input, with_query
     from knn_desktop.cli.wording import neighbour_records
 

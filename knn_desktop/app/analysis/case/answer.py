@@ -2,32 +2,26 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.app.analysis.case.basis import relations_left_out, values_used
-from knn_desktop.app.analysis.case.groups import Group, nearest_groups
+from knn_desktop.app.analysis.case.basis import values_used
+from knn_desktop.app.analysis.case.groups import Group
 from knn_desktop.app.analysis.case.words import (
     NO_SHARED_WORD,
     TextMatch,
-    is_wordless,
-    text_matches,
     words_sentence,
 )
-from knn_desktop.app.analysis.colours import class_mark, number_mark
+from knn_desktop.app.analysis.colours import class_mark
 from knn_desktop.app.analysis.model import Model
-from knn_desktop.app.analysis.outside import Outside, outside_of
-from knn_desktop.app.analysis.wording import chance, percent, short_percent
+from knn_desktop.app.analysis.outside import Outside
+from knn_desktop.app.analysis.wording import chance
 from knn_desktop.app.state.document import Query
 from knn_desktop.core.dataset import FeatureKind
-from knn_desktop.core.learn import cache
-from knn_desktop.core.predict import classification
-from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.explanation import LEFT_OUT
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.results import Estimation, Explanation, NearestRows
-from knn_desktop.core.settings import Votes
 from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.text import counted
@@ -50,7 +44,7 @@ class Neighbour:
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """An answer holds the nearest rows. Its subclasses add the words for a class or a number."""
+    """An answer holds the nearest rows. Subclasses add the words for a class or a number."""
 
     model: Model
     query: Query
@@ -298,104 +292,3 @@ class Answer:
         if self.groups and len(self.groups[0].rows) > 1:
             notes.insert(0, self.groups[0].note(self.model.dataset))
         return notes
-
-
-class ClassAnswer(Answer):
-    """This is the answer where some rows voted for a class."""
-
-    explanation: Explanation
-
-    @property
-    def verdict(self) -> str:
-        share = float(self.explanation.shares[self.explanation.prediction])
-        tie = ", a tie" if self.explanation.tie else ""
-        if self.predictor.votes is Votes.EQUAL:
-            return f"{round(share * self.voters):,} of {counted(self.voters, 'vote')}{tie}"
-        return f"{percent(share, 0)} of the weighted vote{tie}"
-
-    @property
-    def certainty(self) -> str:
-        if not (self.chances and self.model.has_chances):
-            return ""
-        sizes = self.predictor.training.class_sizes
-        base_rate = sizes[self.explanation.prediction] / sizes.sum()
-        return f"{chance(self.chances[self.text])} chance ({chance(base_rate)} of all rows)"
-
-    @property
-    def rule_text(self) -> str:
-        rule = self.explanation.rule
-        if rule is None:
-            return ""
-        name = self.predictor.dataset.classes[rule.positive]
-        own, cut_off = chance(self.chances[name]), short_percent(rule.cut_off)
-        if abs(self.chances[name] - rule.cut_off) < 0.01:
-            own, cut_off = percent(self.chances[name], 2), percent(rule.cut_off, 2)
-        if self.flagged:
-            side = "at" if own == cut_off else "over"
-            return f"Flagged: {own} is {side} the cut-off of {cut_off}."
-        return f"Not flagged: {own} for “{name}” is under the cut-off of {cut_off}."
-
-
-class NumberAnswer(Answer):
-    """This is the answer where some comparables gave an estimate."""
-
-    explanation: Estimation
-
-    @property
-    def text(self) -> str:
-        return self.model.amount(self.explanation.estimate)
-
-    @property
-    def mark(self) -> int:
-        return number_mark(self.model.dataset, self.explanation.estimate)
-
-    @property
-    def verdict(self) -> str:
-        noun = "adjusted comparable" if self.predictor.settings.auto else "comparable"
-        return f"from {counted(self.voters, noun)}"
-
-    @property
-    def certainty(self) -> str:
-        if self.range is None:
-            return ""
-        low, high = map(self.model.amount, self.range)
-        return f"{short_percent(self.predictor.settings.coverage)} range: {low} to {high}"
-
-    def neighbour(self, rank: int) -> Neighbour:
-        value = float(self.explanation.values[rank])
-        adjusted = float(self.explanation.adjusted[rank])
-        return replace(super().neighbour(rank), value=value, adjusted=adjusted)
-
-
-_KINDS: dict[type[NearestRows], type[Answer]] = {Explanation: ClassAnswer, Estimation: NumberAnswer}
-
-
-def answer(model: Model, query: Query) -> Answer:
-    predictor, leave_out = model.predictor_for(query)
-    vector = model.vector(query)
-    explanation = predictor.explain(vector, leave_out=leave_out)
-    groups = nearest_groups(model.dataset, explanation)
-    kind = _KINDS.get(type(explanation), Answer) if len(explanation.rows) else Answer
-    relations = relations_left_out(predictor, leave_out)
-    outside = outside_of(model, predictor, vector) if len(explanation.rows) else Outside()
-    texts = text_matches(predictor, vector, explanation)
-    if texts and model.target and is_wordless(predictor, vector, explanation.rows):
-        note = f"{NO_SHARED_WORD} This answer is a guess."
-        outside = outside if outside.makes_a_guess else Outside(note, NO_SHARED_WORD, True)
-    return kind(
-        model, query, predictor, leave_out, vector, explanation, groups, relations, outside, texts
-    )
-
-
-def with_chances(found: Answer, *, if_ready: bool = False) -> Answer:
-    """Add chances to a plain vote. With `if_ready`, add them only if that takes no work."""
-    vote = found.vote
-    classifier = found.predictor
-    lacks_chances = vote is not None and vote.chances is None and found.model.has_chances
-    if not (vote and lacks_chances and isinstance(classifier, Classifier)):
-        return found
-    add = partial(
-        classification.with_chances, classifier.model, classifier.settings, found.vector, vote
-    )
-    calibrated = cache.if_ready(add) if if_ready else add()
-    return replace(found, explanation=calibrated) if calibrated else found

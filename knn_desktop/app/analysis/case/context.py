@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from knn_desktop.app.analysis.case.answer import Answer
-from knn_desktop.app.analysis.case.answer import answer as model_answer
+from knn_desktop.app.analysis.case.answering import answer as model_answer
 from knn_desktop.app.analysis.case.resemblance import Resemblance, Trait
 from knn_desktop.app.analysis.case.words import MOST_WORDS
 from knn_desktop.app.analysis.wording import measure, percent

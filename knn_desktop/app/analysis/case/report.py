@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.app.analysis.case.answer import Answer, with_chances
+from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.case.answering import with_chances
 from knn_desktop.app.analysis.case.around import Around, around_of
 from knn_desktop.app.analysis.case.context import Context, context_of
 from knn_desktop.app.analysis.case.printed import PrintedNeighbours, printed_neighbours

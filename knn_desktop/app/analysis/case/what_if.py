@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from knn_desktop.app.analysis.case.answer import Answer, answer
+from knn_desktop.app.analysis.case.answer import Answer
+from knn_desktop.app.analysis.case.answering import answer
 from knn_desktop.app.analysis.case.typed_fields import typed_fields
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.wording import chance
