@@ -1,7 +1,7 @@
 """Numbers and settings in words, the same in the window, the terminal and the report."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from knn_desktop.core.declarations import Declaration
@@ -69,6 +69,10 @@ def score_text(aim: Aim, value: float, sign: str = "") -> str:
     if math.isnan(value):
         return "–"
     return f"{value:{sign}z.1%}" if aim in (Aim.ACCURACY, Aim.BALANCED) else f"{value:{sign}z.3f}"
+
+
+def interval_text(write: Callable[[float], str], ends: tuple[float, float]) -> str:
+    return "–" if math.isnan(ends[0]) else " to ".join(map(write, ends))
 
 
 def tally(counts: Mapping[str, int], most: int = 3) -> str:

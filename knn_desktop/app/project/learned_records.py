@@ -38,7 +38,8 @@ def learned_record(learned: Learned) -> LearnedV3:
 def learned_from(record: LearnedV3, document: Document) -> Learned:
     """Return what was learned. Raise IndexError for a record that does not fit the table."""
     dataset = dataset_for(document)
-    classes, calibration = len(dataset.classes), _calibration(record, dataset)
+    classes = len(dataset.classes)
+    calibration = _calibration(record, dataset)
     fits = (
         len(record.weights) == len(dataset.features) > max(record.curves, default=-1)
         and record.k <= dataset.trains.sum()

@@ -12,7 +12,7 @@ from knn_desktop.core.explain.advice import usual_reach
 from knn_desktop.core.explain.neighbourhood import Neighbourhood, neighbourhood_of
 from knn_desktop.core.predict.results import Explanation
 from knn_desktop.util.arrays import Ints
-from knn_desktop.util.text import counted
+from knn_desktop.util.text import counted, shortened
 
 _LONGEST_CLASS = 24  # characters
 _NOTABLE_WEIGHTING = 0.2  # by which a share of the vote passes the share of the voters
@@ -100,8 +100,7 @@ class Around:
         leader = vote.prediction if vote.prediction in commonest else commonest[0]
 
         def are(label: int, count: int) -> str:
-            name = " ".join(dataset.classes[label].split())
-            name = name if len(name) <= _LONGEST_CLASS else f"{name[: _LONGEST_CLASS - 1]}…"
+            name = shortened(dataset.classes[label], _LONGEST_CLASS)
             return f"{'is' if count == 1 else 'are'} “{name}”"
 
         def among(label: int, rows: int) -> str:

@@ -110,9 +110,9 @@ class TextMatch:
         credits = {word: found.credits[word] for word in _spaced(found.words)} | self._runs(rank)
         return sorted(credits, key=lambda word: -credits[word])
 
-    def quoted_words(self, most: int = _WORDS_IN_A_PHRASE) -> str:
+    def quoted_words(self) -> str:
         """List the words that counted most, for a sentence. It is empty if none did."""
-        return listed(quoted(one.word) for one in self.counted[:most])
+        return listed(quoted(one.word) for one in self.counted[:_WORDS_IN_A_PHRASE])
 
     def _text_of(self, rank: int) -> str:
         level = int(self._levels[rank])

@@ -32,7 +32,8 @@ class PixelSquare:
         self.side = isqrt(len(names))
         numbers = {one.name: one for one in table.columns if one.kind is ColumnKind.NUMBER}
         self._columns = [numbers.get(name) for name in names]
-        seen = self.values(sample(table.kept_rows(), _ROWS_LOOKED_AT))
+        self._usual_rows = sample(table.kept_rows(), _ROWS_LOOKED_AT)
+        seen = self.values(self._usual_rows)
         seen = seen[~np.isnan(seen)]
         low = float(seen.min()) if len(seen) else 0.0
         span = (float(np.ptp(seen)) if len(seen) else 0.0) or 1.0
@@ -43,7 +44,6 @@ class PixelSquare:
         has_low_paper = self.is_drawing and lows >= highs
         self._paper = low if has_low_paper else low + span
         self._span = span if has_low_paper else -span
-        self._usual_rows = sample(table.kept_rows(), _ROWS_LOOKED_AT)
 
     def values(self, rows: Ints) -> Floats:
         """Return the rows' pixels in the table's units: (rows, pixels)."""

@@ -9,7 +9,7 @@ from typing import Any
 from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.tested import describe_test, unseen_rows
-from knn_desktop.app.analysis.wording import AIMS, describe_settings, score_text
+from knn_desktop.app.analysis.wording import AIMS, describe_settings, interval_text, score_text
 from knn_desktop.app.state.document import Document, Pinned
 from knn_desktop.core.evaluate.aims import rare_class
 from knn_desktop.core.evaluate.cross_validation import cross_validate
@@ -64,14 +64,14 @@ def pin_of(document: Document) -> Pinned:
 
 
 def with_plain_rivals(document: Document) -> Document:
-    """Where nothing is pinned, the default textbook and learned models are."""
+    """Pin the default textbook and learned models, unless something is pinned already."""
     own = pin_of(document)
     plain = (replace(own, settings=Settings(auto=auto)) for auto in (False, True))
     return replace(document, pinned=document.pinned or tuple(pin for pin in plain if pin != own))
 
 
 def with_features(table: Table, names: Collection[str]) -> Table:
-    """With just those of these columns as features that it still has."""
+    """Return the table with these columns, where it still has them, as its only features."""
     for column in table.columns:
         is_wanted = column.name in names and column.reason not in LEAKS
         if column.role is not Role.TARGET and is_wanted != (column.role is Role.FEATURE):
@@ -80,7 +80,8 @@ def with_features(table: Table, names: Collection[str]) -> Table:
 
 
 def describe_pin(pin: Pinned) -> str:
-    settings, plain = pin.settings, describe_settings(Settings(auto=pin.settings.auto))
+    settings = pin.settings
+    plain = describe_settings(Settings(auto=settings.auto))
     changed = [
         f"{title} = {text}"
         for title, text in describe_settings(settings).items()
@@ -92,56 +93,37 @@ def describe_pin(pin: Pinned) -> str:
 
 
 def comparison_listing(document: Document, model: Model, aim: Aim) -> Listing:
-    """A line for the current model, and then for each pinned one, all on the same held-out rows."""
-    pins, plan = [pin_of(document), *document.pinned], document.plan
-    rare, found = rare_class(model.dataset), dict[Pinned, AnyEvaluation | None]()
-    for at, pin in enumerate(pins):
-        if pin not in found:
-            found[pin] = _evaluated(document, model, pin, at == 0)
-    current, rows = found[pins[0]], list[tuple[Any, ...]]()
-    assert current is not None
-    for at, pin in enumerate(pins):
-        theirs = found[pin]
-        gain = (
-            Interval.of_gain(theirs, current, aim, rare)
-            if at and theirs
-            else Interval(*[math.nan] * 3)
-        )
-        name = describe_pin(pin) if at else f"Current: {describe_pin(pin)}"
-        rows.append(
-            (
-                name,
-                theirs.score_by(aim, rare) if theirs else math.nan,
-                gain.amount,
-                (gain.low, gain.high),
-            )
-        )
+    """List the current model and then each pinned one, all scored on the same held-out rows."""
+    rare = rare_class(model.dataset)
+    own = pin_of(document)
+    current = _evaluated(document, model, own)
+    unknown = math.nan, (math.nan, math.nan)
+    rows = [(f"Current: {describe_pin(own)}", current.score_by(aim, rare), *unknown)]
+    for pin in document.pinned:
+        try:
+            theirs = current if pin == own else _evaluated(document, model, pin)
+        except InputError:  # The pinned model no longer suits the table.
+            rows.append((describe_pin(pin), math.nan, *unknown))
+            continue
+        gain = Interval.of_gain(theirs, current, aim, rare)
+        score = theirs.score_by(aim, rare)
+        rows.append((describe_pin(pin), score, gain.amount, (gain.low, gain.high)))
     signed = partial(score_text, aim, sign="+")
     formats: dict[str, Callable[[Any], str]] = {
         "score": partial(score_text, aim),
         "difference": signed,
-        "interval": lambda ends: "–" if math.isnan(ends[0]) else " to ".join(map(signed, ends)),
+        "interval": partial(interval_text, signed),
     }
-    summary = (
-        f"{AIMS[aim]}, tested on {describe_test(model, plan, current)}. A difference whose 95% "
-        "interval holds 0 may be luck."
-    )
+    test = describe_test(model, document.plan, current)
+    summary = f"{AIMS[aim]}, tested on {test}. A difference whose 95% interval holds 0 may be luck."
     return Listing(summary, ("model", "score", "difference", "interval"), rows, formats)
 
 
-def _evaluated(
-    document: Document, model: Model, pin: Pinned, is_current: bool
-) -> AnyEvaluation | None:
-    """None for a pinned model that no longer suits the table."""
-    try:
-        table = with_features(document.table, pin.columns)
-        pinned = Model.of(replace(document, table=table, settings=pin.settings), model)
-        predictor, procedure = pinned.test_for(document.plan)
-        if pinned.dataset is not model.dataset and document.plan.test is None:
-            # Other features could show other relations, and so get other folds.
-            predictor = predictor.with_relation(model.predictor.data.relation())
-        return cross_validate(predictor, procedure)
-    except InputError:
-        if is_current:
-            raise
-        return None
+def _evaluated(document: Document, model: Model, pin: Pinned) -> AnyEvaluation:
+    table = with_features(document.table, pin.columns)
+    pinned = Model.of(replace(document, table=table, settings=pin.settings), model)
+    predictor, procedure = pinned.test_for(document.plan)
+    if pinned.dataset is not model.dataset and document.plan.test is None:
+        # Other features could show other relations, and so get other folds.
+        predictor = predictor.with_relation(model.predictor.data.relation())
+    return cross_validate(predictor, procedure)

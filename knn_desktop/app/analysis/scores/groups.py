@@ -9,7 +9,7 @@ import numpy as np
 
 from knn_desktop.app.analysis.listings import Listing
 from knn_desktop.app.analysis.scores.measuring import Measurement, NumberMeasurement
-from knn_desktop.app.analysis.wording import percent
+from knn_desktop.app.analysis.wording import interval_text, percent
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation, NumberEvaluation
 from knn_desktop.core.evaluate.uncertainty import Z_95, mean_margin, share_interval
 from knn_desktop.core.relations import HeldOutBy
@@ -44,7 +44,7 @@ def group_scores(measured: Measurement, name: str, positive: str | None = None) 
         rows = [(label, *_errors(measured.evaluation, among)) for label, among in members]
         formats |= {
             "mae": model.amount.error,
-            "interval": _between(model.amount.error),
+            "interval": partial(interval_text, model.amount.error),
             "bias": model.amount.signed,
             "coverage": percent,
         }
@@ -75,7 +75,8 @@ def group_scores(measured: Measurement, name: str, positive: str | None = None) 
         ]
         summary += f" The positive class is “{screening.positive}”."
     formats |= dict.fromkeys(["accuracy", "caught", "precision"], percent)
-    formats["interval"] = formats["caught_interval"] = _between(partial(percent, decimals=0))
+    whole_percents = partial(interval_text, partial(percent, decimals=0))
+    formats |= dict.fromkeys(["interval", "caught_interval"], whole_percents)
     formats |= dict.fromkeys(["correct", "positives", "flagged"], "{:,}".format)
     return Listing(summary, header, rows, formats)
 
@@ -86,10 +87,6 @@ def _untested_levels(column: Column, tested: Ints) -> list[str]:
         return []
     absent = np.setdiff1d(column.known_values(), column.values[tested])
     return [column.format(value) for value in absent.tolist()]
-
-
-def _between(write: Callable[[float], str]) -> Callable[[tuple[float, float]], str]:
-    return lambda ends: "–" if math.isnan(ends[0]) else f"{write(ends[0])} to {write(ends[1])}"
 
 
 def _share(hits: Bools) -> float:

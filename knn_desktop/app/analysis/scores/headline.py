@@ -110,7 +110,7 @@ def learned_offer(model: Model, ours: AnyEvaluation, theirs: AnyEvaluation) -> s
 
 
 def describe_learned(model: Model) -> str:
-    """What the learned model chose. It must have learned."""
+    """Say what the learned model chose. It must have learned."""
     predictor = model.predictor
     weights = predictor.model.weights
     names = [model.dataset.features[at].name for at in np.argsort(-weights, kind="stable")[:2]]

@@ -97,7 +97,7 @@ class _Measurement(Generic[Found]):
         return describe_test(self.model, self.plan, self.evaluation)
 
     def query_for(self, row: int) -> Query:
-        """A scored row as a query against the training part that scored it."""
+        """Return a scored row as a query against the training part that scored it."""
         if self.plan.test is None:
             return Query(row=row, plan=self.plan, is_from_evaluation=True)
         assert self.dataset.target is not None
@@ -142,13 +142,13 @@ class NumberMeasurement(_Measurement[NumberEvaluation]):
 @dataclass(frozen=True, eq=False)
 class ClassMeasurement(_Measurement[Evaluation]):
     def with_rule_of(self, model: Model) -> Self:
-        """For a model that differs only in its decision rule. Nothing is fitted again."""
+        """Return the measurement under another model's decision rule, with nothing fitted again."""
         return replace(
             self, model=model, evaluation=self.evaluation.with_rule_of(model.predictor.settings)
         )
 
     def rows_in_cell(self, truth: int, predicted: int) -> Ints:
-        """The rows behind a cell of the confusion matrix, whose last column is “no answer”."""
+        """Return the rows in a cell of the confusion matrix, whose last column is “no answer”."""
         found = self.evaluation
         label = UNANSWERED if predicted == len(found.classes) else predicted
         return found.rows[np.flatnonzero((found.truth == truth) & (found.predicted == label))]
@@ -202,7 +202,7 @@ class ClassMeasurement(_Measurement[Evaluation]):
 
     @property
     def per_class(self) -> list[tuple[str, str, str, str, str]]:
-        """Class, rows, precision, recall and F1."""
+        """Return each class with its rows, precision, recall and F1."""
         scores = self.evaluation.scores
         rates = zip(scores.precision, scores.recall, scores.f1, strict=True)
         return [
@@ -214,13 +214,14 @@ class ClassMeasurement(_Measurement[Evaluation]):
 
     @property
     def confusion(self) -> tuple[list[str], list[list[int]]]:
-        """The predicted labels, and a row of counts per true class. “No answer” shows if needed."""
-        scores, header = self.evaluation.scores, list(self.evaluation.classes)
+        """Return the predicted labels, with “no answer” if needed, and each class's counts."""
+        scores = self.evaluation.scores
+        header = list(self.evaluation.classes)
         header += [NO_ANSWER] * (scores.answered < scores.total)
         return header, scores.confusion[:, : len(header)].tolist()
 
     def screening(self, positive: str | None = None) -> Screening | None:
-        """How well `positive` is detected. With more than two classes, one has to be named."""
+        """Measure how well a class is found. Of more than two classes, one has to be named."""
         found = self.evaluation
         settings = self.model.predictor.settings
         if len(found.classes) != 2 and (settings.positive or positive) not in found.classes:
@@ -244,7 +245,7 @@ Measurement = ClassMeasurement | NumberMeasurement
 def positive_class(
     model: Model, chosen: str | None, classes: Sequence[str] = (), sizes: Ints | None = None
 ) -> str:
-    """The class to find: the rule's, the chosen one, or by default “yes” or the rarest."""
+    """Return the class to find: the rule's, the chosen one, or by default “yes” or the rarest."""
     classes = classes or model.classifier.dataset.classes
     sizes = model.predictor.training.class_sizes if sizes is None else sizes
     named = (
@@ -259,14 +260,14 @@ def positive_class(
 
 
 def window_aim(model: Model, chosen: Aim | None = None) -> Aim:
-    """The chosen aim if it suits the target. Where classes are very unequal, it is the ranking."""
+    """Return the chosen aim if it suits the target, and otherwise the default one."""
     return (
         default_aim(model.dataset) if model.estimates or chosen in (None, Aim.R2) else Aim(chosen)
     )
 
 
 def measure_model(model: Model, plan: Plan, *, with_chances: bool = False) -> Measurement:
-    """`with_chances` adds them even if the settings do not, unless each row is left out in turn."""
+    """Test a model. `with_chances` adds chances, unless each row is left out in turn."""
     predictor, procedure = model.test_for(plan)
     if with_chances and model.has_chances and not isinstance(procedure.holdout, LeaveOneOut):
         predictor = predictor.with_settings(replace(predictor.settings, chances=True))

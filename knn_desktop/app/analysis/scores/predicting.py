@@ -84,8 +84,9 @@ def classify_blank_rows(model: Model) -> Batch:
 
 
 def blank_rows(model: Model) -> Ints:
-    """Those that pass the filters and have no target."""
-    target, rows = model.table.target, model.table.kept_rows()
+    """Return the rows that pass the filters and have no target."""
+    target = model.table.target
+    rows = model.table.kept_rows()
     return rows[np.isnan(target.values[rows])] if target and target.blanks else rows[:0]
 
 
@@ -135,24 +136,22 @@ def ranked_list(
 
 
 def _flagging(batch: Batch) -> str:
-    """What the rule, or else the plain answer, flags among all of a ranked batch."""
-    flagged, name = batch.flagged, batch.positive
+    """Say what the rule, or else the plain answer, flags among all of a ranked batch."""
+    flagged = batch.flagged
+    name = batch.positive
     if batch.votes.rule and batch.plan and flagged.all():
         return FLAGS_EVERY_ROW
     text = f"Flags {int(flagged.sum()):,} of {counted(len(batch), 'row')}"
     if rule := batch.votes.rule:
         text += f" at a cut-off of {short_percent(rule.cut_off)}"
     dataset = batch.model.dataset
-    truth = (
-        np.array([batch.truth(index) == name for index in range(len(batch))])
-        if batch.match
-        else dataset.truth.values[batch.rows] == dataset.classes.index(name or "")
-    )
-    return text + (
-        f", and catches {percent(float(flagged[truth].mean()), 0)} of {name}."
-        if truth.any()
-        else "."
-    )
+    if batch.match:
+        truth = np.array([batch.truth(index) == name for index in range(len(batch))])
+    else:
+        truth = dataset.truth.values[batch.rows] == dataset.classes.index(name or "")
+    if truth.any():
+        text += f", and catches {percent(float(flagged[truth].mean()), 0)} of {name}"
+    return f"{text}."
 
 
 def _answer(model: Model, queries: Queries) -> Predictions | Estimates:
@@ -174,7 +173,9 @@ def _tally(batch: Batch) -> str:
 
 
 def _summary(batch: Batch) -> tuple[str, ...]:
-    found, model, match = batch.answers, batch.model, batch.match
+    found = batch.answers
+    model = batch.model
+    match = batch.match
     score = []
     if isinstance(found, Predictions):
         classes = model.dataset.classes

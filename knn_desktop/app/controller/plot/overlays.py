@@ -261,9 +261,8 @@ class Overlays:
     @cached_property
     def ranking(self) -> Result[list[AxisPair]]:
         def request(model: Model) -> Request[list[AxisPair]] | None:
-            if (
-                dataset := model.dataset
-            ).target is None or self._state.plot is not PlotKind.FEATURES:
+            dataset = model.dataset
+            if dataset.target is None or self._state.plot is not PlotKind.FEATURES:
                 return None
 
             def work() -> list[AxisPair]:

@@ -21,9 +21,9 @@ class ReviewPages:
 
     def _with_labelling(self, others: tuple[ReviewPage, ...]) -> tuple[ReviewPage, ...]:
         """Add the page for labelling where there are blanks. It leads where most rows have one."""
-        document = self._state.document if self._state.model else None
-        target = document.table.target if document else None
-        if not (document and target) or target.expression:
+        document = self._state.document
+        target = document.table.target
+        if target is None or target.expression:
             return others
         if is_mostly_blank(document.table):
             return (ReviewPage.LABEL, *others)
