@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "3.0.0"
 
 if TYPE_CHECKING:
-    from knn_desktop.app.api import Analysis, load
+    from knn_desktop.app.api.analysis import Analysis, load
     from knn_desktop.core.dataset import Dataset
     from knn_desktop.core.evaluate.cross_validation import evaluate
     from knn_desktop.core.evaluate.tuning import k_curve
@@ -37,7 +37,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "app.api": ("Analysis", "load"),
+    "app.api.analysis": ("Analysis", "load"),
     "core.predict.classifier": ("Classifier",),
     "core.predict.regressor": ("Regressor",),
     "core.dataset": ("Dataset",),
