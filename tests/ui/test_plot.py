@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
 
-from knn_desktop.app.analysis.case.answer import answer
+from knn_desktop.app.analysis.case.answering import answer
 from knn_desktop.ui.kit.marks import class_colour
 from knn_desktop.ui.kit.theme import DARK, LIGHT, theme
 from knn_desktop.ui.plot.layers.points import FadingPointsLayer
