@@ -1,9 +1,13 @@
-"""These tests act at random on the real window with real threads, and wait for nothing."""
+"""These tests act at random on the real window with real threads, and wait for nothing.
+
+Each run starts with the errands of its table, so that no action is left to chance.
+"""
 
 import os
 import random
 import time
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -26,6 +30,8 @@ from knn_desktop.ui.kit.widgets import Choice
 from knn_desktop.ui.pictures.pad import Pad
 from knn_desktop.ui.plot.around.view import AroundView
 from knn_desktop.ui.plot.charts.chart import Chart
+from knn_desktop.ui.shell.action_types import Action
+from knn_desktop.ui.shell.actions import MENUS
 from knn_desktop.ui.tabs.review.labelling import LabellingPage
 from knn_desktop.util.errors import InputError
 from tests.app.test_pictures import NAMES, drawn, put
@@ -33,13 +39,31 @@ from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, column
 
 SMALL_SAMPLES = [sample for sample in SAMPLES if sample.path.stat().st_size < 50_000]
 SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "6")))
-_SKIPPED = "quit", "open", "save", "export", "search-settings", "tour", "shortcuts", "about"
-_AVOIDED = "Export", "Download"
+_SLOW = "export-report", "quit"
+_AVOIDED = "Download", "Search all"
+ERRANDS = {  # An errand is an action's id, a method of the monkey, or the start of a caption.
+    "penguins": "plot-features, click_middle, voronoi, boundary, regions, compare, compare, "
+    "zoom-in, zoom-out, fit, plot-around, add-query, next-query, why, type-query, name-query, "
+    "neighbours, remove-query, undo, redo, focus-plot, set-k, increase-k, decrease-k, new-sketch",
+    "cars": "click_middle, export-neighbours, export-plot, copy-plot, copy-explanation, "
+    "copy-command, classify-file, Shifts, guard, export-predictions, tab-predictions, add-rows",
+    "no target": "plot-map, tab-review, Odd rows, first_line, Exclude, Near-duplicates, "
+    "first_line, Keep one, select-nothing, tab-data, find, profile, filter, derive, drop-copies, "
+    "import-options, tour, shortcuts, about, paste-table, open",
+    "texts": "tab-review, Label the rest, label, label, write, change_source, reload, add-rows, "
+    "export-table, save-used-only, save, save-as",
+    "pixels": "pixels, show_pad, draw, plan, decide, tab-evaluation, learned, learned",
+    "pictures": "paste_picture, paste, export-case, skipped-pictures, classify-folder, pin, "
+    "tab-best-k, export-report, open-folder",
+}
 
 
 class Monkey:
-    def __init__(self, app, seed, files):
+    def __init__(self, app, seed, files, user):
         self.app, self.controller, self.files = app, app.controller, files
+        self.actions, self.user = app.window.menus.actions, user
+        self.folder = files[0].parent
+        user.file = self.folder / "written"
         self.random = random.Random(seed)
         self.pick = self.random.choice
 
@@ -48,6 +72,7 @@ class Monkey:
         rare = [self.open, self.k, self.edit, self.columns, self.cancel, self.zoom, self.sort]
         rare += [self.step, self.aim, self.chart, self.target, self.paste]
         rare += [self.write, self.draw, self.paste_picture, self.label, self.label, self.reopen]
+        rare += [self.submenu, self.change_source, self.first_line]
         self.pick([*common, self.press] * 2 + rare)()
         if self.random.random() < 0.4:
             time.sleep(self.random.random() / 50)
@@ -77,11 +102,75 @@ class Monkey:
         self.app.wheel(self.spot(), self.pick([-5, 2, 8]))
 
     def menu(self):
-        actions = self.app.window.menus.actions
-        actions[self.pick([name for name in actions if not name.startswith(_SKIPPED)])].trigger()
+        offered = [name for name, action in self.actions.items() if action.isEnabled()]
+        self.trigger(self.pick([name for name in offered if name not in _SLOW]))
+
+    def submenu(self):
+        menus = self.app.window.menus.submenus
+        menu = menus[self.pick(["recent", "add-as-row", "first-model"])]
+        menu.aboutToShow.emit()
+        if menu.menuAction().isVisible() and menu.actions():
+            self.pick(menu.actions()).trigger()
+
+    def trigger(self, name):
+        """Run an action, with a fitting file for it to choose."""
+        if name.endswith("folder"):
+            self.user.file = self.folder / "shots"
+        elif name in ("add-rows", "classify-file"):
+            self.user.file = self.next_month()
+        elif name == "open":
+            self.user.file = self.pick(self.files)
+        self.actions[name].trigger()
+        self.user.file = self.folder / f"written-{self.random.getrandbits(32)}"
+
+    def next_month(self):
+        """Write some of the open table's rows, with their numbers shifted."""
+        table = self.controller.document.table
+        path = self.folder / f"month-{self.random.getrandbits(32)}.csv"
+        rows = range(0, table.rows, table.rows // 50 + 1)
+        cells = {one.name: [one.text(row) for row in rows] for one in table.columns}
+        for one in table.columns:
+            if one.kind is ColumnKind.NUMBER and one.role is Role.FEATURE:
+                cells[one.name] = one.values[rows] * 1.8
+        pd.DataFrame(cells).to_csv(path, index=False)
+        return path
+
+    def change_source(self):
+        """Move the first row of one of this test's own files to its end."""
+        source = self.controller.document.source
+        if source and source.parent == self.folder and source.suffix == ".csv":
+            header, *lines = source.read_text(encoding="utf-8").splitlines()
+            source.write_text("\n".join([header, *lines[1:], *lines[:1], ""]), encoding="utf-8")
+
+    def run_errand(self, errand):
+        """Do what is asked. It waits only if that is not on offer yet, and fails if it never is."""
+        if not self._find(errand):
+            self.app.settle()
+        run = self._find(errand)
+        assert run, errand
+        run()
+        QApplication.processEvents()
+
+    def _find(self, errand):
+        if errand in self.actions:
+            return self.actions[errand].isEnabled() and partial(self.trigger, errand)
+        if errand.islower():
+            return not self.controller.jobs.running and getattr(self, errand)
+        button = self._any(QPushButton, lambda one: one.text().startswith(errand))
+        return button and button.click
+
+    def click_middle(self):
+        self.app.click_middle()
+
+    def show_pad(self):
+        self.app.show_page("Draw")
+
+    def first_line(self):
+        if grid := self._any(Grid, lambda one: one.count and self.app.tabs.isAncestorOf(one)):
+            grid.selectRow(0)
 
     def undo(self):
-        self.app.window.menus.actions[self.pick(["undo", "undo", "redo"])].trigger()
+        self.actions[self.pick(["undo", "undo", "redo"])].trigger()
 
     def _any(self, kind, test):
         found = [
@@ -147,7 +236,7 @@ class Monkey:
         picture = QImage(20, 20, QImage.Format.Format_RGB32)
         picture.fill(self.pick(["red", "blue"]))
         QApplication.clipboard().setImage(picture)
-        self.app.window.menus.actions["paste"].trigger()
+        self.actions["paste"].trigger()
 
     def label(self):
         self.controller.show(tab=Tab.REVIEW)
@@ -242,28 +331,36 @@ def files_of_each_kind(write, samples):
     pixels = write(pd.read_csv(samples / "digits.csv").head(80).to_csv(index=False), "pixels.csv")
     for seed, name in enumerate(NAMES):
         put(texts.with_name("shots") / name, drawn(name.partition("/")[0], seed))
+    (texts.with_name("shots") / "red" / "damaged.png").write_bytes(b"no picture")
     return [texts, pixels, texts.with_name("shots")]
+
+
+def test_every_action_is_among_the_errands():
+    declared = {one.id for menu in MENUS.values() for one in menu if isinstance(one, Action)}
+    assert declared - set(", ".join(ERRANDS.values()).split(", ")) == {"quit"}
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_breaks_and_what_is_shown_is_true(launch, user, write, samples, seed):
     user.button = QMessageBox.Discard
-    user.file = write(
+    second = write(
         "sweetness,crunchiness,x,y,food_type\n6,4,1,1,fruit\n,2,0,,other\n", "second.csv"
     )
-    files = [write("", "empty.csv"), write("a,b,c\n1,,p\n2,x,q\n2,y,\n7,x,p\n3,y,q\n"), user.file]
+    files = [write("", "empty.csv"), write("a,b,c\n1,,p\n2,x,q\n2,y,\n7,x,p\n3,y,q\n"), second]
     files += files_of_each_kind(write, samples)
-    start = [samples / "penguins.csv", samples / "cars.csv", samples / "penguins.csv", *files[-3:]]
-    app = launch(threads=True).open(start[seed % 6])
-    if seed % 6 == 1:
+    tables = [samples / "penguins.csv", samples / "cars.csv", samples / "penguins.csv", *files[-3:]]
+    start = list(ERRANDS)[seed % 6]
+    app = launch(threads=True).open(tables[seed % 6])
+    if start == "cars":
         app.choose(app.settings.target, "mpg")
-    if app.action("Rows as pictures").isEnabled():
-        app.do("Rows as pictures")
-    if seed % 6 == 2:
+    if start == "no target":
         app.choose(app.settings.target, "Nothing: just explore")
-    monkey = Monkey(app, seed, files)
-    for _ in range(4):
-        for _ in range(30):
+    monkey = Monkey(app, seed, files, user)
+    for errand in ERRANDS[start].split(", "):
+        monkey.run_errand(errand)
+    assert_shown_is_fresh(app)
+    for _ in range(3):
+        for _ in range(25):
             monkey.act()
         assert_shown_is_fresh(app)
     for _ in range(5):
