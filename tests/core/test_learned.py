@@ -261,3 +261,15 @@ def test_groups_are_held_out_together():
     classifier = Classifier(dataset, Settings(k=1))
     assert evaluate(classifier, Folds()).scores.accuracy > 0.95  # Nothing says who is who.
     assert evaluate(classifier, Folds(), groups=groups).scores.accuracy < 0.7
+
+
+@pytest.mark.parametrize("settings", [Settings(chances=True), AUTO])
+def test_a_few_rows_that_are_all_answered_rightly_do_not_make_an_answer_certain(settings):
+    def surest(rows):
+        labels = np.arange(rows) % 8 == 0
+        values = np.random.default_rng(0).normal(size=(rows, 2)) + 20 * labels[:, None]
+        classifier = Classifier(Dataset.from_arrays(values, labels), settings)
+        return classifier.predict([[0, 0]]).probabilities.max()
+
+    assert 0.9 < surest(32) < 0.98
+    assert surest(800) > 0.995

@@ -120,7 +120,7 @@ def _calibrated(survey: Survey, at: int, sizes: Ints) -> tuple[ChanceCalibration
     least = math.inf
     for smoothing in _SMOOTHINGS if fitted.is_reliable else ():
         evidence = replace(fitted, smoothing=smoothing).evidence(shares)
-        loss, slope, offsets = _fit(evidence, sizes, survey.truth, survey.weights)
+        loss, slope, offsets = _fit(evidence, sizes, survey)
         if loss > least - _CLEAR_GAIN:
             break
         least = loss
@@ -157,7 +157,7 @@ def _adjusted(
     penalty = int(np.argmin([_brier(survey, _softmax(logits + one, sizes)) for one in shifts]))
     unit = max(plain.slope, _LEAST_SLOPE)  # It turns a change in a chance into one in the vote.
     evidence = plain.evidence(survey.outputs[at]) + shifts[penalty] / unit
-    _, slope, offsets = _fit(evidence, sizes, survey.truth, survey.weights)
+    _, slope, offsets = _fit(evidence, sizes, survey)
     adjustment = Adjustment(gaps.curves, rates[penalty] / unit)
     fitted = replace(plain, adjustment=adjustment, slope=slope, offsets=offsets)
     return fitted, fitted.chances(survey.outputs[at], shifts[penalty] / unit)
@@ -192,21 +192,20 @@ def _softmax(scores: Floats, sizes: Ints) -> Floats:
     return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
-def _fit(
-    evidence: Floats, sizes: Ints, labels: Ints, weights: Floats
-) -> tuple[float, float, Floats]:
+def _fit(evidence: Floats, sizes: Ints, survey: Survey) -> tuple[float, float, Floats]:
     """Return the least log loss, with its slope and offsets, which are drawn towards 1 and 0."""
     from scipy.optimize import minimize
 
     start = np.r_[1.0, np.zeros(len(sizes))]
-    own = np.arange(len(labels)), labels
+    targets = _targets(survey, sizes)
 
     def objective(terms: Floats) -> tuple[float, Floats]:
         checkpoint()
         chances = _softmax(terms[0] * evidence + terms[1:], sizes)
-        loss = -weights @ np.log(chances[own] + 1e-300)
-        chances[own] -= 1
-        gradient = np.r_[weights @ np.einsum("ij,ij->i", chances, evidence), weights @ chances]
+        loss = -survey.weights @ np.einsum("ij,ij->i", targets, np.log(chances + 1e-300))
+        errors = chances - targets
+        by_slope = np.einsum("ij,ij->i", errors, evidence)
+        gradient = np.r_[survey.weights @ by_slope, survey.weights @ errors]
         moved = terms - start
         return loss + moved @ moved, gradient + 2 * moved
 
@@ -214,3 +213,10 @@ def _fit(
     found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds)
     terms = found.x.round(5)
     return float(found.fun), float(terms[0]), terms[1:]
+
+
+def _targets(survey: Survey, sizes: Ints) -> Floats:
+    """Return the chances (n, C) to aim at: each row's own class, less the survey's doubt."""
+    is_own = survey.truth[:, None] == np.arange(len(sizes))
+    evenly = (sizes > 0) / np.count_nonzero(sizes)
+    return np.asarray((1 - survey.doubt) * is_own + survey.doubt * evenly)

@@ -15,6 +15,7 @@ from knn_desktop.core.voting import STEEP_TAPER, VoteRule, class_shares, vote_pa
 from knn_desktop.util.arrays import Floats, Ints
 
 SPREAD_ROWS = 30
+_FEW_ROWS = 100
 _STEPS_UP = 2  # from the best plain vote, since an adjusted one bears a larger k
 
 
@@ -34,6 +35,7 @@ class Survey:
     outputs: Floats  # (choices, n, D) each class's share, or the voters' mean
     gaps: NDArray[Any]  # (choices, n, G)
     spreads: Floats  # (n,) for a number
+    doubt: float  # by Laplace's rule of succession, since a few rows may all be right by luck
 
     @classmethod
     def of(cls, sample: HeldOutSample, choices: Sequence[VoteChoice], gaps: Gaps | None) -> Self:
@@ -71,6 +73,7 @@ class Survey:
         groups = sample.metric.source.relation().groups_of(sample.rows[answered])
         if groups is not None and len(np.unique(groups)) == len(groups):
             groups = None
+        count = int(answered.sum())
         return cls(
             choices,
             sample.truth[answered],
@@ -79,6 +82,7 @@ class Survey:
             outputs[:, answered],
             mean_gaps,
             spreads[answered],
+            2 / (count + 2) if count < _FEW_ROWS and not dataset.learns_as_version_2 else 0.0,
         )
 
     def worth_adjusting(self, best: int) -> list[int]:
