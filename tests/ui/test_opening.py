@@ -167,6 +167,8 @@ def test_a_name_makes_the_target_plain(write, header, is_plain):
         ("california_housing.csv", "median_house_value"),
         ("titanic_train.csv", "Survived"),
         ("tax.csv", "cheat"),
+        ("parkinsons_updrs.csv", "total_UPDRS"),
+        ("SeoulBikeData.csv", "Rented Bike Count"),
     ],
 )
 def test_the_likeliest_column_comes_first(reference, file, likeliest):

@@ -24,7 +24,10 @@ _AMOUNTS = (
 _LESSER_AMOUNTS = "income score count cnt amount total rate risk loss output fare tip"
 _AMOUNT_SCORES = dict.fromkeys(_AMOUNTS.split(), 4.0) | dict.fromkeys(_LESSER_AMOUNTS.split(), 2.0)
 _FLAG_WORDS = {"is", "has", "will", "did"}
+_CALENDAR = "hour day weekday weekend holiday week month quarter season seasons year"
+_CALENDAR_WORDS = set(_CALENDAR.split())
 _GUESS_SCORE = 3.0
+_TOTAL_SCORE = 2.5
 _LAST_SCORE = 2.0
 _MOST_OFFERED = 4
 _FEW_LEVELS = 10
@@ -52,10 +55,10 @@ def likely_targets(columns: Sequence[Column]) -> list[Column]:
 
     def score(column: Column) -> float:
         total = max(name_score(column), _amount_score(column))
-        if column is guess:
-            total += _GUESS_SCORE
-        elif column is usable[-1]:
-            total += _LAST_SCORE
+        if _is_total_of_another(column, usable):
+            total = max(total, _TOTAL_SCORE)
+        place = _GUESS_SCORE if column is guess else _LAST_SCORE if column is usable[-1] else 0
+        total += place / 4 if _says_when(column) else place
         total += 1 if _names_an_event(column) else 0
         if column.kind in LABELLED and len(column.levels) <= _FEW_LEVELS:
             total += 0.5 if column.heading else 0
@@ -81,6 +84,23 @@ def _names_an_event(column: Column) -> bool:
     """Return whether the name asks yes or no, as `is_fraud` and `Purchased` do."""
     words = words_of(column.heading) or [""]
     return (words[0] in _FLAG_WORDS or words[-1].endswith("ed")) and column.distinct == 2
+
+
+def _says_when(column: Column) -> bool:
+    """Return whether the name is of the calendar, as `Working day` is. That is seldom an outcome.
+
+    A longer name, such as `default next month`, says what happened as well as when.
+    """
+    words = words_of(column.heading)
+    return len(words) <= 2 and not _CALENDAR_WORDS.isdisjoint(words[-1:])
+
+
+def _is_total_of_another(column: Column, columns: Sequence[Column]) -> bool:
+    """Return whether the name is like `total_marks`, beside a part such as `oral_marks`."""
+    first, *measure = words_of(column.heading) or [""]
+    if first not in ("total", "overall") or not measure:
+        return False
+    return any(one is not column and words_of(one.heading)[1:] == measure for one in columns)
 
 
 def _amount_score(column: Column) -> float:
