@@ -142,6 +142,15 @@ def test_a_number_that_follows_from_its_features_is_a_leak(knn, table, numbers, 
     assert ("leak" in found.json["warnings"]) == bool(warned) and (warned or "") in found.err
 
 
+@pytest.mark.parametrize(("scale", "is_warned"), [(1, True), (100, False), (0.01, False)])
+def test_a_close_fit_is_a_leak_only_if_it_looks_like_a_part(knn, table, numbers, scale, is_warned):
+    a, b, c, _ = np.abs(numbers)
+    path = table(oral=4 * a * scale, age=c, total=4 * a + b)
+    found = knn("evaluate", path, "--estimate=total", "--json")
+    assert ("leak" in found.json["warnings"]) == is_warned
+    assert ("“oral” alone nearly gives the number away" in found.err) == is_warned
+
+
 def test_a_file_against_itself_is_warned_of(knn, samples):
     found = knn("predict", samples / "wine.csv", samples / "wine.csv", "--json")
     assert found.json["warnings"] == ["seen-in-training"] and "without its own vote" in found.err

@@ -13,6 +13,7 @@ _FEWEST_ROWS = 20  # below this, a perfect feature is as likely luck
 _SAMPLE_ROWS = 3_000
 _FEW = 3  # features that may give the target away together
 _MOST_TRIED = 300  # features
+_PART_EXPLAINS = 0.85  # of the variance of its whole
 
 
 def giveaway_features(dataset: Dataset) -> list[str]:
@@ -53,6 +54,36 @@ def leaking_together(dataset: Dataset) -> list[str]:
     if isinstance(dataset.target, NumberTarget):
         return _terms_of_a_sum(dataset.features[:_MOST_TRIED], rows, dataset.target.values[rows])
     return _markers(dataset.features, rows, dataset.labels[rows])
+
+
+def parts_and_wholes(dataset: Dataset) -> list[str]:
+    """The features that look like the main part of a target number, or like its whole.
+
+    A close fit alone is no sign of a leak, as a petal's length is none of its width. A part is
+    also on the same scale as its whole, and never exceeds it.
+    """
+    rows = sample(dataset.training_rows(), _SAMPLE_ROWS)
+    if not isinstance(dataset.target, NumberTarget):
+        return []
+    targets = dataset.target.values[rows]
+    numbers = (feature for feature in dataset.features if feature.kind is FeatureKind.NUMBER)
+    return [
+        feature.name
+        for feature in numbers
+        if _is_main_part(values := feature.values[rows], targets) or _is_main_part(targets, values)
+    ]
+
+
+@np.errstate(all="ignore")
+def _is_main_part(part: Floats, whole: Floats) -> bool:
+    known = np.isfinite(part) & np.isfinite(whole)
+    if known.sum() < max(2 * _FEWEST_ROWS, 0.9 * len(known)):
+        return False
+    part, whole = part[known], whole[known]
+    fits_inside = np.mean((part >= 0) & (part <= whole)) >= 0.99  # A few cells may be mistyped.
+    if not fits_inside or part.sum() < whole.sum() / 2:
+        return False
+    return bool(np.corrcoef(part, whole)[0, 1] >= np.sqrt(_PART_EXPLAINS))
 
 
 def _markers(features: Sequence[Feature], rows: Ints, labels: Ints) -> list[str]:

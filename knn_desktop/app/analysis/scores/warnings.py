@@ -17,7 +17,7 @@ from knn_desktop.core.evaluate.evaluations import (
     Interval,
     NumberEvaluation,
 )
-from knn_desktop.core.evaluate.leaks import giveaway_features, leaking_together
+from knn_desktop.core.evaluate.leaks import giveaway_features, leaking_together, parts_and_wholes
 from knn_desktop.core.evaluate.uncertainty import mean_margin
 from knn_desktop.core.learn.copies import unexplained_copies
 from knn_desktop.core.settings import Aim
@@ -72,12 +72,18 @@ def _parted_copies(model: Model, plan: Plan) -> Advice | None:
 
 
 def leak(model: Model) -> Advice | None:
+    if len(model.positions) == 1:
+        return None
     alone = giveaway_features(model.dataset)
-    if len(model.positions) == 1 or not (names := alone or leaking_together(model.dataset)):
+    exact = alone or leaking_together(model.dataset)
+    if not (names := exact or parts_and_wholes(model.dataset)):
         return None
     columns = tuple(dict.fromkeys(model.column(model.positions[name]).name for name in names))
     one, thing = len(names) == 1, "number" if model.estimates else "class"
-    verb = "alone gives" if one else "each give" if alone else "together give"
+    if exact:
+        verb = "alone gives" if one else "each give" if alone else "together give"
+    else:
+        verb = "alone nearly gives" if one else "each nearly give"
     text = (
         f"{listed((f'“{name}”' for name in names), most=3)} {verb} the {thing} away. "
         f"If {'it is' if one else 'they are'} not known before the {thing} is, the "
