@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from knn_desktop import load
+from knn_desktop.app.controller.banners import notices_of
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project.opening import open_source
 from knn_desktop.app.project.reloading.fingerprints import change_notes, fingerprint_of
@@ -46,6 +47,23 @@ def reopened(work):
     return opened(Path("p.knn"))
 
 
+def source_banner(work):
+    return next((notice for notice in notices_of(work) if notice.topic == "source"), None)
+
+
+@pytest.mark.parametrize("is_reopened", [False, True])
+def test_undoing_a_reload_says_again_that_the_file_has_changed(is_reopened):
+    work = opened(put(ROWS))
+    put(ROWS[:-1])
+    work = reopened(work) if is_reopened else work
+    work.files.reread()
+    assert not source_banner(work)
+    work.undo()
+    assert source_banner(work).text == CHANGED
+    work.redo()
+    assert not source_banner(work)
+
+
 @pytest.mark.parametrize("is_edited", [False, True])
 def test_only_a_change_of_content_is_told(is_edited, capsys):
     work = opened(put(ROWS))
@@ -53,18 +71,18 @@ def test_only_a_change_of_content_is_told(is_edited, capsys):
         work.edits.cells("x", {0: "99"})
     os.utime("t.csv", (1, 1))
     again = reopened(work)
-    assert "source" not in again.notices
+    assert not source_banner(again)
     assert bool(again.document.fingerprint.digest) is not is_edited
     put([*ROWS[:-1], "1.5,1.25,"])
     again = opened(Path("p.knn"))
-    assert again.notices.get("source").text == CHANGED
+    assert source_banner(again).text == CHANGED
     assert CHANGED in load("p.knn").notes
     with pytest.raises(SystemExit):
         main(["profile", "p.knn"])
     assert CHANGED in capsys.readouterr().err
     assert change_notes(replace(again.document, fingerprint=None)) == []
-    again.notices.get("source").remedies[0].run()
-    assert "source" not in reopened(again).notices
+    source_banner(again).remedies[0].run()
+    assert not source_banner(reopened(again))
 
 
 def test_a_network_path_is_never_touched(monkeypatch):
@@ -86,10 +104,10 @@ def test_a_folder_changes_with_its_pictures_and_keeps_a_pasted_one():
     work.edits.exclude([3])
     thumbnail = work.document.table.column("picture").thumbnail(4)
     Path("shots/.DS_Store").write_text("x")
-    assert "source" not in reopened(work).notices
+    assert not source_banner(reopened(work))
     Image.new("RGB", (8, 8), "green").save("shots/a/3.png")
     work = reopened(work)
-    work.notices.get("source").remedies[0].run()
+    source_banner(work).remedies[0].run()
     assert (work.document.excluded, work.document.added) == ({4}, 1)
     assert work.document.table.column("picture").thumbnail(5) == thumbnail
 

@@ -9,6 +9,7 @@ from knn_desktop.app.analysis.scores.warnings import Change
 from knn_desktop.app.analysis.summary import class_counts
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.notices import Notice, Remedy
+from knn_desktop.app.project.reloading.fingerprints import change_text
 from knn_desktop.data.expressions.editing import describe_step
 from knn_desktop.data.notes import quoted
 from knn_desktop.data.options import Role
@@ -21,7 +22,17 @@ _NOTES_SHOWN = 2
 def notices_of(controller: Controller) -> list[Notice]:
     notices = list(controller.notices)
     if controller.is_open:
-        sources = _problem, _added, _overlay, _failed_steps, _pixels, _reading, _advice, _filtered
+        sources = (
+            _problem,
+            _changed_source,
+            _added,
+            _overlay,
+            _failed_steps,
+            _pixels,
+            _reading,
+            _advice,
+            _filtered,
+        )
         found = [notice for source in sources for notice in source(controller)]
         notices += sorted(found, key=lambda notice: notice.level == "info")
     notices.sort(key=lambda notice: (notice.level != "error", notice.topic != "problem"))
@@ -42,6 +53,14 @@ def _problem(controller: Controller) -> list[Notice]:
     if document.settings.positive not in (None, *class_counts(document.table)):
         remedies = (Remedy("Remove the rule", lambda: controller.edits.rule(None)),)
     return [Notice("problem", controller.problem, "warning", remedies)]
+
+
+def _changed_source(controller: Controller) -> list[Notice]:
+    source = controller.document.source
+    if not (source and controller.files.is_outdated):
+        return []
+    reload = Remedy("Reload", controller.files.reread)
+    return [Notice("source", change_text(source), "warning", (reload,))]
 
 
 def _added(controller: Controller) -> list[Notice]:

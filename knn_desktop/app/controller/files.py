@@ -25,7 +25,7 @@ from knn_desktop.app.project.reloading.carrying import Carried, carried
 from knn_desktop.app.project.reloading.fingerprints import change_notes, fingerprint_of
 from knn_desktop.app.project.saving import save_work
 from knn_desktop.app.runtime.jobs import Lane
-from knn_desktop.app.state.document import Document
+from knn_desktop.app.state.document import Document, Fingerprint
 from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import Sample
 from knn_desktop.app.state.view import View
@@ -61,6 +61,7 @@ class Files:
         self._state = state
         self._pasted: str | None = None
         self._pending: Carried | None = None
+        self._outdated: set[Fingerprint | None] = set()  # readings that the source has left behind
         self.first_model = FirstModel.BY_SIZE
         self.model_folder: Path | None = None  # where the model for photographs was last found
         self.refused: Source | None = None  # the last source that could not be read
@@ -118,15 +119,20 @@ class Files:
 
         self._load("Recovering", partial(self._opened, path, None), done)
 
+    @property
+    def is_outdated(self) -> bool:
+        """Return whether the source is known to have changed since the table was read from it."""
+        return self._state.document.fingerprint in self._outdated
+
     def _check_source(self) -> None:
-        """Offer Reload if the source has changed since the project read it."""
+        """Find out whether the source has changed since the project read it."""
         state = self._state
         document = state.document
 
         def done(notes: list[str]) -> None:
-            if notes and state.document.fingerprint is document.fingerprint:
-                reload = Remedy("Reload", self.reread)
-                state.notices.tell(Notice("source", notes[0], "warning", (reload,)))
+            if notes:
+                self._outdated.add(document.fingerprint)
+                state.refresh()
 
         state.run(Lane.SOURCE, "Checking the file", partial(change_notes, document), done)
 
@@ -183,6 +189,10 @@ class Files:
         if not state.is_modified and state.project is None:
             state.saved = document
         self._pending = None
+        before, now = state.document.fingerprint, document.fingerprint
+        if before and now and before.digest not in ("", now.digest):
+            self._outdated.add(before)  # Undo may bring that reading back.
+        self._outdated.discard(now)
         state.view = replace(state.view, hover=None, selection=View().selection)
         state.notices.reset()
         state.change(document)
@@ -215,6 +225,7 @@ class Files:
 
     def _show(self, opened: Opened, *, saved: bool = True) -> None:
         self.refused = None
+        self._outdated.clear()
         self._state.stamp = opened.stamp
         self._state.asks_target = opened.asks_target
         self._state.open(

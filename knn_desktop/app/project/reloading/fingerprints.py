@@ -56,7 +56,11 @@ def change_notes(document: Document) -> list[str]:
         is_same = now.digest == then.digest
     else:
         is_same = now.modified == then.modified or _holds_the_table(source, document)
-    return [] if is_same else [f"{source.name} has changed since it was read."]
+    return [] if is_same else [change_text(source)]
+
+
+def change_text(source: Path) -> str:
+    return f"{source.name} has changed since it was read."
 
 
 def _holds_the_table(source: Path, document: Document) -> bool:
