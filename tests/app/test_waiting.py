@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from knn_desktop.app.analysis.case.answering import answer
+from knn_desktop.app.analysis.case.why import why_of
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores import batch
 from knn_desktop.app.analysis.scores.predicting import held_out_rows, ranked_list
@@ -118,6 +120,17 @@ def test_a_whole_ranking_explains_its_first_and_its_flagged_rows(document, monke
     assert len(ranked_list(answered, "yes", top=200).worth_explaining()) == 200
     reasons = ranked.reasons_by_row(np.array([2]))
     assert [at for at, own in enumerate(reasons) if own] == [2] and len(reasons) == 400
+
+
+def test_a_listed_row_has_the_reasons_that_its_own_why_gives(document):
+    model = Model.of(document)
+    ranked = ranked_list(held_out_rows(model, document.plan), "yes", top=6)
+    for at, reasons in enumerate(ranked.reasons(np.arange(6))):
+        why = why_of(answer(model, ranked.query_for(at)))
+        largest = sorted(why.features, key=lambda one: -one.total)[:3]
+        assert [(one.name, one.total) for one in reasons] == [
+            (one.name, pytest.approx(one.total)) for one in largest
+        ]
 
 
 def test_models_of_the_same_rows_share_what_a_test_file_has_them_learn(document):

@@ -114,6 +114,10 @@ class Split:
         """Test only a sample of `rows`, from the first few `parts`."""
         self._tested = sample(self._tested[self._parts.numbers[self._tested] < parts], rows)
 
+    def keep_only(self, rows: Ints) -> None:
+        """Test only those of its rows that are among `rows`."""
+        self._tested = self._tested[np.isin(self.rows, rows)]
+
     def trials(self) -> Iterator[Trial]:
         """Yield one part at a time, so that only one part's model is in memory."""
         numbers = self._parts.numbers[self._tested]

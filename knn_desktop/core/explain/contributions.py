@@ -40,8 +40,6 @@ _MOST_PARTS = 1_000_000  # rows times features
 _PAIRS_A_ROUND = 20
 _MOST_PAIRS = 1_500
 _MOST_DISTANCES = 500_000_000
-_QUICK_ROWS = 1_000
-_QUICK_PAIRS = 10
 _ADJUSTING_STEPS = 17
 
 
@@ -80,14 +78,14 @@ def contributions(
     With more than 8 features, seeded orders are added until the largest amounts have a standard
     error within `tolerance`. `draft` gets the rough results along the way, which add up too.
     """
-    game = _Game(predictor, query, output, leave_out, _MOST_ROWS)
+    game = _Game(predictor, query, output, leave_out)
     if game.size <= EXACT_FEATURES:
         return game.result(game.exact(), 0)
     if isinstance(predictor, Regressor):
         tolerance *= 2 * float(predictor.targets[sample(predictor.training_rows, 5_000)].std())
     most = min(_MOST_PAIRS, _MOST_DISTANCES // (2 * game.size * game.rows))
     gains = np.empty((0, game.size))
-    for orders in _rounds(game.size, _PAIRS_A_ROUND):
+    for orders in _rounds(game.size):
         gains = np.vstack([gains, game.gains(orders)])
         amounts = gains.mean(axis=0)
         largest = np.argsort(-np.abs(amounts))[:_LARGEST]
@@ -105,8 +103,9 @@ def contributions(
 def quick_contributions(
     predictor: Predictor, queries: Floats, outputs: Ints, left_out: Ints
 ) -> Floats:
-    """Return rough contributions (Q, F), which name the main reasons of many `queries` (Q, F).
+    """Return the contributions (Q, F) that name the main reasons of many `queries` (Q, F).
 
+    They are those of `contributions` after its first round of orders, so only near ties differ.
     Each query has its own class in `outputs` (Q,), and its own row or -1 in `left_out` (Q,).
     """
 
@@ -114,34 +113,29 @@ def quick_contributions(
         row = None if left_out[index] < 0 else int(left_out[index])
         if not predictor.model.probe(queries[index], row)[1].used.any():
             return np.zeros(queries.shape[1])
-        game = _Game(predictor, queries[index], int(outputs[index]), row, _QUICK_ROWS)
+        game = _Game(predictor, queries[index], int(outputs[index]), row)
         if game.size <= EXACT_FEATURES:
             return game.result(game.exact(), 0).totals
-        orders = next(_rounds(game.size, _QUICK_PAIRS))
+        orders = next(_rounds(game.size))
         return game.result(game.gains(orders).mean(axis=0), math.nan).totals
 
     found = in_parallel(amounts_of, range(len(queries)))
     return np.array(found).reshape(queries.shape)
 
 
-def _rounds(size: int, most: int) -> Iterator[Ints]:
+def _rounds(size: int) -> Iterator[Ints]:
     """Yield rounds of random orders (orders, size), in which no feature takes a place twice."""
     generator = np.random.default_rng(0)
     while True:
         features, shifts, starts = (generator.permutation(size) for _ in range(3))
-        yield features[(starts[:most, None] + shifts) % size]
+        yield features[(starts[:_PAIRS_A_ROUND, None] + shifts) % size]
 
 
 class _Game:
     """The game is one outcome of one query, as a function of which of its features are used."""
 
     def __init__(
-        self,
-        predictor: Predictor,
-        query: ArrayLike,
-        output: int,
-        leave_out: int | None,
-        most_rows: int,
+        self, predictor: Predictor, query: ArrayLike, output: int, leave_out: int | None
     ) -> None:
         self._predictor = predictor
         self._output = output
@@ -176,7 +170,7 @@ class _Game:
                 predictor.model, self._query, self._used, voters, output
             )
 
-        room = max(min(most_rows, _MOST_PARTS // self.size), 16 * predictor.k, 200)
+        room = max(min(_MOST_ROWS, _MOST_PARTS // self.size), 16 * predictor.k, 200)
         kept, self._counts = _thinned(len(rows), room)
         self._rows = rows[kept]
         self.rows = len(kept)

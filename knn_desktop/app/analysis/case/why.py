@@ -11,6 +11,7 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.pictures.heat import heat_picture, picture_parts
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.explain.contributions import Contributions, contributions, quick_contributions
+from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
@@ -172,13 +173,13 @@ def _in_pictures(why: Why, found: Contributions) -> Why:
 
 
 def main_reasons(
-    model: Model, vectors: Floats, outputs: Ints, left_out: Ints
+    model: Model, predictor: Predictor, vectors: Floats, outputs: Ints, left_out: Ints
 ) -> list[tuple[Reason, ...]]:
     """Return what speaks most for the class in `outputs` (Q,) of each of `vectors` (Q, F).
 
     For a number it is what moves the estimate most. `left_out` (Q,) has -1 for no row.
     """
-    found = quick_contributions(model.predictor, vectors, outputs, left_out)
+    found = quick_contributions(predictor, vectors, outputs, left_out)
     if model.pixels:
         return [_main_parts(model, *one) for one in zip(vectors, found, strict=True)]
     is_silent = np.isnan(vectors) | ~found.any(axis=1, keepdims=True)

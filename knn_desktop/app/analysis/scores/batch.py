@@ -16,7 +16,9 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.outside import Outside, lie_outside, outside_of
 from knn_desktop.app.analysis.scores.warnings import Advice
 from knn_desktop.app.state.document import Plan, Query
+from knn_desktop.core.evaluate.splits import Split
 from knn_desktop.core.learn.decisions import label_named
+from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.results import Estimates, Predictions
 from knn_desktop.core.targets import NumberTarget
 from knn_desktop.core.voting import UNANSWERED
@@ -204,7 +206,22 @@ class Batch:
         left_out = rows = self.rows[positions]
         if self.match is not None:
             left_out = np.full(len(rows), -1) if self.left_out is None else self.left_out[rows]
-        return main_reasons(self.model, self.vectors(positions), outputs, left_out)
+        found: dict[int, tuple[Reason, ...]] = {}
+
+        def explain(predictor: Predictor, some: Ints) -> None:
+            at = np.flatnonzero(np.isin(rows, some))
+            vectors = self.vectors(positions[at])
+            reasons = main_reasons(self.model, predictor, vectors, outputs[at], left_out[at])
+            found.update(zip(at.tolist(), reasons, strict=True))
+
+        if self.plan and self.match is None:
+            # A held-out row's reasons come from its own fold, as its chance and its Why do.
+            split = Split(*self.model.list_test_for(self.plan))
+            split.keep_only(rows)
+            split.each_trial(lambda trial: explain(trial.predictor, trial.rows))
+        if len(others := np.delete(rows, list(found))):
+            explain(self.model.predictor, others)
+        return [found[at] for at in range(len(rows))]
 
     def worth_explaining(self, *, all_up_to: int = 0) -> Ints:
         """Return the positions that get reasons, which take far longer than answers.
