@@ -119,7 +119,7 @@ def write_report(path: Path, findings: Findings, pictures: Mapping[str, bytes]) 
         summary=summary_of(table),
         classes=class_counts(table),
         columns=column_rows(table),
-        steps=step_rows(table),
+        steps=step_rows(findings.document),
         settings=wording.describe_settings(model.fixed_settings, model.idle_settings),
         learned=describe_learned(model) if model.predictor.settings.auto else "",
         pictures={name: base64.b64encode(png).decode() for name, png in pictures.items()},

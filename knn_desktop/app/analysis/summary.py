@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from knn_desktop.app.state.document import Document
 from knn_desktop.data.expressions.editing import describe_outcome, describe_step
 from knn_desktop.data.options import Role
 from knn_desktop.data.table.table import Table
@@ -37,9 +38,16 @@ def bad_lines_text(table: Table) -> str:
     return f"Skipped {lines} of {table.name}." if table.bad_lines else ""
 
 
-def step_rows(table: Table) -> list[tuple[str, str]]:
-    """Say what each step does, and what came of it."""
-    return [(describe_step(one.step), describe_outcome(one)) for one in table.steps]
+def step_rows(document: Document) -> list[tuple[str, str]]:
+    """Say what each step does, and what came of it. Rows are added before any other step."""
+    files = document.still_appended
+    added = [(f"Add rows from {one.path.name}", one.rows) for one in files]
+    # These were cases, or came from files before the project was saved, which keeps no names.
+    if others := document.added - sum(one.rows for one in files):
+        added.insert(0, ("Add rows", others))
+    lines = [(step, f"{counted(rows, 'row')} added") for step, rows in added]
+    steps = document.table.steps
+    return lines + [(describe_step(one.step), describe_outcome(one)) for one in steps]
 
 
 def step_notes(table: Table) -> list[str]:

@@ -29,10 +29,10 @@ from knn_desktop.data.options import ReadOptions
 from knn_desktop.data.second_file.matching import read_second
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.errors import InputError
-from knn_desktop.util.parallel import spans
-from knn_desktop.util.progress import tracked, unreported
+from knn_desktop.util.progress import tracked
 
-_EXPLAINED_AT_ONCE = 25
+# Reasons are shown at these counts. The steps grow, since each has to fit the folds' models again.
+_EXPLAINED_SO_FAR = [25, 75, 200]
 
 
 class PredictionResults:
@@ -145,10 +145,10 @@ class PredictionResults:
 
             def work() -> tuple[Batch, list[tuple[Reason, ...]]]:
                 found: list[tuple[Reason, ...]] = []
-                count = min(len(batch), FIRST_EXPLAINED)
-                for span in tracked(spans(count, _EXPLAINED_AT_ONCE)):
-                    with unreported():
-                        found = found + batch.reasons(np.arange(span.start, span.stop))
+                positions = np.arange(min(len(batch), FIRST_EXPLAINED))
+                parts = [part for part in np.split(positions, _EXPLAINED_SO_FAR) if len(part)]
+                for part in tracked(parts):
+                    found = found + batch.reasons(part)
                     publish_draft((batch, found))
                 return batch, found
 
@@ -160,7 +160,8 @@ class PredictionResults:
         """Answer the rows of a second file, or with None, the rows whose target is blank."""
         state = self._state
         self.listed.clear()
-        state.view = replace(state.view, tab=Tab.PREDICTIONS, ranks_own=False, shows_drift=False)
+        view = replace(state.view, tab=Tab.PREDICTIONS, ranks_own=False, shows_drift=False)
+        state.view = replace(view, top=None, only_flagged=False)  # New rows are listed in full.
         state.change(replace(state.document, second=second))
 
     def choose_top(self, top: int | None) -> None:
@@ -170,9 +171,9 @@ class PredictionResults:
             positive = positive_class(state.model, state.view.positive)
             state.show(positive=positive, top=top, only_flagged=top is None)
 
-    def list_decided(self) -> None:
+    def list_decided(self, top: int | None) -> None:
         """List the rows that Decide speaks of. It never turns from a file to the table's own."""
-        self.choose_top(self._state.view.top if self.second else None)
+        self.choose_top(top)
         self._state.show(tab=Tab.PREDICTIONS, ranks_own=self.second is None, shows_drift=False)
 
     def paste_rows(self, text: str) -> None:

@@ -28,7 +28,7 @@ from knn_desktop.ui.kit.widgets import (
 )
 
 _ABOUT_STEPS = (
-    "Columns are made first, for every row and for a second file too. "
+    "Rows are added first. Columns are then made for every row, and for a second file too. "
     "Filters apply to this table alone."
 )
 
@@ -101,16 +101,27 @@ class StepsDialog(QDialog):
         buttons = close_row(self, self.change, self.remove)
         self.setLayout(column(about, (self.grid, 1), buttons, margin=14, gap=8))
         self.resize(640, 280)
+        self.grid.selectionModel().currentRowChanged.connect(self._enable_buttons)
         controller.watch(lambda: controller.document.table, self._render)
 
+    @property
+    def _chosen(self) -> Step | None:
+        """Return the chosen line's step. Added rows have none, and only Undo takes them back."""
+        steps = steps_of(self._controller.document.table)
+        at = max(0, self.grid.currentIndex().row()) - (self.grid.count - len(steps))
+        return steps[at] if 0 <= at < len(steps) else None
+
     def _on_step(self, act: Callable[[Step], None]) -> None:
-        if steps := steps_of(self._controller.document.table):
-            act(steps[max(0, self.grid.currentIndex().row())])
+        if step := self._chosen:
+            act(step)
 
     def _render(self) -> None:
-        lines = step_rows(self._controller.document.table)
+        lines = step_rows(self._controller.document)
         fields = [Field("Step", lambda at: lines[at][0]), Field("Result", lambda at: lines[at][1])]
         self.grid.fill(fields, len(lines))
         self.grid.selectRow(0)
+        self._enable_buttons()
+
+    def _enable_buttons(self) -> None:
         for control in self.change, self.remove:
-            control.setEnabled(bool(lines))
+            control.setEnabled(self._chosen is not None)

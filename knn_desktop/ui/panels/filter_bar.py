@@ -4,6 +4,7 @@ from functools import cached_property, partial
 
 from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QToolButton, QWidget
 
+from knn_desktop.app.analysis.summary import step_rows
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.data.expressions.editing import condition_of
 from knn_desktop.data.expressions.shaping import reason_of, steps_of
@@ -33,7 +34,7 @@ class StepCommands(QWidget):
         self.field.returnPressed.connect(self._filter)
         self.field.textEdited.connect(lambda text: None if text else self._filter())
         self.link = link(
-            "", self._show_steps, "See, change or remove the filters and the derived columns."
+            "", self._show_steps, "See the added rows, the derived columns and the filters."
         )
         self.setLayout(row((self.field, 1), self.link))
         self.setContentsMargins(4, 0, 0, 0)
@@ -44,6 +45,7 @@ class StepCommands(QWidget):
             ),
             self._render,
         )
+        controller.watch(lambda: self._step_count, self._show_link)
 
     @cached_property
     def derive(self) -> DeriveDialog:
@@ -100,5 +102,11 @@ class StepCommands(QWidget):
         table = self._controller.document.table if self._controller.is_open else None
         self.field.setText(condition_of(table) if table else "")
         self.field.show_fault(None)
-        self.link.setText(counted(len(table.steps), "step") if table else "")
-        self.link.setVisible(bool(table and table.steps))
+
+    @property
+    def _step_count(self) -> int:
+        return len(step_rows(self._controller.document)) if self._controller.is_open else 0
+
+    def _show_link(self) -> None:
+        self.link.setText(counted(self._step_count, "step"))
+        self.link.setVisible(self._step_count > 0)

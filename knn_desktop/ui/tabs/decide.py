@@ -44,7 +44,7 @@ class DecidePage(QWidget):
         self.problem = label(role="problem", wrap=True)
         self.list = button(
             "List them",
-            controller.predictions.list_decided,
+            lambda: self._predictions.list_decided(self._top or self._own_top),
             "Show these rows, likeliest first.",
             "primary",
         )
@@ -72,6 +72,7 @@ class DecidePage(QWidget):
         self.setLayout(row(side, (self.chart, 1), gap=10))
         self.setFocusProxy(self.aim)
         self._typed: str | None = None  # an aim that came before the chances did
+        self._counted: tuple[object, int | None] = None, None  # a rule, and the count that made it
         controller.watch(
             lambda: (self._result.value, self._result.late, self.kind.value, theme()), self._plot
         )
@@ -118,6 +119,17 @@ class DecidePage(QWidget):
     def _top(self) -> int | None:
         return self._controller.view.top if self._predictions.second else None
 
+    @property
+    def _own_top(self) -> int | None:
+        """Return how many of the table's own rows were asked for, until the rule is changed."""
+        state, rows = self._counted
+        return rows if state == self._rule_state and not self._predictions.second else None
+
+    @property
+    def _rule_state(self) -> object:
+        controller = self._controller
+        return controller.is_open and (controller.document.rows_key, controller.document.settings)
+
     def _type_aim(self) -> None:
         text = self.aim.text() or self.aim.placeholderText()
         decision = self._result.current
@@ -129,6 +141,7 @@ class DecidePage(QWidget):
                 self._predictions.choose_top(top)
             elif decision:
                 self._controller.edits.rule(decision.positive, **decision.rule_from(text))
+                self._counted = self._rule_state, rows_asked(text, decision.rows)
                 self._drop_top()
             else:
                 self._typed = text
@@ -166,6 +179,7 @@ class DecidePage(QWidget):
             caption = "drag me" if cut_off is None else f"cut-off {short_percent(cut_off)}"
             self.chart.show_point(point, caption)
             text = text if cut_off is None else decision.sentence(point)
+            text = decision.top_sentence(self._own_top) if self._own_top else text
         if self._predictions.second and (top or cut_off is not None):
             problem = problem or str(self._predictions.batch.error or "")
             text = self._show_file(cut_off)
@@ -173,7 +187,7 @@ class DecidePage(QWidget):
         show_text(self.problem, problem)
         show_text(self.sentence, "" if problem else text)
         self.sentence.setEnabled(not is_late)
-        self.list.setVisible(cut_off is not None or top is not None)
+        self.list.setVisible(cut_off is not None or bool(top or self._own_top))
         self.remove.setVisible(has_rule)
         self._show_source()
 

@@ -12,7 +12,7 @@ from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.evaluate.cut_offs import CutOffs
 from knn_desktop.core.evaluate.scores import Reliability
 from knn_desktop.core.learn.decisions import FLAGS_EVERY_ROW, Rule, cut_off_to_catch
-from knn_desktop.util.arrays import Bools, Floats
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import counted
 
@@ -76,6 +76,11 @@ class Decision:
             return int(measured.dataset.tested.sum())
         return found.testable
 
+    @cached_property
+    def _flagged_rows(self) -> Ints:
+        """Return how many of `rows` each point flags."""
+        return np.rint(self.cut_offs.flagged_shares * self.rows).astype(np.intp)
+
     def cut_off(self, rule: Rule | None) -> float | None:
         """Return the cut-off of the model's own rule, if that rule finds this class."""
         classes = self.measured.model.dataset.classes
@@ -91,18 +96,33 @@ class Decision:
         if cuts.flagged[point] == cuts.total:
             return FLAGS_EVERY_ROW
         about = "" if self.rows == cuts.total else "about "
-        flagged = round(cuts.flagged[point] * self.rows / cuts.total)
         return (
-            f"Flags {about}{flagged:,} of {rows} and catches "
+            f"Flags {about}{self._flagged_rows[point]:,} of {rows} and catches "
             f"{percent(cuts.recalls[point], 0)} of {name}; "
             f"{percent(cuts.precisions[point], 0)} of those flagged are {name}."
         )
 
+    def point_within(self, rows: int) -> int:
+        """Return the last point that flags at most so many rows, or -1 if more tie for first."""
+        return int(self._flagged_rows.searchsorted(rows, "right")) - 1
+
+    def top_sentence(self, rows: int) -> str:
+        """Say what an aim of so many rows flags. A cut-off cannot part a tie, but a list can."""
+        point = self.point_within(rows)
+        if point < 0:
+            return (
+                f"The {self._flagged_rows[0]:,} likeliest rows tie, so no cut-off flags just "
+                f"{rows:,}. The list takes the first of them."
+            )
+        if self._flagged_rows[point] == rows:
+            return self.sentence(point)
+        return f"{self.sentence(point)} The next rows tie, and fill the list up to {rows:,}."
+
     def rule_from(self, text: str) -> dict[str, float]:
-        """Return the setting that a typed aim stands for."""
+        """Return the setting that a typed aim stands for, which is empty if no cut-off meets it."""
         if (rows := rows_asked(text, self.rows)) is not None:
-            point = int(self.cut_offs.flagged.searchsorted(rows * self.cut_offs.total / self.rows))
-            return {"threshold": self.cut_offs.cut_off_for(point)}
+            point = self.point_within(rows)
+            return {"threshold": self.cut_offs.cut_off_for(point)} if point >= 0 else {}
         words, number, is_percent = _parts_of(text)
         share = number / 100 if is_percent or number > 1 else number
         if _COST.search(words):
