@@ -110,7 +110,9 @@ def test_scores_match_scikit_learns():
     truth = rng.integers(0, 3, 200)
     predicted = np.where(rng.random(200) < 0.6, truth, rng.integers(NO_CLASS, 3, 200))
     found = score(truth, predicted, 4)
-    expected = metrics.precision_recall_fscore_support(truth, predicted, labels=[0, 1, 2])
+    expected = metrics.precision_recall_fscore_support(
+        truth, predicted, labels=[0, 1, 2], average=None
+    )
     measures = np.array([found.precision, found.recall, found.f1, found.support])
     np.testing.assert_allclose(measures[:, :3], expected)
     assert np.isnan(measures[:3, 3]).all()

@@ -1,14 +1,23 @@
 import gc
 import logging
+import sys
 import threading
 from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QEvent
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from knn_desktop.ui.kit.preferences import Preferences
 from tests.ui.driver import Driver
+
+
+@pytest.fixture(scope="session")
+def qapp(qapp):
+    if sys.platform == "win32":  # Offscreen, Qt would take whichever font it finds first.
+        qapp.setFont(QFont(["DejaVu Sans", "Segoe UI"], 9))
+    return qapp
 
 
 @pytest.fixture
