@@ -5,6 +5,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from knn_desktop import load
+from knn_desktop.app.state.tabs import ReviewPage
 from knn_desktop.app.state.view import Selection
 
 
@@ -54,6 +56,26 @@ def test_keys_label_skip_and_undo(app, start):
     app.press(page.classes.buttons["cat"])
     assert cell(app, fourth) == "cat" and page.hasFocus()
     assert app.controller.model.dataset.tested.sum() == 9
+
+
+def test_the_likeliest_class_is_suggested_although_it_loses_the_vote(app, write):
+    # Dogs come in twos, so one dog among the five voters has always meant another dog.
+    lines = [f"{group * 100 + at},cat" for group in range(6) for at in range(6)]
+    lines += [f"{group * 100 + 40 + at},dog" for group in range(6) for at in range(2)]
+    path = write("\n".join(["u,label", *lines, "240.5,"]) + "\n")
+    app.open(path).controller.show(review_page=ReviewPage.LABEL)
+    app.settle().keys("Ctrl+5")
+    verdict = app.panel.brief.verdict
+    assert (app.headline, verdict.votes, verdict.certainty) == ("label: cat", "3 of 5 votes", "")
+    assert "“dog” is likelier" in app.panel.brief.text
+    app.keys("Return")
+    assert cell(app, 48) == "dog"
+    assert load(path).label_next() == [{"row": 49, "suggested": "dog"}]
+
+
+def test_two_labels_are_too_few_to_test(app, start):
+    start(["cat", "dog"])
+    assert app.settings.score.title.text() == "Too few rows to test"
 
 
 def test_a_key_never_lands_on_a_row_that_was_not_shown(app, start):

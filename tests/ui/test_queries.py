@@ -83,7 +83,9 @@ def test_a_double_click_opens_the_row_and_leaves_no_trace_of_its_first_click(foo
     foods.double_click(7, 10)
     assert foods.panel.title.text() == "Row 4: carrot"
     assert "4" not in column(foods.neighbours, "Row")
-    assert foods.panel.brief.text == "True class: vegetable, so this answer is wrong."
+    assert foods.panel.brief.text == (
+        "It is labelled “vegetable”, so either that label or this answer is wrong."
+    )
     foods.do("Undo")
     assert foods.panel.title.text() == "tomato"
     assert not foods.controller.can_undo
@@ -230,8 +232,16 @@ def test_a_far_query_is_called_a_guess(app):
     assert "is a guess" not in text_of(app.panel)
     app.click(1.2, 2.4)
     assert "is a guess" in text_of(app.panel)
+    assert app.panel.brief.verdict.certainty == "Chance unknown"
     app.press("Move it to the nearest row")
     assert "is a guess" not in text_of(app.panel)
+    assert "% chance" in app.panel.brief.verdict.certainty
+
+
+def test_a_case_is_exported_as_a_pdf_unless_told_otherwise(foods, user, tmp_path):
+    user.file = tmp_path / "tomato"
+    foods.do("Export this case")
+    assert (tmp_path / "tomato.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_one_feature_is_enough(app, write):

@@ -15,6 +15,7 @@ from knn_desktop.app.analysis.case.answering import answer, with_chances
 from knn_desktop.app.analysis.case.context import Context, context_of
 from knn_desktop.app.analysis.case.what_if import Suggestion, suggestions_for
 from knn_desktop.app.analysis.case.why import Why, why_of
+from knn_desktop.app.analysis.labelling.labels import lacks_true_label
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.plot.colourings import (
     ColourChoice,
@@ -35,7 +36,7 @@ from knn_desktop.app.controller.plot.maps import Maps
 from knn_desktop.app.controller.state import WindowState
 from knn_desktop.app.runtime.jobs import Priority, publish_draft
 from knn_desktop.app.runtime.reactive import Request, Result
-from knn_desktop.app.state.tabs import AnswerPage, PlotKind
+from knn_desktop.app.state.tabs import AnswerPage, PlotKind, Tab
 from knn_desktop.app.state.view import ColourBy
 from knn_desktop.core.declarations import Stage
 from knn_desktop.core.predict.predictor import Predictor
@@ -209,13 +210,15 @@ class Results:
         def request(model: Model) -> Request[tuple[Answer, ...]] | None:
             queries = self._state.document.queries
             known = [one for one in result.value or () if one.model is model]
+            # A row that is to be labelled waits for its chances, since they pick the suggestion.
+            can_wait = self._is_labelling
 
             def work() -> tuple[Answer, ...]:
                 if not queries:
                     model.predictor.prepare()
                 return tuple(
                     next((one for one in known if one.query == query), None)
-                    or with_chances(answer(model, query), if_ready=True)
+                    or with_chances(answer(model, query), if_ready=not can_wait)
                     for query in queries
                 )
 
@@ -236,6 +239,13 @@ class Results:
 
         result = self._state.derive("Finding neighbours", request_now, Priority.INTERACTIVE)
         return result
+
+    @property
+    def _is_labelling(self) -> bool:
+        document = self._state.document
+        row = document.query.row if document.query else None
+        is_blank = row is not None and lacks_true_label(document, row)
+        return is_blank and self._state.view.tab is Tab.REVIEW
 
     def _answering_model(self, shown: tuple[Answer, ...]) -> Model | None:
         """Return the model, or while it learns, the textbook one for a provisional answer."""

@@ -112,7 +112,7 @@ def classify(
     if json:
         say_json(_record(context, notes) | content)
         return
-    say(explanation_text(found))
+    say(explanation_text(context.answer))
     if context.rival:
         say(context.rival.summary)
     for line in lines:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 
-from knn_desktop.app.analysis.case.context import explanation_text, write_neighbours
+from knn_desktop.app.analysis.case.context import context_of, explanation_text, write_neighbours
 from knn_desktop.app.analysis.case.report import case_page, is_pdf, write_case
 from knn_desktop.app.analysis.labelling.labels import write_corrected
 from knn_desktop.app.analysis.report import Findings, gather, write_report
@@ -30,7 +30,7 @@ from knn_desktop.util.shells import quoted_line
 
 _PICTURES = {".png": "PNG image", ".svg": "SVG drawing"}
 _PAGES = {".html": "Web page"}
-_CASES = _PAGES | {".pdf": "PDF"}
+_CASES = {".pdf": "PDF"} | _PAGES
 _RETRY_MS = 20
 
 _Command = Callable[["ExportCommands"], None]
@@ -90,7 +90,9 @@ class ExportCommands:
         if self._waits_for(self._controller.results.final_answers, self.copy_explanation):
             return
         if answer := self._controller.results.shown_answer:
-            self._controller.run(Lane.COPY, "Copying", lambda: explanation_text(answer), copy)
+            self._controller.run(
+                Lane.COPY, "Copying", lambda: explanation_text(context_of(answer).answer), copy
+            )
 
     @_after_editing
     def copy_command(self) -> None:

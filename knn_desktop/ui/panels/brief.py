@@ -1,9 +1,12 @@
 """The brief gives the answer's headline, and the three things that matter most about it."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea
 
+from knn_desktop.app.analysis.case.answer import Answer
 from knn_desktop.app.analysis.case.sentences import (
     MOST_SENTENCES,
     gives_reasons,
@@ -51,23 +54,28 @@ class Brief(QScrollArea):
         controller.watch(self._subject, self._start_afresh)
         controller.watch(lambda: results.shown_answer, self._show_top)
         controller.watch(
-            lambda: (results.shown_answer, results.answers.late, results.answers.error),
-            lambda: self.verdict.present(results.shown_answer, results.answers.late),
-        )
-        controller.watch(
             lambda: (
                 results.shown_answer,
                 results.answers.state,
                 results.context.state,
                 results.why.state,
             ),
-            self._show_sentences,
+            self._show_answer,
         )
 
     @property
     def text(self) -> str:
         """Return the sentences that are on show."""
         return " ".join(filter(None, (line.text() for line in (self.warning, *self.lines))))
+
+    @property
+    def _answer(self) -> Answer | None:
+        """Return the answer, marked as unfamiliar once its context says so."""
+        results = self._controller.results
+        answer = results.shown_answer
+        context = None if results.context.late else results.context.value
+        is_unfamiliar = context and context.unfamiliar
+        return replace(answer, is_unfamiliar=True) if answer and is_unfamiliar else answer
 
     def _subject(self) -> object:
         model = self._controller.model
@@ -99,14 +107,15 @@ class Brief(QScrollArea):
             self._start_afresh()
         self.fit()
 
-    def _show_sentences(self) -> None:
+    def _show_answer(self) -> None:
         results = self._controller.results
-        answer = results.shown_answer
+        answer = self._answer
+        self.verdict.present(answer, results.answers.late)
         why = results.why.value
         sentences = [str(results.answers.error)] if results.answers.error else []
         warning = ""
         if answer:
-            warning = warning_of(answer, None if results.context.late else results.context.value)
+            warning = warning_of(answer)
             is_stopped = bool(results.why.error or results.why.cancelled)
             sentences = sentences_of(answer, why, awaits_why=not is_stopped)
             self.warning.setToolTip(as_tooltip(answer.outside.note))

@@ -1,5 +1,6 @@
 """This form shows the active query's values, and lets the user type them."""
 
+import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
@@ -164,6 +165,7 @@ class QueryForm(QWidget):
         if model := self._controller.model:
             query = self._controller.document.query
             vector = model.vector(query or Query())
+            self.fill.setEnabled(bool(np.isnan(vector).any()))
             self.clear.setEnabled(query is not None)
             show_text(self.assumed, _ASSUMED if query and query.assumed else "")
             for name, editor in self.editors.items():

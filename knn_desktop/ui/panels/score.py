@@ -74,7 +74,8 @@ class Score(QWidget):
         if found:
             title = found.title
             others = [found.baseline, *(one.brief for one in found.warnings[-1:])]
-            detail = f"on {_anchor(found.tested_on)}. {html.escape(' '.join(others))}"
+            tested_on = f"on {_anchor(found.tested_on)}. " if found.tested_on else ""
+            detail = tested_on + html.escape(" ".join(others))
             tip = " ".join([found.method, *(one.text for one in found.warnings)])
         elif problem := quality.score.error or quality.headline.error:
             title = "No score"

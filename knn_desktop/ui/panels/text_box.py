@@ -14,6 +14,7 @@ from knn_desktop.util.arrays import Floats
 from knn_desktop.util.errors import InputError
 
 _LINES = 3
+_LINES_ALONE = 6  # With no other feature, there is room to read a whole message.
 _FRAME = 14  # pixels that the border, the padding and the text's margins take
 _SAMPLED_TEXTS = 200
 
@@ -41,8 +42,11 @@ class _Field(QPlainTextEdit):
         super().__init__(tabChangesFocus=True, undoRedoEnabled=False)
         self.gesture = object()
         self.setAcceptDrops(False)  # A dropped file is the window's to open.
-        self.setFixedHeight(_LINES * self.fontMetrics().lineSpacing() + _FRAME)
+        self.show_lines(_LINES)
         self.installEventFilter(SharedUndo(self))
+
+    def show_lines(self, count: int) -> None:
+        self.setFixedHeight(count * self.fontMetrics().lineSpacing() + _FRAME)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
@@ -120,5 +124,7 @@ class LeadingTextBox(TextBox):
         self.setVisible(name is not None)
         if model and name is not None:
             self._set_feature(name)
-            show_text(self._title, name if len(model.positions) > 1 else "")
+            is_alone = len(model.positions) == 1
+            show_text(self._title, "" if is_alone else name)
+            self.field.show_lines(_LINES_ALONE if is_alone else _LINES)
             self.present(model, model.vector(self._controller.document.query or Query()))

@@ -42,13 +42,18 @@ class Verdict(QWidget):
         if answer and answer.text:
             self._mark = answer.mark
             self.certainty = answer.certainty
-            if answer.vote and answer.model.has_chances:
+            if answer.vote and not answer.model.has_chances:
+                shares = answer.shares
+                tip = f"{_listed('The votes', shares, short_percent)} {TOO_FEW_FOR_CHANCES}"
+            elif answer.vote and answer.is_guess:
+                tip = "Chances come from the training rows, and none of them is like this case."
+            elif answer.likelier:  # The headline is the vote's winner, so its figure is the vote.
+                shares = answer.shares
+                tip = _listed("The votes", shares, short_percent)
+            elif answer.vote:
                 self.certainty = self.certainty or "… chance"
                 shares = answer.chances
                 tip = _listed("The chances", shares, chance)
-            elif answer.vote:
-                shares = answer.shares
-                tip = f"{_listed('The votes', shares, short_percent)} {TOO_FEW_FOR_CHANCES}"
             self.votes = "" if self.certainty else answer.verdict
             self._shares = [(class_mark(answer.model, name), part) for name, part in shares.items()]
         self.setToolTip(as_tooltip(f"{self.headline}. {tip}" if self._mark is not None else ""))

@@ -56,6 +56,7 @@ class Answer:
     relations: str  # which rows are left out along with the query's own
     outside: Outside
     texts: tuple[TextMatch, ...] = ()  # one for each text that counted
+    is_unfamiliar: bool = False  # which is known only once its context has been looked at
 
     def __repr__(self) -> str:
         return f"<Answer {self.headline!r} from {counted(self.voters, 'neighbour')}>"
@@ -136,13 +137,20 @@ class Answer:
         if truth is None or not self.voters:
             return ""
         if isinstance(truth, str):
-            outcome = "right" if truth == self.prediction else "wrong"
-            return f"True class: {truth}, so this answer is {outcome}."
+            return self._class_truth_text(truth)
         text = f"True value: {self.model.amount(truth, exact=True)}"
         if self.range is None:
             return f"{text}."
         low, high = self.range
         return f"{text}, {'within' if low <= truth <= high else 'outside'} the range."
+
+    def _class_truth_text(self, truth: str) -> str:
+        if truth == self.prediction:
+            return f"True class: {truth}, so this answer is right."
+        # A training row that its own neighbours outvote is what Review calls suspect.
+        if self.query.row is not None and self.query.plan is None and self.flagged is None:
+            return f"It is labelled “{truth}”, so either that label or this answer is wrong."
+        return f"True class: {truth}, so this answer is wrong."
 
     @property
     def text(self) -> str:
@@ -166,21 +174,40 @@ class Answer:
         return ""
 
     @property
+    def is_guess(self) -> bool:
+        """Return whether no training row is like the case, so that none can vouch for a chance."""
+        return self.outside.makes_a_guess or self.is_unfamiliar
+
+    @property
+    def own_chance(self) -> float | None:
+        """Return the chance to show beside the class, unless it would mislead or contradict it."""
+        if not self.model.has_chances or self.is_guess or self.likelier:
+            return None
+        return self.chances.get(self.text)
+
+    @property
+    def likeliest(self) -> str | None:
+        """Return the class with the highest chance. Without one, it is the answer."""
+        chances = self.chances
+        if not (chances and self.model.has_chances):
+            return self.prediction
+        best = max(chances, key=chances.__getitem__)
+        return self.prediction if chance(chances[best]) == chance(chances[self.text]) else best
+
+    @property
     def likelier(self) -> str | None:
         """Return the class that lost the vote but has a higher chance, unless a rule decides."""
-        chances = self.chances
-        if not (chances and self.model.has_chances and self.flagged is None):
-            return None
-        best = max(chances, key=chances.__getitem__)
-        return None if chance(chances[best]) == chance(chances[self.text]) else best
+        is_overtaken = self.flagged is None and self.likeliest != self.prediction
+        return self.likeliest if is_overtaken else None
 
     @property
     def likelier_text(self) -> str:
         if (name := self.likelier) is None:
             return ""
+        figure = "" if self.is_guess else f" ({chance(self.chances[name])})"
         return (
-            f"“{self.text}” wins the vote, but “{name}” is likelier "
-            f"({chance(self.chances[name])}), going by how such votes turned out in training."
+            f"“{self.text}” wins the vote, but “{name}” is likelier{figure}, "
+            "going by how such votes turned out in training."
         )
 
     @property
@@ -215,13 +242,19 @@ class Answer:
     @property
     def words(self) -> dict[str, float]:
         """Return the words that counted most, each with its share, the largest first."""
+        if self._is_wordless:  # Only pieces of words matched.
+            return {}
         counted = (one for match in self.texts for one in match.counted)
         return {one.word: one.share for one in sorted(counted, key=lambda one: -one.share)}
 
     @property
     def words_text(self) -> str:
         """Say which words counted most, unless the note on a guess says that none did."""
-        return "" if self.outside.brief == NO_SHARED_WORD else words_sentence(self.texts)
+        return "" if self._is_wordless else words_sentence(self.texts)
+
+    @property
+    def _is_wordless(self) -> bool:
+        return self.outside.brief == NO_SHARED_WORD
 
     def neighbour(self, rank: int) -> Neighbour:
         """Return one neighbour, without its values and its words."""

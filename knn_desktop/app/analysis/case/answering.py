@@ -40,11 +40,11 @@ class ClassAnswer(Answer):
 
     @property
     def certainty(self) -> str:
-        if not (self.chances and self.model.has_chances):
-            return ""
+        if (own := self.own_chance) is None:
+            return "Chance unknown" if self.is_guess and self.model.has_chances else ""
         sizes = self.predictor.training.class_sizes
         base_rate = sizes[self.explanation.prediction] / sizes.sum()
-        return f"{chance(self.chances[self.text])} chance ({chance(base_rate)} of all rows)"
+        return f"{chance(own)} chance ({chance(base_rate)} of all rows)"
 
     @property
     def rule_text(self) -> str:
@@ -83,6 +83,8 @@ class NumberAnswer(Answer):
     def certainty(self) -> str:
         if self.range is None:
             return ""
+        if self.is_guess:
+            return "Range unknown"
         low, high = map(self.model.amount, self.range)
         return f"{short_percent(self.predictor.settings.coverage)} range: {low} to {high}"
 

@@ -66,8 +66,11 @@ class Context:
 
     answer: Answer
     rival: Rival | None
-    unfamiliar: bool
     unchanged: Answer | None = None  # for a changed row, its answer as it really is
+
+    @property
+    def unfamiliar(self) -> bool:
+        return self.answer.is_unfamiliar
 
     @property
     def guess(self) -> str:
@@ -109,14 +112,14 @@ def _rival_of(answer: Answer) -> Rival | None:
 
 def context_of(answer: Answer) -> Context:
     if not answer.voters:
-        return Context(answer, None, False)
+        return Context(answer, None)
     model = answer.model
     reach = answer.explanation.distances[-1:]
     far = unfamiliar(answer.predictor, answer.vector[np.newaxis], reach)
     unchanged = None
     if model.target and answer.query.changed and answer.query.row is not None:
         unchanged = model_answer(model, replace(answer.query, fields={}, changed=False))
-    return Context(answer, _rival_of(answer), bool(far[0]), unchanged)
+    return Context(replace(answer, is_unfamiliar=bool(far[0])), _rival_of(answer), unchanged)
 
 
 def write_neighbours(path: Path, answer: Answer, *, bom: bool = False) -> None:

@@ -1,7 +1,6 @@
 """A case is shown at first sight by its title and a few sentences."""
 
 from knn_desktop.app.analysis.case.answer import Answer
-from knn_desktop.app.analysis.case.context import Context
 from knn_desktop.app.analysis.case.why import Why
 from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.state.document import Query
@@ -23,11 +22,11 @@ def title_of(query: Query, index: int, model: Model | None = None) -> str:
     return f"Row {query.row + 1:,}" + (f": {name}" if name else "") + changed
 
 
-def warning_of(answer: Answer, context: Context | None) -> str:
+def warning_of(answer: Answer) -> str:
     """Say in one sentence why the answer is only a guess, if it is."""
     if answer.outside.makes_a_guess:
-        return f"This answer is a guess: {answer.outside.brief}"
-    return _FAR if context and context.unfamiliar else ""
+        return f"This answer is a guess. {answer.outside.brief}"
+    return _FAR if answer.is_unfamiliar else ""
 
 
 def gives_reasons(answer: Answer) -> bool:

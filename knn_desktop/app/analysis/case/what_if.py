@@ -50,8 +50,8 @@ class Suggestion:
     @property
     def outcome(self) -> str:
         found = self.answer
-        is_known = found.prediction in found.chances and found.model.has_chances
-        return f"{found.text} ({chance(found.chances[found.text])})" if is_known else found.text
+        own = found.own_chance
+        return found.text if own is None else f"{found.text} ({chance(own)})"
 
 
 def suggestions_for(found: Answer) -> list[Suggestion]:

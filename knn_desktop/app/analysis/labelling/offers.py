@@ -62,7 +62,7 @@ def next_rows(document: Document, count: int, among: Ints | None = None) -> Ints
 
 
 def next_listing(document: Document, model: Model, count: int) -> Listing:
-    """List the rows to label next, each with the model's answer if it can give one."""
+    """List the rows to label next, each with its likeliest class or its estimate, if it has one."""
     rows = next_rows(document, count)
     blank = len(unlabelled_rows(document))
     summary = f"{len(rows):,} of {counted(blank, 'blank row')}, the most useful first."
@@ -87,8 +87,11 @@ def _suggestions(model: Model, rows: Ints) -> list[Any]:
     if isinstance(model.predictor, Regressor):
         estimates = model.predictor.answer(queries).estimates.tolist()
         return [None if np.isnan(estimate) else estimate for estimate in estimates]
-    labels = model.classifier.answer(queries).labels.tolist()
-    return [model.dataset.classes[label] if label >= 0 else None for label in labels]
+    found = model.classifier.without_rule(chances=model.has_chances).answer(queries)
+    labels = found.labels
+    if model.has_chances:
+        labels = np.where(found.answered, found.probabilities.argmax(axis=1), labels)
+    return [model.dataset.classes[label] if label >= 0 else None for label in labels.tolist()]
 
 
 def sure_labels(document: Document, model: Model, least: float = SURE) -> dict[int, str]:

@@ -16,6 +16,7 @@ from knn_desktop.core.settings import Settings
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
 
+_FEWEST_TO_TEST = 10  # rows
 _FEWEST_FOR_AN_OFFER = 100  # rows
 _LEAST_GAIN = 0.01
 
@@ -24,7 +25,7 @@ _LEAST_GAIN = 0.01
 class Headline:
     title: str
     baseline: str
-    tested_on: str  # in a few words
+    tested_on: str  # in a few words; empty where there is no score
     method: str
     warnings: tuple[Advice, ...]
     is_provisional: bool = False
@@ -32,6 +33,9 @@ class Headline:
 
 def headline_of(model: Model, plan: Plan, found: AnyEvaluation) -> Headline:
     """Where classes are very unequal, it goes by how well the rare class is ranked."""
+    if (known := len(model.predictor.training_rows)) < _FEWEST_TO_TEST:
+        lack = f"A score takes {_FEWEST_TO_TEST} rows with a known answer, and there are {known}."
+        return Headline("Too few rows to test", lack, "", "", ())
     rows = tested_on(model, plan, found)
     method = f"Tested on {describe_test(model, plan, found, plainly=True)}."
     if isinstance(found, NumberEvaluation):

@@ -139,8 +139,8 @@ class LabellingPage(QWidget):
     def _take_suggestion(self) -> None:
         if self._labelling.row is None:
             self._labelling.offer()
-        elif (seen := self.offered.seen) and seen.prediction:
-            self._label(seen.prediction)
+        elif (seen := self.offered.seen) and seen.likeliest:
+            self._label(seen.likeliest)
 
     def _label(self, text: str) -> None:
         seen = self.offered.seen
@@ -173,7 +173,7 @@ class LabellingPage(QWidget):
         answer = self.offered.answer
         if answer is None and self._controller.model and self._labelling.row is not None:
             return  # The next row's is a moment away.
-        name = answer.prediction if answer and self._labelling.row is not None else None
+        name = answer.likeliest if answer and self._labelling.row is not None else None
         self.suggestion.setVisible(name is not None)
         self.suggestion.setAccessibleName(f"Suggested: {name}")
         # Every suggestion gets the same width, so that the classes' buttons keep their places.
@@ -201,9 +201,9 @@ class LabellingPage(QWidget):
             return f"The estimate is {held.text}." if held and held.text else "Type its value."
         if len(self._labelling.classes) < 2:
             return "Press its digit, or + to type its class."
-        latest = controller.results.answer if controller.results.answers.current else None
-        if held and latest and latest.prediction not in (None, held.prediction):
-            return f"The learned model says “{latest.prediction}”."
+        latest = controller.results.shown_answer if controller.results.answers.current else None
+        if held and latest and latest.likeliest not in (None, held.likeliest):
+            return f"The model now says “{latest.likeliest}”."
         return ""
 
     def _show_progress(self) -> None:

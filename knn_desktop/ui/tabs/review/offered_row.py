@@ -27,7 +27,7 @@ class _HeldNeighbours(NeighbourTable):
             return None
         key = controller.model, controller.document.query
         if self._held is None or self._held[0] != key:
-            answer = controller.results.answer if controller.results.answers.current else None
+            answer = controller.results.shown_answer if controller.results.answers.current else None
             self._held = (key, answer) if answer else None
         return self._held[1] if self._held else None
 
