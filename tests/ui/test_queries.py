@@ -1,5 +1,8 @@
 """These tests cover what a click means, and how its answer is explained."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QKeySequence
@@ -258,3 +261,17 @@ def test_from_open_to_an_explained_answer_in_one_click(launch, user, reference, 
     app.click_middle()
     assert app.answer.prediction in app.controller.model.dataset.classes
     assert len(column(app.neighbours, "Distance")) >= 5
+
+
+def test_a_suggested_label_does_not_prove_the_answer_right(foods):
+    foods.double_click(7, 10)
+    foods.controller.edits.relabel({3: foods.answer.prediction}, as_suggested=True)
+    assert foods.settle().panel.brief.text.startswith("It was relabelled from “vegetable”")
+
+
+def test_a_class_with_next_to_no_chance_is_not_named(app):
+    app.sample("Iris").controller.queries.open_row(0)
+    found = app.settle().answer
+    chances = np.array([0.95, 0.045, 0.005])
+    vote = replace(found.vote, chances=chances, plausible=chances > 0)
+    assert replace(found, explanation=vote).doubts == "It could also be “versicolor”."

@@ -26,6 +26,8 @@ from knn_desktop.core.targets import NumberTarget
 from knn_desktop.util.arrays import Bools, Floats
 from knn_desktop.util.text import counted
 
+_SLIGHT_CHANCE = 0.01
+
 
 @dataclass(frozen=True)
 class Neighbour:
@@ -145,10 +147,14 @@ class Answer:
         return f"{text}, {'within' if low <= truth <= high else 'outside'} the range."
 
     def _class_truth_text(self, truth: str) -> str:
+        row = self.query.row
+        first = None if row is None else self.model.scored_class(row)
+        if first not in (None, truth):  # A label that the model suggested cannot prove it right.
+            return f"It was relabelled from “{first}” to “{truth}”, as suggested."
         if truth == self.prediction:
             return f"True class: {truth}, so this answer is right."
         # A training row that its own neighbours outvote is what Review calls suspect.
-        if self.query.row is not None and self.query.plan is None and self.flagged is None:
+        if row is not None and self.query.plan is None and self.flagged is None:
             return f"It is labelled “{truth}”, so either that label or this answer is wrong."
         return f"True class: {truth}, so this answer is wrong."
 
@@ -213,11 +219,17 @@ class Answer:
     @property
     def doubts(self) -> str:
         others = self.plausible[1:] if self.model.has_chances else []
-        others = [name for name in others if name != self.likelier]
+        others = [name for name in others if name != self.likelier and not self._is_remote(name)]
         names = [f"“{name}”" for name in others[:3]]
         if len(others) > len(names):
             names.append("another")
         return f"It could also be {' or '.join(names)}." if others else ""
+
+    def _is_remote(self, name: str) -> bool:
+        """Tell whether a class's chance is slight, and lower than its share of all the rows."""
+        sizes = self.predictor.training.class_sizes
+        base_rate = sizes[self.predictor.dataset.classes.index(name)] / sizes.sum()
+        return bool(self.chances[name] < min(_SLIGHT_CHANCE, base_rate))
 
     @property
     def voters(self) -> int:
