@@ -212,7 +212,8 @@ def test_a_transport_file_of_two_tables(tmp_path):
 
 
 def test_encodings():
-    assert "Köln" in read("utf8-in-117.dta").column("city").levels
+    table = read("utf8-in-117.dta")
+    assert "Köln" in table.column("city").levels and not table.notes
     table = read("stray-byte.sav")
     assert table.rows == 60 and table.notes[0].warning
     assert "Malmö town" in read("stray-byte.sav", encoding="latin-1").column("town").levels

@@ -97,8 +97,8 @@ def _read(
         with step(0, 2), _content(origin, options, bool(most_rows), has_pictures) as content:
             source = open_source(content)
             sifted = sift(source, options, hints, most_rows)
-            if source.reading.encoding:
-                sifted = replace(sifted, notes=(*content.decoding_notes(), *sifted.notes))
+            if encoding := source.reading.encoding:
+                sifted = replace(sifted, notes=(*content.decoding_notes(encoding), *sifted.notes))
         # Rows to predict each keep their place, and a preview is where the lines are put right.
         if not (hints or most_rows) and (cause := _too_many_bad_lines(sifted, options)):
             raise TooManyBadLines(cause, options)

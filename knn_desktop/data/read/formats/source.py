@@ -106,24 +106,24 @@ class FileContent:
             chunk = text.replace("\ufeff", "").encode(errors="replace").removesuffix(b"\x1a")
             yield chunk.replace(b"\0", b" ").replace(CELL_END, b" ").replace(ROW_END, b" ")
 
-    def decoding_notes(self) -> list[Note]:
-        """Return the notes on the encoding, once the text has been read."""
+    def decoding_notes(self, encoding: str) -> list[Note]:
+        """Return the notes on the `encoding` in which the text has been read."""
         count = sum(self.replaced.values())
         if count <= 0:
-            return self._guess_notes()
+            return self._guess_notes(encoding)
         text = (
-            f"Replaced {counted(count, 'byte')} that {self.encoding} cannot decode with "
+            f"Replaced {counted(count, 'byte')} that {encoding} cannot decode with "
             f"{_REPLACEMENT}. If the file has another encoding, choose it in the import options "
             "or with --encoding."
         )
-        return [Note(text, True, self._fix("cp1252" if self.encoding == "utf-8" else "utf-8"))]
+        return [Note(text, True, self._fix("cp1252" if encoding == "utf-8" else "utf-8"))]
 
-    def _guess_notes(self) -> list[Note]:
+    def _guess_notes(self, encoding: str) -> list[Note]:
         """Only Unicode shows itself for certain, so any other encoding is named as a guess."""
-        if self.options.encoding or self.encoding.startswith("utf"):
+        if self.options.encoding or encoding.startswith("utf"):
             return []
-        text = f"The text is not UTF-8, so it is read as {_ENCODINGS[self.encoding]}."
-        return [Note(text, fix=None if self.encoding == "cp1252" else self._fix("cp1252"))]
+        text = f"The text is not UTF-8, so it is read as {_ENCODINGS[encoding]}."
+        return [Note(text, fix=None if encoding == "cp1252" else self._fix("cp1252"))]
 
     def _fix(self, encoding: str) -> Fix:
         return Fix(f"Read as {encoding}", replace(self.options, encoding=encoding))
