@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import knn_desktop as knn
+from knn_desktop.core.checks.oddness import Oddness
 
 
 def people(count):
@@ -37,6 +38,13 @@ def test_oddness_is_the_mean_distance_to_the_ten_nearest_copies_included(write):
     expected = np.sort(np.linalg.norm(scaled[:, None] - scaled, axis=2))[:, 1:11].mean(axis=1)
     assert {one.row: one.score for one in found} == pytest.approx(dict(enumerate(expected, 1)))
     assert (found[0].row, found[0].features) == (8, ["b"])
+
+
+def test_a_row_with_a_copy_is_not_its_own_neighbour():
+    dataset = knn.Dataset.from_arrays([[0], [0], *([x] for x in range(1, 20))], ["a"] * 21)
+    first, second = Oddness(dataset.features, np.arange(21)).explain(np.arange(2))
+    assert first.neighbours.tolist() == list(range(1, 11))
+    assert second.neighbours.tolist() == [0, *range(2, 11)]
 
 
 def test_rows_of_blanks_are_neither_odd_nor_duplicates(write):

@@ -91,6 +91,8 @@ class Oddness:
     def _counts(self, rows: Ints, found: Neighbours) -> Ints:
         """Return how many of the k nearest each neighbour stands for, without the row itself."""
         counts = found.counts.copy()
-        counts[:, 0] -= self._is_compared[rows]  # A row is its own nearest.
+        # A row is among its own nearest, where one of its copies may stand for it.
+        own = ((found.rows == rows[:, None]) & (counts > 0)).argmax(axis=1)
+        counts[np.arange(len(rows)), own] -= self._is_compared[rows]
         before = counts.cumsum(axis=1) - counts
         return np.asarray(np.clip(self.k - before, 0, counts))
