@@ -77,6 +77,18 @@ def test_only_a_feature_must_be_in_the_file(may, write):
     assert [texts[-1] for texts in cells.values()] == ["", "", "", "basic", ""]
 
 
+def test_a_renamed_column_is_mapped_in_the_files_that_have_it(may, write):
+    renamed = write("cost,plan\n7,basic\n", "renamed.csv")
+    usual = write("paid,plan\n8,basic\n", "usual.csv")
+    options = {"append": [renamed, usual], "features": ["paid", "plan"]}
+    cells, _ = contents(load(may, append_map={"paid": "cost"}, **options))
+    assert cells["paid"][-2:] == ["7", "8"]
+    cells, _ = contents(load(may, append_map="paid=", **options))
+    assert cells["paid"][-2:] == ["", "8"]
+    with pytest.raises(InputError, match="no column “price”"):
+        load(may, append_map={"paid": "price"}, **options)
+
+
 def test_another_unit_is_refused(write):
     kilos = write("mass,class\n1 kg,a\n2 kg,b\n3 kg,a\n", "kilos.csv")
     with pytest.raises(InputError, match="Units are not converted"):

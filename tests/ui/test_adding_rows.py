@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtWidgets import QInputDialog
 
 from knn_desktop.app.controller.command import command_for
 from knn_desktop.cli import main
@@ -24,12 +25,17 @@ def test_adding_rows_is_one_step(longer):
     assert "Added" not in str(longer.banners)
 
 
-def test_a_file_without_a_feature_changes_nothing(longer, user, write):
+def test_a_file_without_a_feature_waits_to_be_told_its_column(longer, user, write, monkeypatch):
     before = longer.controller.document
     user.file = write("x,z,class\n1,2,a\n", "july.csv")
     longer.do("Add rows from a file")
     assert longer.controller.document is before
     assert "july.csv has no column for “y”" in str(longer.banners)
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *asked, **_: (asked[-1][0], True))
+    longer.press("Match the columns")
+    assert longer.controller.document.table.column("y").values[-1] == 2
+    assert "no column" not in str(longer.banners)
+    assert "y=z" in command_for(longer.controller)()
 
 
 def test_the_copied_command_appends_the_file_while_it_is_unchanged(longer, user, capsys):

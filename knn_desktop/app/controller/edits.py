@@ -23,6 +23,7 @@ from knn_desktop.core.settings import CUT_OFF_FIELDS
 from knn_desktop.data.expressions.shaping import refreshed
 from knn_desktop.data.options import ColumnKind, Role
 from knn_desktop.data.second_file.appending import AddedFile, require_features, with_rows_from
+from knn_desktop.data.second_file.matching import MissingFeatures
 from knn_desktop.data.table.picture_columns import picture_columns
 from knn_desktop.data.table.table import Table
 from knn_desktop.util.arrays import Floats
@@ -240,19 +241,23 @@ class Edits:
             lambda table: table.with_row(cells), lambda d: replace(d, added=d.added + 1)
         )
 
-    def add_rows_from(self, path: Path) -> None:
-        """Add a file's rows to the end of the table, as one step."""
+    def add_rows_from(
+        self, path: Path, mapping: Sequence[tuple[str, str]], ask: Callable[[MissingFeatures], None]
+    ) -> None:
+        """Add a file's rows to the end of the table, as one step. `ask` finds what it lacks."""
         notices = self._state.notices
         attempts: list[AddedFile] = []  # The work starts again if the table changes meanwhile.
 
         def append(table: Table) -> Table:
-            longer, added = with_rows_from(table, path)
+            longer, added = with_rows_from(table, path, mapping)
             require_features(longer, added)
             attempts.append(added)
             return longer
 
         def report(error: Exception | None) -> None:
-            if error:
+            if isinstance(error, MissingFeatures):
+                notices.report_error(error, Remedy("Match the columns…", lambda: ask(error)))
+            elif error:
                 notices.report_error(error)
             else:
                 notices.confirm(attempts[-1].summary)

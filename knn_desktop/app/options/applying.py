@@ -9,14 +9,13 @@ from knn_desktop.app.analysis.model import Model
 from knn_desktop.app.analysis.scores.batch import Batch
 from knn_desktop.app.analysis.scores.predicting import classify_table
 from knn_desktop.app.analysis.summary import step_notes
-from knn_desktop.app.options.appending import with_appended
+from knn_desktop.app.options.appending import require_appended_features, with_appended
 from knn_desktop.app.options.columns import with_columns
 from knn_desktop.app.options.declarations import ColumnOptions
 from knn_desktop.app.options.plans import planned, second_table
 from knn_desktop.app.options.request import OptionRequest
 from knn_desktop.app.state.document import Document
 from knn_desktop.core.settings import CUT_OFF_FIELDS, Settings, applies, in_effect
-from knn_desktop.data.second_file.appending import require_features
 from knn_desktop.data.second_file.matching import match_columns
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
@@ -30,7 +29,7 @@ def applied(request: OptionRequest, document: Document) -> Document:
     columns += [name for name, _ in request.read(ColumnOptions, columns).derive]
     document = with_columns(document, request.read(ColumnOptions, columns))
     for added in document.appended[earlier:]:  # Only now is it known which columns are features.
-        require_features(document.table, added)
+        require_appended_features(request, document.table, added)
     settings = _settings(request, document)
     return replace(
         document, settings=settings, plan=planned(request, document.plan, document.table, settings)

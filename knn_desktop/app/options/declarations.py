@@ -80,6 +80,9 @@ class AppendOptions:
     append: tuple[Path, ...] = option(
         (), Repeated("Add this file's rows to the table.", Path, metavar="FILE")
     )
+    append_map: tuple[tuple[str, str], ...] = option(
+        (), Pairs("Which column of the added files holds this one.", metavar="NAME=COLUMN")
+    )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Appending adds a second file's rows to the end of the table, in every column that both have."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -16,7 +16,7 @@ from knn_desktop.data.parse.typed import TypedValues
 from knn_desktop.data.read.reading import pictures_at
 from knn_desktop.data.second_file.deriving import missing_sources
 from knn_desktop.data.second_file.extending import extended, new_cells
-from knn_desktop.data.second_file.matching import own_pairs, read_second
+from knn_desktop.data.second_file.matching import MissingFeatures, own_pairs, read_second
 from knn_desktop.data.second_file.pictures import album_like, second_of_pictures
 from knn_desktop.data.table.column import Column
 from knn_desktop.data.table.picture_columns import as_pictures
@@ -38,6 +38,7 @@ class AddedFile:
     matched: frozenset[str]  # the table's columns that the file has
     spare: tuple[str, ...]  # the file's other columns
     notes: tuple[str, ...]
+    mapping: tuple[tuple[str, str], ...]  # the file's names for columns, or "" to go without one
 
     @property
     def summary(self) -> str:
@@ -48,10 +49,13 @@ class AddedFile:
         return f"{added} {self.repeats:,} {verb}."
 
 
-def with_rows_from(table: Table, path: Path) -> tuple[Table, AddedFile]:
+def with_rows_from(
+    table: Table, path: Path, mapping: Sequence[tuple[str, str]] = ()
+) -> tuple[Table, AddedFile]:
     """Add a file's rows. The columns that it lacks are blank, which `require_features` judges."""
+    mapped = {table.column(name).name: other for name, other in mapping}
     with step(0, 2):
-        second, pairs, notes = _read(path, table)
+        second, pairs, notes = _read(path, table, mapped)
     rows = np.delete(np.arange(second.rows), list(second.not_data))
     if not len(rows):
         raise InputError(f"{path.name} has no rows to add.")
@@ -81,23 +85,24 @@ def with_rows_from(table: Table, path: Path) -> tuple[Table, AddedFile]:
         notes.append(f"The filters leave out {out:,} of the added rows.")
     repeats = _repeats([column for column in columns if column.name in pairs], table.rows)
     return longer, AddedFile(
-        path.absolute(), len(rows), repeats, frozenset(pairs), spare, tuple(notes)
+        path.absolute(), len(rows), repeats, frozenset(pairs), spare, (*notes,), (*mapped.items(),)
     )
 
 
 def require_features(table: Table, added: AddedFile) -> None:
     """Refuse a file that lacks a feature of the table, or the weights of its rows."""
     needed = [c.name for c in table.columns if c.role in (Role.FEATURE, Role.WEIGHT)]
-    absent = [name for name in needed if name not in added.matched]
-    if absent := missing_sources(table, absent, added.matched):
+    settled = added.matched.union(dict(added.mapping))
+    absent = [name for name in needed if name not in settled]
+    if absent := missing_sources(table, absent, settled):
         spare = f" Its unmatched columns are {quoted_list(added.spare)}." if added.spare else ""
-        raise InputError(
-            f"{added.path.name} has no column for {quoted_list(absent)}.{spare} "
-            "Give its columns the table's names, or leave out what it lacks."
-        )
+        message = f"{added.path.name} has no column for {quoted_list(absent)}.{spare}"
+        raise MissingFeatures(message, absent, added.spare)
 
 
-def _read(path: Path, table: Table) -> tuple[Table, dict[str, Column], list[str]]:
+def _read(
+    path: Path, table: Table, mapping: Mapping[str, str]
+) -> tuple[Table, dict[str, Column], list[str]]:
     home, is_pictures = pictures_at(path)
     album = album_like(table, home, AUTOMATIC)
     if is_pictures:
@@ -105,7 +110,7 @@ def _read(path: Path, table: Table) -> tuple[Table, dict[str, Column], list[str]
         second = _with_sole_class(second, table)
     else:
         second = read_second(path, table)
-    second, pairs, notes = own_pairs(table, second)
+    second, pairs, notes = own_pairs(table, second, mapping)
     for name, column in pairs.items():
         if album and table.column(name).holds_pictures and not column.holds_pictures:
             pairs[name] = as_pictures(column, album)

@@ -208,9 +208,17 @@ def match_columns(
     )
 
 
-def own_pairs(training: Table, second: Table) -> tuple[Table, dict[str, Column], list[str]]:
-    """Pair all the columns that are not derived, whatever their roles, and return notes."""
+def own_pairs(
+    training: Table, second: Table, mapping: Mapping[str, str]
+) -> tuple[Table, dict[str, Column], list[str]]:
+    """Pair all the columns that are not derived, whatever their roles, and return notes.
+
+    `mapping` gives other names for columns. A file that lacks such a name may have the usual one.
+    """
     found, notes = _pairs(training, second)
+    for name, other in mapping.items():
+        if other and (second.find(other) or name not in found):
+            found[name] = second.column(other)
     pairs = {name: one for name, one in found.items() if not training.column(name).expression}
     if not pairs:
         own = [column.name for column in training.columns if not column.expression]

@@ -16,6 +16,7 @@ from knn_desktop.app.project.privacy.used_only import unused_in
 from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.app.state.samples import RESOURCES, Sample
 from knn_desktop.data.options import ReadOptions
+from knn_desktop.data.second_file.matching import MissingFeatures
 from knn_desktop.ui.commands.editors import OpenEditors
 from knn_desktop.ui.commands.pictures import PictureInput, is_picture_file
 from knn_desktop.ui.kit.bridge import Bridge
@@ -87,7 +88,14 @@ class FileCommands:
 
     def choose_rows_to_add(self) -> None:
         if self.editors.commit() and (path := self._prompts.to_read("Add rows from a file")):
-            self._controller.edits.add_rows_from(path)
+            self._add_rows(path, ())
+
+    def _add_rows(self, path: Path, mapping: tuple[tuple[str, str], ...]) -> None:
+        def match(missing: MissingFeatures) -> None:
+            if chosen := self._prompts.columns_for(missing, path.name):
+                self._add_rows(path, (*mapping, *chosen.items()))
+
+        self._controller.edits.add_rows_from(path, mapping, match)
 
     def open(self, source: Source, options: ReadOptions | None = None) -> None:
         self.replace_work(partial(self._controller.files.open, source, options))

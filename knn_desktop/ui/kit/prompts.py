@@ -1,14 +1,16 @@
-"""Prompts are the only modal dialogs. They choose a file or confirm a loss."""
+"""Prompts are the only modal dialogs. They choose a file or a column, or confirm a loss."""
 
+from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.files import is_among
 from knn_desktop.data.pictures.stores import SUFFIXES as PICTURE_SUFFIXES
 from knn_desktop.data.read.reading import SUFFIXES
+from knn_desktop.data.second_file.matching import MissingFeatures
 from knn_desktop.ui.kit.preferences import Preferences
 
 Button = QMessageBox.StandardButton
@@ -68,6 +70,21 @@ class Prompts:
         if warning and not self.confirms(f"{warning} Replace it?"):
             return None
         return path
+
+    def columns_for(self, missing: MissingFeatures, file: str) -> dict[str, str] | None:
+        """Ask which of a file's columns holds each missing feature. An empty name is none."""
+        chosen: dict[str, str] = {}
+        for name in missing.names:
+            spare = (other for other in missing.spare if other not in chosen.values())
+            options = {f"It is “{other}”": other for other in spare} | {"Leave it blank": ""}
+            question = f"<qt>{escape(f'Which column of {file} is “{name}”?')}</qt>"
+            text, is_chosen = QInputDialog.getItem(
+                self._parent, "Match the columns", question, list(options), editable=False
+            )
+            if not is_chosen:
+                return None
+            chosen[name] = options[text]
+        return chosen
 
     def confirms(self, question: str) -> bool:
         return self.ask(question, Button.Yes | Button.Cancel) == Button.Yes
