@@ -72,6 +72,11 @@ class Dataset:
     ----------
     classes : tuple of str
         The classes in code-point order. Answers are indices into it.
+
+    Examples
+    --------
+    >>> len(Dataset.from_arrays([[0, 1], [2, 3]], ["a", "b"]))
+    2
     """
 
     features: tuple[Feature, ...]
@@ -187,6 +192,11 @@ class Dataset:
         return replace(
             self, target=self.first_target.filled_from(self.target.values), first_target=None
         )
+
+    @cached_property
+    def for_calibration(self) -> "Dataset":
+        """The rows and labels that calibration goes by. Version 2 took the training rows' own."""
+        return replace(self, excluded=None, first_target=None) if self.learns_as_version_2 else self
 
     @property
     def vote_columns(self) -> list[NDArray[Any]]:

@@ -12,6 +12,7 @@ import pytest
 
 from knn_desktop.app.analysis.case.answering import answer
 from knn_desktop.app.analysis.model import Model
+from knn_desktop.app.analysis.scores.comparing import with_features
 from knn_desktop.app.analysis.scores.measuring import measure_model
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project import file as project
@@ -119,6 +120,25 @@ def test_a_version_2_file_opens_for_good():
     assert (model.predictor.k, found.neighbours[0].row, found.flagged) == (10, 19, True)
     assert found.chances["Japan"] == pytest.approx(0.856775, abs=1e-6)
     assert "ratio" in found.features_used
+
+
+@pytest.fixture
+def dated():
+    """Release 2.0.0 wrote this, with excluded and relabelled rows, a rule and a pin with prose."""
+    return read_project(VERSION_1.with_name("version-2-dated.knn"))[0]
+
+
+def test_an_older_project_keeps_its_chances_and_the_parts_that_scored_its_cases(dated):
+    scored, plain = (answer(Model.of(dated), query) for query in dated.queries)
+    assert scored.explanation.rows.tolist() == [14, 17, 5, 20, 12]
+    assert scored.chances["fail"] == pytest.approx(0.454979, abs=1e-6)
+    assert plain.chances["fail"] == pytest.approx(0.439389, abs=1e-6)
+    assert plain.vote.rule.cut_off == pytest.approx(0.288510, abs=1e-6)
+
+
+def test_an_older_pinned_model_still_compares_prose_as_whole_cells(dated):
+    table = with_features(dated.table, dated.pinned[0].columns)
+    assert table.column("remark").kind is ColumnKind.CATEGORY
 
 
 def test_a_newer_version_is_refused_by_name(saved):

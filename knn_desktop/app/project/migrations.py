@@ -5,7 +5,9 @@ from typing import Any
 import msgspec
 
 from knn_desktop.app.project.v1 import ProjectV1
-from knn_desktop.app.project.v3 import ProjectV3
+from knn_desktop.app.project.v3 import PinnedV3, ProjectV3
+from knn_desktop.data.options import ColumnKind, Role
+from knn_desktop.data.table.table import Table
 
 VERSION = 3
 Record = dict[str, Any]
@@ -21,7 +23,10 @@ def _from_1(record: Record) -> Record:
 
 def _from_2(record: Record) -> Record:
     for query in record["queries"]:  # A scored row's cut-off always came from its own part.
-        query["is_from_evaluation"] = query["plan"] is not None
+        plan = query["plan"]
+        query["is_from_evaluation"] = plan is not None
+        if plan and not (plan.get("group") or plan.get("group_copies")):
+            plan["independent_rows"] = True
     for step in record.get("steps", ()):  # Rewriting an expression needs the table.
         step["is_version_2"] = True
     _choose_plot(record["view"], has_queries=bool(record["queries"]))
@@ -43,6 +48,15 @@ def _choose_plot(view: Record, *, has_queries: bool) -> None:
         view["regions"] = None
     if not had_scatter and around is not False and has_queries:
         view["plot"] = "around"
+
+
+def with_pinned_categories(table: Table, pinned: list[PinnedV3]) -> Table:
+    """Keep the prose of an older project's pinned models as categories, which is all they knew."""
+    names = {name for pin in pinned for name in pin.columns}
+    for column in table.columns:
+        if column.name in names and column.role is not Role.TARGET and column.holds_prose:
+            table = table.with_kind(column.name, ColumnKind.CATEGORY)
+    return table
 
 
 _STEPS = {1: _from_1, 2: _from_2}

@@ -7,6 +7,7 @@ import msgspec
 
 from knn_desktop.app.analysis.pictures.pixels import SIDES
 from knn_desktop.app.project.learned_records import learned_from, learned_record
+from knn_desktop.app.project.migrations import with_pinned_categories
 from knn_desktop.app.project.privacy.paths import StoredPaths
 from knn_desktop.app.project.step_records import step_records, with_stored_steps
 from knn_desktop.app.project.v3 import (
@@ -98,8 +99,9 @@ def from_record(
     second = None
     if stored := record.second:
         second = SecondFile(paths.path_of(stored.source), tables[stored.table], stored.mapping)
+    table = with_stored_steps(tables[0], record.steps)
     document = Document(
-        with_stored_steps(tables[0], record.steps),
+        with_pinned_categories(table, record.pinned) if record.as_version_2 else table,
         paths.path_of(record.source),
         _settings(record.settings),
         tuple(_query(query, tables, paths) for query in record.queries),

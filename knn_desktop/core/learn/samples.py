@@ -27,7 +27,7 @@ def shuffled_labelled_rows(data: TrainingSet) -> Ints:
     Where equal rows are copies, and not luck, only one of each is there to learn from.
     """
     dataset = data.dataset
-    rows = data.labelled
+    rows = data.rows if dataset.learns_as_version_2 else data.labelled
 
     def columns() -> Iterator[Floats]:
         for feature in dataset.features:

@@ -168,8 +168,9 @@ def held_out_chances(data: TrainingSet, learner: Learner, positive: int) -> Floa
     """Return the chance of their own class that the `positive` rows get, by ten folds."""
     if len(data.rows) > MOST_ROWS_TESTED_WHOLE:
         return chance_calibration(learner.fit(data)).chances_of(positive)
-    dataset = data.dataset
-    parts = DEFAULT_FOLDS.parts(dataset, data.labelled, data.training.relation())
+    dataset = data.dataset.for_calibration
+    rows = data.rows if dataset.learns_as_version_2 else data.labelled
+    parts = DEFAULT_FOLDS.parts(dataset, rows, data.training.relation())
     found = [np.empty(0)]
     for part in range(parts.count):
         tested = parts.tested(part)

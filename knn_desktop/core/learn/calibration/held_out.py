@@ -61,7 +61,7 @@ class HeldOutSample:
 
         Rows in time order are drawn from the later half, and answered from earlier blocks alone.
         """
-        dataset = data.dataset
+        dataset = data.dataset.for_calibration
         # The sample comes from the end, since the weights are refined on the first rows.
         rows = shuffled_labelled_rows(data)[::-1]
         rows = rows[dataset.tested[rows]]
@@ -82,7 +82,7 @@ class HeldOutSample:
     @property
     def truth(self) -> NDArray[Any]:
         """The rows' true classes or numbers: (n,)."""
-        return self.metric.source.dataset.truth.values[self.rows]
+        return self.metric.source.dataset.for_calibration.truth.values[self.rows]
 
     def search(self, k: int, consume: Consumer) -> None:
         """Hand each row's `k` nearest rows, outside its own group, to `consume`."""
