@@ -191,13 +191,30 @@ def test_similar_rows_need_no_target(knn, table):
     assert [one["row"] for one in found.json["neighbours"]] == [2, 4]
 
 
+CAR = "mpg=27 cylinders=4 displacement=97 horsepower=88 weight=2130 acceleration=14.5 year=71"
+
+
 @pytest.mark.parametrize(
-    "target", [["--positive", "USA", "--catch", 0.9, "--target", "origin"], ["--estimate", "mpg"]]
+    "target",
+    [
+        # Under a rule a row is answered by its fold's model, which no project stores.
+        [
+            *(f"--set={pair}" for pair in CAR.split()),
+            "--positive",
+            "USA",
+            "--catch",
+            0.9,
+            "--target",
+            "origin",
+        ],
+        ["--row", 30, "--target", "origin"],
+        ["--row", 30, "--estimate", "mpg"],
+    ],
 )
 def test_a_project_gives_the_same_answers_without_learning(
     knn, samples, tmp_path, monkeypatch, target
 ):
-    source, path = [samples / "cars.csv", "--auto", "--row", 30, *target], tmp_path / "p.knn"
+    source, path = [samples / "cars.csv", "--auto", *target], tmp_path / "p.knn"
     before = knn("classify", *source, "--json").json
     knn("save", *source, "-o", path)
     for name in "learn_weights", "calibrate_chances", "calibrate_ranges":

@@ -148,6 +148,15 @@ def test_every_listed_row_is_flagged_as_its_own_answer_is(samples):
         assert (own.flagged, own.vote.rule) == (flagged, batch.votes.rule)
 
 
+def test_a_row_asked_about_by_its_number_has_the_chance_and_flag_of_the_list(samples):
+    options = {"k": 15, "positive": "malignant", "threshold": 0.2, "folds": 4, "seed": 2}
+    cancer = load(samples / "breast_cancer.csv", **options)
+    for listed in cancer.rank("malignant")[190:260]:
+        own = cancer.classify(row=listed["row"])
+        assert own.flagged == listed["flagged"]
+        assert own.chances["malignant"] == pytest.approx(listed["chance"])
+
+
 def test_a_rare_class_is_judged_by_its_ranking(table):
     x, luck, noise = np.random.default_rng(0).normal(size=(3, 800))
     path = table(x=x, noise=noise, buys=np.where(x + luck > 2.2, "y", "n"))

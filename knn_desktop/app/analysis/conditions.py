@@ -48,7 +48,7 @@ def query_conditions(model: Model, query: Query | None, plotted: tuple[str, ...]
     parts = [f"Uses {used:,} of {counted(len(vector), 'feature')}."]
     if query.row is not None:
         parts.append(f"Row {query.row + 1:,} does not vote.")
-    if query.plan is not None:
+    if model.plan_of(query) is not None:
         parts.append("Only the training part that scored the case votes.")
     if model.pixels:  # Their picture says more than their values.
         given -= model.pixels.features

@@ -22,7 +22,13 @@ from knn_desktop.core.evaluate.aims import aim_for
 from knn_desktop.core.evaluate.cross_validation import Draft, cross_validate, rule_maker
 from knn_desktop.core.evaluate.evaluations import AnyEvaluation
 from knn_desktop.core.evaluate.splits import Procedure, Split
-from knn_desktop.core.holdout import DEFAULT_FOLDS, Folds, LastRows, LeaveOneOut
+from knn_desktop.core.holdout import (
+    DEFAULT_FOLDS,
+    MOST_ROWS_TESTED_WHOLE,
+    Folds,
+    LastRows,
+    LeaveOneOut,
+)
 from knn_desktop.core.learn.calibration.held_out import FEWEST_TO_CALIBRATE
 from knn_desktop.core.learn.copies import rows_seen
 from knn_desktop.core.predict.choice import predictor_of
@@ -30,7 +36,7 @@ from knn_desktop.core.predict.classifier import Classifier
 from knn_desktop.core.predict.predictor import Predictor
 from knn_desktop.core.predict.stored import restore
 from knn_desktop.core.predict.suitability import suited
-from knn_desktop.core.relations import Relation
+from knn_desktop.core.relations import INDEPENDENT, Relation
 from knn_desktop.core.settings import Settings, square_root_k
 from knn_desktop.data.options import Role
 from knn_desktop.data.second_file.matching import match_columns
@@ -58,6 +64,7 @@ class Model(QueryCodec):
         self.excluded = document.excluded
         self.relabelled = document.relabelled
         self._asked = document.settings
+        self._flagging_plan = _flagging_plan(document)
         self._rows_key = document.rows_key, document.learns_as_version_2
         self._scorers: Memo[tuple[Predictor, int | None]] = Memo(2)
         self._stand_in: Memo[Model] = Memo()
@@ -71,7 +78,8 @@ class Model(QueryCodec):
         """Return the document's model, sharing all that it can with `previous`."""
         table = document.table
         if previous and previous._rows_key == (document.rows_key, document.learns_as_version_2):
-            if (previous._asked, previous._pixel_names) == (document.settings, document.pixels):
+            asked = document.settings, document.pixels, _flagging_plan(document)
+            if (previous._asked, previous._pixel_names, previous._flagging_plan) == asked:
                 return previous
             settings = settings_in_use(document.settings, previous.dataset)
             model = Model(document, previous.predictor.with_settings(settings), previous.marked)
@@ -297,11 +305,22 @@ class Model(QueryCodec):
         idle = frozenset(name for name, kind in needs.items() if kind not in kinds)
         return idle if self.target else idle | {"votes", "coverage"}
 
+    def plan_of(self, query: Query) -> Plan | None:
+        """Return the plan whose training part answers a query, or None if all the rows do.
+
+        Under a rule, a row is answered as the ranked list answers it, so that both flag alike.
+        """
+        if query.plan or query.row is None or not self.predictor.settings.has_rule:
+            return query.plan
+        # In a large table, every fold's model would keep a click waiting.
+        is_quick = len(self.predictor.training_rows) <= MOST_ROWS_TESTED_WHOLE
+        return self._flagging_plan if is_quick and self.dataset.tested[query.row] else None
+
     def predictor_for(self, query: Query | None) -> tuple[Predictor, int | None]:
         """Return the predictor that answers a query, and the row that it leaves out."""
-        if query is None or query.plan is None:
+        if query is None or (plan := self.plan_of(query)) is None:
             return self.predictor, query.row if query else None
-        key = query.plan, query.row, query.is_from_evaluation
+        key = plan, query.row, query.is_from_evaluation
         return self._scorers.get(key, partial(self._scorer, *key))
 
     def _scorer(
@@ -310,6 +329,8 @@ class Model(QueryCodec):
         """Return the predictor of the part that scored a row, with that row's cut-off."""
         is_listed = isinstance(plan.holdout, Folds) and not (plan.test or is_from_evaluation)
         predictor, procedure = self.list_test_for(plan) if is_listed else self.test_for(plan)
+        if plan.independent_rows and predictor.data.relation().groups is not None:
+            predictor = predictor.with_relation(INDEPENDENT)  # It was scored before that was known.
         split = Split(predictor, procedure)
         scorer, leave_out = split.scorer_of(
             int(predictor.training_rows[-1]) if row is None else row
@@ -327,6 +348,13 @@ def list_plan(plan: Plan) -> Plan:
     """Return the plan by which a list answers all the table's own rows, which takes folds."""
     folds = plan.holdout if isinstance(plan.holdout, Folds) else DEFAULT_FOLDS
     return replace(plan, holdout=folds, test=None, test_source=None)
+
+
+def _flagging_plan(document: Document) -> Plan | None:
+    """Return the ranked list's plan, if there is a rule. An older project keeps its own answers."""
+    if document.settings.has_rule and not document.learns_as_version_2:
+        return list_plan(document.plan)
+    return None
 
 
 def _target_of(table: Table) -> str:
@@ -352,5 +380,5 @@ def without_prediction(document: Document) -> Document:
     settings = document.settings
     document = replace(document, plan=Plan(independent_rows=True))  # A row's relations count too.
     if target is None or suited(settings, has_target=False, has_classes=False) != settings:
-        return document
+        return replace(document, settings=settings.with_rule(None))
     return document.with_table(document.table.with_role(target.name, Role.IGNORED))
