@@ -17,6 +17,7 @@ from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.project.opening import open_source
 from knn_desktop.app.runtime.jobs import Jobs, Lane, Priority, ResultLane
 from knn_desktop.app.runtime.pace import Pace
+from knn_desktop.app.state.document import Query
 from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.core.evaluate import cross_validation
 
@@ -131,6 +132,14 @@ def test_a_listed_row_has_the_reasons_that_its_own_why_gives(document):
         assert [(one.name, one.total) for one in reasons] == [
             (one.name, pytest.approx(one.total)) for one in largest
         ]
+
+
+def test_a_likely_row_under_a_high_cut_off_is_explained_as_likely(document):
+    ranked = ranked_list(held_out_rows(Model.of(document), document.plan), "yes")
+    settings = document.settings.with_rule("yes", threshold=1.0)
+    found = answer(Model.of(replace(document, settings=settings)), Query(row=int(ranked.rows[0])))
+    assert found.prediction == "no"
+    assert why_of(found).sentence.startswith("“yes” is likeliest mainly because")
 
 
 def test_models_of_the_same_rows_share_what_a_test_file_has_them_learn(document):

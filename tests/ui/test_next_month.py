@@ -1,8 +1,10 @@
-"""A list has the rows that were asked for, and rows that were added are among the steps."""
+"""These tests cover coming back: recent files, added rows, and which rows a list has."""
 
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from knn_desktop.ui.dialogs.steps import StepsDialog
+from knn_desktop.ui.shell.welcome import Welcome
 from tests.ui.driver import column
 
 
@@ -47,3 +49,9 @@ def test_added_rows_are_listed_before_the_other_steps(members):
     members.click_cell(dialog.grid, 1)
     members.press("Remove", dialog)
     assert column(dialog.grid, "Step") == ["Add rows from june.csv"]
+
+
+def test_a_recent_file_can_be_read_on_the_welcome_page(members, launch):
+    welcome = launch().window.findChild(Welcome)
+    name = next(one for one in welcome.findChildren(QLabel) if one.text() == "may.csv")
+    assert name.isVisible() and name.height() >= name.fontMetrics().height()

@@ -40,6 +40,7 @@ _MOST_PARTS = 1_000_000  # rows times features
 _PAIRS_A_ROUND = 20
 _MOST_PAIRS = 1_500
 _MOST_DISTANCES = 500_000_000
+_QUICK_ROWS = 8_000
 _ADJUSTING_STEPS = 17
 
 
@@ -78,7 +79,7 @@ def contributions(
     With more than 8 features, seeded orders are added until the largest amounts have a standard
     error within `tolerance`. `draft` gets the rough results along the way, which add up too.
     """
-    game = _Game(predictor, query, output, leave_out)
+    game = _Game(predictor, query, output, leave_out, _MOST_ROWS)
     if game.size <= EXACT_FEATURES:
         return game.result(game.exact(), 0)
     if isinstance(predictor, Regressor):
@@ -101,11 +102,12 @@ def contributions(
 
 
 def quick_contributions(
-    predictor: Predictor, queries: Floats, outputs: Ints, left_out: Ints
+    predictor: Predictor, queries: Floats, outputs: Ints, left_out: Ints, in_full: Bools
 ) -> Floats:
     """Return the contributions (Q, F) that name the main reasons of many `queries` (Q, F).
 
-    They are those of `contributions` after its first round of orders, so only near ties differ.
+    Those `in_full` (Q,) get just what `contributions` gives. The others stop after its first round
+    of orders, so features that nearly tie may change places.
     Each query has its own class in `outputs` (Q,), and its own row or -1 in `left_out` (Q,).
     """
 
@@ -113,7 +115,10 @@ def quick_contributions(
         row = None if left_out[index] < 0 else int(left_out[index])
         if not predictor.model.probe(queries[index], row)[1].used.any():
             return np.zeros(queries.shape[1])
-        game = _Game(predictor, queries[index], int(outputs[index]), row)
+        query, output = queries[index], int(outputs[index])
+        if in_full[index]:
+            return contributions(predictor, query, output, leave_out=row).totals
+        game = _Game(predictor, query, output, row, _QUICK_ROWS)
         if game.size <= EXACT_FEATURES:
             return game.result(game.exact(), 0).totals
         orders = next(_rounds(game.size))
@@ -135,7 +140,12 @@ class _Game:
     """The game is one outcome of one query, as a function of which of its features are used."""
 
     def __init__(
-        self, predictor: Predictor, query: ArrayLike, output: int, leave_out: int | None
+        self,
+        predictor: Predictor,
+        query: ArrayLike,
+        output: int,
+        leave_out: int | None,
+        most_rows: int,
     ) -> None:
         self._predictor = predictor
         self._output = output
@@ -170,7 +180,7 @@ class _Game:
                 predictor.model, self._query, self._used, voters, output
             )
 
-        room = max(min(_MOST_ROWS, _MOST_PARTS // self.size), 16 * predictor.k, 200)
+        room = max(min(most_rows, _MOST_PARTS // self.size), 16 * predictor.k, 200)
         kept, self._counts = _thinned(len(rows), room)
         self._rows = rows[kept]
         self.rows = len(kept)

@@ -102,7 +102,8 @@ class WhyPage(QWidget):
         self.heat.present(why)
         if why is None:
             waiting = str(self._result.error or "Finding the reasons…")
-            self.span.setText(waiting if self._has_answer else "There is no answer to explain.")
+            may_come = self._has_answer or self._controller.results.answers.late
+            self.span.setText(waiting if may_come else "There is no answer to explain.")
             self.grid.fill((), 0)
             return
         model = why.answer.model

@@ -32,8 +32,9 @@ class HeatMap(QWidget):
         self.tile.present(why.heat if why else None)
         self.setVisible(self.tile.picture is not None)
         is_estimate = bool(why and why.label is None)
-        self._for.setText("Pixels that raise it" if is_estimate else "Pixels for it")
-        self._against.setText("Pixels that lower it" if is_estimate else "Pixels against it")
+        it = f"“{why.label}”" if why and why.label != why.answer.prediction else "it"
+        self._for.setText("Pixels that raise it" if is_estimate else f"Pixels for {it}")
+        self._against.setText("Pixels that lower it" if is_estimate else f"Pixels against {it}")
 
 
 def _keyed(colour: str, text: QLabel) -> QLayout:

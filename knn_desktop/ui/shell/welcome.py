@@ -104,14 +104,13 @@ def _blank_card(title: str, detail: str, run: Callable[[], object]) -> QPushButt
 
 def _card(title: str, detail: str, run: Callable[[], object]) -> QPushButton:
     card = _blank_card(title, detail, run)
+    card.setObjectName("recent")
     metrics = card.fontMetrics()
     middle = Qt.TextElideMode.ElideMiddle
     em = metrics.horizontalAdvance("m")
     name = label(metrics.elidedText(title, middle, 14 * em), scale=1.001)
     name.setFixedWidth(16 * em)
-    layout = row(
-        name, label(metrics.elidedText(detail, middle, 42 * em), "muted"), STRETCH, margin=7
-    )
+    layout = row(name, label(metrics.elidedText(detail, middle, 42 * em), "muted"), STRETCH)
+    layout.setContentsMargins(7, 0, 7, 0)  # The style sheet sets the height.
     card.setLayout(layout)
-    card.setMinimumSize(layout.sizeHint())
     return card

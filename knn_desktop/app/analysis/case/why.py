@@ -12,7 +12,7 @@ from knn_desktop.app.analysis.pictures.heat import heat_picture, picture_parts
 from knn_desktop.app.analysis.wording import percent
 from knn_desktop.core.explain.contributions import Contributions, contributions, quick_contributions
 from knn_desktop.core.predict.predictor import Predictor
-from knn_desktop.util.arrays import Floats, Ints
+from knn_desktop.util.arrays import Bools, Floats, Ints
 from knn_desktop.util.errors import InputError
 from knn_desktop.util.text import listed
 
@@ -97,6 +97,8 @@ class Why:
         outcome = f"“{self.label}”"
         if self.label is None:
             outcome = "Above the mean" if side > 0 else "Below the mean"
+        elif self.label != self.answer.prediction:
+            outcome += " is likeliest"
         against = f", although {self._clause(cons[0], is_for=False)}" if cons else ""
         clauses = [self._clause(reason, is_for=True) for reason in pros[:MAIN_REASONS]]
         return f"{outcome} mainly because {listed(clauses)}{against}."
@@ -136,6 +138,9 @@ def why_of(answer: Answer, draft: Callable[[Why], None] | None = None) -> Why:
     if not answer.voters:
         raise InputError(f"There is no answer to explain. {answer.verdict}")
 
+    output = _explained_class(answer)
+    label = model.dataset.classes[output] if answer.vote else None
+
     def in_words(found: Contributions) -> Why:
         reasons = (
             replace(
@@ -144,17 +149,29 @@ def why_of(answer: Answer, draft: Callable[[Why], None] | None = None) -> Why:
             )
             for at in found.largest_first().tolist()
         )
-        why = Why(answer, answer.prediction, found.base, found.value, tuple(reasons), found.error)
+        why = Why(answer, label, found.base, found.value, tuple(reasons), found.error)
         return _in_pictures(why, found) if model.pixels else why
 
     found = contributions(
         answer.predictor,
         answer.vector,
-        answer.vote.prediction if answer.vote else 0,
+        output,
         leave_out=answer.leave_out,
         draft=(lambda rough: draft(in_words(rough))) if draft else None,
     )
     return in_words(found)
+
+
+def _explained_class(answer: Answer) -> int:
+    """Return the answer's class, unless the likeliest one lost only to a high cut-off.
+
+    The reasons for the other class would then be the few values that happen to favour it.
+    """
+    if not (vote := answer.vote):
+        return 0
+    if vote.rule and vote.chances is not None and vote.chances.argmax() == vote.rule.positive:
+        return vote.rule.positive
+    return vote.prediction
 
 
 def _in_pictures(why: Why, found: Contributions) -> Why:
@@ -173,13 +190,18 @@ def _in_pictures(why: Why, found: Contributions) -> Why:
 
 
 def main_reasons(
-    model: Model, predictor: Predictor, vectors: Floats, outputs: Ints, left_out: Ints
+    model: Model,
+    predictor: Predictor,
+    vectors: Floats,
+    outputs: Ints,
+    left_out: Ints,
+    in_full: Bools,
 ) -> list[tuple[Reason, ...]]:
     """Return what speaks most for the class in `outputs` (Q,) of each of `vectors` (Q, F).
 
     For a number it is what moves the estimate most. `left_out` (Q,) has -1 for no row.
     """
-    found = quick_contributions(predictor, vectors, outputs, left_out)
+    found = quick_contributions(predictor, vectors, outputs, left_out, in_full)
     if model.pixels:
         return [_main_parts(model, *one) for one in zip(vectors, found, strict=True)]
     is_silent = np.isnan(vectors) | ~found.any(axis=1, keepdims=True)

@@ -34,6 +34,8 @@ from knn_desktop.util.text import listed
 FIRST_EXPLAINED = 500
 """Of a ranked list of all rows, this many of the likeliest get reasons, flagged or not."""
 
+_FIRST_IN_FULL = 25  # rows whose reasons are worked out as long as a single case's are
+
 
 @dataclass(frozen=True, eq=False)
 class Batch:
@@ -211,7 +213,10 @@ class Batch:
         def explain(predictor: Predictor, some: Ints) -> None:
             at = np.flatnonzero(np.isin(rows, some))
             vectors = self.vectors(positions[at])
-            reasons = main_reasons(self.model, predictor, vectors, outputs[at], left_out[at])
+            in_full = positions[at] < _FIRST_IN_FULL
+            reasons = main_reasons(
+                self.model, predictor, vectors, outputs[at], left_out[at], in_full
+            )
             found.update(zip(at.tolist(), reasons, strict=True))
 
         if self.plan and self.match is None:

@@ -131,8 +131,10 @@ def ranked_list(
         notes.append(_flagging(ranked))
     if top and (ties := int(np.sum(ranked.chances[places[top:]] == chosen.chances[-1:]))):
         notes.append(f"A tie at the end leaves out {counted(ties, 'row')}.")
-    replaced = _tally(batch) if is_shortlist and batch.answers.answered.all() else None
-    return replace(chosen, notes=(*notes, *(note for note in batch.notes if note != replaced)))
+    said = [_cut_off_text(batch)]
+    if is_shortlist and batch.answers.answered.all():
+        said.append(_tally(batch))
+    return replace(chosen, notes=(*notes, *(note for note in batch.notes if note not in said)))
 
 
 def _flagging(batch: Batch) -> str:
@@ -172,6 +174,13 @@ def _tally(batch: Batch) -> str:
     return f"{found.answered.sum():,} of {counted(len(batch), 'row')}{whose} answered{detail}."
 
 
+def _cut_off_text(batch: Batch) -> str:
+    if (rule := batch.votes.rule) is None:
+        return ""
+    name = batch.model.dataset.classes[rule.positive]
+    return f"The cut-off for “{name}” is {short_percent(rule.cut_off)}."
+
+
 def _summary(batch: Batch) -> tuple[str, ...]:
     found = batch.answers
     model = batch.model
@@ -187,10 +196,7 @@ def _summary(batch: Batch) -> tuple[str, ...]:
                 f"{sum(known):,} of {len(known):,} right ({percent(sum(known) / len(known))})."
             ]
         if found.rule:
-            score.append(
-                f"The cut-off for “{classes[found.rule.positive]}” is "
-                f"{short_percent(found.rule.cut_off)}."
-            )
+            score.append(_cut_off_text(batch))
     elif match and match.numbers is not None:
         errors = np.abs(found.estimates - match.numbers)
         if len(errors := errors[~np.isnan(errors)]):
