@@ -1,4 +1,3 @@
-import ctypes
 import os
 import sys
 from pathlib import Path
@@ -6,12 +5,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.platforms import IS_WINE
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The tests themselves fill the cores.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
-if sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+if IS_WINE:
     # Wine 8 has no CopyFile2. Without it, shutil copies the tests' folders by itself.
     vars(sys.modules["_winapi"]).pop("CopyFile2", None)
 

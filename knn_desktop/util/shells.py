@@ -11,7 +11,8 @@ STOP_PARSING = "--%"
 
 _BARE = re.compile(r"[\w./:\\-]+")
 # PowerShell expands these inside quotes, takes them for quotes, or loses them when it quotes anew.
-_CHANGED_BY_POWERSHELL = re.compile(r'[$`"“”„]|\\$|^$')
+# It would also cut a word in two at the quotes that protect %date% from cmd.
+_CHANGED_BY_POWERSHELL = re.compile(r'[$`"“”„]|\\$|^$|%\w.*%')
 
 
 def quoted_line(words: list[str]) -> str:

@@ -11,8 +11,8 @@ from knn_desktop.util.errors import InputError
 from knn_desktop.util.shells import STOP_PARSING, windows_line
 from tests.platforms import PRINT_ARGUMENTS, windows_only, wine_lacks
 
-TAME = ["C:\\my tables\\данные.csv", "class=>50K", "a|b & c", "it's", "x=5%", "%OS%", "(a^b)"]
-WILD = [*TAME, "price=$12", 'size "in" & out', "a`b", "", "a b\\", 'a\\"b', '%O"%']
+TAME = ["C:\\my tables\\данные.csv", "class=>50K", "a|b & c", "it's", "x=5%", "(a^b)"]
+WILD = [*TAME, "%OS%", "price=$12", 'size "in" & out', "a`b", "", "a b\\", 'a\\"b', '%O"%']
 CURLY = ["“a b” c", "5”"]
 
 
@@ -22,7 +22,7 @@ CURLY = ["“a b” c", "5”"]
         ("C:\\a.csv", "knn C:\\a.csv"),
         ("class=>50K", 'knn "class=>50K"'),
         ("x=5%", 'knn "x=5%"'),
-        ("%date%", 'knn "%"d"ate%"'),
+        ("%date%", 'knn --% "%"d"ate%"'),
         ("price=$12", 'knn --% "price=$12"'),
         ("a`b", 'knn --% "a`b"'),
         ('5" nail', 'knn --% "5"" nail"'),
