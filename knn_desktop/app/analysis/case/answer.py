@@ -314,7 +314,7 @@ class Answer:
         text = values_used(self.model.dataset, self.vector, query.row)
         if query.row is not None:
             text = f"{text} {self.relations}".strip()
-        if query.plan is not None:
+        if self.model.plan_of(query) is not None:
             learned = "neighbours and cut-off" if self.vote and self.vote.rule else "neighbours"
             text += f" Its {learned} come from the training part that scored it."
         elif query.row is not None and self.predictor.settings.auto:
