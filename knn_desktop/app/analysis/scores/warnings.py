@@ -97,14 +97,13 @@ def score_warnings(model: Model, found: AnyEvaluation) -> tuple[Advice, ...]:
     """Judge the figure that the headline shows, by tests that keep each group of rows whole."""
     learned = () if model.predictor.settings.auto else (TRY_LEARNED,)
     flags = "Try --auto, or other features." if learned else "Try other features."
-    no_better = partial(Advice, _NO_BETTER, flags=flags, brief="It is not clearly better.")
+    no_better = partial(Advice, _NO_BETTER, flags=flags)
     if isinstance(found, NumberEvaluation):
         gains = np.square(found.truth - found.means) - np.square(found.truth - found.estimates)
         if _is_above_zero(gains, found.groups):
             return ()
-        return (
-            no_better("These estimates are not shown to beat always giving the mean.", learned),
-        )
+        text = "These estimates are not shown to beat always giving the mean."
+        return (no_better(text, learned, brief=_verdict(is_ahead=gains.mean() > 0)),)
     warnings = []
     scores = found.scores
     missed = np.flatnonzero((scores.support >= 10) & (scores.confusion[:, :-1].sum(axis=0) == 0))
@@ -128,7 +127,8 @@ def score_warnings(model: Model, found: AnyEvaluation) -> tuple[Advice, ...]:
             f"These answers are not shown to beat always giving “{found.classes[found.majority]}”, "
             f"which is right {percent(found.majority_accuracy)} of the time."
         )
-        warnings.append(no_better(text, decide or learned))
+        is_ahead = bool(found.rule) or scores.accuracy > found.majority_accuracy
+        warnings.append(no_better(text, decide or learned, brief=_verdict(is_ahead=is_ahead)))
     if len(missed):
         rows = counted(int(scores.support[missed].sum()), "row")
         names = listed((f"“{name}”" for name in wanted), most=5)
@@ -138,6 +138,11 @@ def score_warnings(model: Model, found: AnyEvaluation) -> tuple[Advice, ...]:
             Advice("never-predicted", text, decide, rule, "One class is never the answer.")
         )
     return tuple(warnings)
+
+
+def _verdict(*, is_ahead: bool) -> str:
+    """Compare the model with the baseline, whose score the window gives just before."""
+    return "It is not clearly better." if is_ahead else "The model is no better."
 
 
 def _beats_majority(found: Evaluation) -> bool:
