@@ -58,16 +58,19 @@ class HelpDialog(QDialog):
 
 
 def _shortcuts(actions: Iterable[QAction]) -> str:
-    keys = {
-        action.shortcut().toString(_NATIVE): action.iconText()
-        for action in actions
-        if not action.shortcut().isEmpty()
-    }
+    """List the keys under their menus' names, which say what a bare “Remove” acts on."""
     gestures = {_native(gesture): meaning for gesture, meaning in _GESTURES.items()}
-    lines = (
-        f"<tr><td><b>{escape(key)}</b></td><td>{escape(meaning)}</td></tr>"
-        for key, meaning in (gestures | keys).items()
-    )
+    groups = {"Plot and tables": gestures}
+    for action in actions:
+        if key := action.shortcut().toString(_NATIVE):
+            groups.setdefault(action.data(), {})[key] = action.iconText()
+    lines = []
+    for heading, meanings in groups.items():
+        lines.append(f"<tr><td colspan='2'><h3>{escape(heading)}</h3></td></tr>")
+        lines += [
+            f"<tr><td>{escape(key)}</td><td>{escape(meaning)}</td></tr>"
+            for key, meaning in meanings.items()
+        ]
     return f"<table cellpadding='3'>{''.join(lines)}</table>"
 
 

@@ -76,6 +76,7 @@ class Menus:
     def _add_action(self, menu: QMenu, action: Action) -> None:
         self._declared.append(action)
         self.actions[action.id] = self._make(action)
+        self.actions[action.id].setData(_plain(menu.title()))  # its heading in Shortcuts
         owner = self._window if action.place == KEYBOARD else self.submenus.get(action.place, menu)
         owner.addAction(self.actions[action.id])
 
