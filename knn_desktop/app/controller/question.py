@@ -25,6 +25,7 @@ class LikelyTarget:
 
     name: str
     values: str  # in a few words
+    description: str
 
 
 class TargetQuestion:
@@ -72,7 +73,8 @@ class TargetQuestion:
 
 
 def _candidates(table: Table) -> list[LikelyTarget]:
-    return [LikelyTarget(one.name, _values_of(one)) for one in likely_targets(table.columns)]
+    likely = likely_targets(table.columns)
+    return [LikelyTarget(one.name, _values_of(one), one.description) for one in likely]
 
 
 def _values_of(column: Column) -> str:

@@ -84,6 +84,7 @@ def _column_fields(column: Column) -> dict[str, Any]:
     return {
         "name": column.name,
         "heading": column.heading,
+        "description": column.description,
         "kind": column.kind,
         "former_kind": column.former_kind,
         "is_kind_chosen": column.is_kind_chosen,
@@ -299,4 +300,5 @@ def _column(
         stored.reason,
         ColumnKind(stored.former_kind) if stored.former_kind else None,
         stored.is_kind_chosen,
+        description=stored.description,
     )

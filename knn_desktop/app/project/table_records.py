@@ -76,6 +76,7 @@ class ColumnRecord(Struct):
     is_declared: bool = False
     declared_levels: tuple[str, ...] | None = None
     typed: TypedRecord | None = None
+    description: str = ""
 
 
 class TableRecord(Struct):

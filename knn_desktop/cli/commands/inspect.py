@@ -39,6 +39,7 @@ def inspect(source: Input, json: Json = False) -> None:
     if json:
         columns = [
             {"name": c.name, "kind": c.kind, "role": c.role, "blanks": c.blanks, "reason": c.reason}
+            | ({"description": c.description} if c.description else {})
             for c in table.columns
         ]
         say_json(
@@ -63,7 +64,14 @@ def inspect(source: Input, json: Json = False) -> None:
     elif table.target:
         say(f"Class column {table.target.name}: {tally(class_counts(table), most=30)}")
     say()
-    say_table(COLUMN_HEADER, column_rows(table))
+    lines = column_rows(table)
+    if any(column.description for column in table.columns):
+        described = zip(lines, table.columns, strict=True)
+        say_table(
+            (*COLUMN_HEADER, "description"), [(*line, c.description) for line, c in described]
+        )
+    else:
+        say_table(COLUMN_HEADER, lines)
 
 
 def _reading_text(reading: ReadOptions) -> str:

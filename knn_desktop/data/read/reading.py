@@ -198,7 +198,10 @@ def build_table(
         if sifted.grid is not grid:
             with unreported():  # The bar has reached its end already.
                 read = interpret(sifted.grid, heads, source, in_force, hints)
-    columns = [replace(c, heading=text) for c, text in zip(read.columns, spelled, strict=True)]
+    columns = [
+        replace(column, heading=heading, description=head.description)
+        for column, heading, head in zip(read.columns, spelled, heads, strict=True)
+    ]
     if not hints:  # where rows are to be classified, an empty column still holds a place
         columns = [c for c in columns if c.heading or c.blanks < sifted.grid.rows] or columns
         if album:

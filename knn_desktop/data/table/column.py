@@ -59,6 +59,7 @@ class Column:
     is_kind_chosen: bool = False  # by the user, rather than guessed
     is_declared_target: bool = False  # by the file
     album: Album | None = None  # the pictures that the levels name, if they have been read
+    description: str = ""  # what the file says that it holds, such as a survey's question
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False
@@ -91,6 +92,11 @@ class Column:
         if typed.kind is not ColumnKind.ORDINAL:
             return column
         return column.in_order([level for level in typed.levels if level not in markers])
+
+    @property
+    def described_name(self) -> str:
+        """Return the name, followed by the description if there is one."""
+        return f"{self.name}: {self.description}" if self.description else self.name
 
     @cached_property
     def codebook(self) -> Codebook:

@@ -68,6 +68,7 @@ class Field:
     widest: int = 220  # pixels, at first
     least: int = 0  # pixels, for cells that are drawings or prose
     height: int = 0  # pixels, for drawings that are taller than a line of text
+    description: str = ""  # for the header's tooltip
 
 
 class _GridModel(QAbstractTableModel):
@@ -102,7 +103,7 @@ class _GridModel(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return (Align.AlignRight if field.right else Align.AlignLeft) | Align.AlignVCenter
         if role == Role.ToolTipRole:
-            return as_tooltip(field.title)
+            return as_tooltip(field.title, field.description)
         return self._grid.indent(section) + " ".join(field.title.split())
 
     def flags(self, index: CellIndex) -> Qt.ItemFlag:

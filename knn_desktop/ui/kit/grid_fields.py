@@ -50,7 +50,9 @@ def target_field(model: Model, title: str, row_of: Callable[[int], int]) -> Fiel
         return Cell(model.label(row_of(item)) or "", row_mark(model, row_of(item)))
 
     classes = model.dataset.classes
-    return Field(title, cell, longest(classes) if classes else "000,000", not classes, True)
+    sample = longest(classes) if classes else "000,000"
+    description = model.table.target.description if model.table.target else ""
+    return Field(title, cell, sample, not classes, True, description=description)
 
 
 def listing_fields(listing: Listing) -> list[Field]:
@@ -75,4 +77,4 @@ def column_field(table: Table, column: Column) -> Field:
     field = Field(
         column.name, text, sample + " ", not column.levels, sort_key=lambda: column.values
     )
-    return replace(field, least=TEXT_WIDTH) if is_text else field
+    return replace(field, least=TEXT_WIDTH if is_text else 0, description=column.description)

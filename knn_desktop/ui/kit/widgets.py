@@ -38,9 +38,10 @@ Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """An item of a layout is a widget or layout, one with its stretch factor, or STRETCH."""
 
 
-def as_tooltip(text: str) -> str:
-    """Return the text as escaped HTML, since Qt would otherwise guess whether it is HTML."""
-    return f"<qt>{html.escape(text)}</qt>" if text else ""
+def as_tooltip(*lines: str) -> str:
+    """Return the lines as escaped HTML, since Qt would otherwise guess whether they are HTML."""
+    text = "<br>".join(html.escape(line) for line in lines if line)
+    return f"<qt>{text}</qt>" if text else ""
 
 
 def as_caption(text: str) -> str:
@@ -159,6 +160,11 @@ class Choice(QComboBox):
             self._options = list(options.items())
             self.clear()
             self.addItems(list(options.values()))
+
+    def set_tips(self, tips: Mapping[Any, str]) -> None:
+        """Give the offered values their tooltips."""
+        for at, (value, _) in enumerate(self._options):
+            self.setItemData(at, as_tooltip(tips.get(value, "")), Qt.ItemDataRole.ToolTipRole)
 
     @property
     def value(self) -> Any:

@@ -24,18 +24,24 @@ from knn_desktop.ui.kit.widgets import (
     row,
     show_text,
 )
+from knn_desktop.ui.panels.query_form import QueryForm
 from knn_desktop.ui.panels.verdict import Verdict
 from knn_desktop.ui.pictures.tiles import PictureTile
 
 _MOST_OF_THE_PANEL = 0.48
 _PICTURE_SIDE = 62
+_LINES_ABOVE_FORM = 11  # room for a usual answer, which a blank case does not have yet
 
 
 class Brief(QScrollArea):
-    """The brief grows with its text but does not shrink, so that the pages below keep still."""
+    """The brief grows with its text but does not shrink, so that the pages below keep still.
 
-    def __init__(self, controller: Controller) -> None:
+    While the form is in use it does not grow either, and a longer text scrolls.
+    """
+
+    def __init__(self, controller: Controller, form: QueryForm) -> None:
         super().__init__(widgetResizable=True)
+        self._form = form
         self._controller = controller
         results = controller.results
         self.verdict = Verdict()
@@ -90,7 +96,8 @@ class Brief(QScrollArea):
         self.verticalScrollBar().setValue(0)  # A new answer is read from its heading.
 
     def _start_afresh(self) -> None:
-        self._tallest = 0
+        if not self._form.is_in_use:
+            self._tallest = 0
 
     def fit(self) -> None:
         """Take the height that the text needs and the panel allows, and at least the heading's."""
@@ -98,7 +105,9 @@ class Brief(QScrollArea):
         room = int(_MOST_OF_THE_PANEL * panel.height()) if panel else 0
         picture = 0 if self.picture.isHidden() else self.picture.height()
         heading = max(self.verdict.height(), picture)
-        self._tallest = max(self._tallest, self._content.heightForWidth(self.width()), heading)
+        needed = 0 if self._form.is_in_use else self._content.heightForWidth(self.width())
+        reserved = _LINES_ABOVE_FORM * self.fontMetrics().height() if self._form.isVisible() else 0
+        self._tallest = max(self._tallest, needed, reserved, heading)
         self.setFixedHeight(min(self._tallest, max(room, heading)) + 2 * self.frameWidth())
 
     def resizeEvent(self, event: QResizeEvent) -> None:

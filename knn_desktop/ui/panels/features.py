@@ -156,7 +156,7 @@ class FeatureList(QWidget):
             item.setData(_DETAIL, _detail(one) if bar is None else f"{weight:.2f}{mark}")
             why = f"; left out: {one.reason}" if one.reason and not used else ""
             how = "" if bar is None else _HOW_TO_WEIGH
-            item.setToolTip(as_tooltip(f"{one.name}: {one.kind}{why}{how}"))
+            item.setToolTip(as_tooltip(f"{one.name}: {one.kind}{why}{how}", one.description))
         self.list.blockSignals(False)
 
     def _weights(self) -> dict[str, float]:

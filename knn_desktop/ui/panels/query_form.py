@@ -64,9 +64,8 @@ class QueryForm(QWidget):
         self.clear = link("Clear", controller.queries.clear, "Make every value blank.")
         heading = row(self.fill, STRETCH, self.clear, gap=0)
         self.assumed = muted_label()
-        self.setLayout(
-            column(heading, self.problem, self.assumed, (self._area, 1), self.basis, gap=4)
-        )
+        notes = self.problem, self.assumed, self.basis  # Above the fields, they would move them.
+        self.setLayout(column(heading, (self._area, 1), *notes, gap=4))
         controller.watch(lambda: controller.history, self.filter.clear)
         controller.watch(self._layout_inputs, self._build)
         controller.watch(lambda: controller.model and controller.document.query, self._present)
@@ -74,6 +73,11 @@ class QueryForm(QWidget):
             lambda: (controller.results.answer_if_model, controller.quality.query_score.state),
             self._show_basis,
         )
+
+    @property
+    def is_in_use(self) -> bool:
+        """Return whether the user is typing in the fields, or moving between them."""
+        return self.isVisible() and self.isAncestorOf(self.window().focusWidget())
 
     def _show_basis(self) -> None:
         """Say which values the answer rests on and, if some are blank, how well the others do."""
@@ -136,7 +140,10 @@ class QueryForm(QWidget):
             room = 11 * metrics.horizontalAdvance("m")
             text = metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)
             title = label(text)
-            title.setToolTip(as_tooltip(name))
+            place = model.positions.get(name)
+            source = model.table.column(name) if place is None else model.column(place)
+            title.setToolTip(as_tooltip(name, source.description))
+            editor.setToolTip(as_tooltip(source.description))
             self._grid.addWidget(title, len(self.editors), 0)
             self._grid.addWidget(editor, len(self.editors), 1)
             self.setTabOrder(previous, editor)

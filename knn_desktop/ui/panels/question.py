@@ -4,7 +4,7 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from knn_desktop.app.controller.controller import Controller
 from knn_desktop.app.controller.question import LikelyTarget
@@ -13,6 +13,7 @@ from knn_desktop.ui.kit.widgets import (
     STRETCH,
     Choice,
     OneLine,
+    as_tooltip,
     button,
     column,
     empty,
@@ -23,10 +24,12 @@ from knn_desktop.ui.kit.widgets import (
     muted_label,
     row,
 )
+from knn_desktop.util.text import shortened
 
 NEW_LABELS = "Labels that I will give"
 _PROVISIONAL = "Provisional, while the model learns."
 _HOW = "Answers come from the most similar rows."
+_LONGEST = 80  # characters of a description on a card; its tooltip has them all
 
 
 def above_answer(question: "Question", answer: QWidget, controller: Controller) -> QWidget:
@@ -101,7 +104,9 @@ class Question(PageOfButtons):
         for first, second in pairwise(order):
             self.setTabOrder(first, second)
         columns = controller.document.table.columns
-        self.other.offer({one.name: one.name for one in columns if one.name not in self.buttons})
+        others = [one for one in columns if one.name not in self.buttons]
+        self.other.offer({one.name: one.described_name for one in others})
+        self.other.set_tips({one.name: one.description for one in others})
         self.other.show_value(None)
         self.new_labels.setVisible(not self._is_brief)
         self.other.setVisible(self.other.count() > 0 and len(columns) > 1)
@@ -110,13 +115,17 @@ class Question(PageOfButtons):
         card = button("", partial(self._controller.question.answer, candidate.name), role="option")
         card.setProperty("likeliest", is_likeliest)
         card.setAccessibleName(candidate.name)
-        card.setAccessibleDescription(candidate.values)
+        card.setAccessibleDescription(f"{candidate.description} {candidate.values}".strip())
+        card.setToolTip(as_tooltip(candidate.description))
         card.setCursor(Qt.CursorShape.PointingHandCursor)
         name = OneLine("strong")
         name.setText(candidate.name)
         values = OneLine("muted")
         values.setText(candidate.values)
         layout = column(name, values, gap=1)
+        if candidate.description:
+            layout.insertWidget(1, label(shortened(candidate.description, _LONGEST), wrap=True))
+            card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)  # to wrap
         layout.setContentsMargins(12, 5, 12, 5)
         card.setLayout(layout)
         return card

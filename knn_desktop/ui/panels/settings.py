@@ -32,6 +32,7 @@ from knn_desktop.ui.panels.score import Score, SuggestionLine
 from knn_desktop.ui.pictures.model_line import PictureModelLine
 
 _NEW_LABELS = ""  # No column has this name.
+_PREDICT_TIP = "The column to predict."
 _MOST = 1e9  # for a number field whose setting has no upper limit
 
 
@@ -45,7 +46,7 @@ class SettingsPanel(QWidget):
     ) -> None:
         super().__init__()
         self._controller = controller
-        self.target = Choice("Predict", self._choose_target, tip="The column to predict.")
+        self.target = Choice("Predict", self._choose_target, tip=_PREDICT_TIP)
         self.target_kind = Choice(
             "Predict it as",
             self._set_target_kind,
@@ -168,6 +169,8 @@ class SettingsPanel(QWidget):
             target = table.target
             names = {one.name: one.name for one in table.columns}
             self.target.offer({None: "Nothing: just explore", **names, _NEW_LABELS: NEW_LABELS})
+            self.target.set_tips({one.name: one.description for one in table.columns})
+            describe(self.target, "Predict", (target and target.description) or _PREDICT_TIP)
             self.target.show_value(target and target.name)
             if self._controller.is_asking:
                 self.target.setCurrentIndex(-1)

@@ -141,7 +141,8 @@ class NeighbourTable(LinkedGrid):
         cell = partial(_trait_cell, found, trait)
         if trait.is_letters:
             width = _pitch(self.fontMetrics()) * len(trait.features)
-            return Field(trait.column.name, cell, " ", least=width)
+            column = trait.column
+            return Field(column.name, cell, " ", least=width, description=column.description)
         field = self._column_field(found.answer.model.table, trait.column)
         return replace(field, cell=cell, sample=longest([field.sample, trait.text]))
 

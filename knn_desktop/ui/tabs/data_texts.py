@@ -38,7 +38,7 @@ def text_field(grid: Grid, found: Resemblance, trait: Trait) -> Field:
         tip = f"{percent(one.share, 0)} of the distance: {tip or 'blank'}"
         return Cell(marked.text, tint=one.strength, tip=tip, drawing=drawing)
 
-    return Field(trait.column.name, cell, least=TEXT_WIDTH)
+    return Field(trait.column.name, cell, least=TEXT_WIDTH, description=trait.column.description)
 
 
 def draw_marked(

@@ -146,6 +146,7 @@ class Declared:
     blanks: tuple[str, ...] | None = None  # in place of those of the whole file
     reason: str = ""  # why the file's role for it is not that of a feature
     values: TypedValues | None = None  # one for each row, in place of the cells' text
+    description: str = ""  # such as a survey's question
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,6 +61,8 @@ def _table(data: bytes, form: str, options: ReadOptions) -> Source:
     guessed = None
     if form != "por" and not encoding:
         guessed = survey_text.detected(_all_texts(cells, header), options)
+        # A variable's label may be cut off within a character, so the data have the first say.
+        guessed = guessed or survey_text.detected(header.column_labels, options)
     variables = _Variables(
         header, form, options, Decoder(None if form == "por" else encoding or guessed)
     )
@@ -70,7 +72,7 @@ def _table(data: bytes, form: str, options: ReadOptions) -> Source:
     stored = []
     for name in tracked(header.column_names):
         columns.check_shape(len(cells[name]), len(header.column_names), len(data))
-        head = Declared(variables.decode(name or ""))
+        head = variables.head(name)
         if weight and name == weight:  # It is a number, whatever its labels and its measure.
             numbers: Stored = columns.numbers(np.array(cells.pop(name), float))
             stored.append((replace(head, role=Role.WEIGHT), numbers))
@@ -137,6 +139,13 @@ class _Variables:
     form: str
     options: ReadOptions
     decode: Decoder
+
+    def head(self, name: str) -> Declared:
+        """Declare a variable. Its label is its description, unless it only repeats the name."""
+        own_name = self.decode(name or "")
+        label = self.decode.description(self.header.column_names_to_labels.get(name) or "")
+        repeats_name = label.casefold() == own_name.casefold()
+        return Declared(own_name, description="" if repeats_name else label)
 
     def column(self, head: Declared, name: str, cells: Any) -> tuple[Declared, Stored]:
         header = self.header

@@ -60,6 +60,11 @@ class Decoder:
         self.damaged += decoded.count(_REPLACEMENT) > data.count(_REPLACEMENT.encode())
         return decoded
 
+    def description(self, label: str) -> str:
+        """Return a variable's label as one line. A bad byte in it is no damage to the data."""
+        decoded = Decoder(self.encoding)(label)
+        return " ".join(decoded.rstrip(_REPLACEMENT).split())
+
     def notes(self, options: ReadOptions) -> list[Note]:
         if not self.damaged:
             return []
