@@ -172,7 +172,7 @@ def test_a_samples_counts_stand_for_the_whole_table(table):
     decision = Decision.of(measured, "p")
     point = decision.cut_offs.point_at(decision.rule_from("12,000 rows")["threshold"])
     flagged = decision.cut_offs.flagged
-    assert flagged[point - 1] < 3_000 <= flagged[point]
+    assert flagged[point] <= 3_000 < flagged[point + 1]
     assert f"about {4 * flagged[point]:,} of 24,000 rows" in decision.sentence(point)
     assert len(model.score(Plan(all_rows=True)).rows) == 24_000
 
