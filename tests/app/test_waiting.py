@@ -20,6 +20,7 @@ from knn_desktop.app.runtime.pace import Pace
 from knn_desktop.app.state.document import Query
 from knn_desktop.app.state.first_model import FirstModel
 from knn_desktop.core.evaluate import cross_validation
+from knn_desktop.util.progress import checkpoint
 
 
 @pytest.fixture
@@ -106,6 +107,30 @@ def test_heavy_work_starts_after_the_owners_turn_and_is_not_waited_for():
     while jobs.running:
         calls.get(timeout=30)()
     assert results == ["done"]
+    jobs.close()
+
+
+def test_on_a_large_table_the_reasons_stand_still_while_a_click_is_answered(monkeypatch):
+    monkeypatch.setattr("knn_desktop.app.runtime.jobs._LONGEST_PAUSE", 30)
+    jobs = Jobs(lambda call: call())
+    jobs.is_heavy = True
+    has_begun, is_clicked, has_gone_on = (threading.Event() for _ in range(3))
+    overtaken = queue.Queue()
+
+    def explain():
+        has_begun.set()
+        is_clicked.wait(30)
+        checkpoint()
+        has_gone_on.set()
+
+    def respond():
+        is_clicked.set()
+        overtaken.put(has_gone_on.wait(0.05))
+
+    jobs.start(ResultLane(Priority.BACKGROUND), "", explain, print, print)
+    has_begun.wait(30)
+    jobs.start(ResultLane(Priority.INTERACTIVE), "", respond, print, print)
+    assert not overtaken.get(timeout=30) and has_gone_on.wait(30)
     jobs.close()
 
 

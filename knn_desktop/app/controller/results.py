@@ -224,8 +224,8 @@ class Results:
 
             if not queries:
                 return self.low_priority(model, (model, queries), work)
-            if self._state.jobs.is_heavy and result.value and not known:
-                # A changed model may have to index its rows, which the window's painting precedes.
+            if self._state.jobs.is_heavy and result.value != () and not known:
+                # A new model may have to index its rows, which the window's painting precedes.
                 return Request((model, queries), work, _NEW_MODEL_DELAY)
             # Beside other work on a large table, waiting for the answer would stall the window.
             is_quick = model.is_small or not self._state.jobs.running

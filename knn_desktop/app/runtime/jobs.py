@@ -35,11 +35,6 @@ class Priority(Enum):
     SCORING = auto()  # long work on the whole model
     SPARE = auto()  # long work on a model that the user has not chosen
 
-    @property
-    def pauses(self) -> bool:
-        """Return whether such work stands still while a click is answered and painted."""
-        return self in (Priority.SCORING, Priority.SPARE)
-
 
 class Lane(StrEnum):
     """Each kind of one-off work has a lane."""
@@ -124,6 +119,7 @@ class Jobs:
         self._turns = {priority: threading.Lock() for priority in Priority}
         self._painted = threading.Event()
         self._painted.set()
+        self._held_at = 0.0  # when work last began to wait for the owner to paint
         self._urgent: Job | None = None  # the latest job that the user is waiting for
         self.is_heavy = False
         self._closed = False
@@ -204,23 +200,30 @@ class Jobs:
         while delay and not turn.acquire(timeout=0.02):
             checkpoint()
         try:
-            with paused_by(self._give_way) if priority.pauses else nullcontext():
+            with paused_by(self._give_way) if self._pauses(job) else nullcontext():
                 yield
         finally:
             if delay:
                 turn.release()
 
+    def _pauses(self, job: Job) -> bool:
+        """Return whether the job stands still while a click is answered and painted."""
+        if job.lane.priority is Priority.BACKGROUND:
+            return self.is_heavy
+        return job.lane.priority is not Priority.INTERACTIVE
+
     def _give_way(self) -> None:
         """Wait a little for the user's latest answer, and for the owner to paint."""
         if urgent := self._urgent:
             urgent.ended.wait(urgent.started + _LONGEST_PAUSE - time.monotonic())
-        self._painted.wait(_LONGEST_PAUSE)
+        self._painted.wait(self._held_at + _LONGEST_PAUSE - time.monotonic())
 
     def _hold_until_painted(self) -> None:
         """Hold work back until the owner has dealt with this event and painted what came of it."""
         post = self._post
-        is_needed = self.is_heavy or any(job.lane.priority.pauses for job in self.running)
+        is_needed = self.is_heavy or any(map(self._pauses, self.running))
         if post and is_needed and self._painted.is_set():
+            self._held_at = time.monotonic()
             self._painted.clear()
             # Painting follows the calls that are posted now, so the release takes a second turn.
             post(lambda: post(self._painted.set))

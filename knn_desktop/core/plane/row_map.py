@@ -64,7 +64,7 @@ class Mapper:
         They start from their `previous` points (rows, 2) if most have one, so the map moves gently.
         """
         rows, firsts = self._distinct
-        anchors = sample(np.unique(firsts), MOST_ANCHORS)
+        anchors = sample(rows[firsts == rows], MOST_ANCHORS)
         count = min(NEIGHBOURS, max(1, len(anchors) // 4))
         with step(0, 2):
             queries = Queries.from_rows(self._dataset, anchors, left_out=True, unlearned=False)

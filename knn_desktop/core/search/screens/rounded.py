@@ -17,6 +17,7 @@ from knn_desktop.core.search.packed_rows import PackedRows, Rounded
 from knn_desktop.core.search.screens.base import CategoryTerms, Precision, RoughScores, tile_length
 from knn_desktop.util.arrays import Floats, Ints
 from knn_desktop.util.parallel import CHUNK, spans
+from knn_desktop.util.progress import checkpoint
 
 _SUMMED = 32  # numbers whose differences are added in 16 bits, before float32 takes over
 _LONG_RUN = 4096  # entries: numpy is slower on shorter runs
@@ -130,6 +131,7 @@ class RoundedScreen:
         sums = np.empty((count, stride), np.uint16)[:, :length]
         has_blanks = not used.all()
         for some in spans(count, len(room)):
+            checkpoint()  # A whole tile takes longer than a click should wait.
             for span in spans(length, run):
                 gaps = room[: some.stop - some.start, :, : span.stop - span.start]
                 np.subtract(rows[:, span], query[:, some].swapaxes(0, 1), out=gaps)
