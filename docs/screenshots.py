@@ -85,7 +85,7 @@ def digit(app: Tourist) -> None:
 def open_telco(app: Tourist) -> None:
     """Open the customers unless they are open, since learning them takes a while."""
     if not (app.controller.is_open and app.controller.document.table.name == TELCO):
-        app.open(public(TELCO)).press(app.workspace.question.buttons["Churn"])
+        app.open(public(TELCO), predict=False).press(app.workspace.question.buttons["Churn"])
 
 
 def answer(app: Tourist) -> None:
@@ -111,7 +111,7 @@ def shifts(app: Tourist) -> None:
 
 
 def estimate(app: Tourist) -> None:
-    app.open(public("usedcars.csv")).press(app.workspace.question.buttons["price"])
+    app.open(public("usedcars.csv"), predict=False).press(app.workspace.question.buttons["price"])
     app.press("Learned")
     app.show_page("Values").press(app.panel.form.clear)
     for name, number in ("year", "2009"), ("mileage", "45000"):
@@ -139,7 +139,7 @@ def photographs(app: Tourist) -> None:
                 (folder / kind / Path(name).name).write_bytes(packed.read(name))
     stray = min((folder / "cardboard").iterdir())
     stray.rename(folder / "glass" / stray.name)
-    app.open(folder).press("Model for photographs")
+    app.open(folder, predict=False).press("Model for photographs")
     app.press("Download")
     app.window.activateWindow()
     app.settle().keys("Ctrl+5")

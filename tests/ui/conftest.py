@@ -33,9 +33,9 @@ def coarse_regions(request, monkeypatch):
         monkeypatch.setattr("knn_desktop.ui.plot.layers.regions._STEPS", (16, 8))
 
 
-@pytest.fixture(autouse=True)
-def no_introduction(monkeypatch):
-    """Tables open on the guessed target with Textbook and no query, except in opening's tests."""
+@pytest.fixture
+def blank_start(monkeypatch):
+    """A test of the textbook's figures, or of a first case, opens with no model or row chosen."""
     monkeypatch.setattr("knn_desktop.app.controller.files.introduced", lambda opened, _: opened)
 
 

@@ -47,9 +47,17 @@ class Driver:
         self.window.close()
         self.window.deleteLater()
 
-    def open(self, path):
+    def open(self, path, predict=True):
+        """Open a file. If the window asks what to predict, take its first offer, or leave it."""
         self.controller.files.open(path)
-        return self.settle()
+        self.settle()
+        if predict and self.controller.is_asking:
+            self.take_first_offer()
+        return self
+
+    def take_first_offer(self):
+        if buttons := list(self.workspace.question.buttons.values()):
+            self.press(buttons[0])
 
     def sample(self, title):
         self.controller.files.open_sample(next(s for s in SAMPLES if s.title == title))

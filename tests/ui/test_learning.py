@@ -38,6 +38,7 @@ def repeated(app, capsys):
     return json.loads(capsys.readouterr().out)
 
 
+@pytest.mark.usefixtures("blank_start")
 def test_the_learned_model_is_offered_and_changes_nothing_until_it_is_taken(app, customers):
     assert "points better" in text_of(app.open(customers).settings)
     assert not app.controller.document.settings.auto
@@ -66,6 +67,7 @@ def test_foods_offers_nothing_more(foods):
     assert "chance" not in foods.panel.brief.verdict.certainty
 
 
+@pytest.mark.usefixtures("blank_start")
 def test_from_open_to_the_list_that_catches_three_quarters(
     launch, user, customers, tmp_path, capsys
 ):
@@ -136,6 +138,7 @@ def test_a_listed_row_says_whose_cut_off_it_has(app, customers):
     assert "cut-off come from the training part" in app.panel.form.basis.text()
 
 
+@pytest.mark.usefixtures("blank_start")
 def test_models_are_pinned_compared_and_restored(app, customers):
     tab = app.open(customers).do("Pin it, to compare").page("best-k")
     app.press("Learned")
@@ -146,6 +149,7 @@ def test_models_are_pinned_compared_and_restored(app, customers):
     assert column(tab.features.grid, "Feature")[:2] == ["a", "b"]
 
 
+@pytest.mark.usefixtures("blank_start")
 def test_relabelling_many_rows_asks_and_does_not_flatter(app, user, customers):
     tab = app.open(customers).do("Review").page("review").suspects
     app.keys("Ctrl+A")
@@ -168,6 +172,7 @@ def test_a_file_against_itself_is_answered_held_out(app, user, customers):
     assert column(tab.grid, "Predicted") != column(tab.grid, "True class")
 
 
+@pytest.mark.usefixtures("blank_start")
 def test_all_of_the_work_survives_a_save(app, user, customers, tmp_path):
     controller = app.open(customers).do("Pin it, to compare").do("Learned model").controller
     controller.steps.filter("a > -2")

@@ -14,11 +14,6 @@ from tests.ui.driver import text_of
 
 
 @pytest.fixture
-def no_introduction():
-    """Here tables open as in the product."""
-
-
-@pytest.fixture
 def members(write):
     def make(rows=60, target="Churn"):
         values = np.random.default_rng(0).normal(size=(rows, 3)).round(2)
@@ -36,7 +31,7 @@ def shown_tabs(app):
 
 
 def test_one_click_answers_the_question_and_leaves_nothing_to_save(app, members):
-    question = app.open(members(200)).workspace.question
+    question = app.open(members(200), predict=False).workspace.question
     assert "What do you want to predict?" in text_of(question)
     assert shown_tabs(app) == ["Data", "Review"] and not app.settings.score.isVisible()
     assert not app.action("Decide").isVisible()
@@ -51,7 +46,7 @@ def test_one_click_answers_the_question_and_leaves_nothing_to_save(app, members)
 
 
 def test_the_table_is_usable_meanwhile_and_real_work_stays_unsaved(app, members):
-    app.open(members()).click_cell(app.tabs.data.grid, 4, double=True)
+    app.open(members(), predict=False).click_cell(app.tabs.data.grid, 4, double=True)
     assert app.panel.isVisible() and app.answer.voters
     app.type(app.workspace.steps.field, "tenure > -9")
     app.choose(app.workspace.question.other, "fee")
@@ -61,7 +56,7 @@ def test_the_table_is_usable_meanwhile_and_real_work_stays_unsaved(app, members)
 
 @pytest.mark.parametrize("way", ["the link", "the list"])
 def test_exploring_shows_a_row_and_its_similar_rows(app, members, way):
-    question = app.open(members()).workspace.question
+    question = app.open(members(), predict=False).workspace.question
     if way == "the link":
         app.press(question.nothing)
     else:
@@ -76,7 +71,7 @@ def test_opening_a_table_does_not_widen_the_window(app):
 
 
 def test_the_keyboard_answers_the_question(app, members):
-    app.open(members()).workspace.question.buttons["Churn"].setFocus()
+    app.open(members(), predict=False).workspace.question.buttons["Churn"].setFocus()
     app.keys("Return")
     assert app.controller.model.target == "Churn"
 
@@ -90,7 +85,7 @@ def test_the_first_model_goes_by_size_or_preference(
 ):
     if stored is not None:
         preferences.settings.setValue("learned", stored)
-    app = launch().open(members(rows, "label"))
+    app = launch().open(members(rows, "label"), predict=False)
     assert app.controller.document.settings.auto == is_learned
     assert app.answer.voters and not (app.controller.is_modified or app.controller.can_undo)
     assert not app.workspace.question.isVisible()
@@ -132,8 +127,13 @@ def test_the_textbook_answers_provisionally_while_the_model_learns(launch, membe
 
 def test_one_banner_shows_and_counts_the_others(app, write):
     lines = [f"{i * 7 % 11},{i % 5},{'pq'[i % 2]},{'ab'[i % 2]}\n" for i in range(40)]
-    assert app.open(write("x,y,z,class\nNA,1,p,a\n1,2,p,b\n3,1,q,a\n4,4,q,b\n")).banners == ""
-    app.open(write("x,y,leak,class\n" + "".join(lines))).type(app.settings.k.field, "99")
+    assert (
+        app.open(write("x,y,z,class\nNA,1,p,a\n1,2,p,b\n3,1,q,a\n4,4,q,b\n"), predict=False).banners
+        == ""
+    )
+    app.open(write("x,y,leak,class\n" + "".join(lines)), predict=False).type(
+        app.settings.k.field, "99"
+    )
     assert "training rows" in app.banners and "leak" not in app.banners
     app.press("1 more")
     assert "leak" in app.banners and "training rows" not in app.banners
@@ -189,7 +189,7 @@ def test_the_example_row_has_no_extreme_value(app, write):
         f"{gain},{random.normal():.3f},{'rich' if gain > 100 or row % 5 == 1 else 'poor'}\n"
         for row, gain in enumerate(gains)
     )
-    app.open(write("gain,age,class\n" + "".join(lines)))
+    app.open(write("gain,age,class\n" + "".join(lines)), predict=False)
     assert app.answer.truth == "rich" and gains[app.answer.query.row] < 100
 
 

@@ -97,6 +97,7 @@ def test_a_folder_is_scored_with_its_own_thumbnails(app, user, folder, tmp_path)
     assert shown.pixel(3, 3) == QImage(str(tmp_path / "new/red.png")).pixel(3, 3)
 
 
+@pytest.mark.usefixtures("blank_start")
 def test_beside_other_features_the_neighbours_stay_a_table(app, folder):
     app.open(paths_table(folder / "shots.csv"))
     app.click_cell(app.tabs.data.grid, 2, double=True)

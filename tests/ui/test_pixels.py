@@ -12,7 +12,7 @@ from tests.ui.handwriting import DIGITS
 
 
 @pytest.fixture
-def digits(app, write, monkeypatch):
+def digits(app, write, monkeypatch, blank_start):
     """Open the sample's first rows, with no reasons to wait for at each stroke."""
     monkeypatch.setattr("knn_desktop.core.explain.contributions._MOST_PAIRS", 1)
     path = next(one for one in SAMPLES if one.title == "Digits").path

@@ -108,7 +108,7 @@ def test_best_axes(app):
 
 
 @pytest.mark.every_pixel
-@pytest.mark.usefixtures("no_offer")
+@pytest.mark.usefixtures("blank_start", "no_offer")
 def test_a_rare_class_stays_visible_in_a_dense_plot(app, write):
     points = np.random.default_rng(0).normal(size=(40_000, 2)).round(4)
     app.open(write("x,y,class\n0,0,rare\n" + "".join(f"{x},{y},common\n" for x, y in points)))

@@ -207,6 +207,7 @@ def test_hover_and_selection_are_shared(foods):
     assert foods.controller.view.selection.rows.tolist() == [2]
 
 
+@pytest.mark.usefixtures("blank_start")
 def test_identical_neighbours_are_grouped(app, write):
     app.open(write("a,b,class\n" + "x,p,yes\n" * 7 + "x,p,no\n" * 3 + "y,q,no\n" * 4 + "y,p,yes\n"))
     app.click(0, 0)
@@ -223,6 +224,7 @@ def test_tiny_distances_are_shown_whole(app, write):
         assert room >= grid.fontMetrics().horizontalAdvance(grid.indent(place) + "0.000340")
 
 
+@pytest.mark.usefixtures("blank_start")
 def test_a_filled_in_value_is_marked(app, write):
     app.open(write("a,b,class\n1,1.5,p\n2,2.5,p\n,5.5,q\n8,8.5,q\n9,9.5,q\n"))
     app.controller.queries.type({"a": "5", "b": "5.5"})
@@ -254,11 +256,10 @@ def test_one_feature_is_enough(app, write):
 
 
 @pytest.mark.parametrize("name", ["wisc_bc_data.csv", "penguins.csv", "titanic_train.csv"])
-@pytest.mark.usefixtures("no_offer")
 def test_from_open_to_an_explained_answer_in_one_click(launch, user, reference, name):
     app, user.file = launch(threads=True), reference / name
     app.press("Open a file")
-    app.click_middle()
+    app.take_first_offer()
     assert app.answer.prediction in app.controller.model.dataset.classes
     assert len(column(app.neighbours, "Distance")) >= 5
 

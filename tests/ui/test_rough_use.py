@@ -42,7 +42,8 @@ SEEDS = range(int(os.environ.get("KNN_ROUGH_SEEDS", "6")))
 _SLOW = "export-report", "quit"
 _AVOIDED = "Download", "Search all"
 ERRANDS = {  # An errand is an action's id, a method of the monkey, or the start of a caption.
-    "penguins": "plot-features, click_middle, voronoi, boundary, regions, compare, compare, "
+    "penguins": "learned, remove-query, plot-features, click_middle, voronoi, boundary, "
+    "regions, compare, compare, "
     "zoom-in, zoom-out, fit, plot-around, add-query, next-query, why, type-query, name-query, "
     "neighbours, remove-query, undo, redo, focus-plot, set-k, increase-k, decrease-k, new-sketch",
     "cars": "click_middle, export-neighbours, export-plot, copy-plot, copy-explanation, "

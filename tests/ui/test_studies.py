@@ -42,7 +42,7 @@ def test_a_miss_opens_against_the_part_that_scored_it(app):
     assert len(app.answer.predictor.training_rows) == 216
 
 
-@pytest.mark.usefixtures("no_offer")
+@pytest.mark.usefixtures("blank_start", "no_offer")
 def test_screening_for_cancer(app, reference, user, tmp_path):
     tab = app.open(reference / "wisc_bc_data.csv").do("Evaluation").page("evaluation")
     app.choose((plan := app.show_plan()).method, "The last rows")
@@ -150,6 +150,7 @@ def test_rows_with_a_blank_class_are_classified(app, write):
     assert (column(grid, "Row"), column(grid, "Predicted")) == (["3"], ["b"])
 
 
+@pytest.mark.usefixtures("blank_start")
 def test_titanic_from_best_k_to_418_answers(launch, reference, user, tmp_path):
     app = launch(threads=True).open(reference / "titanic_train.csv")
     app.do("Tune").press("Use it", app.page("best-k"))
@@ -161,6 +162,7 @@ def test_titanic_from_best_k_to_418_answers(launch, reference, user, tmp_path):
     assert (len(rows), {row["predicted"] for row in rows}) == (418, {"0", "1"})
 
 
+@pytest.mark.usefixtures("blank_start")
 def test_review_finds_fixes_and_exports_a_bad_label(app, write, user, tmp_path):
     lines = [f"{x / 2},{x % 3},{'a' if x < 10 else 'b'}" for x in (*range(8), *range(30, 38))]
     lines[3] = lines[3].replace("a", "b")

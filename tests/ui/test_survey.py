@@ -5,7 +5,6 @@ import pyreadstat
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QTextBrowser
 
-from knn_desktop.app.project.opening import introduced
 from knn_desktop.ui.dialogs.help import HelpDialog
 from tests.ui.driver import text_of
 
@@ -13,11 +12,10 @@ TIP = Qt.ItemDataRole.ToolTipRole
 
 
 def test_a_survey_shows_its_questions_as_plain_text(app, tmp_path, monkeypatch):
-    monkeypatch.setattr("knn_desktop.app.controller.files.introduced", introduced)
     frame = pd.DataFrame({"q1": [1.5, 2, 3, 7], "q2": [4.5, 1, 2, 9], "q3": list("abab")})
     labels = {"q1": "How <b>often?", "q3": "Would you <i>return?"}
     pyreadstat.write_sav(frame, path := tmp_path / "survey.sav", column_labels=labels)
-    question = app.open(path).workspace.question
+    question = app.open(path, predict=False).workspace.question
     assert "Would you <i>return?" in text_of(question.buttons["q3"])
     assert question.other.itemText(0) == "q1: How <b>often?"
 

@@ -40,7 +40,7 @@ def test_the_score_names_its_test_and_a_click_changes_it(app, capsys):
     accuracy_everywhere(app, capsys)
 
 
-@pytest.mark.usefixtures("no_offer")
+@pytest.mark.usefixtures("blank_start", "no_offer")
 def test_red_wine_has_one_score_under_each_grouping(app, reference, capsys):
     together = accuracy_everywhere(app.open(reference / "winequality-red.csv"), capsys)
     assert together == pytest.approx(0.54, abs=0.02) and "copies" not in app.banners
