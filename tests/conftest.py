@@ -1,8 +1,10 @@
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
+import typer.main
 from hypothesis import settings
 
 from tests.platforms import IS_WINE
@@ -11,6 +13,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The tests themselves fill the cores.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+typer.main.get_command = cache(typer.main.get_command)  # It builds every command at each call.
 
 if IS_WINE:
     # Wine 8 has no CopyFile2. Without it, shutil copies the tests' folders by itself.
